@@ -1,0 +1,145 @@
+//! A class as its file defines it, in terms that are the same for DEX and class files.
+
+use std::borrow::Cow;
+
+use crate::{Body, Constant, Name, Result};
+
+/// Access flags, with their class-file values.
+pub mod access {
+    pub const PUBLIC: u16 = 0x1;
+    pub const PRIVATE: u16 = 0x2;
+    pub const PROTECTED: u16 = 0x4;
+    pub const STATIC: u16 = 0x8;
+    pub const FINAL: u16 = 0x10;
+    pub const SYNCHRONIZED: u16 = 0x20;
+    pub const SUPER: u16 = 0x20;
+    pub const VOLATILE: u16 = 0x40;
+    pub const VARARGS: u16 = 0x80;
+    pub const NATIVE: u16 = 0x100;
+    pub const INTERFACE: u16 = 0x200;
+    pub const ABSTRACT: u16 = 0x400;
+    pub const SYNTHETIC: u16 = 0x1000;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    ClassFile { major: u16, minor: u16 },
+    Dex,
+}
+
+/// What linking needs, read at once. Everything else waits in `source` until it is asked for.
+pub struct ClassDef<'a> {
+    pub format: Format,
+    pub name: Name<'a>,
+    pub flags: u16,
+    pub superclass: Option<Name<'a>>,
+    pub interfaces: Vec<Name<'a>>,
+    pub fields: Vec<FieldDef<'a>>,
+    pub methods: Vec<MethodDef<'a>>,
+    /// `None` unless the class is sealed.
+    pub permitted_subclasses: Option<Vec<Name<'a>>>,
+    pub source: Box<dyn ClassSource<'a> + 'a>,
+}
+
+pub struct FieldDef<'a> {
+    pub name: Name<'a>,
+    pub descriptor: Name<'a>,
+    pub flags: u16,
+    /// The value that a static field has before `<clinit>` runs. It fits the descriptor; small integers are `Int`.
+    pub initial: Option<Constant<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct MethodDef<'a> {
+    pub name: Name<'a>,
+    pub descriptor: Name<'a>,
+    /// DEX's `DECLARED_SYNCHRONIZED` shows here as `SYNCHRONIZED`.
+    pub flags: u16,
+}
+
+/// The parts of a class that are read on demand. Members are named by their index in the [`ClassDef`].
+pub trait ClassSource<'a>: Send + Sync {
+    /// Lowers a method that is neither abstract nor native.
+    fn lower(&self, method: usize) -> Result<Body<'a>>;
+    fn line(&self, method: usize, pc: u32) -> Option<u32>;
+    fn markers(&self, method: usize) -> Markers;
+    fn details(&self) -> Result<ClassDetails<'a>>;
+    fn field_details(&self, field: usize) -> Result<MemberDetails<'a>>;
+    fn method_details(&self, method: usize) -> Result<MemberDetails<'a>>;
+    /// An entry of the constant pool that this class's annotation bytes refer to.
+    fn pool_entry(&self, index: u16) -> Option<PoolEntry<'a>>;
+}
+
+/// The JDK's own annotations that change how the VM treats a method.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Markers {
+    /// `jdk.internal.reflect.CallerSensitive`
+    pub caller_sensitive: bool,
+    /// `jdk.internal.vm.annotation.Hidden`
+    pub hidden: bool,
+    /// `java.lang.invoke.LambdaForm.Compiled`
+    pub lambda_form: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PoolEntry<'a> {
+    Utf8(Cow<'a, [u8]>),
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+}
+
+/// The body of a class-file annotation attribute, which is what the JDK's parser takes.
+pub type AnnotationBytes<'a> = Option<Cow<'a, [u8]>>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ClassDetails<'a> {
+    pub source_file: Option<Name<'a>>,
+    pub signature: Option<Cow<'a, [u8]>>,
+    pub annotations: AnnotationBytes<'a>,
+    pub type_annotations: AnnotationBytes<'a>,
+    /// Set if this class is nested in another.
+    pub nested: Option<Nested<'a>>,
+    pub member_classes: Vec<Name<'a>>,
+    /// Set for a local or anonymous class.
+    pub enclosing: Option<Enclosing<'a>>,
+    pub nest_host: Option<Name<'a>>,
+    pub nest_members: Vec<Name<'a>>,
+    pub record_components: Option<Vec<RecordComponent<'a>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Nested<'a> {
+    /// The class that declares this one as a member.
+    pub outer: Option<Name<'a>>,
+    /// `None` for an anonymous class.
+    pub simple_name: Option<Name<'a>>,
+    pub flags: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Enclosing<'a> {
+    pub class: Name<'a>,
+    /// The name and descriptor; `None` inside an initialiser.
+    pub method: Option<(Name<'a>, Name<'a>)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RecordComponent<'a> {
+    pub name: Name<'a>,
+    pub descriptor: Name<'a>,
+    pub details: MemberDetails<'a>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MemberDetails<'a> {
+    pub signature: Option<Cow<'a, [u8]>>,
+    pub annotations: AnnotationBytes<'a>,
+    pub type_annotations: AnnotationBytes<'a>,
+    pub parameter_annotations: AnnotationBytes<'a>,
+    pub annotation_default: AnnotationBytes<'a>,
+    pub exceptions: Vec<Name<'a>>,
+    /// The name and flags of each parameter, if the compiler recorded them.
+    pub parameters: Option<Vec<(Option<Name<'a>>, u16)>>,
+}

@@ -1,0 +1,23 @@
+//! The register bytecode that every tier runs, and the readers that lower DEX and class files to it.
+//!
+//! Internal to grimsey: this API changes without notice.
+
+#![forbid(unsafe_code)]
+
+mod body;
+mod class;
+pub mod descriptor;
+mod error;
+mod insn;
+mod symbol;
+
+pub use body::*;
+pub use class::*;
+pub use error::*;
+pub use insn::*;
+pub use symbol::*;
+
+/// A name, descriptor or string constant in modified UTF-8, borrowed from the file that holds it.
+///
+/// Classes are named as in class files: `java/lang/String`, `[I`, `[Ljava/lang/String;`.
+pub type Name<'a> = &'a [u8];
