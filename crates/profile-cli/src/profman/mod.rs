@@ -1,0 +1,7 @@
+//! `grimsey profman`.
+
+/// Runs the command on the arguments that follow its name.
+pub fn run(_args: &[std::ffi::OsString]) -> std::process::ExitCode {
+    eprintln!("grimsey profman is not implemented");
+    2.into()
+}
