@@ -5,16 +5,21 @@
 #![forbid(unsafe_code)]
 
 mod body;
+mod check;
 mod class;
 pub mod descriptor;
+mod effects;
 mod error;
 mod insn;
+mod listing;
+mod liveness;
 mod symbol;
 
 pub use body::*;
 pub use class::*;
 pub use error::*;
 pub use insn::*;
+pub use liveness::*;
 pub use symbol::*;
 
 /// A name, descriptor or string constant in modified UTF-8, borrowed from the file that holds it.

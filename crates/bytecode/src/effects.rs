@@ -1,0 +1,117 @@
+//! What each instruction reads and writes, and where control goes after it.
+
+use crate::{Body, Handler, Insn, IntOp, Reg, Target};
+
+impl Insn {
+    /// Whether the instruction has an edge to the handlers that cover it. No other may raise an exception: the
+    /// registers that a handler reads need not be written there.
+    pub fn can_throw(&self) -> bool {
+        use Insn::*;
+        match *self {
+            Int { op, .. } | Long { op, .. } => matches!(op, IntOp::Div | IntOp::Rem),
+            IntImm { op, b, .. } | LongImm { op, b, .. } => b == 0 && matches!(op, IntOp::Div | IntOp::Rem),
+            Const { .. } | Null { .. } | Move { .. } | MoveRef { .. } => false,
+            Float { .. } | Double { .. } | Unary { .. } | Compare { .. } => false,
+            Goto { .. } | If { .. } | IfImm { .. } | IfSame { .. } | IfNull { .. } => false,
+            Switch { .. } | Return { .. } => false,
+            LoadConstant { .. } | Throw { .. } | Invoke { .. } | MonitorEnter { .. } | MonitorExit { .. } => true,
+            GetField { .. } | PutField { .. } | GetStatic { .. } | PutStatic { .. } => true,
+            ArrayGet { .. } | ArrayPut { .. } | ArrayLength { .. } | FillArray { .. } => true,
+            New { .. } | NewArray { .. } | NewMultiArray { .. } | CheckCast { .. } | InstanceOf { .. } => true,
+        }
+    }
+
+    /// The target of a jump or branch. Those of a switch are in its table.
+    pub fn target(&self) -> Option<Target> {
+        { *self }.target_mut().copied()
+    }
+
+    pub fn target_mut(&mut self) -> Option<&mut Target> {
+        use Insn::*;
+        match self {
+            Goto { target } | If { target, .. } | IfImm { target, .. } => Some(target),
+            IfSame { target, .. } | IfNull { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
+    pub fn falls_through(&self) -> bool {
+        !matches!(self, Insn::Goto { .. } | Insn::Switch { .. } | Insn::Return { .. } | Insn::Throw { .. })
+    }
+
+    /// The register that the instruction writes.
+    pub fn dst(&self) -> Option<Reg> {
+        use Insn::*;
+        match *self {
+            Const { dst, .. } | Move { dst, .. } | Unary { dst, .. } | Compare { dst, .. } => Some(Reg::Prim(dst)),
+            Int { dst, .. } | IntImm { dst, .. } | Long { dst, .. } | LongImm { dst, .. } => Some(Reg::Prim(dst)),
+            Float { dst, .. } | Double { dst, .. } => Some(Reg::Prim(dst)),
+            ArrayLength { dst, .. } | InstanceOf { dst, .. } => Some(Reg::Prim(dst)),
+            Null { dst } | MoveRef { dst, .. } => Some(Reg::Ref(dst)),
+            New { dst, .. } | NewArray { dst, .. } | NewMultiArray { dst, .. } => Some(Reg::Ref(dst)),
+            LoadConstant { dst, .. } | GetField { dst, .. } | GetStatic { dst, .. } | ArrayGet { dst, .. } => Some(dst),
+            Invoke { dst, .. } => dst,
+            Goto { .. } | If { .. } | IfImm { .. } | IfSame { .. } | IfNull { .. } | Switch { .. } => None,
+            Return { .. } | Throw { .. } | PutField { .. } | PutStatic { .. } | ArrayPut { .. } => None,
+            FillArray { .. } | CheckCast { .. } | MonitorEnter { .. } | MonitorExit { .. } => None,
+        }
+    }
+}
+
+impl Body<'_> {
+    /// Visits the registers that `insn` reads.
+    pub fn for_each_use(&self, insn: &Insn, mut visit: impl FnMut(Reg)) {
+        use Insn::*;
+        use Reg::{Prim, Ref};
+        let mut read = |regs: &[Reg]| regs.iter().for_each(|&reg| visit(reg));
+        match *insn {
+            Const { .. } | Null { .. } | LoadConstant { .. } | Goto { .. } | GetStatic { .. } | New { .. } => {}
+            Move { src, .. } | Unary { src, .. } => read(&[Prim(src)]),
+            MoveRef { src, .. } => read(&[Ref(src)]),
+            Int { a, b, .. } | Long { a, b, .. } | Compare { a, b, .. } | If { a, b, .. } => read(&[Prim(a), Prim(b)]),
+            Float { a, b, .. } | Double { a, b, .. } => read(&[Prim(a), Prim(b)]),
+            IntImm { a, .. } | LongImm { a, .. } | IfImm { a, .. } => read(&[Prim(a)]),
+            IfSame { a, b, .. } => read(&[Ref(a), Ref(b)]),
+            IfNull { a, .. } => read(&[Ref(a)]),
+            Switch { value, .. } => read(&[Prim(value)]),
+            Return { value } => read(value.as_slice()),
+            Throw { exception } => read(&[Ref(exception)]),
+            GetField { object, .. } | CheckCast { object, .. } | InstanceOf { object, .. } => read(&[Ref(object)]),
+            MonitorEnter { object } | MonitorExit { object } => read(&[Ref(object)]),
+            PutField { src, object, .. } => read(&[Ref(object), src]),
+            PutStatic { src, .. } => read(&[src]),
+            ArrayGet { array, index, .. } => read(&[Ref(array), Prim(index)]),
+            ArrayPut { src, array, index, .. } => read(&[Ref(array), Prim(index), src]),
+            ArrayLength { array, .. } | FillArray { array, .. } => read(&[Ref(array)]),
+            NewArray { length, .. } => read(&[Prim(length)]),
+            NewMultiArray { lengths: run, .. } | Invoke { arguments: run, .. } => read(self.operands(run)),
+        }
+    }
+
+    /// Visits the instructions that may follow the one at `index` when it does not throw.
+    pub fn for_each_successor(&self, index: Target, mut visit: impl FnMut(Target)) {
+        let insn = &self.insns[index as usize];
+        if insn.falls_through() {
+            visit(index + 1);
+        }
+        if let Some(target) = insn.target() {
+            visit(target);
+        }
+        if let Insn::Switch { table, .. } = *insn {
+            let table = &self.switches[table as usize];
+            table.cases.iter().for_each(|&(_, target)| visit(target));
+            visit(table.default);
+        }
+    }
+
+    /// The handlers that the instruction at `index` can reach, in order: none if it cannot throw, and none after one
+    /// that catches everything.
+    pub fn handlers_at(&self, index: Target) -> impl Iterator<Item = &Handler> {
+        let mut open = self.insns[index as usize].can_throw();
+        let candidates = if open { &self.handlers[..] } else { &[] };
+        candidates
+            .iter()
+            .filter(move |handler| (handler.start..handler.end).contains(&index))
+            .take_while(move |handler| std::mem::replace(&mut open, handler.class.is_some()))
+    }
+}
