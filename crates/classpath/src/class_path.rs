@@ -1,0 +1,175 @@
+//! The class path's elements, and the DEX files among them.
+//!
+//! Class files and resources are left to the JDK's own `URLClassPath`, which knows multi-release JARs,
+//! signatures and `Class-Path`. Here an archive is only checked, and searched for `classes.dex`.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{fs, panic, thread};
+
+use crate::archive::{Archive, Content, Entry};
+use crate::{Error, mapping};
+
+/// Extensions that promise a file, so that its absence is a mistake and not an empty folder.
+const FILE_EXTENSIONS: [&str; 5] = ["jar", "apk", "dex", "zip", "aab"];
+const WILDCARD_EXTENSIONS: [&str; 3] = ["jar", "apk", "dex"];
+/// Inflating this many bytes takes about a millisecond, many times what starting a thread takes.
+const WORTH_A_THREAD: usize = 128 << 10;
+
+#[derive(Debug)]
+pub struct ClassPath {
+    /// Every element as it was written, after expanding wildcards.
+    spelled: Vec<PathBuf>,
+    elements: Vec<Element>,
+}
+
+/// A file or folder of the class path.
+#[derive(Debug)]
+pub struct Element {
+    pub path: PathBuf,
+    /// In search order; empty for a folder or a plain JAR.
+    pub dex: Vec<DexImage>,
+    /// False for a bare DEX file, which has no class files or resources.
+    pub is_archive_or_folder: bool,
+}
+
+/// A DEX file's bytes, which stay in memory until the process ends.
+pub struct DexImage {
+    /// `app.dex` or `app.apk!classes2.dex`
+    pub location: String,
+    pub bytes: &'static [u8],
+}
+
+impl ClassPath {
+    /// Opens a list of files and folders separated by `:`. An empty element is the current folder, and
+    /// `lib/*` stands for the JAR, APK and DEX files in `lib`.
+    pub fn open(text: &OsStr) -> Result<ClassPath, Error> {
+        let written = text.as_bytes().split(|&byte| byte == b':');
+        Self::of(written.flat_map(expand_wildcard).collect())
+    }
+
+    /// Opens the one file of `-jar`, whose name may hold `:` or `*`.
+    pub fn open_jar(jar: &Path) -> Result<ClassPath, Error> {
+        Self::of(vec![jar.to_owned()])
+    }
+
+    fn of(spelled: Vec<PathBuf>) -> Result<ClassPath, Error> {
+        let elements = spelled.iter().filter_map(|path| Element::open(path).transpose()).collect::<Result<_, _>>()?;
+        Ok(ClassPath { spelled, elements })
+    }
+
+    /// The elements that exist, in search order.
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
+    }
+
+    /// The value of `java.class.path`.
+    pub fn to_property(&self) -> OsString {
+        self.spelled.iter().map(|path| path.as_os_str()).collect::<Vec<_>>().join(OsStr::new(":"))
+    }
+}
+
+/// As in the `java` launcher, files come in the folder's own order, and a wildcard that matches nothing stays.
+fn expand_wildcard(written: &[u8]) -> Vec<PathBuf> {
+    let literal = PathBuf::from(OsStr::from_bytes(written));
+    let folder = match written.strip_suffix(b"*") {
+        Some(folder @ ([] | [.., b'/'])) if !literal.exists() => Path::new(OsStr::from_bytes(folder)),
+        _ => return vec![literal],
+    };
+    let listing = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let files = listing.map(|entry| folder.join(entry.file_name()));
+    // A dangling link is no file that the user named, so it is no error.
+    let files: Vec<_> = files.filter(|file| has_extension(file, &WILDCARD_EXTENSIONS) && file.exists()).collect();
+    if files.is_empty() { vec![literal] } else { files }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|actual| extensions.iter().any(|wanted| actual.eq_ignore_ascii_case(wanted)))
+}
+
+impl Element {
+    fn open(path: &Path) -> Result<Option<Element>, Error> {
+        let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+        let element = |dex, is_archive_or_folder| Ok(Some(Element { path: path.into(), dex, is_archive_or_folder }));
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => return element(Vec::new(), true),
+            Ok(_) => {}
+            Err(error) if has_extension(path, &FILE_EXTENSIONS) => return Err(Error::io(path, &error)),
+            Err(_) => return Ok(None),
+        }
+        if has_extension(path, &["aab"]) {
+            return Err(Error::at(path.display(), "Android App Bundles (.aab) are not supported yet: pass an APK"));
+        }
+        let file = mapping::map(path)?;
+        if file.starts_with(b"dex\n") || has_extension(path, &["dex"]) {
+            return element(vec![DexImage::checked(path.display().to_string(), keep(file))?], false);
+        }
+        element(unpack(&multidex_entries(&Archive::open(path, keep(file))?)?)?, true)
+    }
+}
+
+/// Classes borrow from their files for as long as the program runs.
+fn keep<T: AsRef<[u8]> + 'static>(mapping: T) -> &'static [u8] {
+    let kept: &'static T = Box::leak(Box::new(mapping));
+    kept.as_ref()
+}
+
+/// `classes.dex`, `classes2.dex` and so on, up to the first gap, as on Android.
+fn multidex_entries<'a>(archive: &Archive<'a>) -> Result<Vec<Entry<'a>>, Error> {
+    let number = |name: &[u8]| match name.strip_suffix(b".dex")?.strip_prefix(b"classes")? {
+        [] => Some(1),
+        digits @ [b'1'..=b'9', ..] => str::from_utf8(digits).ok()?.parse::<u32>().ok().filter(|&number| number > 1),
+        _ => None,
+    };
+    let mut numbered: BTreeMap<_, _> = archive.select(number)?.into_iter().collect();
+    Ok((1..).map_while(|number| numbered.remove(&number)).collect())
+}
+
+fn unpack(entries: &[Entry<'static>]) -> Result<Vec<DexImage>, Error> {
+    let large = entries.iter().filter(|entry| entry.is_compressed() && entry.packed.len() >= WORTH_A_THREAD).count();
+    let threads = if large > 1 { thread::available_parallelism().map_or(1, usize::from).min(large) } else { 1 };
+    let unpack_share = |share: &[Entry<'static>]| share.iter().map(DexImage::unpacked).collect::<Result<Vec<_>, _>>();
+    let mut shares = entries.chunks(entries.len().div_ceil(threads).max(1));
+    let own = shares.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let start = |share| (share, thread::Builder::new().spawn_scoped(scope, move || unpack_share(share)));
+        let others: Vec<_> = shares.map(start).collect();
+        let mut images = unpack_share(own)?;
+        for (share, worker) in others {
+            images.extend(match worker {
+                Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
+                Err(_) => unpack_share(share),
+            }?);
+        }
+        Ok(images)
+    })
+}
+
+impl DexImage {
+    fn unpacked(entry: &Entry<'static>) -> Result<DexImage, Error> {
+        let bytes = match entry.content()? {
+            Content::Stored(bytes) => bytes,
+            Content::Inflated(mapping) => keep(mapping),
+        };
+        Self::checked(entry.location.clone(), bytes)
+    }
+
+    fn checked(location: String, bytes: &'static [u8]) -> Result<DexImage, Error> {
+        let stated = bytes.get(32..).and_then(|rest| rest.first_chunk()).map(|&word| u32::from_le_bytes(word) as usize);
+        if !bytes.starts_with(b"dex\n") {
+            return Err(Error::at(location, "not a DEX file"));
+        }
+        if stated.is_none_or(|stated| stated > bytes.len()) {
+            return Err(Error::at(location, "the DEX file is truncated"));
+        }
+        Ok(DexImage { location, bytes })
+    }
+}
+
+impl std::fmt::Debug for DexImage {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} ({} bytes)", self.location, self.bytes.len())
+    }
+}

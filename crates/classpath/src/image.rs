@@ -1,0 +1,218 @@
+//! Reads classes from the JDK's `lib/modules`.
+//!
+//! The file is a header, a perfect hash table from resource names to locations, a string table, and
+//! the resources. Opening reads the header alone, and a class is a slice of the mapping.
+//!
+//! `jimage-rs` was not used: it cannot tell which module holds a package, takes names only as UTF-8,
+//! and panics on a truncated image.
+
+use std::borrow::Cow;
+use std::ffi::CStr;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use memmap2::Mmap;
+
+use crate::{Error, Jdk, mapping};
+
+const MAGIC: usize = 0xCAFE_DADA;
+const VERSION: usize = 0x0001_0000;
+const HEADER_LEN: usize = 28;
+const HASH_PRIME: u32 = 0x0100_0193;
+/// A compressed resource starts with a magic number, two sizes, its method's name and two more fields.
+const COMPRESSION_HEADER_LEN: usize = 29;
+const COMPRESSION_METHOD_AT: usize = 20;
+
+/// The JDK's module image.
+#[derive(Debug)]
+pub struct Image {
+    path: PathBuf,
+    bytes: Mmap,
+    buckets: usize,
+    locations: Range<usize>,
+    strings: Range<usize>,
+}
+
+/// Where a resource is, and its name as four offsets into the string table.
+struct Location {
+    module: usize,
+    parent: usize,
+    base: usize,
+    extension: usize,
+    offset: usize,
+    compressed_len: usize,
+    len: usize,
+}
+
+impl Image {
+    pub fn open(jdk: &Jdk) -> Result<Image, Error> {
+        Self::open_file(&jdk.home().join("lib/modules"))
+    }
+
+    fn open_file(path: &Path) -> Result<Image, Error> {
+        let bytes = mapping::map(path)?;
+        let header = [0, 4, 16, 20, 24].map(|at| word(&bytes, at));
+        let [Some(MAGIC), Some(VERSION), Some(buckets @ 1..), Some(locations_len), Some(strings_len)] = header else {
+            return Err(Error::at(path.display(), "not a little-endian module image of version 1.0"));
+        };
+        let tables_end = HEADER_LEN + 8 * buckets;
+        let locations = tables_end..tables_end + locations_len;
+        let strings = locations.end..locations.end + strings_len;
+        if strings.end > bytes.len() {
+            return Err(Error::at(path.display(), "the module image is truncated"));
+        }
+        let image = Image { path: path.to_owned(), bytes, buckets, locations, strings };
+        // Refuse an image that cannot boot here, where the message can still name it.
+        match image.class("java.base", b"java/lang/Object")? {
+            Some(_) => Ok(image),
+            None => Err(Error::at(path.display(), "the module image has no java.lang.Object")),
+        }
+    }
+
+    /// The module that holds the classes of `package`, which is spelled like `java/lang`.
+    pub fn module_of(&self, package: &[u8]) -> Option<&str> {
+        let dotted = package.iter().map(|&byte| if byte == b'/' { b'.' } else { byte });
+        let name: Vec<u8> = b"/packages/".iter().copied().chain(dotted).collect();
+        // One (is empty, module name) pair for each module that has a folder of this name.
+        let mut pairs = self.stored(&self.locate(&name)?)?.chunks_exact(8);
+        let holder = pairs.find(|pair| word(pair, 0) == Some(0))?;
+        str::from_utf8(self.string(word(holder, 4)?)?).ok()
+    }
+
+    /// The class file of `name`, which is spelled like `java/lang/String`.
+    pub fn class(&self, module: &str, name: &[u8]) -> Result<Option<Cow<'_, [u8]>>, Error> {
+        let resource = [b"/", module.as_bytes(), b"/", name, b".class"].concat();
+        let Some(location) = self.locate(&resource) else { return Ok(None) };
+        let content = match self.stored(&location) {
+            None => Err("the module image is truncated".to_owned()),
+            Some(stored) if location.compressed_len == 0 => Ok(Cow::Borrowed(stored)),
+            Some(stored) => self.decompress(stored, location.len).map(Cow::Owned),
+        };
+        let place = || format!("{}!{}", self.path.display(), resource.escape_ascii());
+        content.map(Some).map_err(|cause| Error::at(place(), cause))
+    }
+
+    fn decompress(&self, stored: &[u8], len: usize) -> Result<Vec<u8>, String> {
+        let method = word(stored, COMPRESSION_METHOD_AT).and_then(|name| self.string(name));
+        let (method, payload) = method.zip(stored.get(COMPRESSION_HEADER_LEN..)).ok_or("damaged compression header")?;
+        if method != b"zip" {
+            let method = method.escape_ascii();
+            return Err(format!("{method} compression is not supported: run jlink with --compress=0 or --compress=2"));
+        }
+        let mut content = Vec::new();
+        match flate2::bufread::ZlibDecoder::new(payload).take(len as u64).read_to_end(&mut content) {
+            Ok(read) if read == len => Ok(content),
+            _ => Err("damaged compressed data".to_owned()),
+        }
+    }
+
+    fn locate(&self, name: &[u8]) -> Option<Location> {
+        let bucket = |seed| hash(name, seed) % self.buckets;
+        let index = match word(&self.bytes, HEADER_LEN + 4 * bucket(HASH_PRIME))? as i32 {
+            0 => return None,
+            direct @ ..0 => !direct as usize,
+            seed => bucket(seed as u32),
+        };
+        let location = self.location(word(&self.bytes, HEADER_LEN + 4 * (self.buckets + index))?)?;
+        // The hash is perfect only for names that are present.
+        let parts =
+            [(b'/', location.module), (b'/', location.parent), (b'/', location.base), (b'.', location.extension)];
+        let mut rest = name;
+        for (separator, part) in parts {
+            let part = self.string(part)?;
+            if !part.is_empty() {
+                rest = rest.strip_prefix(&[separator])?.strip_prefix(part)?;
+            }
+        }
+        rest.is_empty().then_some(location)
+    }
+
+    /// Decodes a run of attributes: each is a byte of kind and length, then a big-endian value.
+    fn location(&self, at: usize) -> Option<Location> {
+        let mut rest = self.bytes[self.locations.clone()].get(at..)?;
+        let mut values = [0; 8];
+        while let [tag @ 8..=255, tail @ ..] = rest {
+            let (value, tail) = tail.split_at_checked(usize::from(tag & 7) + 1)?;
+            *values.get_mut(usize::from(tag >> 3))? = value.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
+            rest = tail;
+        }
+        let [_, module, parent, base, extension, offset, compressed_len, len] = values;
+        Some(Location { module, parent, base, extension, offset, compressed_len, len })
+    }
+
+    fn stored(&self, location: &Location) -> Option<&[u8]> {
+        let len = if location.compressed_len == 0 { location.len } else { location.compressed_len };
+        self.bytes[self.strings.end..].get(location.offset..)?.get(..len)
+    }
+
+    fn string(&self, at: usize) -> Option<&[u8]> {
+        CStr::from_bytes_until_nul(self.bytes[self.strings.clone()].get(at..)?).ok().map(CStr::to_bytes)
+    }
+}
+
+fn word(bytes: &[u8], at: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
+}
+
+fn hash(name: &[u8], seed: u32) -> usize {
+    (name.iter().fold(seed, |hash, &byte| hash.wrapping_mul(HASH_PRIME) ^ u32::from(byte)) & 0x7FFF_FFFF) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    fn installed() -> Image {
+        Image::open(&Jdk::find(None).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn packages_map_to_the_module_that_has_their_classes() {
+        let image = installed();
+        assert_eq!(image.module_of(b"java/lang"), Some("java.base"));
+        assert_eq!(image.module_of(b"java/util/logging"), Some("java.logging"));
+        assert_eq!(image.module_of(b"sun/misc"), Some("jdk.unsupported"));
+        for absent in ["java", "com/sun", "org/h2", ""] {
+            assert_eq!(image.module_of(absent.as_bytes()), None, "{absent}");
+        }
+    }
+
+    #[test]
+    fn classes_are_found_by_their_exact_name() {
+        let image = installed();
+        let entry = image.class("java.base", b"java/util/Map$Entry").unwrap().unwrap();
+        assert!(entry.starts_with(b"\xCA\xFE\xBA\xBE"));
+        assert!(entry.windows(8).any(|text| text == b"setValue"));
+        assert!(image.class("java.sql", b"java/util/Map").unwrap().is_none());
+        for n in 0..1000 {
+            assert!(image.class("java.base", format!("java/util/Map{n}").as_bytes()).unwrap().is_none());
+        }
+    }
+
+    #[test]
+    fn a_truncated_image_is_an_error() {
+        let (image, folder) = (installed(), tempfile::tempdir().unwrap());
+        let path = folder.path().join("modules");
+        for len in [0, 27, 1000, image.strings.end] {
+            std::fs::write(&path, &image.bytes[..len]).unwrap();
+            let message = Image::open_file(&path).unwrap_err().to_string();
+            assert!(message.contains("module image"), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_zip_compressed_image_gives_the_same_classes() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path().join("jre");
+        let mut jlink = Command::new(Jdk::find(None).unwrap().home().join("bin/jlink"));
+        jlink.args(["--add-modules=java.base", "--compress=2:filter=**/java/lang/**", "--output"]).arg(&home);
+        assert!(jlink.status().unwrap().success());
+        let (plain, compressed) = (installed(), Image::open(&Jdk::find(Some(&home)).unwrap()).unwrap());
+        let string = compressed.class("java.base", b"java/lang/String").unwrap();
+        assert!(matches!(string, Some(Cow::Owned(_))));
+        assert_eq!(string, plain.class("java.base", b"java/lang/String").unwrap());
+    }
+}

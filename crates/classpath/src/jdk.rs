@@ -1,0 +1,163 @@
+//! Finds an installed JDK by its `release` file, without running it.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+const FEATURE_VERSION: &str = "17";
+const ARCHITECTURES: [&str; 2] = ["x86_64", "amd64"];
+/// Folders whose children are JDKs.
+const SYSTEM_FOLDERS: [&str; 6] = ["/usr/lib/jvm", "/usr/lib64/jvm", "/usr/java", "/opt/java", "/opt", "/usr/local"];
+/// The same, under the user's home folder.
+const USER_FOLDERS: [&str; 5] =
+    [".sdkman/candidates/java", ".jdks", ".gradle/jdks", ".asdf/installs/java", ".local/share/mise/installs/java"];
+
+/// A JDK or JRE that grimsey can boot.
+#[derive(Debug, Clone)]
+pub struct Jdk {
+    home: PathBuf,
+    version: String,
+}
+
+/// Why a folder will not do.
+#[derive(Debug, thiserror::Error)]
+enum Unfit {
+    #[error("is not a JDK: {0}")]
+    NotAJdk(&'static str),
+    #[error("is JDK {0}, and grimsey needs JDK {FEATURE_VERSION}")]
+    Version(String),
+    #[error("is built for {0}, and grimsey needs Linux on x86-64")]
+    Platform(String),
+    #[error("is incomplete: it has no {0}")]
+    Incomplete(&'static str),
+}
+
+impl Jdk {
+    /// Takes `explicit` if it is given. Otherwise takes the first JDK 17 among `JAVA_HOME`, the
+    /// `java` commands on `PATH`, and the folders that package managers install into.
+    pub fn find(explicit: Option<&Path>) -> Result<Jdk, Error> {
+        match explicit {
+            Some(home) => Self::at(home).map_err(|unfit| Error::NoJdk(format!("{} {unfit}", home.display()))),
+            None => Self::first_fit(candidates()),
+        }
+    }
+
+    /// The JDK's folder, absolute and free of symbolic links: the value of `java.home`.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// The full version, such as `17.0.15`.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    fn first_fit(homes: impl Iterator<Item = PathBuf>) -> Result<Jdk, Error> {
+        let mut passed_over = Vec::new();
+        for home in homes {
+            let found = match Self::at(&home) {
+                Ok(jdk) => return Ok(jdk),
+                Err(Unfit::NotAJdk(_)) => continue,
+                Err(Unfit::Version(version)) => format!("JDK {version}"),
+                Err(Unfit::Platform(platform)) => format!("for {platform}"),
+                Err(Unfit::Incomplete(file)) => format!("no {file}"),
+            };
+            let note = format!("{} ({found})", home.canonicalize().unwrap_or(home).display());
+            if !passed_over.contains(&note) {
+                passed_over.push(note);
+            }
+        }
+        Err(Error::NoJdk(match passed_over.as_slice() {
+            [] => format!("found no JDK {FEATURE_VERSION} through JAVA_HOME, PATH or the usual folders"),
+            others => format!("found no JDK {FEATURE_VERSION} for x86-64, only {}", others.join(", ")),
+        }))
+    }
+
+    fn at(home: &Path) -> Result<Jdk, Unfit> {
+        let home = home.canonicalize().map_err(|_| Unfit::NotAJdk("no such folder"))?;
+        let release = fs::read_to_string(home.join("release")).map_err(|_| Unfit::NotAJdk("it has no release file"))?;
+        let field = |key: &str| {
+            let mut fields = release.lines().filter_map(|line| line.split_once('='));
+            fields.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().trim_matches('"'))
+        };
+        let version = field("JAVA_VERSION").ok_or(Unfit::NotAJdk("its release file has no JAVA_VERSION"))?;
+        if version.split(['.', '-', '+']).next() != Some(FEATURE_VERSION) {
+            return Err(Unfit::Version(version.to_owned()));
+        }
+        // Images made by jlink state their version alone.
+        let foreign = (field("OS_ARCH").filter(|arch| !ARCHITECTURES.contains(arch)))
+            .or(field("OS_NAME").filter(|name| *name != "Linux"));
+        if let Some(platform) = foreign {
+            return Err(Unfit::Platform(platform.to_owned()));
+        }
+        match ["lib/modules", "lib/libjava.so"].into_iter().find(|file| !home.join(file).is_file()) {
+            Some(file) => Err(Unfit::Incomplete(file)),
+            None => Ok(Jdk { version: version.to_owned(), home }),
+        }
+    }
+}
+
+/// Folders that may be JDKs, best first. Lazy, since the first or second is nearly always right.
+fn candidates() -> impl Iterator<Item = PathBuf> {
+    let folder = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let commands: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let on_path = commands.into_iter().map(|bin| bin.join("java")).filter(|java| java.is_file());
+    let on_path = on_path.filter_map(|java| Some(java.canonicalize().ok()?.parent()?.parent()?.to_owned()));
+    let conda = folder("CONDA_PREFIX").map(|prefix| prefix.join("lib/jvm"));
+    let of_user = folder("HOME").into_iter().flat_map(|home| USER_FOLDERS.map(|under| home.join(under)));
+    let installed = SYSTEM_FOLDERS.into_iter().map(PathBuf::from).chain(of_user).flat_map(|parent| children(&parent));
+    folder("JAVA_HOME").into_iter().chain(on_path).chain(conda).chain(installed)
+}
+
+fn children(parent: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(parent).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn install(parent: &Path, name: &str, release: &str) -> PathBuf {
+        let home = parent.join(name);
+        fs::create_dir_all(home.join("lib")).unwrap();
+        for (file, text) in [("release", release), ("lib/modules", ""), ("lib/libjava.so", "")] {
+            fs::write(home.join(file), text).unwrap();
+        }
+        home
+    }
+
+    #[test]
+    fn other_versions_and_architectures_are_passed_over_and_named() {
+        let root = tempfile::tempdir().unwrap();
+        let mut homes = vec![
+            root.path().join("absent"),
+            install(root.path(), "newer", "JAVA_VERSION=\"21.0.2\"\n"),
+            install(root.path(), "far", "JAVA_VERSION=\"170\"\n"),
+            install(root.path(), "arm", "JAVA_VERSION=\"17.0.1\"\nOS_ARCH=\"aarch64\"\n"),
+        ];
+        let message = Jdk::first_fit(homes.clone().into_iter()).unwrap_err().to_string();
+        for part in ["newer (JDK 21.0.2)", "arm (for aarch64)", "openjdk-17-jre-headless"] {
+            assert!(message.contains(part), "{message}");
+        }
+        homes.push(install(root.path(), "right", "OS_ARCH=\"amd64\"\r\n\r\nJAVA_VERSION=\"17\" \r\n"));
+        let jdk = Jdk::first_fit(homes.into_iter()).unwrap();
+        assert!(jdk.home().ends_with("right"));
+        assert_eq!(jdk.version(), "17");
+    }
+
+    #[test]
+    fn a_wrong_explicit_home_is_an_error() {
+        let root = tempfile::tempdir().unwrap();
+        let refusal = |home: &Path| Jdk::find(Some(home)).unwrap_err().to_string();
+        assert!(refusal(&root.path().join("absent")).contains("absent is not a JDK: no such folder"));
+        assert!(refusal(root.path()).contains("no release file"));
+        assert!(refusal(&install(root.path(), "old", "JAVA_VERSION=\"1.8.0_402\"")).contains("old is JDK 1.8.0_402"));
+        let home = install(root.path(), "cut", "JAVA_VERSION=\"17.0.9\"");
+        fs::remove_file(home.join("lib/modules")).unwrap();
+        assert!(refusal(&home).contains("no lib/modules"));
+    }
+}

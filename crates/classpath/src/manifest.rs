@@ -1,0 +1,88 @@
+//! The main section of a JAR's manifest.
+
+use std::path::Path;
+
+use crate::archive::Archive;
+use crate::{Error, mapping};
+
+/// The attributes before a manifest's first blank line.
+#[derive(Debug, Default)]
+pub struct Manifest {
+    attributes: Vec<(String, String)>,
+}
+
+impl Manifest {
+    /// Reads `META-INF/MANIFEST.MF`. An archive without one has no attributes.
+    pub fn read(jar: &Path) -> Result<Manifest, Error> {
+        let bytes = mapping::map(jar)?;
+        let is_manifest = |name: &[u8]| name.eq_ignore_ascii_case(b"META-INF/MANIFEST.MF").then_some(());
+        match Archive::open(jar, &bytes)?.select(is_manifest)?.pop() {
+            Some(((), entry)) => Self::parse(&entry.content()?).map_err(|cause| Error::at(&entry.location, cause)),
+            None => Ok(Manifest::default()),
+        }
+    }
+
+    /// An attribute's value. Case does not matter in `name`, and the last of several wins.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
+    }
+
+    pub fn main_class(&self) -> Option<&str> {
+        self.get("Main-Class").filter(|name| !name.is_empty())
+    }
+
+    /// The `module/package` pairs of `Add-Opens`.
+    pub fn add_opens(&self) -> impl Iterator<Item = &str> {
+        self.get("Add-Opens").unwrap_or_default().split_whitespace()
+    }
+
+    /// The `module/package` pairs of `Add-Exports`.
+    pub fn add_exports(&self) -> impl Iterator<Item = &str> {
+        self.get("Add-Exports").unwrap_or_default().split_whitespace()
+    }
+
+    fn parse(text: &[u8]) -> Result<Manifest, String> {
+        // Join continuation lines as bytes: writers wrap at 72 bytes, even inside a character.
+        let mut headers: Vec<(usize, Vec<u8>)> = Vec::new();
+        let lines = text.split(|&byte| byte == b'\n');
+        let lines = lines.flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'));
+        for (line, number) in lines.take_while(|line| !line.is_empty()).zip(1..) {
+            match (line.strip_prefix(b" "), headers.last_mut()) {
+                (Some(more), Some((_, header))) => header.extend_from_slice(more),
+                _ => headers.push((number, line.to_vec())),
+            }
+        }
+        let attributes = headers.iter().map(|(number, header)| match String::from_utf8_lossy(header).split_once(':') {
+            Some((name, value)) => Ok((name.trim().to_owned(), value.to_owned())),
+            None => Err(format!("line {number} is not of the form `Name: value`")),
+        });
+        Ok(Manifest { attributes: attributes.collect::<Result<_, _>>()? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_ending_gives_the_same_attributes() {
+        let text =
+            "main-class: a.b\n .Main \nAdd-Opens: java.base/java.lang  java.ba\n se/java.io\n\nMain-Class: Other\n";
+        for ending in ["\n", "\r\n", "\r"] {
+            let manifest = Manifest::parse(text.replace('\n', ending).as_bytes()).unwrap();
+            assert_eq!(manifest.main_class(), Some("a.b.Main"));
+            assert!(manifest.add_opens().eq(["java.base/java.lang", "java.base/java.io"]));
+            assert_eq!(manifest.add_exports().count(), 0);
+        }
+    }
+
+    #[test]
+    fn a_character_may_be_wrapped_in_the_middle() {
+        assert_eq!(Manifest::parse(b"Main-Class: Caf\xC3\r\n \xA9").unwrap().main_class(), Some("Café"));
+    }
+
+    #[test]
+    fn a_malformed_line_is_named() {
+        assert!(Manifest::parse(b"A: b\n c\nMain-Class Main\n").unwrap_err().starts_with("line 3 "));
+    }
+}
