@@ -7,6 +7,7 @@
 mod body;
 mod check;
 mod class;
+pub mod classfile;
 pub mod descriptor;
 mod effects;
 mod error;

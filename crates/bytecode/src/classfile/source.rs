@@ -1,0 +1,214 @@
+//! The attributes that are read on demand.
+
+use std::borrow::Cow;
+
+use super::opcode::tag;
+use super::parse::implied_flags;
+use super::pool::{Pool, optional};
+use super::reader::Reader;
+use super::{Checked, Fault, Trust, lower, require, since};
+use crate::{
+    Body, ClassDetails, ClassSource, Enclosing, Markers, MemberDetails, MethodDef, Name, Nested, PoolEntry,
+    RecordComponent, Result,
+};
+
+const NESTED_CLASS_FLAGS: u16 = 0x763f;
+const MAX_ANNOTATION_NESTING: u32 = 256;
+const NO_SUCH_MEMBER: Fault = Fault::Other("No such member");
+
+pub(super) struct ClassFile<'a> {
+    pub pool: Pool<'a>,
+    pub name: Name<'a>,
+    pub major: u16,
+    pub trust: Trust,
+    pub field_attributes: Vec<Reader<'a>>,
+    pub methods: Vec<Method<'a>>,
+    pub attributes: Reader<'a>,
+}
+
+pub(super) struct Method<'a> {
+    pub def: MethodDef<'a>,
+    pub attributes: Reader<'a>,
+    /// The body of the `Code` attribute, or nothing.
+    pub code: Reader<'a>,
+}
+
+pub(super) struct Code<'a> {
+    pub max_stack: u16,
+    pub max_locals: u16,
+    pub bytes: &'a [u8],
+    /// The exception table, and then the attributes.
+    pub tail: Reader<'a>,
+}
+
+impl<'a> Code<'a> {
+    pub fn read(mut body: Reader<'a>) -> Checked<Code<'a>> {
+        let (max_stack, max_locals, length) = (body.u16()?, body.u16()?, body.u32()?);
+        require((1..=0xffff).contains(&length), "Invalid method Code length")?;
+        Ok(Code { max_stack, max_locals, bytes: body.take(length as usize)?, tail: body })
+    }
+}
+
+impl<'a> ClassSource<'a> for ClassFile<'a> {
+    fn lower(&self, method: usize) -> Result<Body<'a>> {
+        let method = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?;
+        lower::method(self, method.def, Code::read(method.code)?)
+    }
+
+    fn line(&self, method: usize, pc: u32) -> Option<u32> {
+        let mut tail = Code::read(self.methods.get(method)?.code).ok()?.tail;
+        drop(tail.table::<4>().ok()?);
+        // As in HotSpot: the first entry at `pc` itself, or else the last of the nearest before it.
+        let mut best: Option<(u32, u32)> = None;
+        let visit = |attribute: Name, mut body: Reader| {
+            if attribute == b"LineNumberTable" {
+                for [start, line] in body.table()?.map(|row| row.map(u32::from)) {
+                    if start <= pc && best.is_none_or(|(nearest, _)| nearest != pc && start >= nearest) {
+                        best = Some((start, line));
+                    }
+                }
+            }
+            Ok(())
+        };
+        self.pool.attributes(&mut tail, visit).ok()?;
+        best.map(|(_, line)| line)
+    }
+
+    fn markers(&self, method: usize) -> Markers {
+        // A damaged annotation is an error only for the reflection that asks for it.
+        self.read_markers(method).unwrap_or_default()
+    }
+
+    fn details(&self) -> Result<ClassDetails<'a>> {
+        let MemberDetails { signature, annotations, type_annotations, .. } =
+            self.member_details(&mut { self.attributes }, false)?;
+        let mut details = ClassDetails { signature, annotations, type_annotations, ..ClassDetails::default() };
+        let pool = &self.pool;
+        pool.attributes(&mut { self.attributes }, |attribute, mut body| {
+            match attribute {
+                b"SourceFile" => details.source_file = Some(pool.utf8(body.u16()?)?),
+                b"InnerClasses" => self.read_inner_classes(body, &mut details)?,
+                b"EnclosingMethod" if self.major >= since::JAVA_5 => {
+                    let class = pool.class(body.u16()?)?;
+                    let method = optional(body.u16()?, |index| pool.name_and_type(index))?;
+                    details.enclosing = Some(Enclosing { class, method });
+                }
+                b"NestHost" if self.major >= since::JAVA_11 => details.nest_host = Some(pool.class(body.u16()?)?),
+                b"NestMembers" if self.major >= since::JAVA_11 => details.nest_members = pool.classes(&mut body)?,
+                b"Record" if self.major >= since::JAVA_16 => {
+                    details.record_components = Some(body.list(|body| self.read_component(body))?);
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(details)
+    }
+
+    fn field_details(&self, field: usize) -> Result<MemberDetails<'a>> {
+        let mut attributes = *self.field_attributes.get(field).ok_or(NO_SUCH_MEMBER)?;
+        Ok(self.member_details(&mut attributes, false)?)
+    }
+
+    fn method_details(&self, method: usize) -> Result<MemberDetails<'a>> {
+        let mut attributes = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?.attributes;
+        Ok(self.member_details(&mut attributes, true)?)
+    }
+
+    fn pool_entry(&self, index: u16) -> Option<PoolEntry<'a>> {
+        let (tag, mut entry) = self.pool.entry(index).ok()?;
+        match tag {
+            tag::UTF8 => self.pool.utf8(index).map(Cow::Borrowed).map(PoolEntry::Utf8).ok(),
+            tag::INTEGER => entry.i32().map(PoolEntry::Int).ok(),
+            tag::LONG => entry.array().map(i64::from_be_bytes).map(PoolEntry::Long).ok(),
+            tag::FLOAT => entry.array().map(f32::from_be_bytes).map(PoolEntry::Float).ok(),
+            tag::DOUBLE => entry.array().map(f64::from_be_bytes).map(PoolEntry::Double).ok(),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> ClassFile<'a> {
+    fn member_details(&self, attributes: &mut Reader<'a>, is_method: bool) -> Checked<MemberDetails<'a>> {
+        let (pool, mut details) = (&self.pool, MemberDetails::default());
+        pool.attributes(attributes, |attribute, mut body| {
+            let whole = Some(Cow::Borrowed(body.0));
+            match attribute {
+                b"Exceptions" if is_method => details.exceptions = pool.classes(&mut body)?,
+                b"MethodParameters" if is_method => {
+                    let count = body.u8()?;
+                    let parameter = |_| Ok((optional(body.u16()?, |index| pool.utf8(index))?, body.u16()?));
+                    details.parameters = Some((0..count).map(parameter).collect::<Checked<_>>()?);
+                }
+                _ if self.major < since::JAVA_5 => {}
+                b"Signature" => details.signature = Some(pool.utf8(body.u16()?)?.into()),
+                b"RuntimeVisibleAnnotations" => details.annotations = whole,
+                b"RuntimeVisibleTypeAnnotations" => details.type_annotations = whole,
+                b"RuntimeVisibleParameterAnnotations" if is_method => details.parameter_annotations = whole,
+                b"AnnotationDefault" if is_method => details.annotation_default = whole,
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(details)
+    }
+
+    fn read_component(&self, body: &mut Reader<'a>) -> Checked<RecordComponent<'a>> {
+        let (name, descriptor) = (self.pool.utf8(body.u16()?)?, self.pool.utf8(body.u16()?)?);
+        Ok(RecordComponent { name, descriptor, details: self.member_details(body, false)? })
+    }
+
+    fn read_inner_classes(&self, mut body: Reader<'a>, details: &mut ClassDetails<'a>) -> Checked {
+        for [inner, outer, simple_name, flags] in body.table()? {
+            let inner = self.pool.class(inner)?;
+            let outer = optional(outer, |index| self.pool.class(index))?;
+            let simple_name = optional(simple_name, |index| self.pool.utf8(index))?;
+            if inner == self.name {
+                let flags = implied_flags(flags & NESTED_CLASS_FLAGS, self.major);
+                details.nested.get_or_insert(Nested { outer, simple_name, flags });
+            } else if outer == Some(self.name) {
+                details.member_classes.push(inner);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_markers(&self, method: usize) -> Checked<Markers> {
+        let mut markers = Markers::default();
+        let mut attributes = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?.attributes;
+        self.pool.attributes(&mut attributes, |attribute, mut body| {
+            if attribute == b"RuntimeVisibleAnnotations" {
+                for _ in 0..body.u16()? {
+                    match self.pool.utf8(skip_annotation(&mut body, 0)?)? {
+                        b"Ljdk/internal/reflect/CallerSensitive;" => markers.caller_sensitive = true,
+                        b"Ljdk/internal/vm/annotation/Hidden;" => markers.hidden = true,
+                        b"Ljava/lang/invoke/LambdaForm$Compiled;" => markers.lambda_form = true,
+                        _ => {}
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        Ok(markers)
+    }
+}
+
+/// Returns the index of the annotation's type.
+fn skip_annotation(reader: &mut Reader, depth: u32) -> Checked<u16> {
+    let class = reader.u16()?;
+    for _ in 0..reader.u16()? {
+        reader.u16()?;
+        skip_element(reader, depth)?;
+    }
+    Ok(class)
+}
+
+fn skip_element(reader: &mut Reader, depth: u32) -> Checked {
+    require(depth < MAX_ANNOTATION_NESTING, "Annotations nest too deeply")?;
+    match reader.u8()? {
+        b'@' => skip_annotation(reader, depth + 1).map(drop),
+        b'[' => (0..reader.u16()?).try_for_each(|_| skip_element(reader, depth + 1)),
+        b'e' => reader.u32().map(drop),
+        _ => reader.u16().map(drop),
+    }
+}
