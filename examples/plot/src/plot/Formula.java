@@ -1,0 +1,6 @@
+package plot;
+
+/** A node of a parsed formula. */
+public interface Formula {
+    double at(double x);
+}
