@@ -9,6 +9,7 @@ mod check;
 mod class;
 pub mod classfile;
 pub mod descriptor;
+pub mod dex;
 mod effects;
 mod error;
 mod insn;
