@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use grimsey_bytecode::{ClassDef, Result, access, classfile};
+use grimsey_bytecode::{Body, ClassDef, Name, Result, Symbol, access, classfile, spin};
 
 type Parser = fn(&[u8]) -> Result<ClassDef<'_>>;
 
@@ -26,6 +26,8 @@ struct Totals {
     lowering: Duration,
     methods: u128,
     insns: u128,
+    sites: u32,
+    spun: u32,
 }
 
 fn lower_all(bytes: &[u8], parse: Parser, list: bool, totals: &mut Totals) -> Result<()> {
@@ -46,6 +48,19 @@ fn lower_all(bytes: &[u8], parse: Parser, list: bool, totals: &mut Totals) -> Re
                 println!("{}{} {body}", method.name.escape_ascii(), method.descriptor.escape_ascii());
             }
             body.check()?;
+            spin_all(&body, class.name, totals)?;
+        }
+    }
+    Ok(())
+}
+
+fn spin_all(body: &Body, host: Name, totals: &mut Totals) -> Result<()> {
+    for symbol in &body.symbols {
+        let Symbol::CallSite(site) = symbol else { continue };
+        totals.sites += 1;
+        if let Some(bytes) = spin::lambda(site, host, b"Spun").or_else(|| spin::concat(site, b"Spun")) {
+            totals.spun += 1;
+            lower_all(&bytes, classfile::parse, false, &mut Totals::default())?;
         }
     }
     Ok(())
@@ -63,11 +78,12 @@ fn main() -> std::io::Result<ExitCode> {
                 status = ExitCode::FAILURE;
             }
         }
-        let Totals { parsing, lowering, methods, insns } = totals;
+        let Totals { parsing, lowering, methods, insns, sites, spun } = totals;
         let per_class = parsing.as_nanos() / paths.len().max(1) as u128;
         let [per_method, per_insn] = [methods, insns].map(|count| lowering.as_nanos() / count.max(1));
         print!("{label}: {} classes at {per_class} ns; ", paths.len());
         println!("{methods} methods at {per_method} ns; {insns} instructions at {per_insn} ns");
+        println!("{spun} of {sites} call sites need no java.lang.invoke");
     }
     Ok(status)
 }

@@ -15,6 +15,7 @@ mod error;
 mod insn;
 mod listing;
 mod liveness;
+pub mod spin;
 mod symbol;
 
 pub use body::*;

@@ -1,0 +1,34 @@
+//! Writes the classes behind lambdas and string concatenation, so that the VM can link those call sites without
+//! starting `java.lang.invoke`.
+//!
+//! A site that is unusual or invalid gets `None`. The JDK's own bootstrap method then links it, or throws.
+
+mod concat;
+mod convert;
+mod lambda;
+pub(crate) mod writer;
+
+#[cfg(test)]
+mod tests;
+
+pub use concat::concat;
+pub use lambda::lambda;
+
+use crate::{Bootstrapped, HandleKind, Name};
+
+const OBJECT: Name = b"java/lang/Object";
+const OBJECT_TYPE: Name = b"Ljava/lang/Object;";
+
+/// If the site's bootstrap is a static method of `class`, its name and the parameters after the three that all have.
+fn bootstrap_in<'a>(site: &Bootstrapped<'a>, class: Name) -> Option<(Name<'a>, Name<'a>)> {
+    let member = site.bootstrap.member;
+    let extra = member
+        .descriptor
+        .strip_prefix(b"(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;")?
+        .strip_suffix(b")Ljava/lang/invoke/CallSite;")?;
+    (site.bootstrap.kind == HandleKind::InvokeStatic && member.class == class).then_some((member.name, extra))
+}
+
+fn method_descriptor(parameters: &[Name], result: Name) -> Vec<u8> {
+    [b"(", &parameters.concat()[..], b")", result].concat()
+}
