@@ -5,6 +5,7 @@ use crate::{Body, Handler, Insn, IntOp, Reg, Target};
 impl Insn {
     /// Whether the instruction has an edge to the handlers that cover it. No other may raise an exception: the
     /// registers that a handler reads need not be written there.
+    #[inline]
     pub fn can_throw(&self) -> bool {
         use Insn::*;
         match *self {
@@ -22,10 +23,17 @@ impl Insn {
     }
 
     /// The target of a jump or branch. Those of a switch are in its table.
+    #[inline]
     pub fn target(&self) -> Option<Target> {
-        { *self }.target_mut().copied()
+        use Insn::*;
+        match *self {
+            Goto { target } | If { target, .. } | IfImm { target, .. } => Some(target),
+            IfSame { target, .. } | IfNull { target, .. } => Some(target),
+            _ => None,
+        }
     }
 
+    #[inline]
     pub fn target_mut(&mut self) -> Option<&mut Target> {
         use Insn::*;
         match self {
@@ -35,11 +43,13 @@ impl Insn {
         }
     }
 
+    #[inline]
     pub fn falls_through(&self) -> bool {
         !matches!(self, Insn::Goto { .. } | Insn::Switch { .. } | Insn::Return { .. } | Insn::Throw { .. })
     }
 
     /// The register that the instruction writes.
+    #[inline]
     pub fn dst(&self) -> Option<Reg> {
         use Insn::*;
         match *self {
@@ -60,6 +70,7 @@ impl Insn {
 
 impl Body<'_> {
     /// Visits the registers that `insn` reads.
+    #[inline]
     pub fn for_each_use(&self, insn: &Insn, mut visit: impl FnMut(Reg)) {
         use Insn::*;
         use Reg::{Prim, Ref};
@@ -89,6 +100,7 @@ impl Body<'_> {
     }
 
     /// Visits the instructions that may follow the one at `index` when it does not throw.
+    #[inline]
     pub fn for_each_successor(&self, index: Target, mut visit: impl FnMut(Target)) {
         let insn = &self.insns[index as usize];
         if insn.falls_through() {
@@ -106,6 +118,7 @@ impl Body<'_> {
 
     /// The handlers that the instruction at `index` can reach, in order: none if it cannot throw, and none after one
     /// that catches everything.
+    #[inline]
     pub fn handlers_at(&self, index: Target) -> impl Iterator<Item = &Handler> {
         let mut open = self.insns[index as usize].can_throw();
         let candidates = if open { &self.handlers[..] } else { &[] };

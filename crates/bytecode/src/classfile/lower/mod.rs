@@ -64,7 +64,7 @@ pub(super) fn method<'a>(file: &ClassFile<'a>, def: MethodDef<'a>, code: Code<'a
     let Scratch { frame, blocks, symbols } = &mut *scratch;
     frame.reset(code.max_locals, code.max_stack);
     symbols.reset();
-    let estimate = code.bytes.len() / 3 + 2;
+    let estimate = code.bytes.len() / 2 + 2;
     let mut lowering = Lowering {
         file,
         code: code.bytes,
@@ -81,9 +81,10 @@ pub(super) fn method<'a>(file: &ClassFile<'a>, def: MethodDef<'a>, code: Code<'a
     };
     let outcome = lowering.run(def, code);
     let Lowering { body, pc, .. } = lowering;
+    let has_reference_locals = scratch.frame.has_reference_locals_beyond(&body.parameters);
     let _ = SCRATCH.try_with(|slot| slot.set(Some(scratch)));
     outcome.map_err(|fault| Error::Verify { pc: pc as u32, cause: fault.to_string() })?;
-    if file.trust == Trust::None {
+    if file.trust == Trust::None && has_reference_locals {
         check_references_are_written(&body)?;
     }
     Ok(body)

@@ -27,17 +27,24 @@ pub(super) const LENGTHS: [u8; 256] = {
 impl Lowering<'_, '_> {
     /// Marks every instruction and branch target. After this, the operands of each instruction lie within the code.
     pub(super) fn scan(&mut self) -> Checked {
-        self.pc = 0;
-        while let Some(&opcode) = self.code.get(self.pc) {
-            self.blocks.mark_instruction(self.pc);
-            self.next = self.pc + usize::from(LENGTHS[usize::from(opcode)]);
+        let (code, mut pc, mut last) = (self.code, 0, 0);
+        let (mut calls, mut references) = (0, 0);
+        while let Some(&opcode) = code.get(pc) {
+            self.blocks.mark_instruction(pc);
+            (last, pc) = (pc, pc + usize::from(LENGTHS[usize::from(opcode)]));
+            calls += usize::from(matches!(opcode, INVOKEVIRTUAL..=INVOKEDYNAMIC));
+            references += usize::from(matches!(opcode, LDC | LDC_W | GETSTATIC..=ANEWARRAY | CHECKCAST | INSTANCEOF));
             if matches!(opcode, IFEQ..=LOOKUPSWITCH | WIDE..) {
+                (self.pc, self.next) = (last, pc);
                 self.scan_irregular(opcode)?;
+                pc = self.next;
             }
-            require(self.next <= self.code.len(), "The last instruction is cut off")?;
-            self.pc = self.next;
         }
-        Ok(())
+        self.pc = last;
+        // Growing these step by step would take a quarter of the time. Long methods repeat their symbols.
+        self.body.symbols.reserve_exact(references.min(32));
+        self.body.operands.reserve_exact(calls * 3);
+        require(pc == code.len(), "The last instruction is cut off")
     }
 
     fn scan_irregular(&mut self, opcode: u8) -> Checked {

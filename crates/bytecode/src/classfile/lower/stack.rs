@@ -101,6 +101,11 @@ impl Frame {
         self.banks.each_ref().map(|bank| bank.holders.len() as u16)
     }
 
+    pub fn has_reference_locals_beyond(&self, parameters: &[Reg]) -> bool {
+        let is_other = |register| register != UNASSIGNED && !parameters.contains(&Reg::Ref(RefReg(register)));
+        self.locals.iter().any(|&[_, reference]| is_other(reference))
+    }
+
     pub fn new_register(&mut self, ty: Type) -> u16 {
         let holders = &mut self.banks[ty.bank()].holders;
         holders.push(0);
