@@ -20,8 +20,9 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    #[inline]
     pub fn next_pc(&self) -> u32 {
-        self.pc + self.opcode.format().size()
+        self.pc + self.opcode.size()
     }
 
     /// Where a branch goes or a payload lies. Not checked: it may be outside the method.
@@ -61,8 +62,7 @@ impl<'f, 'a> Code<'f, 'a> {
         let &[byte, high] = units.first().ok_or_else(cut_short)?;
         let opcode = Opcode::from_byte(byte)
             .ok_or_else(|| self.error(pc, Cause::BadValue { what: "opcode", value: byte.into() }))?;
-        let format = opcode.format();
-        if units.len() < format.size() as usize {
+        if units.len() < opcode.size() as usize {
             return Err(cut_short());
         }
         let unit = |at: usize| u16::from_le_bytes(units[at]);
@@ -70,8 +70,8 @@ impl<'f, 'a> Code<'f, 'a> {
         let (short, int) = (|at| i64::from(unit(at) as i16), |at| i64::from(double(at) as i32));
         let (aa, a, b) = (u16::from(high), u16::from(high & 15), u16::from(high >> 4));
         let none = Instruction { opcode, pc, a: 0, b: 0, c: 0, literal: 0, index: 0, arguments: Arguments::default() };
-        let proto = || if format.size() == 4 { unit(3).into() } else { 0 };
-        Ok(match format {
+        let proto = || if opcode.size() == 4 { unit(3).into() } else { 0 };
+        Ok(match opcode.format() {
             Format::F10x => none,
             Format::F12x => Instruction { a, b, ..none },
             Format::F11n => Instruction { a, literal: (high as i8 >> 4).into(), ..none },

@@ -11,9 +11,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// In code units.
-    #[inline]
-    pub const fn size(self) -> u32 {
+    const fn size(self) -> u32 {
         use Format::*;
         match self {
             F10x | F12x | F11n | F11x | F10t => 1,
@@ -37,6 +35,15 @@ pub enum Flow {
     Exit,
 }
 
+#[derive(Clone, Copy)]
+struct Row {
+    opcode: Option<Opcode>,
+    format: Format,
+    size: u8,
+    flow: Flow,
+    can_throw: bool,
+}
+
 macro_rules! opcodes {
     ($($byte:literal $name:ident $mnemonic:literal $format:ident $flow:ident $throws:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,45 +55,55 @@ macro_rules! opcodes {
         impl Opcode {
             pub const ALL: &[Opcode] = &[$(Self::$name,)*];
 
-            #[inline]
-            pub const fn from_byte(byte: u8) -> Option<Self> {
-                match byte {
-                    $($byte => Some(Self::$name),)*
-                    _ => None,
-                }
-            }
-
             pub const fn mnemonic(self) -> &'static str {
                 match self {
                     $(Self::$name => $mnemonic,)*
                 }
             }
-
-            #[inline]
-            pub const fn format(self) -> Format {
-                match self {
-                    $(Self::$name => Format::$format,)*
-                }
-            }
-
-            #[inline]
-            pub const fn flow(self) -> Flow {
-                match self {
-                    $(Self::$name => Flow::$flow,)*
-                }
-            }
-
-            #[inline]
-            pub const fn can_throw(self) -> bool {
-                match self {
-                    $(Self::$name => $throws,)*
-                }
-            }
         }
+
+        /// By byte. A table, since a `match` here compiles to a jump that the processor cannot predict.
+        static ROWS: [Row; 256] = {
+            let mut rows = [Row { opcode: None, format: Format::F10x, size: 1, flow: Flow::Exit, can_throw: false }; 256];
+            $(rows[$byte] = Row {
+                opcode: Some(Opcode::$name),
+                format: Format::$format,
+                size: Format::$format.size() as u8,
+                flow: Flow::$flow,
+                can_throw: $throws,
+            };)*
+            rows
+        };
     };
 }
 
 impl Opcode {
+    #[inline]
+    pub fn from_byte(byte: u8) -> Option<Self> {
+        ROWS[usize::from(byte)].opcode
+    }
+
+    #[inline]
+    pub fn format(self) -> Format {
+        ROWS[self as usize].format
+    }
+
+    /// In code units.
+    #[inline]
+    pub fn size(self) -> u32 {
+        ROWS[self as usize].size.into()
+    }
+
+    #[inline]
+    pub fn flow(self) -> Flow {
+        ROWS[self as usize].flow
+    }
+
+    #[inline]
+    pub fn can_throw(self) -> bool {
+        ROWS[self as usize].can_throw
+    }
+
     /// Whether this is a virtual or interface call: the sites at which ART keeps an inline cache.
     pub const fn has_inline_cache(self) -> bool {
         matches!(

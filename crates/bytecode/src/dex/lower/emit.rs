@@ -43,7 +43,8 @@ impl<'g, 'a> Emitter<'g, 'a> {
     pub fn new(classes: &'a DexClasses<'a>, graph: &'g Graph<'a>, result: Option<Category>) -> Self {
         let steps = graph.step_count();
         let room = steps + steps / 8 + 1;
-        let body = Body { insns: Vec::with_capacity(room), pcs: Vec::with_capacity(room), ..Body::default() };
+        let (insns, pcs, operands) = (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(steps));
+        let body = Body { insns, pcs, operands, ..Body::default() };
         let (frame, symbols) = (Frame::new(graph.code.registers), Symbols::new(steps));
         Self { classes, body, frame, symbols, catches: &[], graph, result, reaches_handlers: false }
     }

@@ -51,7 +51,6 @@ fn refuse(pc: u32, cause: impl ToString) -> Error {
 }
 
 /// Bounds the work that can grow faster than a method does, in units of one register's type merged once.
-/// The whole of it takes about a second; compilers' largest methods use a few hundredths.
 struct Budget(usize);
 
 impl Budget {
