@@ -3,20 +3,22 @@
 //! Class files and resources are left to the JDK's own `URLClassPath`, which knows multi-release JARs,
 //! signatures and `Class-Path`. Here an archive is only checked, and searched for `classes.dex`.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, panic, thread};
 
-use crate::archive::{Archive, Content, Entry};
-use crate::{Error, mapping};
+use grimsey_dex::DexFile;
+use grimsey_dex::archive::{Archive, Entry};
+
+use crate::{Error, archive, mapping};
 
 /// Extensions that promise a file, so that its absence is a mistake and not an empty folder.
 const FILE_EXTENSIONS: [&str; 5] = ["jar", "apk", "dex", "zip", "aab"];
 const WILDCARD_EXTENSIONS: [&str; 3] = ["jar", "apk", "dex"];
 /// Inflating this many bytes takes about a millisecond, many times what starting a thread takes.
-const WORTH_A_THREAD: usize = 128 << 10;
+const WORTH_A_THREAD: u64 = 256 << 10;
 
 #[derive(Debug)]
 pub struct ClassPath {
@@ -39,6 +41,7 @@ pub struct Element {
 pub struct DexImage {
     /// `app.dex` or `app.apk!classes2.dex`
     pub location: String,
+    /// For [`DexFile::parse_all`], which has accepted them: a version 041 container holds several files.
     pub bytes: &'static [u8],
 }
 
@@ -102,35 +105,22 @@ impl Element {
         if has_extension(path, &["aab"]) {
             return Err(Error::at(path.display(), "Android App Bundles (.aab) are not supported yet: pass an APK"));
         }
-        let file = mapping::map(path)?;
-        if file.starts_with(b"dex\n") || has_extension(path, &["dex"]) {
-            return element(vec![DexImage::checked(path.display().to_string(), keep(file))?], false);
+        // Classes borrow from their files for as long as the program runs.
+        let file: &'static [u8] = Box::leak(Box::new(mapping::map(path)?));
+        if DexFile::has_magic(file) || has_extension(path, &["dex"]) {
+            return element(vec![DexImage::checked(path.display().to_string(), file)?], false);
         }
-        element(unpack(&multidex_entries(&Archive::open(path, keep(file))?)?)?, true)
+        element(unpack(&archive::open(path, file)?)?, true)
     }
 }
 
-/// Classes borrow from their files for as long as the program runs.
-fn keep<T: AsRef<[u8]> + 'static>(mapping: T) -> &'static [u8] {
-    let kept: &'static T = Box::leak(Box::new(mapping));
-    kept.as_ref()
-}
-
-/// `classes.dex`, `classes2.dex` and so on, up to the first gap, as on Android.
-fn multidex_entries<'a>(archive: &Archive<'a>) -> Result<Vec<Entry<'a>>, Error> {
-    let number = |name: &[u8]| match name.strip_suffix(b".dex")?.strip_prefix(b"classes")? {
-        [] => Some(1),
-        digits @ [b'1'..=b'9', ..] => str::from_utf8(digits).ok()?.parse::<u32>().ok().filter(|&number| number > 1),
-        _ => None,
-    };
-    let mut numbered: BTreeMap<_, _> = archive.select(number)?.into_iter().collect();
-    Ok((1..).map_while(|number| numbered.remove(&number)).collect())
-}
-
-fn unpack(entries: &[Entry<'static>]) -> Result<Vec<DexImage>, Error> {
-    let large = entries.iter().filter(|entry| entry.is_compressed() && entry.packed.len() >= WORTH_A_THREAD).count();
+/// An archive's DEX files, inflated side by side if there are several large ones.
+fn unpack(archive: &Archive<'static>) -> Result<Vec<DexImage>, Error> {
+    let entries = archive.dex_entries()?;
+    let large = entries.iter().filter(|entry| entry.size >= WORTH_A_THREAD).count();
     let threads = if large > 1 { thread::available_parallelism().map_or(1, usize::from).min(large) } else { 1 };
-    let unpack_share = |share: &[Entry<'static>]| share.iter().map(DexImage::unpacked).collect::<Result<Vec<_>, _>>();
+    let unpack_share =
+        |share: &[Entry]| share.iter().map(|entry| DexImage::unpacked(archive, entry)).collect::<Result<Vec<_>, _>>();
     let mut shares = entries.chunks(entries.len().div_ceil(threads).max(1));
     let own = shares.next().unwrap_or_default();
     thread::scope(|scope| {
@@ -148,22 +138,16 @@ fn unpack(entries: &[Entry<'static>]) -> Result<Vec<DexImage>, Error> {
 }
 
 impl DexImage {
-    fn unpacked(entry: &Entry<'static>) -> Result<DexImage, Error> {
-        let bytes = match entry.content()? {
-            Content::Stored(bytes) => bytes,
-            Content::Inflated(mapping) => keep(mapping),
+    fn unpacked(archive: &Archive<'static>, entry: &Entry) -> Result<DexImage, Error> {
+        let bytes = match archive.read(entry)? {
+            Cow::Borrowed(stored) => stored,
+            Cow::Owned(inflated) => inflated.leak(),
         };
-        Self::checked(entry.location.clone(), bytes)
+        Self::checked(archive.location(entry), bytes)
     }
 
     fn checked(location: String, bytes: &'static [u8]) -> Result<DexImage, Error> {
-        let stated = bytes.get(32..).and_then(|rest| rest.first_chunk()).map(|&word| u32::from_le_bytes(word) as usize);
-        if !bytes.starts_with(b"dex\n") {
-            return Err(Error::at(location, "not a DEX file"));
-        }
-        if stated.is_none_or(|stated| stated > bytes.len()) {
-            return Err(Error::at(location, "the DEX file is truncated"));
-        }
+        DexFile::parse_all(&location, bytes)?;
         Ok(DexImage { location, bytes })
     }
 }

@@ -8,6 +8,9 @@ pub enum Error {
     /// A file is missing or unusable. `location` is a path, or `archive!entry`.
     #[error("{}: {}", one_line(location), one_line(cause))]
     File { location: String, cause: String },
+    /// A DEX file or an archive is damaged.
+    #[error("{}", one_line(&.0.to_string()))]
+    Format(#[from] grimsey_dex::FormatError),
     /// No usable JDK; the text says what was found in its place.
     #[error("{}; install OpenJDK 17 (Debian, Ubuntu: openjdk-17-jre-headless) or name one with --java-home", one_line(.0))]
     NoJdk(String),

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::archive::Archive;
-use crate::{Error, mapping};
+use crate::{Error, archive, mapping};
 
 /// The attributes before a manifest's first blank line.
 #[derive(Debug, Default)]
@@ -15,9 +14,11 @@ impl Manifest {
     /// Reads `META-INF/MANIFEST.MF`. An archive without one has no attributes.
     pub fn read(jar: &Path) -> Result<Manifest, Error> {
         let bytes = mapping::map(jar)?;
-        let is_manifest = |name: &[u8]| name.eq_ignore_ascii_case(b"META-INF/MANIFEST.MF").then_some(());
-        match Archive::open(jar, &bytes)?.select(is_manifest)?.pop() {
-            Some(((), entry)) => Self::parse(&entry.content()?).map_err(|cause| Error::at(&entry.location, cause)),
+        let archive = archive::open(jar, &bytes)?;
+        match archive.entries(|name| name.eq_ignore_ascii_case(b"META-INF/MANIFEST.MF"))?.last() {
+            Some(entry) => {
+                Self::parse(&archive.read(entry)?).map_err(|cause| Error::at(archive.location(entry), cause))
+            }
             None => Ok(Manifest::default()),
         }
     }

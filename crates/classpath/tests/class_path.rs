@@ -42,7 +42,7 @@ fn open_one(name: &str, content: &[u8]) -> Result<ClassPath, Error> {
 
 #[test]
 fn multidex_is_in_numeric_order_and_ends_at_a_gap() {
-    let files = [dex(200_000), dex(4), dex(300_000)];
+    let files = [dex(400_000), dex(4), dex(300_000)];
     let entries = [
         ("classes3.dex", &files[2][..]),
         ("classes5.dex", b"after the gap"),
@@ -91,7 +91,7 @@ fn a_bad_file_is_one_line_with_its_name_and_the_cause() {
         ("cut.dex", &dex(1000)[..500], "truncated"),
         ("cut.apk", &whole[..500], "truncated"),
         ("inner.apk", &apk(&dex(1000)[..500]), "!classes.dex"),
-        ("flipped.apk", &flipped, "damaged"),
+        ("flipped.apk", &flipped, "!classes.dex"),
         ("app.aab", &whole, "not supported"),
         ("Main.class", b"\xCA\xFE\xBA\xBE", "name the folder"),
     ];
