@@ -1,0 +1,79 @@
+//! Runs each program of `tests/programs` and `tests/smali` in each form and mode, against its recorded output.
+//!
+//! A test is named `Program::form::mode`. `Program::hotspot` checks the recording itself. See `tests/README.md`.
+
+mod compile;
+mod program;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::process::{Command, ExitCode};
+use std::sync::Arc;
+use std::{env, fs};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use similar::TextDiff;
+
+use program::{Form, Program};
+use support::{tools, vm};
+
+fn main() -> ExitCode {
+    let mut trials = Vec::new();
+    for program in program::all().into_iter().map(Arc::new) {
+        if program.forms.contains(&Form::Class) {
+            let program = program.clone();
+            trials.push(Trial::test(format!("{}::hotspot", program.name), move || on_hotspot(&program)));
+        }
+        for &form in &program.forms {
+            for (mode, options) in modes(&program) {
+                let (name, program) = (format!("{}::{}::{mode}", program.name, form.name()), program.clone());
+                trials.push(Trial::test(name, move || {
+                    check(&program, &run(vm::command().args(options.split_whitespace()), &program, form))
+                }));
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn modes(program: &Program) -> [(&'static str, String); 4] {
+    [
+        ("interpreter", "--tier interpreter".to_owned()),
+        ("default", String::new()),
+        ("eager", "--eager".to_owned()),
+        ("stress", format!("--eager --verify-heap --gc-stress {}", program.gc_stress)),
+    ]
+}
+
+fn on_hotspot(program: &Program) -> Result<(), Failed> {
+    let mut java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    let outcome = run(java.arg("-XX:-OmitStackTraceInFastThrow"), program, Form::Class);
+    if env::var_os("GRIMSEY_TEST_RECORD").is_some() {
+        fs::write(&program.expected_stdout, &outcome.stdout)?;
+        program.expected_stderr.iter().try_for_each(|file| fs::write(file, &outcome.stderr))?;
+    }
+    check(program, &outcome)
+}
+
+fn run(vm: &mut Command, program: &Program, form: Form) -> vm::Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    vm.current_dir(&folder).args(&program.options).arg("-cp").arg(compile::artifact(program, form));
+    vm::run(vm.arg(&program.main_class).args(&program.args))
+}
+
+fn check(program: &Program, outcome: &vm::Outcome) -> Result<(), Failed> {
+    let stdout = fs::read_to_string(&program.expected_stdout)?;
+    let stderr = program.expected_stderr.as_ref().map(fs::read_to_string).transpose()?.unwrap_or_default();
+    let mut faults = difference("stdout", &stdout, &outcome.stdout) + &difference("stderr", &stderr, &outcome.stderr);
+    if outcome.exit_code() != Some(program.exit_code) {
+        faults += &format!("expected exit code {}\n", program.exit_code);
+    }
+    if faults.is_empty() { Ok(()) } else { Err(format!("{outcome}{faults}").into()) }
+}
+
+/// The start of a unified diff, which is empty if the texts are equal.
+fn difference(stream: &str, expected: &str, actual: &str) -> String {
+    let diff = TextDiff::from_lines(expected, actual);
+    let text = diff.unified_diff().context_radius(1).header(&format!("expected {stream}"), "actual").to_string();
+    text.split_inclusive('\n').take(40).collect()
+}
