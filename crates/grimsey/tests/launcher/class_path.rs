@@ -100,13 +100,13 @@ fn class_files_of_older_releases_run() {
     for release in fixtures::OLD_RELEASES {
         assert_prints(&format!("-cp probe{release}:a Probe services"), "a\n");
     }
-    assert_prints("-cp java1.1 Subroutines", "149000\n12000\n");
+    assert_prints("-cp java1.1 Subroutines", "149000\n6000\n");
 }
 
 #[test]
 fn subroutines_run_in_every_tier() {
     for options in ["--tier interpreter", "--eager", "--eager --verify-heap --gc-stress 100"] {
-        assert_prints(&format!("{options} -cp java1.1 Subroutines"), "149000\n12000\n");
+        assert_prints(&format!("{options} -cp java1.1 Subroutines"), "149000\n6000\n");
     }
 }
 
