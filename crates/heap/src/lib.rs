@@ -1,0 +1,23 @@
+//! A generational, moving, precise collector: a copying nursery, a card table and a mark-compact old space.
+//!
+//! It knows nothing of Java. An object is a run of 8-byte words whose first four bytes refer to its class, which is
+//! itself an object; everything else it learns through [`Model`]. Stopping threads is the caller's job.
+//!
+//! Internal to grimsey: this API changes without notice.
+
+mod bitmap;
+pub mod cards;
+mod heap;
+mod major;
+mod minor;
+mod model;
+mod reference;
+mod region;
+mod sizing;
+mod space;
+mod verify;
+
+pub use heap::{Collection, Config, Heap, MAX_HEAP};
+pub use model::{Edges, Model, Tracer};
+pub use reference::{Ref, Slot};
+pub use region::Region;

@@ -1,0 +1,62 @@
+//! The heap verifier.
+
+use crate::bitmap::Bitmap;
+use crate::{Edges, Heap, Model, Ref, Slot, cards};
+
+pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> {
+    let spaces = [heap.old.range(), heap.eden.range(), heap.survivors.range()];
+    let in_use = |object: Ref| spaces.iter().any(|space| space.contains(&object.address()));
+    let mut starts = Bitmap::new(heap.region.start()..heap.region.end()).map_err(|error| error.to_string())?;
+    for space in &spaces {
+        let mut address = space.start;
+        while address < space.end {
+            // SAFETY: the address is in a space, and nothing moves meanwhile.
+            let class = unsafe { Ref::at(address).header() }.get();
+            if class.is_null() && *space == heap.eden.range() {
+                // The unused end of an allocation buffer.
+                address += 8;
+            } else if in_use(class) {
+                starts.set(address..address + 8);
+                address += M::size(Ref::at(address));
+            } else {
+                return Err(format!("the object at {address:#x} has the class {:#x}", class.address()));
+            }
+        }
+    }
+
+    let is_valid = |object: Ref| object.is_null() || (in_use(object) && starts.get(object.address()));
+    let mut fault = None;
+    let mut report = |holder: Ref, slot: &Slot, cause: &str| {
+        let owner = if holder.is_null() { "the roots".into() } else { format!("the object {:#x}", holder.address()) };
+        let (at, value) = (slot.address(), slot.get().address());
+        fault.get_or_insert(format!("the slot at {at:#x} of {owner} holds {value:#x}, {cause}"));
+    };
+    model.roots(Edges::All, &mut |slot| {
+        if !is_valid(slot.get()) {
+            report(Ref::NULL, slot, "which is no object");
+        }
+    });
+    for space in &spaces {
+        let mut address = starts.find(true, space.clone());
+        while address < space.end {
+            let object = Ref::at(address);
+            let extent = address..address + M::size(object);
+            let is_covered = |slot: &Slot| match M::elements(object) {
+                Some(_) => cards::is_dirty(slot.address()),
+                None => extent.clone().step_by(8).any(cards::is_dirty),
+            };
+            let mut visit = |slot: &Slot| {
+                if !is_valid(slot.get()) {
+                    report(object, slot, "which is no object");
+                } else if heap.is_young(slot.get()) && !heap.is_young(object) && !is_covered(slot) {
+                    report(object, slot, "which is young, but the card is clean");
+                }
+            };
+            // SAFETY: `object` was found by walking the space.
+            visit(unsafe { object.header() });
+            model.trace(object, Edges::All, &mut visit);
+            address = starts.find(true, extent.end..space.end);
+        }
+    }
+    fault.map_or(Ok(()), Err)
+}
