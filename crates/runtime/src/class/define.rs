@@ -1,0 +1,254 @@
+//! Turning a definition into a class: supertypes, layout, vtable and the class object.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{ClassDef, FieldDef, Insn, MethodDef, access};
+use grimsey_heap::Slot;
+use parking_lot::Mutex;
+
+use super::fields::{Field, lay_out};
+use super::initialize::{INITIALIZED, LINKED};
+use super::{Members, itable, supertypes, vtable};
+use crate::jdk17::{self, CLASS_COMPONENT, CLASS_DATA, CLASS_DOMAIN, CLASS_LOADER, CLASS_MODULE};
+use crate::layout::{HEADER_SIZE, Shape, class as at};
+use crate::{Class, Form, Handle, Loader, Method, Name, Result, Thread, errors, immortal, text, vm};
+
+const SYNTHESIZED_FLAGS: u16 = access::FINAL | access::ABSTRACT;
+
+/// How a class is to be defined.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub loader: &'static Loader,
+    /// The `ProtectionDomain`, or null.
+    pub domain: Handle,
+    pub class_data: Handle,
+    /// No loader finds it by name.
+    pub hidden: bool,
+    /// The nest that it joins, whatever its attributes say.
+    pub nest_host: Option<&'static Class>,
+    /// A class whose access rights it has too.
+    pub proxy_for: Option<&'static Class>,
+    /// Exempt from access checks.
+    pub trusted: bool,
+    /// Where it came from, for `-verbose:class`.
+    pub origin: &'a str,
+}
+
+impl<'a> Definition<'a> {
+    pub fn new(loader: &'static Loader, origin: &'a str) -> Definition<'a> {
+        let (domain, class_data) = (Handle::NULL, Handle::NULL);
+        Definition { loader, domain, class_data, hidden: false, nest_host: None, proxy_for: None, trusted: false, origin }
+    }
+}
+
+impl Class {
+    /// Threads may race to define a boot class, and all get the winner's. In any other loader a second definition throws.
+    pub fn define(t: &mut Thread, def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
+        t.check_stack()?;
+        let (superclass, interfaces) = supertypes::resolve(t, &def, how.loader)?;
+        let mut class = Class::blank(def.name, def.flags, Form::Declared(def.format), how.loader, superclass, interfaces);
+        class.state = AtomicU8::new(LINKED);
+        class.is_hidden = how.hidden;
+        class.proxy_for = how.proxy_for;
+        class.is_trusted = how.trusted || how.loader.is_boot() || superclass.is_some_and(|parent| parent.ancestry().any(|class| class.name == jdk17::MAGIC_ACCESSOR));
+        class.nest_host = how.nest_host.map(OnceLock::from).unwrap_or_default();
+        class.permitted_subclasses = def.permitted_subclasses;
+        if let Some(index) = def.methods.iter().position(|method| method.name == b"finalize" && method.descriptor == b"()V") {
+            let is_empty = || def.source.lower(index).is_ok_and(|body| matches!(body.insns[..], [Insn::Return { .. }]));
+            class.has_finalizer = def.methods[index].flags & (access::ABSTRACT | access::STATIC) == 0 && !is_empty();
+        }
+        class.source = Some(def.source);
+        let instance_offsets = class.lay_out_instances(&def.fields);
+        let class = immortal(class);
+        supertypes::check(t, class)?;
+
+        let (methods, vtable) = link_methods(t, class, &def.methods)?;
+        let static_kinds: Vec<Kind> = kinds(&def.fields, true).collect();
+        let statics = lay_out((at::VTABLE + 4 * vtable.len()) as u32, &static_kinds);
+        let (mut instance_offsets, mut static_offsets) = (instance_offsets.into_iter(), statics.offsets.into_iter());
+        let fields = def.fields.into_iter().zip(0..).map(|(field, index)| {
+            let offsets = if field.flags & access::STATIC == 0 { &mut instance_offsets } else { &mut static_offsets };
+            let FieldDef { name, descriptor, flags, initial } = field;
+            let (kind, offset) = (kind_of(descriptor), offsets.next().unwrap_or_default());
+            Field { class, name, descriptor, flags, kind, index, offset, initial: initial.filter(|_| flags & access::STATIC != 0).map(Box::new) }
+        });
+        let fields = fields.collect();
+        let injected = class.injected_fields().iter().map(|field| field.0).zip(instance_offsets).collect();
+        let signatures = methods.iter().map(|method| method.signature).collect();
+        class.members.get_or_init(|| Members { fields, injected, methods, signatures, vtable, static_references: statics.references });
+
+        class.create_object(t, statics.end as usize)?;
+        if vm().classes.class_class.get().is_some() {
+            CLASS_DOMAIN.set(t, class.handle(), how.domain);
+            CLASS_DATA.set(t, class.handle(), how.class_data);
+        }
+        let winner = how.loader.adopt(class, !how.hidden);
+        if winner == class {
+            vm().stats.classes_loaded.add(1);
+            if vm().options.verbose_class {
+                println!("[info][class,load] {} source: {}", class.java_name(), how.origin);
+            }
+        } else if !how.loader.is_boot() {
+            let (loader, name, category) = (how.loader.describe(t), class.java_name(), winner.category());
+            return Err(t.throw(errors::LINKAGE, format!("loader {loader} attempted duplicate {category} definition for {name}.")));
+        }
+        Ok(winner)
+    }
+
+    /// The class of arrays of this one.
+    #[inline]
+    pub fn array_class(&'static self, t: &mut Thread) -> Result<&'static Class> {
+        self.array_class.get().copied().map_or_else(|| self.define_array_class(t), Ok)
+    }
+
+    #[cold]
+    fn define_array_class(&'static self, t: &mut Thread) -> Result<&'static Class> {
+        let (object, interfaces) = (jdk17::OBJECT.get(t)?, vec![jdk17::CLONEABLE.get(t)?, jdk17::SERIALIZABLE.get(t)?]);
+        let name = [b"[", &self.descriptor()[..]].concat().leak();
+        let flags = self.flags & access::PUBLIC | SYNTHESIZED_FLAGS;
+        let mut class = Class::blank(name, flags, Form::Array { component: self }, self.loader, Some(object), interfaces);
+        class.shape = if self.is_primitive() { Shape::PrimitiveArray } else { Shape::ReferenceArray };
+        class.members = Members { vtable: object.members().vtable.clone(), ..Members::default() }.into();
+        let class = immortal(class);
+        class.create_object(t, at::VTABLE + 4 * object.members().vtable.len())?;
+        CLASS_COMPONENT.set(t, class.handle(), self.handle());
+        class.object(t).set_ref(at::ELEMENT_CLASS, self.handle().get(t));
+        class.object(t).set(at::ELEMENT_SHIFT, class.element_kind().size().ilog2() as u8);
+        self.loader.adopt(class, false);
+        Ok(self.array_class.get_or_init(|| class))
+    }
+
+    fn blank(name: Name, flags: u16, form: Form, loader: &'static Loader, superclass: Option<&'static Class>, interfaces: Vec<&'static Class>) -> Class {
+        Class {
+            name,
+            flags,
+            form,
+            serial: vm().classes.next_serial.fetch_add(1, Relaxed),
+            loader,
+            superclass,
+            all_interfaces: supertypes::all_interfaces(superclass, &interfaces),
+            interfaces: interfaces.into(),
+            permitted_subclasses: None,
+            is_hidden: false,
+            instance_size: 0,
+            proxy_for: None,
+            is_trusted: false,
+            has_finalizer: superclass.is_some_and(|parent| parent.has_finalizer),
+            depth: superclass.map_or(0, |parent| parent.depth + 1),
+            shape: superclass.map_or(Shape::Plain, |parent| parent.shape),
+            fields_end: superclass.map_or(HEADER_SIZE as u32, |parent| parent.fields_end),
+            reference_offsets: Box::default(),
+            object: Slot::default(),
+            source: None,
+            members: OnceLock::new(),
+            details: OnceLock::new(),
+            nest_host: OnceLock::new(),
+            array_class: OnceLock::new(),
+            state: AtomicU8::new(INITIALIZED),
+            initializer: AtomicU32::new(0),
+            itable: Mutex::default(),
+            holdings: Mutex::default(),
+        }
+    }
+
+    fn injected_fields(&self) -> &'static [(Name, Kind)] {
+        if self.loader.is_boot() { jdk17::injected_fields(self.name) } else { &[] }
+    }
+
+    /// Returns the offsets of the instance fields, and then those of the injected ones.
+    fn lay_out_instances(&mut self, fields: &[FieldDef]) -> Vec<u32> {
+        let kinds: Vec<Kind> = kinds(fields, false).chain(self.injected_fields().iter().map(|field| field.1)).collect();
+        let layout = lay_out(self.fields_end, &kinds);
+        let inherited = self.superclass.map_or(&[][..], |parent| &parent.reference_offsets);
+        let mut references: Vec<u32> = inherited.iter().copied().chain(layout.references.step_by(4)).collect();
+        if self.loader.is_boot()
+            && let Some(shape) = jdk17::special_shape(self.name)
+        {
+            self.shape = shape;
+            if self.superclass.is_some_and(|parent| parent.name == jdk17::REFERENCE) {
+                references.retain(|&offset| offset as usize != jdk17::REFERENT.offset());
+            }
+        }
+        if self.shape == Shape::Plain && references.last().is_some_and(|&offset| offset / 4 >= u64::BITS) {
+            self.shape = Shape::Wide;
+        }
+        self.reference_offsets = references.into();
+        self.fields_end = layout.end;
+        self.instance_size = if self.shape == Shape::Class { 0 } else { layout.end.next_multiple_of(8) };
+        layout.offsets
+    }
+
+    /// Allocates the class object. Nothing keeps it alive until a loader adopts the class.
+    fn create_object(&'static self, t: &mut Thread, size: usize) -> Result<()> {
+        let (size, class_class) = (size.next_multiple_of(8), vm().classes.class_class.get().copied());
+        let handle = t.allocate(size, class_class, None)?;
+        let object = handle.obj(t);
+        self.object.set(object.to_ref());
+        object.set(at::METADATA, std::ptr::from_ref(self) as u64);
+        object.set(at::ITABLE, itable::empty_table());
+        let mapped = self.reference_offsets.iter().filter_map(|offset| 1u64.checked_shl(offset / 4));
+        object.set(at::REFERENCE_MAP, mapped.sum::<u64>());
+        object.set(at::INSTANCE_SIZE, self.instance_size);
+        object.set(at::SHAPE, self.shape as u8);
+        object.set(at::OWN_SIZE, size as u32);
+        object.set(at::CHECK_OFFSET, self.display_offset().unwrap_or(0));
+        object.set(at::KEY, self.key());
+        for ancestor in self.ancestry() {
+            if let Some(offset) = ancestor.display_offset() {
+                object.set_ref(offset as usize, ancestor.handle().get(t));
+            }
+        }
+        for (index, method) in self.members().vtable.iter().enumerate() {
+            object.set(at::VTABLE + 4 * index, method.id.0);
+        }
+        if class_class.is_some() {
+            CLASS_LOADER.set(t, handle, self.loader.handle());
+            let package = if self.innermost().is_primitive() { b"java/lang" } else { self.package() };
+            CLASS_MODULE.set(t, handle, self.loader.module_for(t, package));
+        }
+        if vm().heap.lock().is_young(object.to_ref()) {
+            vm().classes.young.lock().push(self);
+        }
+        Ok(())
+    }
+
+    /// Where the class objects of this class's subclasses refer to it, unless it is a secondary supertype.
+    pub(crate) fn display_offset(&self) -> Option<u32> {
+        let is_primary = matches!(self.form, Form::Declared(_)) && !self.is_interface() && (self.depth as usize) < at::DISPLAY_LENGTH;
+        is_primary.then_some(at::DISPLAY as u32 + 4 * self.depth)
+    }
+}
+
+pub(super) fn primitive(t: &mut Thread, letter: u8) -> Result<&'static Class> {
+    let name = text::primitive_name(letter).unwrap_or_default().as_bytes();
+    let mut class = Class::blank(name, access::PUBLIC | SYNTHESIZED_FLAGS, Form::Primitive(letter), Loader::boot(), None, Vec::new());
+    class.members = Members::default().into();
+    let class = immortal(class);
+    class.create_object(t, at::VTABLE)?;
+    Ok(Loader::boot().adopt(class, false))
+}
+
+fn kind_of(descriptor: &[u8]) -> Kind {
+    Kind::of(descriptor).unwrap_or(Kind::Reference)
+}
+
+fn kinds(fields: &[FieldDef], is_static: bool) -> impl Iterator<Item = Kind> {
+    fields.iter().filter(move |field| (field.flags & access::STATIC != 0) == is_static).map(|field| kind_of(field.descriptor))
+}
+
+/// Returns the class's methods and its vtable.
+fn link_methods(t: &mut Thread, class: &'static Class, defs: &[MethodDef<'static>]) -> Result<(&'static [Method], Box<[&'static Method]>)> {
+    let ids = vm().classes.entries.take(defs.len()).ok_or_else(|| t.throw_too_many_methods())?;
+    let mut methods: Vec<Method> = defs.iter().zip(ids).zip(0..).map(|((def, id), index)| Method::new(id, class, index, *def)).collect();
+    let entries = vtable::assign(class, &mut methods).map_err(|fixed| {
+        let (owner, name, descriptor) = (fixed.class.java_name(), text::display(fixed.name), text::display(fixed.descriptor));
+        t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {} overrides final method {owner}.{name}{descriptor}", class.java_name()))
+    })?;
+    let methods: &'static [Method] = methods.leak();
+    methods.iter().for_each(Method::publish);
+    let inherited = class.superclass.map_or(&[][..], |parent| &parent.members().vtable);
+    let vtable = entries.iter().enumerate().map(|(index, own)| own.map_or_else(|| inherited[index], |own| &methods[own]));
+    Ok((methods, vtable.collect()))
+}

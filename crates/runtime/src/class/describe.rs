@@ -1,0 +1,59 @@
+//! Classes in names and messages, worded as HotSpot words them.
+
+use grimsey_bytecode::access;
+
+use crate::jdk17::{CLASS_MODULE, LOADER_NAME_AND_ID, MODULE_NAME};
+use crate::{Class, Form, Loader, Thread, text};
+
+impl Class {
+    /// What `Class.getName` gives.
+    pub fn java_name(&'static self) -> String {
+        let (name, innermost) = (text::dotted(self.name), self.innermost());
+        match name.strip_suffix(';') {
+            _ if !innermost.is_hidden => name,
+            Some(array) => format!("{array}/{:#018x};", innermost.serial),
+            None => format!("{name}/{:#018x}", innermost.serial),
+        }
+    }
+
+    pub fn descriptor(&self) -> Vec<u8> {
+        match self.form {
+            Form::Primitive(letter) => vec![letter],
+            Form::Array { .. } => self.name.to_vec(),
+            Form::Declared(_) => [b"L", self.name, b";"].concat(),
+        }
+    }
+
+    pub(crate) fn category(&self) -> &'static str {
+        match self.flags {
+            flags if flags & access::INTERFACE != 0 => "interface",
+            flags if flags & access::ABSTRACT != 0 => "abstract class",
+            _ => "class",
+        }
+    }
+
+    /// As in `A and B are in unnamed module of loader 'app'`.
+    pub(crate) fn describe_places(&'static self, t: &Thread, other: &'static Class) -> String {
+        let (place, other_place) = (self.describe_place(t), other.describe_place(t));
+        if place == other_place {
+            format!("{} and {} are in {place}", self.java_name(), other.java_name())
+        } else {
+            format!("{} is in {place}; {} is in {other_place}", self.java_name(), other.java_name())
+        }
+    }
+
+    fn describe_place(&'static self, t: &Thread) -> String {
+        let module = match CLASS_MODULE.of(self.object(t)).and_then(|module| MODULE_NAME.of(module)) {
+            Some(name) => format!("module {}", name.string_lossy()),
+            None => "unnamed module".into(),
+        };
+        format!("{module} of loader {}", self.loader.describe(t))
+    }
+}
+
+impl Loader {
+    pub(crate) fn describe(&'static self, t: &Thread) -> String {
+        let name = self.handle().get(t).and_then(|loader| LOADER_NAME_AND_ID.of(loader));
+        name.map_or_else(|| "'bootstrap'".into(), |name| name.string_lossy())
+    }
+}

@@ -1,0 +1,126 @@
+//! Interface tables: for each class, a hash table that remembers the target of each interface method that has been called
+//! on it, and whether it is a subtype of each interface, array or deep class that it has been tested against.
+//!
+//! Compiled code probes a table without a lock. Keys are never reused, so no entry ever becomes wrong, and none holds a
+//! heap address. A table is a word with the mask for byte offsets, then the entries, each a key below a value.
+
+use std::sync::atomic::{AtomicU64, Ordering::*};
+
+use crate::layout::class::ITABLE;
+use crate::{Class, Method, MethodId, Obj, Result, Thread};
+
+/// A key's low bits say little: ids are 16 bytes apart.
+pub(crate) const KEY_SHIFT: u32 = 4;
+pub(crate) const IS_SUBTYPE: u32 = 1;
+const IS_NO_SUBTYPE: u32 = 2;
+
+static EMPTY: [AtomicU64; 2] = [AtomicU64::new(0), AtomicU64::new(0)];
+
+pub(super) struct Owner {
+    table: &'static [AtomicU64],
+    used: usize,
+    /// The class's copies of the default methods that it inherits.
+    copies: Vec<&'static Method>,
+}
+
+impl Default for Owner {
+    fn default() -> Owner {
+        Owner { table: &EMPTY, used: 0, copies: Vec::new() }
+    }
+}
+
+pub(super) fn empty_table() -> u64 {
+    EMPTY.as_ptr() as u64
+}
+
+/// The entry that has `key`, or else the free one where it belongs.
+#[inline]
+fn probe(entries: &[AtomicU64], key: u32) -> (&AtomicU64, u64) {
+    let mut index = (key >> KEY_SHIFT) as usize;
+    loop {
+        let entry = &entries[index & (entries.len() - 1)];
+        let word = entry.load(Acquire);
+        if word == 0 || word as u32 == key {
+            return (entry, word);
+        }
+        index += 1;
+    }
+}
+
+#[inline]
+fn lookup(class_object: Obj, key: u32) -> Option<u32> {
+    let table = class_object.get::<u64>(ITABLE) as *const AtomicU64;
+    // SAFETY: a table starts with its mask, has that many entries, and is never freed.
+    let entries = unsafe { std::slice::from_raw_parts(table.add(1), (*table).load(Relaxed) as usize / 8 + 1) };
+    Some((probe(entries, key).1 >> 32) as u32).filter(|&value| value != 0)
+}
+
+fn remember(class_object: Obj, key: u32, value: u32) {
+    let mut owner = class_object.as_class().itable.lock();
+    if lookup(class_object, key).is_some() {
+        return;
+    }
+    let capacity = owner.table.len() - 1;
+    if (owner.used + 1) * 2 > capacity {
+        let capacity = (capacity * 2).max(8);
+        let grown = Box::leak((0..=capacity).map(|_| AtomicU64::new(0)).collect::<Box<[_]>>());
+        grown[0].store((capacity as u64 - 1) * 8, Relaxed);
+        for word in owner.table[1..].iter().map(|entry| entry.load(Relaxed)).filter(|&word| word != 0) {
+            probe(&grown[1..], word as u32).0.store(word, Relaxed);
+        }
+        owner.table = grown;
+        std::sync::atomic::fence(Release);
+        class_object.set(ITABLE, grown.as_ptr() as u64);
+    }
+    probe(&owner.table[1..], key).0.store(u64::from(value) << 32 | u64::from(key), Release);
+    owner.used += 1;
+}
+
+/// Tests for a subtype, and leaves the answer where compiled code finds it.
+pub(crate) fn check_subtype(class_object: Obj, target: &'static Class) -> bool {
+    let answer = class_object.as_class().is_subtype_of(target);
+    remember(class_object, target.key(), if answer { IS_SUBTYPE } else { IS_NO_SUBTYPE });
+    answer
+}
+
+impl Class {
+    /// Odd, so that it is no method's id.
+    pub(super) fn key(&self) -> u32 {
+        self.serial << KEY_SHIFT | 1
+    }
+
+    /// The method that a virtual or interface call of `method` runs on an instance of this class.
+    /// Collects only in order to throw.
+    #[inline]
+    pub fn select(&'static self, t: &mut Thread, method: &'static Method) -> Result<&'static Method> {
+        if let Some(index) = method.vtable_index() {
+            return Ok(self.members().vtable[index as usize]);
+        }
+        if !method.class.is_interface() || method.is_private() {
+            return Ok(method);
+        }
+        match lookup(self.object(t), method.id.0) {
+            Some(target) => Ok(MethodId(target).method()),
+            None => self.select_and_remember(t, method),
+        }
+    }
+
+    #[cold]
+    fn select_and_remember(&'static self, t: &mut Thread, method: &'static Method) -> Result<&'static Method> {
+        let mut target = self.select_interface_method(t, method)?;
+        if target.class.is_interface() {
+            target = self.copy_of(target).ok_or_else(|| t.throw_too_many_methods())?;
+        }
+        remember(self.object(t), method.id.0, target.id.0);
+        Ok(target)
+    }
+
+    fn copy_of(&'static self, default: &'static Method) -> Option<&'static Method> {
+        let copies = &mut self.itable.lock().copies;
+        if let Some(copy) = copies.iter().find(|copy| copy.class == default.class && copy.index == default.index) {
+            return Some(copy);
+        }
+        copies.push(default.copy_for(self)?);
+        copies.last().copied()
+    }
+}

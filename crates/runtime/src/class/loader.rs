@@ -1,0 +1,209 @@
+//! Class loaders: which classes each knows, and finding the rest.
+
+use std::sync::atomic::{AtomicU64, Ordering::*};
+
+use foldhash::{HashMap, HashMapExt};
+use grimsey_bytecode::descriptor;
+use grimsey_heap::{Edges, Ref, Slot, cards};
+use parking_lot::Mutex;
+
+use crate::jdk17::{self, LOAD_CLASS, LOADER_METADATA, LOADER_PARENT, LOADER_UNNAMED_MODULE};
+use crate::{Class, Handle, Name, Obj, Result, Thread, errors, immortal, text, vm};
+
+const MAX_DIMENSIONS: usize = 255;
+
+pub struct Loader {
+    /// The `ClassLoader`, or null for the boot loader. That object keeps this slot up to date.
+    pub(super) object: Slot,
+    /// One of the JDK's three, which all leave the boot loader's `java` packages to it.
+    is_builtin: bool,
+    is_privileged: bool,
+    /// Reflection's loaders resolve names in their parents.
+    stands_for: Option<&'static Loader>,
+    tables: Mutex<Tables>,
+}
+
+struct Tables {
+    /// The classes that this loader has defined or been asked for.
+    known: HashMap<Name, &'static Class>,
+    /// Hidden classes and arrays too.
+    defined: Vec<&'static Class>,
+    modules: Vec<&'static Slot>,
+    /// The packages of its named modules. The boot loader's unnamed module has the empty name.
+    packages: HashMap<Box<[u8]>, &'static Slot>,
+}
+
+impl Loader {
+    pub(super) fn new(object: Ref, is_builtin: bool, is_privileged: bool, stands_for: Option<&'static Loader>) -> Loader {
+        let tables = Tables { known: HashMap::new(), defined: Vec::new(), modules: Vec::new(), packages: HashMap::new() };
+        Loader { object: Slot::new(object), is_builtin, is_privileged, stands_for, tables: Mutex::new(tables) }
+    }
+
+    pub fn boot() -> &'static Loader {
+        &vm().classes.boot
+    }
+
+    /// The loader that a `ClassLoader` object, or null, stands for.
+    pub fn of(t: &Thread, object: Handle) -> &'static Loader {
+        let Some(obj) = object.get(t) else { return Loader::boot() };
+        if let Some(loader) = Loader::attached_to(obj) {
+            return loader;
+        }
+        let class = obj.class();
+        let is_builtin = class.superclass.is_some_and(|parent| parent.name == jdk17::BUILTIN_LOADER) && class.loader.is_boot();
+        let parent = LOADER_PARENT.get(t, object);
+        let stands_for = (class.name == jdk17::DELEGATING_LOADER).then(|| Loader::of(t, parent));
+        let mut loaders = vm().classes.loaders.lock();
+        Loader::attached_to(obj).unwrap_or_else(|| {
+            let loader = immortal(Loader::new(obj.to_ref(), is_builtin, is_builtin && parent.is_null(), stands_for));
+            loaders.push(loader);
+            LOADER_METADATA.set(t, object, std::ptr::from_ref(loader) as u64);
+            loader
+        })
+    }
+
+    pub(crate) fn attached_to(object: Obj) -> Option<&'static Loader> {
+        // SAFETY: the field is zero, or was set by `of`.
+        unsafe { (AtomicU64::from_ptr((object.address() + LOADER_METADATA.offset()) as *mut u64).load(Acquire) as *const Loader).as_ref() }
+    }
+
+    pub fn is_boot(&self) -> bool {
+        std::ptr::eq(self, Loader::boot())
+    }
+
+    /// Whether it is the boot or the platform loader.
+    pub fn is_privileged(&self) -> bool {
+        self.is_privileged
+    }
+
+    pub(crate) fn is_immortal(&self) -> bool {
+        self.is_builtin
+    }
+
+    pub fn handle(&'static self) -> Handle {
+        Handle::to(&self.object)
+    }
+
+    pub fn loaded(&self, name: &[u8]) -> Option<&'static Class> {
+        self.tables.lock().known.get(name).copied()
+    }
+
+    pub fn defined_classes(&self) -> Vec<&'static Class> {
+        self.tables.lock().defined.clone()
+    }
+
+    /// Finds a class or an array class. Throws `NoClassDefFoundError` if there is none.
+    pub fn resolve(&'static self, t: &mut Thread, name: &[u8]) -> Result<&'static Class> {
+        t.scope(|t| {
+            let cause = match self.load(t, name) {
+                Ok(Some(class)) => return Ok(class),
+                Ok(None) => Handle::NULL,
+                Err(_) => t.catch(errors::CLASS_NOT_FOUND)?,
+            };
+            Err(t.throw_caused(errors::NO_CLASS_DEF_FOUND, Some(&text::display(name)), cause))
+        })
+    }
+
+    /// Finds the type that a field descriptor, or `V`, names.
+    pub fn resolve_type(&'static self, t: &mut Thread, descriptor: &[u8]) -> Result<&'static Class> {
+        match descriptor {
+            [letter] if let Some(primitive) = vm().classes.primitive(*letter) => Ok(primitive),
+            _ => self.resolve(t, descriptor::class_name(descriptor)),
+        }
+    }
+
+    /// Finds a class or an array class. What `loadClass` throws is passed on.
+    pub fn load(&'static self, t: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
+        if let Some(class) = self.loaded(name) {
+            return Ok(Some(class));
+        }
+        if let Some(parent) = self.stands_for {
+            return match Loader::boot().load(t, name)? {
+                None => parent.load(t, name),
+                found => Ok(found),
+            };
+        }
+        let found = if name.starts_with(b"[") {
+            self.load_array(t, name)?
+        } else if self.is_boot() {
+            vm().library.define_boot_class(t, name)?
+        } else if self.is_builtin && name.starts_with(b"java/") && let Some(class) = Loader::boot().load(t, name)? {
+            Some(class)
+        } else {
+            t.scope(|t| {
+                let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+                let dotted = t.new_string_mutf8(&dotted)?;
+                let class = LOAD_CLASS.call(t, &[self.handle().into(), dotted.into()])?.handle();
+                Ok(class.get(t).map(Obj::as_class).filter(|class| class.name == name && !class.is_hidden))
+            })?
+        };
+        Ok(found.map(|class| *self.tables.lock().known.entry(class.name).or_insert(class)))
+    }
+
+    fn load_array(&'static self, t: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
+        let dimensions = name.iter().take_while(|&&byte| byte == b'[').count();
+        let innermost = match &name[dimensions..] {
+            _ if dimensions > MAX_DIMENSIONS => None,
+            [b'L', inner @ .., b';'] if !inner.starts_with(b"[") => self.load(t, inner)?,
+            [letter] if *letter != b'V' => vm().classes.primitive(*letter),
+            _ => None,
+        };
+        innermost.map(|innermost| (0..dimensions).try_fold(innermost, |class, _| class.array_class(t))).transpose()
+    }
+
+    /// Records a new class, which this loader keeps alive. If it is `named`, returns the class that now has its name.
+    pub(super) fn adopt(&self, class: &'static Class, named: bool) -> &'static Class {
+        let mut tables = self.tables.lock();
+        tables.defined.push(class);
+        if named { tables.known.entry(class.name).or_insert(class) } else { class }
+    }
+
+    /// Gives `packages`, named as in `java/lang`, to a module. Fails with one that a module has already.
+    pub fn define_module<'p>(&self, _: &Thread, module: Handle, packages: &'p [Vec<u8>]) -> std::result::Result<(), &'p [u8]> {
+        let mut tables = self.tables.lock();
+        if let Some(taken) = packages.iter().find(|package| tables.packages.contains_key(package.as_slice())) {
+            return Err(taken);
+        }
+        let slot = immortal(Slot::new(module.to_ref()));
+        tables.modules.push(slot);
+        tables.packages.extend(packages.iter().map(|package| (package.as_slice().into(), slot)));
+        if !self.is_boot() {
+            cards::mark(self.object.get().address());
+        }
+        Ok(())
+    }
+
+    /// The named module that has a package, or null.
+    pub fn named_module(&self, package: &[u8]) -> Handle {
+        self.tables.lock().packages.get(package).map_or(Handle::NULL, |slot| Handle::to(slot))
+    }
+
+    /// Null early in the boot.
+    pub(super) fn module_for(&'static self, t: &Thread, package: &[u8]) -> Handle {
+        match self.named_module(package) {
+            module if !module.is_null() => module,
+            _ if self.is_boot() => self.named_module(b""),
+            _ => LOADER_UNNAMED_MODULE.get(t, self.handle()),
+        }
+    }
+
+    /// Visits the slots that belong to the loader's object.
+    pub(crate) fn trace(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+        let tables = self.tables.lock();
+        visit(&self.object);
+        tables.modules.iter().for_each(|module| visit(module));
+        if edges == Edges::Major {
+            tables.defined.iter().chain(tables.known.values()).for_each(|class| visit(&class.object));
+        }
+    }
+
+    /// Returns the number of classes that die with it.
+    pub(super) fn unload(&self) -> u64 {
+        let mut tables = self.tables.lock();
+        self.object.set(Ref::NULL);
+        (tables.known, tables.modules, tables.packages) = Default::default();
+        let classes = std::mem::take(&mut tables.defined);
+        classes.iter().for_each(|class| class.object.set(Ref::NULL));
+        classes.iter().filter(|class| class.source().is_some()).count() as u64
+    }
+}

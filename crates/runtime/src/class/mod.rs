@@ -1,0 +1,220 @@
+//! Classes. Each is native metadata, which never moves, and a class object in the heap, which does.
+
+mod access;
+mod define;
+mod describe;
+mod fields;
+mod initialize;
+pub(crate) mod itable;
+mod loader;
+mod lookup;
+mod method;
+pub(crate) mod method_id;
+mod registry;
+mod supertypes;
+mod vtable;
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, AtomicU32};
+
+pub use define::Definition;
+pub use fields::Field;
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{ClassDetails, ClassSource, Format, access as flags};
+use grimsey_heap::{Slot, cards};
+pub use loader::Loader;
+pub use method::Method;
+pub(crate) use method::{Behaviour, Program};
+pub use method_id::MethodId;
+use parking_lot::Mutex;
+pub use registry::Classes;
+
+use crate::jit::Holdings;
+use crate::layout::Shape;
+use crate::{Handle, Name, Obj, Thread, immortal};
+
+#[derive(Clone, Copy)]
+pub enum Form {
+    /// A class or an interface.
+    Declared(Format),
+    Array { component: &'static Class },
+    /// With its descriptor's letter; `void` is one too.
+    Primitive(u8),
+}
+
+pub struct Class {
+    /// As in class files; `int` for a primitive type. A hidden class has the name that its file gave it.
+    pub name: Name,
+    pub flags: u16,
+    pub form: Form,
+    /// Never reused.
+    pub serial: u32,
+    pub loader: &'static Loader,
+    /// `Object` for interfaces and arrays.
+    pub superclass: Option<&'static Class>,
+    pub interfaces: Box<[&'static Class]>,
+    /// Every interface that this class implements or extends, once each.
+    pub all_interfaces: Box<[&'static Class]>,
+    pub permitted_subclasses: Option<Vec<Name>>,
+    pub is_hidden: bool,
+    pub instance_size: u32,
+    /// The class whose access rights this one has too.
+    pub(crate) proxy_for: Option<&'static Class>,
+    /// Exempt from access checks.
+    pub(crate) is_trusted: bool,
+    pub(crate) has_finalizer: bool,
+    /// The number of superclasses.
+    pub(crate) depth: u32,
+    pub(crate) shape: Shape,
+    /// The end of an instance's last field.
+    fields_end: u32,
+    pub(crate) reference_offsets: Box<[u32]>,
+    /// The class object. It keeps this slot up to date; the slot does not keep it alive.
+    pub(crate) object: Slot,
+    source: Option<Box<dyn ClassSource<'static>>>,
+    members: OnceLock<Members>,
+    details: OnceLock<Box<ClassDetails<'static>>>,
+    nest_host: OnceLock<&'static Class>,
+    array_class: OnceLock<&'static Class>,
+    state: AtomicU8,
+    /// The lock id of the thread that runs the initialiser.
+    initializer: AtomicU32,
+    itable: Mutex<itable::Owner>,
+    pub(crate) holdings: Mutex<Holdings>,
+}
+
+/// The parts that refer back to their class.
+#[derive(Default)]
+struct Members {
+    fields: Box<[Field]>,
+    injected: Box<[(Name, u32)]>,
+    methods: &'static [Method],
+    /// The signature hash of each method, close together for searching.
+    signatures: Box<[u32]>,
+    vtable: Box<[&'static Method]>,
+    /// The offsets in the class object of the static references.
+    static_references: std::ops::Range<u32>,
+}
+
+impl PartialEq for Class {
+    fn eq(&self, other: &Class) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Class {
+    fn members(&self) -> &Members {
+        self.members.get().expect("a class gets its members before it is seen")
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        &self.members().fields
+    }
+
+    pub fn methods(&self) -> &'static [Method] {
+        self.members().methods
+    }
+
+    pub(crate) fn static_references(&self) -> impl Iterator<Item = usize> {
+        self.members().static_references.clone().step_by(4).map(|offset| offset as usize)
+    }
+
+    /// `None` for arrays and primitive types.
+    pub fn source(&self) -> Option<&dyn ClassSource<'static>> {
+        self.source.as_deref()
+    }
+
+    /// A handle to the class object, which needs no scope.
+    #[inline]
+    pub fn handle(&'static self) -> Handle {
+        Handle::to(&self.object)
+    }
+
+    #[inline]
+    pub fn object<'t>(&'static self, t: &'t Thread) -> Obj<'t> {
+        self.handle().obj(t)
+    }
+
+    pub fn is_interface(&self) -> bool {
+        self.flags & flags::INTERFACE != 0
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        matches!(self.form, Form::Primitive(_))
+    }
+
+    pub fn is_dex(&self) -> bool {
+        matches!(self.form, Form::Declared(Format::Dex))
+    }
+
+    pub fn is_instantiable(&self) -> bool {
+        self.flags & (flags::INTERFACE | flags::ABSTRACT) == 0 && self.shape != Shape::Class
+    }
+
+    pub fn component(&self) -> Option<&'static Class> {
+        match self.form {
+            Form::Array { component } => Some(component),
+            _ => None,
+        }
+    }
+
+    /// The class itself, or an array's innermost component.
+    pub fn innermost(&'static self) -> &'static Class {
+        self.component().map_or(self, Class::innermost)
+    }
+
+    /// How a value of this type is stored; `None` for `void`.
+    pub fn kind(&self) -> Option<Kind> {
+        match self.form {
+            Form::Primitive(letter) => Kind::of(&[letter]),
+            _ => Some(Kind::Reference),
+        }
+    }
+
+    /// For an array class.
+    #[inline]
+    pub fn element_kind(&self) -> Kind {
+        self.component().and_then(Class::kind).unwrap_or(Kind::Reference)
+    }
+
+    /// The package, as in `java/lang`.
+    pub fn package(&'static self) -> Name {
+        package_of(self.innermost().name)
+    }
+
+    /// This class and then its superclasses.
+    pub fn ancestry(&'static self) -> impl Iterator<Item = &'static Class> {
+        std::iter::successors(Some(self), |class| class.superclass)
+    }
+
+    #[inline]
+    pub fn is_subtype_of(&'static self, other: &'static Class) -> bool {
+        if self == other {
+            return true;
+        }
+        match other.form {
+            Form::Primitive(_) => false,
+            Form::Array { component } => self.component().is_some_and(|own| own.is_subtype_of(component)),
+            Form::Declared(_) if other.is_interface() => self.all_interfaces.contains(&other),
+            Form::Declared(_) => self.depth > other.depth && self.ancestry().nth((self.depth - other.depth) as usize) == Some(other),
+        }
+    }
+
+    /// Keeps `value` for as long as this class lives.
+    pub fn hold(&self, _: &Thread, value: Handle) -> Handle {
+        let slot = immortal(Slot::new(value.to_ref()));
+        self.holdings.lock().constants.push(slot);
+        self.mark_card();
+        Handle::to(slot)
+    }
+
+    /// Must follow every store to a slot that this class holds, with no safepoint between.
+    #[inline]
+    pub(crate) fn mark_card(&self) {
+        cards::mark(self.object.get().address());
+    }
+}
+
+pub(crate) fn package_of(name: &[u8]) -> &[u8] {
+    &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]
+}

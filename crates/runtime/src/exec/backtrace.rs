@@ -1,0 +1,49 @@
+//! The stack that a throwable remembers.
+//!
+//! `Throwable.backtrace` is an `int[]` of method ids and pcs. If some of the methods could be unloaded, it is an
+//! `Object[]` of that array and their classes.
+
+use grimsey_bytecode::descriptor::Kind;
+
+use crate::jdk17::{OBJECT, THROWABLE_BACKTRACE, THROWABLE_DEPTH};
+use crate::{Activation, Class, Handle, MethodId, Result, Thread};
+
+/// As HotSpot's `MaxJavaStackTraceDepth`.
+const MAX_DEPTH: usize = 1024;
+const NATIVE: u32 = u32::MAX;
+
+pub struct Backtrace;
+
+impl Backtrace {
+    /// Records the thread's stack in `throwable`, without the frames that are making it.
+    pub fn fill(t: &mut Thread, throwable: Handle) -> Result<()> {
+        let class = throwable.obj(t).class();
+        let is_making = |frame: &Activation, name: &[u8]| frame.method.name == name && class.is_subtype_of(frame.method.class);
+        let frames = t.activations().skip_while(|frame| is_making(frame, b"fillInStackTrace")).skip_while(|frame| is_making(frame, b"<init>"));
+        let mut words: Vec<u32> = Vec::with_capacity(64);
+        let mut mortal: Vec<&'static Class> = Vec::new();
+        for frame in frames.filter(|frame| !frame.method.is_hidden()).take(MAX_DEPTH) {
+            words.extend([frame.method.id.0, frame.pc.unwrap_or(NATIVE)]);
+            let holder = frame.method.holder;
+            if !holder.loader.is_immortal() && !mortal.iter().any(|kept| std::ptr::eq(kept.loader, holder.loader)) {
+                mortal.push(holder);
+            }
+        }
+        let mut backtrace = t.new_primitive_array(Kind::Int, &words)?;
+        if !mortal.is_empty() {
+            let parts: Vec<Handle> = [backtrace].into_iter().chain(mortal.into_iter().map(Class::handle)).collect();
+            let object = OBJECT.get(t)?;
+            backtrace = t.new_array_from(object, parts, |_, part| Ok(part))?;
+        }
+        THROWABLE_BACKTRACE.set(t, throwable, backtrace);
+        THROWABLE_DEPTH.set(t, throwable, (words.len() / 2) as i32);
+        Ok(())
+    }
+
+    pub fn read(t: &Thread, throwable: Handle) -> Vec<Activation> {
+        let backtrace = THROWABLE_BACKTRACE.of(throwable.obj(t));
+        let words = backtrace.and_then(|array| if array.class().element_kind() == Kind::Int { Some(array) } else { array.element(0) });
+        let pairs = words.map_or(&[][..], |words| words.elements::<u32>()).chunks_exact(2);
+        pairs.map(|pair| Activation { method: MethodId(pair[0]).method(), pc: Some(pair[1]).filter(|&pc| pc != NATIVE) }).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! Calling Java from Rust, and the arguments of Rust called from Java.
+
+use grimsey_bytecode::descriptor::Kind;
+
+use super::stubs;
+use crate::{Handle, Method, Result, Thread, Value};
+
+/// The arguments of the method that has just been called. They are valid until the thread collects or calls Java.
+#[derive(Clone, Copy)]
+pub struct Arguments(pub(super) ());
+
+impl Arguments {
+    /// The bits of a primitive argument. The receiver is argument 0, and a `long` counts once.
+    #[inline]
+    pub fn bits(self, t: &Thread, index: usize) -> u64 {
+        t.arguments[index].get()
+    }
+
+    #[inline]
+    pub fn handle(self, t: &Thread, index: usize) -> Handle {
+        t.handle_of_bits(self.bits(t, index))
+    }
+
+    pub fn all(self, t: &Thread, method: &Method) -> Vec<Value> {
+        method.argument_kinds().enumerate().map(|(index, kind)| Value::of_bits(t, Some(kind), self.bits(t, index))).collect()
+    }
+}
+
+impl Thread {
+    /// Calls exactly this method. The arguments, receiver first, must fit its descriptor.
+    pub fn call(&mut self, method: &'static Method, arguments: &[Value]) -> Result<Value> {
+        debug_assert!(method.argument_kinds().map(|kind| kind == Kind::Reference).eq(arguments.iter().map(|value| matches!(value, Value::Ref(_)))));
+        self.arguments.iter().zip(arguments).for_each(|(cell, value)| cell.set(value.bits()));
+        let bits = self.enter(method)?;
+        Ok(Value::of_bits(self, method.result_kind(), bits))
+    }
+
+    /// Calls a static method after initialising its class, or an instance method virtually.
+    pub fn invoke(&mut self, method: &'static Method, arguments: &[Value]) -> Result<Value> {
+        let target = if method.is_static() {
+            method.class.initialize(self).map(|()| method)?
+        } else {
+            arguments[0].handle().non_null(self)?.obj(self).class().select(self, method)?
+        };
+        self.call(target, arguments)
+    }
+
+    /// Calls a method with the arguments that are in the thread's buffer.
+    #[inline]
+    pub(super) fn enter(&mut self, method: &Method) -> Result<u64> {
+        // SAFETY: the id's slot always holds an entry that follows the calling convention.
+        let exit = unsafe { stubs::grimsey_enter(self.state(), method.id) };
+        if exit.is_abrupt == 0 { Ok(exit.value) } else { self.pending().map(|()| 0) }
+    }
+}

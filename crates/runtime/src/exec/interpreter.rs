@@ -1,0 +1,175 @@
+//! The interpreter: the reference for every tier, and the slow path of baseline code.
+
+use grimsey_bytecode::{Insn, Reg, Target};
+use grimsey_heap::Ref;
+
+use super::operations::Context;
+use super::{Frame, arithmetic, unwind};
+use crate::class::Program;
+use crate::jit::tiering::{self, Heat};
+use crate::{Method, Result, Thread, errors, layout, vm};
+
+pub(super) enum Outcome {
+    Returned(u64),
+    /// The frame is to continue at this address.
+    Compiled(usize),
+}
+
+enum Flow {
+    Next,
+    Jump(Target),
+    Return(u64),
+}
+
+pub(super) fn run(t: &mut Thread, method: &'static Method, program: &'static Program, frame: Frame, mut index: Target, is_call: bool) -> Result<Outcome> {
+    if is_call && let Some(pc) = tiering::heat(t, method, 0, Heat::Call) {
+        return Ok(Outcome::Compiled(pc));
+    }
+    let context = Context { method, program, frame, is_step: false };
+    let insns = &program.body.insns[..];
+    loop {
+        frame.set_position(index, false);
+        // SAFETY: lowering keeps targets in range, and lets no path run off the end.
+        let target = match execute(t, &context, index, unsafe { insns.get_unchecked(index as usize) }) {
+            Ok(Flow::Next) => {
+                index += 1;
+                continue;
+            }
+            Ok(Flow::Jump(target)) => target,
+            Ok(Flow::Return(value)) => return Ok(Outcome::Returned(value)),
+            Err(thrown) => unwind::catch(t, method, program, frame, index).ok_or(thrown)?,
+        };
+        if target <= index {
+            frame.set_position(target, false);
+            if let Some(pc) = tiering::heat(t, method, target, Heat::Loop) {
+                vm().stats.osr_entries.add(1);
+                return Ok(Outcome::Compiled(pc));
+            }
+        }
+        index = target;
+    }
+}
+
+/// Runs one instruction, which neither jumps nor returns, in a compiled frame.
+pub(super) fn step(t: &mut Thread, method: &'static Method, program: &'static Program, frame: Frame, index: Target) -> Result<()> {
+    execute(t, &Context { method, program, frame, is_step: true }, index, &program.body.insns[index as usize]).map(drop)
+}
+
+#[inline(always)]
+fn execute(t: &mut Thread, context: &Context, index: Target, insn: &Insn) -> Result<Flow> {
+    let frame = context.frame;
+    let jump_if = |taken: bool, target| Ok(if taken { Flow::Jump(target) } else { Flow::Next });
+    macro_rules! non_null {
+        ($reg:expr) => {
+            match frame.object(t, $reg) {
+                Some(object) => object,
+                None => return Err(t.throw_bare(errors::NULL_POINTER)),
+            }
+        };
+    }
+    macro_rules! element {
+        ($kind:expr, $array:expr, $index:expr) => {{
+            let (array, position) = (non_null!($array), frame.int($index));
+            let length = array.length();
+            if position as u32 as usize >= length {
+                return Err(super::operations::throw_out_of_bounds(t, position.into(), length));
+            }
+            (array, layout::ARRAY_DATA + position as usize * $kind.size())
+        }};
+    }
+    macro_rules! integer {
+        ($width:ident, $op:expr, $dst:expr, $a:expr, $b:expr) => {
+            match arithmetic::$width($op, frame.bits($a), $b) {
+                Some(bits) => frame.set_bits($dst, bits),
+                None => return Err(t.throw(errors::ARITHMETIC, "/ by zero")),
+            }
+        };
+    }
+    match *insn {
+        Insn::Const { dst, bits } => frame.set_bits(dst, bits as u64),
+        Insn::Null { dst } => frame.set_reference(dst, Ref::NULL),
+        Insn::LoadConstant { dst, constant } => frame.set(dst, context.constant(t, constant)?.bits()),
+        Insn::Move { dst, src } => frame.set_bits(dst, frame.bits(src)),
+        Insn::MoveRef { dst, src } => frame.set_reference(dst, frame.reference(src)),
+
+        Insn::Int { op, dst, a, b } => integer!(int, op, dst, a, frame.bits(b)),
+        Insn::IntImm { op, dst, a, b } => integer!(int, op, dst, a, b as u64),
+        Insn::Long { op, dst, a, b } => integer!(long, op, dst, a, frame.bits(b)),
+        Insn::LongImm { op, dst, a, b } => integer!(long, op, dst, a, b as u64),
+        Insn::Float { op, dst, a, b } => frame.set_bits(dst, arithmetic::float(op, frame.bits(a), frame.bits(b))),
+        Insn::Double { op, dst, a, b } => frame.set_bits(dst, arithmetic::double(op, frame.bits(a), frame.bits(b))),
+        Insn::Unary { op, dst, src } => frame.set_bits(dst, arithmetic::unary(op, frame.bits(src))),
+        Insn::Compare { op, dst, a, b } => frame.set_bits(dst, arithmetic::compare(op, frame.bits(a), frame.bits(b))),
+
+        Insn::Goto { target } => return Ok(Flow::Jump(target)),
+        Insn::If { condition, a, b, target } => return jump_if(arithmetic::holds(condition, frame.int(a), frame.int(b)), target),
+        Insn::IfImm { condition, a, b, target } => return jump_if(arithmetic::holds(condition, frame.int(a), b), target),
+        Insn::IfSame { same, a, b, target } => return jump_if((frame.reference(a) == frame.reference(b)) == same, target),
+        Insn::IfNull { null, a, target } => return jump_if(frame.reference(a).is_null() == null, target),
+        Insn::Switch { value, table } => {
+            let table = &context.program.body.switches[table as usize];
+            let case = table.cases.binary_search_by_key(&frame.int(value), |case| case.0);
+            return Ok(Flow::Jump(case.map_or(table.default, |case| table.cases[case].1)));
+        }
+        Insn::Return { value } => return Ok(Flow::Return(value.map_or(0, |reg| frame.get(reg)))),
+        Insn::Throw { exception } => {
+            t.exception.set(non_null!(exception).to_ref());
+            t.pending()?;
+        }
+
+        Insn::GetField { kind, dst, object, field } => {
+            let field = context.field(t, field)?;
+            frame.set(dst, non_null!(object).get_bits(kind, field.offset as usize));
+        }
+        Insn::PutField { src, object, field, .. } => {
+            let field = context.field(t, field)?;
+            field.store(non_null!(object), frame.get(src));
+        }
+        Insn::GetStatic { kind, dst, field } => {
+            let field = context.static_field(t, field)?;
+            frame.set(dst, field.class.object(t).get_bits(kind, field.offset as usize));
+        }
+        Insn::PutStatic { src, field, .. } => {
+            let field = context.static_field(t, field)?;
+            field.store(field.class.object(t), frame.get(src));
+        }
+        Insn::ArrayGet { kind, dst, array, index } => {
+            let (array, offset) = element!(kind, array, index);
+            frame.set(dst, array.get_bits(kind, offset));
+        }
+        Insn::ArrayPut { kind, src, array, index } => {
+            let (array, offset) = element!(kind, array, index);
+            if let Reg::Ref(src) = src
+                && let Some(value) = frame.object(t, src)
+                && !array.class().component().is_some_and(|component| context.is_instance(value, component))
+            {
+                let name = value.class().java_name();
+                return Err(t.throw(errors::ARRAY_STORE, name));
+            }
+            array.set_bits(kind, offset, frame.get(src));
+        }
+        Insn::ArrayLength { dst, array } => frame.set_bits(dst, non_null!(array).length() as u64),
+        Insn::FillArray { array, data } => context.fill_array(t, array, data)?,
+
+        Insn::New { dst, class } => frame.set_reference(dst, context.new_object(t, class)?),
+        Insn::NewArray { dst, length, class } => frame.set_reference(dst, context.new_array(t, class, &[frame.int(length)])?),
+        Insn::NewMultiArray { dst, lengths, class } => {
+            let lengths: Vec<i32> = context.program.body.operands(lengths).iter().map(|&reg| frame.get(reg) as i32).collect();
+            frame.set_reference(dst, context.new_array(t, class, &lengths)?);
+        }
+        Insn::CheckCast { object, class } => context.check_cast(t, object, class)?,
+        Insn::InstanceOf { dst, object, class } => frame.set_bits(dst, (context.test(t, object, class)? == Some(true)).into()),
+        Insn::MonitorEnter { object } => context.with_object(t, object, |t, object| {
+            t.lock(object);
+            Ok(())
+        })?,
+        Insn::MonitorExit { object } => context.with_object(t, object, Thread::unlock)?,
+        Insn::Invoke { dst, callee, arguments } => {
+            let result = context.invoke(t, index, callee, arguments)?;
+            if let Some(dst) = dst {
+                frame.set(dst, result);
+            }
+        }
+    }
+    Ok(Flow::Next)
+}

@@ -1,0 +1,26 @@
+//! Running Java code: calls, frames, the interpreter and exceptions.
+//!
+//! All tiers share the native stack and one calling convention, described in [`crate::jit::abi`]. Rust calls Java
+//! through an entry frame, at which a Java exception becomes an `Err`: it never unwinds a Rust or C frame.
+
+mod arithmetic;
+mod backtrace;
+mod call;
+pub mod errors;
+mod frame;
+mod interpreter;
+mod operations;
+mod throw;
+mod transitions;
+mod unwind;
+mod walk;
+#[path = "x86_64.rs"]
+pub(crate) mod stubs;
+
+pub use backtrace::Backtrace;
+pub use call::Arguments;
+pub(crate) use frame::Frame;
+pub use throw::{Result, Thrown};
+pub(crate) use unwind::Resume;
+pub use walk::Activation;
+pub(crate) use walk::{Anchor, visit_frames};

@@ -1,0 +1,134 @@
+//! The instructions that need the rest of the runtime: linking, allocation, type tests and calls.
+
+use grimsey_bytecode::{Operands, RefReg, Reg, SymbolId, Target};
+use grimsey_heap::Ref;
+
+use super::Frame;
+use crate::class::{Program, itable};
+use crate::link::Link;
+use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown, Value, errors};
+
+/// An activation that is being interpreted.
+pub(super) struct Context {
+    pub method: &'static Method,
+    pub program: &'static Program,
+    pub frame: Frame,
+    /// The frame is compiled code's, which has handed one instruction over.
+    pub is_step: bool,
+}
+
+macro_rules! linked {
+    ($name:ident, $variant:ident, $result:ty) => {
+        #[inline]
+        pub fn $name(&self, t: &mut Thread, id: SymbolId) -> Result<$result> {
+            match *self.program.link(t, self.method, id, || 0)? {
+                Link::$variant(linked) => Ok(linked),
+                _ => unreachable!("lowering gives an instruction a symbol of its own sort"),
+            }
+        }
+    };
+}
+
+impl Context {
+    linked!(class, Class, &'static Class);
+    linked!(field, Field, &'static Field);
+    linked!(constant, Constant, Value);
+
+    #[inline]
+    pub fn static_field(&self, t: &mut Thread, id: SymbolId) -> Result<&'static Field> {
+        let field = self.field(t, id)?;
+        field.class.initialize(t).map(|()| field)
+    }
+
+    #[inline]
+    pub fn is_instance(&self, object: Obj, class: &'static Class) -> bool {
+        if self.is_step && class.display_offset().is_none() {
+            itable::check_subtype(object.class_object(), class)
+        } else {
+            object.class().is_subtype_of(class)
+        }
+    }
+
+    /// `None` for null, which does not need the class.
+    pub fn test(&self, t: &mut Thread, object: RefReg, class: SymbolId) -> Result<Option<bool>> {
+        if self.frame.reference(object).is_null() {
+            return Ok(None);
+        }
+        let class = self.class(t, class)?;
+        Ok(self.frame.object(t, object).map(|object| self.is_instance(object, class)))
+    }
+
+    pub fn check_cast(&self, t: &mut Thread, object: RefReg, class: SymbolId) -> Result<()> {
+        if self.test(t, object, class)? != Some(false) {
+            return Ok(());
+        }
+        let target = self.class(t, class)?;
+        self.with_object(t, object, |t, object| {
+            let actual = object.obj(t).class();
+            let places = actual.describe_places(t, target);
+            Err(t.throw(errors::CLASS_CAST, format!("class {} cannot be cast to class {} ({places})", actual.java_name(), target.java_name())))
+        })
+    }
+
+    pub fn new_object(&self, t: &mut Thread, class: SymbolId) -> Result<Ref> {
+        let class = self.class(t, class)?;
+        class.initialize(t)?;
+        t.scope(|t| t.new_object(class).map(Handle::to_ref))
+    }
+
+    pub fn new_array(&self, t: &mut Thread, class: SymbolId, lengths: &[i32]) -> Result<Ref> {
+        let class = self.class(t, class)?;
+        t.scope(|t| t.new_multi_array(class, lengths).map(Handle::to_ref))
+    }
+
+    pub fn fill_array(&self, t: &mut Thread, array: RefReg, data: u32) -> Result<()> {
+        let data = self.program.body.array_data[data as usize];
+        self.with_object(t, array, |t, array| {
+            let (count, length) = (data.bytes.len() / usize::from(data.element_size), array.obj(t).length());
+            if count > length {
+                return Err(throw_out_of_bounds(t, length as i64, length));
+            }
+            array.obj(t).write_elements(0, data.bytes);
+            Ok(())
+        })
+    }
+
+    /// Throws if the register holds null.
+    pub fn with_object(&self, t: &mut Thread, reg: RefReg, work: impl FnOnce(&mut Thread, Handle) -> Result<()>) -> Result<()> {
+        t.scope(|t| {
+            let object = t.handle(self.frame.object(t, reg)).non_null(t)?;
+            work(t, object)
+        })
+    }
+
+    #[inline]
+    pub fn invoke(&self, t: &mut Thread, index: Target, callee: SymbolId, arguments: Operands) -> Result<u64> {
+        let body = &self.program.body;
+        let Link::Call(call) = self.program.link(t, self.method, callee, || body.pcs[index as usize])? else {
+            unreachable!("lowering gives a call a method or a call site")
+        };
+        let arguments = body.operands(arguments);
+        let mut target = call.method;
+        match (call.dispatch, arguments.first()) {
+            (Dispatch::Static, _) => target.class.initialize(t)?,
+            (dispatch, Some(&Reg::Ref(receiver))) if let Some(receiver) = self.frame.object(t, receiver) => {
+                if dispatch != Dispatch::Direct {
+                    if let Some(profile) = self.method.profile.get() {
+                        profile.cache(index).record(self.method.holder, receiver.class_object());
+                    }
+                    target = receiver.class().select(t, target)?;
+                }
+            }
+            _ => return Err(t.throw_bare(errors::NULL_POINTER)),
+        }
+        arguments.iter().zip(&t.arguments).for_each(|(&reg, argument)| argument.set(self.frame.get(reg)));
+        t.arguments[arguments.len()].set(call.appendix.to_ref().0.into());
+        self.frame.set_position(index, true);
+        t.enter(target)
+    }
+}
+
+#[cold]
+pub(super) fn throw_out_of_bounds(t: &mut Thread, index: i64, length: usize) -> Thrown {
+    t.throw(errors::ARRAY_INDEX, format!("Index {index} out of bounds for length {length}"))
+}

@@ -1,0 +1,111 @@
+//! The Rust halves of the stubs: what happens when Java code calls something that is not compiled.
+
+use super::interpreter::{self, Outcome};
+use super::{Anchor, Frame, Resume, stubs, unwind};
+use crate::class::Behaviour;
+use crate::jit::{CallCell, SiteKind};
+use crate::{Arguments, Implementation, MethodId, Result, Thread, vm};
+
+/// What Rust returns to a stub, in two registers.
+#[repr(C)]
+pub(crate) struct Exit {
+    pub value: u64,
+    /// If not zero, the stub continues at the thread's [`Resume`]; or, from an entry frame, an exception is pending.
+    pub is_abrupt: u64,
+}
+
+fn resume(t: &Thread, at: Resume) -> Exit {
+    t.resume.set(at);
+    Exit { value: 0, is_abrupt: 1 }
+}
+
+/// Returns the value, or throws in the frame that the thread's anchor names.
+#[inline]
+fn finish(t: &mut Thread, result: Result<u64>) -> Exit {
+    match result {
+        Ok(value) => Exit { value, is_abrupt: 0 },
+        Err(_) => {
+            let handler = unwind::unwind(t);
+            resume(t, handler)
+        }
+    }
+}
+
+/// Returns the value from `frame`, or throws in its caller.
+#[inline]
+fn leave(t: &mut Thread, frame: usize, result: Result<u64>) -> Exit {
+    if result.is_err() {
+        // SAFETY: the stub's frame is still there.
+        t.anchor.set(unsafe { Anchor::caller_of(frame) });
+    }
+    finish(t, result)
+}
+
+/// Returns the id of the method to jump to, with the same arguments.
+pub(super) extern "C" fn forward(mut t: Thread, id: MethodId) -> Exit {
+    let method = id.method();
+    let target = t.scope(|t| match method.prepare(t)? {
+        Behaviour::Rust((Implementation::Forward(choose), _)) => choose(t, method, Arguments(())),
+        _ => Ok(method),
+    });
+    finish(&mut t, target.map(|target| target.id.0.into()))
+}
+
+pub(super) extern "C" fn overflow(mut t: Thread) -> Exit {
+    let thrown = t.throw_stack_overflow();
+    finish(&mut t, Err(thrown))
+}
+
+/// Returns the id of the method that the receiver selects.
+pub(super) extern "C" fn miss(mut t: Thread, cell: &'static CallCell) -> Exit {
+    let target = t.scope(|t| {
+        let receiver = Arguments(()).handle(t, 0).obj(t).class();
+        cell.miss(t, receiver)
+    });
+    finish(&mut t, target.map(|target| target.id.0.into()))
+}
+
+pub(super) extern "C" fn native(mut t: Thread, frame: usize, id: MethodId) -> Exit {
+    t.set_anchor(frame);
+    let method = id.method();
+    let Some(Behaviour::Rust((Implementation::Native(run), _))) = method.behaviour.get() else { unreachable!("the entry is for natives") };
+    let result = t.scope(|t| run(t, method, Arguments(())).map(|value| value.bits()));
+    leave(&mut t, frame, result)
+}
+
+/// Interprets the frame: from the start with the arguments of a call, or else from where its header says.
+pub(super) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool) -> Exit {
+    t.set_anchor(pointer);
+    // SAFETY: the stub has made the frame and its header.
+    let (id, index, _) = unsafe { Frame::header(pointer) };
+    let method = id.method();
+    let program = method.program().expect("the entry is for lowered methods");
+    // SAFETY: as above, with this method's frame size.
+    let frame = unsafe { Frame::new(pointer, &program.body) };
+    if is_call {
+        program.body.parameters.iter().zip(&t.arguments).for_each(|(&reg, argument)| frame.set(reg, argument.get()));
+    }
+    match interpreter::run(&mut t, method, program, frame, index, is_call) {
+        Ok(Outcome::Compiled(pc)) => resume(&t, Resume::in_frame(pointer, method, pc)),
+        Ok(Outcome::Returned(value)) => leave(&mut t, pointer, Ok(value)),
+        Err(thrown) => leave(&mut t, pointer, Err(thrown)),
+    }
+}
+
+/// Every slow path of baseline code: the interpreter runs the one instruction.
+pub(super) extern "C" fn step(mut t: Thread) -> Exit {
+    let anchor = t.anchor.get();
+    let code = vm().jit.code_at(anchor.pc).expect("only compiled code steps");
+    let site = code.site_at(anchor.pc);
+    // SAFETY: the stub was called from an activation of this code.
+    let frame = unsafe { Frame::new(anchor.frame, &code.program.body) };
+    t.poll();
+    let is_outdated = if site.kind == SiteKind::Unlinked { code.count_unlinked_step(site.index) } else { site.kind == SiteKind::Poll && code.is_retired() };
+    if is_outdated {
+        frame.set_method(code.method.id);
+        frame.set_position(site.index, false);
+        return resume(&t, Resume::in_frame(anchor.frame, code.method, stubs::interpreter_resume()));
+    }
+    let result = if site.kind == SiteKind::Poll { Ok(()) } else { interpreter::step(&mut t, code.method, code.program, frame, site.index) };
+    finish(&mut t, result.map(|()| 0))
+}

@@ -1,0 +1,68 @@
+//! Handles that belong to no scope.
+
+use grimsey_heap::{Ref, Slot, Tracer};
+use parking_lot::Mutex;
+
+use crate::{Handle, Thread};
+
+const BLOCK: usize = 1024;
+
+#[derive(Default)]
+pub struct Globals(Mutex<Table>);
+
+#[derive(Default)]
+struct Table {
+    blocks: Vec<&'static [Slot]>,
+    free: Vec<&'static Slot>,
+    /// The slots that may hold young objects, which are all that a minor collection looks at.
+    recent: Vec<&'static Slot>,
+}
+
+impl Globals {
+    /// A handle to the same object, until it is removed. Null stays null.
+    pub fn add(&self, _: &Thread, object: Handle) -> Handle {
+        if object.is_null() {
+            return Handle::NULL;
+        }
+        let mut table = self.0.lock();
+        let slot = table.free.pop().unwrap_or_else(|| {
+            let block: &'static [Slot] = Box::leak((0..BLOCK).map(|_| Slot::default()).collect::<Box<[_]>>());
+            table.blocks.push(block);
+            table.free.extend(block[1..].iter().rev());
+            &block[0]
+        });
+        slot.set(object.to_ref());
+        if !table.recent.last().is_some_and(|last| std::ptr::eq(*last, slot)) {
+            table.recent.push(slot);
+        }
+        Handle::to(slot)
+    }
+
+    /// Takes null, or a handle that `add` has made. The caller's thread is running.
+    pub fn remove(&self, handle: Handle) {
+        if let Some(slot) = handle.slot() {
+            slot.set(Ref::NULL);
+            self.0.lock().free.push(slot);
+        }
+    }
+
+    pub fn contains(&self, handle: Handle) -> bool {
+        handle.slot().is_some_and(|slot| self.0.lock().blocks.iter().any(|block| block.as_ptr_range().contains(&std::ptr::from_ref(slot))))
+    }
+
+    pub(super) fn visit_recent(&self, visit: &mut impl FnMut(&Slot)) {
+        self.0.lock().recent.iter().for_each(|slot| visit(slot));
+    }
+
+    pub(super) fn visit_all(&self, visit: &mut impl FnMut(&Slot)) {
+        self.0.lock().blocks.iter().copied().flatten().for_each(visit);
+    }
+
+    pub(super) fn clear_dead<M>(&self, tracer: &impl Tracer<M>) {
+        self.visit_all(&mut |slot| slot.set(tracer.survivor(slot.get()).unwrap_or(Ref::NULL)));
+    }
+
+    pub(super) fn forget_promoted(&self, first_young: Ref) {
+        self.0.lock().recent.retain(|slot| slot.get() >= first_young);
+    }
+}

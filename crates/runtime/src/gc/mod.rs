@@ -1,0 +1,130 @@
+//! Running collections: stopping the world, choosing the kind, and stress.
+
+mod globals;
+mod model;
+mod references;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
+use std::time::Instant;
+
+pub use globals::Globals;
+pub use grimsey_heap::{Collection, MAX_HEAP};
+use grimsey_heap::Heap;
+use model::JavaModel;
+pub use references::PendingReferences;
+
+use crate::{Handle, Thread, ThreadState, vm};
+
+/// A heap with less than one part in this many free after a full collection counts as full, or it would collect forever.
+const LEAST_FREE_SHARE: usize = 64;
+
+#[derive(Default)]
+pub struct Collector {
+    pub globals: Globals,
+    /// Only a major collection clears these.
+    pub weak_globals: Globals,
+    pub pending_references: PendingReferences,
+    /// The error to throw when there is no room for a new one.
+    pub(crate) spare_out_of_memory: OnceLock<Handle>,
+    is_stressed: AtomicBool,
+    stressed_allocations: AtomicU64,
+}
+
+/// The heap's size in bytes.
+pub struct Usage {
+    pub used: usize,
+    pub capacity: usize,
+    pub max: usize,
+}
+
+pub fn usage(_: &Thread) -> Usage {
+    let heap = vm().heap.lock();
+    Usage { used: heap.used(), capacity: heap.capacity(), max: heap.max() }
+}
+
+pub fn is_young(t: &Thread, object: Handle) -> bool {
+    vm().heap.lock().is_young(object.obj(t).to_ref())
+}
+
+pub fn collect(t: &mut Thread, kind: Collection) {
+    t.stop_the_world(|_, threads| run(&mut vm().heap.lock(), threads, kind, false));
+}
+
+/// Begins what [`Options::gc_stress`](crate::Options::gc_stress) asks for.
+pub fn start_stress(t: &mut Thread) {
+    if vm().options.gc_stress.is_some() {
+        vm().collector.is_stressed.store(true, Relaxed);
+        collect(t, Collection::Minor);
+    }
+}
+
+/// Collects if stress calls for it now. Returns whether stress is on.
+pub(crate) fn count_stressed_allocation(t: &mut Thread) -> bool {
+    let collector = &vm().collector;
+    let Some(period) = vm().options.gc_stress.filter(|_| collector.is_stressed.load(Relaxed)) else { return false };
+    let count = collector.stressed_allocations.fetch_add(1, Relaxed) + 1;
+    // Two minor collections in a row keep an old holder's card dirty across one.
+    if count.is_multiple_of(period) {
+        collect(t, if (count / period).is_multiple_of(3) { Collection::Major } else { Collection::Minor });
+    }
+    true
+}
+
+/// Collects ever harder until `take` gets its `size` bytes. Its second argument says that a major collection has run.
+pub(crate) fn collect_and_take(t: &mut Thread, size: usize, take: impl Fn(&mut Heap, bool) -> Option<Range<usize>>) -> Option<Range<usize>> {
+    t.stop_the_world(|_, threads| {
+        let heap = &mut *vm().heap.lock();
+        // Another thread may have collected while this one waited.
+        if let Some(taken) = take(heap, false) {
+            return Some(taken);
+        }
+        let has_room = |heap: &Heap| heap.free() >= size.saturating_add(heap.max() / LEAST_FREE_SHARE);
+        if heap.due() == Collection::Minor && !heap.is_large(size) {
+            run(heap, threads, Collection::Minor, false);
+            if has_room(heap) {
+                return take(heap, true);
+            }
+        }
+        [false, true].into_iter().find_map(|clears_soft| {
+            run(heap, threads, Collection::Major, clears_soft);
+            has_room(heap).then(|| take(heap, true)).flatten()
+        })
+    })
+}
+
+fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clears_soft: bool) {
+    let (vm, started, used) = (vm(), Instant::now(), heap.used());
+    threads.iter().for_each(|thread| thread.drop_buffer());
+    let mut model = JavaModel::new(threads, kind, clears_soft, heap.first_young());
+    let verify = |heap: &Heap, model: &mut JavaModel, when: &str| {
+        // SAFETY: the world is stopped.
+        if let Some(Err(fault)) = vm.options.verify_heap.then(|| unsafe { heap.verify(model) }) {
+            panic!("the heap is corrupt {when} a {kind:?} collection: {fault}");
+        }
+    };
+    verify(heap, &mut model, "before");
+    // SAFETY: the world is stopped, and its buffers have been dropped.
+    if let Err(error) = unsafe { heap.collect(kind, &mut model) } {
+        eprintln!("grimsey: no memory for the collector's tables: {error}");
+        std::process::exit(1);
+    }
+    vm.stats.classes_moved.add(model.classes_moved);
+    vm.classes.forget_promoted(heap.first_young());
+    vm.collector.globals.forget_promoted(heap.first_young());
+    vm.collector.weak_globals.forget_promoted(heap.first_young());
+    vm.jit.apply_patches();
+    verify(heap, &mut model, "after");
+    vm.collector.pending_references.announce();
+
+    let pause = started.elapsed();
+    vm.stats.pause_max_us.raise_to(pause.as_micros() as u64);
+    vm.stats.pause_total_us.add(pause.as_micros() as u64);
+    (if kind == Collection::Minor { &vm.stats.minor_collections } else { &vm.stats.major_collections }).add(1);
+    if vm.options.verbose_gc {
+        let number = vm.stats.minor_collections.get() + vm.stats.major_collections.get() - 1;
+        let (name, sizes) = (if kind == Collection::Minor { "Young" } else { "Full" }, [used, heap.used(), heap.capacity()].map(|size| size >> 20));
+        println!("[info][gc] GC({number}) Pause {name} {}M->{}M({}M) {:.3}ms", sizes[0], sizes[1], sizes[2], pause.as_secs_f64() * 1e3);
+    }
+}

@@ -1,0 +1,110 @@
+//! Java's objects and roots, as the collector sees them.
+
+use grimsey_heap::{Collection, Edges, Model, Ref, Slot, Tracer};
+
+use super::references::Discovered;
+use crate::jit::roots::{self, Owner};
+use crate::layout::{Shape, class as at};
+use crate::{Loader, Obj, ThreadState, vm};
+
+pub(super) struct JavaModel<'a> {
+    threads: &'a [&'static ThreadState],
+    kind: Collection,
+    pub discovered: Discovered,
+    pub classes_moved: u64,
+}
+
+impl<'a> JavaModel<'a> {
+    pub fn new(threads: &'a [&'static ThreadState], kind: Collection, clears_soft: bool, first_young: Ref) -> JavaModel<'a> {
+        JavaModel { threads, kind, discovered: Discovered::new(clears_soft, first_young), classes_moved: 0 }
+    }
+
+    #[inline(never)]
+    fn trace_special(&mut self, object: Obj, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+        object.class().reference_offsets.iter().for_each(|&offset| visit(object.slot(offset as usize)));
+        match object.shape() {
+            Shape::Class => self.trace_class(object, edges, visit),
+            Shape::Loader => Loader::attached_to(object).into_iter().for_each(|loader| loader.trace(edges, visit)),
+            Shape::Wide | Shape::Plain | Shape::PrimitiveArray | Shape::ReferenceArray => {}
+            strength => self.discovered.meet(object, strength, edges, visit),
+        }
+    }
+
+    fn trace_class(&mut self, object: Obj, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+        let class = object.as_class();
+        (at::ELEMENT_CLASS..at::VTABLE).step_by(4).chain(class.static_references()).for_each(|offset| visit(object.slot(offset)));
+        // In a minor collection the slot is a root, since only a major one unloads.
+        if edges == Edges::All {
+            let before = class.object.get();
+            visit(&class.object);
+            self.classes_moved += u64::from(class.object.get() != before);
+        }
+        let holdings = class.holdings.lock();
+        holdings.constants.iter().for_each(|slot| visit(slot));
+        roots::visit(Owner::Holder(&holdings), edges, visit);
+    }
+}
+
+#[inline(always)]
+pub(super) fn view<'a>(object: Ref) -> Obj<'a> {
+    // SAFETY: the collector passes only objects, and does not move one while it asks about it.
+    unsafe { Obj::from_ref(object).unwrap_unchecked() }
+}
+
+// SAFETY: sizes and reference maps are plain data in class objects, computed when the class was defined.
+unsafe impl Model for JavaModel<'_> {
+    #[inline(always)]
+    fn size(object: Ref) -> usize {
+        view(object).size()
+    }
+
+    #[inline(always)]
+    fn elements(object: Ref) -> Option<&'static [Slot]> {
+        (view(object).shape() == Shape::ReferenceArray).then(|| view(object).slots())
+    }
+
+    #[inline(always)]
+    fn trace(&mut self, object: Ref, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+        let object = view(object);
+        match object.shape() {
+            Shape::Plain => {
+                let mut map = object.class_object().get::<u64>(at::REFERENCE_MAP);
+                while map != 0 {
+                    visit(object.slot(4 * map.trailing_zeros() as usize));
+                    map &= map - 1;
+                }
+            }
+            Shape::PrimitiveArray => {}
+            Shape::ReferenceArray => object.slots().iter().for_each(visit),
+            _ => self.trace_special(object, edges, visit),
+        }
+    }
+
+    fn roots(&mut self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+        let (vm, collector) = (vm(), &vm().collector);
+        self.threads.iter().for_each(|thread| thread.visit_roots(edges, visit));
+        self.classes_moved += vm.classes.visit_roots(edges, visit);
+        roots::visit(Owner::Jit, edges, visit);
+        visit(&collector.pending_references.first);
+        match edges {
+            Edges::Minor => [&collector.globals, &collector.weak_globals].iter().for_each(|table| table.visit_recent(visit)),
+            Edges::Major => collector.globals.visit_all(visit),
+            Edges::All => {
+                [&collector.globals, &collector.weak_globals].iter().for_each(|table| table.visit_all(visit));
+                vm.monitors.visit(visit);
+            }
+        }
+    }
+
+    fn sweep(&mut self, tracer: &mut impl Tracer<Self>) {
+        let vm = vm();
+        super::references::process(self, tracer);
+        vm.monitors.sweep(tracer);
+        if self.kind == Collection::Major {
+            vm.collector.weak_globals.clear_dead(tracer);
+            vm.interned.sweep();
+            vm.classes.unload(tracer);
+            roots::sweep(vm.classes.all_loaders().into_iter().flat_map(Loader::defined_classes), tracer);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What the runtime knows of JDK 17's classes.
+
+use grimsey_bytecode::descriptor::Kind;
+
+use crate::jit::{Access, Intrinsic};
+use crate::layout::Shape;
+use crate::{Handle, KnownClass, KnownField, KnownMethod};
+
+pub const MAX_CLASS_VERSION: u16 = 61;
+
+pub static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
+pub static CLASS: KnownClass = KnownClass::new("java/lang/Class");
+pub static STRING: KnownClass = KnownClass::new("java/lang/String");
+pub static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
+pub static CLONEABLE: KnownClass = KnownClass::new("java/lang/Cloneable");
+pub static SERIALIZABLE: KnownClass = KnownClass::new("java/io/Serializable");
+pub static OBJECT_ARRAY: KnownClass = KnownClass::new("[Ljava/lang/Object;");
+
+pub static CLASS_LOADER: KnownField<Handle> = KnownField::new("java/lang/Class", "classLoader");
+pub static CLASS_MODULE: KnownField<Handle> = KnownField::new("java/lang/Class", "module");
+pub static CLASS_COMPONENT: KnownField<Handle> = KnownField::new("java/lang/Class", "componentType");
+pub static CLASS_DATA: KnownField<Handle> = KnownField::new("java/lang/Class", "classData");
+pub static CLASS_DOMAIN: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.domain");
+pub static CLASS_SIGNERS: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.signers");
+pub static CLASS_INIT_ERROR: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.initError");
+
+pub static LOADER_METADATA: KnownField<u64> = KnownField::new("java/lang/ClassLoader", "vm.metadata");
+pub static LOADER_PARENT: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "parent");
+pub static LOADER_NAME: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "name");
+pub static LOADER_NAME_AND_ID: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "nameAndId");
+pub static LOADER_UNNAMED_MODULE: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "unnamedModule");
+pub static LOAD_CLASS: KnownMethod = KnownMethod::new("java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
+pub static MODULE_NAME: KnownField<Handle> = KnownField::new("java/lang/Module", "name");
+
+pub static STRING_VALUE: KnownField<Handle> = KnownField::new("java/lang/String", "value");
+pub static STRING_CODER: KnownField<u8> = KnownField::new("java/lang/String", "coder");
+
+pub static THROWABLE_BACKTRACE: KnownField<Handle> = KnownField::new("java/lang/Throwable", "backtrace");
+pub static THROWABLE_DEPTH: KnownField<i32> = KnownField::new("java/lang/Throwable", "depth");
+pub static THROWABLE_MESSAGE: KnownField<Handle> = KnownField::new("java/lang/Throwable", "detailMessage");
+pub static THROWABLE_CAUSE: KnownField<Handle> = KnownField::new("java/lang/Throwable", "cause");
+
+pub static THREAD_NAME: KnownField<Handle> = KnownField::new("java/lang/Thread", "name");
+pub static THREAD_STATUS: KnownField<i32> = KnownField::new("java/lang/Thread", "threadStatus");
+pub static THREAD_INTERRUPTED: KnownField<u8> = KnownField::new("java/lang/Thread", "interrupted");
+
+pub static REFERENT: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "referent");
+pub static REFERENCE_NEXT: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "next");
+pub static REFERENCE_DISCOVERED: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "discovered");
+pub static REGISTER_FINALIZER: KnownMethod = KnownMethod::new("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V");
+
+/// The superclass of reflection's generated accessors, which may touch anything.
+pub(crate) const MAGIC_ACCESSOR: &[u8] = b"jdk/internal/reflect/MagicAccessorImpl";
+/// The loader of those accessors.
+pub(crate) const DELEGATING_LOADER: &[u8] = b"jdk/internal/reflect/DelegatingClassLoader";
+/// The superclass of the platform and application loaders.
+pub(crate) const BUILTIN_LOADER: &[u8] = b"jdk/internal/loader/BuiltinClassLoader";
+
+/// Fields that the VM adds to a boot class. Reflection does not see them; a [`KnownField`] does.
+pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static [u8], Kind)] {
+    match class {
+        b"java/lang/Class" => {
+            &[(b"vm.domain", Kind::Reference), (b"vm.signers", Kind::Reference), (b"vm.initError", Kind::Reference)]
+        }
+        b"java/lang/ClassLoader" => &[(b"vm.metadata", Kind::Long)],
+        b"java/lang/invoke/MemberName" => &[(b"vm.index", Kind::Long)],
+        b"java/lang/invoke/ResolvedMethodName" => &[(b"vm.target", Kind::Int), (b"vm.holder", Kind::Reference)],
+        _ => &[],
+    }
+}
+
+pub(crate) const REFERENCE: &[u8] = b"java/lang/ref/Reference";
+
+/// The boot classes whose instances, and those of their subclasses, the collector treats specially.
+pub(crate) fn special_shape(class: &[u8]) -> Option<Shape> {
+    Some(match class {
+        b"java/lang/Class" => Shape::Class,
+        b"java/lang/ClassLoader" => Shape::Loader,
+        b"java/lang/ref/SoftReference" => Shape::SoftReference,
+        b"java/lang/ref/WeakReference" => Shape::WeakReference,
+        b"java/lang/ref/FinalReference" => Shape::FinalReference,
+        b"java/lang/ref/PhantomReference" => Shape::PhantomReference,
+        _ => return None,
+    })
+}
+
+pub(crate) fn intrinsic(class: &[u8], name: &[u8], descriptor: &[u8]) -> Option<Intrinsic> {
+    let wide = descriptor.starts_with(b"(J");
+    Some(match (class, name) {
+        (b"java/lang/Object", b"getClass") => Intrinsic::GetClass,
+        (b"java/lang/Thread", b"currentThread") => Intrinsic::CurrentThread,
+        (b"java/lang/Float", b"floatToRawIntBits" | b"intBitsToFloat") => Intrinsic::Identity,
+        (b"java/lang/Double", b"doubleToRawLongBits" | b"longBitsToDouble") => Intrinsic::Identity,
+        (b"java/lang/Math" | b"java/lang/StrictMath", _) => match (name, descriptor) {
+            (b"sqrt", _) => Intrinsic::Sqrt,
+            (b"min", b"(II)I" | b"(JJ)J") => Intrinsic::Min { wide },
+            (b"max", b"(II)I" | b"(JJ)J") => Intrinsic::Max { wide },
+            (b"multiplyHigh", _) => Intrinsic::MultiplyHigh,
+            _ => return None,
+        },
+        (b"java/lang/Integer" | b"java/lang/Long", _) => match name {
+            b"rotateLeft" => Intrinsic::RotateLeft { wide },
+            b"rotateRight" => Intrinsic::RotateRight { wide },
+            b"numberOfLeadingZeros" => Intrinsic::LeadingZeros { wide },
+            b"numberOfTrailingZeros" => Intrinsic::TrailingZeros { wide },
+            _ => return None,
+        },
+        (b"jdk/internal/misc/Unsafe", b"loadFence" | b"storeFence") => Intrinsic::Empty,
+        (b"jdk/internal/misc/Unsafe", b"fullFence") => Intrinsic::FullFence,
+        (b"jdk/internal/misc/Unsafe", _) if descriptor.starts_with(b"(Ljava/lang/Object;J") => {
+            let (access, kind) = unsafe_access(std::str::from_utf8(name).ok()?)?;
+            // The byte and short forms are Java loops over a whole `int`, and the unaligned ones may take a byte order.
+            let arguments = grimsey_bytecode::descriptor::parameters(descriptor).count();
+            match access {
+                Access::Get if arguments == 2 => Intrinsic::Unsafe { access, kind },
+                Access::Put | Access::PutVolatile if arguments == 3 => Intrinsic::Unsafe { access, kind },
+                Access::CompareAndSet if kind.size() >= 4 => Intrinsic::Unsafe { access, kind },
+                _ => return None,
+            }
+        }
+        _ => return None,
+    })
+}
+
+/// Reads a name such as `putIntRelease`. On x86-64 only a volatile store needs more than a plain one.
+pub fn unsafe_access(name: &str) -> Option<(Access, Kind)> {
+    const VERBS: [(&str, Access); 4] =
+        [("get", Access::Get), ("put", Access::Put), ("compareAndSet", Access::CompareAndSet), ("weakCompareAndSet", Access::CompareAndSet)];
+    const TYPES: [(&str, Kind); 9] = [
+        ("Boolean", Kind::Boolean),
+        ("Byte", Kind::Byte),
+        ("Char", Kind::Char),
+        ("Short", Kind::Short),
+        ("Int", Kind::Int),
+        ("Float", Kind::Float),
+        ("Long", Kind::Long),
+        ("Double", Kind::Double),
+        ("Reference", Kind::Reference),
+    ];
+    let (rest, access) = VERBS.iter().find_map(|&(verb, access)| Some((name.strip_prefix(verb)?, access)))?;
+    let (order, kind) = TYPES.iter().find_map(|&(word, kind)| Some((rest.strip_prefix(word)?, kind)))?;
+    match order {
+        "Volatile" if access == Access::Put => Some((Access::PutVolatile, kind)),
+        "" | "Volatile" | "Acquire" | "Release" | "Opaque" | "Plain" | "Unaligned" => Some((access, kind)),
+        _ => None,
+    }
+}

@@ -1,0 +1,41 @@
+//! The virtual machine: loaders, linking, threads, monitors, stack walks, the interpreter, inline caches and the code
+//! cache. The class library plugs in through [`Library`], and compilers through [`jit::Compiler`].
+//!
+//! Whatever can collect takes `&mut Thread`. An [`Obj`] borrows the thread, so the compiler refuses to keep one across
+//! such a call; a [`Handle`] can be kept.
+//!
+//! Internal to grimsey: this API changes without notice.
+
+#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+compile_error!("grimsey's runtime supports only x86-64 Linux; --no-default-features builds the profile commands alone");
+
+mod class;
+mod exec;
+pub mod gc;
+pub mod jdk17;
+pub mod jit;
+mod known;
+mod library;
+mod link;
+mod object;
+mod stats;
+mod thread;
+mod vm;
+
+pub use class::{Class, Definition, Field, Form, Loader, Method, MethodId};
+pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
+pub use known::{KnownClass, KnownField, KnownMethod};
+pub use library::{Implementation, Library};
+pub use link::{Call, Dispatch, constant_value};
+pub use object::{Handle, Obj, Primitive, Value, layout, text};
+pub use stats::Stats;
+pub use thread::{Status, Thread, ThreadState};
+pub use vm::{Options, Tier, Vm, vm};
+
+/// A name in modified UTF-8 that lives as long as its class.
+pub type Name = &'static [u8];
+
+/// Metadata does not move, and outlives every reference to it.
+fn immortal<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}

@@ -1,0 +1,33 @@
+//! What the runtime asks of the class library.
+
+use grimsey_bytecode::{Bootstrapped, Constant, MemberRef};
+
+use crate::{Arguments, Call, Class, Method, Result, Thread, Value};
+
+type NativeFn = dyn Fn(&mut Thread, &'static Method, Arguments) -> Result<Value> + Send + Sync;
+type ForwardFn = dyn Fn(&mut Thread, &'static Method, Arguments) -> Result<&'static Method> + Send + Sync;
+
+/// Rust code that stands for a method.
+pub enum Implementation {
+    /// Runs in a frame and a handle scope of its own. It takes its arguments before it does anything else.
+    Native(Box<NativeFn>),
+    /// Chooses the method that gets the same arguments, and leaves no frame. It may collect only in order to throw.
+    Forward(Box<ForwardFn>),
+}
+
+pub trait Library: Send + Sync {
+    /// Defines the boot loader's class of this name, if it has one.
+    fn define_boot_class(&self, t: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>>;
+
+    /// Asked at each method's first call. Every native method must get an answer, if only one that throws.
+    fn implement(&self, method: &'static Method) -> Option<Implementation>;
+
+    /// Links the call site at `pc` of `caller` to a static method.
+    fn link_call_site(&self, t: &mut Thread, caller: &'static Method, pc: u32, site: &Bootstrapped<'static>) -> Result<Call>;
+
+    /// Links a call of the signature-polymorphic method `declared`, with the descriptor in `member`, to a static method.
+    fn link_polymorphic(&self, t: &mut Thread, caller: &'static Class, declared: &'static Method, member: &MemberRef<'static>) -> Result<Call>;
+
+    /// Makes a method type, method handle or dynamic constant. A dynamic constant of a primitive type is not boxed.
+    fn make_constant(&self, t: &mut Thread, caller: &'static Class, constant: &Constant<'static>) -> Result<Value>;
+}

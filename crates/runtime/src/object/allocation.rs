@@ -1,0 +1,126 @@
+//! Allocation: a bump of the thread's buffer, or else a new buffer, the old space, or a collection.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_heap::{Heap, Ref, cards};
+
+use super::layout::{self, ARRAY_DATA, HEADER_SIZE};
+use crate::{Class, Handle, Obj, Primitive, Result, Thread, errors, gc, jdk17, vm};
+
+/// Buffers are zeroed as they are taken, so one should fit the first-level cache.
+const BUFFER_SIZE: usize = 16 * 1024;
+/// HotSpot's limit, on which the JDK's growth policies count.
+const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
+
+impl Thread {
+    /// A zeroed instance of a concrete class, which this does not initialise.
+    #[inline]
+    pub fn new_object(&mut self, class: &'static Class) -> Result<Handle> {
+        let object = self.allocate(class.instance_size as usize, Some(class), None)?;
+        if class.has_finalizer {
+            jdk17::REGISTER_FINALIZER.call(self, &[object.into()])?;
+        }
+        Ok(object)
+    }
+
+    /// `class` is the class of the array.
+    #[inline]
+    pub fn new_array(&mut self, class: &'static Class, length: impl TryInto<usize> + Copy + ToString) -> Result<Handle> {
+        let Ok(length) = length.try_into() else {
+            return Err(self.throw(errors::NEGATIVE_ARRAY_SIZE, length.to_string()));
+        };
+        if length > MAX_ARRAY_LENGTH {
+            return Err(self.throw(errors::OUT_OF_MEMORY, "Requested array size exceeds VM limit"));
+        }
+        let size = (ARRAY_DATA + length * class.element_kind().size()).next_multiple_of(8);
+        self.allocate(size, Some(class), Some(length as u32))
+    }
+
+    pub fn new_primitive_array<T: Primitive>(&mut self, kind: Kind, elements: &[T]) -> Result<Handle> {
+        let array = self.new_array(vm().classes.primitive_array(kind), elements.len())?;
+        array.obj(self).write_elements(0, elements);
+        Ok(array)
+    }
+
+    /// An array of `element`s, each made from an item in a handle scope of its own.
+    pub fn new_array_from<T>(
+        &mut self,
+        element: &'static Class,
+        items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+        mut make: impl FnMut(&mut Thread, T) -> Result<Handle>,
+    ) -> Result<Handle> {
+        let (items, class) = (items.into_iter(), element.array_class(self)?);
+        let array = self.new_array(class, items.len())?;
+        for (index, item) in items.enumerate() {
+            self.scope(|t| make(t, item).map(|value| array.obj(t).set_element(index, value.get(t))))?;
+        }
+        Ok(array)
+    }
+
+    /// Nested arrays, with a length for each of the outer dimensions of `class`.
+    pub fn new_multi_array(&mut self, class: &'static Class, lengths: &[i32]) -> Result<Handle> {
+        match (lengths, class.component()) {
+            _ if let Some(&negative) = lengths.iter().find(|&&length| length < 0) => self.new_array(class, negative),
+            ([length, inner @ ..], Some(component)) if !inner.is_empty() => {
+                self.new_array_from(component, 0..*length, |t, _| t.new_multi_array(component, inner))
+            }
+            _ => self.new_array(class, lengths[0]),
+        }
+    }
+
+    /// A shallow copy of any object but a class object.
+    pub fn clone_object(&mut self, original: Handle) -> Result<Handle> {
+        let (class, size) = (original.obj(self).class(), original.obj(self).size());
+        let copy = match class.component() {
+            Some(_) => self.new_array(class, original.obj(self).length())?,
+            None => self.new_object(class)?,
+        };
+        let (from, to) = (original.obj(self).address() + HEADER_SIZE, copy.obj(self).address() + HEADER_SIZE);
+        // SAFETY: two objects of the same size.
+        unsafe { std::ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, size - HEADER_SIZE) };
+        cards::mark_range(to..to + size - HEADER_SIZE);
+        Ok(copy)
+    }
+
+    /// Without a `class`, the object is its own: only the first class objects are made so.
+    #[inline]
+    pub(crate) fn allocate(&mut self, size: usize, class: Option<&'static Class>, length: Option<u32>) -> Result<Handle> {
+        let mut address = self.buffer_top.get();
+        if size <= self.buffer_end.get() - address {
+            self.buffer_top.set(address + size);
+        } else {
+            address = self.allocate_slowly(size)?;
+        }
+        // SAFETY: the memory is this thread's alone, and has its header before the next safepoint.
+        let object = unsafe { Obj::from_ref(Ref::at(address)).unwrap_unchecked() };
+        object.slot(layout::CLASS).set(class.map_or(object.to_ref(), |class| class.object.get()));
+        if let Some(length) = length {
+            object.set(layout::ARRAY_LENGTH, length);
+        }
+        Ok(self.handle(object))
+    }
+
+    #[inline(never)]
+    fn allocate_slowly(&mut self, size: usize) -> Result<usize> {
+        // Under stress there are no buffers, so that every allocation is counted here.
+        let buffered = !gc::count_stressed_allocation(self) && size < BUFFER_SIZE / 4;
+        let take = |heap: &mut Heap, just_collected: bool| {
+            if heap.is_large(size) {
+                heap.take_old(size, just_collected).map(|address| address..address + size)
+            } else {
+                heap.take_buffer(size, if buffered { BUFFER_SIZE } else { size })
+            }
+        };
+        let mut taken = take(&mut vm().heap.lock(), false);
+        if taken.is_none() && !self.is_out_of_memory.get() {
+            taken = gc::collect_and_take(self, size, take);
+        }
+        let Some(range) = taken else { return Err(self.throw_out_of_memory()) };
+        // SAFETY: the heap has just given this range to this thread.
+        unsafe { std::ptr::write_bytes(range.start as *mut u8, 0, range.len()) };
+        if buffered {
+            self.buffer_top.set(range.start + size);
+            self.buffer_end.set(range.end);
+        }
+        Ok(range.start)
+    }
+}

@@ -1,0 +1,16 @@
+//! Java objects, as Rust code sees them.
+
+mod allocation;
+mod array;
+mod handle;
+pub mod layout;
+mod obj;
+mod string;
+pub mod text;
+mod value;
+
+pub use handle::Handle;
+pub(crate) use handle::HandleStack;
+pub use obj::{Obj, Primitive};
+pub(crate) use string::InternTable;
+pub use value::Value;

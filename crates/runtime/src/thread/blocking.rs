@@ -1,0 +1,110 @@
+//! Sleeping, parking and interrupts.
+
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::jdk17::{THREAD_INTERRUPTED, THREAD_STATUS};
+use crate::{Result, Thread, ThreadState, errors};
+
+/// The values of `Thread.threadStatus`, which are JVMTI's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Terminated = 0x2,
+    Runnable = 0x5,
+    Sleeping = 0xe1,
+    Waiting = 0x191,
+    TimedWaiting = 0x1a1,
+    Parked = 0x291,
+    TimedParked = 0x2a1,
+    Blocked = 0x401,
+}
+
+#[derive(Default)]
+pub(super) struct Signals {
+    flags: Mutex<Flags>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+pub(super) struct Flags {
+    permit: bool,
+    pub notified: bool,
+    /// The thread's `interrupted` field, which only a running thread may read, is worth another look.
+    poked: bool,
+}
+
+impl Signals {
+    pub fn reset(&self) {
+        *self.flags.lock() = Flags::default();
+    }
+
+    pub fn raise(&self, change: impl FnOnce(&mut Flags)) {
+        change(&mut self.flags.lock());
+        self.changed.notify_one();
+    }
+}
+
+impl ThreadState {
+    pub fn unpark(&self) {
+        self.signals.raise(|flags| flags.permit = true);
+    }
+
+    /// Call after setting the thread's `interrupted` field.
+    pub fn interrupt(&self) {
+        self.signals.raise(|flags| (flags.permit, flags.poked) = (true, true));
+    }
+}
+
+impl Thread {
+    pub fn set_status(&self, status: Status) {
+        if !self.object().is_null() {
+            THREAD_STATUS.set(self, self.object(), status as i32);
+        }
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.object().get(self).is_some_and(|thread| THREAD_INTERRUPTED.of(thread) != 0)
+    }
+
+    pub(super) fn check_interrupt(&mut self, message: Option<&str>) -> Result<()> {
+        if !self.is_interrupted() {
+            return Ok(());
+        }
+        THREAD_INTERRUPTED.set(self, self.object(), 0);
+        Err(self.throw_caused(errors::INTERRUPTED, message, crate::Handle::NULL))
+    }
+
+    pub fn sleep(&mut self, time: Duration) -> Result<()> {
+        self.block(Status::Sleeping, Some(time), |_| false);
+        self.check_interrupt(Some("sleep interrupted"))
+    }
+
+    pub fn park(&mut self, timeout: Option<Duration>) {
+        let take_permit = |flags: &mut Flags| std::mem::take(&mut flags.permit);
+        if !take_permit(&mut self.signals.flags.lock()) {
+            self.block(if timeout.is_some() { Status::TimedParked } else { Status::Parked }, timeout, take_permit);
+        }
+    }
+
+    /// Blocks until `is_done`, an interrupt or the timeout.
+    pub(super) fn block(&mut self, status: Status, timeout: Option<Duration>, is_done: impl Fn(&mut Flags) -> bool) {
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let signals = &self.state().signals;
+        let wait_for_poke = || {
+            let mut flags = signals.flags.lock();
+            while !is_done(&mut flags) {
+                match deadline {
+                    _ if std::mem::take(&mut flags.poked) => return true,
+                    Some(deadline) if Instant::now() >= deadline => break,
+                    Some(deadline) => _ = signals.changed.wait_until(&mut flags, deadline),
+                    None => signals.changed.wait(&mut flags),
+                }
+            }
+            false
+        };
+        self.set_status(status);
+        while !self.is_interrupted() && self.stopped(wait_for_poke) {}
+        self.set_status(Status::Runnable);
+    }
+}

@@ -1,0 +1,142 @@
+//! The second word of an object's header, and the Java operations on it.
+//!
+//! | Low bits | The rest |
+//! |---|---|
+//! | `00` | Zero: not locked, and no hash yet |
+//! | `01` | The identity hash |
+//! | `10` | The owner, and eight bits that count its further entries |
+//! | `11` | The index of a monitor, which has the hash, the owner and the wait set |
+//!
+//! Any thread may inflate a word at any time, so even the owner changes it only by compare-and-swap.
+
+use std::sync::atomic::Ordering::*;
+use std::time::Duration;
+
+use super::monitor::Monitor;
+use crate::{Handle, Obj, Result, Thread, ThreadState, errors, vm};
+
+const TAG: u32 = 3;
+const HASHED: u32 = 1;
+const THIN: u32 = 2;
+const INFLATED: u32 = 3;
+const ONE_ENTRY: u32 = 1 << 2;
+const ENTRIES: u32 = 0xff << 2;
+/// How often to look again at a lock that another thread holds, before paying for a monitor or a sleep.
+pub(super) const SPINS: u32 = 60;
+
+pub(super) fn lock_id(thread_number: u32) -> Option<u32> {
+    Some(thread_number.checked_mul(1 << 10)? | THIN)
+}
+
+/// The word of an unlocked object whose hash is `hash`, or that has none if it is zero.
+pub(super) fn unlocked(hash: u32) -> u32 {
+    if hash == 0 { 0 } else { hash << 2 | HASHED }
+}
+
+fn monitor_of(word: u32) -> Option<&'static Monitor> {
+    (word & TAG == INFLATED).then(|| vm().monitors.get(word >> 2))
+}
+
+/// Locks an object if that needs no waiting and no new monitor. Compiled code calls this.
+pub(crate) extern "C" fn try_lock(thread: &ThreadState, object: Obj) -> bool {
+    let word = object.lock_word().load(Acquire);
+    let locked = match monitor_of(word) {
+        Some(monitor) => return monitor.try_acquire(thread.lock_id),
+        None if word == 0 => thread.lock_id,
+        None if word & !ENTRIES == thread.lock_id && word & ENTRIES != ENTRIES => word + ONE_ENTRY,
+        None => return false,
+    };
+    object.lock_word().compare_exchange(word, locked, AcqRel, Acquire).is_ok()
+}
+
+/// Fails if the thread is not the owner. Compiled code calls this.
+pub(crate) extern "C" fn try_unlock(thread: &ThreadState, object: Obj) -> bool {
+    let unlock = |word: u32| (word & !ENTRIES == thread.lock_id).then(|| if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY });
+    match object.lock_word().fetch_update(AcqRel, Acquire, unlock) {
+        Ok(_) => true,
+        Err(word) => monitor_of(word).is_some_and(|monitor| monitor.release(thread.lock_id)),
+    }
+}
+
+/// The monitor stays the object's until the next safepoint, and beyond that while it is owned or in use.
+fn inflate(object: Obj) -> &'static Monitor {
+    loop {
+        let word = object.lock_word().load(Acquire);
+        if let Some(monitor) = monitor_of(word) {
+            return monitor;
+        }
+        let (hash, owner, entries) = if word & TAG == THIN { (0, word & !ENTRIES, (word & ENTRIES) / ONE_ENTRY) } else { (word >> 2, 0, 0) };
+        vm().monitors.install(object, hash, owner, entries, |index| {
+            object.lock_word().compare_exchange(word, index << 2 | INFLATED, AcqRel, Acquire).is_ok()
+        });
+    }
+}
+
+/// These take objects that are not null.
+impl Thread {
+    pub fn lock(&mut self, object: Handle) {
+        let obj = object.obj(self);
+        for _ in 0..SPINS {
+            if try_lock(self, obj) {
+                return;
+            }
+            if obj.lock_word().load(Relaxed) & TAG != THIN {
+                break;
+            }
+            std::hint::spin_loop();
+        }
+        inflate(obj).acquire(self);
+    }
+
+    pub fn unlock(&mut self, object: Handle) -> Result<()> {
+        if try_unlock(self, object.obj(self)) { Ok(()) } else { Err(self.throw_not_owner()) }
+    }
+
+    pub fn holds_lock(&self, object: Handle) -> bool {
+        let word = object.obj(self).lock_word().load(Acquire);
+        monitor_of(word).map_or(word & !ENTRIES, Monitor::owner) == self.lock_id
+    }
+
+    pub fn wait(&mut self, object: Handle, timeout: Option<Duration>) -> Result<()> {
+        if !self.holds_lock(object) {
+            return Err(self.throw_not_owner());
+        }
+        self.check_interrupt(None)?;
+        let was_notified = inflate(object.obj(self)).wait(self, timeout);
+        if was_notified { Ok(()) } else { self.check_interrupt(None) }
+    }
+
+    /// Wakes up to `count` waiters.
+    pub fn notify(&mut self, object: Handle, count: usize) -> Result<()> {
+        if !self.holds_lock(object) {
+            return Err(self.throw_not_owner());
+        }
+        if let Some(monitor) = monitor_of(object.obj(self).lock_word().load(Acquire)) {
+            monitor.notify(count);
+        }
+        Ok(())
+    }
+
+    pub fn identity_hash(&self, object: Obj) -> i32 {
+        let mut word = object.lock_word().load(Acquire);
+        if word == 0 {
+            let hashed = unlocked(self.next_hash());
+            word = object.lock_word().compare_exchange(0, hashed, AcqRel, Acquire).map_or_else(|other| other, |_| hashed);
+        }
+        (if word & TAG == HASHED { word >> 2 } else { inflate(object).hash_or(self.next_hash()) }) as i32
+    }
+
+    /// Thirty bits, never zero.
+    fn next_hash(&self) -> u32 {
+        let mut state = self.hash_state.get();
+        state ^= state << 13;
+        state ^= state >> 17;
+        state ^= state << 5;
+        self.hash_state.set(state);
+        (state >> 2).max(1)
+    }
+
+    fn throw_not_owner(&mut self) -> crate::Thrown {
+        self.throw(errors::ILLEGAL_MONITOR_STATE, "current thread is not owner")
+    }
+}

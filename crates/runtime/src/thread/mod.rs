@@ -1,0 +1,198 @@
+//! Threads: the state that each has, and joining and leaving the VM.
+
+mod blocking;
+mod lock_word;
+mod monitor;
+mod safepoint;
+
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::ops::Deref;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
+
+pub use blocking::Status;
+use grimsey_heap::{Edges, Ref, Slot};
+pub(crate) use lock_word::{try_lock, try_unlock};
+pub(crate) use monitor::Monitors;
+pub(crate) use safepoint::World;
+
+use crate::exec::{self, Anchor, Resume};
+use crate::jit::abi::Helper;
+use crate::object::HandleStack;
+use crate::{Handle, Loader, Name, Result, immortal, vm};
+
+/// Stack that Java frames leave free, for the VM's and native libraries' own.
+const STACK_RESERVE: usize = 256 * 1024;
+/// Our frames are larger than HotSpot's, so `-Xss` buys this many times the bytes, for at least the same depth.
+const STACK_FACTOR: usize = 4;
+
+/// The right to run in the VM as a thread. Whatever can collect takes it mutably.
+#[repr(transparent)]
+pub struct Thread(&'static ThreadState, std::marker::PhantomData<*const ()>);
+
+/// Compiled code has the address of this in a register. States are reused but never freed.
+#[repr(C)]
+pub struct ThreadState {
+    /// First, so that the state's address is the thread's `JNIEnv *`.
+    pub jni_functions: Cell<usize>,
+    pub(crate) buffer_top: Cell<usize>,
+    pub(crate) buffer_end: Cell<usize>,
+    /// The stack limit, or the highest address when a safepoint is wanted: one comparison checks for both.
+    pub(crate) poll: AtomicUsize,
+    /// The lock word of an object that this thread has locked once.
+    pub(crate) lock_id: u32,
+    /// The `java.lang.Thread`.
+    pub(crate) object: Slot,
+    pub(crate) helpers: [usize; Helper::ALL.len()],
+    pub(crate) stack_limit: Cell<usize>,
+    /// The innermost Java frame, while the thread is in Rust or C.
+    pub(crate) anchor: Cell<Anchor>,
+    pub(crate) resume: Cell<Resume>,
+    pub(crate) exception: Slot,
+    pub(crate) handles: HandleStack,
+    is_running: AtomicBool,
+    /// The depth of JNI critical sections, inside which native code holds collections off.
+    pub critical_depth: Cell<u32>,
+    pub(crate) is_out_of_memory: Cell<bool>,
+    hash_state: Cell<u32>,
+    signals: blocking::Signals,
+    /// The classes whose supertypes this thread is loading.
+    pub(crate) defining: RefCell<Vec<(&'static Loader, Name)>>,
+    /// The arguments of a call in progress. The callee takes them before its first safepoint.
+    pub(crate) arguments: [Cell<u64>; 256],
+}
+
+// SAFETY: other threads use the cells only while this one is stopped, which `World` orders.
+unsafe impl Sync for ThreadState {}
+
+impl Deref for Thread {
+    type Target = ThreadState;
+
+    #[inline]
+    fn deref(&self) -> &ThreadState {
+        self.0
+    }
+}
+
+thread_local! {
+    static CURRENT: Cell<Option<&'static ThreadState>> = const { Cell::new(None) };
+}
+
+impl Thread {
+    /// The size of the OS stack for a thread that asks for `java_size`.
+    pub fn os_stack_size(java_size: usize) -> usize {
+        java_size.clamp(128 * 1024, 1 << 30) * STACK_FACTOR + STACK_RESERVE
+    }
+
+    /// Joins the calling OS thread to the VM, running. It must not have joined already.
+    pub fn attach() -> io::Result<Thread> {
+        assert!(CURRENT.get().is_none(), "a thread attaches once");
+        let (bottom, size) = stack_bounds()?;
+        let state = vm().world.enrol(ThreadState::new)?;
+        state.stack_limit.set(bottom + STACK_RESERVE.min(size / 2));
+        state.poll.store(state.stack_limit.get(), SeqCst);
+        state.signals.reset();
+        CURRENT.set(Some(state));
+        let mut thread = Thread(state, std::marker::PhantomData);
+        thread.leave_native();
+        Ok(thread)
+    }
+
+    /// Leaves the VM. No Java frame may be on the stack.
+    pub fn detach(mut self) {
+        self.handles.clear();
+        self.object.set(Ref::NULL);
+        self.exception.set(Ref::NULL);
+        self.drop_buffer();
+        self.critical_depth.set(0);
+        self.enter_native();
+        CURRENT.set(None);
+        vm().world.discharge(self.0);
+    }
+
+    /// The calling thread's state, if it is attached.
+    pub fn current_state() -> Option<&'static ThreadState> {
+        CURRENT.get()
+    }
+
+    /// # Safety
+    /// `state` is the calling thread's, and no other `Thread` for it is used until this one is gone.
+    pub unsafe fn from_state(state: &'static ThreadState) -> Thread {
+        Thread(state, std::marker::PhantomData)
+    }
+
+    pub fn state(&self) -> &'static ThreadState {
+        self.0
+    }
+
+    pub fn set_object(&self, object: Handle) {
+        self.object.set(object.to_ref());
+    }
+
+    /// Throws `StackOverflowError` if Rust code that recurses has used up the stack.
+    pub fn check_stack(&mut self) -> Result<()> {
+        let marker = 0u8;
+        if (&raw const marker as usize) < self.stack_limit.get() - STACK_RESERVE / 4 { Err(self.throw_stack_overflow()) } else { Ok(()) }
+    }
+
+    /// The `java.lang.Thread`, or null.
+    pub fn object(&self) -> Handle {
+        self.0.java_thread()
+    }
+}
+
+impl ThreadState {
+    fn new(number: u32) -> io::Result<&'static ThreadState> {
+        Ok(immortal(ThreadState {
+            jni_functions: Cell::new(0),
+            buffer_top: Cell::new(0),
+            buffer_end: Cell::new(0),
+            poll: AtomicUsize::new(0),
+            lock_id: lock_word::lock_id(number).ok_or(io::ErrorKind::OutOfMemory)?,
+            object: Slot::default(),
+            helpers: Helper::ALL.map(exec::stubs::helper),
+            stack_limit: Cell::new(0),
+            anchor: Cell::default(),
+            resume: Cell::default(),
+            exception: Slot::default(),
+            handles: HandleStack::new()?,
+            is_running: AtomicBool::new(false),
+            critical_depth: Cell::new(0),
+            is_out_of_memory: Cell::new(false),
+            hash_state: Cell::new(number.wrapping_mul(0x9e37_79b9) | 1),
+            signals: blocking::Signals::default(),
+            defining: RefCell::default(),
+            arguments: [const { Cell::new(0) }; 256],
+        }))
+    }
+
+    /// The `java.lang.Thread`, or null.
+    pub fn java_thread(&'static self) -> Handle {
+        Handle::to(&self.object)
+    }
+
+    pub(crate) fn drop_buffer(&self) {
+        self.buffer_top.set(0);
+        self.buffer_end.set(0);
+    }
+
+    pub(crate) fn visit_roots(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+        [&self.object, &self.exception].into_iter().chain(self.handles.slots()).for_each(&mut *visit);
+        exec::visit_frames(self, edges, visit);
+    }
+}
+
+/// The lowest address and the size of the calling thread's stack.
+fn stack_bounds() -> io::Result<(usize, usize)> {
+    let mut attributes = std::mem::MaybeUninit::uninit();
+    let (mut bottom, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only after the first call has filled them in.
+    unsafe {
+        match libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) {
+            0 => libc::pthread_attr_getstack(attributes.as_ptr(), &mut bottom, &mut size),
+            error => return Err(io::Error::from_raw_os_error(error)),
+        };
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    Ok((bottom as usize, size))
+}

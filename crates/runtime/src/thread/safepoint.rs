@@ -1,0 +1,110 @@
+//! Safepoints. A thread is running, and may touch the heap, or stopped, and may not.
+//!
+//! Invariant: no lock that a collector needs is held across a safepoint, so a running thread may take such a lock
+//! without stopping, and the collector always finds it free.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering::*};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::{Thread, ThreadState, vm};
+
+#[derive(Default)]
+pub(crate) struct World {
+    roster: Mutex<Roster>,
+    is_stopping: AtomicBool,
+    /// Held by whoever has stopped the world. The others wait on it.
+    gate: Mutex<()>,
+}
+
+#[derive(Default)]
+struct Roster {
+    attached: Vec<&'static ThreadState>,
+    spare: Vec<&'static ThreadState>,
+}
+
+impl World {
+    pub fn enrol(&self, create: impl FnOnce(u32) -> io::Result<&'static ThreadState>) -> io::Result<&'static ThreadState> {
+        let mut roster = self.roster.lock();
+        let state = roster.spare.pop().map_or_else(|| create(roster.attached.len() as u32 + 1), Ok)?;
+        roster.attached.push(state);
+        Ok(state)
+    }
+
+    pub fn discharge(&self, state: &'static ThreadState) {
+        let mut roster = self.roster.lock();
+        roster.attached.retain(|other| !std::ptr::eq(*other, state));
+        roster.spare.push(state);
+    }
+}
+
+impl Thread {
+    /// Every attached thread.
+    pub fn all() -> Vec<&'static ThreadState> {
+        vm().world.roster.lock().attached.clone()
+    }
+
+    /// Stops this thread, unless it is in a critical section. It must not touch the heap until `leave_native`.
+    #[inline]
+    pub fn enter_native(&mut self) {
+        if self.critical_depth.get() == 0 {
+            self.is_running.store(false, Release);
+        }
+    }
+
+    #[inline]
+    pub fn leave_native(&mut self) {
+        let world = &vm().world;
+        if self.is_running.swap(true, SeqCst) {
+            return;
+        }
+        while world.is_stopping.load(SeqCst) {
+            self.is_running.store(false, Release);
+            let _gate = world.gate.lock();
+            self.is_running.store(true, SeqCst);
+        }
+    }
+
+    /// Runs `work`, which may block, while this thread counts as stopped.
+    #[inline]
+    pub fn stopped<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        self.enter_native();
+        let result = work();
+        self.leave_native();
+        result
+    }
+
+    #[inline]
+    pub fn poll(&mut self) {
+        if self.poll.load(Relaxed) == usize::MAX {
+            self.poll.store(self.stack_limit.get(), SeqCst);
+            self.stopped(|| ());
+        }
+    }
+
+    /// Runs `work` on all threads, this one too, while all the others are stopped.
+    pub fn stop_the_world<T>(&mut self, work: impl FnOnce(&Thread, &[&'static ThreadState]) -> T) -> T {
+        let world = &vm().world;
+        let gate = self.stopped(|| world.gate.lock());
+        world.is_stopping.store(true, SeqCst);
+        // A thread that attaches from now on has no roots, and waits at the gate.
+        let threads = Thread::all();
+        let others = || threads.iter().filter(|other| !std::ptr::eq(**other, self.state()));
+        others().for_each(|other| other.poll.store(usize::MAX, SeqCst));
+        for other in others() {
+            for attempt in (0..).take_while(|_| other.is_running.load(SeqCst)) {
+                match attempt {
+                    0..200 => std::hint::spin_loop(),
+                    200..400 => std::thread::yield_now(),
+                    _ => std::thread::sleep(Duration::from_micros(50)),
+                }
+            }
+        }
+        let result = work(self, &threads);
+        world.is_stopping.store(false, SeqCst);
+        parking_lot::MutexGuard::unlock_fair(gate);
+        result
+    }
+}

@@ -1,0 +1,85 @@
+//! The one VM of this process.
+
+use std::io;
+use std::sync::OnceLock;
+
+use grimsey_heap::{Config, Heap};
+use parking_lot::Mutex;
+
+use crate::class::Classes;
+use crate::gc::Collector;
+use crate::jit::{Compiler, Jit};
+use crate::object::InternTable;
+use crate::thread::{Monitors, World};
+use crate::{Library, Stats};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Interpreter,
+    Baseline,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub initial_heap: usize,
+    pub max_heap: usize,
+    /// As `-Xss` means it.
+    pub stack_size: usize,
+    /// The highest tier to use.
+    pub tier: Tier,
+    /// Move up the tiers after a handful of calls.
+    pub eager: bool,
+    /// Collect at every Nth allocation, from [`gc::start_stress`](crate::gc::start_stress) on.
+    pub gc_stress: Option<u64>,
+    pub verify_heap: bool,
+    pub perf_map: bool,
+    pub verbose_class: bool,
+    pub verbose_gc: bool,
+}
+
+pub struct Vm {
+    pub options: Options,
+    pub stats: Stats,
+    pub classes: Classes,
+    pub collector: Collector,
+    pub jit: Jit,
+    pub(crate) library: &'static dyn Library,
+    pub(crate) heap: Mutex<Heap>,
+    pub(crate) world: World,
+    pub(crate) monitors: Monitors,
+    pub(crate) interned: InternTable,
+}
+
+static VM: OnceLock<Vm> = OnceLock::new();
+
+/// # Panics
+/// Before [`Vm::create`].
+#[inline]
+pub fn vm() -> &'static Vm {
+    VM.get().expect("the VM exists")
+}
+
+impl Vm {
+    /// Reserves the VM's memory. The next steps are [`Thread::attach`](crate::Thread::attach) and [`Classes::bootstrap`].
+    pub fn create(options: Options, library: &'static dyn Library, compiler: Box<dyn Compiler>) -> io::Result<()> {
+        let taken = || io::Error::other("a process can have only one VM");
+        if VM.get().is_some() {
+            return Err(taken());
+        }
+        let stress = options.gc_stress.is_some();
+        let heap = Heap::new(Config { initial: options.initial_heap, max: options.max_heap, stress })?;
+        let vm = Vm {
+            stats: Stats::default(),
+            classes: Classes::new()?,
+            collector: Collector::default(),
+            jit: Jit::new(&options, compiler)?,
+            library,
+            heap: Mutex::new(heap),
+            world: World::default(),
+            monitors: Monitors::default(),
+            interned: InternTable::default(),
+            options,
+        };
+        VM.set(vm).map_err(|_| taken())
+    }
+}
