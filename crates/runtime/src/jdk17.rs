@@ -29,7 +29,8 @@ pub static LOADER_PARENT: KnownField<Handle> = KnownField::new("java/lang/ClassL
 pub static LOADER_NAME: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "name");
 pub static LOADER_NAME_AND_ID: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "nameAndId");
 pub static LOADER_UNNAMED_MODULE: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "unnamedModule");
-pub static LOAD_CLASS: KnownMethod = KnownMethod::new("java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
+pub static LOAD_CLASS: KnownMethod =
+    KnownMethod::new("java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
 pub static MODULE_NAME: KnownField<Handle> = KnownField::new("java/lang/Module", "name");
 
 pub static STRING_VALUE: KnownField<Handle> = KnownField::new("java/lang/String", "value");
@@ -47,7 +48,8 @@ pub static THREAD_INTERRUPTED: KnownField<u8> = KnownField::new("java/lang/Threa
 pub static REFERENT: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "referent");
 pub static REFERENCE_NEXT: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "next");
 pub static REFERENCE_DISCOVERED: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "discovered");
-pub static REGISTER_FINALIZER: KnownMethod = KnownMethod::new("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V");
+pub static REGISTER_FINALIZER: KnownMethod =
+    KnownMethod::new("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V");
 
 /// The superclass of reflection's generated accessors, which may touch anything.
 pub(crate) const MAGIC_ACCESSOR: &[u8] = b"jdk/internal/reflect/MagicAccessorImpl";
@@ -124,8 +126,12 @@ pub(crate) fn intrinsic(class: &[u8], name: &[u8], descriptor: &[u8]) -> Option<
 
 /// Reads a name such as `putIntRelease`. On x86-64 only a volatile store needs more than a plain one.
 pub fn unsafe_access(name: &str) -> Option<(Access, Kind)> {
-    const VERBS: [(&str, Access); 4] =
-        [("get", Access::Get), ("put", Access::Put), ("compareAndSet", Access::CompareAndSet), ("weakCompareAndSet", Access::CompareAndSet)];
+    const VERBS: [(&str, Access); 4] = [
+        ("get", Access::Get),
+        ("put", Access::Put),
+        ("compareAndSet", Access::CompareAndSet),
+        ("weakCompareAndSet", Access::CompareAndSet),
+    ];
     const TYPES: [(&str, Kind); 9] = [
         ("Boolean", Kind::Boolean),
         ("Byte", Kind::Byte),

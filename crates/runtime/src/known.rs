@@ -114,7 +114,9 @@ impl KnownMethod {
         }
         match self.class.get(t)?.find_method(self.name.as_bytes(), self.descriptor.as_bytes()) {
             Some(method) => Ok(self.method.get_or_init(|| method)),
-            None => Err(t.throw(errors::NO_SUCH_METHOD, format!("{}.{}{}", self.class.name, self.name, self.descriptor))),
+            None => {
+                Err(t.throw(errors::NO_SUCH_METHOD, format!("{}.{}{}", self.class.name, self.name, self.descriptor)))
+            }
         }
     }
 

@@ -23,10 +23,22 @@ pub trait Library: Send + Sync {
     fn implement(&self, method: &'static Method) -> Option<Implementation>;
 
     /// Links the call site at `pc` of `caller` to a static method.
-    fn link_call_site(&self, t: &mut Thread, caller: &'static Method, pc: u32, site: &Bootstrapped<'static>) -> Result<Call>;
+    fn link_call_site(
+        &self,
+        t: &mut Thread,
+        caller: &'static Method,
+        pc: u32,
+        site: &Bootstrapped<'static>,
+    ) -> Result<Call>;
 
     /// Links a call of the signature-polymorphic method `declared`, with the descriptor in `member`, to a static method.
-    fn link_polymorphic(&self, t: &mut Thread, caller: &'static Class, declared: &'static Method, member: &MemberRef<'static>) -> Result<Call>;
+    fn link_polymorphic(
+        &self,
+        t: &mut Thread,
+        caller: &'static Class,
+        declared: &'static Method,
+        member: &MemberRef<'static>,
+    ) -> Result<Call>;
 
     /// Makes a method type, method handle or dynamic constant. A dynamic constant of a primitive type is not boxed.
     fn make_constant(&self, t: &mut Thread, caller: &'static Class, constant: &Constant<'static>) -> Result<Value>;

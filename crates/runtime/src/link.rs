@@ -40,7 +40,9 @@ impl Dispatch {
     /// How a virtual or interface call reaches `method`.
     pub fn of_instance_method(method: &Method) -> Dispatch {
         match method.vtable_index() {
-            Some(index) if (method.flags | method.class.flags) & access::FINAL == 0 => Dispatch::Virtual(layout::class::VTABLE as u32 + 4 * index),
+            Some(index) if (method.flags | method.class.flags) & access::FINAL == 0 => {
+                Dispatch::Virtual(layout::class::VTABLE as u32 + 4 * index)
+            }
             None if method.class.is_interface() && !method.is_private() => Dispatch::Interface,
             _ => Dispatch::Direct,
         }
@@ -50,7 +52,13 @@ impl Dispatch {
 impl Program {
     /// `pc` says where the symbol is used, which matters to a call site's bootstrap method.
     #[inline]
-    pub fn link(&'static self, t: &mut Thread, method: &'static Method, id: SymbolId, pc: impl FnOnce() -> u32) -> Result<&'static Link> {
+    pub fn link(
+        &'static self,
+        t: &mut Thread,
+        method: &'static Method,
+        id: SymbolId,
+        pc: impl FnOnce() -> u32,
+    ) -> Result<&'static Link> {
         match self.links[usize::from(id.0)].get() {
             Some(Link::Failed(_)) | None => self.link_slowly(t, method, id, pc()),
             Some(link) => Ok(link),
@@ -58,14 +66,21 @@ impl Program {
     }
 
     #[cold]
-    fn link_slowly(&'static self, t: &mut Thread, method: &'static Method, id: SymbolId, pc: u32) -> Result<&'static Link> {
+    fn link_slowly(
+        &'static self,
+        t: &mut Thread,
+        method: &'static Method,
+        id: SymbolId,
+        pc: u32,
+    ) -> Result<&'static Link> {
         let (cell, symbol) = (&self.links[usize::from(id.0)], &self.body.symbols[usize::from(id.0)]);
         t.scope(|t| {
             let was_linked = cell.get().is_some();
             let link = match cell.get() {
                 Some(link) => link,
                 None => {
-                    let link = resolve(t, method, symbol, pc).or_else(|_| t.catch(errors::LINKAGE).map(|error| Link::Failed(method.class.hold(t, error))))?;
+                    let link = resolve(t, method, symbol, pc)
+                        .or_else(|_| t.catch(errors::LINKAGE).map(|error| Link::Failed(method.class.hold(t, error))))?;
                     cell.get_or_init(|| link)
                 }
             };
@@ -83,7 +98,11 @@ fn throw_again(t: &mut Thread, first: Handle) -> crate::Thrown {
     let message = THROWABLE_MESSAGE.of(first.obj(t)).map(|message| message.string_lossy());
     let cause = crate::jdk17::THROWABLE_CAUSE.of(first.obj(t)).filter(|&cause| cause != first.obj(t));
     let (class, cause) = (first.obj(t).class(), t.handle(cause));
-    if class.loader.is_boot() { t.throw_caused(&text::display(class.name), message.as_deref(), cause) } else { t.throw_object(first) }
+    if class.loader.is_boot() {
+        t.throw_caused(&text::display(class.name), message.as_deref(), cause)
+    } else {
+        t.throw_object(first)
+    }
 }
 
 fn resolve(t: &mut Thread, method: &'static Method, symbol: &Symbol<'static>, pc: u32) -> Result<Link> {
@@ -94,8 +113,12 @@ fn resolve(t: &mut Thread, method: &'static Method, symbol: &Symbol<'static>, pc
             class if class.is_instantiable() => Link::Class(class),
             class => return Err(t.throw(errors::INSTANTIATION, class.java_name())),
         },
-        Symbol::Field { member, is_static, is_write } => Link::Field(resolve_field(t, method, member, *is_static, *is_write)?),
-        Symbol::Method { member, kind, on_interface } => Link::Call(resolve_call(t, caller, member, *kind, *on_interface)?),
+        Symbol::Field { member, is_static, is_write } => {
+            Link::Field(resolve_field(t, method, member, *is_static, *is_write)?)
+        }
+        Symbol::Method { member, kind, on_interface } => {
+            Link::Call(resolve_call(t, caller, member, *kind, *on_interface)?)
+        }
         Symbol::CallSite(site) => Link::Call(vm().library.link_call_site(t, method, pc, site)?),
         Symbol::Constant(constant) => Link::Constant(match constant_value(t, caller, constant)? {
             Value::Ref(object) => caller.hold(t, object).into(),
@@ -113,7 +136,10 @@ impl Class {
         let class = self.loader.resolve(t, name)?;
         if !self.can_access_class(class) {
             let (other, places) = (class.innermost().java_name(), class.innermost().describe_places(t, self));
-            return Err(t.throw(errors::ILLEGAL_ACCESS, format!("failed to access class {other} from class {} ({places})", self.java_name())));
+            return Err(t.throw(
+                errors::ILLEGAL_ACCESS,
+                format!("failed to access class {other} from class {} ({places})", self.java_name()),
+            ));
         }
         Ok(class)
     }
@@ -130,11 +156,19 @@ pub fn constant_value(t: &mut Thread, caller: &'static Class, constant: &Constan
         Constant::String(text) => t.intern_mutf8(text)?.into(),
         Constant::Class(name) => caller.resolve_class(t, name)?.into(),
         Constant::PrimitiveClass(letter) => caller.loader.resolve_type(t, &[*letter])?.into(),
-        Constant::MethodType(_) | Constant::MethodHandle(_) | Constant::Dynamic(_) => vm().library.make_constant(t, caller, constant)?,
+        Constant::MethodType(_) | Constant::MethodHandle(_) | Constant::Dynamic(_) => {
+            vm().library.make_constant(t, caller, constant)?
+        }
     })
 }
 
-fn resolve_field(t: &mut Thread, method: &'static Method, member: &MemberRef, is_static: bool, is_write: bool) -> Result<&'static Field> {
+fn resolve_field(
+    t: &mut Thread,
+    method: &'static Method,
+    member: &MemberRef,
+    is_static: bool,
+    is_write: bool,
+) -> Result<&'static Field> {
     let caller = method.class;
     let named = caller.resolve_class(t, member.class)?;
     let Some(field) = named.find_field(member.name, member.descriptor) else {
@@ -158,12 +192,21 @@ fn resolve_field(t: &mut Thread, method: &'static Method, member: &MemberRef, is
         } else {
             return Ok(field);
         };
-        return Err(t.throw(errors::ILLEGAL_ACCESS, format!("Update to {sort} final field {} attempted from a different {place}", name())));
+        return Err(t.throw(
+            errors::ILLEGAL_ACCESS,
+            format!("Update to {sort} final field {} attempted from a different {place}", name()),
+        ));
     }
     Ok(field)
 }
 
-fn resolve_call(t: &mut Thread, caller: &'static Class, member: &MemberRef<'static>, kind: InvokeKind, on_interface: Option<bool>) -> Result<Call> {
+fn resolve_call(
+    t: &mut Thread,
+    caller: &'static Class,
+    member: &MemberRef<'static>,
+    kind: InvokeKind,
+    on_interface: Option<bool>,
+) -> Result<Call> {
     let named = caller.resolve_class(t, member.class)?;
     let wants_interface = match kind {
         InvokeKind::Virtual => Some(false),
@@ -172,7 +215,10 @@ fn resolve_call(t: &mut Thread, caller: &'static Class, member: &MemberRef<'stat
     };
     if wants_interface.is_some_and(|wanted| wanted != named.is_interface()) {
         let (found, wanted) = if named.is_interface() { ("interface", "class") } else { ("class", "interface") };
-        return Err(t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, format!("Found {found} {}, but {wanted} was expected", named.java_name())));
+        return Err(t.throw(
+            errors::INCOMPATIBLE_CLASS_CHANGE,
+            format!("Found {found} {}, but {wanted} was expected", named.java_name()),
+        ));
     }
     let described = || text::source_method(Some(member.class), member.name, member.descriptor);
     let polymorphic = named.find_polymorphic(member.name);
@@ -181,7 +227,13 @@ fn resolve_call(t: &mut Thread, caller: &'static Class, member: &MemberRef<'stat
     };
     let is_array_clone = named.component().is_some() && member.name == b"clone";
     if !is_array_clone && !caller.can_access_member(t, named, method.class, method.flags)? {
-        return Err(throw_inaccessible(t, caller, method.class, method.flags, &format!("method '{}'", method.describe())));
+        return Err(throw_inaccessible(
+            t,
+            caller,
+            method.class,
+            method.flags,
+            &format!("method '{}'", method.describe()),
+        ));
     }
     if method.is_static() != (kind == InvokeKind::Static) {
         let expectation = match kind {
@@ -204,25 +256,44 @@ fn resolve_call(t: &mut Thread, caller: &'static Class, member: &MemberRef<'stat
 }
 
 /// What `invokespecial` or `invoke-super` calls: a method of a superclass is looked for again, from the direct one up.
-fn special_target(t: &mut Thread, caller: &'static Class, named: &'static Class, resolved: &'static Method, kind: InvokeKind) -> Result<&'static Method> {
+fn special_target(
+    t: &mut Thread,
+    caller: &'static Class,
+    named: &'static Class,
+    resolved: &'static Method,
+    kind: InvokeKind,
+) -> Result<&'static Method> {
     if resolved.is_constructor() || (resolved.is_private() && kind == InvokeKind::Special) {
         return Ok(resolved);
     }
-    let is_super = !named.is_interface() && (named != caller || kind == InvokeKind::Super) && caller.is_subtype_of(named);
+    let is_super =
+        !named.is_interface() && (named != caller || kind == InvokeKind::Super) && caller.is_subtype_of(named);
     let start = caller.superclass.filter(|_| is_super).unwrap_or(named);
     match start.find_method(resolved.name, resolved.descriptor) {
         Some(method) if method.class.is_interface() && method.class != start => start.select_default(t, method),
         Some(method) if !method.is_static() => Ok(method),
-        _ => Err(t.throw(errors::NO_SUCH_METHOD, format!("'{}'", text::source_method(Some(start.name), resolved.name, resolved.descriptor)))),
+        _ => Err(t.throw(
+            errors::NO_SUCH_METHOD,
+            format!("'{}'", text::source_method(Some(start.name), resolved.name, resolved.descriptor)),
+        )),
     }
 }
 
-fn throw_inaccessible(t: &mut Thread, caller: &'static Class, owner: &'static Class, flags: u16, member: &str) -> crate::Thrown {
+fn throw_inaccessible(
+    t: &mut Thread,
+    caller: &'static Class,
+    owner: &'static Class,
+    flags: u16,
+    member: &str,
+) -> crate::Thrown {
     let modifier = match flags {
         _ if flags & access::PRIVATE != 0 => "private ",
         _ if flags & access::PROTECTED != 0 => "protected ",
         _ => "",
     };
     let places = caller.describe_places(t, owner);
-    t.throw(errors::ILLEGAL_ACCESS, format!("class {} tried to access {modifier}{member} ({places})", caller.java_name()))
+    t.throw(
+        errors::ILLEGAL_ACCESS,
+        format!("class {} tried to access {modifier}{member} ({places})", caller.java_name()),
+    )
 }

@@ -15,7 +15,13 @@ impl Class {
     }
 
     /// Whether this class may use a member with `flags` that `owner` declares, and that it names through `named`.
-    pub fn can_access_member(&'static self, t: &mut Thread, named: &'static Class, owner: &'static Class, flags: u16) -> Result<bool> {
+    pub fn can_access_member(
+        &'static self,
+        t: &mut Thread,
+        named: &'static Class,
+        owner: &'static Class,
+        flags: u16,
+    ) -> Result<bool> {
         if self.is_trusted || self == owner || flags & access::PUBLIC != 0 {
             return Ok(true);
         }
@@ -25,7 +31,10 @@ impl Class {
         if flags & access::PRIVATE != 0 {
             return self.is_nestmate_of(t, owner);
         }
-        let is_related = flags & access::STATIC != 0 || named.is_subtype_of(self) || self.is_subtype_of(named) || named.component().is_some();
+        let is_related = flags & access::STATIC != 0
+            || named.is_subtype_of(self)
+            || self.is_subtype_of(named)
+            || named.component().is_some();
         Ok(self.shares_package(owner) || (flags & access::PROTECTED != 0 && self.is_subtype_of(owner) && is_related))
     }
 
@@ -33,11 +42,19 @@ impl Class {
         // D8 keeps private access between nest mates but drops the nest attributes, so only the names are left.
         let outermost = |class: &'static Class| {
             let start = class.package().len() + 1;
-            &class.name[..class.name.iter().skip(start).position(|&byte| byte == b'$').map_or(class.name.len(), |at| start + at)]
+            &class.name[..class
+                .name
+                .iter()
+                .skip(start)
+                .position(|&byte| byte == b'$')
+                .map_or(class.name.len(), |at| start + at)]
         };
         let (host, other_host) = (self.nest_host(t)?, other.nest_host(t)?);
         Ok(host == other_host
-            || (host.is_dex() && other_host.is_dex() && host.shares_package(other_host) && outermost(host) == outermost(other_host)))
+            || (host.is_dex()
+                && other_host.is_dex()
+                && host.shares_package(other_host)
+                && outermost(host) == outermost(other_host)))
     }
 
     /// A class whose claimed host is missing, or does not list it, is its own host.
@@ -48,7 +65,11 @@ impl Class {
         let mut host = self;
         if let Some(name) = self.details(t)?.nest_host.filter(|_| !self.is_hidden) {
             match self.loader.resolve(t, name) {
-                Ok(claimed) if claimed.shares_package(self) && claimed.details(t)?.nest_members.contains(&self.name) => host = claimed,
+                Ok(claimed)
+                    if claimed.shares_package(self) && claimed.details(t)?.nest_members.contains(&self.name) =>
+                {
+                    host = claimed
+                }
                 Ok(_) => {}
                 Err(_) => _ = t.catch(crate::errors::LINKAGE)?,
             }

@@ -39,7 +39,16 @@ pub struct Definition<'a> {
 impl<'a> Definition<'a> {
     pub fn new(loader: &'static Loader, origin: &'a str) -> Definition<'a> {
         let (domain, class_data) = (Handle::NULL, Handle::NULL);
-        Definition { loader, domain, class_data, hidden: false, nest_host: None, proxy_for: None, trusted: false, origin }
+        Definition {
+            loader,
+            domain,
+            class_data,
+            hidden: false,
+            nest_host: None,
+            proxy_for: None,
+            trusted: false,
+            origin,
+        }
     }
 }
 
@@ -48,14 +57,19 @@ impl Class {
     pub fn define(t: &mut Thread, def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
         t.check_stack()?;
         let (superclass, interfaces) = supertypes::resolve(t, &def, how.loader)?;
-        let mut class = Class::blank(def.name, def.flags, Form::Declared(def.format), how.loader, superclass, interfaces);
+        let mut class =
+            Class::blank(def.name, def.flags, Form::Declared(def.format), how.loader, superclass, interfaces);
         class.state = AtomicU8::new(LINKED);
         class.is_hidden = how.hidden;
         class.proxy_for = how.proxy_for;
-        class.is_trusted = how.trusted || how.loader.is_boot() || superclass.is_some_and(|parent| parent.ancestry().any(|class| class.name == jdk17::MAGIC_ACCESSOR));
+        class.is_trusted = how.trusted
+            || how.loader.is_boot()
+            || superclass.is_some_and(|parent| parent.ancestry().any(|class| class.name == jdk17::MAGIC_ACCESSOR));
         class.nest_host = how.nest_host.map(OnceLock::from).unwrap_or_default();
         class.permitted_subclasses = def.permitted_subclasses;
-        if let Some(index) = def.methods.iter().position(|method| method.name == b"finalize" && method.descriptor == b"()V") {
+        if let Some(index) =
+            def.methods.iter().position(|method| method.name == b"finalize" && method.descriptor == b"()V")
+        {
             let is_empty = || def.source.lower(index).is_ok_and(|body| matches!(body.insns[..], [Insn::Return { .. }]));
             class.has_finalizer = def.methods[index].flags & (access::ABSTRACT | access::STATIC) == 0 && !is_empty();
         }
@@ -72,12 +86,28 @@ impl Class {
             let offsets = if field.flags & access::STATIC == 0 { &mut instance_offsets } else { &mut static_offsets };
             let FieldDef { name, descriptor, flags, initial } = field;
             let (kind, offset) = (kind_of(descriptor), offsets.next().unwrap_or_default());
-            Field { class, name, descriptor, flags, kind, index, offset, initial: initial.filter(|_| flags & access::STATIC != 0).map(Box::new) }
+            Field {
+                class,
+                name,
+                descriptor,
+                flags,
+                kind,
+                index,
+                offset,
+                initial: initial.filter(|_| flags & access::STATIC != 0).map(Box::new),
+            }
         });
         let fields = fields.collect();
         let injected = class.injected_fields().iter().map(|field| field.0).zip(instance_offsets).collect();
         let signatures = methods.iter().map(|method| method.signature).collect();
-        class.members.get_or_init(|| Members { fields, injected, methods, signatures, vtable, static_references: statics.references });
+        class.members.get_or_init(|| Members {
+            fields,
+            injected,
+            methods,
+            signatures,
+            vtable,
+            static_references: statics.references,
+        });
 
         class.create_object(t, statics.end as usize)?;
         if vm().classes.class_class.get().is_some() {
@@ -92,7 +122,10 @@ impl Class {
             }
         } else if !how.loader.is_boot() {
             let (loader, name, category) = (how.loader.describe(t), class.java_name(), winner.category());
-            return Err(t.throw(errors::LINKAGE, format!("loader {loader} attempted duplicate {category} definition for {name}.")));
+            return Err(t.throw(
+                errors::LINKAGE,
+                format!("loader {loader} attempted duplicate {category} definition for {name}."),
+            ));
         }
         Ok(winner)
     }
@@ -108,7 +141,8 @@ impl Class {
         let (object, interfaces) = (jdk17::OBJECT.get(t)?, vec![jdk17::CLONEABLE.get(t)?, jdk17::SERIALIZABLE.get(t)?]);
         let name = [b"[", &self.descriptor()[..]].concat().leak();
         let flags = self.flags & access::PUBLIC | SYNTHESIZED_FLAGS;
-        let mut class = Class::blank(name, flags, Form::Array { component: self }, self.loader, Some(object), interfaces);
+        let mut class =
+            Class::blank(name, flags, Form::Array { component: self }, self.loader, Some(object), interfaces);
         class.shape = if self.is_primitive() { Shape::PrimitiveArray } else { Shape::ReferenceArray };
         class.members = Members { vtable: object.members().vtable.clone(), ..Members::default() }.into();
         let class = immortal(class);
@@ -120,7 +154,14 @@ impl Class {
         Ok(self.array_class.get_or_init(|| class))
     }
 
-    fn blank(name: Name, flags: u16, form: Form, loader: &'static Loader, superclass: Option<&'static Class>, interfaces: Vec<&'static Class>) -> Class {
+    fn blank(
+        name: Name,
+        flags: u16,
+        form: Form,
+        loader: &'static Loader,
+        superclass: Option<&'static Class>,
+        interfaces: Vec<&'static Class>,
+    ) -> Class {
         Class {
             name,
             flags,
@@ -216,14 +257,23 @@ impl Class {
 
     /// Where the class objects of this class's subclasses refer to it, unless it is a secondary supertype.
     pub(crate) fn display_offset(&self) -> Option<u32> {
-        let is_primary = matches!(self.form, Form::Declared(_)) && !self.is_interface() && (self.depth as usize) < at::DISPLAY_LENGTH;
+        let is_primary = matches!(self.form, Form::Declared(_))
+            && !self.is_interface()
+            && (self.depth as usize) < at::DISPLAY_LENGTH;
         is_primary.then_some(at::DISPLAY as u32 + 4 * self.depth)
     }
 }
 
 pub(super) fn primitive(t: &mut Thread, letter: u8) -> Result<&'static Class> {
     let name = text::primitive_name(letter).unwrap_or_default().as_bytes();
-    let mut class = Class::blank(name, access::PUBLIC | SYNTHESIZED_FLAGS, Form::Primitive(letter), Loader::boot(), None, Vec::new());
+    let mut class = Class::blank(
+        name,
+        access::PUBLIC | SYNTHESIZED_FLAGS,
+        Form::Primitive(letter),
+        Loader::boot(),
+        None,
+        Vec::new(),
+    );
     class.members = Members::default().into();
     let class = immortal(class);
     class.create_object(t, at::VTABLE)?;
@@ -235,20 +285,33 @@ fn kind_of(descriptor: &[u8]) -> Kind {
 }
 
 fn kinds(fields: &[FieldDef], is_static: bool) -> impl Iterator<Item = Kind> {
-    fields.iter().filter(move |field| (field.flags & access::STATIC != 0) == is_static).map(|field| kind_of(field.descriptor))
+    fields
+        .iter()
+        .filter(move |field| (field.flags & access::STATIC != 0) == is_static)
+        .map(|field| kind_of(field.descriptor))
 }
 
 /// Returns the class's methods and its vtable.
-fn link_methods(t: &mut Thread, class: &'static Class, defs: &[MethodDef<'static>]) -> Result<(&'static [Method], Box<[&'static Method]>)> {
+fn link_methods(
+    t: &mut Thread,
+    class: &'static Class,
+    defs: &[MethodDef<'static>],
+) -> Result<(&'static [Method], Box<[&'static Method]>)> {
     let ids = vm().classes.entries.take(defs.len()).ok_or_else(|| t.throw_too_many_methods())?;
-    let mut methods: Vec<Method> = defs.iter().zip(ids).zip(0..).map(|((def, id), index)| Method::new(id, class, index, *def)).collect();
+    let mut methods: Vec<Method> =
+        defs.iter().zip(ids).zip(0..).map(|((def, id), index)| Method::new(id, class, index, *def)).collect();
     let entries = vtable::assign(class, &mut methods).map_err(|fixed| {
-        let (owner, name, descriptor) = (fixed.class.java_name(), text::display(fixed.name), text::display(fixed.descriptor));
-        t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {} overrides final method {owner}.{name}{descriptor}", class.java_name()))
+        let (owner, name, descriptor) =
+            (fixed.class.java_name(), text::display(fixed.name), text::display(fixed.descriptor));
+        t.throw(
+            errors::INCOMPATIBLE_CLASS_CHANGE,
+            format!("class {} overrides final method {owner}.{name}{descriptor}", class.java_name()),
+        )
     })?;
     let methods: &'static [Method] = methods.leak();
     methods.iter().for_each(Method::publish);
     let inherited = class.superclass.map_or(&[][..], |parent| &parent.members().vtable);
-    let vtable = entries.iter().enumerate().map(|(index, own)| own.map_or_else(|| inherited[index], |own| &methods[own]));
+    let vtable =
+        entries.iter().enumerate().map(|(index, own)| own.map_or_else(|| inherited[index], |own| &methods[own]));
     Ok((methods, vtable.collect()))
 }

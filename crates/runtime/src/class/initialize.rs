@@ -40,10 +40,15 @@ impl Class {
                 Ok(_) => break,
                 Err(INITIALIZED) => return Ok(()),
                 Err(FAILED) => {
-                    let (message, cause) = (format!("Could not initialize class {}", self.java_name()), CLASS_INIT_ERROR.get(t, self.handle()));
+                    let (message, cause) = (
+                        format!("Could not initialize class {}", self.java_name()),
+                        CLASS_INIT_ERROR.get(t, self.handle()),
+                    );
                     return Err(t.throw_caused(errors::NO_CLASS_DEF_FOUND, Some(&message), cause));
                 }
-                Err(_) => t.stopped(|| FINISHED.wait_while(&mut PROGRESS.lock(), |()| self.state.load(Acquire) == RUNNING)),
+                Err(_) => {
+                    t.stopped(|| FINISHED.wait_while(&mut PROGRESS.lock(), |()| self.state.load(Acquire) == RUNNING))
+                }
             }
         }
         self.initializer.store(t.lock_id, Relaxed);
@@ -81,7 +86,8 @@ impl Class {
             if !seen.contains(&interface) {
                 seen.push(interface);
                 interface.initialize_interfaces(t, seen)?;
-                let has_default = || interface.methods().iter().any(|method| method.flags & (access::ABSTRACT | access::STATIC) == 0);
+                let has_default =
+                    || interface.methods().iter().any(|method| method.flags & (access::ABSTRACT | access::STATIC) == 0);
                 if !interface.is_initialized() && has_default() {
                     interface.initialize(t)?;
                 }
@@ -110,7 +116,8 @@ fn summarize(t: &mut Thread, exception: Handle) -> Result<Handle> {
     let message = THROWABLE_MESSAGE.of(exception.obj(t)).map(|message| format!(": {}", message.string_lossy()));
     let thread = t.object().get(t).and_then(|thread| THREAD_NAME.of(thread)).map(|name| name.string_lossy());
     let class = exception.obj(t).class().java_name();
-    let message = format!("Exception {class}{} [in thread \"{}\"]", message.unwrap_or_default(), thread.unwrap_or_default());
+    let message =
+        format!("Exception {class}{} [in thread \"{}\"]", message.unwrap_or_default(), thread.unwrap_or_default());
     let summary = t.new_exception(errors::INITIALIZER_ERROR, Some(&message), Handle::NULL)?;
     THROWABLE_BACKTRACE.set(t, summary, THROWABLE_BACKTRACE.get(t, exception));
     THROWABLE_DEPTH.set(t, summary, THROWABLE_DEPTH.get(t, exception));

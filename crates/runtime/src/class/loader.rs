@@ -34,8 +34,14 @@ struct Tables {
 }
 
 impl Loader {
-    pub(super) fn new(object: Ref, is_builtin: bool, is_privileged: bool, stands_for: Option<&'static Loader>) -> Loader {
-        let tables = Tables { known: HashMap::new(), defined: Vec::new(), modules: Vec::new(), packages: HashMap::new() };
+    pub(super) fn new(
+        object: Ref,
+        is_builtin: bool,
+        is_privileged: bool,
+        stands_for: Option<&'static Loader>,
+    ) -> Loader {
+        let tables =
+            Tables { known: HashMap::new(), defined: Vec::new(), modules: Vec::new(), packages: HashMap::new() };
         Loader { object: Slot::new(object), is_builtin, is_privileged, stands_for, tables: Mutex::new(tables) }
     }
 
@@ -50,7 +56,8 @@ impl Loader {
             return loader;
         }
         let class = obj.class();
-        let is_builtin = class.superclass.is_some_and(|parent| parent.name == jdk17::BUILTIN_LOADER) && class.loader.is_boot();
+        let is_builtin =
+            class.superclass.is_some_and(|parent| parent.name == jdk17::BUILTIN_LOADER) && class.loader.is_boot();
         let parent = LOADER_PARENT.get(t, object);
         let stands_for = (class.name == jdk17::DELEGATING_LOADER).then(|| Loader::of(t, parent));
         let mut loaders = vm().classes.loaders.lock();
@@ -64,7 +71,11 @@ impl Loader {
 
     pub(crate) fn attached_to(object: Obj) -> Option<&'static Loader> {
         // SAFETY: the field is zero, or was set by `of`.
-        unsafe { (AtomicU64::from_ptr((object.address() + LOADER_METADATA.offset()) as *mut u64).load(Acquire) as *const Loader).as_ref() }
+        unsafe {
+            (AtomicU64::from_ptr((object.address() + LOADER_METADATA.offset()) as *mut u64).load(Acquire)
+                as *const Loader)
+                .as_ref()
+        }
     }
 
     pub fn is_boot(&self) -> bool {
@@ -127,7 +138,10 @@ impl Loader {
             self.load_array(t, name)?
         } else if self.is_boot() {
             vm().library.define_boot_class(t, name)?
-        } else if self.is_builtin && name.starts_with(b"java/") && let Some(class) = Loader::boot().load(t, name)? {
+        } else if self.is_builtin
+            && name.starts_with(b"java/")
+            && let Some(class) = Loader::boot().load(t, name)?
+        {
             Some(class)
         } else {
             t.scope(|t| {
@@ -159,7 +173,12 @@ impl Loader {
     }
 
     /// Gives `packages`, named as in `java/lang`, to a module. Fails with one that a module has already.
-    pub fn define_module<'p>(&self, _: &Thread, module: Handle, packages: &'p [Vec<u8>]) -> std::result::Result<(), &'p [u8]> {
+    pub fn define_module<'p>(
+        &self,
+        _: &Thread,
+        module: Handle,
+        packages: &'p [Vec<u8>],
+    ) -> std::result::Result<(), &'p [u8]> {
         let mut tables = self.tables.lock();
         if let Some(taken) = packages.iter().find(|package| tables.packages.contains_key(package.as_slice())) {
             return Err(taken);

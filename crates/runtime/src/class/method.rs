@@ -106,7 +106,8 @@ impl Method {
 
     /// A method that is like this native one, but has another descriptor and is not in its class's list.
     pub fn variant(&self, t: &mut Thread, descriptor: Name, implementation: Implementation) -> Result<&'static Method> {
-        let id = vm().classes.entries.take(1).and_then(|mut ids| ids.next()).ok_or_else(|| t.throw_too_many_methods())?;
+        let id =
+            vm().classes.entries.take(1).and_then(|mut ids| ids.next()).ok_or_else(|| t.throw_too_many_methods())?;
         let def = MethodDef { name: self.name, descriptor, flags: self.flags & !access::VARARGS | access::SYNTHETIC };
         let variant = immortal(Method::new(id, self.class, self.index, def));
         variant.publish();

@@ -62,7 +62,10 @@ impl EntryTable {
     /// `None` once some 50 million methods have been loaded.
     pub fn take(&self, count: usize) -> Option<impl Iterator<Item = MethodId> + use<>> {
         let size = count * size_of::<EntrySlot>();
-        let start = self.top.fetch_update(Relaxed, Relaxed, |top| Some(top + size).filter(|&end| end <= self.region.end())).ok()?;
+        let start = self
+            .top
+            .fetch_update(Relaxed, Relaxed, |top| Some(top + size).filter(|&end| end <= self.region.end()))
+            .ok()?;
         Some((start..start + size).step_by(size_of::<EntrySlot>()).map(|address| MethodId(address as u32)))
     }
 }

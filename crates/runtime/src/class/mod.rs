@@ -37,7 +37,9 @@ use crate::{Handle, Name, Obj, Thread, immortal};
 pub enum Form {
     /// A class or an interface.
     Declared(Format),
-    Array { component: &'static Class },
+    Array {
+        component: &'static Class,
+    },
     /// With its descriptor's letter; `void` is one too.
     Primitive(u8),
 }
@@ -196,7 +198,9 @@ impl Class {
             Form::Primitive(_) => false,
             Form::Array { component } => self.component().is_some_and(|own| own.is_subtype_of(component)),
             Form::Declared(_) if other.is_interface() => self.all_interfaces.contains(&other),
-            Form::Declared(_) => self.depth > other.depth && self.ancestry().nth((self.depth - other.depth) as usize) == Some(other),
+            Form::Declared(_) => {
+                self.depth > other.depth && self.ancestry().nth((self.depth - other.depth) as usize) == Some(other)
+            }
         }
     }
 

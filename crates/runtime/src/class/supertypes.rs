@@ -5,7 +5,11 @@ use grimsey_bytecode::{ClassDef, access};
 
 use crate::{Class, Loader, Result, Thread, errors, text};
 
-pub(super) fn resolve(t: &mut Thread, def: &ClassDef<'static>, loader: &'static Loader) -> Result<(Option<&'static Class>, Vec<&'static Class>)> {
+pub(super) fn resolve(
+    t: &mut Thread,
+    def: &ClassDef<'static>,
+    loader: &'static Loader,
+) -> Result<(Option<&'static Class>, Vec<&'static Class>)> {
     if def.superclass.is_none() && !(loader.is_boot() && def.name == b"java/lang/Object") {
         return Err(t.throw(errors::CLASS_FORMAT, format!("{} has no superclass", text::dotted(def.name))));
     }
@@ -14,7 +18,8 @@ pub(super) fn resolve(t: &mut Thread, def: &ClassDef<'static>, loader: &'static 
     }
     t.defining.borrow_mut().push((loader, def.name));
     let interfaces: Result<Vec<_>> = def.interfaces.iter().map(|name| loader.resolve(t, name)).collect();
-    let resolved = interfaces.and_then(|interfaces| Ok((def.superclass.map(|name| loader.resolve(t, name)).transpose()?, interfaces)));
+    let resolved = interfaces
+        .and_then(|interfaces| Ok((def.superclass.map(|name| loader.resolve(t, name)).transpose()?, interfaces)));
     t.defining.borrow_mut().pop();
     resolved
 }
@@ -31,14 +36,26 @@ pub(super) fn check(t: &mut Thread, class: &'static Class) -> Result<()> {
         let (error, message) = match (as_interface, parent.is_interface()) {
             (true, false) => {
                 let places = class.describe_places(t, parent);
-                (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} can not implement {other}, because it is not an interface ({places})"))
+                (
+                    errors::INCOMPATIBLE_CLASS_CHANGE,
+                    format!("class {name} can not implement {other}, because it is not an interface ({places})"),
+                )
             }
-            (false, true) => (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} has interface {other} as super class")),
-            _ if !is_well_formed => (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} cannot inherit from final class {other}")),
-            (true, _) if !is_permitted => (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} cannot implement sealed interface {other}")),
-            _ if !is_permitted => (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} cannot inherit from sealed class {other}")),
+            (false, true) => {
+                (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} has interface {other} as super class"))
+            }
+            _ if !is_well_formed => {
+                (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} cannot inherit from final class {other}"))
+            }
+            (true, _) if !is_permitted => {
+                (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} cannot implement sealed interface {other}"))
+            }
+            _ if !is_permitted => {
+                (errors::INCOMPATIBLE_CLASS_CHANGE, format!("class {name} cannot inherit from sealed class {other}"))
+            }
             _ => {
-                let (role, places) = (if as_interface { "superinterface" } else { "superclass" }, class.describe_places(t, parent));
+                let (role, places) =
+                    (if as_interface { "superinterface" } else { "superclass" }, class.describe_places(t, parent));
                 (errors::ILLEGAL_ACCESS, format!("class {name} cannot access its {role} {other} ({places})"))
             }
         };

@@ -24,7 +24,10 @@ pub(super) fn assign(class: &'static Class, methods: &mut [Method]) -> Result<Ve
         let first = by_signature.partition_point(|entry| entry.0 < method.signature);
         for &(_, index) in by_signature[first..].iter().take_while(|entry| entry.0 == method.signature) {
             let overridden = inherited[index];
-            if overridden.name != method.name || overridden.descriptor != method.descriptor || !can_override(class, index) {
+            if overridden.name != method.name
+                || overridden.descriptor != method.descriptor
+                || !can_override(class, index)
+            {
                 continue;
             }
             if overridden.flags & access::FINAL != 0 {

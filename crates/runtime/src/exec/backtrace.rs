@@ -18,8 +18,12 @@ impl Backtrace {
     /// Records the thread's stack in `throwable`, without the frames that are making it.
     pub fn fill(t: &mut Thread, throwable: Handle) -> Result<()> {
         let class = throwable.obj(t).class();
-        let is_making = |frame: &Activation, name: &[u8]| frame.method.name == name && class.is_subtype_of(frame.method.class);
-        let frames = t.activations().skip_while(|frame| is_making(frame, b"fillInStackTrace")).skip_while(|frame| is_making(frame, b"<init>"));
+        let is_making =
+            |frame: &Activation, name: &[u8]| frame.method.name == name && class.is_subtype_of(frame.method.class);
+        let frames = t
+            .activations()
+            .skip_while(|frame| is_making(frame, b"fillInStackTrace"))
+            .skip_while(|frame| is_making(frame, b"<init>"));
         let mut words: Vec<u32> = Vec::with_capacity(64);
         let mut mortal: Vec<&'static Class> = Vec::new();
         for frame in frames.filter(|frame| !frame.method.is_hidden()).take(MAX_DEPTH) {
@@ -42,8 +46,11 @@ impl Backtrace {
 
     pub fn read(t: &Thread, throwable: Handle) -> Vec<Activation> {
         let backtrace = THROWABLE_BACKTRACE.of(throwable.obj(t));
-        let words = backtrace.and_then(|array| if array.class().element_kind() == Kind::Int { Some(array) } else { array.element(0) });
+        let words = backtrace
+            .and_then(|array| if array.class().element_kind() == Kind::Int { Some(array) } else { array.element(0) });
         let pairs = words.map_or(&[][..], |words| words.elements::<u32>()).chunks_exact(2);
-        pairs.map(|pair| Activation { method: MethodId(pair[0]).method(), pc: Some(pair[1]).filter(|&pc| pc != NATIVE) }).collect()
+        pairs
+            .map(|pair| Activation { method: MethodId(pair[0]).method(), pc: Some(pair[1]).filter(|&pc| pc != NATIVE) })
+            .collect()
     }
 }

@@ -7,7 +7,7 @@ use crate::{Handle, Method, Result, Thread, Value};
 
 /// The arguments of the method that has just been called. They are valid until the thread collects or calls Java.
 #[derive(Clone, Copy)]
-pub struct Arguments(pub(super) ());
+pub struct Arguments(pub(crate) ());
 
 impl Arguments {
     /// The bits of a primitive argument. The receiver is argument 0, and a `long` counts once.
@@ -22,14 +22,23 @@ impl Arguments {
     }
 
     pub fn all(self, t: &Thread, method: &Method) -> Vec<Value> {
-        method.argument_kinds().enumerate().map(|(index, kind)| Value::of_bits(t, Some(kind), self.bits(t, index))).collect()
+        method
+            .argument_kinds()
+            .enumerate()
+            .map(|(index, kind)| Value::of_bits(t, Some(kind), self.bits(t, index)))
+            .collect()
     }
 }
 
 impl Thread {
     /// Calls exactly this method. The arguments, receiver first, must fit its descriptor.
     pub fn call(&mut self, method: &'static Method, arguments: &[Value]) -> Result<Value> {
-        debug_assert!(method.argument_kinds().map(|kind| kind == Kind::Reference).eq(arguments.iter().map(|value| matches!(value, Value::Ref(_)))));
+        debug_assert!(
+            method
+                .argument_kinds()
+                .map(|kind| kind == Kind::Reference)
+                .eq(arguments.iter().map(|value| matches!(value, Value::Ref(_))))
+        );
         self.arguments.iter().zip(arguments).for_each(|(cell, value)| cell.set(value.bits()));
         let bits = self.enter(method)?;
         Ok(Value::of_bits(self, method.result_kind(), bits))

@@ -21,7 +21,14 @@ enum Flow {
     Return(u64),
 }
 
-pub(super) fn run(t: &mut Thread, method: &'static Method, program: &'static Program, frame: Frame, mut index: Target, is_call: bool) -> Result<Outcome> {
+pub(super) fn run(
+    t: &mut Thread,
+    method: &'static Method,
+    program: &'static Program,
+    frame: Frame,
+    mut index: Target,
+    is_call: bool,
+) -> Result<Outcome> {
     if is_call && let Some(pc) = tiering::heat(t, method, 0, Heat::Call) {
         return Ok(Outcome::Compiled(pc));
     }
@@ -51,7 +58,13 @@ pub(super) fn run(t: &mut Thread, method: &'static Method, program: &'static Pro
 }
 
 /// Runs one instruction, which neither jumps nor returns, in a compiled frame.
-pub(super) fn step(t: &mut Thread, method: &'static Method, program: &'static Program, frame: Frame, index: Target) -> Result<()> {
+pub(super) fn step(
+    t: &mut Thread,
+    method: &'static Method,
+    program: &'static Program,
+    frame: Frame,
+    index: Target,
+) -> Result<()> {
     execute(t, &Context { method, program, frame, is_step: true }, index, &program.body.insns[index as usize]).map(drop)
 }
 
@@ -102,9 +115,15 @@ fn execute(t: &mut Thread, context: &Context, index: Target, insn: &Insn) -> Res
         Insn::Compare { op, dst, a, b } => frame.set_bits(dst, arithmetic::compare(op, frame.bits(a), frame.bits(b))),
 
         Insn::Goto { target } => return Ok(Flow::Jump(target)),
-        Insn::If { condition, a, b, target } => return jump_if(arithmetic::holds(condition, frame.int(a), frame.int(b)), target),
-        Insn::IfImm { condition, a, b, target } => return jump_if(arithmetic::holds(condition, frame.int(a), b), target),
-        Insn::IfSame { same, a, b, target } => return jump_if((frame.reference(a) == frame.reference(b)) == same, target),
+        Insn::If { condition, a, b, target } => {
+            return jump_if(arithmetic::holds(condition, frame.int(a), frame.int(b)), target);
+        }
+        Insn::IfImm { condition, a, b, target } => {
+            return jump_if(arithmetic::holds(condition, frame.int(a), b), target);
+        }
+        Insn::IfSame { same, a, b, target } => {
+            return jump_if((frame.reference(a) == frame.reference(b)) == same, target);
+        }
         Insn::IfNull { null, a, target } => return jump_if(frame.reference(a).is_null() == null, target),
         Insn::Switch { value, table } => {
             let table = &context.program.body.switches[table as usize];
@@ -152,13 +171,18 @@ fn execute(t: &mut Thread, context: &Context, index: Target, insn: &Insn) -> Res
         Insn::FillArray { array, data } => context.fill_array(t, array, data)?,
 
         Insn::New { dst, class } => frame.set_reference(dst, context.new_object(t, class)?),
-        Insn::NewArray { dst, length, class } => frame.set_reference(dst, context.new_array(t, class, &[frame.int(length)])?),
+        Insn::NewArray { dst, length, class } => {
+            frame.set_reference(dst, context.new_array(t, class, &[frame.int(length)])?)
+        }
         Insn::NewMultiArray { dst, lengths, class } => {
-            let lengths: Vec<i32> = context.program.body.operands(lengths).iter().map(|&reg| frame.get(reg) as i32).collect();
+            let lengths: Vec<i32> =
+                context.program.body.operands(lengths).iter().map(|&reg| frame.get(reg) as i32).collect();
             frame.set_reference(dst, context.new_array(t, class, &lengths)?);
         }
         Insn::CheckCast { object, class } => context.check_cast(t, object, class)?,
-        Insn::InstanceOf { dst, object, class } => frame.set_bits(dst, (context.test(t, object, class)? == Some(true)).into()),
+        Insn::InstanceOf { dst, object, class } => {
+            frame.set_bits(dst, (context.test(t, object, class)? == Some(true)).into())
+        }
         Insn::MonitorEnter { object } => context.with_object(t, object, |t, object| {
             t.lock(object);
             Ok(())

@@ -10,12 +10,12 @@ pub mod errors;
 mod frame;
 mod interpreter;
 mod operations;
+#[path = "x86_64.rs"]
+pub(crate) mod stubs;
 mod throw;
 mod transitions;
 mod unwind;
 mod walk;
-#[path = "x86_64.rs"]
-pub(crate) mod stubs;
 
 pub use backtrace::Backtrace;
 pub use call::Arguments;

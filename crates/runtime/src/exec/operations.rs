@@ -66,7 +66,10 @@ impl Context {
         self.with_object(t, object, |t, object| {
             let actual = object.obj(t).class();
             let places = actual.describe_places(t, target);
-            Err(t.throw(errors::CLASS_CAST, format!("class {} cannot be cast to class {} ({places})", actual.java_name(), target.java_name())))
+            Err(t.throw(
+                errors::CLASS_CAST,
+                format!("class {} cannot be cast to class {} ({places})", actual.java_name(), target.java_name()),
+            ))
         })
     }
 
@@ -94,7 +97,12 @@ impl Context {
     }
 
     /// Throws if the register holds null.
-    pub fn with_object(&self, t: &mut Thread, reg: RefReg, work: impl FnOnce(&mut Thread, Handle) -> Result<()>) -> Result<()> {
+    pub fn with_object(
+        &self,
+        t: &mut Thread,
+        reg: RefReg,
+        work: impl FnOnce(&mut Thread, Handle) -> Result<()>,
+    ) -> Result<()> {
         t.scope(|t| {
             let object = t.handle(self.frame.object(t, reg)).non_null(t)?;
             work(t, object)

@@ -36,7 +36,9 @@ impl Thread {
 
     #[cold]
     pub fn throw_caused(&mut self, class: &str, message: Option<&str>, cause: Handle) -> Thrown {
-        self.scope(|t| t.new_exception(class, message, cause).map_or_else(|thrown| thrown, |exception| t.throw_object(exception)))
+        self.scope(|t| {
+            t.new_exception(class, message, cause).map_or_else(|thrown| thrown, |exception| t.throw_object(exception))
+        })
     }
 
     pub fn throw_object(&self, exception: Handle) -> Thrown {
@@ -53,7 +55,9 @@ impl Thread {
         match (class.declared_method(b"<init>", b"(Ljava/lang/String;)V"), class.declared_method(b"<init>", b"()V")) {
             (Some(constructor), _) => self.call(constructor, &[exception.into(), text.into()])?,
             (None, Some(constructor)) => self.call(constructor, &[exception.into()])?,
-            (None, None) => return Err(self.throw(errors::NO_SUCH_METHOD, format!("{name}.<init>(Ljava/lang/String;)V"))),
+            (None, None) => {
+                return Err(self.throw(errors::NO_SUCH_METHOD, format!("{name}.<init>(Ljava/lang/String;)V")));
+            }
         };
         if !cause.is_null() {
             THROWABLE_CAUSE.set(self, exception, cause);
@@ -76,7 +80,11 @@ impl Thread {
     /// Takes the pending exception if it is a `class`, and otherwise leaves it pending.
     pub fn catch(&self, class: &str) -> Result<Handle> {
         let exception = self.take_exception();
-        if exception.obj(self).class().extends_boot_class(class) { Ok(exception) } else { Err(self.throw_object(exception)) }
+        if exception.obj(self).class().extends_boot_class(class) {
+            Ok(exception)
+        } else {
+            Err(self.throw_object(exception))
+        }
     }
 
     /// Throws the error for a class or method, named by `subject`, that its reader has refused.
@@ -108,7 +116,9 @@ impl Thread {
     }
 
     pub(crate) fn throw_stack_overflow(&mut self) -> Thrown {
-        self.scope(|t| t.new_resource_error(&STACK_OVERFLOW, None).map_or_else(|thrown| thrown, |error| t.throw_object(error)))
+        self.scope(|t| {
+            t.new_resource_error(&STACK_OVERFLOW, None).map_or_else(|thrown| thrown, |error| t.throw_object(error))
+        })
     }
 
     #[cold]
@@ -120,7 +130,8 @@ impl Thread {
         if self.is_out_of_memory.replace(true) {
             return self.throw_object(last_resort);
         }
-        let thrown = self.scope(|t| t.new_resource_error(&OUT_OF_MEMORY, Some(HEAP_SPACE)).map(|error| t.throw_object(error)));
+        let thrown =
+            self.scope(|t| t.new_resource_error(&OUT_OF_MEMORY, Some(HEAP_SPACE)).map(|error| t.throw_object(error)));
         self.is_out_of_memory.set(false);
         thrown.unwrap_or_else(|thrown| thrown)
     }

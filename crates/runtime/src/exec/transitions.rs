@@ -68,7 +68,9 @@ pub(super) extern "C" fn miss(mut t: Thread, cell: &'static CallCell) -> Exit {
 pub(super) extern "C" fn native(mut t: Thread, frame: usize, id: MethodId) -> Exit {
     t.set_anchor(frame);
     let method = id.method();
-    let Some(Behaviour::Rust((Implementation::Native(run), _))) = method.behaviour.get() else { unreachable!("the entry is for natives") };
+    let Some(Behaviour::Rust((Implementation::Native(run), _))) = method.behaviour.get() else {
+        unreachable!("the entry is for natives")
+    };
     let result = t.scope(|t| run(t, method, Arguments(())).map(|value| value.bits()));
     leave(&mut t, frame, result)
 }
@@ -100,12 +102,20 @@ pub(super) extern "C" fn step(mut t: Thread) -> Exit {
     // SAFETY: the stub was called from an activation of this code.
     let frame = unsafe { Frame::new(anchor.frame, &code.program.body) };
     t.poll();
-    let is_outdated = if site.kind == SiteKind::Unlinked { code.count_unlinked_step(site.index) } else { site.kind == SiteKind::Poll && code.is_retired() };
+    let is_outdated = if site.kind == SiteKind::Unlinked {
+        code.count_unlinked_step(site.index)
+    } else {
+        site.kind == SiteKind::Poll && code.is_retired()
+    };
     if is_outdated {
         frame.set_method(code.method.id);
         frame.set_position(site.index, false);
         return resume(&t, Resume::in_frame(anchor.frame, code.method, stubs::interpreter_resume()));
     }
-    let result = if site.kind == SiteKind::Poll { Ok(()) } else { interpreter::step(&mut t, code.method, code.program, frame, site.index) };
+    let result = if site.kind == SiteKind::Poll {
+        Ok(())
+    } else {
+        interpreter::step(&mut t, code.method, code.program, frame, site.index)
+    };
     finish(&mut t, result.map(|()| 0))
 }

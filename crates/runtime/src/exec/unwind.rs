@@ -29,12 +29,20 @@ pub(super) fn unwind(t: &mut Thread) -> Resume {
     loop {
         let anchor = t.anchor.get();
         let Some((found, code)) = anchor.decode().and_then(|found| Some((found, found.code?))) else {
-            return Resume { pc: stubs::entry_throw(), frame: anchor.frame, stack: anchor.frame - stubs::ENTRY_FRAME_SIZE };
+            return Resume {
+                pc: stubs::entry_throw(),
+                frame: anchor.frame,
+                stack: anchor.frame - stubs::ENTRY_FRAME_SIZE,
+            };
         };
         // SAFETY: the frame is an activation of this code.
         let frame = unsafe { Frame::new(found.pointer, &code.program.body) };
         if let Some(target) = catch(t, found.method, code.program, frame, found.index) {
-            return Resume::in_frame(found.pointer, found.method, code.entry(target).expect("code has an entry for each handler"));
+            return Resume::in_frame(
+                found.pointer,
+                found.method,
+                code.entry(target).expect("code has an entry for each handler"),
+            );
         }
         // SAFETY: the frame is live.
         t.anchor.set(unsafe { Anchor::caller_of(found.pointer) });
@@ -42,7 +50,13 @@ pub(super) fn unwind(t: &mut Thread) -> Resume {
 }
 
 /// If `frame` catches the pending exception at `index`, moves the exception there and returns the handler.
-pub(super) fn catch(t: &mut Thread, method: &'static Method, program: &'static Program, frame: Frame, index: Target) -> Option<Target> {
+pub(super) fn catch(
+    t: &mut Thread,
+    method: &'static Method,
+    program: &'static Program,
+    frame: Frame,
+    index: Target,
+) -> Option<Target> {
     for handler in program.body.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&index)) {
         if handler.class.is_none_or(|class| matches(t, method, program, class)) {
             if let Some(reg) = handler.exception {

@@ -39,7 +39,13 @@ impl Anchor {
         }
         let code = vm().jit.code_at(self.pc)?;
         let site = code.site_at(self.pc);
-        Some(JavaFrame { pointer: self.frame, method: code.method, index: site.index, in_call: site.kind == SiteKind::Call, code: Some(code) })
+        Some(JavaFrame {
+            pointer: self.frame,
+            method: code.method,
+            index: site.index,
+            in_call: site.kind == SiteKind::Call,
+            code: Some(code),
+        })
     }
 }
 
@@ -59,7 +65,9 @@ fn frames(thread: &ThreadState) -> impl Iterator<Item = JavaFrame> {
         while next.frame != 0 {
             let frame = next.decode();
             // SAFETY: the frame is on a stack that does not change meanwhile, and is an entry frame if it is no Java frame.
-            next = unsafe { if frame.is_some() { Anchor::caller_of(next.frame) } else { stubs::anchor_before_entry(next.frame) } };
+            next = unsafe {
+                if frame.is_some() { Anchor::caller_of(next.frame) } else { stubs::anchor_before_entry(next.frame) }
+            };
             if frame.is_some() {
                 return frame;
             }
@@ -79,7 +87,10 @@ pub struct Activation {
 impl ThreadState {
     /// Innermost first. For another thread, call this inside [`Thread::stop_the_world`].
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
-        frames(self).map(|frame| Activation { method: frame.method, pc: frame.method.program().map(|program| program.body.pcs[frame.index as usize]) })
+        frames(self).map(|frame| Activation {
+            method: frame.method,
+            pc: frame.method.program().map(|program| program.body.pcs[frame.index as usize]),
+        })
     }
 }
 

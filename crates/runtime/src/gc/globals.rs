@@ -47,7 +47,9 @@ impl Globals {
     }
 
     pub fn contains(&self, handle: Handle) -> bool {
-        handle.slot().is_some_and(|slot| self.0.lock().blocks.iter().any(|block| block.as_ptr_range().contains(&std::ptr::from_ref(slot))))
+        handle.slot().is_some_and(|slot| {
+            self.0.lock().blocks.iter().any(|block| block.as_ptr_range().contains(&std::ptr::from_ref(slot)))
+        })
     }
 
     pub(super) fn visit_recent(&self, visit: &mut impl FnMut(&Slot)) {

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
 use std::time::Instant;
 
 pub use globals::Globals;
-pub use grimsey_heap::{Collection, MAX_HEAP};
 use grimsey_heap::Heap;
+pub use grimsey_heap::{Collection, MAX_HEAP};
 use model::JavaModel;
 pub use references::PendingReferences;
 
@@ -73,7 +73,11 @@ pub(crate) fn count_stressed_allocation(t: &mut Thread) -> bool {
 }
 
 /// Collects ever harder until `take` gets its `size` bytes. Its second argument says that a major collection has run.
-pub(crate) fn collect_and_take(t: &mut Thread, size: usize, take: impl Fn(&mut Heap, bool) -> Option<Range<usize>>) -> Option<Range<usize>> {
+pub(crate) fn collect_and_take(
+    t: &mut Thread,
+    size: usize,
+    take: impl Fn(&mut Heap, bool) -> Option<Range<usize>>,
+) -> Option<Range<usize>> {
     t.stop_the_world(|_, threads| {
         let heap = &mut *vm().heap.lock();
         // Another thread may have collected while this one waited.
@@ -124,7 +128,16 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     (if kind == Collection::Minor { &vm.stats.minor_collections } else { &vm.stats.major_collections }).add(1);
     if vm.options.verbose_gc {
         let number = vm.stats.minor_collections.get() + vm.stats.major_collections.get() - 1;
-        let (name, sizes) = (if kind == Collection::Minor { "Young" } else { "Full" }, [used, heap.used(), heap.capacity()].map(|size| size >> 20));
-        println!("[info][gc] GC({number}) Pause {name} {}M->{}M({}M) {:.3}ms", sizes[0], sizes[1], sizes[2], pause.as_secs_f64() * 1e3);
+        let (name, sizes) = (
+            if kind == Collection::Minor { "Young" } else { "Full" },
+            [used, heap.used(), heap.capacity()].map(|size| size >> 20),
+        );
+        println!(
+            "[info][gc] GC({number}) Pause {name} {}M->{}M({}M) {:.3}ms",
+            sizes[0],
+            sizes[1],
+            sizes[2],
+            pause.as_secs_f64() * 1e3
+        );
     }
 }

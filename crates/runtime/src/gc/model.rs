@@ -15,7 +15,12 @@ pub(super) struct JavaModel<'a> {
 }
 
 impl<'a> JavaModel<'a> {
-    pub fn new(threads: &'a [&'static ThreadState], kind: Collection, clears_soft: bool, first_young: Ref) -> JavaModel<'a> {
+    pub fn new(
+        threads: &'a [&'static ThreadState],
+        kind: Collection,
+        clears_soft: bool,
+        first_young: Ref,
+    ) -> JavaModel<'a> {
         JavaModel { threads, kind, discovered: Discovered::new(clears_soft, first_young), classes_moved: 0 }
     }
 
@@ -32,7 +37,10 @@ impl<'a> JavaModel<'a> {
 
     fn trace_class(&mut self, object: Obj, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let class = object.as_class();
-        (at::ELEMENT_CLASS..at::VTABLE).step_by(4).chain(class.static_references()).for_each(|offset| visit(object.slot(offset)));
+        (at::ELEMENT_CLASS..at::VTABLE)
+            .step_by(4)
+            .chain(class.static_references())
+            .for_each(|offset| visit(object.slot(offset)));
         // In a minor collection the slot is a root, since only a major one unloads.
         if edges == Edges::All {
             let before = class.object.get();
@@ -87,7 +95,9 @@ unsafe impl Model for JavaModel<'_> {
         roots::visit(Owner::Jit, edges, visit);
         visit(&collector.pending_references.first);
         match edges {
-            Edges::Minor => [&collector.globals, &collector.weak_globals].iter().for_each(|table| table.visit_recent(visit)),
+            Edges::Minor => {
+                [&collector.globals, &collector.weak_globals].iter().for_each(|table| table.visit_recent(visit))
+            }
             Edges::Major => collector.globals.visit_all(visit),
             Edges::All => {
                 [&collector.globals, &collector.weak_globals].iter().for_each(|table| table.visit_all(visit));

@@ -48,7 +48,8 @@ pub(super) fn process<'a>(model: &mut JavaModel<'a>, tracer: &mut impl Tracer<Ja
             break;
         }
         // All that are unreachable now are finalised together, even if one keeps another.
-        let dead: Vec<Ref> = model.discovered.finalizable.drain(..).filter(|&reference| !follow(view(reference), tracer)).collect();
+        let dead: Vec<Ref> =
+            model.discovered.finalizable.drain(..).filter(|&reference| !follow(view(reference), tracer)).collect();
         for reference in dead.into_iter().map(view).filter(|&reference| REFERENCE_NEXT.of(reference).is_none()) {
             let kept = tracer.keep(model, reference.slot(REFERENT.offset()).get());
             reference.set_ref(REFERENT.offset(), Some(view(kept)));

@@ -33,7 +33,14 @@ pub struct CallCell {
 impl CallCell {
     pub(super) fn new(call: &Call, cache: &'static InlineCache) -> CallCell {
         let selector = if let Dispatch::Virtual(offset) = call.dispatch { offset } else { call.method.id.0 };
-        CallCell { word: AtomicU64::new(0), cache, selector, patience: AtomicU32::new(1), changes: AtomicU32::new(0), callee: call.method.id }
+        CallCell {
+            word: AtomicU64::new(0),
+            cache,
+            selector,
+            patience: AtomicU32::new(1),
+            changes: AtomicU32::new(0),
+            callee: call.method.id,
+        }
     }
 
     /// The predicted class and its method, read as one.
@@ -53,7 +60,13 @@ impl CallCell {
             code.method.holder.mark_card();
             self.renew_patience();
         } else if self.patience.compare_exchange(1, 0, Relaxed, Relaxed).is_ok() {
-            let patch = Patch { code, cell: self, class: Slot::new(receiver.object.get()), serial: receiver.serial, target: target.id };
+            let patch = Patch {
+                code,
+                cell: self,
+                class: Slot::new(receiver.object.get()),
+                serial: receiver.serial,
+                target: target.id,
+            };
             if !vm().jit.patches.offer(patch) {
                 self.renew_patience();
             }
@@ -120,7 +133,8 @@ impl PatchQueue {
     pub fn apply(&self) {
         for Patch { code, cell, class, serial, target } in self.0.lock().drain(..) {
             // SAFETY: the collector has kept the slot up to date, and the world is stopped.
-            let is_same_class = unsafe { Obj::from_ref(class.get()) }.is_some_and(|class| class.as_class().serial == serial);
+            let is_same_class =
+                unsafe { Obj::from_ref(class.get()) }.is_some_and(|class| class.as_class().serial == serial);
             if is_same_class && !code.is_retired() && !code.method.holder.object.get().is_null() {
                 cell.word.store(pack(class.get(), target), Relaxed);
                 code.method.holder.mark_card();

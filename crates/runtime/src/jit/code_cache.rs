@@ -39,17 +39,24 @@ impl CodeCache {
         let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: makes a new mapping, and a second view of it over the start of `region`, which is ours and unused.
         let writable = unsafe {
-            let writable = libc::mmap(std::ptr::null_mut(), CODE_SIZE, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
+            let writable =
+                libc::mmap(std::ptr::null_mut(), CODE_SIZE, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
             let executable = region.start() as *mut libc::c_void;
             if writable == libc::MAP_FAILED
-                || libc::mremap(writable, 0, CODE_SIZE, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, executable) == libc::MAP_FAILED
+                || libc::mremap(writable, 0, CODE_SIZE, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, executable)
+                    == libc::MAP_FAILED
                 || libc::mprotect(executable, CODE_SIZE, libc::PROT_READ | libc::PROT_EXEC) != 0
             {
                 return Err(io::Error::last_os_error());
             }
             writable as usize
         };
-        Ok(CodeCache { region, writable, index: Region::anywhere(CODE_SIZE / GRANULE * size_of::<usize>())?, used: Mutex::default() })
+        Ok(CodeCache {
+            region,
+            writable,
+            index: Region::anywhere(CODE_SIZE / GRANULE * size_of::<usize>())?,
+            used: Mutex::default(),
+        })
     }
 
     /// `None` when the cache is full.
@@ -57,7 +64,8 @@ impl CodeCache {
         let mut used = self.used.lock();
         // One byte more, since a return address may be the code's end.
         let after = (used.0 + (code_size + 1).next_multiple_of(GRANULE), used.1 + data_size.next_multiple_of(8));
-        let (code, data) = (after.0 <= CODE_SIZE && after.1 <= DATA_SIZE).then(|| std::mem::replace(&mut *used, after))?;
+        let (code, data) =
+            (after.0 <= CODE_SIZE && after.1 <= DATA_SIZE).then(|| std::mem::replace(&mut *used, after))?;
         Some(Room { code: self.region.start() + code, data: self.region.start() + CODE_SIZE + data })
     }
 

@@ -21,9 +21,18 @@ pub enum Fact {
         /// For an array class.
         element: Option<Kind>,
     },
-    Instantiable { size: u32 },
-    Field { offset: u32, is_volatile: bool },
-    Call { dispatch: Dispatch, has_appendix: bool, intrinsic: Option<Intrinsic> },
+    Instantiable {
+        size: u32,
+    },
+    Field {
+        offset: u32,
+        is_volatile: bool,
+    },
+    Call {
+        dispatch: Dispatch,
+        has_appendix: bool,
+        intrinsic: Option<Intrinsic>,
+    },
     /// A constant object, or null.
     Object,
     /// A constant primitive.
@@ -36,13 +45,17 @@ impl Fact {
         let is_ready = |class: &Class| class.is_initialized() || (method.is_static() && class == method.class);
         let Some(&link) = program.links[usize::from(id.0)].get() else { return Fact::Unlinked };
         match (link, &program.body.symbols[usize::from(id.0)]) {
-            (Link::Class(class), Symbol::Instantiated(_)) if is_ready(class) && !class.has_finalizer => Fact::Instantiable { size: class.instance_size },
+            (Link::Class(class), Symbol::Instantiated(_)) if is_ready(class) && !class.has_finalizer => {
+                Fact::Instantiable { size: class.instance_size }
+            }
             (Link::Class(class), Symbol::Class(_)) => Fact::Class {
                 display_offset: class.display_offset(),
                 is_leaf: class.innermost().flags & access::FINAL != 0,
                 element: class.component().and_then(Class::kind),
             },
-            (Link::Field(field), _) if !field.is_static() || is_ready(field.class) => Fact::Field { offset: field.offset, is_volatile: field.is_volatile() },
+            (Link::Field(field), _) if !field.is_static() || is_ready(field.class) => {
+                Fact::Field { offset: field.offset, is_volatile: field.is_volatile() }
+            }
             (Link::Call(call), _) if call.dispatch != Dispatch::Static || is_ready(call.method.class) => {
                 let is_exact = matches!(call.dispatch, Dispatch::Static | Dispatch::Direct);
                 let intrinsic = if is_exact && call.appendix.is_null() { Intrinsic::of(call.method) } else { None };
@@ -59,7 +72,9 @@ impl Fact {
         match (self, current) {
             (Fact::Unlinked, _) => true,
             // A callee may be seen to be trivial only after its first call.
-            (Fact::Call { intrinsic: None, .. }, Fact::Call { dispatch, has_appendix, .. }) => self == Fact::Call { dispatch, has_appendix, intrinsic: None },
+            (Fact::Call { intrinsic: None, .. }, Fact::Call { dispatch, has_appendix, .. }) => {
+                self == Fact::Call { dispatch, has_appendix, intrinsic: None }
+            }
             _ => self == current,
         }
     }

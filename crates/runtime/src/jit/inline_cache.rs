@@ -86,8 +86,18 @@ impl Profile {
                     Symbol::Method { kind: InvokeKind::Virtual | InvokeKind::Interface, .. }))
             };
             let sites = body.insns.iter().zip(&body.pcs).zip(0..).filter(|((insn, _), _)| is_dispatched(insn));
-            let caches = sites.map(|((_, &pc), index)| InlineCache { receivers: Default::default(), is_megamorphic: AtomicBool::new(false), pc, index });
-            let profile = immortal(Profile { caches: caches.collect(), code: AtomicPtr::default(), is_claimed: AtomicBool::new(false), compilations: AtomicU32::new(0) });
+            let caches = sites.map(|((_, &pc), index)| InlineCache {
+                receivers: Default::default(),
+                is_megamorphic: AtomicBool::new(false),
+                pc,
+                index,
+            });
+            let profile = immortal(Profile {
+                caches: caches.collect(),
+                code: AtomicPtr::default(),
+                is_claimed: AtomicBool::new(false),
+                compilations: AtomicU32::new(0),
+            });
             method.holder.holdings.lock().profiles.push(profile);
             profile
         })

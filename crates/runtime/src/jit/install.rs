@@ -51,13 +51,20 @@ impl Compilation {
             Some(CallCell::new(call, profile.cache(index)))
         });
         let cells: Vec<CallCell> = cells.collect::<Option<_>>()?;
-        let literals: Vec<u32> = compiled.literal_pool.iter().map(|&id| Some(linked_call(program, id)?.method.id.0)).collect::<Option<_>>()?;
-        let objects: Vec<Slot> = compiled.class_pool.iter().map(|&id| linked_object(program, id).map(Slot::new)).collect::<Option<_>>()?;
+        let literals: Vec<u32> = compiled
+            .literal_pool
+            .iter()
+            .map(|&id| Some(linked_call(program, id)?.method.id.0))
+            .collect::<Option<_>>()?;
+        let objects: Vec<Slot> =
+            compiled.class_pool.iter().map(|&id| linked_object(program, id).map(Slot::new)).collect::<Option<_>>()?;
 
-        let room = jit.cache.reserve(compiled.code.len(), size_of_val(&cells[..]) + 4 * (literals.len() + objects.len()))?;
+        let room =
+            jit.cache.reserve(compiled.code.len(), size_of_val(&cells[..]) + 4 * (literals.len() + objects.len()))?;
         let mut next = room.data;
         // SAFETY: the room has just been reserved for these three, and the most aligned comes first.
-        let (cells, literals, class_pool) = unsafe { (place(&mut next, cells), place(&mut next, literals), place(&mut next, objects)) };
+        let (cells, literals, class_pool) =
+            unsafe { (place(&mut next, cells), place(&mut next, literals), place(&mut next, objects)) };
         for relocation in &compiled.relocations {
             let address = match relocation.datum {
                 Datum::Cell(index) => &raw const cells[index as usize] as usize,

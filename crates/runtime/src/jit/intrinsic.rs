@@ -11,22 +11,40 @@ pub enum Intrinsic {
     /// Does nothing.
     Empty,
     /// Returns a field of its receiver.
-    Getter { kind: Kind, offset: u32 },
+    Getter {
+        kind: Kind,
+        offset: u32,
+    },
     /// Returns the bits of its argument.
     Identity,
     GetClass,
     CurrentThread,
     Sqrt,
     /// These say whether they work on `long`s or on `int`s.
-    Min { wide: bool },
-    Max { wide: bool },
-    RotateLeft { wide: bool },
-    RotateRight { wide: bool },
-    LeadingZeros { wide: bool },
-    TrailingZeros { wide: bool },
+    Min {
+        wide: bool,
+    },
+    Max {
+        wide: bool,
+    },
+    RotateLeft {
+        wide: bool,
+    },
+    RotateRight {
+        wide: bool,
+    },
+    LeadingZeros {
+        wide: bool,
+    },
+    TrailingZeros {
+        wide: bool,
+    },
     MultiplyHigh,
     /// A method of `Unsafe` that takes an object, or null, and an offset.
-    Unsafe { access: Access, kind: Kind },
+    Unsafe {
+        access: Access,
+        kind: Kind,
+    },
     FullFence,
 }
 
@@ -40,7 +58,8 @@ pub enum Access {
 
 impl Intrinsic {
     pub(super) fn of(method: &Method) -> Option<Intrinsic> {
-        let known = method.class.loader.is_boot().then(|| jdk17::intrinsic(method.class.name, method.name, method.descriptor));
+        let known =
+            method.class.loader.is_boot().then(|| jdk17::intrinsic(method.class.name, method.name, method.descriptor));
         known.flatten().or_else(|| Intrinsic::of_trivial(method))
     }
 
@@ -49,7 +68,9 @@ impl Intrinsic {
         let is_receiver = |reg: Reg| !method.is_static() && program.body.parameters.first() == Some(&reg);
         match program.body.insns[..] {
             [Insn::Return { value: None }] => Some(Intrinsic::Empty),
-            [Insn::GetField { kind, dst, object, field }, Insn::Return { value }] if value == Some(dst) && is_receiver(Reg::Ref(object)) => {
+            [Insn::GetField { kind, dst, object, field }, Insn::Return { value }]
+                if value == Some(dst) && is_receiver(Reg::Ref(object)) =>
+            {
                 let Link::Field(field) = program.links[usize::from(field.0)].get()? else { return None };
                 Some(Intrinsic::Getter { kind, offset: field.offset })
             }

@@ -18,7 +18,8 @@ impl PerfMap {
 
     pub fn record(&self, code: &Code) {
         let method = code.method;
-        let name = format!("{}.{}{}", method.holder.java_name(), text::display(method.name), text::display(method.descriptor));
+        let name =
+            format!("{}.{}{}", method.holder.java_name(), text::display(method.name), text::display(method.descriptor));
         // A name may hold a line end, which must not start an entry.
         let line = format!("{:x} {:x} {}\n", code.start, code.size, name.replace(char::is_control, "\u{fffd}"));
         // A full disk costs only names in a profile.

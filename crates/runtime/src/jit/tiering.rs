@@ -26,7 +26,11 @@ pub(super) struct Thresholds {
 impl Thresholds {
     pub fn new(options: &Options) -> Thresholds {
         let (warm, hot) = if options.eager { (1, 2 * Heat::Call as u32) } else { (200, 240) };
-        Thresholds { warm, hot: if options.tier == Tier::Interpreter { u32::MAX } else { hot }, is_eager: options.eager }
+        Thresholds {
+            warm,
+            hot: if options.tier == Tier::Interpreter { u32::MAX } else { hot },
+            is_eager: options.eager,
+        }
     }
 
     /// How many needless steps new code may take before it is compiled again.

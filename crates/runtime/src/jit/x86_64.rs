@@ -45,8 +45,15 @@ pub enum Helper {
 }
 
 impl Helper {
-    pub(crate) const ALL: [Helper; 7] =
-        [Helper::Step, Helper::Interpret, Helper::VirtualMiss, Helper::InterfaceMiss, Helper::Subtype, Helper::TryLock, Helper::TryUnlock];
+    pub(crate) const ALL: [Helper; 7] = [
+        Helper::Step,
+        Helper::Interpret,
+        Helper::VirtualMiss,
+        Helper::InterfaceMiss,
+        Helper::Subtype,
+        Helper::TryLock,
+        Helper::TryUnlock,
+    ];
 
     /// Where the routine's address is, from `r15`.
     pub const fn offset(self) -> i32 {

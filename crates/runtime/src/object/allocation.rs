@@ -24,7 +24,11 @@ impl Thread {
 
     /// `class` is the class of the array.
     #[inline]
-    pub fn new_array(&mut self, class: &'static Class, length: impl TryInto<usize> + Copy + ToString) -> Result<Handle> {
+    pub fn new_array(
+        &mut self,
+        class: &'static Class,
+        length: impl TryInto<usize> + Copy + ToString,
+    ) -> Result<Handle> {
         let Ok(length) = length.try_into() else {
             return Err(self.throw(errors::NEGATIVE_ARRAY_SIZE, length.to_string()));
         };
@@ -83,7 +87,12 @@ impl Thread {
 
     /// Without a `class`, the object is its own: only the first class objects are made so.
     #[inline]
-    pub(crate) fn allocate(&mut self, size: usize, class: Option<&'static Class>, length: Option<u32>) -> Result<Handle> {
+    pub(crate) fn allocate(
+        &mut self,
+        size: usize,
+        class: Option<&'static Class>,
+        length: Option<u32>,
+    ) -> Result<Handle> {
         let mut address = self.buffer_top.get();
         if size <= self.buffer_end.get() - address {
             self.buffer_top.set(address + size);

@@ -28,6 +28,7 @@ primitives!(u8 i8 u16 i16 u32 i32 u64 i64 f32 f64);
 ///
 /// The offsets that its methods take come from linking or from [`layout`], and belong to the object's class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
 pub struct Obj<'t>(NonZeroU32, PhantomData<&'t Thread>);
 
 impl<'t> Obj<'t> {

@@ -25,7 +25,11 @@ impl Thread {
 
     /// From modified UTF-8.
     pub fn new_string_mutf8(&mut self, bytes: &[u8]) -> Result<Handle> {
-        if bytes.is_ascii() { self.new_coded_string(LATIN1, bytes) } else { self.new_string_utf16(&text::to_utf16(bytes)) }
+        if bytes.is_ascii() {
+            self.new_coded_string(LATIN1, bytes)
+        } else {
+            self.new_string_utf16(&text::to_utf16(bytes))
+        }
     }
 
     pub fn new_string_utf16(&mut self, units: &[u16]) -> Result<Handle> {

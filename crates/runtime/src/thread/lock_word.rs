@@ -51,7 +51,8 @@ pub(crate) extern "C" fn try_lock(thread: &ThreadState, object: Obj) -> bool {
 
 /// Fails if the thread is not the owner. Compiled code calls this.
 pub(crate) extern "C" fn try_unlock(thread: &ThreadState, object: Obj) -> bool {
-    let unlock = |word: u32| (word & !ENTRIES == thread.lock_id).then(|| if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY });
+    let unlock =
+        |word: u32| (word & !ENTRIES == thread.lock_id).then(|| if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY });
     match object.lock_word().fetch_update(AcqRel, Acquire, unlock) {
         Ok(_) => true,
         Err(word) => monitor_of(word).is_some_and(|monitor| monitor.release(thread.lock_id)),
@@ -65,7 +66,8 @@ fn inflate(object: Obj) -> &'static Monitor {
         if let Some(monitor) = monitor_of(word) {
             return monitor;
         }
-        let (hash, owner, entries) = if word & TAG == THIN { (0, word & !ENTRIES, (word & ENTRIES) / ONE_ENTRY) } else { (word >> 2, 0, 0) };
+        let (hash, owner, entries) =
+            if word & TAG == THIN { (0, word & !ENTRIES, (word & ENTRIES) / ONE_ENTRY) } else { (word >> 2, 0, 0) };
         vm().monitors.install(object, hash, owner, entries, |index| {
             object.lock_word().compare_exchange(word, index << 2 | INFLATED, AcqRel, Acquire).is_ok()
         });
@@ -121,7 +123,8 @@ impl Thread {
         let mut word = object.lock_word().load(Acquire);
         if word == 0 {
             let hashed = unlocked(self.next_hash());
-            word = object.lock_word().compare_exchange(0, hashed, AcqRel, Acquire).map_or_else(|other| other, |_| hashed);
+            word =
+                object.lock_word().compare_exchange(0, hashed, AcqRel, Acquire).map_or_else(|other| other, |_| hashed);
         }
         (if word & TAG == HASHED { word >> 2 } else { inflate(object).hash_or(self.next_hash()) }) as i32
     }

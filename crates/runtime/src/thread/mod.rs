@@ -132,7 +132,11 @@ impl Thread {
     /// Throws `StackOverflowError` if Rust code that recurses has used up the stack.
     pub fn check_stack(&mut self) -> Result<()> {
         let marker = 0u8;
-        if (&raw const marker as usize) < self.stack_limit.get() - STACK_RESERVE / 4 { Err(self.throw_stack_overflow()) } else { Ok(()) }
+        if (&raw const marker as usize) < self.stack_limit.get() - STACK_RESERVE / 4 {
+            Err(self.throw_stack_overflow())
+        } else {
+            Ok(())
+        }
     }
 
     /// The `java.lang.Thread`, or null.

@@ -87,7 +87,9 @@ impl Monitor {
         self.users.fetch_add(1, Relaxed);
         let entries = self.entries.swap(0, Relaxed);
         self.release(t.lock_id);
-        t.block(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, timeout, |flags| flags.notified);
+        t.block(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, timeout, |flags| {
+            flags.notified
+        });
         self.acquire(t);
         self.entries.store(entries, Relaxed);
         self.users.fetch_sub(1, Relaxed);

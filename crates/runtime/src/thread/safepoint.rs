@@ -26,7 +26,10 @@ struct Roster {
 }
 
 impl World {
-    pub fn enrol(&self, create: impl FnOnce(u32) -> io::Result<&'static ThreadState>) -> io::Result<&'static ThreadState> {
+    pub fn enrol(
+        &self,
+        create: impl FnOnce(u32) -> io::Result<&'static ThreadState>,
+    ) -> io::Result<&'static ThreadState> {
         let mut roster = self.roster.lock();
         let state = roster.spare.pop().map_or_else(|| create(roster.attached.len() as u32 + 1), Ok)?;
         roster.attached.push(state);

@@ -1,0 +1,1 @@
+//! Method handles, call sites and dynamic constants.

@@ -1,0 +1,1 @@
+//! JNI, and the `libjvm.so` that native libraries link against.

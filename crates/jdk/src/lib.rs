@@ -1,0 +1,13 @@
+//! Boots OpenJDK 17's class library, and stands where `libjvm.so` stood.
+//!
+//! The JDK's own native libraries do the I/O, through JNI. Native methods that would only pass a call on to a `JVM_*`
+//! function are implemented here directly, which saves two transitions a call.
+//!
+//! Internal to grimsey: this API changes without notice.
+
+#[macro_use]
+mod binding;
+mod invoke;
+mod jni;
+mod natives;
+mod reflect;

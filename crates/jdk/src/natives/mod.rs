@@ -1,0 +1,1 @@
+//! The native methods of `java.base` that belong to the VM.
