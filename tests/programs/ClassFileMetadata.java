@@ -34,7 +34,7 @@ public class ClassFileMetadata {
         show("record", Circle.class.isRecord(), radius, radius.getAccessor().invoke(new Circle(2)), radius.getAnnotations(),
                 Group.class.getRecordComponents()[0].getGenericType(), String.class.getRecordComponents());
         show("record equality", new Circle(Double.NaN).equals(new Circle(Double.NaN)), new Circle(0.0).equals(new Circle(-0.0)),
-                new Circle(1.5).hashCode());
+                new Circle(1).equals(null), new Circle(1.5).hashCode());
         Field field = Circle.class.getDeclaredField("radius");
         field.setAccessible(true);
         failsWith("record field", () -> field.set(new Circle(1), 2.0));

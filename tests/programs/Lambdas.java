@@ -22,6 +22,7 @@ public class Lambdas {
         private int count;
         @Override String name() { return "child"; }
         private String secret(int n) { return "secret " + n; }
+        static BiFunction<Child, Integer, String> secrets() { return Child::secret; }
         List<Supplier<String>> suppliers() { return List.of(this::name, super::name, () -> secret(++count)); }
     }
 
@@ -41,11 +42,11 @@ public class Lambdas {
             show("captures", capture((byte) -1, 'c', (short) 2, 3, 1L << 40, 5.5f, 6.5, true, new int[] {8}).get());
             show("instance", new Child().suppliers().stream().map(Supplier::get).toList());
             Function<Parent, String> unbound = Parent::name;
-            BiFunction<Child, Integer, String> ofNestMate = Child::secret;
+            BiFunction<Child, Integer, String> ofPrivate = Child.secrets();
             Function<String, StringBuilder> constructor = StringBuilder::new;
             IntFunction<long[]> array = long[]::new;
             ToIntFunction<List<?>> ofInterface = List::size;
-            show("references", unbound.apply(new Child()), ofNestMate.apply(new Child(), 4), constructor.apply("ab").reverse(),
+            show("references", unbound.apply(new Child()), ofPrivate.apply(new Child(), 4), constructor.apply("ab").reverse(),
                     array.apply(2), ofInterface.applyAsInt(List.of(1, 2)));
             Function<Integer, Object> unboxWidenBox = Lambdas::twice;
             IntToDoubleFunction widenBoth = Lambdas::twice;

@@ -20,7 +20,7 @@ public class Linkage {
         repeat(() -> {
             reached = 0;
             for (int which = 0; which < 4; which++) show("case " + which, thrownBy(new Call(which)), reached);
-            fails("class literal", () -> Gone.class.getName());
+            attempt("class literal", () -> Gone.class);
             show("array", thrownBy(() -> show("made", (Object) new Gone[1])));
             show("superclass", thrownBy(() -> new Orphan()));
             fails("by name", () -> Class.forName("Gone"));

@@ -20,7 +20,7 @@ public class Records {
     public static void main(String[] args) throws Throwable {
         repeat(() -> {
             show("text", new Empty(), every(1), new Pair<>(new Range(1, 2), List.of("x")));
-            show("equals", every(1).equals(every(1)), every(1).equals(every(2)), every(1).equals(null),
+            show("equals", every(1).equals(every(1)), every(1).equals(every(2)),
                     new Empty().equals(new Empty()), new Empty().equals("text"));
             show("hash", every(3).hashCode() == every(3).hashCode(), every(3).hashCode() == every(4).hashCode());
             Map<Object, String> map = new HashMap<>(Map.of(new Pair<>("a", 1), "found"));
