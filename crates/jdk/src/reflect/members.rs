@@ -1,0 +1,268 @@
+//! The objects that stand for fields, methods, constructors, parameters and record components.
+//!
+//! They are filled in field by field, as no constructor of theirs does more. A `slot` is the member's index in its class.
+
+use grimsey_bytecode::{MemberDetails, RecordComponent, access, descriptor};
+use grimsey_runtime::{
+    Class, Field, Handle, Implementation, KnownClass, KnownField, Method, Name, Result, Thread, errors,
+};
+
+use super::{bytes_or_null, class_array, string_or_null};
+
+pub const METHOD_MODIFIERS: u16 = 0x1dff;
+pub const FIELD_MODIFIERS: u16 = 0x50df;
+
+/// What `Field`, `Method` and `Constructor` each declare.
+struct MemberClass {
+    class: KnownClass,
+    owner: KnownField<Handle>,
+    slot: KnownField<u32>,
+    modifiers: KnownField<u32>,
+    signature: KnownField<Handle>,
+    annotations: KnownField<Handle>,
+}
+
+/// What `Method` and `Constructor` each declare.
+struct ExecutableClass {
+    member: MemberClass,
+    parameter_types: KnownField<Handle>,
+    exception_types: KnownField<Handle>,
+    parameter_annotations: KnownField<Handle>,
+}
+
+impl MemberClass {
+    const fn new(name: &'static str) -> MemberClass {
+        MemberClass {
+            class: KnownClass::new(name),
+            owner: KnownField::new(name, "clazz"),
+            slot: KnownField::new(name, "slot"),
+            modifiers: KnownField::new(name, "modifiers"),
+            signature: KnownField::new(name, "signature"),
+            annotations: KnownField::new(name, "annotations"),
+        }
+    }
+
+    fn make(
+        &self,
+        t: &mut Thread,
+        owner: &'static Class,
+        slot: u32,
+        modifiers: u16,
+        details: &MemberDetails,
+    ) -> Result<Handle> {
+        let object = self.class.allocate(t)?;
+        self.owner.set(t, object, owner.handle());
+        self.slot.set(t, object, slot);
+        self.modifiers.set(t, object, modifiers.into());
+        fill(t, object, &self.signature, |t| string_or_null(t, details.signature.as_deref()))?;
+        fill(t, object, &self.annotations, |t| bytes_or_null(t, details.annotations.as_deref()))?;
+        Ok(object)
+    }
+
+    fn place(&self, t: &mut Thread, object: Handle) -> Result<(&'static Class, usize)> {
+        Ok((self.owner.get(t, object).as_class(t)?, self.slot.get(t, object) as usize))
+    }
+}
+
+impl ExecutableClass {
+    const fn new(name: &'static str) -> ExecutableClass {
+        ExecutableClass {
+            member: MemberClass::new(name),
+            parameter_types: KnownField::new(name, "parameterTypes"),
+            exception_types: KnownField::new(name, "exceptionTypes"),
+            parameter_annotations: KnownField::new(name, "parameterAnnotations"),
+        }
+    }
+
+    fn of(t: &Thread, object: Handle) -> &'static ExecutableClass {
+        if object.obj(t).class().name == METHOD_NAME.as_bytes() { &METHOD } else { &CONSTRUCTOR }
+    }
+}
+
+const FIELD_NAME: &str = "java/lang/reflect/Field";
+const METHOD_NAME: &str = "java/lang/reflect/Method";
+static FIELD: MemberClass = MemberClass::new(FIELD_NAME);
+static METHOD: ExecutableClass = ExecutableClass::new(METHOD_NAME);
+static CONSTRUCTOR: ExecutableClass = ExecutableClass::new("java/lang/reflect/Constructor");
+
+fn fill(
+    t: &mut Thread,
+    object: Handle,
+    field: &KnownField<Handle>,
+    make: impl FnOnce(&mut Thread) -> Result<Handle>,
+) -> Result<()> {
+    t.scope(|t| make(t).map(|value| field.set(t, object, value)))
+}
+
+/// The method that a `Method` or `Constructor` stands for.
+pub fn method_of(t: &mut Thread, object: Handle) -> Result<&'static Method> {
+    let object = object.non_null(t)?;
+    let (class, slot) = ExecutableClass::of(t, object).member.place(t, object)?;
+    class.methods().get(slot).ok_or_else(|| t.throw(errors::INTERNAL, "a reflected method has no such slot"))
+}
+
+pub fn field_of(t: &mut Thread, object: Handle) -> Result<&'static Field> {
+    let object = object.non_null(t)?;
+    let (class, slot) = FIELD.place(t, object)?;
+    class.fields().get(slot).ok_or_else(|| t.throw(errors::INTERNAL, "a reflected field has no such slot"))
+}
+
+pub(super) fn parameter_types(t: &Thread, executable: Handle) -> Vec<&'static Class> {
+    let types = ExecutableClass::of(t, executable).parameter_types.get(t, executable).obj(t);
+    (0..types.length()).filter_map(|index| types.element(index)).map(|class| class.as_class()).collect()
+}
+
+fn method_details(t: &mut Thread, method: &Method) -> Result<MemberDetails<'static>> {
+    let details = method.class.source().map(|source| source.method_details(method.index as usize)).transpose();
+    Ok(details.map_err(|error| t.throw_refusal(&method.describe(), &error))?.unwrap_or_default())
+}
+
+fn field_details(t: &mut Thread, field: &Field) -> Result<MemberDetails<'static>> {
+    let details = field.class.source().map(|source| source.field_details(field.index as usize)).transpose();
+    Ok(details.map_err(|error| t.throw_refusal(&field.class.java_name(), &error))?.unwrap_or_default())
+}
+
+/// A `Method`, or a `Constructor`.
+pub fn method_object(t: &mut Thread, method: &'static Method) -> Result<Handle> {
+    static NAME: KnownField<Handle> = KnownField::new(METHOD_NAME, "name");
+    static RETURN_TYPE: KnownField<Handle> = KnownField::new(METHOD_NAME, "returnType");
+    static DEFAULT: KnownField<Handle> = KnownField::new(METHOD_NAME, "annotationDefault");
+
+    let (class, details) = (method.class, method_details(t, method)?);
+    let sort = if method.is_constructor() { &CONSTRUCTOR } else { &METHOD };
+    let object = sort.member.make(t, class, method.index, method.flags & METHOD_MODIFIERS, &details)?;
+    fill(t, object, &sort.parameter_types, |t| {
+        let types = descriptor::parameters(method.descriptor).map(|name| class.loader.resolve_type(t, name));
+        let types = types.collect::<Result<Vec<_>>>()?;
+        class_array(t, &types)
+    })?;
+    if !method.is_constructor() {
+        let result = descriptor::result(method.descriptor);
+        fill(t, object, &RETURN_TYPE, |t| class.loader.resolve_type(t, result).map(Class::handle))?;
+        fill(t, object, &NAME, |t| t.intern_mutf8(method.name))?;
+        fill(t, object, &DEFAULT, |t| bytes_or_null(t, details.annotation_default.as_deref()))?;
+    }
+    fill(t, object, &sort.exception_types, |t| {
+        let types = details.exceptions.iter().map(|name| class.loader.resolve(t, name)).collect::<Result<Vec<_>>>()?;
+        class_array(t, &types)
+    })?;
+    fill(t, object, &sort.parameter_annotations, |t| bytes_or_null(t, details.parameter_annotations.as_deref()))?;
+    Ok(object)
+}
+
+pub fn field_object(t: &mut Thread, field: &'static Field) -> Result<Handle> {
+    static NAME: KnownField<Handle> = KnownField::new(FIELD_NAME, "name");
+    static TYPE: KnownField<Handle> = KnownField::new(FIELD_NAME, "type");
+    static TRUSTED_FINAL: KnownField<u8> = KnownField::new(FIELD_NAME, "trustedFinal");
+
+    let (details, is_trusted) = (field_details(t, field)?, is_trusted_final(t, field)?);
+    let object = FIELD.make(t, field.class, field.index, field.flags & FIELD_MODIFIERS, &details)?;
+    fill(t, object, &NAME, |t| t.intern_mutf8(field.name))?;
+    fill(t, object, &TYPE, |t| field.class.loader.resolve_type(t, field.descriptor).map(Class::handle))?;
+    TRUSTED_FINAL.set(t, object, is_trusted.into());
+    Ok(object)
+}
+
+/// Whether the field is final even to code that has called `setAccessible`.
+pub fn is_trusted_final(t: &mut Thread, field: &Field) -> Result<bool> {
+    Ok(field.flags & access::FINAL != 0 && (field.is_static() || field.class.is_hidden || is_record(t, field.class)?))
+}
+
+pub(super) fn is_record(t: &mut Thread, class: &'static Class) -> Result<bool> {
+    Ok(class.flags & access::FINAL != 0
+        && class.superclass.is_some_and(|parent| parent.name == b"java/lang/Record")
+        && class.details(t)?.record_components.is_some())
+}
+
+pub(super) fn declared_fields(t: &mut Thread, class: &'static Class, public_only: bool) -> Result<Handle> {
+    let fields = class.fields().iter().filter(|field| !public_only || field.flags & access::PUBLIC != 0);
+    let element = FIELD.class.get(t)?;
+    t.new_array_from(element, fields.collect::<Vec<_>>(), field_object)
+}
+
+pub(super) fn declared_executables(
+    t: &mut Thread,
+    class: &'static Class,
+    constructors: bool,
+    public_only: bool,
+) -> Result<Handle> {
+    let methods = class.methods().iter().filter(|method| {
+        method.is_constructor() == constructors
+            && method.name != b"<clinit>"
+            && (!public_only || method.flags & access::PUBLIC != 0)
+    });
+    let element = if constructors { &CONSTRUCTOR } else { &METHOD }.member.class.get(t)?;
+    t.new_array_from(element, methods.collect::<Vec<_>>(), method_object)
+}
+
+/// Null unless the class is a record.
+pub(super) fn record_components(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    const COMPONENT_NAME: &str = "java/lang/reflect/RecordComponent";
+    static COMPONENT: KnownClass = KnownClass::new(COMPONENT_NAME);
+    static OWNER: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "clazz");
+    static NAME: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "name");
+    static TYPE: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "type");
+    static ACCESSOR: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "accessor");
+    static SIGNATURE: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "signature");
+    static ANNOTATIONS: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "annotations");
+    static TYPE_ANNOTATIONS: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "typeAnnotations");
+
+    let Some(components) = &class.details(t)?.record_components else { return Ok(Handle::NULL) };
+    let element = COMPONENT.get(t)?;
+    t.new_array_from(element, components, |t, RecordComponent { name, descriptor, details }| {
+        let object = COMPONENT.allocate(t)?;
+        OWNER.set(t, object, class.handle());
+        fill(t, object, &NAME, |t| t.intern_mutf8(name))?;
+        fill(t, object, &TYPE, |t| class.loader.resolve_type(t, descriptor).map(Class::handle))?;
+        if let Some(accessor) = class.declared_method(name, &[b"()", *descriptor].concat()) {
+            fill(t, object, &ACCESSOR, |t| method_object(t, accessor))?;
+        }
+        fill(t, object, &SIGNATURE, |t| string_or_null(t, details.signature.as_deref()))?;
+        fill(t, object, &ANNOTATIONS, |t| bytes_or_null(t, details.annotations.as_deref()))?;
+        fill(t, object, &TYPE_ANNOTATIONS, |t| bytes_or_null(t, details.type_annotations.as_deref()))?;
+        Ok(object)
+    })
+}
+
+fn parameter_objects(t: &mut Thread, executable: Handle, parameters: Vec<(Option<Name>, u16)>) -> Result<Handle> {
+    const PARAMETER_NAME: &str = "java/lang/reflect/Parameter";
+    static PARAMETER: KnownClass = KnownClass::new(PARAMETER_NAME);
+    static NAME: KnownField<Handle> = KnownField::new(PARAMETER_NAME, "name");
+    static MODIFIERS: KnownField<u32> = KnownField::new(PARAMETER_NAME, "modifiers");
+    static EXECUTABLE: KnownField<Handle> = KnownField::new(PARAMETER_NAME, "executable");
+    static INDEX: KnownField<u32> = KnownField::new(PARAMETER_NAME, "index");
+
+    let element = PARAMETER.get(t)?;
+    t.new_array_from(element, parameters.into_iter().enumerate(), |t, (index, (name, flags))| {
+        let object = PARAMETER.allocate(t)?;
+        fill(t, object, &NAME, |t| string_or_null(t, name))?;
+        MODIFIERS.set(t, object, flags.into());
+        EXECUTABLE.set(t, object, executable);
+        INDEX.set(t, object, index as u32);
+        Ok(object)
+    })
+}
+
+pub(super) fn implement_executable(name: &str) -> Option<Implementation> {
+    let details = |t: &mut Thread, this| method_of(t, this).and_then(|method| method_details(t, method));
+    Some(match name {
+        "getParameters0" => native!(|t, this: Handle| match details(t, this)?.parameters {
+            Some(parameters) => parameter_objects(t, this, parameters)?,
+            None => Handle::NULL,
+        }),
+        "getTypeAnnotationBytes0" => native!(|t, this: Handle| {
+            let bytes = details(t, this)?.type_annotations;
+            bytes_or_null(t, bytes.as_deref())?
+        }),
+        _ => return None,
+    })
+}
+
+pub(super) fn implement_field(name: &str) -> Option<Implementation> {
+    (name == "getTypeAnnotationBytes0").then(|| {
+        native!(|t, this: Handle| {
+            let bytes = field_of(t, this).and_then(|field| field_details(t, field))?.type_annotations;
+            bytes_or_null(t, bytes.as_deref())?
+        })
+    })
+}
