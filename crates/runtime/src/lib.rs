@@ -26,7 +26,7 @@ pub use class::{Class, Definition, Field, Form, Loader, Method, MethodId};
 pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use library::{Implementation, Library};
-pub use link::{Call, Dispatch, constant_value};
+pub use link::{Call, Dispatch, constant_value, resolve_method};
 pub use object::{Handle, Obj, Primitive, Value, layout, text};
 pub use stats::Stats;
 pub use thread::{Status, Thread, ThreadState};

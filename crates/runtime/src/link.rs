@@ -208,6 +208,22 @@ fn resolve_call(
     on_interface: Option<bool>,
 ) -> Result<Call> {
     let named = caller.resolve_class(t, member.class)?;
+    let call = resolve_method(t, caller, named, member, kind, on_interface)?;
+    if call.method.is_signature_polymorphic() {
+        return vm().library.link_polymorphic(t, caller, call.method, member);
+    }
+    Ok(call)
+}
+
+/// Finds `member` in `named`, and checks that `caller` may call it so. A signature-polymorphic method is left as declared.
+pub fn resolve_method(
+    t: &mut Thread,
+    caller: &'static Class,
+    named: &'static Class,
+    member: &MemberRef,
+    kind: InvokeKind,
+    on_interface: Option<bool>,
+) -> Result<Call> {
     let wants_interface = match kind {
         InvokeKind::Virtual => Some(false),
         InvokeKind::Interface => Some(true),
@@ -242,9 +258,6 @@ fn resolve_call(
             _ => "Expected instance not static",
         };
         return Err(t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, format!("{expectation} method '{}'", described())));
-    }
-    if polymorphic.is_some() {
-        return vm().library.link_polymorphic(t, caller, method, member);
     }
     let (method, dispatch) = match kind {
         InvokeKind::Static => (method, Dispatch::Static),

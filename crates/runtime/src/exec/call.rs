@@ -1,9 +1,10 @@
 //! Calling Java from Rust, and the arguments of Rust called from Java.
 
 use grimsey_bytecode::descriptor::Kind;
+use grimsey_heap::Ref;
 
 use super::stubs;
-use crate::{Handle, Method, Result, Thread, Value};
+use crate::{Handle, Method, Obj, Result, Thread, Value};
 
 /// The arguments of the method that has just been called. They are valid until the thread collects or calls Java.
 #[derive(Clone, Copy)]
@@ -19,6 +20,12 @@ impl Arguments {
     #[inline]
     pub fn handle(self, t: &Thread, index: usize) -> Handle {
         t.handle_of_bits(self.bits(t, index))
+    }
+
+    #[inline]
+    pub fn object(self, t: &Thread, index: usize) -> Option<Obj<'_>> {
+        // SAFETY: arguments are used only before the thread's next safepoint, which the borrow holds off.
+        unsafe { Obj::from_ref(Ref(self.bits(t, index) as u32)) }
     }
 
     pub fn all(self, t: &Thread, method: &Method) -> Vec<Value> {
