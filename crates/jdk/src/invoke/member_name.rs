@@ -1,0 +1,139 @@
+//! `MemberName`: the JDK's name for a method or field, to which the VM attaches what it stands for.
+
+use grimsey_bytecode::HandleKind;
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::jdk17::OBJECT;
+use grimsey_runtime::{
+    Class, Dispatch, Field, Handle, Implementation, KnownClass, KnownField, Method, MethodId, Obj, Result, Thread,
+    errors,
+};
+
+use crate::reflect::boxing::boxed;
+use crate::reflect::{FIELD_MODIFIERS, METHOD_MODIFIERS, field_of, is_trusted_final, method_of};
+
+const MEMBER_NAME: &str = "java/lang/invoke/MemberName";
+pub(super) static CLASS: KnownField<Handle> = KnownField::new(MEMBER_NAME, "clazz");
+pub(super) static NAME: KnownField<Handle> = KnownField::new(MEMBER_NAME, "name");
+pub(super) static TYPE: KnownField<Handle> = KnownField::new(MEMBER_NAME, "type");
+pub(super) static FLAGS: KnownField<u32> = KnownField::new(MEMBER_NAME, "flags");
+static METHOD: KnownField<Handle> = KnownField::new(MEMBER_NAME, "method");
+/// A field's offset. For a method, negative unless calls to it dispatch on the receiver.
+static INDEX: KnownField<i64> = KnownField::new(MEMBER_NAME, "vm.index");
+
+const RESOLVED_NAME: &str = "java/lang/invoke/ResolvedMethodName";
+static RESOLVED: KnownClass = KnownClass::new(RESOLVED_NAME);
+static TARGET: KnownField<u32> = KnownField::new(RESOLVED_NAME, "vm.target");
+/// Keeps the target's class alive.
+static HOLDER: KnownField<Handle> = KnownField::new(RESOLVED_NAME, "vm.holder");
+
+const IS_METHOD: u32 = 1 << 16;
+const IS_CONSTRUCTOR: u32 = 1 << 17;
+pub(super) const IS_FIELD: u32 = 1 << 18;
+const CALLER_SENSITIVE: u32 = 1 << 20;
+const TRUSTED_FINAL: u32 = 1 << 21;
+pub(super) const KIND_SHIFT: u32 = 24;
+
+pub(super) fn implement(name: &str) -> Option<Implementation> {
+    Some(match name {
+        "init" => native!(|t, name: Handle, reflected: Handle| init(t, name, reflected)?),
+        "expand" => native!(|t, name: Handle| expand(t, name)?),
+        "objectFieldOffset" | "staticFieldOffset" => native!(|t, name: Handle| INDEX.get(t, name)),
+        "staticFieldBase" => native!(|t, name: Handle| CLASS.get(t, name)),
+        "getMemberVMInfo" => native!(|t, name: Handle| {
+            let index = boxed(t, Some(Kind::Long), INDEX.get(t, name).into())?;
+            let target = if FLAGS.get(t, name) & IS_FIELD == 0 { name } else { CLASS.get(t, name) };
+            let element = OBJECT.get(t)?;
+            t.new_array_from(element, [index, target], |_, part| Ok(part))?
+        }),
+        _ => return None,
+    })
+}
+
+/// `None` unless the name has been resolved to a method.
+#[inline]
+pub(super) fn target_of(name: Obj) -> Option<&'static Method> {
+    MethodId::from_bits(TARGET.of(METHOD.of(name)?)).map(MethodId::method)
+}
+
+/// Makes `name` stand for `method`. Its name and type are filled in when Java asks for them.
+pub fn member_name_for(t: &mut Thread, name: Handle, method: &'static Method) -> Result<()> {
+    let dispatch = match method {
+        _ if method.is_static() => Dispatch::Static,
+        _ => Dispatch::of_instance_method(method),
+    };
+    attach_method(t, name, method, dispatch, method.class)
+}
+
+/// `named` is the class in which the method was looked for.
+pub(super) fn attach_method(
+    t: &mut Thread,
+    name: Handle,
+    method: &'static Method,
+    dispatch: Dispatch,
+    named: &'static Class,
+) -> Result<()> {
+    let (kind, class, index) = match dispatch {
+        Dispatch::Static => (HandleKind::InvokeStatic, method.class, -1),
+        Dispatch::Direct => (HandleKind::InvokeSpecial, method.class, -1),
+        Dispatch::Virtual(offset) => (HandleKind::InvokeVirtual, method.class, offset.into()),
+        Dispatch::Interface if named.is_interface() => (HandleKind::InvokeInterface, method.class, 0),
+        // To the JDK, a class that inherits a method from an interface has it as a virtual method of its own.
+        Dispatch::Interface => (HandleKind::InvokeVirtual, named, 0),
+    };
+    let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
+    let sensitivity = if method.markers().caller_sensitive { CALLER_SENSITIVE } else { 0 };
+    let resolved = RESOLVED.allocate(t)?;
+    TARGET.set(t, resolved, method.id.bits());
+    HOLDER.set(t, resolved, method.holder.handle());
+    METHOD.set(t, name, resolved);
+    CLASS.set(t, name, class.handle());
+    INDEX.set(t, name, index);
+    FLAGS.set(t, name, u32::from(method.flags & METHOD_MODIFIERS) | sort | sensitivity | (kind as u32) << KIND_SHIFT);
+    Ok(())
+}
+
+pub(super) fn attach_field(t: &mut Thread, name: Handle, field: &'static Field, is_setter: bool) -> Result<()> {
+    let kind = match (is_setter, field.is_static()) {
+        (false, false) => HandleKind::GetField,
+        (false, true) => HandleKind::GetStatic,
+        (true, false) => HandleKind::PutField,
+        (true, true) => HandleKind::PutStatic,
+    };
+    let trust = if is_trusted_final(t, field)? { TRUSTED_FINAL } else { 0 };
+    CLASS.set(t, name, field.class.handle());
+    INDEX.set(t, name, field.offset.into());
+    FLAGS.set(t, name, u32::from(field.flags & FIELD_MODIFIERS) | IS_FIELD | trust | (kind as u32) << KIND_SHIFT);
+    Ok(())
+}
+
+fn init(t: &mut Thread, name: Handle, reflected: Handle) -> Result<()> {
+    if reflected.non_null(t)?.obj(t).class().name == b"java/lang/reflect/Field" {
+        let field = field_of(t, reflected)?;
+        return attach_field(t, name, field, false);
+    }
+    match method_of(t, reflected)? {
+        // It has no one descriptor. The JDK sees that the name is still blank, and makes an invoker.
+        method if method.is_signature_polymorphic() => Ok(()),
+        method => member_name_for(t, name, method),
+    }
+}
+
+/// Fills in the name and the type, the latter as a descriptor.
+fn expand(t: &mut Thread, name: Handle) -> Result<()> {
+    let (flags, offset) = (FLAGS.get(t, name), INDEX.get(t, name));
+    let found = if flags & IS_FIELD == 0 {
+        target_of(name.obj(t)).map(|method| (method.name, method.descriptor))
+    } else {
+        let is_same =
+            |field: &&Field| i64::from(field.offset) == offset && field.flags & FIELD_MODIFIERS == flags as u16;
+        CLASS.get(t, name).as_class(t)?.fields().iter().find(is_same).map(|field| (field.name, field.descriptor))
+    };
+    let (member, descriptor) = found.ok_or_else(|| t.throw(errors::INTERNAL, "nothing to expand"))?;
+    for (field, text) in [(&NAME, member), (&TYPE, descriptor)] {
+        if field.get(t, name).is_null() {
+            let text = t.intern_mutf8(text)?;
+            field.set(t, name, text);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Signature-polymorphic calls: the linkers that lambda forms use, and `invoke` and its like, which the JDK links.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use grimsey_bytecode::descriptor::{self, Kind};
+use grimsey_bytecode::{HandleKind, MemberRef};
+use grimsey_runtime::{
+    Arguments, Call, Class, Dispatch, Handle, Implementation, KnownField, KnownMethod, Method, Obj, Result, Thread,
+    errors,
+};
+use parking_lot::Mutex;
+
+use super::NATIVES;
+use super::call_site::link_in_java;
+use super::constant::method_type;
+use super::member_name::target_of;
+use crate::reflect::unsupported;
+
+static FORM: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodHandle", "form");
+static ENTRY: KnownField<Handle> = KnownField::new("java/lang/invoke/LambdaForm", "vmentry");
+static LINK_METHOD: KnownMethod = KnownMethod::new(
+    NATIVES,
+    "linkMethod",
+    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)\
+     Ljava/lang/invoke/MemberName;",
+);
+
+/// By the index of the declared method, and the erased descriptor.
+type Linkers = HashMap<(u32, Vec<u8>), &'static Method>;
+static LINKERS: LazyLock<Mutex<Linkers>> = LazyLock::new(Mutex::default);
+
+pub fn link_polymorphic(
+    t: &mut Thread,
+    caller: &'static Class,
+    declared: &'static Method,
+    member: &MemberRef<'static>,
+) -> Result<Call> {
+    if let Some(method) = linker(t, declared, member.descriptor)? {
+        let dispatch = if method.is_static() { Dispatch::Static } else { Dispatch::Direct };
+        return Ok(Call { method, dispatch, appendix: Handle::NULL });
+    }
+    let (name, call_type) = (t.intern_mutf8(member.name)?, method_type(t, caller, member.descriptor)?);
+    let kind = HandleKind::InvokeVirtual as i32;
+    let arguments = [caller.into(), kind.into(), declared.class.into(), name.into(), call_type.into()];
+    let call = link_in_java(t, caller, &LINK_METHOD, &arguments)?;
+    // A direct call checks the handle for null, but initialises nothing.
+    call.method.class.initialize(t)?;
+    Ok(Call { dispatch: Dispatch::Direct, ..call })
+}
+
+/// The variant of `invokeBasic` or of a `linkTo` method for a descriptor. `None` for the other polymorphic methods.
+pub(super) fn linker(t: &mut Thread, declared: &'static Method, descriptor: &[u8]) -> Result<Option<&'static Method>> {
+    // The member name is the last argument, which the callee does not look at.
+    let last = descriptor::parameters(descriptor).count().saturating_sub(1);
+    let implementation = match declared.name {
+        b"invokeBasic" => forward(|t, arguments| {
+            let entry = arguments.object(t, 0).and_then(|handle| ENTRY.of(FORM.of(handle)?));
+            entry.and_then(target_of).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
+        }),
+        b"linkToStatic" => forward(move |t, arguments| named_target(t, arguments, last)),
+        b"linkToSpecial" => {
+            forward(move |t, arguments| receiver_class(t, arguments).and_then(|_| named_target(t, arguments, last)))
+        }
+        b"linkToVirtual" | b"linkToInterface" => forward(move |t, arguments| {
+            let method = named_target(t, arguments, last)?;
+            receiver_class(t, arguments)?.select(t, method)
+        }),
+        b"linkToNative" => unsupported(),
+        _ => return Ok(None),
+    };
+    let key = (declared.index, erase(descriptor));
+    if let Some(&known) = LINKERS.lock().get(&key) {
+        return Ok(Some(known));
+    }
+    let variant = declared.variant(t, key.1.clone().leak(), implementation)?;
+    Ok(Some(*LINKERS.lock().entry(key).or_insert(variant)))
+}
+
+fn forward(
+    choose: impl Fn(&mut Thread, Arguments) -> Result<&'static Method> + Send + Sync + 'static,
+) -> Implementation {
+    Implementation::Forward(Box::new(move |t, _, arguments| choose(t, arguments)))
+}
+
+#[inline]
+fn named_target(t: &mut Thread, arguments: Arguments, index: usize) -> Result<&'static Method> {
+    arguments.object(t, index).and_then(target_of).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
+}
+
+#[inline]
+fn receiver_class(t: &mut Thread, arguments: Arguments) -> Result<&'static Class> {
+    arguments.object(t, 0).map(Obj::class).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
+}
+
+/// Makes each reference type `Object`, and each type narrower than `int` an `int`.
+fn erase(method: &[u8]) -> Vec<u8> {
+    fn basic(name: &[u8]) -> &[u8] {
+        match Kind::of(name) {
+            Some(Kind::Reference) => b"Ljava/lang/Object;",
+            Some(kind) if kind.size() < 4 => b"I",
+            _ => name,
+        }
+    }
+    let parameters: Vec<&[u8]> = descriptor::parameters(method).map(basic).collect();
+    [b"(", &parameters.concat()[..], b")", basic(descriptor::result(method))].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn erasure_leaves_only_the_basic_types() {
+        assert_eq!(super::erase(b"(ZC[JLa/B;FD)S"), b"(IILjava/lang/Object;Ljava/lang/Object;FD)I");
+        assert_eq!(super::erase(b"(J)V"), b"(J)V");
+    }
+}

@@ -1,0 +1,102 @@
+//! Links lambdas and string concatenation to classes that the VM writes, without starting `java.lang.invoke`.
+//!
+//! The classes that a site names are resolved as they would be for its bootstrap method, so that errors come at the
+//! same time. A site that is wrong in any other way is left to the JDK, which has the words for it.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, InvokeKind, classfile, spin};
+use grimsey_runtime::jdk17::CLASS_DOMAIN;
+use grimsey_runtime::{Class, Definition, Method, Result, Thread, errors, resolve_method};
+use parking_lot::Mutex;
+
+use super::constant::{in_class_file_terms, resolve_types};
+
+/// How many classes of each sort a host has, by its serial number. Counting by host keeps names the same between runs.
+type Counts = HashMap<(u32, &'static str), u32>;
+static COUNTS: LazyLock<Mutex<Counts>> = LazyLock::new(Mutex::default);
+
+/// The static method that does the site's work, if the VM can write one.
+pub(super) fn link(
+    t: &mut Thread,
+    host: &'static Class,
+    site: &Bootstrapped<'static>,
+) -> Result<Option<&'static Method>> {
+    match site.bootstrap.member.class {
+        // No other class can name a hidden one.
+        b"java/lang/invoke/LambdaMetafactory" if !host.is_hidden => link_lambda(t, host, site),
+        b"java/lang/invoke/StringConcatFactory" => {
+            check_types(t, host, site.descriptor)?;
+            let Some(file) = spin::concat(site, &next_name(host, "Concat")) else { return Ok(None) };
+            define(t, host, file, b"concat", true)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn link_lambda(t: &mut Thread, host: &'static Class, site: &Bootstrapped<'static>) -> Result<Option<&'static Method>> {
+    let mut site = site.clone();
+    let mut is_sound = resolve_types(t, host, site.descriptor)?.1.is_interface();
+    for argument in &mut site.arguments {
+        match argument {
+            Constant::MethodType(descriptor) => check_types(t, host, descriptor)?,
+            Constant::Class(marker) => is_sound &= host.resolve_class(t, marker)?.is_interface(),
+            Constant::MethodHandle(handle) => is_sound &= resolve_implementation(t, host, handle)?,
+            _ => {}
+        }
+    }
+    match is_sound.then(|| spin::lambda(&site, host.name, &next_name(host, "Lambda"))).flatten() {
+        Some(file) => define(t, host, file, b"get$Lambda", false),
+        None => Ok(None),
+    }
+}
+
+/// The JDK's own classes are all there, so loading them can wait.
+fn check_types(t: &mut Thread, host: &'static Class, descriptor: &[u8]) -> Result<()> {
+    if host.loader.is_boot() { Ok(()) } else { resolve_types(t, host, descriptor).map(drop) }
+}
+
+/// Whether `host` could call the method itself. Puts the handle in class-file terms.
+fn resolve_implementation(t: &mut Thread, host: &'static Class, handle: &mut HandleRef<'static>) -> Result<bool> {
+    let named = host.resolve_class(t, handle.member.class)?;
+    *handle = in_class_file_terms(host, named, *handle);
+    let kind = match handle.kind {
+        HandleKind::InvokeStatic => InvokeKind::Static,
+        HandleKind::InvokeVirtual => InvokeKind::Virtual,
+        HandleKind::InvokeInterface => InvokeKind::Interface,
+        HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => InvokeKind::Special,
+        _ => return Ok(false),
+    };
+    check_types(t, host, handle.member.descriptor)?;
+    match resolve_method(t, host, named, &handle.member, kind, handle.on_interface) {
+        Ok(_) => Ok(true),
+        Err(_) => t.catch(errors::LINKAGE).map(|_| false),
+    }
+}
+
+fn next_name(host: &Class, sort: &'static str) -> Vec<u8> {
+    let number = *COUNTS.lock().entry((host.serial, sort)).and_modify(|count| *count += 1).or_insert(1);
+    [host.name, format!("$${sort}${number}").as_bytes()].concat()
+}
+
+/// Defines the class beside its host, and finds its method `entry`.
+fn define(
+    t: &mut Thread,
+    host: &'static Class,
+    file: Vec<u8>,
+    entry: &[u8],
+    trusted: bool,
+) -> Result<Option<&'static Method>> {
+    let origin = host.java_name();
+    let def = classfile::parse_trusted(file.leak()).map_err(|error| t.throw_refusal(&origin, &error))?;
+    let how = Definition {
+        domain: CLASS_DOMAIN.get(t, host.handle()),
+        hidden: true,
+        nest_host: Some(host.nest_host(t)?),
+        proxy_for: Some(host),
+        trusted,
+        ..Definition::new(host.loader, &origin)
+    };
+    Ok(Class::define(t, def, how)?.methods().iter().find(|method| method.name == entry && method.is_static()))
+}
