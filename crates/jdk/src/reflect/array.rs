@@ -83,14 +83,11 @@ fn set(t: &mut Thread, array: Handle, index: i32, value: Handle) -> Result<()> {
 
 fn new_array(t: &mut Thread, component: Handle, lengths: &[i32]) -> Result<Handle> {
     let component: &'static Class = component.as_class(t)?;
-    if !(1..=MAX_DIMENSIONS).contains(&lengths.len()) {
-        return Err(t.throw(errors::ILLEGAL_ARGUMENT, "Wrong number of dimensions"));
-    }
     if let Some(negative) = lengths.iter().find(|&&length| length < 0) {
         return Err(t.throw(errors::NEGATIVE_ARRAY_SIZE, negative.to_string()));
     }
     let dimensions = component.name.iter().take_while(|&&byte| byte == b'[').count() + lengths.len();
-    if component.kind().is_none() || dimensions > MAX_DIMENSIONS {
+    if component.kind().is_none() || lengths.is_empty() || dimensions > MAX_DIMENSIONS {
         return Err(t.throw_bare(errors::ILLEGAL_ARGUMENT));
     }
     let class = lengths.iter().try_fold(component, |class, _| class.array_class(t))?;
