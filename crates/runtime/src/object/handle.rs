@@ -21,7 +21,7 @@ impl Handle {
     pub const NULL: Handle = Handle(None);
 
     #[inline]
-    pub(crate) fn to(slot: &'static Slot) -> Handle {
+    pub fn to(slot: &'static Slot) -> Handle {
         Handle(Some(slot))
     }
 

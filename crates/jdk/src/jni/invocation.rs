@@ -1,0 +1,111 @@
+//! The `JavaVM`: finding a thread's `JNIEnv`, and attaching threads that C has started.
+
+use std::mem::MaybeUninit;
+use std::sync::LazyLock;
+
+use grimsey_runtime::{Handle, Thread, text};
+
+use super::env::{Status, Text};
+use super::{references, table};
+
+const VERSION_10: i32 = 0xa_0000;
+const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION_10];
+
+/// Its one word points to its functions.
+#[repr(transparent)]
+pub struct JavaVm(Box<[usize; 8]>);
+
+static JAVA_VM: LazyLock<JavaVm> = LazyLock::new(|| {
+    let (attach, attach_daemon) = (address!(attach::<false>), address!(attach::<true>));
+    JavaVm(Box::new([0, 0, 0, address!(destroy), attach, address!(detach), address!(get_env), attach_daemon]))
+});
+
+#[repr(C)]
+struct AttachArguments {
+    version: i32,
+    name: Text,
+    group: Handle,
+}
+
+/// The calling thread, if it is attached. Only C calls the functions that use this.
+pub fn current_env() -> Option<Thread> {
+    let state = Thread::current_state()?;
+    state.jni_functions.set(table::address());
+    // SAFETY: whichever `Thread` has called the C code waits for it to return.
+    Some(unsafe { Thread::from_state(state) })
+}
+
+pub extern "C" fn get_version() -> i32 {
+    VERSION_10
+}
+
+pub extern "C" fn is_supported_version(version: i32) -> bool {
+    VERSIONS.contains(&version)
+}
+
+pub extern "C" fn get_java_vm(_: Thread, vm: &mut MaybeUninit<&JavaVm>) -> Status {
+    vm.write(&JAVA_VM);
+    Status::OK
+}
+
+pub extern "C" fn create_java_vm() -> Status {
+    Status::VM_EXISTS
+}
+
+pub extern "C" fn get_created_java_vms(
+    vms: Option<&mut MaybeUninit<&JavaVm>>,
+    room: i32,
+    count: Option<&mut MaybeUninit<i32>>,
+) -> Status {
+    if let Some(first) = vms.filter(|_| room > 0) {
+        first.write(&JAVA_VM);
+    }
+    if let Some(count) = count {
+        count.write(1);
+    }
+    Status::OK
+}
+
+/// The VM belongs to whoever has started it.
+extern "C" fn destroy() -> Status {
+    Status::ERROR
+}
+
+extern "C" fn get_env(_: &JavaVm, env: &mut MaybeUninit<Option<Thread>>, version: i32) -> Status {
+    let (found, status) = match current_env() {
+        None => (None, Status::DETACHED),
+        Some(_) if !is_supported_version(version) => (None, Status::WRONG_VERSION),
+        found => (found, Status::OK),
+    };
+    env.write(found);
+    status
+}
+
+extern "C" fn attach<const IS_DAEMON: bool>(
+    _: &JavaVm,
+    env: &mut MaybeUninit<Option<Thread>>,
+    arguments: Option<&AttachArguments>,
+) -> Status {
+    if Thread::current_state().is_none() {
+        let arguments = arguments.filter(|arguments| is_supported_version(arguments.version));
+        let name = arguments.and_then(|arguments| arguments.name.get()).map(text::display);
+        let group = arguments.map_or(Handle::NULL, |arguments| arguments.group);
+        if let Some(mut t) = super::unwired::attach_current(name.as_deref(), group, IS_DAEMON) {
+            references::open_native_frame(&t);
+            t.enter_native();
+        }
+    }
+    if env.write(current_env()).is_some() { Status::OK } else { Status::ERROR }
+}
+
+extern "C" fn detach() -> Status {
+    let Some(mut t) = current_env() else { return Status::OK };
+    t.leave_native();
+    if t.activations().next().is_some() {
+        t.enter_native();
+        return Status::ERROR;
+    }
+    references::close_frames(0);
+    super::unwired::exit_current(t);
+    Status::OK
+}

@@ -1,0 +1,119 @@
+//! The functions of `libjvm.so` that the JDK's remaining C code calls.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::time::SystemTime;
+
+use grimsey_runtime::{Handle, Thread, errors};
+use parking_lot::RawMutex;
+use parking_lot::lock_api::RawMutex as _;
+
+use super::env::{Text, enter};
+use super::x86_64::{VaList, variadic};
+use super::{invocation, libjvm};
+
+unsafe extern "C" {
+    fn vsnprintf(buffer: *mut c_char, size: usize, format: Text, arguments: *mut VaList) -> c_int;
+    fn vfprintf(file: *mut libc::FILE, format: Text, arguments: *mut VaList) -> c_int;
+    fn vprintf(format: Text, arguments: *mut VaList) -> c_int;
+}
+
+pub fn exports() -> [(&'static str, usize); 22] {
+    [
+        ("JNI_CreateJavaVM", address!(invocation::create_java_vm)),
+        ("JNI_GetCreatedJavaVMs", address!(invocation::get_created_java_vms)),
+        ("JVM_ActiveProcessorCount", address!(active_processor_count)),
+        ("JVM_CurrentTimeMillis", address!(current_time_millis)),
+        ("JVM_FindLibraryEntry", address!(libc::dlsym)),
+        ("JVM_GetTemporaryDirectory", address!(temporary_directory)),
+        ("JVM_IsSupportedJNIVersion", address!(invocation::is_supported_version)),
+        ("JVM_IsUseContainerSupport", address!(yes)),
+        ("JVM_LoadLibrary", address!(load_library)),
+        ("JVM_NanoTime", address!(nano_time)),
+        ("JVM_NativePath", address!(native_path)),
+        ("JVM_RawMonitorCreate", address!(create_raw_monitor)),
+        ("JVM_RawMonitorDestroy", address!(destroy_raw_monitor)),
+        ("JVM_RawMonitorEnter", address!(enter_raw_monitor)),
+        ("JVM_RawMonitorExit", address!(exit_raw_monitor)),
+        ("JVM_SupportsCX8", address!(yes)),
+        ("JVM_UnloadLibrary", address!(libc::dlclose)),
+        ("jio_fprintf", address!(jio_fprintf)),
+        ("jio_printf", address!(jio_printf)),
+        ("jio_snprintf", address!(jio_snprintf)),
+        ("jio_vfprintf", address!(vfprintf)),
+        ("jio_vsnprintf", address!(jio_vsnprintf)),
+    ]
+}
+
+/// For functions that get no `JNIEnv`. A thread that is not attached can only be told on standard error.
+pub fn throw_in_caller(class: &str, message: &str) {
+    match invocation::current_env() {
+        Some(env) => enter(env, |t| Err(t.throw(class, message))),
+        None => eprintln!("{message}"),
+    }
+}
+
+extern "C" fn yes() -> bool {
+    true
+}
+
+extern "C" fn active_processor_count() -> i32 {
+    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
+}
+
+extern "C" fn current_time_millis() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as i64)
+}
+
+extern "C" fn nano_time() -> i64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only fills in `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
+
+extern "C" fn temporary_directory(env: Thread) -> Handle {
+    enter(env, |t| t.new_string("/tmp"))
+}
+
+extern "C" fn native_path(path: *mut c_char) -> *mut c_char {
+    path
+}
+
+extern "C" fn load_library(path: Text, throws: u8) -> *mut c_void {
+    libjvm::open(path.bytes(), libc::RTLD_LOCAL).unwrap_or_else(|cause| {
+        if throws != 0 {
+            throw_in_caller(errors::UNSATISFIED_LINK, &format!("{}: {cause}", String::from_utf8_lossy(path.bytes())));
+        }
+        std::ptr::null_mut()
+    })
+}
+
+extern "C" fn create_raw_monitor() -> Box<RawMutex> {
+    Box::new(RawMutex::INIT)
+}
+
+extern "C" fn destroy_raw_monitor(_: Option<Box<RawMutex>>) {}
+
+extern "C" fn enter_raw_monitor(monitor: &RawMutex) -> i32 {
+    monitor.lock();
+    0
+}
+
+unsafe extern "C" fn exit_raw_monitor(monitor: &RawMutex) {
+    // SAFETY: the caller has entered it.
+    unsafe { monitor.unlock() }
+}
+
+/// Unlike `vsnprintf`, it returns -1 if the text was cut short.
+unsafe extern "C" fn jio_vsnprintf(buffer: *mut c_char, size: isize, format: Text, arguments: *mut VaList) -> c_int {
+    if size <= 0 {
+        return -1;
+    }
+    // SAFETY: the caller's contract is that of `vsnprintf`.
+    let length = unsafe { vsnprintf(buffer, size as usize, format, arguments) };
+    if length as isize >= size { -1 } else { length }
+}
+
+variadic!(jio_printf, 1, vprintf);
+variadic!(jio_fprintf, 2, vfprintf);
+variadic!(jio_snprintf, 3, jio_vsnprintf);
