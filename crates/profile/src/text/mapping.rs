@@ -1,0 +1,113 @@
+//! Names before and after R8 or ProGuard.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+
+use crate::app::ClassFile;
+use crate::{App, Result, descriptor, files};
+
+/// Which way to read a [`Mapping`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// From the names in the source to those in the shipped app.
+    ToObfuscated,
+    /// From the names in the shipped app to those in the source.
+    ToOriginal,
+}
+
+impl Direction {
+    pub(crate) fn reversed(self) -> Self {
+        if self == Self::ToOriginal { Self::ToObfuscated } else { Self::ToOriginal }
+    }
+}
+
+/// The content of a `mapping.txt`, in descriptors. A name that it does not list stays as it is.
+#[derive(Debug, Clone, Default)]
+pub struct Mapping {
+    /// By [`Direction`].
+    pub(super) tables: [Table; 2],
+    /// Original methods whose code R8 copied into others, by class.
+    pub(super) inlined: HashMap<String, HashSet<String>>,
+    /// Original classes that R8 lists as gone.
+    pub(super) removed: HashSet<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Table {
+    pub classes: HashMap<String, String>,
+    /// By class, then by `name(parameters)result`: the class and method on the other side.
+    pub methods: HashMap<String, HashMap<String, (String, String)>>,
+}
+
+impl Mapping {
+    /// Reads a mapping file.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::parse(&files::text(&files::read(path)?)).map_err(|error| error.in_file(path.display()))
+    }
+
+    /// Whether nothing is renamed.
+    pub fn is_empty(&self) -> bool {
+        self.tables[0].classes.is_empty()
+    }
+
+    /// The descriptor of a class, array or primitive on the other side.
+    pub fn class<'a>(&'a self, direction: Direction, descriptor: &'a str) -> Cow<'a, str> {
+        let element = descriptor.trim_start_matches('[');
+        match self.tables[direction as usize].classes.get(element) {
+            None => descriptor.into(),
+            Some(renamed) if element.len() == descriptor.len() => renamed.into(),
+            Some(renamed) => format!("{}{renamed}", &descriptor[..descriptor.len() - element.len()]).into(),
+        }
+    }
+
+    /// A method's class and `name(parameters)result` on the other side. R8 may have moved it, or changed its parameters.
+    pub fn method<'a>(&'a self, direction: Direction, class: &'a str, method: &'a str) -> (Cow<'a, str>, Cow<'a, str>) {
+        if self.is_empty() {
+            return (class.into(), method.into());
+        }
+        match self.listed_method(direction, class, method) {
+            Some((class, method)) => (class.into(), method.into()),
+            None => (self.class(direction, class), self.rename_types(direction, method).into()),
+        }
+    }
+
+    /// Whether R8 inlined this original method somewhere, or, without a method, any of the class or removed it.
+    pub fn was_optimized_away(&self, class: &str, method: Option<&str>) -> bool {
+        let survives = || self.lists(Direction::ToObfuscated, class, method);
+        let inlined = self.inlined.get(class).is_some_and(|methods| method.is_none_or(|method| methods.contains(method)));
+        (inlined || self.removed.contains(class)) && !survives()
+    }
+
+    /// Whether the mapping has a line for this class or method on the side that `direction` starts from.
+    pub(crate) fn lists(&self, direction: Direction, class: &str, method: Option<&str>) -> bool {
+        match method {
+            None => self.tables[direction as usize].classes.contains_key(class.trim_start_matches('[')),
+            Some(method) => self.listed_method(direction, class, method).is_some(),
+        }
+    }
+
+    fn listed_method(&self, direction: Direction, class: &str, method: &str) -> Option<&(String, String)> {
+        self.tables[direction as usize].methods.get(class)?.get(method)
+    }
+
+    pub(super) fn rename_types(&self, direction: Direction, method: &str) -> String {
+        let Some((name, parameters, result)) = descriptor::split_method(method) else { return method.to_owned() };
+        let parameters: String = descriptor::split(parameters).map(|part| self.class(direction, part)).collect();
+        format!("{name}({parameters}){}", self.class(direction, result))
+    }
+
+    /// The classes and methods on the side that `direction` starts from, to match wildcards against.
+    pub(crate) fn source_program(&self, direction: Direction) -> App {
+        let table = &self.tables[direction as usize];
+        let mut classes: BTreeMap<&String, Vec<_>> = table.classes.keys().map(|class| (class, Vec::new())).collect();
+        for (class, methods) in &table.methods {
+            classes.entry(class).or_default().extend(methods.keys().map(|method| (method.clone(), true)));
+        }
+        let class = |(descriptor, mut methods): (&String, Vec<_>)| {
+            methods.sort();
+            ClassFile { descriptor: descriptor.clone(), methods }
+        };
+        App::from_classes(classes.into_iter().map(class).collect())
+    }
+}
