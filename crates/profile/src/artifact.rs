@@ -81,7 +81,10 @@ pub struct Artifact {
 impl Artifact {
     /// Whether `bytes` start as one of these files does, or are empty.
     pub fn has_magic(bytes: &[u8]) -> bool {
-        bytes.is_empty() || [binary::MAGIC, metadata::MAGIC, b"PK\x03\x04", b"PK\x05\x06"].iter().any(|magic| bytes.starts_with(*magic))
+        bytes.is_empty()
+            || [binary::MAGIC, metadata::MAGIC, b"PK\x03\x04", b"PK\x05\x06"]
+                .iter()
+                .any(|magic| bytes.starts_with(*magic))
     }
 
     /// Decodes a file of any kind, which is told by its content. `name` is for errors.
@@ -92,7 +95,11 @@ impl Artifact {
         }
         let mut artifact = Self::empty(Container::Bare);
         let part = Cow::Borrowed(bytes);
-        if bytes.starts_with(metadata::MAGIC) { artifact.set_metadata(name, part)? } else { artifact.set_profile(name, part)? }
+        if bytes.starts_with(metadata::MAGIC) {
+            artifact.set_metadata(name, part)?
+        } else {
+            artifact.set_profile(name, part)?
+        }
         Ok(artifact)
     }
 
@@ -175,10 +182,15 @@ impl Profile {
 
     fn finish_archive(&self, mut zip: Writer, container: Container, metadata: Option<&Metadata>) -> Result<Vec<u8>> {
         let name = container.profile_entry().unwrap_or_default();
-        let parts = [(name.to_owned(), Some(self.to_bytes()?)), (format!("{name}m"), metadata.map(Metadata::to_bytes).transpose()?)];
+        let parts = [
+            (name.to_owned(), Some(self.to_bytes()?)),
+            (format!("{name}m"), metadata.map(Metadata::to_bytes).transpose()?),
+        ];
         for (name, bytes) in parts {
             if let Some(bytes) = bytes {
-                zip.start_file(&name, stored(&name)).and_then(|()| Ok(zip.write_all(&bytes)?)).map_err(Error::malformed)?;
+                zip.start_file(&name, stored(&name))
+                    .and_then(|()| Ok(zip.write_all(&bytes)?))
+                    .map_err(Error::malformed)?;
             }
         }
         Ok(zip.finish().map_err(Error::malformed)?.into_inner())
@@ -209,6 +221,7 @@ fn stored(name: &str) -> SimpleFileOptions {
 }
 
 fn is_signature(entry: &str) -> bool {
-    let signs = |file: &str| file == "MANIFEST.MF" || [".SF", ".RSA", ".DSA", ".EC"].iter().any(|end| file.ends_with(end));
+    let signs =
+        |file: &str| file == "MANIFEST.MF" || [".SF", ".RSA", ".DSA", ".EC"].iter().any(|end| file.ends_with(end));
     entry.strip_prefix("META-INF/").is_some_and(|file| !file.contains('/') && signs(file))
 }

@@ -1,7 +1,10 @@
 //! From names to a profile.
 
 use crate::app::Target;
-use crate::{App, AppDex, CallGroup, Direction, Error, Flags, InlineCache, Keys, Losses, Profile, Result, Rule, Seen, TypeRef, Version};
+use crate::{
+    App, AppDex, CallGroup, Direction, Error, Flags, InlineCache, Keys, Losses, Profile, Result, Rule, Seen, TypeRef,
+    Version,
+};
 
 /// Builds the profile of an [`App`] from rules. A DEX file is listed when something first refers to it.
 #[derive(Debug)]
@@ -31,7 +34,13 @@ impl<'a> Builder<'a> {
     /// Starts an empty profile, with the key that `key` gives for each DEX file and its position.
     pub fn with_keys(app: &'a App, version: Version, mut key: impl FnMut(usize, &AppDex) -> String) -> Self {
         let keys: Vec<_> = app.dex_files().iter().enumerate().map(|(position, dex)| key(position, dex)).collect();
-        Self { app, plain_entries: vec![None; keys.len()], keys, profile: Profile::new(version), losses: Losses::default() }
+        Self {
+            app,
+            plain_entries: vec![None; keys.len()],
+            keys,
+            profile: Profile::new(version),
+            losses: Losses::default(),
+        }
     }
 
     /// The profile, and what the rules said that its version cannot hold.
@@ -74,7 +83,9 @@ impl<'a> Builder<'a> {
                 }
                 let groups = mapping.rule(Direction::ToObfuscated, rule).calls;
                 let file = &self.app.dex_files()[dex];
- groups.iter().try_for_each(|group| self.add_sites(slot, method, &sites_of(file, method, group)?, &group.seen))
+                groups
+                    .iter()
+                    .try_for_each(|group| self.add_sites(slot, method, &sites_of(file, method, group)?, &group.seen))
             }
         }
     }
@@ -88,10 +99,14 @@ impl<'a> Builder<'a> {
         if modern && element.len() == 1 && !self.keys.is_empty() {
             return self.add_class(Slot { dex: 0, annotation }, &rule.class);
         }
-        if !modern && rule.method.is_none() && let Some((dex, _)) = self.app.locate(element) {
+        if !modern
+            && rule.method.is_none()
+            && let Some((dex, _)) = self.app.locate(element)
+        {
             return self.add_class(Slot { dex, annotation }, element);
         }
-        let (dex, class) = self.app.find_class(element).ok_or_else(|| Error::malformed("no DEX file defines the class"))?;
+        let (dex, class) =
+            self.app.find_class(element).ok_or_else(|| Error::malformed("no DEX file defines the class"))?;
         let (slot, file) = (Slot { dex, annotation }, &self.app.dex_files()[dex]);
         match rule.method.as_deref() {
             None => self.add_class(slot, &rule.class),
@@ -102,7 +117,9 @@ impl<'a> Builder<'a> {
                 with_code.try_for_each(|&method| self.profile.add_method(entry, method, rule.flags))
             }
             Some(name) => {
-                let method = file.find_method(&rule.class, name).ok_or_else(|| Error::malformed("the class has no such method"))?;
+                let method = file
+                    .find_method(&rule.class, name)
+                    .ok_or_else(|| Error::malformed("the class has no such method"))?;
                 self.add_exact_method(slot, method, rule)
             }
         }
@@ -116,7 +133,9 @@ impl<'a> Builder<'a> {
             for group in &rule.calls {
                 caches.push((vec![android_11_site(file, method, group)?], group));
             }
-        } else if !rule.calls.is_empty() && let Some(declaring) = declaring_method(file, method) {
+        } else if !rule.calls.is_empty()
+            && let Some(declaring) = declaring_method(file, method)
+        {
             holder = declaring;
             for group in &rule.calls {
                 // profman looks for the short form's call in the method as named, even if that is only inherited.
@@ -178,7 +197,9 @@ impl<'a> Builder<'a> {
     fn local_type(&mut self, slot: Slot<'_>, descriptor: &str) -> Result<Option<TypeRef>> {
         match self.app.dex_files()[slot.dex].find_type(descriptor) {
             Some(index) => Ok(Some(TypeRef::Id { dex: self.entry(slot)?, index })),
-            None => self.profile.version.has_sections().then(|| self.profile.add_extra_descriptor(descriptor)).transpose(),
+            None => {
+                self.profile.version.has_sections().then(|| self.profile.add_extra_descriptor(descriptor)).transpose()
+            }
         }
     }
 
@@ -207,7 +228,8 @@ fn declaring_method(file: &AppDex, method: u16) -> Option<u16> {
     let (class, name) = file.method(method)?;
     let lineage = std::iter::successors(file.find_type(class), |&class| file.class_def(class)?.superclass);
     // The bound ends a cycle of superclasses.
-    let mut candidates = lineage.take(file.class_defs().len()).filter_map(|class| file.find_method(file.descriptor(class)?, name));
+    let mut candidates =
+        lineage.take(file.class_defs().len()).filter_map(|class| file.find_method(file.descriptor(class)?, name));
     candidates.find(|&candidate| file.declares(candidate))
 }
 

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::fmt;
 
 use crate::binary::type_index;
-use crate::{App, AppDex, DexId, DexProfile, Error, ErrorKind, Flags, InlineCache, Names, Profile, Result, TypeRef, Version};
+use crate::{
+    App, AppDex, DexId, DexProfile, Error, ErrorKind, Flags, InlineCache, Names, Profile, Result, TypeRef, Version,
+};
 
 /// What a conversion had to drop. Prints as a list: `2 classes, 5 inline caches`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -49,7 +51,8 @@ impl fmt::Display for Losses {
             ("", self.annotations, "package annotation", "s"),
         ];
         let lost = kinds.iter().filter(|kind| kind.1 > 0);
-        let lost: Vec<_> = lost.map(|(of, n, noun, plural)| format!("{of}{n} {noun}{}", if *n == 1 { "" } else { plural })).collect();
+        let lost: Vec<_> =
+            lost.map(|(of, n, noun, plural)| format!("{of}{n} {noun}{}", if *n == 1 { "" } else { plural })).collect();
         if lost.is_empty() { f.write_str("nothing") } else { f.write_str(&lost.join(", ")) }
     }
 }
@@ -106,7 +109,8 @@ fn complete(id: &DexId, file: Option<&AppDex>, version: Version) -> Result<DexId
         (_, None) if version.has_sections() => "type ids, which only the app or a .profm 002 gives",
         _ => return Ok(id),
     };
-    let cause = format!("version {version} needs to know how many {needed}, for {} (checksum {:08x})", id.key, id.checksum);
+    let cause =
+        format!("version {version} needs to know how many {needed}, for {} (checksum {:08x})", id.key, id.checksum);
     Err(Error::new(ErrorKind::Incomplete, cause))
 }
 
@@ -125,7 +129,8 @@ impl<'a> Conversion<'a> {
         let (version, file) = (self.result.version, self.names.dex_file(dex));
         let target = &mut self.result.entries[usize::from(dex)];
         target.class_defs = entry.class_defs.clone();
-        let from_defs = entry.class_defs().filter_map(|index| Some(file?.class_defs().get(usize::from(index))?.type_index()));
+        let from_defs =
+            entry.class_defs().filter_map(|index| Some(file?.class_defs().get(usize::from(index))?.type_index()));
         for index in entry.classes().chain(from_defs) {
             if let Some(definition) = file.and_then(|file| file.class_def_index(index)) {
                 target.class_defs.insert(definition);
@@ -140,7 +145,11 @@ impl<'a> Conversion<'a> {
                 target.extra_classes.insert(index);
             }
         }
-        let kept = if version == Version::V001 { target.class_defs.len() } else { target.classes.len() + target.extra_classes.len() };
+        let kept = if version == Version::V001 {
+            target.class_defs.len()
+        } else {
+            target.classes.len() + target.extra_classes.len()
+        };
         self.losses.classes += entry.class_count().saturating_sub(kept);
     }
 
@@ -179,7 +188,9 @@ impl<'a> Conversion<'a> {
 
     fn receiver(&mut self, holder: u16, holder_id: &'a DexId, receiver: TypeRef) -> Option<TypeRef> {
         if !self.result.version.has_sections() {
-            return self.by_defining_file(holder_id, receiver).or(Some(receiver).filter(|r| matches!(r, TypeRef::Id { .. })));
+            return self
+                .by_defining_file(holder_id, receiver)
+                .or(Some(receiver).filter(|r| matches!(r, TypeRef::Id { .. })));
         }
         let local = match receiver {
             TypeRef::Id { dex, .. } if dex != holder => {

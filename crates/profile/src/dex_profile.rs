@@ -47,7 +47,9 @@ impl DexId {
     /// Whether nothing known tells the two files apart, keys aside.
     pub fn is_same_file(&self, other: &Self) -> bool {
         let agree = |a: Option<u32>, b: Option<u32>| a.zip(b).is_none_or(|(a, b)| a == b);
-        self.checksum == other.checksum && agree(self.method_ids, other.method_ids) && agree(self.type_ids, other.type_ids)
+        self.checksum == other.checksum
+            && agree(self.method_ids, other.method_ids)
+            && agree(self.type_ids, other.type_ids)
     }
 
     pub(crate) fn require_same_file(&self, other: &Self) -> Result<()> {
@@ -94,7 +96,14 @@ pub struct DexProfile {
 impl DexProfile {
     pub(crate) fn new(id: DexId) -> Self {
         let none = IndexSet::default;
-        Self { id, classes: none(), extra_classes: none(), class_defs: none(), planes: <_>::default(), sites: <_>::default() }
+        Self {
+            id,
+            classes: none(),
+            extra_classes: none(),
+            class_defs: none(),
+            planes: <_>::default(),
+            sites: <_>::default(),
+        }
     }
 
     /// Which DEX file this is.

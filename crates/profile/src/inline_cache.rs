@@ -91,7 +91,9 @@ impl InlineCache {
     /// Renames each receiver. One that has no new name makes the site miss types.
     pub(crate) fn map(&self, rename: impl FnMut(TypeRef) -> Option<TypeRef>) -> Self {
         match self {
-            Self::Types(known) => known.iter().copied().map(rename).collect::<Option<_>>().unwrap_or(Self::MissingTypes),
+            Self::Types(known) => {
+                known.iter().copied().map(rename).collect::<Option<_>>().unwrap_or(Self::MissingTypes)
+            }
             _ => *self,
         }
     }

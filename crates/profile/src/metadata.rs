@@ -68,7 +68,8 @@ impl MetadataEntry {
         if let Some(Err(error)) = entry.classes.last().map(|last| check_index("type", last, self.type_ids)) {
             return Some(format!("{key}: by the .profm, the profile's {error}"));
         }
-        (ours > entry.class_count()).then(|| format!("{key} has {ours} classes in the .profm and {theirs} in the profile"))
+        (ours > entry.class_count())
+            .then(|| format!("{key} has {ours} classes in the .profm and {theirs} in the profile"))
     }
 }
 
@@ -78,7 +79,10 @@ impl Metadata {
         let entries = (0..).zip(profile.dex_files()).map(|(index, entry)| {
             let key = entry.id.key.clone();
             if entry.id.type_ids.is_none() {
-                return Err(Error::new(ErrorKind::Incomplete, format!("a .profm needs the number of type ids of {key}")));
+                return Err(Error::new(
+                    ErrorKind::Incomplete,
+                    format!("a .profm needs the number of type ids of {key}"),
+                ));
             }
             Ok(MetadataEntry { index, key, type_ids: entry.id.type_ids, class_defs: entry.class_defs.clone() })
         });
@@ -109,13 +113,15 @@ impl Metadata {
         let class_defs = || Indexes::new(Coding::Deltas, "class", None);
         let (mut entries, mut later) = (Vec::new(), Vec::new());
         for index in 0..count {
-            let mut entry = MetadataEntry { index, key: String::new(), type_ids: None, class_defs: IndexSet::default() };
+            let mut entry =
+                MetadataEntry { index, key: String::new(), type_ids: None, class_defs: IndexSet::default() };
             if version == MetadataVersion::V001 {
                 let key_len = data.u16()?;
                 later.push(data.u16()?);
                 entry.key = data.key(key_len)?.to_owned();
             } else {
-                (entry.index, entry.key, entry.type_ids) = (data.u16()?, data.prefixed_key()?.to_owned(), Some(data.u32()?));
+                (entry.index, entry.key, entry.type_ids) =
+                    (data.u16()?, data.prefixed_key()?.to_owned(), Some(data.u32()?));
                 class_defs().read_into(&mut entry.class_defs, data.u16()?, &mut data)?;
             }
             entries.push(entry);

@@ -41,8 +41,15 @@ impl<'a> Names<'a> {
         let Some(entry) = self.profile.dex_file(dex) else { return Vec::new() };
         let defined = self.dex_file(dex).map_or(&[][..], AppDex::class_defs);
         let mut indexes = entry.classes.clone();
-        entry.class_defs().filter_map(|at| defined.get(usize::from(at))).for_each(|class| indexes.insert(class.type_index()));
-        indexes.iter().map(|index| TypeRef::Id { dex, index }).chain(entry.extra_classes().map(TypeRef::Extra)).collect()
+        entry
+            .class_defs()
+            .filter_map(|at| defined.get(usize::from(at)))
+            .for_each(|class| indexes.insert(class.type_index()));
+        indexes
+            .iter()
+            .map(|index| TypeRef::Id { dex, index })
+            .chain(entry.extra_classes().map(TypeRef::Extra))
+            .collect()
     }
 
     /// An entry as rules: classes, then methods, each by index. It has none if its DEX file was not found.
@@ -50,7 +57,8 @@ impl<'a> Names<'a> {
     /// Fails if the code of a method with inline caches is damaged.
     pub fn rules(&self, dex: u16) -> Result<Vec<Rule>> {
         let (Some(entry), Some(file)) = (self.profile.dex_file(dex), self.dex_file(dex)) else { return Ok(Vec::new()) };
-        let mut rules: Vec<_> = self.classes(dex).into_iter().filter_map(|class| self.class(class)).map(Rule::for_class).collect();
+        let mut rules: Vec<_> =
+            self.classes(dex).into_iter().filter_map(|class| self.class(class)).map(Rule::for_class).collect();
         for (index, flags) in entry.methods() {
             let flags = flags & (Flags::HOT | Flags::STARTUP | Flags::POST_STARTUP);
             if let Some((class, method)) = file.method(index).filter(|_| !flags.is_empty()) {

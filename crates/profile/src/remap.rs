@@ -74,7 +74,10 @@ impl Mapping {
 
     /// Takes rules to the other side, in order. Wildcards are expanded over the names that the mapping lists.
     pub fn remap(&self, direction: Direction, rules: &[Rule]) -> (Vec<Rule>, Vec<Loss>) {
-        let is_pattern = |rule: &&Rule| rule.has_wildcard() && (rule.method.as_deref() != Some(Rule::ALL_METHODS) || rule.class.contains(['*', '?']));
+        let is_pattern = |rule: &&Rule| {
+            rule.has_wildcard()
+                && (rule.method.as_deref() != Some(Rule::ALL_METHODS) || rule.class.contains(['*', '?']))
+        };
         let patterns: Vec<Rule> = rules.iter().filter(is_pattern).cloned().collect();
         let mut expansions = self.source_program(direction).expand(&patterns).into_iter();
         let (mut kept, mut losses) = (Vec::new(), Vec::new());
@@ -138,7 +141,8 @@ impl Profile {
         for (dex, entry) in (0..).zip(self.dex_files()) {
             let id = entry.id();
             let Some(file) = remap.names.dex_file(dex) else {
-                let cause = format!("the old build has no DEX file with the checksum of {}, {:08x}", id.key, id.checksum);
+                let cause =
+                    format!("the old build has no DEX file with the checksum of {}, {:08x}", id.key, id.checksum);
                 return Err(crate::Error::new(crate::ErrorKind::Conflict, cause));
             };
             let annotation = id.split_key().1;
@@ -165,7 +169,8 @@ struct Remap<'a> {
 impl Remap<'_> {
     /// The new name of a class of the old build, unless that name now belongs to another class.
     fn carry(&self, descriptor: &str) -> Option<String> {
-        let (original, mapping) = (self.old.mapping().class(Direction::ToOriginal, descriptor), self.builder.app.mapping());
+        let (original, mapping) =
+            (self.old.mapping().class(Direction::ToOriginal, descriptor), self.builder.app.mapping());
         let renamed = mapping.class(Direction::ToObfuscated, &original);
         (mapping.class(Direction::ToOriginal, &renamed) == original).then(|| renamed.into_owned())
     }
@@ -190,7 +195,13 @@ impl Remap<'_> {
         Ok(())
     }
 
-    fn method(&mut self, rule: Rule, annotation: Option<&str>, old: (&AppDex, u16), sites: &[(u16, &InlineCache)]) -> Result<()> {
+    fn method(
+        &mut self,
+        rule: Rule,
+        annotation: Option<&str>,
+        old: (&AppDex, u16),
+        sites: &[(u16, &InlineCache)],
+    ) -> Result<()> {
         let new = self.builder.app;
         let renamed = new.mapping().rule(Direction::ToObfuscated, &rule);
         let found = new.find_class(&renamed.class).and_then(|(dex, _)| {
@@ -207,8 +218,11 @@ impl Remap<'_> {
         if sites.is_empty() {
             return Ok(());
         }
-        let (before, after) = (calls_by_callee(self.old, old.0, old.1)?, calls_by_callee(new, &new.dex_files()[dex], method)?);
-        let pairs = before.iter().filter_map(|(callee, pcs)| Some(pcs.iter().zip(after.get(callee).filter(|now| now.len() == pcs.len())?)));
+        let (before, after) =
+            (calls_by_callee(self.old, old.0, old.1)?, calls_by_callee(new, &new.dex_files()[dex], method)?);
+        let pairs = before
+            .iter()
+            .filter_map(|(callee, pcs)| Some(pcs.iter().zip(after.get(callee).filter(|now| now.len() == pcs.len())?)));
         let moves: HashMap<&u16, &u16> = pairs.flatten().collect();
         for &(pc, cache) in sites {
             let Some(&&new_pc) = moves.get(&pc) else {

@@ -54,7 +54,8 @@ impl Counts {
     }
 
     fn iter(&self) -> impl Iterator<Item = (u16, u32)> {
-        let all = self.0.iter().flat_map(|(number, block)| (0..64).zip(*block).map(move |(bit, n)| (number * 64 + bit, n)));
+        let all =
+            self.0.iter().flat_map(|(number, block)| (0..64).zip(*block).map(move |(bit, n)| (number * 64 + bit, n)));
         all.filter(|&(_, count)| count > 0)
     }
 

@@ -128,7 +128,8 @@ impl AppDex {
 
     fn read_names(&mut self, file: &DexFile<'_>) -> Result<()> {
         let fault = |error: Error| error.in_file(file.name());
-        if [file.type_count(), file.method_count(), file.proto_count(), file.class_count()].iter().any(|&n| n > MAX_IDS) {
+        if [file.type_count(), file.method_count(), file.proto_count(), file.class_count()].iter().any(|&n| n > MAX_IDS)
+        {
             return Err(fault(Error::limit(format!("a profile cannot index a table of more than {MAX_IDS} ids"))));
         }
         let mut budget = MAX_NAME_BYTES;
@@ -169,7 +170,8 @@ impl AppDex {
     fn read_classes(&mut self, file: &DexFile<'_>) -> Result<()> {
         self.definitions = vec![None; self.types.len()];
         self.declarations = vec![None; self.methods.len()];
-        let twice = |what: &str, index| Error::malformed(format!("{what} {index} is defined twice")).in_file(file.name());
+        let twice =
+            |what: &str, index| Error::malformed(format!("{what} {index} is defined twice")).in_file(file.name());
         let mut static_and_instance_fields = 0;
         for (position, class) in file.class_defs().enumerate() {
             let type_index = self.checked_type(file, class.class)?;
@@ -179,7 +181,9 @@ impl AppDex {
             let data = file.class_data(&class).map_err(from_dex)?;
             static_and_instance_fields += data.static_fields.len() + data.instance_fields.len();
             if static_and_instance_fields > file.field_count() as usize {
-                return Err(Error::malformed("classes declare more fields than there are field ids").in_file(file.name()));
+                return Err(
+                    Error::malformed("classes declare more fields than there are field ids").in_file(file.name())
+                );
             }
             let mut methods = Vec::new();
             for method in data.methods() {
@@ -199,7 +203,8 @@ impl AppDex {
     }
 
     fn checked_type(&self, file: &DexFile<'_>, id: TypeIndex) -> Result<u16> {
-        crate::profile::check_index("type", id.0, Some(self.types.len() as u32)).map_err(|error| error.in_file(file.name()))?;
+        crate::profile::check_index("type", id.0, Some(self.types.len() as u32))
+            .map_err(|error| error.in_file(file.name()))?;
         Ok(id.0 as u16)
     }
 
@@ -267,7 +272,10 @@ impl AppDex {
     pub fn find_method(&self, class: &str, method: &str) -> Option<u16> {
         let index = self.method_index.get_or_init(|| {
             let ids = (0..=u16::MAX).zip(&self.methods);
-            ids.map(|(index, (class, text))| ((*class, self.method_text[text.start as usize..text.end as usize].into()), index)).collect()
+            ids.map(|(index, (class, text))| {
+                ((*class, self.method_text[text.start as usize..text.end as usize].into()), index)
+            })
+            .collect()
         });
         index.get(&(self.find_type(class)?, method.into())).copied()
     }
@@ -304,7 +312,9 @@ impl AppDex {
         let Some(code_offset) = self.code_offset(method) else { return Ok(Vec::new()) };
         let files = DexFile::parse_all(&self.key(Keys::Packaged, Version::V015), &self.container).map_err(from_dex)?;
         let encoded = EncodedMethod { method: MethodIndex(method.into()), flags: 0, code_offset };
-        let Some(code) = files[self.position_in_container].code(&encoded).map_err(from_dex)? else { return Ok(Vec::new()) };
+        let Some(code) = files[self.position_in_container].code(&encoded).map_err(from_dex)? else {
+            return Ok(Vec::new());
+        };
         let mut calls = Vec::new();
         for instruction in code.instructions() {
             let instruction = instruction.map_err(from_dex)?;

@@ -37,15 +37,44 @@ struct Member<'a> {
 }
 
 impl App {
+    /// Reports each class that the app defines and then, with it, each of its methods, under the names from before R8.
+    pub fn for_each_name(&self, mut found: impl FnMut(&str, Option<&str>)) {
+        self.for_each_class(|_, _, class, members| {
+            found(&self.mapping.class(Direction::ToOriginal, class), None);
+            for member in members {
+                let (class, method) = self.mapping.method(Direction::ToOriginal, class, member.text);
+                found(&class, Some(&method));
+            }
+        });
+    }
+
+    /// Visits each class with its DEX file's position, its type index, its descriptor and its methods.
+    fn for_each_class(&self, mut visit: impl FnMut(Option<usize>, u16, &str, &mut dyn Iterator<Item = Member<'_>>)) {
+        for (position, dex) in self.dex_files.iter().enumerate() {
+            for class in dex.class_defs() {
+                let member =
+                    |&index: &u16| Some(Member { index, text: dex.method(index)?.1, has_code: dex.has_code(index) });
+                let descriptor = dex.descriptor(class.type_index()).unwrap_or_default();
+                visit(Some(position), class.type_index(), descriptor, &mut class.methods().iter().filter_map(member));
+            }
+        }
+        for class in &self.class_files {
+            let mut members =
+                class.methods.iter().map(|(text, has_code)| Member { index: 0, text, has_code: *has_code });
+            visit(None, 0, &class.descriptor, &mut members);
+        }
+    }
+
     /// Reports each class and method that the app defines, once for every rule that matches it.
     ///
     /// An array matches if its element is defined. Order: DEX files, then class definitions.
     pub fn match_rules(&self, rules: &[Rule], mut found: impl FnMut(Match<'_>)) {
         let index = RuleIndex::new(rules);
-        let mut visit = |dex: Option<usize>, type_index, class: &str, members: &mut dyn Iterator<Item = Member<'_>>| {
+        self.for_each_class(|dex, type_index, class, members| {
             let original = self.mapping.class(Direction::ToOriginal, class);
             let candidates = index.candidates(&original);
-            let mut report = |rule, class: &str, method: Option<&str>, target| found(Match { rule, class, method, dex, target });
+            let mut report =
+                |rule, class: &str, method: Option<&str>, target| found(Match { rule, class, method, dex, target });
             candidates.class.iter().for_each(|&rule| report(rule, &original, None, Target::Class(type_index)));
             for &rule in index.arrays.get(&*original).into_iter().flatten() {
                 report(rule, &rules[rule].class, None, Target::Undefined);
@@ -61,18 +90,7 @@ impl App {
                     report(rule, &holder, Some(&method), Target::Method(member.index));
                 }
             }
-        };
-        for (position, dex) in self.dex_files.iter().enumerate() {
-            for class in dex.class_defs() {
-                let member = |&index: &u16| Some(Member { index, text: dex.method(index)?.1, has_code: dex.has_code(index) });
-                let descriptor = dex.descriptor(class.type_index()).unwrap_or_default();
-                visit(Some(position), class.type_index(), descriptor, &mut class.methods().iter().filter_map(member));
-            }
-        }
-        for class in &self.class_files {
-            let mut members = class.methods.iter().map(|(text, has_code)| Member { index: 0, text, has_code: *has_code });
-            visit(None, 0, &class.descriptor, &mut members);
-        }
+        });
         for &rule in &index.primitives {
             let dex = (!self.dex_files.is_empty()).then_some(0);
             found(Match { rule, class: &rules[rule].class, method: None, dex, target: Target::Undefined });
@@ -123,7 +141,8 @@ impl<'r> RuleIndex<'r> {
 
     fn candidates(&self, class: &str) -> Candidates<'r> {
         let folders = [0].into_iter().chain(class.match_indices('/').map(|(slash, _)| slash + 1));
-        let wild = folders.take_while(|_| !self.wild.is_empty()).filter_map(|end| self.wild.get(&class[..end])).flatten();
+        let wild =
+            folders.take_while(|_| !self.wild.is_empty()).filter_map(|end| self.wild.get(&class[..end])).flatten();
         let wild = wild.filter(|(_, pattern)| pattern.matches(class)).map(|(rule, _)| rule);
         let mut candidates = Candidates::default();
         for &rule in self.exact.get(class).into_iter().flatten().chain(wild) {

@@ -105,7 +105,13 @@ impl App {
     /// A type id for a class: in the file that defines it, or else, as profman chooses, the last that mentions it.
     pub(crate) fn locate(&self, descriptor: &str) -> Option<(usize, u16)> {
         let defined = self.find_class(descriptor).map(|(position, class)| (position, class.type_index()));
-        defined.or_else(|| self.dex_files.iter().enumerate().rev().find_map(|(position, dex)| Some((position, dex.find_type(descriptor)?))))
+        defined.or_else(|| {
+            self.dex_files
+                .iter()
+                .enumerate()
+                .rev()
+                .find_map(|(position, dex)| Some((position, dex.find_type(descriptor)?)))
+        })
     }
 
     pub(crate) fn locate_type(&self, descriptor: &str) -> Option<(&AppDex, u16)> {
@@ -120,10 +126,14 @@ impl App {
         self.read_dex_files(archive, "", None, &mut budget)?;
         if self.dex_files.is_empty() {
             self.read_class_files(archive, &mut budget)?;
-            let is_library = |entry: &[u8]| entry == b"classes.jar" || entry.starts_with(b"libs/") && entry.ends_with(b".jar");
+            let is_library =
+                |entry: &[u8]| entry == b"classes.jar" || entry.starts_with(b"libs/") && entry.ends_with(b".jar");
             for entry in budget.admit(archive.entries(is_library))? {
                 let jar = archive.read(&entry).map_err(from_dex)?;
-                self.read_class_files(&Archive::parse(&archive.location(&entry), &jar).map_err(from_dex)?, &mut budget)?;
+                self.read_class_files(
+                    &Archive::parse(&archive.location(&entry), &jar).map_err(from_dex)?,
+                    &mut budget,
+                )?;
             }
         }
         Ok(())
@@ -141,12 +151,19 @@ impl App {
             self.read_dex_files(archive, &format!("{module}/dex/"), split.as_deref(), budget)?;
         }
         if let Some(bytes) = read_entry(archive, BUNDLE_MAPPING, MAX_CODE_SIZE)? {
-            self.mapping = Mapping::parse(&files::text(&bytes)).map_err(|error| error.in_file(BUNDLE_MAPPING).in_file(name))?;
+            self.mapping =
+                Mapping::parse(&files::text(&bytes)).map_err(|error| error.in_file(BUNDLE_MAPPING).in_file(name))?;
         }
         Ok(())
     }
 
-    fn read_dex_files(&mut self, archive: &Archive<'_>, folder: &str, split: Option<&str>, budget: &mut Budget<'_>) -> Result<()> {
+    fn read_dex_files(
+        &mut self,
+        archive: &Archive<'_>,
+        folder: &str,
+        split: Option<&str>,
+        budget: &mut Budget<'_>,
+    ) -> Result<()> {
         let entries = budget.admit(archive.dex_entries_in(folder))?;
         let read = |entry: &Entry| {
             let bytes = archive.read(entry).map_err(from_dex)?.into_owned();
@@ -161,7 +178,9 @@ impl App {
     }
 
     fn read_class_files(&mut self, jar: &Archive<'_>, budget: &mut Budget<'_>) -> Result<()> {
-        let is_class = |entry: &[u8]| entry.ends_with(b".class") && !entry.starts_with(b"META-INF/") && !entry.ends_with(b"module-info.class");
+        let is_class = |entry: &[u8]| {
+            entry.ends_with(b".class") && !entry.starts_with(b"META-INF/") && !entry.ends_with(b"module-info.class")
+        };
         for entry in budget.admit(jar.entries(is_class))? {
             self.class_files.push(read_class(&jar.location(&entry), &jar.read(&entry).map_err(from_dex)?)?);
         }
@@ -178,7 +197,8 @@ impl Budget<'_> {
     fn admit(&mut self, entries: grimsey_dex::Result<Vec<Entry>>) -> Result<Vec<Entry>> {
         let entries = entries.map_err(from_dex)?;
         let left = entries.iter().try_fold(self.left, |left, entry| left.checked_sub(entry.size));
-        let too_much = || Error::limit(format!("the code inflates to more than {MAX_CODE_SIZE} bytes")).in_file(self.name);
+        let too_much =
+            || Error::limit(format!("the code inflates to more than {MAX_CODE_SIZE} bytes")).in_file(self.name);
         self.left = left.ok_or_else(too_much)?;
         Ok(entries)
     }
@@ -187,7 +207,9 @@ impl Budget<'_> {
 fn read_class(name: &str, bytes: &[u8]) -> Result<ClassFile> {
     let read = || -> Result<ClassFile, noak::error::DecodeError> {
         let class = noak::reader::Class::new(bytes)?;
-        let text = |index| class.pool().get(index).map(|text: &noak::reader::cpool::Utf8<'_>| dex::decode(text.content.as_bytes()));
+        let text = |index| {
+            class.pool().get(index).map(|text: &noak::reader::cpool::Utf8<'_>| dex::decode(text.content.as_bytes()))
+        };
         let mut methods = Vec::new();
         for method in class.methods() {
             let method = method?;

@@ -68,7 +68,13 @@ fn read_head(data: &mut Reader<'_>, version: Version) -> Result<Head> {
     Ok(Head { id: DexId { method_ids, ..DexId::new(data.key(key_len)?, checksum) }, classes, hot_bytes })
 }
 
-fn read_body(data: &mut Reader<'_>, version: Version, dex_count: u16, head: &Head, entry: &mut DexProfile) -> Result<()> {
+fn read_body(
+    data: &mut Reader<'_>,
+    version: Version,
+    dex_count: u16,
+    head: &Head,
+    entry: &mut DexProfile,
+) -> Result<()> {
     let coding = if is_compressed(version) { Coding::Deltas } else { Coding::Absolute };
     let classes = Indexes::new(coding, "class", None);
     if version == Version::V001 {
@@ -103,7 +109,9 @@ pub(super) fn write(profile: &Profile, out: &mut Vec<u8>) -> Result<()> {
             data.put_count(entry.hot().len(), "methods of a DEX file")?;
             data.put_count(entry.class_defs.len(), "classes of a DEX file")?;
         } else {
-            records::write_hot_list(&mut body, entry, is_compressed(version), |out, types| write_groups(out, types, version))?;
+            records::write_hot_list(&mut body, entry, is_compressed(version), |out, types| {
+                write_groups(out, types, version)
+            })?;
             data.put_count(entry.classes.len(), "classes of a DEX file")?;
             data.put_u32(body.len() as u32);
             body.put_set(&entry.classes, is_compressed(version));

@@ -45,12 +45,18 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(Profile, usize)> {
     }
     let mut file = Reader::new(bytes);
     let version: Version = file.header(MAGIC, "an ART profile", str::parse)?;
-    if version.has_sections() { sections::read(file, version, &Reader::new(bytes)) } else { legacy::read(file, version) }
+    if version.has_sections() {
+        sections::read(file, version, &Reader::new(bytes))
+    } else {
+        legacy::read(file, version)
+    }
 }
 
 fn check_size(size: usize, limit: usize, version: Version) -> Result<()> {
     if size > limit {
-        return Err(Error::limit(format!("the profile inflates to over {limit} bytes, the limit for version {version}")));
+        return Err(Error::limit(format!(
+            "the profile inflates to over {limit} bytes, the limit for version {version}"
+        )));
     }
     Ok(())
 }

@@ -24,7 +24,9 @@ pub(super) fn read(mut table: Reader<'_>, version: Version, file: &Reader<'_>) -
     for position in 0..count {
         let row = table.clone();
         let (kind, offset, size, inflated_size) = (table.u32()?, table.u32()?, table.u32()?, table.u32()?);
-        total = total.saturating_add(TABLE_ROW_LEN).saturating_add(if inflated_size == 0 { size } else { inflated_size } as usize);
+        total = total
+            .saturating_add(TABLE_ROW_LEN)
+            .saturating_add(if inflated_size == 0 { size } else { inflated_size } as usize);
         check_size(total, version.max_read_size(), version).map_err(|error| row.locate(error))?;
         if (kind == DEX_FILES) != (position == 0) {
             return Err(row.malformed("the section of DEX files must be listed first, and once"));
@@ -33,7 +35,9 @@ pub(super) fn read(mut table: Reader<'_>, version: Version, file: &Reader<'_>) -
             continue;
         }
         let mut section = file.clone();
-        section.part(offset).map_err(|_| row.malformed(format!("a section starts at {offset:#x}, past the end of the file")))?;
+        section
+            .part(offset)
+            .map_err(|_| row.malformed(format!("a section starts at {offset:#x}, past the end of the file")))?;
         let section = section.part(size)?;
         if inflated_size == 0 {
             decoder.section(kind, section)?;

@@ -116,12 +116,15 @@ impl<'a> Reader<'a> {
     /// Checks the magic and parses the version's digits.
     pub fn header<V>(&mut self, magic: &[u8; 4], what: &str, parse: impl FnOnce(&str) -> Result<V>) -> Result<V> {
         if !self.rest.starts_with(magic) {
-            return Err(self.malformed(format!("this is not {what}: it does not start with \"{}\"", magic.escape_ascii())));
+            return Err(
+                self.malformed(format!("this is not {what}: it does not start with \"{}\"", magic.escape_ascii()))
+            );
         }
         self.bytes(magic.len())?;
         let start = self.clone();
         let version = self.bytes(4)?;
-        parse(&String::from_utf8_lossy(version.strip_suffix(b"\0").unwrap_or(version))).map_err(|error| start.locate(error))
+        parse(&String::from_utf8_lossy(version.strip_suffix(b"\0").unwrap_or(version)))
+            .map_err(|error| start.locate(error))
     }
 
     pub fn finish(&self) -> Result<()> {
@@ -136,7 +139,9 @@ impl<'a> Reader<'a> {
         let outcome = decoder.by_ref().take(u64::from(size) + 1).read_to_end(&mut bytes);
         outcome.map_err(|error| self.malformed(format!("the compressed data is damaged: {error}")))?;
         if bytes.len() != size as usize || !decoder.get_ref().is_empty() {
-            return Err(self.malformed(format!("the compressed data does not fit its sizes, {} and {size}", self.len())));
+            return Err(
+                self.malformed(format!("the compressed data does not fit its sizes, {} and {size}", self.len()))
+            );
         }
         Ok(Inflated { bytes, stream: self.offset() })
     }

@@ -75,7 +75,8 @@ impl Mapping {
     /// Whether R8 inlined this original method somewhere, or, without a method, any of the class or removed it.
     pub fn was_optimized_away(&self, class: &str, method: Option<&str>) -> bool {
         let survives = || self.lists(Direction::ToObfuscated, class, method);
-        let inlined = self.inlined.get(class).is_some_and(|methods| method.is_none_or(|method| methods.contains(method)));
+        let inlined =
+            self.inlined.get(class).is_some_and(|methods| method.is_none_or(|method| methods.contains(method)));
         (inlined || self.removed.contains(class)) && !survives()
     }
 

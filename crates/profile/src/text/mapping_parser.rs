@@ -73,9 +73,12 @@ impl Mapping {
             self.inlined.entry(original.0).or_default().insert(original.1);
             return;
         }
-        let signature = frame.residual.map_or_else(|| self.rename_types(Direction::ToObfuscated, &signature), str::to_owned);
+        let signature =
+            frame.residual.map_or_else(|| self.rename_types(Direction::ToObfuscated, &signature), str::to_owned);
         let new = (descriptor::from_java(frame.holder.1), format!("{}{signature}", frame.new_name));
-        for (direction, from, to) in [(Direction::ToObfuscated, original.clone(), new.clone()), (Direction::ToOriginal, new, original)] {
+        for (direction, from, to) in
+            [(Direction::ToObfuscated, original.clone(), new.clone()), (Direction::ToOriginal, new, original)]
+        {
             self.tables[direction as usize].methods.entry(from.0).or_default().entry(from.1).or_insert(to);
         }
     }
@@ -96,7 +99,8 @@ impl<'a> Parser<'a> {
         if let Some(at) = line.find(|c: char| c == char::REPLACEMENT_CHARACTER || c.is_control() && c != '\t') {
             return Err((&line[at..], "the text is not UTF-8".to_owned()));
         }
-        let (old, new) = line.rsplit_once("->").ok_or_else(|| (line, "expected 'original -> obfuscated'".to_owned()))?;
+        let (old, new) =
+            line.rsplit_once("->").ok_or_else(|| (line, "expected 'original -> obfuscated'".to_owned()))?;
         let (old, new) = (old.trim_end(), new.trim_start());
         if let Some(new) = new.strip_suffix(':') {
             self.settle(None);
@@ -104,7 +108,8 @@ impl<'a> Parser<'a> {
         }
         let is_member = old.contains(char::is_whitespace);
         let holder = self.holder.filter(|_| is_member);
-        let holder = holder.ok_or_else(|| (line, "expected a class, 'original -> obfuscated:', with its colon".to_owned()))?;
+        let holder =
+            holder.ok_or_else(|| (line, "expected a class, 'original -> obfuscated:', with its colon".to_owned()))?;
         check_name(new)?;
         let frame = old.contains('(').then(|| method(holder, old, new)).transpose()?;
         self.settle(frame);

@@ -31,7 +31,8 @@ impl Rule {
     /// Reads one line, which has no rule if it is blank, a comment, or one that the dialect skips.
     pub fn parse(line: &str, number: usize, dialect: Dialect) -> Result<Option<Self>> {
         let text = if dialect == Dialect::Profman { line } else { trim(line) };
-        let skipped = dialect == Dialect::Profgen && (text.starts_with('[') || text.contains("->") && text.contains('+'));
+        let skipped =
+            dialect == Dialect::Profgen && (text.starts_with('[') || text.contains("->") && text.contains('+'));
         if text.is_empty() || text.starts_with('#') || skipped {
             return Ok(None);
         }
@@ -65,7 +66,8 @@ impl Parser<'_> {
             return Ok(Rule { annotation, ..Rule::for_class(text) });
         }
         let rest = text.trim_start_matches(['H', 'S', 'P']);
-        let flags = text[..text.len() - rest.len()].chars().filter_map(Flags::from_letter).fold(Flags::NONE, |a, b| a | b);
+        let flags =
+            text[..text.len() - rest.len()].chars().filter_map(Flags::from_letter).fold(Flags::NONE, |a, b| a | b);
         let (class, rest) = self.class(rest)?;
         let Some(method) = rest.strip_prefix("->") else {
             self.end_of_class_rule(rest)?;
@@ -89,13 +91,19 @@ impl Parser<'_> {
     fn class<'t>(&self, text: &'t str) -> Result<(&'t str, &'t str)> {
         if !text.starts_with(['L', '*', '?']) {
             let found = text.chars().next().map_or("the end of the line".to_owned(), |c| format!("{c:?}"));
-            return Err(self.error(text, format!("expected flags or a class such as Lcom/example/Main; but found {found}")));
+            return Err(
+                self.error(text, format!("expected flags or a class such as Lcom/example/Main; but found {found}"))
+            );
         }
         let end = text.find(';').map_or(text.len(), |semicolon| semicolon + 1);
         let (class, rest) = text.split_at(text[..end].find("->").unwrap_or(end));
         self.characters(class, "/;")?;
         if !class.contains(['*', '?']) && !descriptor::is_valid(class) {
-            let cause = if class.ends_with(';') { "the class name has an empty part" } else { "the class name must end in ';'" };
+            let cause = if class.ends_with(';') {
+                "the class name has an empty part"
+            } else {
+                "the class name must end in ';'"
+            };
             return Err(self.error(rest, cause));
         }
         Ok((class, rest))
@@ -107,7 +115,11 @@ impl Parser<'_> {
             Dialect::Profgen => rest.starts_with(char::is_whitespace),
             Dialect::Profman => false,
         };
-        if rest.is_empty() || ignored { Ok(()) } else { Err(self.error(rest, "expected '->' or the end of the line after the class")) }
+        if rest.is_empty() || ignored {
+            Ok(())
+        } else {
+            Err(self.error(rest, "expected '->' or the end of the line after the class"))
+        }
     }
 
     fn method(&self, text: &str) -> Result<()> {
@@ -115,13 +127,16 @@ impl Parser<'_> {
         let (name, rest) = text.split_once('(').map_or((text, None), |(name, rest)| (name, Some(rest)));
         self.characters(name, "<>")?;
         let rest = rest.ok_or_else(|| self.error(end, "expected '(' after the method's name"))?;
-        let (parameters, result) = rest.split_once(')').ok_or_else(|| self.error(end, "expected ')' after the parameters"))?;
+        let (parameters, result) =
+            rest.split_once(')').ok_or_else(|| self.error(end, "expected ')' after the parameters"))?;
         if name.is_empty() || result.is_empty() {
             return Err(self.error(if name.is_empty() { name } else { end }, "a method needs a name and a return type"));
         }
         self.characters(parameters, "/;[")?;
         // A space inside a class name is followed by the ';' that ends it.
-        let ends_here = |&(at, c): &(usize, char)| c.is_whitespace() && !(result[..at].contains('L') && !result[..at].contains(';') && result.ends_with(';'));
+        let ends_here = |&(at, c): &(usize, char)| {
+            c.is_whitespace() && !(result[..at].contains('L') && !result[..at].contains(';') && result.ends_with(';'))
+        };
         if let Some((at, _)) = result.char_indices().find(|&(_, c)| c.is_whitespace()).filter(ends_here) {
             return Err(self.error(result[at..].trim_start(), "unexpected text after the method rule"));
         }
@@ -150,12 +165,20 @@ impl Parser<'_> {
     }
 
     fn descriptor(&self, text: &str) -> Result<String> {
-        if descriptor::is_valid(text) { Ok(text.to_owned()) } else { Err(self.error(text, format!("{text:?} is not a type descriptor"))) }
+        if descriptor::is_valid(text) {
+            Ok(text.to_owned())
+        } else {
+            Err(self.error(text, format!("{text:?} is not a type descriptor")))
+        }
     }
 
     fn calls(&self, text: &str) -> Result<Vec<CallGroup>> {
         let Some(groups) = text.strip_prefix(']') else {
-            return Ok(if text.is_empty() { Vec::new() } else { vec![CallGroup { declared: None, seen: self.seen(text)? }] });
+            return Ok(if text.is_empty() {
+                Vec::new()
+            } else {
+                vec![CallGroup { declared: None, seen: self.seen(text)? }]
+            });
         };
         let group = |text: &str| {
             let declared = descriptor::split(text).next().unwrap_or(text);

@@ -51,7 +51,8 @@ impl Union {
 impl RuleSet {
     /// Adds a rule, uniting its flags and inline caches with those known for the same name.
     pub fn insert(&mut self, rule: Rule) {
-        let facts = self.0.entry(Subject { class: rule.class, method: rule.method, annotation: rule.annotation }).or_default();
+        let facts =
+            self.0.entry(Subject { class: rule.class, method: rule.method, annotation: rule.annotation }).or_default();
         facts.flags |= rule.flags;
         for group in rule.calls.into_iter().filter(|group| group.seen != Seen::Types(Vec::new())) {
             facts.calls.entry(group.declared).or_default().add(group.seen);
@@ -62,7 +63,10 @@ impl RuleSet {
     pub fn iter(&self) -> impl Iterator<Item = Rule> {
         self.0.iter().flat_map(|(subject, facts)| {
             let Subject { class, method, annotation } = subject.clone();
-            let groups = facts.calls.iter().map(|(declared, union)| CallGroup { declared: declared.clone(), seen: union.seen() });
+            let groups = facts
+                .calls
+                .iter()
+                .map(|(declared, union)| CallGroup { declared: declared.clone(), seen: union.seen() });
             let mut rule = Rule { line: 0, annotation, flags: facts.flags, class, method, calls: groups.collect() };
             let both_forms = rule.calls.len() > 1 && rule.calls[0].declared.is_none();
             let long_form = both_forms.then(|| Rule { calls: rule.calls.split_off(1), ..rule.clone() });

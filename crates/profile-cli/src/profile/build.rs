@@ -1,0 +1,99 @@
+//! `profile build` and `profile convert`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use grimsey_profile::{Builder, Keys, Metadata, Version, files};
+
+use super::input::{AppArgs, Input, metadata_of, profile_of, require_dex_files, require_same_build};
+use super::output::{Kind, OutputArgs, Written};
+use super::warn;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "With neither --android nor --format, a .prof file gets version 010 and the keys for assets/dexopt/ in an APK."
+)]
+pub struct Args {
+    /// Rule files, in profgen's or profman's dialect
+    #[arg(required = true)]
+    rules: Vec<PathBuf>,
+    #[command(flatten)]
+    app: AppArgs,
+    #[command(flatten)]
+    out: OutputArgs,
+}
+
+pub fn run(args: &Args) -> Result<Written> {
+    let mut rules = Vec::new();
+    for path in &args.rules {
+        match Input::open(path)? {
+            Input::Rules(more) => rules.extend(more),
+            Input::Binary(_) => {
+                bail!("{}: this is not a rule file; `grimsey profile convert` rewrites a profile", path.display())
+            }
+        }
+    }
+    let app = args.app.open()?.context("building a profile needs its app: add --apk")?;
+    require_dex_files(&app)?;
+    let (version, keys) = match (args.out.version(), args.out.kind()) {
+        (None, Kind::Prof) => (Version::V010, Keys::Packaged),
+        (version, Kind::App) => (version.unwrap_or(Version::V010), Keys::Packaged),
+        (version, _) => (version.unwrap_or(Version::V015), Keys::Installed),
+    };
+    let mut builder = Builder::new(&app, version, keys);
+    let unmatched = builder.add_matches(&rules)?.iter().filter(|&&matches| matches == 0).count();
+    let (profile, dropped) = builder.finish()?;
+    let profile = profile.sorted();
+    if profile.is_empty() {
+        warn("no rule matches, so the profile is empty");
+    }
+    let written = args.out.write_profile(&profile, Some(&Metadata::of(&profile)?), Some((&app, &args.app.apk[0])))?;
+    Ok(Written { dropped, unmatched_rules: Some(unmatched), ..written })
+}
+
+#[derive(clap::Args)]
+pub struct ConvertArgs {
+    /// A .prof, .profm or .dm file, an APK or an app bundle. A .profm beside a .prof file is used when needed
+    file: PathBuf,
+    #[command(flatten)]
+    app: AppArgs,
+    #[command(flatten)]
+    out: OutputArgs,
+}
+
+pub fn convert(args: &ConvertArgs) -> Result<Written> {
+    let (path, out) = (&args.file, &args.out);
+    let input = Input::open(path)?;
+    let Input::Binary(artifact) = &input else {
+        bail!("{}: this is not a binary profile; `grimsey profile build` takes rules", path.display());
+    };
+    if let Some(part) = artifact.metadata.as_ref().filter(|_| out.has_extension("profm")) {
+        files::replace(&[(&out.output, &part.content.to_bytes()?)])?;
+        let classes = part.content.entries().iter().map(|entry| entry.class_defs().count()).sum();
+        let version = if part.content.version() == grimsey_profile::MetadataVersion::V001 { "001" } else { "002" };
+        return Ok(Written {
+            files: vec![out.output.display().to_string()],
+            version: Some(version),
+            classes,
+            ..Written::default()
+        });
+    }
+    let mut profile = profile_of(artifact, path)?.clone();
+    let app = args.app.open_for(&input, path)?;
+    let version = out.version().unwrap_or(profile.version());
+    if let Some(app) = &app {
+        require_same_build(&profile, app, path)?;
+    } else if version != profile.version()
+        && let Some(metadata) = metadata_of(artifact, path)?
+    {
+        profile = profile.with_metadata(&metadata).with_context(|| path.display().to_string())?;
+    }
+    let (profile, dropped) = profile.convert(version, app.as_ref()).with_context(|| path.display().to_string())?;
+    let app = app.as_ref().map(|app| (app, args.app.apk.first().unwrap_or(path).as_path()));
+    let metadata = artifact
+        .metadata
+        .as_ref()
+        .map(|part| &part.content)
+        .filter(|metadata| metadata.disagreements(&profile).is_empty());
+    Ok(Written { dropped, ..out.write_profile(&profile, metadata, app)? })
+}

@@ -1,0 +1,145 @@
+//! `profile check`: rules against an app, or the profile inside one.
+
+mod packaging;
+mod report;
+mod scope;
+mod suggest;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use grimsey_profile::{App, Flags, Keys, Rule, Version};
+
+use self::report::{Findings, Miss, MissKind, StartupClass, Wildcard};
+use self::scope::{Accepted, Scope};
+use self::suggest::Suggester;
+use super::input::{AppArgs, Input, rules_from_profile};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A rule file, with --apk; or an APK, app bundle or binary profile, whose packaging is checked
+    file: PathBuf,
+    #[command(flatten)]
+    app: AppArgs,
+    /// Check only the rules about this package or class, such as com.example or 'Lcom/example/**'
+    #[arg(long, value_name = "PATTERN")]
+    include: Vec<String>,
+    /// Leave out the rules about this package or class
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+    /// A file of rules that are allowed to match nothing; flags are optional and wildcards work
+    #[arg(long, value_name = "FILE", visible_alias = "accepted")]
+    accept: Vec<PathBuf>,
+    /// Pass with up to this many stale rules, or this share of them, such as 2%
+    #[arg(long, value_name = "N", default_value = "0", value_parser = allowance)]
+    max_stale: Allowance,
+    /// List the start-up classes that are outside classes.dex
+    #[arg(long)]
+    startup: bool,
+    /// List everything that each wildcard matches, not just the first few
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Allowance {
+    Rules(usize),
+    Percent(f64),
+}
+
+fn allowance(text: &str) -> Result<Allowance, &'static str> {
+    let parsed = match text.strip_suffix('%') {
+        Some(percent) => percent.parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).map(Allowance::Percent),
+        None => text.parse().ok().map(Allowance::Rules),
+    };
+    parsed.ok_or("expected a number of rules, or a share such as 2%")
+}
+
+pub fn run(args: &Args) -> Result<Findings> {
+    let input = Input::open(&args.file)?;
+    let app = args.app.open_for(&input, &args.file)?.context("checking needs the app: add --apk")?;
+    let mut findings = Findings { file: args.file.display().to_string(), verbose: args.verbose, ..Findings::default() };
+    let scope = Scope::new(&args.include, &args.exclude);
+    let mut rules = match input {
+        Input::Rules(rules) => {
+            let (checked, excluded): (Vec<_>, Vec<_>) = rules.into_iter().partition(|rule| scope.contains(&rule.class));
+            findings.excluded = excluded.len();
+            check_rules(&checked, &app, &Accepted::open(&args.accept)?, &mut findings);
+            checked
+        }
+        Input::Binary(artifact) => {
+            packaging::check(&artifact, &args.file, &app, &mut findings)?;
+            artifact.profile.map(|part| rules_from_profile(&part.content, &app)).transpose()?.unwrap_or_default()
+        }
+    };
+    if args.startup {
+        ensure!(!app.dex_files().is_empty(), "--startup is about DEX files, and the app has only class files");
+        rules.retain(|rule| rule.method.is_none() || rule.flags.contains(Flags::STARTUP));
+        findings.startup_outside_primary_dex = Some(late_startup_classes(&rules, &app, &scope));
+    }
+    findings.max_stale = match args.max_stale {
+        Allowance::Rules(rules) => rules,
+        Allowance::Percent(percent) => (findings.rules as f64 * percent / 100.0 + 1e-9) as usize,
+    };
+    findings.ok = findings.problems.is_empty() && findings.stale.len() <= findings.max_stale;
+    Ok(findings)
+}
+
+fn check_rules(rules: &[Rule], app: &App, accepted: &Accepted, findings: &mut Findings) {
+    let expansions = app.expand(rules);
+    let mut suggester = None;
+    findings.rules = rules.len();
+    for (rule, matches) in rules.iter().zip(&expansions) {
+        findings.matched += usize::from(!matches.is_empty());
+        if rule.has_wildcard() && !matches.is_empty() {
+            let classes = matches.iter().filter(|exact| exact.method.is_none()).count();
+            let mut names: Vec<_> = matches.iter().map(Rule::name).collect();
+            names.sort();
+            findings.wildcards.push(Wildcard {
+                line: rule.line,
+                rule: rule.to_string(),
+                classes,
+                methods: names.len() - classes,
+                matches: names,
+            });
+        }
+        if !matches.is_empty() {
+            continue;
+        }
+        let mut miss = Miss { line: rule.line, rule: rule.to_string(), reason: None, suggestion: None };
+        let kind = if accepted.contains(rule) {
+            MissKind::Accepted
+        } else if app.mapping().was_optimized_away(&rule.class, rule.method.as_deref()) {
+            MissKind::OptimizedAway
+        } else if suggest::is_compiler_made(rule) {
+            MissKind::CompilerMade
+        } else {
+            let (reason, suggestion) = suggester.get_or_insert_with(|| Suggester::new(app, rules)).explain(rule);
+            (miss.reason, miss.suggestion) = (Some(reason), suggestion.map(|rule| rule.to_string()));
+            MissKind::Stale
+        };
+        findings.misses(kind).push(miss);
+    }
+    if findings.matched == 0 {
+        let cause = match (rules.len(), findings.excluded) {
+            (0, 0) => "the file has no rules, so the profile is empty",
+            (0, _) => "--include and --exclude leave no rule to check",
+            _ => "no rule matches, so the profile is empty",
+        };
+        findings.problems.push(cause.to_owned());
+    }
+}
+
+fn late_startup_classes(rules: &[Rule], app: &App, scope: &Scope) -> Vec<StartupClass> {
+    let mut classes = BTreeMap::new();
+    app.match_rules(rules, |found| {
+        if let Some(dex @ 1..) = found.dex.filter(|_| found.class.starts_with('L') && scope.contains(found.class)) {
+            classes.insert(found.class.to_owned(), dex);
+        }
+    });
+    let located = classes
+        .into_iter()
+        .map(|(class, dex)| StartupClass { class, dex: app.dex_files()[dex].key(Keys::Packaged, Version::V015) });
+    located.collect()
+}

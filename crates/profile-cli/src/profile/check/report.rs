@@ -1,0 +1,136 @@
+//! What a check found.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::profile::{Report, count};
+
+const MATCHES_SHOWN: usize = 3;
+
+#[derive(Serialize, Default)]
+pub struct Findings {
+    pub file: String,
+    pub ok: bool,
+    /// What fails the check, stale rules aside.
+    pub problems: Vec<String>,
+    /// What the packaging check found in order.
+    pub passed: Vec<String>,
+    pub rules: usize,
+    pub matched: usize,
+    pub excluded: usize,
+    pub max_stale: usize,
+    pub stale: Vec<Miss>,
+    pub compiler_made: Vec<Miss>,
+    pub optimized_away: Vec<Miss>,
+    pub accepted: Vec<Miss>,
+    pub wildcards: Vec<Wildcard>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub startup_outside_primary_dex: Option<Vec<StartupClass>>,
+    #[serde(skip)]
+    pub verbose: bool,
+}
+
+/// Why a rule matches nothing. Only a stale one counts against the check.
+#[derive(Clone, Copy)]
+pub enum MissKind {
+    Stale,
+    CompilerMade,
+    OptimizedAway,
+    Accepted,
+}
+
+#[derive(Serialize)]
+pub struct Miss {
+    pub line: usize,
+    pub rule: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Wildcard {
+    pub line: usize,
+    pub rule: String,
+    pub classes: usize,
+    pub methods: usize,
+    pub matches: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct StartupClass {
+    pub class: String,
+    pub dex: String,
+}
+
+impl Findings {
+    pub fn misses(&mut self, kind: MissKind) -> &mut Vec<Miss> {
+        match kind {
+            MissKind::Stale => &mut self.stale,
+            MissKind::CompilerMade => &mut self.compiler_made,
+            MissKind::OptimizedAway => &mut self.optimized_away,
+            MissKind::Accepted => &mut self.accepted,
+        }
+    }
+
+    fn write_wildcard(&self, f: &mut fmt::Formatter<'_>, wildcard: &Wildcard) -> fmt::Result {
+        let kinds = [(wildcard.classes, "class"), (wildcard.methods, "method")];
+        let kinds: Vec<_> = kinds.iter().filter(|kind| kind.0 > 0).map(|&(number, noun)| count(number, noun)).collect();
+        writeln!(f, "{}:{}: matches {}: {}", self.file, wildcard.line, kinds.join(" and "), wildcard.rule)?;
+        let shown = if self.verbose { usize::MAX } else { MATCHES_SHOWN };
+        wildcard.matches.iter().take(shown).try_for_each(|name| writeln!(f, "    {name}"))?;
+        match wildcard.matches.len().saturating_sub(shown) {
+            0 => Ok(()),
+            more => writeln!(f, "    and {more} more (--verbose lists them)"),
+        }
+    }
+}
+
+impl Report for Findings {
+    fn found_fault(&self) -> bool {
+        !self.ok
+    }
+}
+
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = &self.file;
+        self.wildcards.iter().try_for_each(|wildcard| self.write_wildcard(f, wildcard))?;
+        let kinds = [
+            ("optimized away by R8", &self.optimized_away),
+            ("compiler-made", &self.compiler_made),
+            ("stale", &self.stale),
+        ];
+        for (label, miss) in kinds.iter().flat_map(|(label, misses)| misses.iter().map(move |miss| (label, miss))) {
+            let reason = miss.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+            writeln!(f, "{file}:{}: {label}{reason}: {}", miss.line, miss.rule)?;
+            miss.suggestion.iter().try_for_each(|rule| writeln!(f, "    likely now: {rule}"))?;
+        }
+        if let Some(classes) = &self.startup_outside_primary_dex {
+            writeln!(f, "{} outside classes.dex", count(classes.len(), "start-up class"))?;
+            classes.iter().try_for_each(|late| writeln!(f, "    {} in {}", late.class, late.dex))?;
+        }
+        self.passed.iter().try_for_each(|fact| writeln!(f, "ok: {fact}"))?;
+        self.problems.iter().try_for_each(|problem| writeln!(f, "{file}: {problem}"))?;
+        if self.rules > 0 {
+            write!(f, "{}: {} match, {} stale", count(self.rules, "rule"), self.matched, self.stale.len())?;
+            if self.max_stale > 0 {
+                write!(f, " ({} allowed)", self.max_stale)?;
+            }
+            let others = [
+                (kinds[1].0, kinds[1].1.len()),
+                (kinds[0].0, kinds[0].1.len()),
+                ("accepted", self.accepted.len()),
+                ("more excluded", self.excluded),
+            ];
+            others
+                .iter()
+                .filter(|other| other.1 > 0)
+                .try_for_each(|(label, number)| write!(f, ", {number} {label}"))?;
+            writeln!(f)?;
+        }
+        writeln!(f, "{}", if self.ok { "check passed" } else { "check failed" })
+    }
+}

@@ -1,0 +1,119 @@
+//! What the verbs read: a profile or a rule file, told apart by content, and the app.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use grimsey_profile::{
+    App, Artifact, Builder, Container, Dialect, Direction, Keys, Mapping, Metadata, Names, Profile, Rule, Version,
+    files,
+};
+
+pub enum Input {
+    Rules(Vec<Rule>),
+    Binary(Box<Artifact>),
+}
+
+impl Input {
+    /// An empty file has no rules.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (name, bytes) = (path.display().to_string(), files::read(path)?);
+        let text = if Artifact::has_magic(&bytes) && !bytes.is_empty() { None } else { Some(files::text(&bytes)) };
+        Ok(match text.filter(|text| !text.chars().take(8).any(|c| c == '\0')) {
+            Some(text) => Self::Rules(Rule::parse_all(&text, Dialect::Any).map_err(|error| error.in_file(name))?),
+            None => Self::Binary(Box::new(Artifact::from_bytes(&name, &bytes)?)),
+        })
+    }
+
+    /// Whether the file is an APK or bundle, and so has the DEX files for its own profile.
+    pub fn is_app(&self) -> bool {
+        matches!(self, Self::Binary(artifact) if matches!(artifact.container, Container::Apk | Container::Bundle))
+    }
+}
+
+pub fn profile_of<'a>(artifact: &'a Artifact, path: &Path) -> Result<&'a Profile> {
+    let missing = || match artifact.container.profile_entry() {
+        Some(entry) => format!("{}: the archive has no {entry}", path.display()),
+        None => format!("{}: this is a .profm file; name the .prof file that it belongs to", path.display()),
+    };
+    Ok(&artifact.profile.as_ref().with_context(missing)?.content)
+}
+
+/// The `.profm` in the same archive as a profile, or else in the file beside it.
+pub fn metadata_of(artifact: &Artifact, path: &Path) -> Result<Option<Metadata>> {
+    let beside = path.with_extension("profm");
+    if artifact.container != Container::Bare || artifact.metadata.is_some() || !beside.is_file() {
+        return Ok(artifact.metadata.as_ref().map(|part| part.content.clone()));
+    }
+    Ok(Some(Metadata::from_bytes(&files::read(&beside)?).map_err(|error| error.in_file(beside.display()))?))
+}
+
+#[derive(clap::Args, Clone, Default)]
+pub struct AppArgs {
+    /// The app: an APK, app bundle or DEX file; to check rules, also a JAR or AAR. Repeat it for split APKs
+    #[arg(long, value_name = "APP")]
+    pub apk: Vec<PathBuf>,
+    /// The R8 mapping that made the app; a bundle's own is used without this
+    #[arg(long, value_name = "FILE")]
+    pub mapping: Option<PathBuf>,
+}
+
+impl AppArgs {
+    pub fn open(&self) -> Result<Option<App>> {
+        let Some((base, splits)) = self.apk.split_first() else {
+            ensure!(self.mapping.is_none(), "a mapping needs the app that it made: add --apk");
+            return Ok(None);
+        };
+        let mut app = App::open(base)?;
+        for split in splits {
+            app.append(&split.file_name().unwrap_or_default().to_string_lossy(), App::open(split)?);
+        }
+        ensure!(!app.is_empty(), "{}: there are no classes in it", base.display());
+        if let Some(path) = &self.mapping {
+            app.set_mapping(Mapping::open(path)?);
+        }
+        Ok(Some(app))
+    }
+
+    /// The app that was named, or else `input` itself if it is one.
+    pub fn open_for(&self, input: &Input, path: &Path) -> Result<Option<App>> {
+        if self.apk.is_empty() && input.is_app() {
+            Self { apk: vec![path.to_owned()], ..self.clone() }.open()
+        } else {
+            self.open()
+        }
+    }
+}
+
+pub fn require_dex_files(app: &App) -> Result<()> {
+    ensure!(!app.dex_files().is_empty(), "a profile is about DEX files, and the app has only class files");
+    Ok(())
+}
+
+/// The profile that rules make, with nothing lost.
+pub fn profile_from_rules(rules: &[Rule], app: &App) -> Result<Profile> {
+    require_dex_files(app)?;
+    let mut builder = Builder::new(app, Version::V015, Keys::Installed);
+    builder.add_matches(rules)?;
+    Ok(builder.finish()?.0.sorted())
+}
+
+/// A profile as rules, in the names from before R8. Entries about other DEX files are left out.
+pub fn rules_from_profile(profile: &Profile, app: &App) -> Result<Vec<Rule>> {
+    let (names, mut rules) = (Names::new(profile, app), Vec::new());
+    for dex in 0..profile.dex_files().len() as u16 {
+        rules.extend(names.rules(dex)?.iter().map(|rule| app.mapping().rule(Direction::ToOriginal, rule)));
+    }
+    Ok(rules)
+}
+
+/// In words, each entry of a profile that is about no DEX file of the app.
+pub fn strangers<'a>(profile: &'a Profile, app: &'a App) -> impl Iterator<Item = String> + 'a {
+    let ids = profile.dex_files().map(|entry| entry.id()).filter(|id| app.find(id).is_none());
+    ids.map(|id| format!("{} (checksum {:08x}) is not one of the app's DEX files", id.key, id.checksum))
+}
+
+pub fn require_same_build(profile: &Profile, app: &App, path: &Path) -> Result<()> {
+    strangers(profile, app).next().map_or(Ok(()), |cause| {
+        anyhow::bail!("{}: {cause}; `grimsey profile remap` moves a profile to another build", path.display())
+    })
+}

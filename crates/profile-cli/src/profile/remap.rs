@@ -1,0 +1,145 @@
+//! `profile remap`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use grimsey_profile::{Artifact, Direction, Loss, Mapping, Metadata, Rule, RuleSet, Version};
+use serde::Serialize;
+
+use super::Report;
+use super::input::{AppArgs, Input, profile_of};
+use super::output::{Kind, OutputArgs, Written};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A rule file, with --mapping; or a binary profile, with --old-apk and --apk
+    file: PathBuf,
+    /// The file to write; rules go to standard output without it
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Which names to give rules
+    #[arg(long, value_enum, default_value = "obfuscated")]
+    to: Side,
+    #[command(flatten)]
+    new: AppArgs,
+    /// The build that the binary profile was recorded on; an APK with a profile in it is its own
+    #[arg(long, value_name = "APP")]
+    old_apk: Vec<PathBuf>,
+    /// The R8 mapping of that build
+    #[arg(long, value_name = "FILE")]
+    old_mapping: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Side {
+    /// As in the shipped app
+    Obfuscated,
+    /// As in the source
+    Original,
+}
+
+#[derive(Serialize)]
+pub struct Remapped {
+    #[serde(flatten)]
+    written: Option<Written>,
+    /// The result, if no file was named for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<Vec<String>>,
+    lost: Vec<Lost>,
+}
+
+#[derive(Serialize)]
+struct Lost {
+    line: Option<usize>,
+    rule: String,
+    reason: String,
+}
+
+impl From<Loss> for Lost {
+    fn from(loss: Loss) -> Self {
+        Self {
+            line: Some(loss.rule.line).filter(|&line| line > 0),
+            rule: loss.rule.to_string(),
+            reason: loss.reason.to_string(),
+        }
+    }
+}
+
+pub fn run(args: &Args, json: bool) -> Result<Remapped> {
+    let input = Input::open(&args.file)?;
+    let report = match &input {
+        Input::Rules(rules) => remap_rules(args, rules)?,
+        Input::Binary(artifact) => remap_profile(args, &input, artifact)?,
+    };
+    // Standard output then holds nothing but the rules.
+    if report.rules.is_some() && !json {
+        report.lost.iter().for_each(crate::complain);
+    }
+    Ok(report)
+}
+
+fn remap_rules(args: &Args, rules: &[Rule]) -> Result<Remapped> {
+    ensure!(
+        args.old_apk.is_empty() && args.old_mapping.is_none(),
+        "--old-apk and --old-mapping are for binary profiles"
+    );
+    let mapping = match &args.new.mapping {
+        Some(path) => Mapping::open(path)?,
+        None => {
+            let bundled = args.new.open()?.map(|app| app.mapping().clone()).filter(|mapping| !mapping.is_empty());
+            bundled.context("remapping rules needs --mapping, or an app bundle that has one")?
+        }
+    };
+    let direction = match args.to {
+        Side::Obfuscated => Direction::ToObfuscated,
+        Side::Original => Direction::ToOriginal,
+    };
+    let (kept, lost) = mapping.remap(direction, rules);
+    let kept: RuleSet = kept.into_iter().collect();
+    let out = args.output.as_deref().map(OutputArgs::at);
+    let is_text =
+        |out: &OutputArgs| out.kind() == Kind::Rules || out.kind() == Kind::Prof && !out.has_extension("prof");
+    ensure!(
+        out.as_ref().is_none_or(is_text),
+        "remapped rules are text; `grimsey profile build` makes a profile of them"
+    );
+    Ok(Remapped {
+        rules: out.is_none().then(|| kept.iter().map(|rule| rule.to_string()).collect()),
+        written: out.map(|out| out.write_rules(&kept)).transpose()?,
+        lost: lost.into_iter().map(Lost::from).collect(),
+    })
+}
+
+fn remap_profile(args: &Args, input: &Input, artifact: &Artifact) -> Result<Remapped> {
+    let out = OutputArgs::at(args.output.as_deref().context("remapping a binary profile needs -o")?);
+    let old = AppArgs { apk: args.old_apk.clone(), mapping: args.old_mapping.clone() }.open_for(input, &args.file)?;
+    let old =
+        old.context("a profile has only indexes, so remapping it needs the build that it is from: add --old-apk")?;
+    let new = args.new.open()?.context("remapping a binary profile needs the new build: add --apk")?;
+    let (profile, lost) =
+        profile_of(artifact, &args.file)?.remap(&old, &new).with_context(|| args.file.display().to_string())?;
+    let (profile, dropped) = profile.convert(out.version().unwrap_or(profile.version()), Some(&new))?;
+    let metadata = (profile.version() == Version::V010).then(|| Metadata::of(&profile)).transpose()?;
+    let written =
+        Written { dropped, ..out.write_profile(&profile, metadata.as_ref(), Some((&new, &args.new.apk[0])))? };
+    Ok(Remapped { written: Some(written), rules: None, lost: lost.into_iter().map(Lost::from).collect() })
+}
+
+impl Report for Remapped {}
+
+impl fmt::Display for Lost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
+        write!(f, "{}: {}", self.reason, self.rule)
+    }
+}
+
+impl fmt::Display for Remapped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.rules.iter().flatten().try_for_each(|rule| writeln!(f, "{rule}"))?;
+        let Some(written) = &self.written else { return Ok(()) };
+        self.lost.iter().try_for_each(|lost| writeln!(f, "{lost}"))?;
+        written.fmt(f)
+    }
+}
