@@ -75,7 +75,9 @@ pub fn run(args: &Args) -> Result<Findings> {
     };
     if args.startup {
         ensure!(!app.dex_files().is_empty(), "--startup is about DEX files, and the app has only class files");
-        rules.retain(|rule| rule.method.is_none() || rule.flags.contains(Flags::STARTUP));
+        rules.retain(|rule| {
+            matches!(rule.method.as_deref(), None | Some(Rule::ALL_METHODS)) || rule.flags.contains(Flags::STARTUP)
+        });
         findings.startup_outside_primary_dex = Some(late_startup_classes(&rules, &app, &scope));
     }
     findings.max_stale = match args.max_stale {

@@ -20,6 +20,8 @@ const MADE_METHOD_MARKS: [&str; 7] = ["lambda$", "$lambda", "$r8$", "$$Nest$", "
 
 /// How alike two names must be, from 0 to 1.
 const MIN_LIKENESS: f64 = 0.6;
+/// How many methods must vouch for a class with another name in another package.
+const MIN_SHARED_METHODS: usize = 3;
 /// Keeps the work for one rule bounded when a name such as `run()V` is everywhere.
 const MAX_CANDIDATES: usize = 500;
 
@@ -149,7 +151,12 @@ impl<'a> Suggester<'a> {
         let neighbours = self.by_package.get(package).map_or(&[][..], |all| around(all, class));
         let namesakes = self.by_simple_name.get(simple_name).into_iter().flatten().take(MAX_CANDIDATES);
         let candidates = namesakes.chain(neighbours).map(String::as_str).chain(shared.keys().copied());
-        best(candidates.map(|candidate| {
+        let is_plausible = |candidate: &&str| {
+            let (its_package, its_name) = split_class(candidate);
+            let is_kin = |&count: &usize| count >= MIN_SHARED_METHODS && 2 * count > methods.len();
+            its_package == package || its_name == simple_name || shared.get(candidate).is_some_and(is_kin)
+        };
+        best(candidates.filter(is_plausible).map(|candidate| {
             let (its_package, its_name) = split_class(candidate);
             let overlap =
                 shared.get(candidate).map_or(0.0, |&n| n as f64 / methods.len() as f64) * f64::min(telling, 1.0);
