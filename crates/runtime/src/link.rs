@@ -257,7 +257,7 @@ pub fn resolve_method(
             InvokeKind::Virtual => "Expecting non-static",
             _ => "Expected instance not static",
         };
-        return Err(t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, format!("{expectation} method '{}'", described())));
+        return Err(t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, format!("{expectation} method '{}'", method.describe())));
     }
     let (method, dispatch) = match kind {
         InvokeKind::Static => (method, Dispatch::Static),
