@@ -1,5 +1,8 @@
 //! The `grimsey` command.
 
+#[cfg(feature = "runtime")]
+mod run;
+
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
@@ -17,6 +20,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a program from DEX files, APKs, class files and JARs
+    #[cfg(feature = "runtime")]
+    Run(Verbatim),
     /// Show, check, diff, merge, build and remap ART profiles
     Profile(profile::Args),
     /// Stand in for ART's profman
@@ -40,7 +46,14 @@ fn main() -> ExitCode {
         Some("profgen") => return profgen::run(&args[1..]),
         _ => {}
     }
+    // A program's own arguments may look like anything, `--` included, so they do not go through clap.
+    #[cfg(feature = "runtime")]
+    if args.get(1).is_some_and(|command| command == "run") {
+        return run::run(args[2..].to_vec());
+    }
     match Cli::parse_from(args).command {
+        #[cfg(feature = "runtime")]
+        Command::Run(verbatim) => run::run(verbatim.args),
         Command::Profile(args) => profile::run(args),
         Command::Profman(verbatim) => profman::run(&verbatim.args),
         Command::Profgen(verbatim) => profgen::run(&verbatim.args),

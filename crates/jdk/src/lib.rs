@@ -7,7 +7,18 @@
 
 #[macro_use]
 mod binding;
+mod assertions;
+mod boot;
+mod dex_path;
 mod invoke;
 mod jni;
+mod launch;
+mod library;
+mod loading;
 mod natives;
+mod properties;
 mod reflect;
+mod threads;
+
+pub use assertions::Assertions;
+pub use launch::{Launch, launch};

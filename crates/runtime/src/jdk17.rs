@@ -65,6 +65,7 @@ pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static [u8], Kind)] 
             &[(b"vm.domain", Kind::Reference), (b"vm.signers", Kind::Reference), (b"vm.initError", Kind::Reference)]
         }
         b"java/lang/ClassLoader" => &[(b"vm.metadata", Kind::Long)],
+        b"java/lang/Module" => &[(b"vm.version", Kind::Reference)],
         b"java/lang/invoke/MemberName" => &[(b"vm.index", Kind::Long)],
         b"java/lang/invoke/ResolvedMethodName" => &[(b"vm.target", Kind::Int), (b"vm.holder", Kind::Reference)],
         _ => &[],

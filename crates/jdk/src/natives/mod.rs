@@ -1,1 +1,56 @@
 //! The native methods of `java.base` that belong to the VM.
+
+mod array_copy;
+mod class_loader;
+mod memory;
+mod module;
+mod object;
+mod security;
+mod signal;
+pub mod stack_trace;
+mod system;
+mod thread;
+mod unsafe_access;
+
+use grimsey_runtime::{Implementation, Method, errors};
+
+/// The Rust code for a native method of a boot class. Without one, it is linked through JNI.
+pub fn implement(class: &str, name: &str, method: &'static Method) -> Option<Implementation> {
+    match class {
+        "java/lang/System" | "java/lang/Thread" | "java/lang/ClassLoader" | "jdk/internal/misc/Unsafe" | "jdk/internal/perf/Perf"
+        | "jdk/internal/misc/ScopedMemoryAccess"
+            if name == "registerNatives" =>
+        {
+            Some(nothing())
+        }
+        "java/lang/Object" | "java/lang/String" | "java/lang/StringUTF16" | "java/lang/Float" | "java/lang/Double" | "java/lang/StrictMath" => object::implement(name),
+        "java/lang/ref/Reference" | "java/lang/ref/PhantomReference" => object::implement_reference(name),
+        "java/lang/Class" | "java/lang/ClassLoader" => class_loader::implement(name),
+        "java/lang/Module" | "jdk/internal/loader/BootLoader" => module::implement(name),
+        "java/lang/Thread" => thread::implement(name),
+        "java/lang/Throwable" | "java/lang/StackTraceElement" | "java/lang/NullPointerException" => stack_trace::implement(name),
+        "java/lang/SecurityManager" | "java/security/AccessController" => security::implement(name),
+        "jdk/internal/misc/Signal" => signal::implement(name),
+        "jdk/internal/misc/Unsafe" => unsafe_access::implement(name, method).or_else(|| memory::implement(name)),
+        _ => system::implement(class, name),
+    }
+}
+
+/// The Rust code that takes the place of a boot class's bytecode, in the few cases that have any.
+pub fn replace(class: &str, name: &str, _: &'static Method) -> Option<Implementation> {
+    match (class, name) {
+        ("jdk/internal/loader/BuiltinClassLoader", "findClassOnClassPathOrNull") => crate::dex_path::class_finder(),
+        ("java/security/AccessController", "executePrivileged") => Some(security::execute_privileged()),
+        _ => None,
+    }
+}
+
+fn nothing() -> Implementation {
+    Implementation::Native(Box::new(|_, _, _| Ok(().into())))
+}
+
+fn unsupported() -> Implementation {
+    Implementation::Native(Box::new(|t, method, _| {
+        Err(t.throw(errors::UNSUPPORTED_OPERATION, format!("grimsey does not implement {}", method.describe())))
+    }))
+}

@@ -33,7 +33,7 @@ impl Compilation {
     /// Needs no thread, and is meant to run while the caller's is stopped.
     pub fn compile(&mut self) {
         let started = Instant::now();
-        self.compiled = vm().jit.compiler.compile(&self.program.body, &self.facts);
+        self.compiled = vm().jit.compiler.compile(&self.program.body, !self.method.is_static(), &self.facts);
         vm().stats.compile_ns.add(started.elapsed().as_nanos() as u64);
     }
 

@@ -7,7 +7,7 @@ use super::Fact;
 pub trait Compiler: Send + Sync {
     /// Runs while the thread counts as stopped. `facts` has an entry for each of the body's symbols.
     /// `None` leaves the method to the interpreter.
-    fn compile(&self, body: &Body, facts: &[Fact]) -> Option<Compiled>;
+    fn compile(&self, body: &Body, has_receiver: bool, facts: &[Fact]) -> Option<Compiled>;
 }
 
 /// Position-independent code, with recipes for its data.

@@ -14,6 +14,9 @@ use crate::ThreadState;
 
 pub const REGISTER_ARGUMENTS: usize = 5;
 
+/// A store of a reference at an address is followed by one of `CARD_DIRTY` at `CARD_TABLE + (address >> CARD_SHIFT)`.
+pub use grimsey_heap::cards::{DIRTY as CARD_DIRTY, SHIFT as CARD_SHIFT, TABLE as CARD_TABLE};
+
 /// Offsets from `r15`.
 pub const BUFFER_TOP: i32 = offset_of!(ThreadState, buffer_top) as i32;
 pub const BUFFER_END: i32 = offset_of!(ThreadState, buffer_end) as i32;

@@ -1,0 +1,26 @@
+//! The baseline compiler: one pass, and one template for each instruction.
+//!
+//! Its code uses the interpreter's frame, and every register is in that frame between instructions. So entering from a
+//! running loop is a jump, the collector needs no maps but the bytecode's liveness, and there is just one slow path:
+//! the interpreter runs the instruction. That covers throwing, linking, refilling the allocation buffer and all that
+//! is rare.
+//!
+//! Invariant: this crate sees no heap address. Classes and constants are symbols, which the install step resolves.
+//!
+//! Internal to grimsey: this API changes without notice.
+
+#![forbid(unsafe_code)]
+
+mod flow;
+mod x86_64;
+
+use grimsey_bytecode::Body;
+use grimsey_runtime::jit::{Compiled, Compiler, Fact};
+
+pub struct Baseline;
+
+impl Compiler for Baseline {
+    fn compile(&self, body: &Body, has_receiver: bool, facts: &[Fact]) -> Option<Compiled> {
+        Some(x86_64::compile(body, has_receiver, facts))
+    }
+}

@@ -1,0 +1,56 @@
+//! Defining classes from class files: the boot loader's, from the JDK's image, and those that loaders hand in.
+
+use std::borrow::Cow;
+
+use grimsey_bytecode::{ClassDef, classfile};
+use grimsey_runtime::jdk17::MODULE_NAME;
+use grimsey_runtime::{Class, Definition, Loader, Result, Thread, errors, text};
+
+use crate::library::jdk;
+
+/// The module of the boot loader that has a package. Until the module system starts, `java.base` is all there is.
+pub fn boot_module(t: &Thread, package: &[u8]) -> Option<Cow<'static, str>> {
+    match Loader::boot().named_module(package).get(t) {
+        Some(module) => MODULE_NAME.of(module).map(|name| name.string_lossy().into()),
+        None => Loader::boot().named_module(b"java/lang").is_null().then_some("java.base".into()),
+    }
+}
+
+pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
+    let Some(module) = boot_module(t, &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]) else { return Ok(None) };
+    let bytes = match jdk().image.class(&module, name) {
+        Ok(Some(Cow::Borrowed(bytes))) => bytes,
+        Ok(Some(Cow::Owned(bytes))) => bytes.leak(),
+        Ok(None) => return Ok(None),
+        Err(error) => return Err(t.throw(errors::NO_CLASS_DEF_FOUND, error.to_string())),
+    };
+    let def = classfile::parse_trusted(bytes).map_err(|error| t.throw_refusal(&text::display(name), &error))?;
+    Class::define(t, def, Definition::new(Loader::boot(), &format!("jrt:/{module}"))).map(Some)
+}
+
+/// `name`, with slashes, is what the caller expects the class to be called.
+pub fn define_class_file(t: &mut Thread, name: Option<&[u8]>, bytes: Vec<u8>, how: Definition) -> Result<&'static Class> {
+    // What the JDK itself has written needs no checks: its image, its lambda forms and reflection's accessors.
+    let parse = if how.loader.is_privileged() { classfile::parse_trusted } else { classfile::parse };
+    let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
+    let def = parse(bytes.leak()).map_err(|error| t.throw_refusal(&subject(), &error))?;
+    if let Some(name) = name.filter(|&name| name != def.name && !how.hidden) {
+        let message = format!("{} (wrong name: {})", text::display(def.name), text::display(name));
+        return Err(t.throw(errors::NO_CLASS_DEF_FOUND, message));
+    }
+    define(t, def, how)
+}
+
+pub fn define(t: &mut Thread, def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
+    if def.name.starts_with(b"java/") && !how.loader.is_privileged() {
+        let name = text::dotted(def.name);
+        return Err(t.throw("java/lang/SecurityException", format!("Prohibited package name: {}", name.rsplit_once('.').unwrap_or_default().0)));
+    }
+    Class::define(t, def, how)
+}
+
+/// `java.lang.String` as `java/lang/String`.
+pub fn with_slashes(mut name: Vec<u8>) -> Vec<u8> {
+    name.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = b'/');
+    name
+}

@@ -1,0 +1,53 @@
+//! Modules. The VM needs to know only which module has each package: `java.lang.Module` keeps the rest, and checks it
+//! for reflection and method handles. Linking does not check reads and exports.
+
+use std::collections::BTreeSet;
+
+use grimsey_runtime::jdk17::{CLASS_MODULE, MODULE_NAME};
+use grimsey_runtime::{Handle, Implementation, KnownField, Loader, Result, Thread, text};
+
+use super::{nothing, system};
+use crate::loading;
+
+pub static VERSION: KnownField<Handle> = KnownField::new("java/lang/Module", "vm.version");
+static LOADER: KnownField<Handle> = KnownField::new("java/lang/Module", "loader");
+
+pub fn implement(name: &str) -> Option<Implementation> {
+    Some(match name {
+        "defineModule0" => native!(|t, module: Handle, _: bool, version: Handle, _: Handle, packages: Handle| {
+            VERSION.set(t, module, version);
+            let count = packages.get(t).map_or(0, |packages| packages.length());
+            let names = (0..count).filter_map(|index| packages.obj(t).element(index));
+            define(t, module, &names.map(|name| loading::with_slashes(name.string_mutf8())).collect::<Vec<_>>())?
+        }),
+        "setBootLoaderUnnamedModule0" => native!(|t, module: Handle| define(t, module, &[Vec::new()])?),
+        "addReads0" | "addExports0" | "addExportsToAll0" | "addExportsToAllUnnamed0" => nothing(),
+        "getSystemPackageNames" => native!(|t| {
+            let packages: BTreeSet<&[u8]> = Loader::boot().defined_classes().iter().map(|class| class.package()).collect();
+            system::strings(t, &packages.into_iter().filter(|name| !name.is_empty()).map(|name| text::display(name).into_owned()).collect::<Vec<_>>())?
+        }),
+        "getSystemPackageLocation" => native!(|t, package: Handle| {
+            let package = package.non_null(t)?.obj(t).string_mutf8();
+            let is_loaded = Loader::boot().defined_classes().iter().any(|class| class.package() == package);
+            match loading::boot_module(t, &package) {
+                Some(module) if is_loaded => t.new_string(&format!("jrt:/{module}"))?,
+                _ => Handle::NULL,
+            }
+        }),
+        _ => return None,
+    })
+}
+
+fn define(t: &mut Thread, module: Handle, packages: &[Vec<u8>]) -> Result<()> {
+    let loader = Loader::of(t, LOADER.get(t, module));
+    let name = MODULE_NAME.of(module.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
+    if let Err(taken) = loader.define_module(t, module, packages) {
+        let message = format!("Package {} for module {name} is already in another module defined to the class loader", text::dotted(taken));
+        return Err(t.throw("java/lang/IllegalStateException", message));
+    }
+    // All classes so far are this module's, and were made before it.
+    if loader.is_boot() && name == "java.base" {
+        loader.defined_classes().into_iter().for_each(|class| CLASS_MODULE.set(t, class.handle(), module));
+    }
+    Ok(())
+}

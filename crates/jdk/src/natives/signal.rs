@@ -1,0 +1,92 @@
+//! Signals that Java code handles, among them those that start the shutdown hooks.
+//!
+//! A handler only writes the signal's number to a pipe. A thread reads it, and joins the VM at the first signal, so
+//! that a run without signals pays for no `Thread` object.
+
+use std::io::{self, PipeReader, Read};
+use std::os::fd::IntoRawFd;
+use std::sync::OnceLock;
+
+use grimsey_runtime::{Handle, Implementation, KnownMethod, Thread, vm};
+
+use crate::threads;
+
+/// What `Signal.handle0` takes and returns, beside the addresses of C handlers.
+const REFUSED: i64 = -1;
+const IGNORED: i64 = 1;
+const JAVA_HANDLER: i64 = 2;
+
+static DISPATCH: KnownMethod = KnownMethod::new("jdk/internal/misc/Signal", "dispatch", "(I)V");
+static PIPE: OnceLock<Option<i32>> = OnceLock::new();
+
+macro_rules! signals {
+    ($($name:ident)*) => { &[$((stringify!($name), libc::$name)),*] };
+}
+
+const NAMES: &[(&str, i32)] = signals!(SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGIOT SIGBUS SIGFPE SIGKILL SIGUSR1 SIGSEGV
+    SIGUSR2 SIGPIPE SIGALRM SIGTERM SIGSTKFLT SIGCHLD SIGCONT SIGSTOP SIGTSTP SIGTTIN SIGTTOU SIGURG SIGXCPU SIGXFSZ SIGVTALRM
+    SIGPROF SIGWINCH SIGIO SIGPOLL SIGPWR SIGSYS);
+
+pub fn implement(name: &str) -> Option<Implementation> {
+    Some(match name {
+        "findSignal0" => native!(|t, name: Handle| {
+            let name = name.non_null(t)?.obj(t).string_lossy();
+            NAMES.iter().find(|signal| signal.0[3..] == name).map_or(-1, |signal| signal.1)
+        }),
+        "handle0" => native!(|_, signal: i32, handler: i64| install(signal, handler).unwrap_or(REFUSED)),
+        // SAFETY: `raise` takes any number.
+        "raise0" => native!(|_, signal: i32| unsafe { libc::raise(signal) }),
+        _ => return None,
+    })
+}
+
+/// Returns the handler that was there before.
+fn install(signal: i32, handler: i64) -> Option<i64> {
+    if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV | libc::SIGQUIT) {
+        return None;
+    }
+    (*PIPE.get_or_init(|| start_dispatcher().ok()))?;
+    let ours = forward as *const () as usize;
+    // SAFETY: a zeroed action is valid, and its handler is ours, a constant or one that an earlier call has returned.
+    let previous = unsafe {
+        let (mut action, mut previous): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
+        (libc::sigaction(signal, std::ptr::null(), &mut previous) == 0).then_some(())?;
+        // Under `nohup` or in a background job, these stay ignored.
+        if previous.sa_sigaction == libc::SIG_IGN && matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM) {
+            return Some(IGNORED);
+        }
+        action.sa_sigaction = if handler == JAVA_HANDLER { ours } else { handler as usize };
+        action.sa_flags = libc::SA_RESTART;
+        (libc::sigaction(signal, &action, std::ptr::null_mut()) == 0).then_some(previous.sa_sigaction)?
+    };
+    Some(if previous == ours { JAVA_HANDLER } else { previous as i64 })
+}
+
+extern "C" fn forward(signal: i32) {
+    if let Some(Some(pipe)) = PIPE.get() {
+        // SAFETY: `write` may be called in a handler, the pipe is never closed, and `errno` is this thread's.
+        unsafe {
+            let errno = *libc::__errno_location();
+            libc::write(*pipe, [signal as u8].as_ptr().cast(), 1);
+            *libc::__errno_location() = errno;
+        }
+    }
+}
+
+fn start_dispatcher() -> io::Result<i32> {
+    let (reader, writer) = io::pipe()?;
+    let builder = std::thread::Builder::new().name("Signal Dispatcher".into()).stack_size(Thread::os_stack_size(vm().options.stack_size));
+    builder.spawn(|| dispatch(reader))?;
+    Ok(writer.into_raw_fd())
+}
+
+fn dispatch(mut signals: PipeReader) {
+    let mut signal = [0];
+    while signals.read_exact(&mut signal).is_ok() {
+        if let Some(mut t) = threads::attach_current(Some("Signal Dispatcher"), threads::system_group(), true) {
+            // An exception stays pending, and is reported as the thread exits.
+            let _ = DISPATCH.call(&mut t, &[i32::from(signal[0]).into()]);
+            threads::exit_current(t);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! `System`, `Runtime`, and the JDK's small questions about the VM.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use grimsey_runtime::gc::{self, Collection};
+use grimsey_runtime::jdk17::STRING;
+use grimsey_runtime::{Handle, Implementation, KnownMethod, Result, Thread};
+
+use super::{array_copy, nothing, unsupported};
+use crate::library::jdk;
+use crate::{launch, properties};
+
+const NANOS_PER_SECOND: i64 = 1_000_000_000;
+
+static ALLOCATE_BUFFER: KnownMethod = KnownMethod::new("java/nio/ByteBuffer", "allocate", "(I)Ljava/nio/ByteBuffer;");
+
+pub fn implement(class: &str, name: &str) -> Option<Implementation> {
+    Some(match (class, name) {
+        ("java/lang/System", "arraycopy") => {
+            native!(|t, source: Handle, from: i32, target: Handle, to: i32, count: i32| array_copy::copy(t, source, from, target, to, count)?)
+        }
+        ("java/lang/System", "currentTimeMillis") => native!(|_| wall_clock().as_millis() as i64),
+        ("java/lang/System", "nanoTime") | ("jdk/internal/perf/Perf", "highResCounter") => native!(|_| monotonic_nanos()),
+        ("java/lang/System", "identityHashCode") => native!(|t, object: Handle| object.get(t).map_or(0, |object| t.identity_hash(object))),
+
+        ("java/lang/Runtime", "availableProcessors") => native!(|_| std::thread::available_parallelism().map_or(1, |count| count.get() as i32)),
+        ("java/lang/Runtime", "freeMemory") => native!(|t| {
+            let usage = gc::usage(t);
+            (usage.capacity - usage.used) as i64
+        }),
+        ("java/lang/Runtime", "totalMemory") => native!(|t| gc::usage(t).capacity as i64),
+        ("java/lang/Runtime", "maxMemory") => native!(|t| gc::usage(t).max as i64),
+        ("java/lang/Runtime", "gc") => native!(|t| gc::collect(t, Collection::Major)),
+        ("java/lang/Shutdown", "beforeHalt") | ("jdk/internal/misc/VM", "initialize") => nothing(),
+        ("java/lang/Shutdown", "halt0") => native!(|t, status: i32| t.stopped::<()>(|| launch::exit(status))),
+
+        ("jdk/internal/util/SystemProps$Raw", "vmProperties") => {
+            native!(|t| strings(t, &properties::of(&jdk().launch).into_iter().flat_map(<[String; 2]>::from).collect::<Vec<_>>())?)
+        }
+        ("jdk/internal/misc/VM", "getRuntimeArguments") => native!(|t| strings(t, &jdk().launch.vm_arguments)?),
+        ("jdk/internal/misc/VM", "getNanoTimeAdjustment") => native!(|_, base: i64| {
+            let now = wall_clock();
+            let seconds = (now.as_secs() as i64).checked_sub(base).filter(|seconds| seconds.unsigned_abs() < 1 << 32);
+            seconds.map_or(-1, |seconds| seconds * NANOS_PER_SECOND + i64::from(now.subsec_nanos()))
+        }),
+        ("jdk/internal/misc/VM", "latestUserDefinedLoader0") => native!(|t| {
+            let classes = t.activations().map(|frame| frame.method.class);
+            let mut callers = classes.filter(|class| !class.extends_boot_class("jdk/internal/reflect/MagicAccessorImpl"));
+            callers.find(|class| !class.loader.is_privileged()).map_or(Handle::NULL, |class| class.loader.handle())
+        }),
+        ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => native!(|_| true),
+
+        // There is no class data archive, so the JDK builds everything itself.
+        ("jdk/internal/misc/CDS", "isDumpingClassList0" | "isDumpingArchive0" | "isSharingEnabled0") => native!(|_| false),
+        ("jdk/internal/misc/CDS", "getRandomSeedForDumping") => native!(|_| 0i64),
+        ("jdk/internal/misc/CDS", "initializeFromArchive") => nothing(),
+
+        // Nothing outside the process can read the counters, so plain buffers serve.
+        ("jdk/internal/perf/Perf", "createLong") => native!(|t| ALLOCATE_BUFFER.call(t, &[8.into()])?),
+        ("jdk/internal/perf/Perf", "highResFrequency") => native!(|_| NANOS_PER_SECOND),
+        ("jdk/internal/perf/Perf" | "jdk/internal/misc/CDS" | "jdk/internal/misc/ScopedMemoryAccess", _) => unsupported(),
+        _ => return None,
+    })
+}
+
+pub fn wall_clock() -> std::time::Duration {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+fn monotonic_nanos() -> i64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is a place for the result.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
+}
+
+pub fn strings(t: &mut Thread, texts: &[String]) -> Result<Handle> {
+    let class = STRING.get(t)?;
+    t.new_array_from(class, texts, |t, text| t.new_string(text))
+}

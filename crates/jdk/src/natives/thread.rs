@@ -1,0 +1,61 @@
+//! `java.lang.Thread`.
+
+use std::time::Duration;
+
+use grimsey_runtime::{Activation, Handle, Implementation, Result, Thread, errors};
+
+use super::{nothing, stack_trace, unsupported};
+use crate::threads;
+
+pub fn implement(name: &str) -> Option<Implementation> {
+    Some(match name {
+        "currentThread" => native!(|t| t.object()),
+        "start0" => native!(|t, this: Handle| threads::start(t, this)?),
+        // Early builds of JDK 17 ask the VM.
+        "isAlive" => native!(|t, this: Handle| threads::state_of(t, this).is_some()),
+        "yield" => native!(|t| t.stopped(std::thread::yield_now)),
+        "sleep" => native!(|t, millis: i64| {
+            let millis = u64::try_from(millis).map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "timeout value is negative"))?;
+            t.sleep(Duration::from_millis(millis))?
+        }),
+        "interrupt0" => native!(|t, this: Handle| threads::state_of(t, this).into_iter().for_each(|state| state.interrupt())),
+        "holdsLock" => native!(|t, object: Handle| {
+            let object = object.non_null(t)?;
+            t.holds_lock(object)
+        }),
+        "getThreads" => native!(|t| {
+            let objects = Thread::all().into_iter().map(|state| t.handle(state.java_thread().get(t)));
+            let alive: Vec<Handle> = objects.filter(|thread| !thread.is_null()).collect();
+            let class = threads::CLASS.get(t)?;
+            t.new_array_from(class, alive, |_, thread| Ok(thread))?
+        }),
+        "dumpThreads" => native!(|t, threads: Handle| dump(t, threads)?),
+        // Linux gives an ordinary user's threads no priorities, and has no interrupt event.
+        "setPriority0" | "clearInterruptEvent" | "setNativeName" => nothing(),
+        "stop0" | "suspend0" | "resume0" => unsupported(),
+        _ => return None,
+    })
+}
+
+/// The stack trace of each thread, or null for one that is not alive.
+fn dump(t: &mut Thread, objects: Handle) -> Result<Handle> {
+    let stacks: Vec<Option<Vec<Activation>>> = t.stop_the_world(|t, _| {
+        let stack = |index| {
+            let state = threads::state_of(t, t.handle(objects.obj(t).element(index)?))?;
+            let frames: Vec<Activation> = state.activations().filter(|frame| !frame.method.is_hidden()).collect();
+            // These handles keep the methods' classes loaded.
+            frames.iter().for_each(|frame| _ = t.handle(frame.method.holder.object(t)));
+            Some(frames)
+        };
+        (0..objects.obj(t).length()).map(stack).collect()
+    });
+    let element = stack_trace::ELEMENT.get(t)?;
+    let trace = element.array_class(t)?;
+    t.new_array_from(trace, stacks, |t, stack| {
+        let Some(stack) = stack else { return Ok(Handle::NULL) };
+        t.new_array_from(element, stack, |t, frame| {
+            let element = stack_trace::ELEMENT.allocate(t)?;
+            stack_trace::fill_element(t, element, frame).map(|()| element)
+        })
+    })
+}

@@ -1,0 +1,144 @@
+//! The life of a `java.lang.Thread`: its start, its end, and OS threads that join from outside.
+
+use std::sync::{OnceLock, mpsc};
+
+use grimsey_runtime::jdk17::THREAD_NAME;
+use grimsey_runtime::{Handle, KnownClass, KnownField, KnownMethod, Result, Status, Thread, ThreadState, errors, vm};
+use parking_lot::{Condvar, Mutex};
+
+const THREAD: &str = "java/lang/Thread";
+const NORMAL_PRIORITY: i32 = 5;
+
+pub static CLASS: KnownClass = KnownClass::new(THREAD);
+/// The address of the thread's state while it is alive.
+static STATE: KnownField<u64> = KnownField::new(THREAD, "eetop");
+static PRIORITY: KnownField<i32> = KnownField::new(THREAD, "priority");
+static DAEMON: KnownField<u8> = KnownField::new(THREAD, "daemon");
+static STACK_SIZE: KnownField<i64> = KnownField::new(THREAD, "stackSize");
+static NEW_NAMED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+static NEW_NUMBERED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
+static RUN: KnownMethod = KnownMethod::new(THREAD, "run", "()V");
+static DISPATCH_UNCAUGHT: KnownMethod = KnownMethod::new(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+static EXIT: KnownMethod = KnownMethod::new(THREAD, "exit", "()V");
+static ADD_TO_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "add", "(Ljava/lang/Thread;)V");
+
+/// The system group and the main group.
+static GROUPS: OnceLock<(Handle, Handle)> = OnceLock::new();
+/// The live threads that are not daemons.
+static USER_THREADS: Mutex<usize> = Mutex::new(0);
+static USER_THREAD_ENDED: Condvar = Condvar::new();
+
+/// `None` unless the thread is alive.
+pub fn state_of(t: &Thread, thread: Handle) -> Option<&'static ThreadState> {
+    // SAFETY: the field is zero or was set by `bind`, and states are never freed.
+    unsafe { (STATE.get(t, thread) as *const ThreadState).as_ref() }
+}
+
+pub fn system_group() -> Handle {
+    GROUPS.get().map_or(Handle::NULL, |groups| groups.0)
+}
+
+fn bind(t: &Thread, thread: Handle) {
+    t.set_object(thread);
+    STATE.set(t, thread, std::ptr::from_ref(t.state()) as u64);
+    t.set_status(Status::Runnable);
+}
+
+fn count_if_user_thread(t: &Thread) {
+    *USER_THREADS.lock() += usize::from(DAEMON.get(t, t.object()) == 0);
+}
+
+/// The constructor asks for the current thread, so the object is bound before it runs.
+fn create_object(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: bool) -> Result<()> {
+    let thread = CLASS.allocate(t)?;
+    PRIORITY.set(t, thread, NORMAL_PRIORITY);
+    DAEMON.set(t, thread, is_daemon.into());
+    bind(t, thread);
+    let (constructor, last) = match name {
+        Some(name) => (NEW_NAMED.get(t)?, t.new_string(name)?),
+        None => (NEW_NUMBERED.get(t)?, Handle::NULL),
+    };
+    t.call(constructor, &[thread.into(), group.into(), last.into()])?;
+    count_if_user_thread(t);
+    Ok(())
+}
+
+/// The JDK adds the main thread to its group itself.
+pub fn start_main(t: &mut Thread, system_group: Handle, main_group: Handle) -> Result<()> {
+    let globals = &vm().collector.globals;
+    GROUPS.get_or_init(|| (globals.add(t, system_group), globals.add(t, main_group)));
+    create_object(t, Some("main"), main_group, false)
+}
+
+/// Gives an attached thread that has no `Thread` object a new one, in the main group.
+pub fn adopt_current(t: &mut Thread, name: &str) -> Result<()> {
+    join_group(t, Some(name), Handle::NULL, false)
+}
+
+fn join_group(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: bool) -> Result<()> {
+    let group = GROUPS.get().filter(|_| group.is_null()).map_or(group, |groups| groups.1);
+    t.scope(|t| {
+        create_object(t, name, group, is_daemon)?;
+        ADD_TO_GROUP.call(t, &[group.into(), t.object().into()]).map(drop)
+    })
+}
+
+/// Joins the calling OS thread to the VM, running. `group` is null, for the main group, or a global handle.
+pub fn attach_current(name: Option<&str>, group: Handle, is_daemon: bool) -> Option<Thread> {
+    let mut t = Thread::attach().ok()?;
+    if join_group(&mut t, name, group, is_daemon).is_err() {
+        t.detach();
+        return None;
+    }
+    Some(t)
+}
+
+pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
+    let java_size = usize::try_from(STACK_SIZE.get(t, thread)).ok().filter(|&size| size > 0).unwrap_or(vm().options.stack_size);
+    let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy().replace('\0', " ")).unwrap_or_default();
+    let (started, has_started) = mpsc::sync_channel(1);
+    // `thread` is this thread's handle, and lasts until the new one has answered.
+    let run = move || {
+        let Ok(mut t) = Thread::attach() else { return };
+        bind(&t, thread);
+        count_if_user_thread(&t);
+        let _ = started.send(());
+        // An exception stays pending for `exit_current`.
+        let _ = t.scope(|t| RUN.call(t, &[t.object().into()]));
+        exit_current(t);
+    };
+    let builder = std::thread::Builder::new().name(name).stack_size(Thread::os_stack_size(java_size));
+    if t.stopped(|| builder.spawn(run).is_ok() && has_started.recv().is_ok()) {
+        return Ok(());
+    }
+    Err(t.throw(errors::OUT_OF_MEMORY, "unable to create native thread: possibly out of memory or process/resource limits reached"))
+}
+
+pub fn exit_current(mut t: Thread) {
+    finish_current(&mut t);
+    t.detach();
+}
+
+/// Reports a pending exception, and ends the `Thread` object's life. The OS thread stays attached.
+pub fn finish_current(t: &mut Thread) {
+    t.scope(|t| {
+        let (thread, exception) = (t.object(), t.take_exception());
+        if !exception.is_null() && DISPATCH_UNCAUGHT.call(t, &[thread.into(), exception.into()]).is_err() {
+            let (class, name) = (t.take_exception().obj(t).class().java_name(), THREAD_NAME.get(t, thread).obj(t).string_lossy());
+            eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
+        }
+        let _ = EXIT.call(t, &[thread.into()]);
+        t.take_exception();
+        t.lock(thread);
+        t.set_status(Status::Terminated);
+        STATE.set(t, thread, 0);
+        t.notify(thread, usize::MAX).and_then(|()| t.unlock(thread)).expect("this thread has just locked it");
+        *USER_THREADS.lock() -= usize::from(DAEMON.get(t, thread) == 0);
+        USER_THREAD_ENDED.notify_all();
+        t.set_object(Handle::NULL);
+    });
+}
+
+pub fn wait_for_user_threads(t: &mut Thread) {
+    t.stopped(|| USER_THREAD_ENDED.wait_while(&mut USER_THREADS.lock(), |count| *count > 0));
+}
