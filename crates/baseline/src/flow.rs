@@ -16,7 +16,8 @@ pub enum Arrival {
 
 pub fn arrivals(body: &Body) -> Vec<Arrival> {
     let mut arrivals = vec![Arrival::Straight; body.insns.len()];
-    let mut note = |target: Target, arrival: Arrival| arrivals[target as usize] = arrival.max(arrivals[target as usize]);
+    let mut note =
+        |target: Target, arrival: Arrival| arrivals[target as usize] = arrival.max(arrivals[target as usize]);
     note(0, Arrival::Entry);
     body.handlers.iter().for_each(|handler| note(handler.target, Arrival::Entry));
     for (insn, index) in body.insns.iter().zip(0..) {

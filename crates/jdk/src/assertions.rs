@@ -17,9 +17,13 @@ impl Assertions {
         if self.classes.is_empty() && self.packages.is_empty() {
             return default;
         }
-        let last = |entries: &[(String, bool)], name: &str| entries.iter().rfind(|entry| entry.0 == name).map(|entry| entry.1);
+        let last =
+            |entries: &[(String, bool)], name: &str| entries.iter().rfind(|entry| entry.0 == name).map(|entry| entry.1);
         let name = class.java_name();
-        let mut packages = name.rmatch_indices('.').map(|(dot, _)| &name[..dot]).chain((!name.contains('.')).then_some(""));
-        last(&self.classes, &name).or_else(|| packages.find_map(|package| last(&self.packages, package))).unwrap_or(default)
+        let mut packages =
+            name.rmatch_indices('.').map(|(dot, _)| &name[..dot]).chain((!name.contains('.')).then_some(""));
+        last(&self.classes, &name)
+            .or_else(|| packages.find_map(|package| last(&self.packages, package)))
+            .unwrap_or(default)
     }
 }

@@ -5,7 +5,8 @@ use grimsey_runtime::{Handle, KnownMethod, Loader, Result, Thread, errors, vm};
 use crate::threads;
 
 static NEW_SYSTEM_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "<init>", "()V");
-static NEW_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+static NEW_GROUP: KnownMethod =
+    KnownMethod::new("java/lang/ThreadGroup", "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 static PHASE_1: KnownMethod = KnownMethod::new("java/lang/System", "initPhase1", "()V");
 static PHASE_2: KnownMethod = KnownMethod::new("java/lang/System", "initPhase2", "(ZZ)I");
 static PHASE_3: KnownMethod = KnownMethod::new("java/lang/System", "initPhase3", "()V");
@@ -23,7 +24,16 @@ pub fn run(t: &mut Thread) -> Result<bool> {
     initialize(t, &["java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
     PHASE_1.call(t, &[])?;
     // These are thrown by instructions that may run with little stack left.
-    initialize(t, &[errors::NULL_POINTER, errors::CLASS_CAST, errors::ARRAY_STORE, errors::ARITHMETIC, errors::ILLEGAL_MONITOR_STATE])?;
+    initialize(
+        t,
+        &[
+            errors::NULL_POINTER,
+            errors::CLASS_CAST,
+            errors::ARRAY_STORE,
+            errors::ARITHMETIC,
+            errors::ILLEGAL_MONITOR_STATE,
+        ],
+    )?;
     t.prepare_resource_errors()?;
     if PHASE_2.call(t, &[true.into(), false.into()])?.int() != 0 {
         return Ok(false);

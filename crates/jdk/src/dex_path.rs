@@ -17,17 +17,31 @@ const BUILTIN_LOADER: &str = "jdk/internal/loader/BuiltinClassLoader";
 const URL_PATH: &str = "jdk/internal/loader/URLClassPath";
 
 static LOADER_PATH: KnownField<Handle> = KnownField::new(BUILTIN_LOADER, "ucp");
-static DEFINE_RESOURCE: KnownMethod = KnownMethod::new(BUILTIN_LOADER, "defineClass", "(Ljava/lang/String;Ljdk/internal/loader/Resource;)Ljava/lang/Class;");
+static DEFINE_RESOURCE: KnownMethod = KnownMethod::new(
+    BUILTIN_LOADER,
+    "defineClass",
+    "(Ljava/lang/String;Ljdk/internal/loader/Resource;)Ljava/lang/Class;",
+);
 static NEW_PATH: KnownMethod = KnownMethod::new(URL_PATH, "<init>", "(Ljava/lang/String;Z)V");
-static FIND_RESOURCE: KnownMethod = KnownMethod::new(URL_PATH, "getResource", "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;");
+static FIND_RESOURCE: KnownMethod =
+    KnownMethod::new(URL_PATH, "getResource", "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;");
 static TO_URL: KnownMethod = KnownMethod::new(URL_PATH, "toFileURL", "(Ljava/lang/String;)Ljava/net/URL;");
-static NEW_CODE_SOURCE: KnownMethod = KnownMethod::new("java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V");
-static DOMAIN_OF: KnownMethod =
-    KnownMethod::new("java/security/SecureClassLoader", "getProtectionDomain", "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;");
-static NOTE_PACKAGE: KnownMethod = KnownMethod::new("java/lang/ClassLoader", "getNamedPackage", "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;");
+static NEW_CODE_SOURCE: KnownMethod =
+    KnownMethod::new("java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V");
+static DOMAIN_OF: KnownMethod = KnownMethod::new(
+    "java/security/SecureClassLoader",
+    "getProtectionDomain",
+    "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;",
+);
+static NOTE_PACKAGE: KnownMethod = KnownMethod::new(
+    "java/lang/ClassLoader",
+    "getNamedPackage",
+    "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;",
+);
 static PACKAGES: KnownMethod = KnownMethod::new("java/lang/Module", "getPackages", "()Ljava/util/Set;");
 static EMPTY_SET: KnownMethod = KnownMethod::new("java/util/Set", "of", "()Ljava/util/Set;");
-static OPEN_TO_UNNAMED: KnownMethod = KnownMethod::new("java/lang/Module", "implAddOpensToAllUnnamed", "(Ljava/util/Set;Ljava/util/Set;)V");
+static OPEN_TO_UNNAMED: KnownMethod =
+    KnownMethod::new("java/lang/Module", "implAddOpensToAllUnnamed", "(Ljava/util/Set;Ljava/util/Set;)V");
 
 pub struct DexPath {
     elements: Vec<DexElement>,
@@ -76,14 +90,19 @@ impl DexPath {
 
 /// What takes the place of `BuiltinClassLoader.findClassOnClassPathOrNull`, if anything has to.
 pub fn class_finder() -> Option<Implementation> {
-    (!jdk().dex_path.elements.is_empty()).then(|| native!(|t, loader: Handle, name: Handle| find_class(t, loader, name)?))
+    (!jdk().dex_path.elements.is_empty())
+        .then(|| native!(|t, loader: Handle, name: Handle| find_class(t, loader, name)?))
 }
 
 fn find_class(t: &mut Thread, loader: Handle, java_name: Handle) -> Result<Handle> {
     let name = loading::with_slashes(java_name.obj(t).string_mutf8());
     let elements = if Loader::of(t, loader).is_privileged() { &[][..] } else { &jdk().dex_path.elements };
-    let found = elements.iter().find_map(|element| element.files.iter().find_map(|file| Some((element, file, file.find(&name)?))));
-    let Some((element, file, index)) = found else { return find_class_file(t, loader, LOADER_PATH.get(t, loader), java_name, &name) };
+    let found = elements
+        .iter()
+        .find_map(|element| element.files.iter().find_map(|file| Some((element, file, file.find(&name)?))));
+    let Some((element, file, index)) = found else {
+        return find_class_file(t, loader, LOADER_PATH.get(t, loader), java_name, &name);
+    };
     if let Some(earlier) = &element.earlier {
         let path = cached(t, &element.earlier_path, |t| {
             let earlier = t.new_string(earlier)?;
@@ -101,8 +120,10 @@ fn find_class(t: &mut Thread, loader: Handle, java_name: Handle) -> Result<Handl
         Ok(DOMAIN_OF.call(t, &[loader.into(), source.into()])?.handle())
     })?;
     let def = file.class(index).map_err(|error| t.throw_refusal(&text::display(&name), &error))?;
-    let class = loading::define(t, def, Definition { domain, ..Definition::new(Loader::of(t, loader), &element.path) })?;
-    let (package, module) = (t.new_string(&text::dotted(class.package()))?, grimsey_runtime::jdk17::CLASS_MODULE.get(t, class.handle()));
+    let class =
+        loading::define(t, def, Definition { domain, ..Definition::new(Loader::of(t, loader), &element.path) })?;
+    let (package, module) =
+        (t.new_string(&text::dotted(class.package()))?, grimsey_runtime::jdk17::CLASS_MODULE.get(t, class.handle()));
     NOTE_PACKAGE.call(t, &[loader.into(), package.into(), module.into()])?;
     Ok(class.handle())
 }

@@ -12,8 +12,10 @@ use crate::dex_path::DexPath;
 use crate::library::{JDK, Jdk17, jdk};
 use crate::{Assertions, boot, jni, threads};
 
-static SYSTEM_LOADER: KnownMethod = KnownMethod::new("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
-static EXPORT_OR_OPEN: KnownMethod = KnownMethod::new("sun/launcher/LauncherHelper", "addExportsOrOpens", "(Ljava/lang/String;Z)V");
+static SYSTEM_LOADER: KnownMethod =
+    KnownMethod::new("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
+static EXPORT_OR_OPEN: KnownMethod =
+    KnownMethod::new("sun/launcher/LauncherHelper", "addExportsOrOpens", "(Ljava/lang/String;Z)V");
 static SHUT_DOWN: KnownMethod = KnownMethod::new("java/lang/Shutdown", "shutdown", "()V");
 
 pub struct Launch {
@@ -45,7 +47,9 @@ pub fn launch(launch: Launch, compiler: Box<dyn Compiler>) -> std::result::Resul
     Vm::create(options.clone(), library, compiler).map_err(|error| format!("cannot start the VM: {error}"))?;
     // The first thread's stack has whatever size the shell allows, so `-Xss` needs another.
     let main = std::thread::Builder::new().stack_size(Thread::os_stack_size(options.stack_size)).spawn(run_main_thread);
-    main.map_err(|error| format!("cannot start the main thread: {error}"))?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    main.map_err(|error| format!("cannot start the main thread: {error}"))?
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 pub(crate) fn exit(status: i32) -> ! {
@@ -62,7 +66,9 @@ fn run_main_thread() -> std::result::Result<Infallible, String> {
     let t = &mut thread;
     match boot::run(t).and_then(|has_booted| if has_booted { open_packages(t) } else { exit(1) }) {
         Ok(()) => gc::start_stress(t),
-        Err(_) => return Err(format!("{}: the JDK failed to start: {}", launch.jdk.home().display(), describe_exception(t))),
+        Err(_) => {
+            return Err(format!("{}: the JDK failed to start: {}", launch.jdk.home().display(), describe_exception(t)));
+        }
     }
     let main = find_main(t).map_err(|cause| format!("main class {}: {cause}", launch.main_class))?;
     let outcome = t.scope(|t| {
@@ -94,15 +100,24 @@ fn find_main(t: &mut Thread) -> std::result::Result<(&'static grimsey_runtime::C
     let class = match loaded.or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None)) {
         Ok(Some(class)) => class,
         Ok(None) => return Err(format!("not found in {}", launch.class_path.to_property().display())),
-        Err(_) => return Err(format!("cannot be loaded from {}: {}", launch.class_path.to_property().display(), describe_exception(t))),
+        Err(_) => {
+            return Err(format!(
+                "cannot be loaded from {}: {}",
+                launch.class_path.to_property().display(),
+                describe_exception(t)
+            ));
+        }
     };
-    let main = class.find_method(b"main", b"([Ljava/lang/String;)V").filter(|main| main.is_static() && main.flags & access::PUBLIC != 0);
+    let main = class
+        .find_method(b"main", b"([Ljava/lang/String;)V")
+        .filter(|main| main.is_static() && main.flags & access::PUBLIC != 0);
     Ok((class, main.ok_or("it has no method public static void main(String[])")?))
 }
 
 /// One line for the pending exception, made without running Java.
 fn describe_exception(t: &Thread) -> String {
     let exception = t.take_exception().obj(t);
-    let message = THROWABLE_MESSAGE.of(exception).map(|message| format!(": {}", message.string_lossy().replace('\n', " ")));
+    let message =
+        THROWABLE_MESSAGE.of(exception).map(|message| format!(": {}", message.string_lossy().replace('\n', " ")));
     exception.class().java_name() + &message.unwrap_or_default()
 }

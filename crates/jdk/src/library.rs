@@ -40,11 +40,23 @@ impl Library for Jdk17 {
         own.or_else(|| method.is_native().then(|| jni::implementation(method)))
     }
 
-    fn link_call_site(&self, t: &mut Thread, caller: &'static Method, pc: u32, site: &Bootstrapped<'static>) -> Result<Call> {
+    fn link_call_site(
+        &self,
+        t: &mut Thread,
+        caller: &'static Method,
+        pc: u32,
+        site: &Bootstrapped<'static>,
+    ) -> Result<Call> {
         invoke::link_call_site(t, caller, pc, site)
     }
 
-    fn link_polymorphic(&self, t: &mut Thread, caller: &'static Class, declared: &'static Method, member: &MemberRef<'static>) -> Result<Call> {
+    fn link_polymorphic(
+        &self,
+        t: &mut Thread,
+        caller: &'static Class,
+        declared: &'static Method,
+        member: &MemberRef<'static>,
+    ) -> Result<Call> {
         invoke::link_polymorphic(t, caller, declared, member)
     }
 

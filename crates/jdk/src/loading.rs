@@ -17,7 +17,9 @@ pub fn boot_module(t: &Thread, package: &[u8]) -> Option<Cow<'static, str>> {
 }
 
 pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
-    let Some(module) = boot_module(t, &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]) else { return Ok(None) };
+    let Some(module) = boot_module(t, &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]) else {
+        return Ok(None);
+    };
     let bytes = match jdk().image.class(&module, name) {
         Ok(Some(Cow::Borrowed(bytes))) => bytes,
         Ok(Some(Cow::Owned(bytes))) => bytes.leak(),
@@ -29,7 +31,12 @@ pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static 
 }
 
 /// `name`, with slashes, is what the caller expects the class to be called.
-pub fn define_class_file(t: &mut Thread, name: Option<&[u8]>, bytes: Vec<u8>, how: Definition) -> Result<&'static Class> {
+pub fn define_class_file(
+    t: &mut Thread,
+    name: Option<&[u8]>,
+    bytes: Vec<u8>,
+    how: Definition,
+) -> Result<&'static Class> {
     // What the JDK itself has written needs no checks: its image, its lambda forms and reflection's accessors.
     let parse = if how.loader.is_privileged() { classfile::parse_trusted } else { classfile::parse };
     let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
@@ -44,7 +51,10 @@ pub fn define_class_file(t: &mut Thread, name: Option<&[u8]>, bytes: Vec<u8>, ho
 pub fn define(t: &mut Thread, def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
     if def.name.starts_with(b"java/") && !how.loader.is_privileged() {
         let name = text::dotted(def.name);
-        return Err(t.throw("java/lang/SecurityException", format!("Prohibited package name: {}", name.rsplit_once('.').unwrap_or_default().0)));
+        return Err(t.throw(
+            "java/lang/SecurityException",
+            format!("Prohibited package name: {}", name.rsplit_once('.').unwrap_or_default().0),
+        ));
     }
     Class::define(t, def, how)
 }

@@ -6,7 +6,8 @@ use crate::Launch;
 pub fn of(launch: &Launch) -> Vec<(String, String)> {
     let home = launch.jdk.home().to_string_lossy();
     let user_libraries = std::env::var("LD_LIBRARY_PATH").map(|path| path + ":").unwrap_or_default();
-    let mode = if launch.options.tier == grimsey_runtime::Tier::Interpreter { "interpreted mode" } else { "mixed mode" };
+    let mode =
+        if launch.options.tier == grimsey_runtime::Tier::Interpreter { "interpreted mode" } else { "mixed mode" };
     let own = [
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),

@@ -18,7 +18,8 @@ static STACK_SIZE: KnownField<i64> = KnownField::new(THREAD, "stackSize");
 static NEW_NAMED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 static NEW_NUMBERED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
 static RUN: KnownMethod = KnownMethod::new(THREAD, "run", "()V");
-static DISPATCH_UNCAUGHT: KnownMethod = KnownMethod::new(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+static DISPATCH_UNCAUGHT: KnownMethod =
+    KnownMethod::new(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
 static EXIT: KnownMethod = KnownMethod::new(THREAD, "exit", "()V");
 static ADD_TO_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "add", "(Ljava/lang/Thread;)V");
 
@@ -94,7 +95,8 @@ pub fn attach_current(name: Option<&str>, group: Handle, is_daemon: bool) -> Opt
 }
 
 pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
-    let java_size = usize::try_from(STACK_SIZE.get(t, thread)).ok().filter(|&size| size > 0).unwrap_or(vm().options.stack_size);
+    let java_size =
+        usize::try_from(STACK_SIZE.get(t, thread)).ok().filter(|&size| size > 0).unwrap_or(vm().options.stack_size);
     let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy().replace('\0', " ")).unwrap_or_default();
     let (started, has_started) = mpsc::sync_channel(1);
     // `thread` is this thread's handle, and lasts until the new one has answered.
@@ -111,7 +113,10 @@ pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
     if t.stopped(|| builder.spawn(run).is_ok() && has_started.recv().is_ok()) {
         return Ok(());
     }
-    Err(t.throw(errors::OUT_OF_MEMORY, "unable to create native thread: possibly out of memory or process/resource limits reached"))
+    Err(t.throw(
+        errors::OUT_OF_MEMORY,
+        "unable to create native thread: possibly out of memory or process/resource limits reached",
+    ))
 }
 
 pub fn exit_current(mut t: Thread) {
@@ -124,7 +129,8 @@ pub fn finish_current(t: &mut Thread) {
     t.scope(|t| {
         let (thread, exception) = (t.object(), t.take_exception());
         if !exception.is_null() && DISPATCH_UNCAUGHT.call(t, &[thread.into(), exception.into()]).is_err() {
-            let (class, name) = (t.take_exception().obj(t).class().java_name(), THREAD_NAME.get(t, thread).obj(t).string_lossy());
+            let (class, name) =
+                (t.take_exception().obj(t).class().java_name(), THREAD_NAME.get(t, thread).obj(t).string_lossy());
             eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
         }
         let _ = EXIT.call(t, &[thread.into()]);

@@ -109,7 +109,7 @@ impl Emitter<'_> {
         self.store(Reg::Prim(dst));
     }
 
-    fn alu_immediate(&mut self, wide: bool, number: u8, value: i32) {
+    pub fn alu_immediate(&mut self, wide: bool, number: u8, value: i32) {
         self.widen(wide);
         match i8::try_from(value) {
             Ok(short) => self.asm.ops.extend([0x83, 0xc0 | number << 3, short as u8]),
@@ -168,7 +168,8 @@ impl Emitter<'_> {
             FloatOp::Div => 0x5e,
             FloatOp::Rem => return self.step(),
         };
-        let swaps = matches!(op, FloatOp::Add | FloatOp::Mul) && [self.in_xmm0, self.in_rax].contains(&Some(Reg::Prim(b)));
+        let swaps =
+            matches!(op, FloatOp::Add | FloatOp::Mul) && [self.in_xmm0, self.in_rax].contains(&Some(Reg::Prim(b)));
         let (a, b) = if swaps { (b, a) } else { (a, b) };
         self.load_xmm0(Reg::Prim(a));
         self.scalar(wide, opcode, Reg::Prim(b));
@@ -177,8 +178,20 @@ impl Emitter<'_> {
 
     pub fn unary(&mut self, op: UnaryOp, dst: PrimReg, src: PrimReg) {
         let (dst, src) = (Reg::Prim(dst), Reg::Prim(src));
-        let reads_xmm = matches!(op, UnaryOp::FloatToInt | UnaryOp::FloatToLong | UnaryOp::FloatToDouble | UnaryOp::DoubleToInt | UnaryOp::DoubleToLong | UnaryOp::DoubleToFloat);
-        if reads_xmm { self.load_xmm0(src) } else { self.load(RAX, src) }
+        let reads_xmm = matches!(
+            op,
+            UnaryOp::FloatToInt
+                | UnaryOp::FloatToLong
+                | UnaryOp::FloatToDouble
+                | UnaryOp::DoubleToInt
+                | UnaryOp::DoubleToLong
+                | UnaryOp::DoubleToFloat
+        );
+        if reads_xmm {
+            self.load_xmm0(src)
+        } else {
+            self.load(RAX, src)
+        }
         match op {
             UnaryOp::NegInt | UnaryOp::NegLong => asm!(self; neg rax),
             UnaryOp::NegFloat => asm!(self; btc eax, 31),
@@ -201,7 +214,12 @@ impl Emitter<'_> {
             UnaryOp::DoubleToLong => asm!(self; cvttsd2si rax, xmm0; cmp rax, BYTE 1),
         }
         match op {
-            UnaryOp::IntToFloat | UnaryOp::IntToDouble | UnaryOp::LongToFloat | UnaryOp::LongToDouble | UnaryOp::FloatToDouble | UnaryOp::DoubleToFloat => self.store_xmm0(dst),
+            UnaryOp::IntToFloat
+            | UnaryOp::IntToDouble
+            | UnaryOp::LongToFloat
+            | UnaryOp::LongToDouble
+            | UnaryOp::FloatToDouble
+            | UnaryOp::DoubleToFloat => self.store_xmm0(dst),
             _ if reads_xmm => {
                 self.step_if(Cc::Overflow);
                 self.store(dst);
@@ -239,13 +257,22 @@ mod tests {
 
     #[test]
     fn a_reciprocal_divides_exactly() {
-        let divisors = (1..2000).chain((11..31).flat_map(|bits| [(1 << bits) - 1, 1 << bits, (1 << bits) + 1])).chain([i32::MAX]);
+        let divisors =
+            (1..2000).chain((11..31).flat_map(|bits| [(1 << bits) - 1, 1 << bits, (1 << bits) + 1])).chain([i32::MAX]);
         for divisor in divisors {
             let (multiplier, shift) = reciprocal(divisor);
             assert!(u32::try_from(multiplier).is_ok(), "{divisor}");
             let multiple = i32::MAX / divisor * divisor;
-            for value in [0, 1, divisor - 1, divisor, multiple - 1, multiple, i32::MAX].into_iter().flat_map(|value| [value, -value]).chain([i32::MIN]) {
-                assert_eq!(((i64::from(value) * multiplier) >> shift) as i32 + i32::from(value < 0), value / divisor, "{value} / {divisor}");
+            for value in [0, 1, divisor - 1, divisor, multiple - 1, multiple, i32::MAX]
+                .into_iter()
+                .flat_map(|value| [value, -value])
+                .chain([i32::MIN])
+            {
+                assert_eq!(
+                    ((i64::from(value) * multiplier) >> shift) as i32 + i32::from(value < 0),
+                    value / divisor,
+                    "{value} / {divisor}"
+                );
             }
         }
     }

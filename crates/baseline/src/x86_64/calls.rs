@@ -47,7 +47,10 @@ impl Emitter<'_> {
             _ => None,
         };
         if let Some(intrinsic) = intrinsic {
-            receiver.filter(|&receiver| !self.non_null.contains(receiver)).into_iter().for_each(|receiver| self.load_object(RAX, receiver));
+            receiver
+                .filter(|&receiver| !self.non_null.contains(receiver))
+                .into_iter()
+                .for_each(|receiver| self.load_object(RAX, receiver));
             return self.intrinsic(intrinsic, dst, arguments);
         }
         for (position, &reg) in arguments.iter().enumerate() {

@@ -42,11 +42,8 @@ impl Emitter<'_> {
     }
 
     fn compare_eax(&mut self, value: i32) {
-        match i8::try_from(value) {
-            Ok(0) => asm!(self; test eax, eax),
-            Ok(short) => asm!(self; cmp eax, BYTE short),
-            Err(_) => asm!(self; cmp eax, value),
-        }
+        const CMP: u8 = 7;
+        if value == 0 { asm!(self; test eax, eax) } else { self.alu_immediate(false, CMP, value) }
     }
 
     pub fn switch(&mut self, value: PrimReg, table: u32) {

@@ -89,7 +89,11 @@ impl<'a> Emitter<'a> {
             asm: SimpleAssembler { ops: Vec::with_capacity(64 + 40 * count) },
             body,
             facts,
-            out: Compiled { sites: Vec::with_capacity(count), relocations: Vec::with_capacity(count / 2), ..Compiled::default() },
+            out: Compiled {
+                sites: Vec::with_capacity(count),
+                relocations: Vec::with_capacity(count / 2),
+                ..Compiled::default()
+            },
             index: 0,
             starts: Vec::with_capacity(count),
             distances: Vec::with_capacity(count / 4),

@@ -34,12 +34,20 @@ impl Emitter<'_> {
                 self.load_pair(arguments);
                 self.widen(wide);
                 asm!(self; cmp eax, ecx);
-                if matches!(intrinsic, Intrinsic::Min { .. }) { asm!(self; cmovg rax, rcx) } else { asm!(self; cmovl rax, rcx) }
+                if matches!(intrinsic, Intrinsic::Min { .. }) {
+                    asm!(self; cmovg rax, rcx)
+                } else {
+                    asm!(self; cmovl rax, rcx)
+                }
             }
             Intrinsic::RotateLeft { wide } | Intrinsic::RotateRight { wide } => {
                 self.load_pair(arguments);
                 self.widen(wide);
-                if matches!(intrinsic, Intrinsic::RotateLeft { .. }) { asm!(self; rol eax, cl) } else { asm!(self; ror eax, cl) }
+                if matches!(intrinsic, Intrinsic::RotateLeft { .. }) {
+                    asm!(self; rol eax, cl)
+                } else {
+                    asm!(self; ror eax, cl)
+                }
             }
             Intrinsic::MultiplyHigh => {
                 self.load_pair(arguments);
@@ -73,7 +81,9 @@ impl Emitter<'_> {
         self.load(RCX, arguments[1]);
         let address = Address { base: Some(RCX), index: RSI, shift: 3, offset: 0 };
         match access {
-            Access::Get if kind == Kind::Boolean => return asm!(self; xor eax, eax; cmp BYTE [rcx + rsi * 8], al; setne al),
+            Access::Get if kind == Kind::Boolean => {
+                return asm!(self; xor eax, eax; cmp BYTE [rcx + rsi * 8], al; setne al);
+            }
             Access::Get => return self.read(kind, address),
             Access::Put | Access::PutVolatile => {
                 self.load(RDX, arguments[2]);
@@ -82,7 +92,11 @@ impl Emitter<'_> {
             Access::CompareAndSet => {
                 self.load(RDX, arguments[3]);
                 self.load(RAX, arguments[2]);
-                if kind.size() == 8 { asm!(self; lock cmpxchg [rcx + rsi * 8], rdx) } else { asm!(self; lock cmpxchg [rcx + rsi * 8], edx) }
+                if kind.size() == 8 {
+                    asm!(self; lock cmpxchg [rcx + rsi * 8], rdx)
+                } else {
+                    asm!(self; lock cmpxchg [rcx + rsi * 8], edx)
+                }
                 asm!(self; sete al; movzx eax, al);
             }
         }

@@ -155,7 +155,7 @@ impl Emitter<'_> {
         asm!(self; cmp eax, edx);
         let is_exact = self.short(Some(Cc::Equal));
         self.call_helper(Helper::Subtype);
-        asm!(self; cmp edi, BYTE abi::IS_SUBTYPE as i8);
+        asm!(self; cmp edi, abi::IS_SUBTYPE as i32);
         self.step_if(Cc::NotEqual);
         [is_null, takes_any_object, is_exact].into_iter().for_each(|jump| self.land(jump));
         asm!(self; lea rcx, [BYTE rsi + rcx * 4 + ARRAY_DATA as i8]; mov [rcx], r8d);

@@ -67,13 +67,17 @@ impl Emitter<'_> {
         self.in_rax = None;
         asm!(self; test edi, edi);
         self.step_if(Cc::Equal);
-        asm!(self; cmp edi, BYTE abi::IS_SUBTYPE as i8);
+        asm!(self; cmp edi, abi::IS_SUBTYPE as i32);
         true
     }
 
     pub fn check_cast(&mut self, object: RefReg, class: SymbolId) {
         let is_null = self.skip_if_null(object);
-        if self.test_type(class) { self.throw_if(Cc::NotEqual) } else { self.step_unlinked() }
+        if self.test_type(class) {
+            self.throw_if(Cc::NotEqual)
+        } else {
+            self.step_unlinked()
+        }
         self.land(is_null);
     }
 

@@ -13,7 +13,8 @@ pub fn parse_size(text: &str) -> Option<usize> {
 pub fn default_max_heap() -> usize {
     let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
     let machine = read("/proc/meminfo").split_whitespace().nth(1).and_then(|kib| parse_size(&format!("{kib}k")));
-    let limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"].map(|path| parse_size(read(path).trim()));
+    let limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
+        .map(|path| parse_size(read(path).trim()));
     limits.into_iter().chain([machine]).flatten().min().map_or(1 << 30, |memory| (memory / 4).clamp(16 << 20, MAX_HEAP))
 }
 

@@ -16,7 +16,8 @@ use options::{Program, Request};
 const HELP: &str = include_str!("help.txt");
 
 pub fn run(args: Vec<OsString>) -> ExitCode {
-    let request = argfile::expand(args, options::takes_value).map_err(|error| error.to_string()).and_then(options::parse);
+    let request =
+        argfile::expand(args, options::takes_value).map_err(|error| error.to_string()).and_then(options::parse);
     let (message, status) = match request {
         Ok(None) => {
             print!("{HELP}");
@@ -33,7 +34,8 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
 }
 
 fn start(request: Request) -> Result<Infallible, Box<dyn Error>> {
-    let Request { program, arguments, class_path, java_home, options, properties, assertions, stats, vm_arguments } = request;
+    let Request { program, arguments, class_path, java_home, options, properties, assertions, stats, vm_arguments } =
+        request;
     let jdk = Jdk::find(java_home.as_deref())?;
     let (class_path, main_class, manifest_packages, named) = match program {
         Program::Class(name) => {
@@ -42,14 +44,30 @@ fn start(request: Request) -> Result<Infallible, Box<dyn Error>> {
         }
         Program::Jar(jar) => {
             let (class_path, manifest) = (ClassPath::open_jar(&jar)?, Manifest::read(&jar)?);
-            let main_class = manifest.main_class().ok_or_else(|| format!("{}: its manifest has no Main-Class", jar.display()))?;
-            let packages = manifest.add_exports().map(|name| (name.to_owned(), false)).chain(manifest.add_opens().map(|name| (name.to_owned(), true)));
+            let main_class =
+                manifest.main_class().ok_or_else(|| format!("{}: its manifest has no Main-Class", jar.display()))?;
+            let packages = manifest
+                .add_exports()
+                .map(|name| (name.to_owned(), false))
+                .chain(manifest.add_opens().map(|name| (name.to_owned(), true)));
             (class_path, main_class.to_owned(), packages.collect(), jar.display().to_string())
         }
     };
     let command = [&[named], &arguments[..]].concat().join(" ");
     let at_exit = stats::writer(stats)?;
-    let launch = Launch { jdk, class_path, options, properties, assertions, manifest_packages, main_class, arguments, command, vm_arguments, at_exit };
+    let launch = Launch {
+        jdk,
+        class_path,
+        options,
+        properties,
+        assertions,
+        manifest_packages,
+        main_class,
+        arguments,
+        command,
+        vm_arguments,
+        at_exit,
+    };
     // The heap may be half updated, so no other thread can be allowed to go on.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

@@ -11,8 +11,19 @@ use grimsey_runtime::{Options, Tier};
 use super::memory;
 
 const MIN_HEAP: usize = 4 << 20;
-const VALUED: [&str; 11] =
-    ["-cp", "-classpath", "--class-path", "-jar", "--java-home", "--tier", "--gc-stress", "--stats", "--add-opens", "--add-exports", "--add-modules"];
+const VALUED: [&str; 11] = [
+    "-cp",
+    "-classpath",
+    "--class-path",
+    "-jar",
+    "--java-home",
+    "--tier",
+    "--gc-stress",
+    "--stats",
+    "--add-opens",
+    "--add-exports",
+    "--add-modules",
+];
 
 pub enum Program {
     Class(String),
@@ -41,7 +52,10 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
     request.program = loop {
         let arg = args.next().ok_or("no main class or -jar FILE is given")?;
         let (option, value) = match arg.as_bytes().iter().position(|&byte| byte == b'=') {
-            Some(at) if arg.as_bytes().starts_with(b"--") => (OsStr::from_bytes(&arg.as_bytes()[..at]), Some(OsStr::from_bytes(&arg.as_bytes()[at + 1..]).to_owned())),
+            Some(at) if arg.as_bytes().starts_with(b"--") => (
+                OsStr::from_bytes(&arg.as_bytes()[..at]),
+                Some(OsStr::from_bytes(&arg.as_bytes()[at + 1..]).to_owned()),
+            ),
             _ => (arg.as_os_str(), None),
         };
         let name = option.to_string_lossy();
@@ -107,7 +121,8 @@ impl Request {
             ("--tier", other) => return Err(format!("--tier {other}: the tiers are interpreter and baseline")),
             ("--gc-stress", count) => {
                 let period = count.parse().ok().filter(|&period| period > 0);
-                self.options.gc_stress = Some(period.ok_or_else(|| format!("--gc-stress {count}: a positive number is needed"))?);
+                self.options.gc_stress =
+                    Some(period.ok_or_else(|| format!("--gc-stress {count}: a positive number is needed"))?);
             }
             ("--add-opens", _) => self.add_numbered("jdk.module.addopens", option, text),
             ("--add-exports", _) => self.add_numbered("jdk.module.addexports", option, text),

@@ -4,7 +4,9 @@ use grimsey_runtime::{Class, Handle, Result, Thread, Thrown, errors, text};
 
 #[inline]
 pub fn copy(t: &mut Thread, source: Handle, from: i32, target: Handle, to: i32, count: i32) -> Result<()> {
-    let (Some(source), Some(target)) = (source.get(t), target.get(t)) else { return Err(t.throw_bare(errors::NULL_POINTER)) };
+    let (Some(source), Some(target)) = (source.get(t), target.get(t)) else {
+        return Err(t.throw_bare(errors::NULL_POINTER));
+    };
     let (source_class, target_class) = (source.class(), target.class());
     let is_same = source.class_object() == target.class_object();
     if !(source.is_array() && (is_same || (holds_references(source_class) && holds_references(target_class)))) {
@@ -17,7 +19,8 @@ pub fn copy(t: &mut Thread, source: Handle, from: i32, target: Handle, to: i32, 
     }
     let storable = match target_class.component() {
         Some(component) if !is_same && !source_class.is_subtype_of(target_class) => {
-            let fits = |&index: &usize| source.element(index).is_none_or(|element| element.class().is_subtype_of(component));
+            let fits =
+                |&index: &usize| source.element(index).is_none_or(|element| element.class().is_subtype_of(component));
             (start..start + length).take_while(fits).count()
         }
         _ => length,
@@ -31,7 +34,10 @@ fn holds_references(class: &Class) -> bool {
 }
 
 fn element_name(class: &Class) -> String {
-    class.component().filter(|component| component.is_primitive()).map_or("object array".into(), |component| text::dotted(component.name))
+    class
+        .component()
+        .filter(|component| component.is_primitive())
+        .map_or("object array".into(), |component| text::dotted(component.name))
 }
 
 #[cold]
@@ -48,7 +54,9 @@ fn throw_mismatch(t: &mut Thread, source: &'static Class, target: &'static Class
 fn throw_unstorable(t: &mut Thread, source: &'static Class, target: &'static Class) -> Thrown {
     let [from, to] = [source, target].map(|array| array.component().map(Class::java_name).unwrap_or_default());
     let message = if target.is_subtype_of(source) {
-        format!("element type mismatch: can not cast one of the elements of {from}[] to the type of the destination array, {to}")
+        format!(
+            "element type mismatch: can not cast one of the elements of {from}[] to the type of the destination array, {to}"
+        )
     } else {
         format!("type mismatch: can not copy {from}[] into {to}[]")
     };
@@ -60,7 +68,10 @@ fn throw_unstorable(t: &mut Thread, source: &'static Class, target: &'static Cla
 fn throw_out_of_bounds(t: &mut Thread, class: &Class, ends: [(i32, usize); 2], count: i32) -> Thrown {
     let element = element_name(class);
     let mut sides = ["source", "destination"].into_iter().zip(ends);
-    let before_start = sides.clone().find(|(_, (start, _))| *start < 0).map(|(side, (start, length))| format!("{side} index {start} out of bounds for {element}[{length}]"));
+    let before_start = sides
+        .clone()
+        .find(|(_, (start, _))| *start < 0)
+        .map(|(side, (start, length))| format!("{side} index {start} out of bounds for {element}[{length}]"));
     let negative = || (count < 0).then(|| format!("length {count} is negative"));
     let past_end = || {
         sides.find_map(|(side, (start, length))| {
@@ -68,5 +79,8 @@ fn throw_out_of_bounds(t: &mut Thread, class: &Class, ends: [(i32, usize); 2], c
             (last > length).then(|| format!("last {side} index {last} out of bounds for {element}[{length}]"))
         })
     };
-    t.throw(errors::ARRAY_INDEX, format!("arraycopy: {}", before_start.or_else(negative).or_else(past_end).unwrap_or_default()))
+    t.throw(
+        errors::ARRAY_INDEX,
+        format!("arraycopy: {}", before_start.or_else(negative).or_else(past_end).unwrap_or_default()),
+    )
 }

@@ -1,7 +1,9 @@
 //! Finding and defining classes for `ClassLoader` and `Class.forName`.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::{Class, Definition, Handle, Implementation, KnownClass, KnownField, Loader, Result, Thread, errors};
+use grimsey_runtime::{
+    Class, Definition, Handle, Implementation, KnownClass, KnownField, Loader, Result, Thread, errors,
+};
 
 use super::system;
 use crate::library::jdk;
@@ -14,40 +16,79 @@ const DIRECTIVES_NAME: &str = "java/lang/AssertionStatusDirectives";
 
 static BUFFER_ADDRESS: KnownField<u64> = KnownField::new("java/nio/Buffer", "address");
 static DIRECTIVES: KnownClass = KnownClass::new(DIRECTIVES_NAME);
-static CLASS_DIRECTIVES: [KnownField<Handle>; 2] = [KnownField::new(DIRECTIVES_NAME, "classes"), KnownField::new(DIRECTIVES_NAME, "classEnabled")];
-static PACKAGE_DIRECTIVES: [KnownField<Handle>; 2] = [KnownField::new(DIRECTIVES_NAME, "packages"), KnownField::new(DIRECTIVES_NAME, "packageEnabled")];
+static CLASS_DIRECTIVES: [KnownField<Handle>; 2] =
+    [KnownField::new(DIRECTIVES_NAME, "classes"), KnownField::new(DIRECTIVES_NAME, "classEnabled")];
+static PACKAGE_DIRECTIVES: [KnownField<Handle>; 2] =
+    [KnownField::new(DIRECTIVES_NAME, "packages"), KnownField::new(DIRECTIVES_NAME, "packageEnabled")];
 static DEFAULT_DIRECTIVE: KnownField<u8> = KnownField::new(DIRECTIVES_NAME, "deflt");
 
 pub fn implement(name: &str) -> Option<Implementation> {
     Some(match name {
-        "forName0" => native!(|t, name: Handle, initializes: bool, loader: Handle| for_name(t, name, initializes, loader)?),
+        "forName0" => {
+            native!(|t, name: Handle, initializes: bool, loader: Handle| for_name(t, name, initializes, loader)?)
+        }
         "findBootstrapClass" => native!(|t, name: Handle| match internal_name(t, name) {
             Some(name) => Loader::boot().load(t, &name)?,
             None => None,
         }),
-        "findLoadedClass0" => native!(|t, this: Handle, name: Handle| internal_name(t, name).and_then(|name| Loader::of(t, this).loaded(&name))),
-        "defineClass1" => native!(|t, loader: Handle, name: Handle, array: Handle, start: i32, length: i32, domain: Handle, source: Handle| {
+        "findLoadedClass0" => {
+            native!(|t, this: Handle, name: Handle| internal_name(t, name)
+                .and_then(|name| Loader::of(t, this).loaded(&name)))
+        }
+        "defineClass1" => native!(|t,
+                                   loader: Handle,
+                                   name: Handle,
+                                   array: Handle,
+                                   start: i32,
+                                   length: i32,
+                                   domain: Handle,
+                                   source: Handle| {
             let bytes = bytes_of(t, array, start, length)?;
             define(t, loader, name, bytes, domain, source)?
         }),
-        "defineClass2" => native!(|t, loader: Handle, name: Handle, buffer: Handle, start: i32, length: i32, domain: Handle, source: Handle| {
+        "defineClass2" => native!(|t,
+                                   loader: Handle,
+                                   name: Handle,
+                                   buffer: Handle,
+                                   start: i32,
+                                   length: i32,
+                                   domain: Handle,
+                                   source: Handle| {
             let address = BUFFER_ADDRESS.get(t, buffer) as usize + start as usize;
             // SAFETY: `ClassLoader` passes a direct buffer, with its position and the bytes that remain.
             let bytes = unsafe { std::slice::from_raw_parts(address as *const u8, length as usize) }.to_vec();
             define(t, loader, name, bytes, domain, source)?
         }),
-        "defineClass0" => native!(|t, loader: Handle, lookup: Handle, name: Handle, array: Handle, start: i32, length: i32, domain: Handle, initializes: bool, flags: i32, class_data: Handle| {
+        "defineClass0" => native!(|t,
+                                   loader: Handle,
+                                   lookup: Handle,
+                                   name: Handle,
+                                   array: Handle,
+                                   start: i32,
+                                   length: i32,
+                                   domain: Handle,
+                                   initializes: bool,
+                                   flags: i32,
+                                   class_data: Handle| {
             let (lookup, bytes) = (lookup.as_class(t)?, bytes_of(t, array, start, length)?);
             let nest_host = (flags & NESTMATE != 0).then(|| lookup.nest_host(t)).transpose()?;
             let origin = lookup.java_name();
-            let how = Definition { domain, class_data, hidden: flags & HIDDEN != 0, nest_host, ..Definition::new(Loader::of(t, loader), &origin) };
+            let how = Definition {
+                domain,
+                class_data,
+                hidden: flags & HIDDEN != 0,
+                nest_host,
+                ..Definition::new(Loader::of(t, loader), &origin)
+            };
             let class = define_class_file(t, internal_name(t, name).as_deref(), bytes, how)?;
             if initializes {
                 class.initialize(t)?;
             }
             class
         }),
-        "desiredAssertionStatus0" => native!(|t, class: Handle| jdk().launch.assertions.are_enabled(class.as_class(t)?)),
+        "desiredAssertionStatus0" => {
+            native!(|t, class: Handle| jdk().launch.assertions.are_enabled(class.as_class(t)?))
+        }
         "retrieveDirectives" => native!(|t| directives(t)?),
         _ => return None,
     })
@@ -59,7 +100,9 @@ fn internal_name(t: &Thread, name: Handle) -> Option<Vec<u8>> {
 
 fn for_name(t: &mut Thread, name: Handle, initializes: bool, loader: Handle) -> Result<&'static Class> {
     let given = name.non_null(t)?.obj(t).string_mutf8();
-    let is_valid = !given.contains(&b'/') && !given.is_empty() && (given.starts_with(b"[") || !given.iter().any(|byte| b";[".contains(byte)));
+    let is_valid = !given.contains(&b'/')
+        && !given.is_empty()
+        && (given.starts_with(b"[") || !given.iter().any(|byte| b";[".contains(byte)));
     let name = with_slashes(given);
     let class = if is_valid { Loader::of(t, loader).load(t, &name)? } else { None };
     let class = class.ok_or_else(|| t.throw(errors::CLASS_NOT_FOUND, grimsey_runtime::text::display(&name)))?;
@@ -75,15 +118,28 @@ pub fn bytes_of(t: &mut Thread, array: Handle, start: i32, length: i32) -> Resul
     bytes.ok_or_else(|| t.throw_bare(errors::ARRAY_INDEX))
 }
 
-pub fn define(t: &mut Thread, loader: Handle, name: Handle, bytes: Vec<u8>, domain: Handle, source: Handle) -> Result<&'static Class> {
+pub fn define(
+    t: &mut Thread,
+    loader: Handle,
+    name: Handle,
+    bytes: Vec<u8>,
+    domain: Handle,
+    source: Handle,
+) -> Result<&'static Class> {
     let origin = source.get(t).map_or("__JVM_DefineClass__".into(), |source| source.string_lossy());
-    define_class_file(t, internal_name(t, name).as_deref(), bytes, Definition { domain, ..Definition::new(Loader::of(t, loader), &origin) })
+    define_class_file(
+        t,
+        internal_name(t, name).as_deref(),
+        bytes,
+        Definition { domain, ..Definition::new(Loader::of(t, loader), &origin) },
+    )
 }
 
 fn directives(t: &mut Thread) -> Result<Handle> {
     let (assertions, directives) = (&jdk().launch.assertions, DIRECTIVES.allocate(t)?);
     for (fields, entries) in [(&CLASS_DIRECTIVES, &assertions.classes), (&PACKAGE_DIRECTIVES, &assertions.packages)] {
-        let (names, states): (Vec<String>, Vec<u8>) = entries.iter().map(|(name, is_enabled)| (name.clone(), u8::from(*is_enabled))).unzip();
+        let (names, states): (Vec<String>, Vec<u8>) =
+            entries.iter().map(|(name, is_enabled)| (name.clone(), u8::from(*is_enabled))).unzip();
         let (names, states) = (system::strings(t, &names)?, t.new_primitive_array(Kind::Boolean, &states)?);
         fields[0].set(t, directives, names);
         fields[1].set(t, directives, states);

@@ -12,7 +12,11 @@ pub fn implement(name: &str) -> Option<Implementation> {
         // SAFETY: `malloc` takes any size.
         "allocateMemory0" => native!(|_, _: Handle, size: i64| unsafe { libc::malloc(size as usize) } as i64),
         // SAFETY: the block is one that `allocateMemory` has returned.
-        "reallocateMemory0" => native!(|_, _: Handle, block: i64, size: i64| unsafe { libc::realloc(block as *mut _, size as usize) } as i64),
+        "reallocateMemory0" => {
+            native!(
+                |_, _: Handle, block: i64, size: i64| unsafe { libc::realloc(block as *mut _, size as usize) } as i64
+            )
+        }
         // SAFETY: as above.
         "freeMemory0" => native!(|_, _: Handle, block: i64| unsafe { libc::free(block as *mut _) }),
         "setMemory0" => native!(|t, _: Handle, base: Handle, offset: i64, size: i64, value: i32| {
@@ -23,14 +27,16 @@ pub fn implement(name: &str) -> Option<Implementation> {
             // SAFETY: the caller vouches for both ranges.
             unsafe { std::ptr::copy(address(t, source, from), address(t, target, to), size as usize) }
         }),
-        "copySwapMemory0" => native!(|t, _: Handle, source: Handle, from: i64, target: Handle, to: i64, size: i64, element: i64| {
-            // SAFETY: the caller vouches for both ranges, and the slice is made once the source has been read.
-            let copied = unsafe {
-                std::ptr::copy(address(t, source, from), address(t, target, to), size as usize);
-                std::slice::from_raw_parts_mut(address(t, target, to), size as usize)
-            };
-            copied.chunks_exact_mut(element as usize).for_each(<[u8]>::reverse)
-        }),
+        "copySwapMemory0" => {
+            native!(|t, _: Handle, source: Handle, from: i64, target: Handle, to: i64, size: i64, element: i64| {
+                // SAFETY: the caller vouches for both ranges, and the slice is made once the source has been read.
+                let copied = unsafe {
+                    std::ptr::copy(address(t, source, from), address(t, target, to), size as usize);
+                    std::slice::from_raw_parts_mut(address(t, target, to), size as usize)
+                };
+                copied.chunks_exact_mut(element as usize).for_each(<[u8]>::reverse)
+            })
+        }
         "getLoadAverage0" => native!(|t, _: Handle, array: Handle, wanted: i32| {
             let mut loads = [0.0; 3];
             // SAFETY: there is room for the three that the call can give at most.

@@ -17,18 +17,29 @@ use grimsey_runtime::{Implementation, Method, errors};
 /// The Rust code for a native method of a boot class. Without one, it is linked through JNI.
 pub fn implement(class: &str, name: &str, method: &'static Method) -> Option<Implementation> {
     match class {
-        "java/lang/System" | "java/lang/Thread" | "java/lang/ClassLoader" | "jdk/internal/misc/Unsafe" | "jdk/internal/perf/Perf"
+        "java/lang/System"
+        | "java/lang/Thread"
+        | "java/lang/ClassLoader"
+        | "jdk/internal/misc/Unsafe"
+        | "jdk/internal/perf/Perf"
         | "jdk/internal/misc/ScopedMemoryAccess"
             if name == "registerNatives" =>
         {
             Some(nothing())
         }
-        "java/lang/Object" | "java/lang/String" | "java/lang/StringUTF16" | "java/lang/Float" | "java/lang/Double" | "java/lang/StrictMath" => object::implement(name),
+        "java/lang/Object"
+        | "java/lang/String"
+        | "java/lang/StringUTF16"
+        | "java/lang/Float"
+        | "java/lang/Double"
+        | "java/lang/StrictMath" => object::implement(name),
         "java/lang/ref/Reference" | "java/lang/ref/PhantomReference" => object::implement_reference(name),
         "java/lang/Class" | "java/lang/ClassLoader" => class_loader::implement(name),
         "java/lang/Module" | "jdk/internal/loader/BootLoader" => module::implement(name),
         "java/lang/Thread" => thread::implement(name),
-        "java/lang/Throwable" | "java/lang/StackTraceElement" | "java/lang/NullPointerException" => stack_trace::implement(name),
+        "java/lang/Throwable" | "java/lang/StackTraceElement" | "java/lang/NullPointerException" => {
+            stack_trace::implement(name)
+        }
         "java/lang/SecurityManager" | "java/security/AccessController" => security::implement(name),
         "jdk/internal/misc/Signal" => signal::implement(name),
         "jdk/internal/misc/Unsafe" => unsafe_access::implement(name, method).or_else(|| memory::implement(name)),

@@ -23,8 +23,16 @@ pub fn implement(name: &str) -> Option<Implementation> {
         "setBootLoaderUnnamedModule0" => native!(|t, module: Handle| define(t, module, &[Vec::new()])?),
         "addReads0" | "addExports0" | "addExportsToAll0" | "addExportsToAllUnnamed0" => nothing(),
         "getSystemPackageNames" => native!(|t| {
-            let packages: BTreeSet<&[u8]> = Loader::boot().defined_classes().iter().map(|class| class.package()).collect();
-            system::strings(t, &packages.into_iter().filter(|name| !name.is_empty()).map(|name| text::display(name).into_owned()).collect::<Vec<_>>())?
+            let packages: BTreeSet<&[u8]> =
+                Loader::boot().defined_classes().iter().map(|class| class.package()).collect();
+            system::strings(
+                t,
+                &packages
+                    .into_iter()
+                    .filter(|name| !name.is_empty())
+                    .map(|name| text::display(name).into_owned())
+                    .collect::<Vec<_>>(),
+            )?
         }),
         "getSystemPackageLocation" => native!(|t, package: Handle| {
             let package = package.non_null(t)?.obj(t).string_mutf8();
@@ -42,7 +50,10 @@ fn define(t: &mut Thread, module: Handle, packages: &[Vec<u8>]) -> Result<()> {
     let loader = Loader::of(t, LOADER.get(t, module));
     let name = MODULE_NAME.of(module.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
     if let Err(taken) = loader.define_module(t, module, packages) {
-        let message = format!("Package {} for module {name} is already in another module defined to the class loader", text::dotted(taken));
+        let message = format!(
+            "Package {} for module {name} is already in another module defined to the class loader",
+            text::dotted(taken)
+        );
         return Err(t.throw("java/lang/IllegalStateException", message));
     }
     // All classes so far are this module's, and were made before it.

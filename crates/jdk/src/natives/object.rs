@@ -19,12 +19,15 @@ pub fn implement(name: &str) -> Option<Implementation> {
         "notify" => native!(|t, this: Handle| t.notify(this, 1)?),
         "notifyAll" => native!(|t, this: Handle| t.notify(this, usize::MAX)?),
         "wait" => native!(|t, this: Handle, millis: i64| {
-            let millis = u64::try_from(millis).map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "timeout value is negative"))?;
+            let millis =
+                u64::try_from(millis).map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "timeout value is negative"))?;
             t.wait(this, (millis > 0).then(|| Duration::from_millis(millis)))?
         }),
         "intern" => native!(|t, this: Handle| t.intern(this)),
         "isBigEndian" => native!(|_| false),
-        "floatToRawIntBits" | "intBitsToFloat" | "doubleToRawLongBits" | "longBitsToDouble" => native!(|_, bits: i64| bits),
+        "floatToRawIntBits" | "intBitsToFloat" | "doubleToRawLongBits" | "longBitsToDouble" => {
+            native!(|_, bits: i64| bits)
+        }
         "sqrt" => native!(|_, value: f64| value.sqrt()),
         _ => return None,
     })

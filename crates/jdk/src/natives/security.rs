@@ -27,9 +27,14 @@ pub fn implement(name: &str) -> Option<Implementation> {
         "getInheritedAccessControlContext" => native!(|t| INHERITED.get(t, t.object())),
         "getStackAccessControlContext" => native!(|t| stack_context(t)?),
         "getClassContext" => native!(|t| {
-            let visible = t.activations().map(|frame| frame.method).filter(|method| !method.is_native() && !method.is_hidden());
-            let is_reflection = |class: &'static Class| class.extends_boot_class("jdk/internal/reflect/MethodAccessorImpl") || class.name == b"java/lang/reflect/Method";
-            let classes: Vec<&'static Class> = visible.map(|method| method.class).filter(|class| !is_reflection(class)).collect();
+            let visible =
+                t.activations().map(|frame| frame.method).filter(|method| !method.is_native() && !method.is_hidden());
+            let is_reflection = |class: &'static Class| {
+                class.extends_boot_class("jdk/internal/reflect/MethodAccessorImpl")
+                    || class.name == b"java/lang/reflect/Method"
+            };
+            let classes: Vec<&'static Class> =
+                visible.map(|method| method.class).filter(|class| !is_reflection(class)).collect();
             let class_class = CLASS.get(t)?;
             t.new_array_from(class_class, classes, |_, class| Ok(class.handle()))?
         }),
@@ -41,7 +46,9 @@ pub fn implement(name: &str) -> Option<Implementation> {
 pub fn execute_privileged() -> Implementation {
     native!(|t, action: Handle, context: Handle, caller: Handle| {
         let class = action.non_null(t)?.obj(t).class();
-        let run = class.find_method(b"run", b"()Ljava/lang/Object;").ok_or_else(|| t.throw(errors::ABSTRACT_METHOD, "run"))?;
+        let run = class
+            .find_method(b"run", b"()Ljava/lang/Object;")
+            .ok_or_else(|| t.throw(errors::ABSTRACT_METHOD, "run"))?;
         PRIVILEGED.with_borrow_mut(|stack| stack.push((context, caller)));
         let result = t.invoke(run, &[action.into()]);
         PRIVILEGED.with_borrow_mut(Vec::pop);

@@ -75,7 +75,9 @@ extern "C" fn forward(signal: i32) {
 
 fn start_dispatcher() -> io::Result<i32> {
     let (reader, writer) = io::pipe()?;
-    let builder = std::thread::Builder::new().name("Signal Dispatcher".into()).stack_size(Thread::os_stack_size(vm().options.stack_size));
+    let builder = std::thread::Builder::new()
+        .name("Signal Dispatcher".into())
+        .stack_size(Thread::os_stack_size(vm().options.stack_size));
     builder.spawn(|| dispatch(reader))?;
     Ok(writer.into_raw_fd())
 }

@@ -1,7 +1,9 @@
 //! Stack traces.
 
 use grimsey_runtime::jdk17::{CLASS_MODULE, LOADER_NAME, MODULE_NAME};
-use grimsey_runtime::{Activation, Backtrace, Handle, Implementation, KnownClass, KnownField, KnownMethod, Result, Thread};
+use grimsey_runtime::{
+    Activation, Backtrace, Handle, Implementation, KnownClass, KnownField, KnownMethod, Result, Thread,
+};
 
 const ELEMENT_NAME: &str = "java/lang/StackTraceElement";
 const UNKNOWN_LINE: i32 = -1;

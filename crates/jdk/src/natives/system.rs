@@ -17,13 +17,21 @@ static ALLOCATE_BUFFER: KnownMethod = KnownMethod::new("java/nio/ByteBuffer", "a
 pub fn implement(class: &str, name: &str) -> Option<Implementation> {
     Some(match (class, name) {
         ("java/lang/System", "arraycopy") => {
-            native!(|t, source: Handle, from: i32, target: Handle, to: i32, count: i32| array_copy::copy(t, source, from, target, to, count)?)
+            native!(|t, source: Handle, from: i32, target: Handle, to: i32, count: i32| array_copy::copy(
+                t, source, from, target, to, count
+            )?)
         }
         ("java/lang/System", "currentTimeMillis") => native!(|_| wall_clock().as_millis() as i64),
-        ("java/lang/System", "nanoTime") | ("jdk/internal/perf/Perf", "highResCounter") => native!(|_| monotonic_nanos()),
-        ("java/lang/System", "identityHashCode") => native!(|t, object: Handle| object.get(t).map_or(0, |object| t.identity_hash(object))),
+        ("java/lang/System", "nanoTime") | ("jdk/internal/perf/Perf", "highResCounter") => {
+            native!(|_| monotonic_nanos())
+        }
+        ("java/lang/System", "identityHashCode") => {
+            native!(|t, object: Handle| object.get(t).map_or(0, |object| t.identity_hash(object)))
+        }
 
-        ("java/lang/Runtime", "availableProcessors") => native!(|_| std::thread::available_parallelism().map_or(1, |count| count.get() as i32)),
+        ("java/lang/Runtime", "availableProcessors") => {
+            native!(|_| std::thread::available_parallelism().map_or(1, |count| count.get() as i32))
+        }
         ("java/lang/Runtime", "freeMemory") => native!(|t| {
             let usage = gc::usage(t);
             (usage.capacity - usage.used) as i64
@@ -35,7 +43,10 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
         ("java/lang/Shutdown", "halt0") => native!(|t, status: i32| t.stopped::<()>(|| launch::exit(status))),
 
         ("jdk/internal/util/SystemProps$Raw", "vmProperties") => {
-            native!(|t| strings(t, &properties::of(&jdk().launch).into_iter().flat_map(<[String; 2]>::from).collect::<Vec<_>>())?)
+            native!(|t| strings(
+                t,
+                &properties::of(&jdk().launch).into_iter().flat_map(<[String; 2]>::from).collect::<Vec<_>>()
+            )?)
         }
         ("jdk/internal/misc/VM", "getRuntimeArguments") => native!(|t| strings(t, &jdk().launch.vm_arguments)?),
         ("jdk/internal/misc/VM", "getNanoTimeAdjustment") => native!(|_, base: i64| {
@@ -45,20 +56,25 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
         }),
         ("jdk/internal/misc/VM", "latestUserDefinedLoader0") => native!(|t| {
             let classes = t.activations().map(|frame| frame.method.class);
-            let mut callers = classes.filter(|class| !class.extends_boot_class("jdk/internal/reflect/MagicAccessorImpl"));
+            let mut callers =
+                classes.filter(|class| !class.extends_boot_class("jdk/internal/reflect/MagicAccessorImpl"));
             callers.find(|class| !class.loader.is_privileged()).map_or(Handle::NULL, |class| class.loader.handle())
         }),
         ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => native!(|_| true),
 
         // There is no class data archive, so the JDK builds everything itself.
-        ("jdk/internal/misc/CDS", "isDumpingClassList0" | "isDumpingArchive0" | "isSharingEnabled0") => native!(|_| false),
+        ("jdk/internal/misc/CDS", "isDumpingClassList0" | "isDumpingArchive0" | "isSharingEnabled0") => {
+            native!(|_| false)
+        }
         ("jdk/internal/misc/CDS", "getRandomSeedForDumping") => native!(|_| 0i64),
         ("jdk/internal/misc/CDS", "initializeFromArchive") => nothing(),
 
         // Nothing outside the process can read the counters, so plain buffers serve.
         ("jdk/internal/perf/Perf", "createLong") => native!(|t| ALLOCATE_BUFFER.call(t, &[8.into()])?),
         ("jdk/internal/perf/Perf", "highResFrequency") => native!(|_| NANOS_PER_SECOND),
-        ("jdk/internal/perf/Perf" | "jdk/internal/misc/CDS" | "jdk/internal/misc/ScopedMemoryAccess", _) => unsupported(),
+        ("jdk/internal/perf/Perf" | "jdk/internal/misc/CDS" | "jdk/internal/misc/ScopedMemoryAccess", _) => {
+            unsupported()
+        }
         _ => return None,
     })
 }

@@ -15,10 +15,13 @@ pub fn implement(name: &str) -> Option<Implementation> {
         "isAlive" => native!(|t, this: Handle| threads::state_of(t, this).is_some()),
         "yield" => native!(|t| t.stopped(std::thread::yield_now)),
         "sleep" => native!(|t, millis: i64| {
-            let millis = u64::try_from(millis).map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "timeout value is negative"))?;
+            let millis =
+                u64::try_from(millis).map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "timeout value is negative"))?;
             t.sleep(Duration::from_millis(millis))?
         }),
-        "interrupt0" => native!(|t, this: Handle| threads::state_of(t, this).into_iter().for_each(|state| state.interrupt())),
+        "interrupt0" => {
+            native!(|t, this: Handle| threads::state_of(t, this).into_iter().for_each(|state| state.interrupt()))
+        }
         "holdsLock" => native!(|t, object: Handle| {
             let object = object.non_null(t)?;
             t.holds_lock(object)

@@ -14,34 +14,55 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
     if method.descriptor.starts_with(b"(Ljava/lang/Object;J") {
         let exchanged = name.strip_prefix("compareAndExchange").and(method.result_kind());
         if let Some(kind) = exchanged {
-            return Some(Implementation::Native(Box::new(move |t, _, arguments| Ok(Value::Prim(exchange(t, arguments, kind).unwrap_or_else(|found| found))))));
+            return Some(Implementation::Native(Box::new(move |t, _, arguments| {
+                Ok(Value::Prim(exchange(t, arguments, kind).unwrap_or_else(|found| found)))
+            })));
         }
         if let Some((access, kind)) = jdk17::unsafe_access(name) {
-            return Some(Implementation::Native(Box::new(move |t, _, arguments| Ok(Value::Prim(perform(t, arguments, access, kind))))));
+            return Some(Implementation::Native(Box::new(move |t, _, arguments| {
+                Ok(Value::Prim(perform(t, arguments, access, kind)))
+            })));
         }
     }
     Some(match name {
         "loadFence" | "storeFence" | "fullFence" => native!(|_| fence(SeqCst)),
-        "objectFieldOffset0" | "staticFieldOffset0" => native!(|t, _: Handle, field: Handle| i64::from(reflect::field_of(t, field)?.offset)),
+        "objectFieldOffset0" | "staticFieldOffset0" => {
+            native!(|t, _: Handle, field: Handle| i64::from(reflect::field_of(t, field)?.offset))
+        }
         "objectFieldOffset1" => native!(|t, _: Handle, class: Handle, name: Handle| {
             let offset = class.as_class(t)?.field_offset(&name.obj(t).string_mutf8());
             offset.ok_or_else(|| t.throw_bare(errors::INTERNAL))? as i64
         }),
         "staticFieldBase0" => native!(|t, _: Handle, field: Handle| reflect::field_of(t, field)?.class),
-        "arrayBaseOffset0" => native!(|t, _: Handle, class: Handle| array_class(t, class).map(|_| layout::ARRAY_DATA as i32)?),
-        "arrayIndexScale0" => native!(|t, _: Handle, class: Handle| array_class(t, class)?.element_kind().size() as i32),
+        "arrayBaseOffset0" => {
+            native!(|t, _: Handle, class: Handle| array_class(t, class).map(|_| layout::ARRAY_DATA as i32)?)
+        }
+        "arrayIndexScale0" => {
+            native!(|t, _: Handle, class: Handle| array_class(t, class)?.element_kind().size() as i32)
+        }
         "shouldBeInitialized0" => native!(|t, _: Handle, class: Handle| !class.as_class(t)?.is_initialized()),
         "ensureClassInitialized0" => native!(|t, _: Handle, class: Handle| class.as_class(t)?.initialize(t)?),
         "allocateInstance" => native!(|t, _: Handle, class: Handle| {
             let class = class.as_class(t)?;
             if !class.is_instantiable() {
-                let error = if class == jdk17::CLASS.get(t)? { "java/lang/IllegalAccessException" } else { "java/lang/InstantiationException" };
+                let error = if class == jdk17::CLASS.get(t)? {
+                    "java/lang/IllegalAccessException"
+                } else {
+                    "java/lang/InstantiationException"
+                };
                 return Err(t.throw(error, class.java_name()));
             }
             class.initialize(t)?;
             t.new_object(class)?
         }),
-        "defineClass0" => native!(|t, _: Handle, name: Handle, array: Handle, start: i32, length: i32, loader: Handle, domain: Handle| {
+        "defineClass0" => native!(|t,
+                                   _: Handle,
+                                   name: Handle,
+                                   array: Handle,
+                                   start: i32,
+                                   length: i32,
+                                   loader: Handle,
+                                   domain: Handle| {
             let bytes = class_loader::bytes_of(t, array, start, length)?;
             class_loader::define(t, loader, name, bytes, domain, Handle::NULL)?
         }),
@@ -58,7 +79,9 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
             })
         }),
         "unpark" => native!(|t, _: Handle, thread: Handle| {
-            if threads::CLASS.is_instance(t, thread)? && let Some(state) = threads::state_of(t, thread) {
+            if threads::CLASS.is_instance(t, thread)?
+                && let Some(state) = threads::state_of(t, thread)
+            {
                 state.unpark();
             }
         }),
@@ -67,7 +90,9 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
 }
 
 fn array_class(t: &mut Thread, class: Handle) -> Result<&'static Class> {
-    Some(class.as_class(t)?).filter(|class| class.component().is_some()).ok_or_else(|| t.throw_bare("java/io/InvalidClassException"))
+    Some(class.as_class(t)?)
+        .filter(|class| class.component().is_some())
+        .ok_or_else(|| t.throw_bare("java/io/InvalidClassException"))
 }
 
 /// The address that the object and the offset, arguments 1 and 2, name. A reference stored there gets its card marked.
