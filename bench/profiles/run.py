@@ -93,7 +93,10 @@ def profile(rng: random.Random, records: list[bytes]) -> bytes:
         classes += struct.pack(f"<{len(types) + 2}H", index, len(types), *deltas(types))
         record = rng.choice(records)
         methods += struct.pack("<HI", index, len(record)) + record
-    sections = [(0, dex_files, 0), *((kind, zlib.compress(data, 1), len(data)) for kind, data in [(2, classes), (3, methods)])]
+    sections = [
+        (0, dex_files, 0),
+        *((kind, zlib.compress(data, 1), len(data)) for kind, data in [(2, classes), (3, methods)]),
+    ]
     head, body = b"pro\x00015\x00" + struct.pack("<I", len(sections)), b""
     for kind, data, inflated in sections:
         head += struct.pack("<4I", kind, 12 + 16 * len(sections) + len(body), len(data), inflated)
@@ -121,7 +124,13 @@ def bench_merge(release: Path, scratch: Path, with_sites: bool) -> bool:
             "merge 1,000": [*merge, few],
             "merge 1,000 --jobs 1": [*merge, few, "--jobs", "1"],
             "merge 1,000 --min-share 0.6": [*merge, few, "--min-share", "0.6"],
-            "profman, 1,000": [release / "grimsey", "profman", *flags, "--reference-profile-file=reference.prof", "--force-merge"],
+            "profman, 1,000": [
+                release / "grimsey",
+                "profman",
+                *flags,
+                "--reference-profile-file=reference.prof",
+                "--force-merge",
+            ],
             "merge 10,000": [*merge, many],
         },
         scratch,
@@ -147,7 +156,9 @@ def fetch_apk(scratch: Path) -> Path:
 def bench_build(release: Path, scratch: Path, apk: Path) -> bool:
     print(f"Building from {RULES} rules on {apk.name}")
     (scratch / "all.txt").write_text("HSPL**->**(**)**\nL**;\n")
-    everything = subprocess.check_output([release / "grimsey", "profgen", "print", "-p", "all.txt", "-a", apk], cwd=scratch)
+    everything = subprocess.check_output(
+        [release / "grimsey", "profgen", "print", "-p", "all.txt", "-a", apk], cwd=scratch
+    )
     (scratch / "rules.txt").write_bytes(b"\n".join(random.Random(1).sample(everything.splitlines(), RULES)))
     unzip, build = compare(
         {
@@ -161,7 +172,9 @@ def bench_build(release: Path, scratch: Path, apk: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--release", type=Path, default=Path(__file__).parents[2] / "target/release", help="Cargo's output folder")
+    parser.add_argument(
+        "--release", type=Path, default=Path(__file__).parents[2] / "target/release", help="Cargo's output folder"
+    )
     parser.add_argument("--apk", type=Path, help=f"the 16-DEX APK of the npm package {APK_PACKAGE}")
     options = parser.parse_args()
     release = options.release.resolve()

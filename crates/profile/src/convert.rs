@@ -179,7 +179,8 @@ impl<'a> Conversion<'a> {
                 self.losses.inline_caches += 1;
                 continue;
             }
-            let converted = cache.map(|receiver| self.receiver(dex, &entry.id, receiver));
+            let mut converted = InlineCache::default();
+            converted.merge_renamed(cache, |receiver| self.receiver(dex, &entry.id, receiver));
             self.losses.receivers += usize::from(converted == InlineCache::MissingTypes && converted != *cache);
             sites.push((site, converted));
         }

@@ -19,13 +19,24 @@ pub(crate) fn is_name_char(c: char) -> bool {
         || matches!(c, '\u{a0}'..='\u{200a}' | '\u{2010}'..='\u{2027}' | '\u{202f}'..='\u{ffef}' | '\u{10000}'..)
 }
 
+/// The usual case of [`is_name_char`], which is worth telling at a glance.
+pub(crate) fn is_plain_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() | (byte == b'$') | (byte == b'_')
+}
+
+fn is_class_name(name: &str) -> bool {
+    let is_plain = name.bytes().fold(true, |plain, byte| plain & (is_plain_name_byte(byte) | (byte == b'/')));
+    let has_empty_part = name.is_empty() || name.starts_with('/') || name.ends_with('/') || name.contains("//");
+    !has_empty_part && (is_plain || name.chars().all(|c| c == '/' || is_name_char(c)))
+}
+
 /// Whether `text` is exactly one type descriptor.
 pub fn is_valid(text: &str) -> bool {
     let element = text.trim_start_matches('[');
     let dimensions = text.len() - element.len();
     dimensions <= 255
         && match class_name(element) {
-            Some(name) => name.split('/').all(|part| !part.is_empty() && part.chars().all(is_name_char)),
+            Some(name) => is_class_name(name),
             None => PRIMITIVES.iter().any(|primitive| primitive.0 == element) && (element != "V" || dimensions == 0),
         }
 }

@@ -14,16 +14,20 @@ impl IndexSet {
         self.insert_word(index / 64, 1 << (index % 64));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert_word(&mut self, number: u16, bits: u64) {
         match self.words.last_mut() {
             Some(last) if last.0 == number => last.1 |= bits,
             _ if bits == 0 => {}
-            Some(last) if last.0 > number => match self.position(number) {
-                Ok(at) => self.words[at].1 |= bits,
-                Err(at) => self.words.insert(at, (number, bits)),
-            },
+            Some(last) if last.0 > number => self.insert_earlier_word(number, bits),
             _ => self.words.push((number, bits)),
+        }
+    }
+
+    fn insert_earlier_word(&mut self, number: u16, bits: u64) {
+        match self.position(number) {
+            Ok(at) => self.words[at].1 |= bits,
+            Err(at) => self.words.insert(at, (number, bits)),
         }
     }
 
@@ -82,5 +86,32 @@ impl FromIterator<u16> for IndexSet {
         let mut set = Self::default();
         indexes.into_iter().for_each(|index| set.insert(index));
         set
+    }
+}
+
+/// Collects indexes that mostly ascend. Whether one starts a new word is a coin toss, so no branch depends on it.
+pub(crate) struct Collector {
+    words: Vec<(u16, u64)>,
+    at: usize,
+    current: (u16, u64),
+}
+
+impl Collector {
+    /// Has room for `count` indexes, or for any number if they ascend.
+    pub fn new(count: usize, ascending: bool) -> Self {
+        let words = if ascending { count.min(usize::from(u16::MAX / 64)) } else { count };
+        Self { words: vec![(0, 0); words + 1], at: 0, current: (0, 0) }
+    }
+
+    #[inline]
+    pub fn push(&mut self, index: u16) {
+        let is_new = index / 64 != self.current.0;
+        self.at += usize::from(is_new);
+        self.current = (index / 64, std::hint::select_unpredictable(is_new, 0, self.current.1) | 1 << (index % 64));
+        self.words[self.at] = self.current;
+    }
+
+    pub fn add_to(self, set: &mut IndexSet) {
+        self.words[..=self.at].iter().for_each(|&(number, bits)| set.insert_word(number, bits));
     }
 }

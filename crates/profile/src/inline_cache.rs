@@ -81,20 +81,23 @@ impl InlineCache {
 
     /// Adds what `other` saw. Both must number their DEX files alike.
     pub(crate) fn merge(&mut self, other: &Self) {
-        match other {
-            _ if matches!(self, Self::MissingTypes) => {}
-            Self::Types(receivers) => receivers.iter().for_each(|&receiver| self.add(receiver)),
-            _ => *self = *other,
-        }
+        self.merge_renamed(other, Some);
     }
 
-    /// Renames each receiver. One that has no new name makes the site miss types.
-    pub(crate) fn map(&self, rename: impl FnMut(TypeRef) -> Option<TypeRef>) -> Self {
-        match self {
-            Self::Types(known) => {
-                known.iter().copied().map(rename).collect::<Option<_>>().unwrap_or(Self::MissingTypes)
+    /// Adds what `other` saw, under new names. A receiver that has none makes the site miss types.
+    pub(crate) fn merge_renamed(&mut self, other: &Self, mut rename: impl FnMut(TypeRef) -> Option<TypeRef>) {
+        match other {
+            _ if matches!(self, Self::MissingTypes) => {}
+            Self::Types(receivers) => {
+                for &receiver in receivers.iter() {
+                    let Some(renamed) = rename(receiver) else {
+                        *self = Self::MissingTypes;
+                        return;
+                    };
+                    self.add(renamed);
+                }
             }
-            _ => *self,
+            _ => *self = *other,
         }
     }
 }

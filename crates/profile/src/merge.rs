@@ -139,7 +139,7 @@ impl DexProfile {
         }
         self.planes.iter_mut().zip(&other.planes).for_each(|(ours, theirs)| ours.union(theirs));
         for (&site, cache) in &other.sites {
-            self.sites.entry(site).or_default().merge(&cache.map(|receiver| places.apply(receiver)));
+            self.sites.entry(site).or_default().merge_renamed(cache, |receiver| places.apply(receiver));
         }
     }
 }

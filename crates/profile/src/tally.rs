@@ -1,6 +1,8 @@
 //! Merging by vote: counts how many runs saw each class, flag and receiver.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::flags::FLAG_COUNT;
 use crate::index_set::{IndexSet, set_bits};

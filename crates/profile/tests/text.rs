@@ -1,6 +1,6 @@
 //! Rules and mappings.
 
-use grimsey_profile::{Dialect, Direction, LossReason, Mapping, Rule, RuleSet, files};
+use grimsey_profile::{App, Dialect, Direction, LossReason, Mapping, Rule, RuleSet, files};
 
 const RULES: &str = include_str!("data/rules.txt");
 const MAPPING: &str = include_str!("data/mapping.txt");
@@ -127,4 +127,13 @@ fn a_bad_mapping_names_its_line() {
     ] {
         assert_eq!(Mapping::parse(text).unwrap_err().to_string(), expected);
     }
+}
+
+#[test]
+fn the_app_puts_right_a_signature_that_the_mapping_does_not_record() {
+    let mut app = App::from_bytes("shop.apk", include_bytes!("data/shop.apk")).unwrap();
+    app.set_mapping(Mapping::parse("old.Calls -> shop.Calls:\n 1:1:long next(int,boolean):5:5 -> noCalls").unwrap());
+    let original = rules("HLold/Calls;->next(IZ)J");
+    assert_eq!(app.expand(&original), std::slice::from_ref(&original));
+    assert_eq!(app.mapping().rule(Direction::ToObfuscated, &original[0]).to_string(), "HLshop/Calls;->noCalls(I)I");
 }

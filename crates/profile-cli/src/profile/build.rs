@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use grimsey_profile::{Builder, Keys, Metadata, Version, files};
+use grimsey_profile::{Builder, Keys, Metadata, Rule, Version, files};
 
 use super::input::{AppArgs, Input, metadata_of, profile_of, require_dex_files, require_same_build};
 use super::output::{Kind, OutputArgs, Written};
-use super::warn;
+use super::{joined, warn};
 
 #[derive(clap::Args)]
 #[command(
@@ -23,9 +23,9 @@ pub struct Args {
     out: OutputArgs,
 }
 
-pub fn run(args: &Args) -> Result<Written> {
+fn read_rules(paths: &[PathBuf]) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
-    for path in &args.rules {
+    for path in paths {
         match Input::open(path)? {
             Input::Rules(more) => rules.extend(more),
             Input::Binary(_) => {
@@ -33,7 +33,17 @@ pub fn run(args: &Args) -> Result<Written> {
             }
         }
     }
-    let app = args.app.open()?.context("building a profile needs its app: add --apk")?;
+    Ok(rules)
+}
+
+pub fn run(args: &Args) -> Result<Written> {
+    // One DEX file usually outweighs the rest, which leaves a core free for the rules.
+    let (app, rules) = std::thread::scope(|scope| {
+        let rules = scope.spawn(|| read_rules(&args.rules));
+        (args.app.open(), joined(rules))
+    });
+    let rules = rules?;
+    let app = app?.context("building a profile needs its app: add --apk")?;
     require_dex_files(&app)?;
     let (version, keys) = match (args.out.version(), args.out.kind()) {
         (None, Kind::Prof) => (Version::V010, Keys::Packaged),

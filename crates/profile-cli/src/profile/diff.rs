@@ -58,7 +58,7 @@ impl Cause {
             Self::Flags => "the flags: the same methods have other flags",
             Self::InlineCaches => "the inline caches: the same methods saw other receivers",
             Self::Version => "the version: they are in different formats",
-            Self::Keys => "the keys: the same DEX files have other names",
+            Self::Keys => "the keys: the same DEX files are named or listed differently",
             Self::Metadata => "the metadata: the .profm parts differ",
             Self::Order => "the order: the same things are listed in another order",
             Self::Compression => "the compression: the same data is compressed or laid out differently",
@@ -321,7 +321,7 @@ impl Difference {
 fn hidden_cause(a: &Profile, b: &Profile) -> Cause {
     let (a, b) = (a.sorted(), b.sorted());
     if a.dex_files().map(|entry| entry.id()).ne(b.dex_files().map(|entry| entry.id())) {
-        Cause::Dex
+        Cause::Keys
     } else if a.version() >= Version::V012 && a.dex_files().zip(b.dex_files()).any(|(a, b)| a.methods().ne(b.methods()))
     {
         Cause::Flags

@@ -70,6 +70,9 @@ impl AppArgs {
         ensure!(!app.is_empty(), "{}: there are no classes in it", base.display());
         if let Some(path) = &self.mapping {
             app.set_mapping(Mapping::open(path)?);
+            if app.mapping().is_empty() {
+                super::warn(format_args!("{}: the mapping lists no class", path.display()));
+            }
         }
         Ok(Some(app))
     }

@@ -144,10 +144,7 @@ impl Job<'_> {
         let threads = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(runs);
         let totals: Vec<_> = std::thread::scope(|scope| {
             let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
+            workers.into_iter().map(super::joined).collect()
         });
         progress.finish_and_clear();
         totals.into_iter().try_fold(Total::default(), |all, total| all.merge(total?))

@@ -75,6 +75,10 @@ fn finish(report: Result<impl Report>, json: bool) -> Result<ExitCode> {
     Ok(u8::from(report.found_fault()).into())
 }
 
+fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 fn warn(message: impl Display) {
     crate::complain(format_args!("warning: {message}"));
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use grimsey_profile::{Artifact, Direction, Loss, Mapping, Metadata, Rule, RuleSet, Version};
 use serde::Serialize;
 
@@ -85,12 +85,17 @@ fn remap_rules(args: &Args, rules: &[Rule]) -> Result<Remapped> {
         "--old-apk and --old-mapping are for binary profiles"
     );
     let mapping = match &args.new.mapping {
-        Some(path) => Mapping::open(path)?,
-        None => {
-            let bundled = args.new.open()?.map(|app| app.mapping().clone()).filter(|mapping| !mapping.is_empty());
-            bundled.context("remapping rules needs --mapping, or an app bundle that has one")?
-        }
+        Some(path) if args.new.apk.is_empty() => Mapping::open(path)?,
+        _ => args
+            .new
+            .open()?
+            .context("remapping rules needs --mapping, or an app bundle that has one")?
+            .mapping()
+            .clone(),
     };
+    if let Some(source) = args.new.mapping.as_ref().or(args.new.apk.first()).filter(|_| mapping.is_empty()) {
+        bail!("{}: there is no mapping of any class in it", source.display());
+    }
     let direction = match args.to {
         Side::Obfuscated => Direction::ToObfuscated,
         Side::Original => Direction::ToOriginal,

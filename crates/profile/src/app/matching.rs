@@ -1,9 +1,9 @@
 //! Finds what each rule matches, in one pass over the app's classes.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::App;
-use crate::text::{MethodPattern, Pattern};
+use crate::text::{MethodPattern, Pattern, has_wildcard};
 use crate::{Direction, Rule};
 
 /// A class or method that a rule matches, under its name from before R8.
@@ -30,9 +30,9 @@ pub(crate) enum Target {
     Undefined,
 }
 
-struct Member<'a> {
+pub(super) struct Member<'a> {
     index: u16,
-    text: &'a str,
+    pub text: &'a str,
     has_code: bool,
 }
 
@@ -49,7 +49,10 @@ impl App {
     }
 
     /// Visits each class with its DEX file's position, its type index, its descriptor and its methods.
-    fn for_each_class(&self, mut visit: impl FnMut(Option<usize>, u16, &str, &mut dyn Iterator<Item = Member<'_>>)) {
+    pub(super) fn for_each_class(
+        &self,
+        mut visit: impl FnMut(Option<usize>, u16, &str, &mut dyn Iterator<Item = Member<'_>>),
+    ) {
         for (position, dex) in self.dex_files.iter().enumerate() {
             for class in dex.class_defs() {
                 let member =
@@ -125,7 +128,9 @@ impl<'r> RuleIndex<'r> {
         let mut index = Self { rules, ..Self::default() };
         for (position, rule) in rules.iter().enumerate() {
             let element = rule.class.trim_start_matches('[');
-            if let Some(first) = rule.class.find(['*', '?']) {
+            if has_wildcard(&rule.class)
+                && let Some(first) = rule.class.find(['*', '?'])
+            {
                 let folder = &rule.class[..rule.class[..first].rfind('/').map_or(0, |slash| slash + 1)];
                 index.wild.entry(folder).or_default().push((position, Pattern::new(&rule.class)));
             } else if element.len() == 1 {
@@ -152,7 +157,7 @@ impl<'r> RuleIndex<'r> {
                     candidates.class.push(rule);
                     candidates.with_code.push(rule);
                 }
-                Some(method) if method.contains(['*', '?']) => candidates.wild.push((rule, MethodPattern::new(method))),
+                Some(method) if has_wildcard(method) => candidates.wild.push((rule, MethodPattern::new(method))),
                 Some(method) => candidates.exact.push((method, rule)),
             }
         }

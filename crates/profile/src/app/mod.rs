@@ -76,8 +76,10 @@ impl App {
         &self.mapping
     }
 
-    /// Makes rules speak of the names from before R8.
-    pub fn set_mapping(&mut self, mapping: Mapping) {
+    /// Makes rules speak of the names from before R8. Signatures that an older R8 changed without saying so in the
+    /// mapping are put right from the app.
+    pub fn set_mapping(&mut self, mut mapping: Mapping) {
+        self.for_each_class(|_, _, class, members| mapping.reconcile(class, members.map(|member| member.text)));
         self.mapping = mapping;
     }
 
@@ -151,8 +153,8 @@ impl App {
             self.read_dex_files(archive, &format!("{module}/dex/"), split.as_deref(), budget)?;
         }
         if let Some(bytes) = read_entry(archive, BUNDLE_MAPPING, MAX_CODE_SIZE)? {
-            self.mapping =
-                Mapping::parse(&files::text(&bytes)).map_err(|error| error.in_file(BUNDLE_MAPPING).in_file(name))?;
+            let mapping = Mapping::parse(&files::text(&bytes));
+            self.set_mapping(mapping.map_err(|error| error.in_file(BUNDLE_MAPPING).in_file(name))?);
         }
         Ok(())
     }

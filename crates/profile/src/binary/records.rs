@@ -1,6 +1,7 @@
 //! The hot list and the flag bitmap, which all versions from 005 and 009 share.
 
 use super::stream::{Coding, Indexes, Put, Reader};
+use crate::index_set::Collector;
 use crate::{DexProfile, Flags, InlineCache, Result, TypeRef};
 
 const MISSING_TYPES: u8 = 6;
@@ -14,10 +15,11 @@ pub(super) fn read_hot_list(
     mut read_types: impl FnMut(&mut Reader<'_>, u8) -> Result<InlineCache>,
 ) -> Result<()> {
     let mut methods = Indexes::new(coding, "method", entry.id.method_ids);
+    let mut hot = Collector::new(list.len() / 2, coding != Coding::Absolute);
     let mut sites = Vec::new();
     while !list.is_empty() {
         let method = methods.next(&mut list)?;
-        entry.planes[0].insert(method);
+        hot.push(method);
         for _ in 0..list.u16()? {
             let pc = list.u16()?;
             let cache = match list.u8()? {
@@ -27,7 +29,9 @@ pub(super) fn read_hot_list(
             };
             sites.push(((method, pc), cache));
         }
+        methods.read_plain_methods(&mut list, &mut hot);
     }
+    hot.add_to(&mut entry.planes[0]);
     entry.add_sites(sites);
     Ok(())
 }

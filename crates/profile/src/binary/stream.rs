@@ -6,7 +6,7 @@ use flate2::Compression;
 use flate2::bufread::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 
-use crate::index_set::IndexSet;
+use crate::index_set::{Collector, IndexSet};
 use crate::{Error, Place, Result};
 
 /// A cursor over part of a file, or of data inflated from it.
@@ -252,9 +252,35 @@ impl Indexes {
         if index >= self.len || index < self.floor {
             return Err(self.refuse(index, reader));
         }
+        self.advance(index);
+        Ok(index as u16)
+    }
+
+    /// Hurries through the hot methods that have no call sites, and stops before anything else.
+    #[inline(never)]
+    pub fn read_plain_methods(&mut self, reader: &mut Reader<'_>, found: &mut Collector) {
+        if self.coding == Coding::Absolute {
+            return;
+        }
+        let (mut last, len, mut rest) = (self.last, self.len, reader.rest);
+        while let Some((record, after)) = rest.split_first_chunk() {
+            // The count of sites is the upper half, so one that is not zero puts the step out of range.
+            let step = u32::from_le_bytes(*record);
+            if step == 0 || step >= len - last {
+                break;
+            }
+            (last, rest) = (last + step, after);
+            found.push(last as u16);
+        }
+        if last != self.last {
+            self.advance(last);
+        }
+        reader.rest = rest;
+    }
+
+    fn advance(&mut self, index: u32) {
         self.last = if self.coding == Coding::Absolute { 0 } else { index };
         self.floor = if self.coding == Coding::StrictDeltas { index + 1 } else { 0 };
-        Ok(index as u16)
     }
 
     #[cold]

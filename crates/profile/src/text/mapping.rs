@@ -1,8 +1,10 @@
 //! Names before and after R8 or ProGuard.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::app::ClassFile;
 use crate::{App, Result, descriptor, files};
@@ -96,6 +98,34 @@ impl Mapping {
         let Some((name, parameters, result)) = descriptor::split_method(method) else { return method.to_owned() };
         let parameters: String = descriptor::split(parameters).map(|part| self.class(direction, part)).collect();
         format!("{name}({parameters}){}", self.class(direction, result))
+    }
+
+    /// Corrects one class's method signatures from the `actual` methods of the shipped class.
+    ///
+    /// Before mapping version 2.2, R8 changed parameters and results without recording it. Where a new name is left with
+    /// one method that the mapping does not list and one line that fits no method, those two are the same.
+    pub(crate) fn reconcile<'a>(&mut self, class: &str, actual: impl Iterator<Item = &'a str>) {
+        let [forward, backward] = &mut self.tables;
+        let Some(listed) = backward.methods.get_mut(class) else { return };
+        let actual: HashSet<&str> = actual.collect();
+        let unlisted = actual.iter().copied().filter(|&method| !listed.contains_key(method));
+        let unused = listed.keys().map(String::as_str).filter(|method| !actual.contains(method));
+        let mut by_name: BTreeMap<&str, [Vec<String>; 2]> = BTreeMap::new();
+        for (side, method) in unlisted.map(|method| (0, method)).chain(unused.map(|method| (1, method))) {
+            by_name.entry(method.split('(').next().unwrap_or(method)).or_default()[side].push(method.to_owned());
+        }
+        for [unlisted, unused] in by_name.into_values().collect::<Vec<_>>() {
+            if let ([real], [guessed]) = (&unlisted[..], &unused[..])
+                && let Some(original) = listed.remove(guessed)
+            {
+                forward
+                    .methods
+                    .entry(original.0.clone())
+                    .or_default()
+                    .insert(original.1.clone(), (class.to_owned(), real.clone()));
+                listed.insert(real.clone(), original);
+            }
+        }
     }
 
     /// The classes and methods on the side that `direction` starts from, to match wildcards against.

@@ -10,7 +10,7 @@
 //!
 //! Lines that share a range and a new name are one stack of inlined frames, and only the last is a method of the app.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Direction, Mapping, error_at, trim};
 use crate::{Result, descriptor, files};
@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
     fn class(&mut self, old: &'a str, new: &'a str) -> Result<(), Fault<'a>> {
         check_name(old).and(check_name(new))?;
         self.holder = Some((old, new));
-        self.seen.clear();
+        self.seen = HashMap::default();
         let (original, renamed) = (descriptor::from_java(old), descriptor::from_java(new));
         if new.starts_with(REMOVED_CLASS) {
             self.mapping.removed.insert(original);

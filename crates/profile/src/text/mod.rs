@@ -8,7 +8,7 @@ mod rule_parser;
 mod rule_set;
 
 pub use self::mapping::{Direction, Mapping};
-pub(crate) use self::pattern::{MethodPattern, Pattern};
+pub(crate) use self::pattern::{MethodPattern, Pattern, has_wildcard};
 pub use self::rule::{CallGroup, Rule, Seen};
 pub use self::rule_parser::Dialect;
 pub use self::rule_set::RuleSet;

@@ -8,6 +8,10 @@ pub(crate) struct Pattern<'a> {
     rest: &'a [u8],
 }
 
+pub(crate) fn has_wildcard(text: &str) -> bool {
+    text.bytes().fold(false, |found, byte| found | (byte == b'*') | (byte == b'?'))
+}
+
 fn question_mark_takes(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'<' | b'>' | b'[' | b']')
 }

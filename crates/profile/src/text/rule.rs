@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{MethodPattern, Pattern};
+use super::{MethodPattern, Pattern, has_wildcard};
 use crate::Flags;
 
 pub(super) const MISSING_TYPES: &str = "missing_types";
@@ -67,7 +67,7 @@ impl Rule {
 
     /// Whether the rule can match more than one class or method.
     pub fn has_wildcard(&self) -> bool {
-        self.class.contains(['*', '?']) || self.method.as_ref().is_some_and(|method| method.contains(['*', '?']))
+        has_wildcard(&self.class) || self.method.as_deref().is_some_and(has_wildcard)
     }
 
     /// Whether the rule matches a class or, given its `name(parameters)result`, a method.

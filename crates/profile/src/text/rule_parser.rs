@@ -1,7 +1,7 @@
 //! Reads rules.
 
 use super::rule::{MEGAMORPHIC_TYPES, MISSING_TYPES};
-use super::{error_at, trim};
+use super::{error_at, has_wildcard, trim};
 use crate::{CallGroup, Error, Flags, Result, Rule, Seen, descriptor, files};
 
 const MAX_LINE_LEN: usize = 1 << 20;
@@ -37,7 +37,7 @@ impl Rule {
             return Ok(None);
         }
         let parser = Parser { line, number, dialect };
-        if text.len() > MAX_LINE_LEN || text.len() > MAX_WILDCARD_RULE_LEN && text.contains(['*', '?']) {
+        if text.len() > MAX_LINE_LEN || text.len() > MAX_WILDCARD_RULE_LEN && has_wildcard(text) {
             let cause = format!("a rule has at most {MAX_LINE_LEN} bytes, or {MAX_WILDCARD_RULE_LEN} with wildcards");
             return Err(parser.error(text, cause));
         }
@@ -97,8 +97,8 @@ impl Parser<'_> {
         }
         let end = text.find(';').map_or(text.len(), |semicolon| semicolon + 1);
         let (class, rest) = text.split_at(text[..end].find("->").unwrap_or(end));
-        self.characters(class, "/;")?;
-        if !class.contains(['*', '?']) && !descriptor::is_valid(class) {
+        self.characters(class, b"/;")?;
+        if !has_wildcard(class) && !descriptor::is_valid(class) {
             let cause = if class.ends_with(';') {
                 "the class name has an empty part"
             } else {
@@ -125,14 +125,14 @@ impl Parser<'_> {
     fn method(&self, text: &str) -> Result<()> {
         let end = &text[text.len()..];
         let (name, rest) = text.split_once('(').map_or((text, None), |(name, rest)| (name, Some(rest)));
-        self.characters(name, "<>")?;
+        self.characters(name, b"<>")?;
         let rest = rest.ok_or_else(|| self.error(end, "expected '(' after the method's name"))?;
         let (parameters, result) =
             rest.split_once(')').ok_or_else(|| self.error(end, "expected ')' after the parameters"))?;
         if name.is_empty() || result.is_empty() {
             return Err(self.error(if name.is_empty() { name } else { end }, "a method needs a name and a return type"));
         }
-        self.characters(parameters, "/;[")?;
+        self.characters(parameters, b"/;[")?;
         // A space inside a class name is followed by the ';' that ends it.
         let ends_here = |&(at, c): &(usize, char)| {
             c.is_whitespace() && !(result[..at].contains('L') && !result[..at].contains(';') && result.ends_with(';'))
@@ -140,9 +140,9 @@ impl Parser<'_> {
         if let Some((at, _)) = result.char_indices().find(|&(_, c)| c.is_whitespace()).filter(ends_here) {
             return Err(self.error(result[at..].trim_start(), "unexpected text after the method rule"));
         }
-        self.characters(result, "/;[")?;
+        self.characters(result, b"/;[")?;
         if self.dialect == Dialect::Any {
-            let exact = |part: &str| !part.contains(['*', '?']);
+            let exact = |part: &str| !has_wildcard(part);
             let types = descriptor::split(parameters).filter(|_| exact(parameters));
             types.chain(Some(result).filter(|_| exact(result))).try_for_each(|part| self.descriptor(part).map(drop))?;
         }
@@ -150,14 +150,18 @@ impl Parser<'_> {
     }
 
     /// Checks that `part` has only the characters of names, wildcards, and `also`.
-    fn characters(&self, part: &str, also: &str) -> Result<()> {
+    fn characters(&self, part: &str, also: &[u8]) -> Result<()> {
         let allowed = |at: usize, c: char| match c {
             '*' | '?' => self.dialect != Dialect::Profman,
             // DEX 040 allows spaces in names, but one at the edge of a name is a slip.
             ' ' => self.dialect != Dialect::Profgen && at > 0 && !matches!(&part[at + 1..], "" | ";"),
-            _ => descriptor::is_name_char(c) || also.contains(c),
+            _ => descriptor::is_name_char(c) || u8::try_from(c).is_ok_and(|byte| also.contains(&byte)),
         };
-        match part.char_indices().find(|&(at, c)| !c.is_ascii_alphanumeric() && !allowed(at, c)) {
+        let is_usual = |byte| descriptor::is_plain_name_byte(byte) | (byte == also[0]) | (byte == also[1]);
+        if part.bytes().fold(true, |usual, byte| usual & is_usual(byte)) {
+            return Ok(());
+        }
+        match part.char_indices().find(|&(at, c)| !allowed(at, c)) {
             None => Ok(()),
             Some((at, char::REPLACEMENT_CHARACTER)) => Err(self.error(&part[at..], "the text is not UTF-8")),
             Some((at, c)) => Err(self.error(&part[at..], format!("illegal character {c:?}"))),
