@@ -8,12 +8,16 @@ use std::sync::OnceLock;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_classpath::ClassPath;
 use grimsey_dex::DexFile;
-use grimsey_runtime::{Definition, Handle, Implementation, KnownField, KnownMethod, Loader, Result, Thread, text, vm};
+use grimsey_runtime::jdk17::{CLASS_MODULE, MODULE_LOADER, MODULE_NAME};
+use grimsey_runtime::{
+    Arguments, Definition, Handle, Implementation, KnownField, KnownMethod, Loader, Method, Result, Thread, text, vm,
+};
 
 use crate::library::jdk;
 use crate::loading;
 
 const BUILTIN_LOADER: &str = "jdk/internal/loader/BuiltinClassLoader";
+const APP_LOADER: &[u8] = b"jdk/internal/loader/ClassLoaders$AppClassLoader";
 const URL_PATH: &str = "jdk/internal/loader/URLClassPath";
 
 static LOADER_PATH: KnownField<Handle> = KnownField::new(BUILTIN_LOADER, "ucp");
@@ -38,10 +42,6 @@ static NOTE_PACKAGE: KnownMethod = KnownMethod::new(
     "getNamedPackage",
     "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;",
 );
-static PACKAGES: KnownMethod = KnownMethod::new("java/lang/Module", "getPackages", "()Ljava/util/Set;");
-static EMPTY_SET: KnownMethod = KnownMethod::new("java/util/Set", "of", "()Ljava/util/Set;");
-static OPEN_TO_UNNAMED: KnownMethod =
-    KnownMethod::new("java/lang/Module", "implAddOpensToAllUnnamed", "(Ljava/util/Set;Ljava/util/Set;)V");
 
 pub struct DexPath {
     elements: Vec<DexElement>,
@@ -76,16 +76,24 @@ impl DexPath {
         }
         Ok(DexPath { elements })
     }
+}
 
-    /// Android has no modules, so DEX code may reflect on all of `java.base`.
-    pub fn open_java_base(&self, t: &mut Thread) -> Result<()> {
-        if !self.elements.is_empty() {
-            let base = Loader::boot().named_module(b"java/lang");
-            let (packages, none) = (PACKAGES.call(t, &[base.into()])?, EMPTY_SET.call(t, &[])?);
-            OPEN_TO_UNNAMED.call(t, &[base.into(), packages, none])?;
-        }
-        Ok(())
-    }
+/// What takes the place of `Module.isStaticallyExportedOrOpen`, if anything has to. Android has no modules, so all of
+/// `java.base` is open to a class path that has DEX code.
+pub fn opener() -> Option<Implementation> {
+    static TARGETS: OnceLock<[&Method; 2]> = OnceLock::new();
+    let choose = |t: &mut Thread, method: &'static Method, arguments: Arguments| {
+        let targets = match TARGETS.get() {
+            Some(targets) => *targets,
+            None => [method.original(t)?, method.variant(t, method.descriptor, native!(|_| true))?],
+        };
+        let (module, other) = (arguments.handle(t, 0).get(t), arguments.handle(t, 2).obj(t));
+        let is_class_path = MODULE_NAME.of(other).is_none()
+            && MODULE_LOADER.of(other).is_some_and(|loader| loader.class().name == APP_LOADER);
+        let is_opened = is_class_path && module == Loader::boot().named_module(b"java/lang").get(t);
+        Ok(TARGETS.get_or_init(|| targets)[usize::from(is_opened)])
+    };
+    (!jdk().dex_path.elements.is_empty()).then(|| Implementation::Forward(Box::new(choose)))
 }
 
 /// What takes the place of `BuiltinClassLoader.findClassOnClassPathOrNull`, if anything has to.
@@ -122,8 +130,7 @@ fn find_class(t: &mut Thread, loader: Handle, java_name: Handle) -> Result<Handl
     let def = file.class(index).map_err(|error| t.throw_refusal(&text::display(&name), &error))?;
     let class =
         loading::define(t, def, Definition { domain, ..Definition::new(Loader::of(t, loader), &element.path) })?;
-    let (package, module) =
-        (t.new_string(&text::dotted(class.package()))?, grimsey_runtime::jdk17::CLASS_MODULE.get(t, class.handle()));
+    let (package, module) = (t.new_string(&text::dotted(class.package()))?, CLASS_MODULE.get(t, class.handle()));
     NOTE_PACKAGE.call(t, &[loader.into(), package.into(), module.into()])?;
     Ok(class.handle())
 }

@@ -39,17 +39,28 @@ pub struct Launch {
 
 /// Runs the program and ends the process. Returns only with the reason why the program could not start.
 pub fn launch(launch: Launch, compiler: Box<dyn Compiler>) -> std::result::Result<Infallible, String> {
+    // The first thread's stack has whatever size the shell allows, so `-Xss` needs another.
+    let builder = std::thread::Builder::new().stack_size(Thread::os_stack_size(launch.options.stack_size));
+    let main = builder
+        .spawn(|| run_main(&mut start(launch, compiler)?))
+        .map_err(|error| format!("cannot start the main thread: {error}"))?;
+    main.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Creates the VM and boots the JDK, with the calling thread as its main thread.
+pub fn start(launch: Launch, compiler: Box<dyn Compiler>) -> std::result::Result<Thread, String> {
     let image = Image::open(&launch.jdk).map_err(|error| error.to_string())?;
     let dex_path = DexPath::new(&launch.class_path)?;
     jni::start(launch.jdk.home())?;
     let library = JDK.get_or_init(|| Jdk17 { launch, image, dex_path });
-    let options = &library.launch.options;
-    Vm::create(options.clone(), library, compiler).map_err(|error| format!("cannot start the VM: {error}"))?;
-    // The first thread's stack has whatever size the shell allows, so `-Xss` needs another.
-    let main = std::thread::Builder::new().stack_size(Thread::os_stack_size(options.stack_size)).spawn(run_main_thread);
-    main.map_err(|error| format!("cannot start the main thread: {error}"))?
-        .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    let attached = Vm::create(library.launch.options.clone(), library, compiler).and_then(|()| Thread::attach());
+    let mut t = attached.map_err(|error| format!("cannot start the VM: {error}"))?;
+    match boot::run(&mut t).and_then(|has_booted| if has_booted { open_packages(&mut t) } else { exit(1) }) {
+        Ok(()) => Ok(t),
+        Err(_) => {
+            Err(format!("{}: the JDK failed to start: {}", library.launch.jdk.home().display(), describe_exception(&t)))
+        }
+    }
 }
 
 pub(crate) fn exit(status: i32) -> ! {
@@ -60,16 +71,9 @@ pub(crate) fn exit(status: i32) -> ! {
     std::process::exit(status)
 }
 
-fn run_main_thread() -> std::result::Result<Infallible, String> {
+fn run_main(t: &mut Thread) -> std::result::Result<Infallible, String> {
     let launch = &jdk().launch;
-    let mut thread = Thread::attach().map_err(|error| format!("cannot start the main thread: {error}"))?;
-    let t = &mut thread;
-    match boot::run(t).and_then(|has_booted| if has_booted { open_packages(t) } else { exit(1) }) {
-        Ok(()) => gc::start_stress(t),
-        Err(_) => {
-            return Err(format!("{}: the JDK failed to start: {}", launch.jdk.home().display(), describe_exception(t)));
-        }
-    }
+    gc::start_stress(t);
     let main = find_main(t).map_err(|cause| format!("main class {}: {cause}", launch.main_class))?;
     let outcome = t.scope(|t| {
         let string = STRING.get(t)?;
@@ -89,7 +93,7 @@ fn open_packages(t: &mut Thread) -> Result<()> {
         let package = t.new_string(package)?;
         EXPORT_OR_OPEN.call(t, &[package.into(), (*is_opened).into()])?;
     }
-    jdk().dex_path.open_java_base(t)
+    Ok(())
 }
 
 /// The class that was named, and its `main`, which may be inherited.

@@ -21,4 +21,4 @@ mod reflect;
 mod threads;
 
 pub use assertions::Assertions;
-pub use launch::{Launch, launch};
+pub use launch::{Launch, launch, start};

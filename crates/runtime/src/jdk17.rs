@@ -32,6 +32,7 @@ pub static LOADER_UNNAMED_MODULE: KnownField<Handle> = KnownField::new("java/lan
 pub static LOAD_CLASS: KnownMethod =
     KnownMethod::new("java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
 pub static MODULE_NAME: KnownField<Handle> = KnownField::new("java/lang/Module", "name");
+pub static MODULE_LOADER: KnownField<Handle> = KnownField::new("java/lang/Module", "loader");
 
 pub static STRING_VALUE: KnownField<Handle> = KnownField::new("java/lang/String", "value");
 pub static STRING_CODER: KnownField<u8> = KnownField::new("java/lang/String", "coder");

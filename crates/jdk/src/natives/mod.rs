@@ -51,6 +51,7 @@ pub fn implement(class: &str, name: &str, method: &'static Method) -> Option<Imp
 pub fn replace(class: &str, name: &str, _: &'static Method) -> Option<Implementation> {
     match (class, name) {
         ("jdk/internal/loader/BuiltinClassLoader", "findClassOnClassPathOrNull") => crate::dex_path::class_finder(),
+        ("java/lang/Module", "isStaticallyExportedOrOpen") => crate::dex_path::opener(),
         ("java/security/AccessController", "executePrivileged") => Some(security::execute_privileged()),
         _ => None,
     }

@@ -3,14 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use grimsey_runtime::jdk17::{CLASS_MODULE, MODULE_NAME};
+use grimsey_runtime::jdk17::{CLASS_MODULE, MODULE_LOADER, MODULE_NAME};
 use grimsey_runtime::{Handle, Implementation, KnownField, Loader, Result, Thread, text};
 
 use super::{nothing, system};
 use crate::loading;
 
 pub static VERSION: KnownField<Handle> = KnownField::new("java/lang/Module", "vm.version");
-static LOADER: KnownField<Handle> = KnownField::new("java/lang/Module", "loader");
 
 pub fn implement(name: &str) -> Option<Implementation> {
     Some(match name {
@@ -47,7 +46,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
 }
 
 fn define(t: &mut Thread, module: Handle, packages: &[Vec<u8>]) -> Result<()> {
-    let loader = Loader::of(t, LOADER.get(t, module));
+    let loader = Loader::of(t, MODULE_LOADER.get(t, module));
     let name = MODULE_NAME.of(module.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
     if let Err(taken) = loader.define_module(t, module, packages) {
         let message = format!(

@@ -128,15 +128,27 @@ impl Method {
             self.class.methods()[self.index as usize].prepare(t)?
         } else if let Some(implementation) = vm().library.implement(self) {
             Behaviour::Rust(immortal((implementation, AtomicUsize::new(0))))
-        } else if let Some(source) = self.class.source().filter(|_| !self.is_abstract()) {
-            let body = source.lower(self.index as usize).map_err(|error| t.throw_refusal(&self.describe(), &error))?;
-            debug_assert_eq!(body.check(), Ok(()), "{}", self.describe());
-            let links = body.symbols.iter().map(|_| OnceLock::new()).collect();
-            Behaviour::Bytecode(immortal(Program { body, links, liveness: OnceLock::new() }))
         } else {
-            return Err(t.throw(errors::ABSTRACT_METHOD, format!("'abstract {}'", self.describe())));
+            self.lower(t)?
         };
         Ok(self.adopt(behaviour))
+    }
+
+    fn lower(&self, t: &mut Thread) -> Result<Behaviour> {
+        let Some(source) = self.class.source().filter(|_| !self.is_abstract()) else {
+            return Err(t.throw(errors::ABSTRACT_METHOD, format!("'abstract {}'", self.describe())));
+        };
+        let body = source.lower(self.index as usize).map_err(|error| t.throw_refusal(&self.describe(), &error))?;
+        debug_assert_eq!(body.check(), Ok(()), "{}", self.describe());
+        let links = body.symbols.iter().map(|_| OnceLock::new()).collect();
+        Ok(Behaviour::Bytecode(immortal(Program { body, links, liveness: OnceLock::new() })))
+    }
+
+    /// A method that runs this one's bytecode, for when the library has put Rust code in its place.
+    pub fn original(&self, t: &mut Thread) -> Result<&'static Method> {
+        let original = self.copy_for(self.class).ok_or_else(|| t.throw_too_many_methods())?;
+        original.adopt(original.lower(t)?);
+        Ok(original)
     }
 
     fn adopt(&self, behaviour: Behaviour) -> Behaviour {

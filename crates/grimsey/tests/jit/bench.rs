@@ -1,0 +1,121 @@
+//! A VM inside the test, in which no collection happens unless the test asks for one.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use grimsey_bytecode::classfile;
+use grimsey_classpath::{ClassPath, Jdk};
+use grimsey_jdk::{Assertions, Launch};
+use grimsey_runtime::gc::{self, Collection};
+use grimsey_runtime::{Class, Definition, Handle, KnownMethod, Loader, Method, Options, Thread, Tier};
+
+use crate::support::{self, cache, tools, vm};
+
+const CHILD: &str = "GRIMSEY_TEST_TIER";
+
+static SYSTEM_LOADER: KnownMethod =
+    KnownMethod::new("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
+static NEW_LOADER: KnownMethod = KnownMethod::new("java/security/SecureClassLoader", "<init>", "()V");
+
+fn classes() -> PathBuf {
+    let sources = support::in_repository("tests/jit");
+    cache::built("jit", &[&sources], "javac", |folder| {
+        tools::javac(&[], &support::files_of_type(&sources, "java"), folder)
+    })
+}
+
+/// A process has only one VM, so the calling test runs again in a new process for each tier.
+pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
+    let Ok(wanted) = std::env::var(CHILD) else {
+        let test = std::thread::current().name().unwrap().to_owned();
+        for tier in tiers {
+            let mut child = Command::new(std::env::current_exe().unwrap());
+            let outcome = vm::run(child.args(["--exact", &test, "--nocapture"]).env(CHILD, format!("{tier:?}")));
+            assert!(outcome.exit_code() == Some(0) && outcome.stdout.contains("1 passed"), "{tier:?}: {outcome}");
+        }
+        return;
+    };
+    let options = Options {
+        initial_heap: 256 << 20,
+        max_heap: 512 << 20,
+        stack_size: 1 << 20,
+        tier: *tiers.iter().find(|tier| format!("{tier:?}") == wanted).unwrap(),
+        eager: true,
+        // Stress is never started, but asking for it moves every object and poisons what it leaves.
+        gc_stress: Some(1),
+        verify_heap: true,
+        perf_map: false,
+        verbose_class: false,
+        verbose_gc: false,
+    };
+    let launch = Launch {
+        jdk: Jdk::find(None).unwrap(),
+        class_path: ClassPath::open(classes().as_os_str()).unwrap(),
+        options,
+        properties: Vec::new(),
+        assertions: Assertions::default(),
+        manifest_packages: Vec::new(),
+        main_class: String::new(),
+        arguments: Vec::new(),
+        command: String::new(),
+        vm_arguments: Vec::new(),
+        at_exit: Box::new(|| ()),
+    };
+    scenario(&mut grimsey_jdk::start(launch, Box::new(grimsey_baseline::Baseline)).unwrap());
+}
+
+pub fn app_loader(t: &mut Thread) -> &'static Loader {
+    let loader = SYSTEM_LOADER.call(t, &[]).unwrap();
+    Loader::of(t, loader.handle())
+}
+
+/// A loader that lives as long as the current handle scope, or its classes' instances.
+pub fn new_loader(t: &mut Thread) -> &'static Loader {
+    let loader = NEW_LOADER.construct(t, &[]).unwrap();
+    Loader::of(t, loader)
+}
+
+pub fn class(t: &mut Thread, name: &str) -> &'static Class {
+    let class = app_loader(t).resolve(t, name.as_bytes()).unwrap();
+    class.initialize(t).unwrap();
+    class
+}
+
+/// A new class from the same file, with call sites of its own.
+pub fn copy_of(t: &mut Thread, name: &str, loader: &'static Loader) -> &'static Class {
+    static FOLDER: std::sync::LazyLock<PathBuf> = std::sync::LazyLock::new(classes);
+    let def = classfile::parse(std::fs::read(FOLDER.join(format!("{name}.class"))).unwrap().leak()).unwrap();
+    let class = Class::define(t, def, Definition { hidden: true, ..Definition::new(loader, name) }).unwrap();
+    class.initialize(t).unwrap();
+    class
+}
+
+/// An instance of the shape whose `id()` is `id`.
+pub fn shape(t: &mut Thread, id: i32) -> Handle {
+    let class = class(t, &format!("Shape{id}"));
+    t.new_object(class).unwrap()
+}
+
+pub fn method(class: &'static Class, name: &str) -> &'static Method {
+    class.methods().iter().find(|method| method.name == name.as_bytes()).unwrap()
+}
+
+/// The names of the classes in the method's one inline cache, and whether it is megamorphic.
+pub fn receivers(t: &Thread, method: &Method) -> (Vec<String>, bool) {
+    let [cache] = method.inline_caches() else { panic!("{} has not exactly one cache", method.describe()) };
+    let seen = cache.receivers(t);
+    (seen.classes.iter().map(|class| String::from_utf8_lossy(class.name).into_owned()).collect(), seen.is_megamorphic)
+}
+
+/// Makes everything old, and every card clean.
+pub fn age_everything(t: &mut Thread) {
+    gc::collect(t, Collection::Major);
+}
+
+/// Collects, and checks that the class has moved.
+#[track_caller]
+pub fn move_class(t: &mut Thread, class: &'static Class, kind: Collection) {
+    let before = class.object(t).address();
+    gc::collect(t, kind);
+    assert_ne!(class.object(t).address(), before);
+}
