@@ -237,8 +237,9 @@ pub fn resolve_method(
         ));
     }
     let described = || text::source_method(Some(member.class), member.name, member.descriptor);
-    let polymorphic = named.find_polymorphic(member.name);
-    let Some(method) = polymorphic.or_else(|| named.find_method(member.name, member.descriptor)) else {
+    let Some(method) =
+        named.find_method(member.name, member.descriptor).or_else(|| named.find_polymorphic(member.name))
+    else {
         return Err(t.throw(errors::NO_SUCH_METHOD, format!("'{}'", described())));
     };
     let is_array_clone = named.component().is_some() && member.name == b"clone";
