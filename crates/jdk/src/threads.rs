@@ -53,13 +53,14 @@ fn count_if_user_thread(t: &Thread) {
 fn create_object(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: bool) -> Result<()> {
     let thread = CLASS.allocate(t)?;
     PRIORITY.set(t, thread, NORMAL_PRIORITY);
-    DAEMON.set(t, thread, is_daemon.into());
     bind(t, thread);
     let (constructor, last) = match name {
         Some(name) => (NEW_NAMED.get(t)?, t.new_string(name)?),
         None => (NEW_NUMBERED.get(t)?, Handle::NULL),
     };
     t.call(constructor, &[thread.into(), group.into(), last.into()])?;
+    // Only now, because the constructor resets it.
+    DAEMON.set(t, thread, is_daemon.into());
     count_if_user_thread(t);
     Ok(())
 }

@@ -5,7 +5,7 @@ use grimsey_runtime::jdk17::CLASS_MODULE;
 use grimsey_runtime::{Definition, Field, Handle, KnownMethod, Loader, Result, Thread, errors};
 
 use super::env::{JMethod, Text, c_slice};
-use super::{unwired as loading, unwired as reflect};
+use crate::{loading, reflect};
 
 const NATIVE_LIBRARIES: &str = "jdk/internal/loader/NativeLibraries";
 static LIBRARY_OWNER: KnownMethod = KnownMethod::new(NATIVE_LIBRARIES, "getFromClass", "()Ljava/lang/Class;");

@@ -115,10 +115,6 @@ impl Status {
 pub struct Text(*const c_char);
 
 impl Text {
-    pub fn pointer(self) -> *const c_char {
-        self.0
-    }
-
     pub fn get(&self) -> Option<&[u8]> {
         // SAFETY: only C makes these, from strings that end in a zero.
         (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_bytes())

@@ -90,7 +90,7 @@ extern "C" fn attach<const IS_DAEMON: bool>(
         let arguments = arguments.filter(|arguments| is_supported_version(arguments.version));
         let name = arguments.and_then(|arguments| arguments.name.get()).map(text::display);
         let group = arguments.map_or(Handle::NULL, |arguments| arguments.group);
-        if let Some(mut t) = super::unwired::attach_current(name.as_deref(), group, IS_DAEMON) {
+        if let Some(mut t) = crate::threads::attach_current(name.as_deref(), group, IS_DAEMON) {
             references::open_native_frame(&t);
             t.enter_native();
         }
@@ -106,6 +106,6 @@ extern "C" fn detach() -> Status {
         return Status::ERROR;
     }
     references::close_frames(0);
-    super::unwired::exit_current(t);
+    crate::threads::exit_current(t);
     Status::OK
 }

@@ -20,7 +20,6 @@ mod references;
 mod services;
 mod strings;
 mod table;
-mod unwired;
 mod x86_64;
 
 pub use libjvm::start;

@@ -1,0 +1,2 @@
+/** Is on no class path: natives.c defines it. */
+class Defined {}
