@@ -51,7 +51,7 @@ pub(super) fn implement(name: &str) -> Option<Implementation> {
 
 /// `None` unless the name has been resolved to a method.
 #[inline]
-pub(super) fn target_of(name: Obj) -> Option<&'static Method> {
+pub fn target_of(name: Obj) -> Option<&'static Method> {
     MethodId::from_bits(TARGET.of(METHOD.of(name)?)).map(MethodId::method)
 }
 

@@ -14,7 +14,7 @@ mod spun;
 pub use call_site::link_call_site;
 pub use constant::make_constant;
 use grimsey_runtime::{Handle, Implementation, KnownField, Method, errors};
-pub use member_name::member_name_for;
+pub use member_name::{member_name_for, target_of};
 pub use polymorphic::link_polymorphic;
 
 use crate::reflect::unsupported;
@@ -45,7 +45,7 @@ pub fn implement(class: &str, name: &str, _: &'static Method) -> Option<Implemen
         // No lambda class is archived.
         ("java/lang/invoke/LambdaProxyClassArchive", _) => native!(|_| Handle::NULL),
         ("java/lang/invoke/MethodHandle" | "java/lang/invoke/VarHandle", _) => {
-            let message = format!("cannot reflectively invoke {}", class.rsplit('/').next()?);
+            let message = format!("{}.{name} cannot be invoked reflectively", class.rsplit('/').next()?);
             Implementation::Native(Box::new(move |t, _, _| Err(t.throw(errors::UNSUPPORTED_OPERATION, &message))))
         }
         _ => return None,

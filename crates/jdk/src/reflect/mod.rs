@@ -8,6 +8,7 @@ mod constant_pool;
 mod invocation;
 mod members;
 mod nesting;
+mod stack_walker;
 
 pub use caller::is_transparent;
 use grimsey_runtime::{Class, Handle, Implementation, Method, Result, Thread, errors};
@@ -27,6 +28,9 @@ pub fn implement(class: &str, name: &str, _: &'static Method) -> Option<Implemen
         }
         "jdk/internal/reflect/ConstantPool" => Some(constant_pool::implement(name)),
         "jdk/internal/reflect/Reflection" => caller::implement(name),
+        "java/lang/StackStreamFactory" | stack_walker::WALKER | "java/lang/StackTraceElement" => {
+            stack_walker::implement(name)
+        }
         _ => None,
     }
 }
