@@ -1,6 +1,6 @@
 //! The instructions that need the rest of the runtime: linking, allocation, type tests and calls.
 
-use grimsey_bytecode::{Operands, RefReg, Reg, SymbolId, Target};
+use grimsey_bytecode::{Operands, RefReg, Reg, Symbol, SymbolId, Target};
 use grimsey_heap::Ref;
 
 use super::Frame;
@@ -80,8 +80,27 @@ impl Context {
     }
 
     pub fn new_array(&self, t: &mut Thread, class: SymbolId, lengths: &[i32]) -> Result<Ref> {
-        let class = self.class(t, class)?;
+        let class = match self.class(t, class) {
+            Err(_) if lengths.len() == 1 => return Err(self.blame_component(t, class)),
+            linked => linked?,
+        };
         t.scope(|t| t.new_multi_array(class, lengths).map(Handle::to_ref))
+    }
+
+    /// `anewarray` names the component type, so that is what its error names, though its symbol is the array's.
+    #[cold]
+    fn blame_component(&self, t: &mut Thread, array: SymbolId) -> Thrown {
+        t.scope(|t| {
+            let error = t.take_exception();
+            if let Symbol::Class(name) = &self.program.body.symbols[usize::from(array.0)]
+                && error.obj(t).class().extends_boot_class(errors::NO_CLASS_DEF_FOUND)
+                && let Some(component) = name.strip_prefix(b"[")
+                && let Err(thrown) = self.method.class.loader.resolve_type(t, component)
+            {
+                return thrown;
+            }
+            t.throw_object(error)
+        })
     }
 
     pub fn fill_array(&self, t: &mut Thread, array: RefReg, data: u32) -> Result<()> {
