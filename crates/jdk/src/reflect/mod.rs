@@ -10,7 +10,6 @@ mod members;
 mod nesting;
 mod stack_walker;
 
-pub use caller::is_transparent;
 use grimsey_runtime::{Class, Handle, Implementation, Method, Result, Thread, errors};
 pub use members::{
     FIELD_MODIFIERS, METHOD_MODIFIERS, field_object, field_of, is_trusted_final, method_object, method_of,
