@@ -4,6 +4,7 @@
 //! signatures and `Class-Path`. Here an archive is only checked, and searched for `classes.dex`.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,9 @@ use std::{fs, panic, thread};
 use grimsey_dex::DexFile;
 use grimsey_dex::archive::{Archive, Entry};
 
+use percent_encoding::percent_decode_str;
+
+use crate::Manifest;
 use crate::{Error, archive, mapping};
 
 /// Extensions that promise a file, so that its absence is a mistake and not an empty folder.
@@ -59,11 +63,24 @@ impl ClassPath {
     }
 
     fn of(spelled: Vec<PathBuf>) -> Result<ClassPath, Error> {
-        let elements = spelled.iter().filter_map(|path| Element::open(path).transpose()).collect::<Result<_, _>>()?;
+        let (mut elements, mut seen) = (Vec::new(), HashSet::new());
+        for path in &spelled {
+            let Some(element) = Element::open(path)? else { continue };
+            let mut referred = element.referred_files();
+            elements.push(element);
+            // The JDK follows these for class files and resources, and like it we pass over what cannot be read.
+            while let Some(path) = referred.pop() {
+                let is_new = path.canonicalize().is_ok_and(|real| seen.insert(real));
+                if let Some(Ok(Some(element))) = is_new.then(|| Element::open(&path)) {
+                    referred.extend(element.referred_files());
+                    elements.extend((!element.dex.is_empty()).then_some(element));
+                }
+            }
+        }
         Ok(ClassPath { spelled, elements })
     }
 
-    /// The elements that exist, in search order.
+    /// The elements that exist, and the files with DEX code that their manifests name, in search order.
     pub fn elements(&self) -> &[Element] {
         &self.elements
     }
@@ -93,6 +110,15 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 impl Element {
+    /// The files that its manifest's `Class-Path` names, the last first.
+    fn referred_files(&self) -> Vec<PathBuf> {
+        let manifest =
+            if self.path.is_file() { Manifest::read(&self.path).unwrap_or_default() } else { return Vec::new() };
+        let urls = manifest.get("Class-Path").unwrap_or_default().split_whitespace().rev();
+        let paths = urls.map(|url| percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).collect::<Vec<u8>>());
+        paths.map(|path| self.path.with_file_name("").join(OsStr::from_bytes(&path))).collect()
+    }
+
     fn open(path: &Path) -> Result<Option<Element>, Error> {
         let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
         let element = |dex, is_archive_or_folder| Ok(Some(Element { path: path.into(), dex, is_archive_or_folder }));

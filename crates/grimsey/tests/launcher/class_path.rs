@@ -60,6 +60,11 @@ fn a_jar_of_dex_files_is_executable_too() {
 }
 
 #[test]
+fn a_manifest_may_name_dex_files_and_itself() {
+    assert_prints("-jar bin/mixed.jar which", "b\n");
+}
+
+#[test]
 fn a_multi_release_jar_gives_the_newest_version_up_to_17() {
     assert_prints("-cp probe:multi-release.jar Probe which", "b\n");
     assert_prints("-cp probe:undeclared-versions.jar Probe which", "a\n");

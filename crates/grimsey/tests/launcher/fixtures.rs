@@ -92,6 +92,9 @@ impl Builder<'_> {
         let manifest = "Main-Class: Probe\nClass-Path: absent.jar ../lib/a.jar ../b/\nAdd-Opens: java.base/java.lang\n";
         self.with_manifest("bin/app.jar", manifest, &["probe"]);
         self.with_manifest("bin/dexed.jar", manifest, &["probe-dex"]);
+        self.copy("b.dex", "bin/my libs/b.dex");
+        let manifest = "Main-Class: Probe\nClass-Path: mixed.jar my%20libs/b.dex\n";
+        self.with_manifest("bin/mixed.jar", manifest, &["probe"]);
     }
 
     fn multidex(&self) {
