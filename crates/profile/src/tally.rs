@@ -1,7 +1,5 @@
 //! Merging by vote: counts how many runs saw each class, flag and receiver.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use crate::flags::FLAG_COUNT;
@@ -35,30 +33,42 @@ enum Sighting {
     MissingTypes,
 }
 
-/// A count for each 16-bit index, in blocks that match an [`IndexSet`]'s words.
+/// A count for each 16-bit index. A block matches a word of an [`IndexSet`] and has one word for each binary digit of
+/// its 64 counts, so that a whole word is counted by one addition with carry.
 #[derive(Debug, Clone, Default)]
-struct Counts(BTreeMap<u16, [u32; 64]>);
+struct Counts(HashMap<u16, [u64; u32::BITS as usize]>);
 
 impl Counts {
     fn count(&mut self, set: &IndexSet) {
-        for &(number, bits) in set.words() {
-            let block = self.0.entry(number).or_insert([0; 64]);
-            set_bits(bits).for_each(|bit| block[usize::from(bit)] += 1);
-        }
+        set.words().iter().for_each(|&(number, bits)| self.carry(number, bits, 0));
     }
 
     fn add(&mut self, counts: impl Iterator<Item = (u16, u32)>) {
-        counts.for_each(|(index, count)| self.0.entry(index / 64).or_insert([0; 64])[usize::from(index % 64)] += count);
+        for (index, count) in counts {
+            set_bits(count.into()).for_each(|digit| self.carry(index / 64, 1 << (index % 64), digit.into()));
+        }
+    }
+
+    /// Adds 2 to the power of `digit` to each count of a block that `bits` selects.
+    fn carry(&mut self, number: u16, mut bits: u64, digit: usize) {
+        for word in &mut self.0.entry(number).or_default()[digit..] {
+            (*word, bits) = (*word ^ bits, *word & bits);
+            if bits == 0 {
+                break;
+            }
+        }
     }
 
     fn get(&self, index: u16) -> u32 {
-        self.0.get(&(index / 64)).map_or(0, |block| block[usize::from(index % 64)])
+        let digits = self.0.get(&(index / 64)).into_iter().flatten();
+        digits.rev().fold(0, |count, word| count << 1 | (word >> (index % 64) & 1) as u32)
     }
 
+    /// The counts that are not zero, in no order.
     fn iter(&self) -> impl Iterator<Item = (u16, u32)> {
-        let all =
-            self.0.iter().flat_map(|(number, block)| (0..64).zip(*block).map(move |(bit, n)| (number * 64 + bit, n)));
-        all.filter(|&(_, count)| count > 0)
+        let used = |digits: &[u64]| set_bits(digits.iter().fold(0, |any, word| any | word));
+        let indexes = self.0.iter().flat_map(move |(number, digits)| used(digits).map(move |bit| number * 64 + bit));
+        indexes.map(|index| (index, self.get(index)))
     }
 
     fn at_least(&self, runs: u32) -> IndexSet {

@@ -2,7 +2,7 @@
 
 use grimsey_profile::{
     App, Artifact, Builder, DexId, Dialect, ErrorKind, Flags, InlineCache, Keys, Metadata, Names, Profile, Rule,
-    RuleSet, TypeRef, Version,
+    RuleSet, Tally, TypeRef, Version,
 };
 
 fn shop() -> App {
@@ -143,4 +143,20 @@ fn writing_never_drops_anything_silently() {
     assert_eq!(profile.to_bytes().unwrap_err().to_string(), "version 005 cannot hold flags of 1 method");
     let stranger = InlineCache::from_iter([TypeRef::Id { dex: 7, index: 0 }]);
     assert_eq!(profile.add_inline_cache(dex, 1, 0, stranger).unwrap_err().kind(), ErrorKind::Malformed);
+}
+
+#[test]
+fn a_tally_counts_exactly() {
+    let mut tally = Tally::new(Version::V005);
+    for run in 0..300 {
+        let mut profile = Profile::new(Version::V005);
+        let dex = profile.add_dex_file(DexId::new("base.apk", 1)).unwrap();
+        (0..=run).for_each(|method| profile.add_method(dex, method, Flags::HOT).unwrap());
+        tally.add(&profile).unwrap();
+    }
+    tally.merge(&tally.clone()).unwrap();
+    assert_eq!(
+        [1, 3, 256, 257, 600, 601].map(|runs| tally.seen_by(runs).method_count(Flags::HOT)),
+        [300, 299, 173, 172, 1, 0]
+    );
 }

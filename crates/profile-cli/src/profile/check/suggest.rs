@@ -16,7 +16,8 @@ const MADE_CLASS_MARKS: [&str; 9] = [
     "$WhenMappings",
     "$r8$",
 ];
-const MADE_METHOD_MARKS: [&str; 7] = ["lambda$", "$lambda", "$r8$", "$$Nest$", "access$", "$default$", "$jacoco"];
+const MADE_METHOD_MARKS: [&str; 8] =
+    ["lambda$", "$lambda", "$r8$", "$$Nest$", "access$", "$default$", "$bridge", "$jacoco"];
 
 /// How alike two names must be, from 0 to 1.
 const MIN_LIKENESS: f64 = 0.6;
