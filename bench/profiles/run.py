@@ -118,7 +118,8 @@ def bench_merge(release: Path, scratch: Path, with_sites: bool) -> bool:
     merge: list[str | Path] = [release / "grimsey", "profile", "merge", "-o", "merged.prof"]
     (scratch / "reference.prof").write_bytes(b"")
     flags = [f"--profile-file={few}/{number}.prof" for number in range(PROFILES)]
-    inflate, thousand, _, _, _, ten_thousand = compare(
+    ten_times: list[str | Path] = ["sh", "-ec", 'for _ in 0 1 2 3 4 5 6 7 8 9; do "$@"; done', "sh"]
+    inflate, thousand, _, _, _, repeated, ten_thousand = compare(
         {
             "inflating 1,000 on one core": [release / "examples/inflate_only", few],
             "merge 1,000": [*merge, few],
@@ -131,6 +132,8 @@ def bench_merge(release: Path, scratch: Path, with_sites: bool) -> bool:
                 "--reference-profile-file=reference.prof",
                 "--force-merge",
             ],
+            # As long as the next one, so that other load weighs on both alike.
+            "merge 1,000, ten times over": [*ten_times, *merge, few],
             "merge 10,000": [*merge, many],
         },
         scratch,
@@ -139,7 +142,7 @@ def bench_merge(release: Path, scratch: Path, with_sites: bool) -> bool:
         [
             target("times inflating", thousand.wall / inflate.wall, 3),
             target("MB", thousand.megabytes, 50),
-            target("10,000 over 1,000 in time", ten_thousand.wall / thousand.wall, 11),
+            target("10,000 over 1,000 in time", 10 * ten_thousand.wall / repeated.wall, 11),
             # The peak of one and the same command varies by a few hundred kilobytes.
             target("10,000 less 1,000 in MB", ten_thousand.megabytes - thousand.megabytes, 0.5),
         ]
