@@ -2,6 +2,7 @@
 
 use grimsey_runtime::{Handle, KnownMethod, Loader, Result, Thread, errors, vm};
 
+use crate::natives::signal;
 use crate::threads;
 
 static NEW_SYSTEM_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "<init>", "()V");
@@ -13,6 +14,7 @@ static PHASE_3: KnownMethod = KnownMethod::new("java/lang/System", "initPhase3",
 
 /// Returns false if the module system has failed to start, and has said why.
 pub fn run(t: &mut Thread) -> Result<bool> {
+    signal::disarm_io_signals();
     vm().classes.bootstrap(t)?;
     initialize(t, &["java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"])?;
     let system = NEW_SYSTEM_GROUP.construct(t, &[])?;

@@ -39,3 +39,8 @@ pub type Name = &'static [u8];
 fn immortal<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }
+
+/// Prints a line of `-verbose` output. A closed stdout must not end the program.
+fn log(topic: &str, message: std::fmt::Arguments) {
+    let _ = std::io::Write::write_fmt(&mut std::io::stdout(), format_args!("[info][{topic}] {message}\n"));
+}

@@ -11,12 +11,11 @@ pub fn implement(name: &str) -> Option<Implementation> {
     Some(match name {
         // SAFETY: `malloc` takes any size.
         "allocateMemory0" => native!(|_, _: Handle, size: i64| unsafe { libc::malloc(size as usize) } as i64),
-        // SAFETY: the block is one that `allocateMemory` has returned.
-        "reallocateMemory0" => {
-            native!(
-                |_, _: Handle, block: i64, size: i64| unsafe { libc::realloc(block as *mut _, size as usize) } as i64
-            )
-        }
+        "reallocateMemory0" => native!(|_, _: Handle, block: i64, size: i64| {
+            // SAFETY: the block is one that `allocateMemory` has returned.
+            let moved = unsafe { libc::realloc(block as *mut _, size as usize) };
+            moved as i64
+        }),
         // SAFETY: as above.
         "freeMemory0" => native!(|_, _: Handle, block: i64| unsafe { libc::free(block as *mut _) }),
         "setMemory0" => native!(|t, _: Handle, base: Handle, offset: i64, size: i64, value: i32| {

@@ -6,7 +6,7 @@ mod memory;
 mod module;
 mod object;
 mod security;
-mod signal;
+pub mod signal;
 pub mod stack_trace;
 mod system;
 mod thread;

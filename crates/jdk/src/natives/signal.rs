@@ -40,6 +40,15 @@ pub fn implement(name: &str) -> Option<Implementation> {
     })
 }
 
+/// Makes a closed pipe or an oversized file an `IOException`. Child processes would inherit `SIG_IGN`, but not a handler.
+pub fn disarm_io_signals() {
+    extern "C" fn ignore(_: i32) {}
+    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
+        // SAFETY: the handler does nothing.
+        unsafe { libc::signal(signal, ignore as *const () as usize) };
+    }
+}
+
 /// Returns the handler that was there before.
 fn install(signal: i32, handler: i64) -> Option<i64> {
     if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV | libc::SIGQUIT) {

@@ -118,7 +118,7 @@ impl Class {
         if winner == class {
             vm().stats.classes_loaded.add(1);
             if vm().options.verbose_class {
-                println!("[info][class,load] {} source: {}", class.java_name(), how.origin);
+                crate::log("class,load", format_args!("{} source: {}", class.java_name(), how.origin));
             }
         } else if !how.loader.is_boot() {
             let (loader, name, category) = (how.loader.describe(t), class.java_name(), winner.category());

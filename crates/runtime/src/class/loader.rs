@@ -197,10 +197,11 @@ impl Loader {
         self.tables.lock().packages.get(package).map_or(Handle::NULL, |slot| Handle::to(slot))
     }
 
-    /// Null early in the boot.
+    /// Null until `java.base` is defined.
     pub(super) fn module_for(&'static self, t: &Thread, package: &[u8]) -> Handle {
         match self.named_module(package) {
             module if !module.is_null() => module,
+            _ if self.is_boot() && self.named_module(b"java/lang").is_null() => Handle::NULL,
             _ if self.is_boot() => self.named_module(b""),
             _ => LOADER_UNNAMED_MODULE.get(t, self.handle()),
         }

@@ -65,9 +65,8 @@ pub(crate) fn count_stressed_allocation(t: &mut Thread) -> bool {
     let collector = &vm().collector;
     let Some(period) = vm().options.gc_stress.filter(|_| collector.is_stressed.load(Relaxed)) else { return false };
     let count = collector.stressed_allocations.fetch_add(1, Relaxed) + 1;
-    // Two minor collections in a row keep an old holder's card dirty across one.
     if count.is_multiple_of(period) {
-        collect(t, if (count / period).is_multiple_of(3) { Collection::Major } else { Collection::Minor });
+        collect(t, if (count / period).is_multiple_of(2) { Collection::Major } else { Collection::Minor });
     }
     true
 }
@@ -128,16 +127,9 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     (if kind == Collection::Minor { &vm.stats.minor_collections } else { &vm.stats.major_collections }).add(1);
     if vm.options.verbose_gc {
         let number = vm.stats.minor_collections.get() + vm.stats.major_collections.get() - 1;
-        let (name, sizes) = (
-            if kind == Collection::Minor { "Young" } else { "Full" },
-            [used, heap.used(), heap.capacity()].map(|size| size >> 20),
-        );
-        println!(
-            "[info][gc] GC({number}) Pause {name} {}M->{}M({}M) {:.3}ms",
-            sizes[0],
-            sizes[1],
-            sizes[2],
-            pause.as_secs_f64() * 1e3
-        );
+        let name = if kind == Collection::Minor { "Young" } else { "Full" };
+        let [before, after, capacity] = [used, heap.used(), heap.capacity()].map(|size| size >> 20);
+        let millis = pause.as_secs_f64() * 1e3;
+        crate::log("gc", format_args!("GC({number}) Pause {name} {before}M->{after}M({capacity}M) {millis:.3}ms"));
     }
 }
