@@ -35,6 +35,11 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         }
         return;
     };
+    // The other threads of a scenario would wait for one that has failed.
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{panic}");
+        std::process::exit(1)
+    }));
     let options = Options {
         initial_heap: 256 << 20,
         max_heap: 512 << 20,

@@ -163,7 +163,7 @@ fn caches_cells_and_patches_keep_no_class_alive() {
 #[test]
 fn four_threads_race_at_one_site() {
     const THREADS: usize = 4;
-    const SITES: usize = 4000;
+    const SITES: usize = 30_000;
     in_vm(&[Tier::Baseline], |t| {
         let (shapes, loader) = ([1, 2, 3, 4].map(|id| shape(t, id)), app_loader(t));
         // Each site is compiled, but has an empty cell and an empty cache: a null receiver links it and no more.
@@ -178,14 +178,16 @@ fn four_threads_race_at_one_site() {
         let arrivals: Vec<AtomicUsize> = sites.iter().map(|_| AtomicUsize::new(0)).collect();
         let race = |racer: usize| {
             let mut t = Thread::attach().unwrap();
-            for (&call, arrived) in sites.iter().zip(&arrivals) {
+            for (number, (&call, arrived)) in sites.iter().zip(&arrivals).enumerate() {
                 // Pairs start together, since that is as many as two cores can run at once.
-                let partner = arrived.fetch_add(1, SeqCst) | 1;
-                for spin in (0..).take_while(|_| arrived.load(SeqCst) <= partner) {
-                    if spin > 2000 {
+                let ticket = arrived.fetch_add(1, SeqCst);
+                for spin in (0..).take_while(|_| arrived.load(SeqCst) <= ticket | 1) {
+                    if spin > 20_000 {
                         t.stopped(std::thread::yield_now);
                     }
                 }
+                // The later of the two has a head start, which this sweeps through zero.
+                (0..ticket % 2 * (number % 500)).for_each(|step| _ = std::hint::black_box(step));
                 assert_calls(&mut t, call, &[shapes[racer]], 1, racer as i32 + 1);
                 assert!(receivers(&t, call).0.contains(&format!("Shape{}", racer + 1)), "a receiver was lost");
                 (1..).zip(shapes).for_each(|(id, shape)| assert_calls(&mut t, call, &[shape], 1, id));
