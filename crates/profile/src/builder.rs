@@ -78,14 +78,17 @@ impl<'a> Builder<'a> {
             Target::Undefined => self.add_class(slot, &mapping.class(Direction::ToObfuscated, &rule.class)),
             Target::Method(method) => {
                 self.profile.add_method(entry, method, rule.flags)?;
-                if rule.calls.is_empty() || !rule.flags.contains(Flags::HOT) {
+                if rule.calls.is_empty() {
                     return Ok(());
                 }
-                let groups = mapping.rule(Direction::ToObfuscated, rule).calls;
                 let file = &self.app.dex_files()[dex];
-                groups
-                    .iter()
-                    .try_for_each(|group| self.add_sites(slot, method, &sites_of(file, method, group)?, &group.seen))
+                for group in mapping.rule(Direction::ToObfuscated, rule).calls {
+                    let sites =
+                        if rule.flags.contains(Flags::HOT) { sites_of(file, method, &group)? } else { Vec::new() };
+                    self.losses.inline_caches += usize::from(sites.is_empty() && !rule.has_wildcard());
+                    self.add_sites(slot, method, &sites, &group.seen)?;
+                }
+                Ok(())
             }
         }
     }

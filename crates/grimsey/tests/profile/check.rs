@@ -135,7 +135,9 @@ fn packaging_faults_are_named() {
     sandbox.ok("profile build rules.txt --apk shop.apk -o good.prof");
     sandbox.write("other.txt", "Lshop/Circle;\nLshop/Oval;");
     sandbox.ok("profile build other.txt --apk shop.apk -o other.prof");
+    sandbox.ok("profile build rules.txt --apk shop.apk --android 11 -o device.prof");
     for (method, dex_from, metadata, fault) in [
+        (Stored, "shop.apk", Some("device.profm"), "the key base.apk!classes2.dex is a device's"),
         (Deflated, "shop.apk", Some("good.profm"), "baseline.prof is compressed"),
         (Stored, "shop.apk", None, "baseline.profm is missing"),
         (
@@ -147,7 +149,8 @@ fn packaging_faults_are_named() {
         (Stored, "shop.apk", Some("other.profm"), "the .profm lists other classes for classes.dex"),
     ] {
         let mut entries = Vec::from(["classes.dex", "classes2.dex"].map(|name| (name, sandbox.entry(dex_from, name))));
-        entries.push(("assets/dexopt/baseline.prof", sandbox.read("good.prof")));
+        let profile = if metadata == Some("device.profm") { "device.prof" } else { "good.prof" };
+        entries.push(("assets/dexopt/baseline.prof", sandbox.read(profile)));
         entries.extend(metadata.map(|name| ("assets/dexopt/baseline.profm", sandbox.read(name))));
         sandbox.zip("bad.apk", method, &entries);
         let report = sandbox.expect(1, "profile check bad.apk");
@@ -185,4 +188,32 @@ fn names_stay_text_on_a_page_and_in_a_terminal() {
     assert!(!sandbox.ok("profile show p.prof").contains('\x1b'));
     sandbox.ok("profile show p.prof --html p.html");
     assert!(sandbox.text("p.html").contains("&lt;b&gt;@@file@@"));
+}
+
+#[test]
+fn a_receiver_that_is_gone_fails_the_check() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "r.txt",
+        "HLshop/Calls;->mono(Lshop/Shape;)I+]Lshop/Shape;Lshop/Circle;,Lshop/Triangel;
+HLshop/Calls;->mega(Lshop/Shape;)I+]Lshop/Shape;Lshop/Main$1;,Lshop/Star;",
+    );
+    assert_eq!(
+        sandbox.expect(1, "profile check r.txt --apk shop.apk"),
+        "r.txt:1: stale receiver (no such class): Lshop/Triangel;
+    likely now: Lshop/Triangle;
+2 rules: 2 match, 0 stale, 1 with a stale receiver
+check failed
+"
+    );
+    sandbox.ok("profile check r.txt --apk shop.apk --max-stale 1");
+    sandbox.ok("profile check r.txt --apk shop.apk --accept r.txt");
+}
+
+#[test]
+fn another_librarys_class_of_the_same_name_is_not_suggested() {
+    let sandbox = Sandbox::new();
+    let methods = ["<init>()V", "read()I", "write(I)V", "close()V"];
+    sandbox.write("r.txt", methods.map(|method| format!("HLokio/Counter;->{method}\n")).concat());
+    assert!(!sandbox.expect(1, "profile check r.txt --apk shop.apk").contains("likely now"));
 }

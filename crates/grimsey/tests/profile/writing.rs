@@ -151,3 +151,60 @@ fn a_profile_moves_onto_a_new_build_and_names_what_is_lost() {
     }
     sandbox.refuses("profile remap old.prof --old-apk shop-v2.apk --apk shop.apk -o new.prof", "base.apk!classes2.dex");
 }
+
+#[test]
+fn a_profile_gets_the_keys_of_the_place_that_it_goes_to() {
+    let sandbox = with_runs();
+    for (command, out, key) in [
+        ("merge runs", "o.apk", "classes2.dex"),
+        ("convert runs/0.prof", "o.apk", "classes2.dex"),
+        ("remap runs/0.prof --old-apk shop.apk", "o.apk", "classes2.dex"),
+        ("merge runs --format 010", "merged.prof", "classes2.dex"),
+        ("build rules.txt --format 010", "built.prof", "classes2.dex"),
+        ("convert runs/0.prof --format 010", "baseline.prof", "classes2.dex"),
+        ("convert baseline.prof --android 14", "primary.prof", "base.apk!classes2.dex"),
+    ] {
+        sandbox.ok(&format!("profile {command} --apk shop.apk -o {out}"));
+        assert_eq!(sandbox.json(0, &format!("profile show {out}"))["dex_files"][1]["key"], key, "{command}");
+        assert!(sandbox.ok(&format!("profile check {out} --apk shop.apk")).contains("ok: the .profm agrees"));
+    }
+}
+
+#[test]
+fn rules_for_gradle_keep_the_methods_that_have_inline_caches() {
+    let sandbox = with_runs();
+    assert!(sandbox.run("profile merge runs --apk shop.apk -o full.txt").err.contains("skips or refuses 1 rule"));
+    assert!(sandbox.run("profile check full.txt --apk shop.apk").err.contains("skips or refuses 1 rule"));
+    assert!(!sandbox.ok("profgen print -p full.txt -a shop.apk").contains("mono"));
+
+    let ran = sandbox.run("profile merge full.txt rules.txt --dialect profgen -o plain.txt");
+    assert!(ran.err.is_empty() && ran.out.contains("dropped: 1 class, 5 inline caches"), "{}{}", ran.out, ran.err);
+    let seen = sandbox.ok("profgen print -p plain.txt -a shop.apk");
+    for line in ["HSLshop/Calls;->mono(Lshop/Shape;)I", "Lshop/Counter;", "PLshop/Counter;-><init>()V"] {
+        assert!(seen.lines().any(|found| found == line), "{seen}");
+    }
+}
+
+#[test]
+fn the_wrong_app_does_not_pass_unnoticed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("o.prof", "old");
+    sandbox.refuses("profile build rules.txt --apk family.dex -o o.prof", "family.dex: no rule matches");
+    assert_eq!(sandbox.text("o.prof"), "old");
+    sandbox.refuses("profile build rules.txt --apk shop.apk -o o.aab", "a copy of shop.apk is an .apk file");
+    assert_eq!(sandbox.json(0, "profile merge rules.txt --apk family.dex -o o.txt")["unmatched_rules"], 11);
+    for verb in ["show", "diff rules.txt"] {
+        assert!(sandbox.run(&format!("profile {verb} rules.txt --apk family.dex")).err.contains("left out 11 rules"));
+    }
+    sandbox.ok("profile build rules.txt --apk shop.apk -o o.prof");
+    assert!(sandbox.run("profile diff o.prof o.prof --apk shop-v2.apk").err.contains("classes2.dex is from another"));
+    sandbox.refuses("profile diff rules.txt rules.txt --mapping mapping.txt", "add --apk");
+    assert!(sandbox.run("profile merge o.prof -o o.prof").err.contains("o.profm is left as it was"));
+}
+
+#[test]
+fn build_counts_the_inline_caches_that_find_no_call() {
+    let sandbox = Sandbox::new();
+    sandbox.write("r.txt", "HLshop/Circle;->area()I+Lshop/Star;\nSLshop/Calls;->mono(Lshop/Shape;)I+Lshop/Star;");
+    assert_eq!(sandbox.json(0, "profile build r.txt --apk shop.apk -o o.prof")["dropped"]["inline_caches"], 2);
+}

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use grimsey_profile::{Builder, Keys, Metadata, Rule, Version, files};
+use anyhow::{Context, Result, bail, ensure};
+use grimsey_profile::{Keys, Metadata, Rule, Version, files};
 
-use super::input::{AppArgs, Input, metadata_of, profile_of, require_dex_files, require_same_build};
+use super::input::{AppArgs, Built, Input, metadata_of, profile_of, require_same_build};
 use super::output::{Kind, OutputArgs, Written};
 use super::{joined, warn};
 
@@ -44,21 +44,21 @@ pub fn run(args: &Args) -> Result<Written> {
     });
     let rules = rules?;
     let app = app?.context("building a profile needs its app: add --apk")?;
-    require_dex_files(&app)?;
     let (version, keys) = match (args.out.version(), args.out.kind()) {
         (None, Kind::Prof) => (Version::V010, Keys::Packaged),
-        (version, Kind::App) => (version.unwrap_or(Version::V010), Keys::Packaged),
-        (version, _) => (version.unwrap_or(Version::V015), Keys::Installed),
+        (version, _) => (version.unwrap_or(Version::V015), args.out.keys().unwrap_or(Keys::Installed)),
     };
-    let mut builder = Builder::new(&app, version, keys);
-    let unmatched = builder.add_matches(&rules)?.iter().filter(|&&matches| matches == 0).count();
-    let (profile, dropped) = builder.finish()?;
-    let profile = profile.sorted();
+    let Built { profile, dropped, unmatched_rules } = Built::new(&rules, &app, version, keys)?;
+    ensure!(
+        rules.is_empty() || unmatched_rules < rules.len(),
+        "{}: no rule matches anything in it; is this the right app, and does it need --mapping?",
+        args.app.apk[0].display()
+    );
     if profile.is_empty() {
-        warn("no rule matches, so the profile is empty");
+        warn("the profile is empty");
     }
     let written = args.out.write_profile(&profile, Some(&Metadata::of(&profile)?), Some((&app, &args.app.apk[0])))?;
-    Ok(Written { dropped, unmatched_rules: Some(unmatched), ..written })
+    Ok(Written { unmatched_rules: Some(unmatched_rules), ..written.after_dropping(dropped) })
 }
 
 #[derive(clap::Args)]
@@ -105,5 +105,5 @@ pub fn convert(args: &ConvertArgs) -> Result<Written> {
         .as_ref()
         .map(|part| &part.content)
         .filter(|metadata| metadata.disagreements(&profile).is_empty());
-    Ok(Written { dropped, ..out.write_profile(&profile, metadata, app)? })
+    Ok(out.write_profile(&profile, metadata, app)?.after_dropping(dropped))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use grimsey_profile::{
     App, Artifact, CallGroup, DexId, Direction, InlineCache, Metadata, Names, Profile, Rule, RuleSet, Seen, TypeRef,
     Version,
@@ -12,7 +12,7 @@ use grimsey_profile::{
 use serde::Serialize;
 
 use super::input::{AppArgs, Input, profile_from_rules, profile_of, rules_from_profile};
-use super::{Report, count};
+use super::{Report, count, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -132,7 +132,9 @@ impl<'a> Side<'a> {
                 return Ok(match self.app.as_ref().or(other.app.as_ref()) {
                     None => rules.iter().cloned().collect(),
                     Some(app) if app.dex_files().is_empty() => app.expand(rules).into_iter().flatten().collect(),
-                    Some(app) => rules_from_profile(&profile_from_rules(rules, app)?, app)?.into_iter().collect(),
+                    Some(app) => {
+                        rules_from_profile(&profile_from_rules(rules, app, self.path)?, app)?.into_iter().collect()
+                    }
                 });
             }
             Input::Binary(artifact) => artifact,
@@ -152,7 +154,13 @@ impl<'a> Side<'a> {
                         entry.id().key
                     )
                 }
-                None => rules.extend(rules_by_index(profile, dex, other)),
+                None => {
+                    if self.app.is_some() {
+                        let (path, key) = (self.path.display(), &entry.id().key);
+                        warn(format_args!("{path}: {key} is from another build than the app, so it has no names"));
+                    }
+                    rules.extend(rules_by_index(profile, dex, other));
+                }
             }
         }
         Ok(rules)
@@ -197,6 +205,10 @@ fn counterpart<'a>(id: &DexId, other: &'a Side<'_>) -> Option<&'a DexId> {
 pub fn run(args: &Args) -> Result<Difference> {
     let a = Side::open(&args.a, &args.apk_a, args.mapping_a.as_ref(), &args.both)?;
     let b = Side::open(&args.b, &args.apk_b, args.mapping_b.as_ref(), &args.both)?;
+    ensure!(
+        args.both.mapping.is_none() || a.app.is_some() || b.app.is_some(),
+        "a mapping needs the app that it made: add --apk"
+    );
     let mut difference = Difference::default();
     let artifacts = a.artifact().zip(b.artifact());
     let only_metadata =

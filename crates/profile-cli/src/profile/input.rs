@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use grimsey_profile::{
-    App, Artifact, Builder, Container, Dialect, Direction, Keys, Mapping, Metadata, Names, Profile, Rule, Version,
-    files,
+    App, Artifact, Builder, Container, DexId, Dialect, Direction, Keys, Losses, Mapping, Metadata, Names, Profile,
+    Rule, Version, files,
 };
 
 pub enum Input {
@@ -87,17 +87,47 @@ impl AppArgs {
     }
 }
 
-pub fn require_dex_files(app: &App) -> Result<()> {
+fn require_dex_files(app: &App) -> Result<()> {
     ensure!(!app.dex_files().is_empty(), "a profile is about DEX files, and the app has only class files");
     Ok(())
 }
 
-/// The profile that rules make, with nothing lost.
-pub fn profile_from_rules(rules: &[Rule], app: &App) -> Result<Profile> {
-    require_dex_files(app)?;
-    let mut builder = Builder::new(app, Version::V015, Keys::Installed);
-    builder.add_matches(rules)?;
-    Ok(builder.finish()?.0.sorted())
+/// The profile that rules make, and what of them it leaves out.
+pub struct Built {
+    pub profile: Profile,
+    pub dropped: Losses,
+    pub unmatched_rules: usize,
+}
+
+impl Built {
+    pub fn new(rules: &[Rule], app: &App, version: Version, keys: Keys) -> Result<Self> {
+        require_dex_files(app)?;
+        let mut builder = Builder::new(app, version, keys);
+        let unmatched_rules = builder.add_matches(rules)?.iter().filter(|&&matches| matches == 0).count();
+        let (profile, dropped) = builder.finish()?;
+        Ok(Self { profile: profile.sorted(), dropped, unmatched_rules })
+    }
+}
+
+/// The profile that the rules in `path` make, with a warning if some have no part in it.
+pub fn profile_from_rules(rules: &[Rule], app: &App, path: &Path) -> Result<Profile> {
+    let built = Built::new(rules, app, Version::V015, Keys::Installed)?;
+    if built.unmatched_rules > 0 {
+        let unmatched = super::count(built.unmatched_rules, "rule");
+        super::warn(format_args!("{}: left out {unmatched} that matched nothing in the app", path.display()));
+    }
+    Ok(built.profile)
+}
+
+/// Warns of rules that the Android build would not take from the file `name`.
+pub fn warn_of_profman_forms(name: &str, rules: usize) {
+    if rules > 0 {
+        super::warn(format_args!(
+            "{name}: profgen, and so a Gradle build, skips or refuses {} with inline caches or another of profman's \
+             forms; `grimsey profile merge --dialect profgen` writes rules that it reads",
+            super::count(rules, "rule")
+        ));
+    }
 }
 
 /// A profile as rules, in the names from before R8. Entries about other DEX files are left out.
@@ -113,6 +143,12 @@ pub fn rules_from_profile(profile: &Profile, app: &App) -> Result<Vec<Rule>> {
 pub fn strangers<'a>(profile: &'a Profile, app: &'a App) -> impl Iterator<Item = String> + 'a {
     let ids = profile.dex_files().map(|entry| entry.id()).filter(|id| app.find(id).is_none());
     ids.map(|id| format!("{} (checksum {:08x}) is not one of the app's DEX files", id.key, id.checksum))
+}
+
+/// The key that the app gives an entry's DEX file, with the entry's annotation.
+pub fn key_in(app: &App, id: &DexId, keys: Keys, version: Version) -> String {
+    let annotation = &id.key[id.split_key().0.len()..];
+    app.find(id).map_or_else(|| id.key.clone(), |dex| dex.key(keys, version) + annotation)
 }
 
 pub fn require_same_build(profile: &Profile, app: &App, path: &Path) -> Result<()> {

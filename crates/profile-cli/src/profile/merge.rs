@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use grimsey_profile::{App, Artifact, DexId, Keys, Losses, Metadata, Profile, Tally, Version};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::input::{AppArgs, Input, metadata_of, profile_from_rules, profile_of, require_same_build};
+use super::input::{AppArgs, Built, Input, key_in, metadata_of, profile_of, require_same_build};
 use super::output::{Kind, OutputArgs, Written};
 use super::rule_votes::RuleVotes;
 
@@ -67,7 +67,11 @@ pub fn run(args: &Args) -> Result<Written> {
             )?
         }
     };
-    Ok(Written { dropped: total.losses, inputs: Some(runs), ..written })
+    Ok(Written {
+        inputs: Some(runs),
+        unmatched_rules: app.is_some().then_some(total.unmatched_rules),
+        ..written.after_dropping(total.losses)
+    })
 }
 
 /// The inputs, with folders listed as they are needed.
@@ -155,7 +159,12 @@ impl Job<'_> {
         let name = || path.display().to_string();
         let mut profile = match (Input::open(path)?, self.app) {
             (Input::Binary(artifact), _) => self.prepare(*artifact, path)?,
-            (Input::Rules(rules), Some(app)) => profile_from_rules(&rules, app)?,
+            (Input::Rules(rules), Some(app)) => {
+                let built = Built::new(&rules, app, Version::V015, Keys::Installed)?;
+                total.losses += built.dropped;
+                total.unmatched_rules += built.unmatched_rules;
+                built.profile
+            }
             (Input::Rules(rules), None) => {
                 if !rules.is_empty() {
                     first_seen().rules.get_or_insert_with(|| path.to_owned());
@@ -189,11 +198,7 @@ impl Job<'_> {
         let profile = profile_of(&artifact, path)?;
         if let Some(app) = self.app {
             require_same_build(profile, app, path)?;
-            let key = |id: &DexId| {
-                let base = app.find(id).map(|dex| dex.key(Keys::Installed, profile.version())).unwrap_or_default();
-                base + &id.key[id.split_key().0.len()..]
-            };
-            return Ok(profile.rekeyed(key)?);
+            return Ok(profile.rekeyed(|id| key_in(app, id, Keys::Installed, profile.version()))?);
         }
         if self.version.is_some_and(|version| version != profile.version())
             && let Some(metadata) = metadata_of(&artifact, path)?
@@ -209,6 +214,7 @@ struct Total {
     profiles: Option<Profiles>,
     rules: RuleVotes,
     losses: Losses,
+    unmatched_rules: usize,
 }
 
 enum Profiles {
@@ -234,6 +240,7 @@ impl Total {
         }
         self.rules.merge(other.rules);
         self.losses += other.losses;
+        self.unmatched_rules += other.unmatched_rules;
         Ok(self)
     }
 }

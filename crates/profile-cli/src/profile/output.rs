@@ -4,11 +4,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use grimsey_profile::{App, Artifact, Flags, Losses, Metadata, Profile, RuleSet, Version, files};
+use grimsey_profile::{
+    App, Artifact, Container, DexId, Flags, Keys, Losses, Metadata, Profile, Rule, RuleSet, Version, files,
+};
 use serde::Serialize;
 
-use super::input::rules_from_profile;
-use super::{Report, count};
+use super::input::{key_in, rules_from_profile, warn_of_profman_forms};
+use super::{Report, count, warn};
 
 /// Android 9 and 10 share version 010 with Android 11, but not its limit.
 const ANDROID_9_MAX_SIZE: usize = 1_000_000;
@@ -38,6 +40,14 @@ fn android(text: &str) -> Result<Android, String> {
     known.ok_or_else(|| "expected a release from 7 on, such as 8.1 or 14, and not an API level".to_owned())
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum RuleDialect {
+    /// Everything, inline caches too
+    Full,
+    /// Only what profgen, and so a Gradle build, reads
+    Profgen,
+}
+
 #[derive(clap::Args)]
 pub struct OutputArgs {
     /// The file to write: .prof, .dm, .txt for rules, or .apk or .aab for an unsigned copy of the app
@@ -49,11 +59,14 @@ pub struct OutputArgs {
     /// Write this version: 001, 005, 009, 010, 012, 015 or 016
     #[arg(long, value_name = "VERSION", conflicts_with = "android")]
     format: Option<Version>,
+    /// What a rule file may hold
+    #[arg(long, value_enum, default_value = "full")]
+    dialect: RuleDialect,
 }
 
 impl OutputArgs {
     pub fn at(path: &Path) -> Self {
-        Self { output: path.to_owned(), android: None, format: None }
+        Self { output: path.to_owned(), android: None, format: None, dialect: RuleDialect::Full }
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
@@ -71,13 +84,42 @@ impl OutputArgs {
         self.format.or(self.android.map(|android| android.version)).or(implied)
     }
 
+    /// Whose keys the flags or the kind of file ask for. An app's installer cannot use a device's, nor ART an app's.
+    pub fn keys(&self) -> Option<Keys> {
+        match (self.kind(), self.format) {
+            (Kind::App, _) | (Kind::Prof, Some(Version::V010)) => Some(Keys::Packaged),
+            _ => self.android.map(|_| Keys::Installed),
+        }
+    }
+
+    /// The profile under those keys, with its metadata, unless it can be written as it is.
+    fn rekeyed(&self, profile: &Profile, has_metadata: bool, app: &App) -> Result<Option<(Profile, Metadata)>> {
+        let (Some(keys), version) = (self.keys(), profile.version()) else { return Ok(None) };
+        // A device's key may name any file, and is then better than a guess.
+        let is_kept = |id: &DexId| keys == Keys::Installed && !id.key.starts_with("classes");
+        let key = |id: &DexId| if is_kept(id) { id.key.clone() } else { key_in(app, id, keys, version) };
+        let has_keys = profile.dex_files().all(|entry| key(entry.id()) == entry.id().key);
+        if has_keys && (has_metadata || keys == Keys::Installed) {
+            return Ok(None);
+        }
+        let profile = profile.rekeyed(key)?.convert(version, Some(app))?.0.sorted();
+        let metadata = Metadata::of(&profile)?;
+        Ok(Some((profile, metadata)))
+    }
+
     pub fn write_rules(&self, rules: &RuleSet) -> Result<Written> {
+        let mut dropped = Losses::default();
+        let plain: Option<RuleSet> = (self.dialect == RuleDialect::Profgen)
+            .then(|| rules.iter().flat_map(|rule| rule.for_profgen(&mut dropped)).collect());
+        let rules = plain.as_ref().unwrap_or(rules);
         files::replace(&[(&self.output, rules.to_string().as_bytes())])?;
+        warn_of_profman_forms(&self.output.display().to_string(), rules.iter().filter(Rule::needs_profman).count());
         let classes = rules.iter().filter(|rule| rule.method.is_none()).count();
         Ok(Written {
             files: vec![self.output.display().to_string()],
             classes,
             methods: rules.len() - classes,
+            dropped,
             ..Written::default()
         })
     }
@@ -92,6 +134,9 @@ impl OutputArgs {
         let (out, version) = (&self.output, profile.version());
         let context = || out.display().to_string();
         ensure!(!self.has_extension("profm"), "{}: name the .prof file; its .profm is written beside it", context());
+        let rekeyed = app.map(|(app, _)| self.rekeyed(profile, metadata.is_some(), app)).transpose()?.flatten();
+        let (profile, metadata) =
+            rekeyed.as_ref().map_or((profile, metadata), |(profile, metadata)| (profile, Some(metadata)));
         let mut outputs = Vec::new();
         let bytes = match self.kind() {
             Kind::Rules => {
@@ -99,9 +144,12 @@ impl OutputArgs {
                 return self.write_rules(&rules_from_profile(profile, app)?.into_iter().collect());
             }
             Kind::Prof => {
-                outputs.extend(
-                    metadata.map(Metadata::to_bytes).transpose()?.map(|bytes| (out.with_extension("profm"), bytes)),
-                );
+                let beside = out.with_extension("profm");
+                if let Some(metadata) = metadata {
+                    outputs.push((beside, metadata.to_bytes()?));
+                } else if beside.is_file() {
+                    warn(format_args!("{} is left as it was, and may not fit the new profile", beside.display()));
+                }
                 profile.to_bytes().with_context(context)?
             }
             Kind::Dm => {
@@ -116,7 +164,16 @@ impl OutputArgs {
                 );
                 let (app, path) = app.context("writing a copy of the app needs --apk")?;
                 let metadata = Metadata::of(&profile.convert(version, Some(app))?.0)?;
-                profile.embed_in(&path.display().to_string(), &files::read(path)?, &metadata)?
+                let copy = profile.embed_in(&path.display().to_string(), &files::read(path)?, &metadata)?;
+                let is_bundle = Artifact::from_bytes(&context(), &copy)?.container == Container::Bundle;
+                let extension = if is_bundle { "aab" } else { "apk" };
+                ensure!(
+                    self.has_extension(extension),
+                    "{}: a copy of {} is an .{extension} file",
+                    context(),
+                    path.display()
+                );
+                copy
             }
         };
         if self.android.is_some_and(|android| matches!(android.major, 9 | 10)) {
@@ -163,6 +220,14 @@ fn serialize_losses<S: serde::Serializer>(losses: &Losses, serializer: S) -> Res
         ("receivers", losses.receivers),
         ("annotations", losses.annotations),
     ])
+}
+
+impl Written {
+    /// Adds what was lost before the writing.
+    pub fn after_dropping(mut self, losses: Losses) -> Self {
+        self.dropped += losses;
+        self
+    }
 }
 
 impl Report for Written {}

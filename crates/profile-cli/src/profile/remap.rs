@@ -127,7 +127,7 @@ fn remap_profile(args: &Args, input: &Input, artifact: &Artifact) -> Result<Rema
     let (profile, dropped) = profile.convert(out.version().unwrap_or(profile.version()), Some(&new))?;
     let metadata = (profile.version() == Version::V010).then(|| Metadata::of(&profile)).transpose()?;
     let written =
-        Written { dropped, ..out.write_profile(&profile, metadata.as_ref(), Some((&new, &args.new.apk[0])))? };
+        out.write_profile(&profile, metadata.as_ref(), Some((&new, &args.new.apk[0])))?.after_dropping(dropped);
     Ok(Remapped { written: Some(written), rules: None, lost: lost.into_iter().map(Lost::from).collect() })
 }
 

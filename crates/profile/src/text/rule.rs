@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{MethodPattern, Pattern, has_wildcard};
-use crate::Flags;
+use crate::{Flags, Losses};
 
 pub(super) const MISSING_TYPES: &str = "missing_types";
 pub(super) const MEGAMORPHIC_TYPES: &str = "megamorphic_types";
@@ -68,6 +68,28 @@ impl Rule {
     /// Whether the rule can match more than one class or method.
     pub fn has_wildcard(&self) -> bool {
         has_wildcard(&self.class) || self.method.as_deref().is_some_and(has_wildcard)
+    }
+
+    /// Whether profgen would pass over the rule's method, or refuse the line. It also skips arrays, at no real cost.
+    pub fn needs_profman(&self) -> bool {
+        let is_primitive = self.class.len() == 1 && !has_wildcard(&self.class);
+        let is_all_methods = self.method.as_deref() == Some(Self::ALL_METHODS);
+        is_primitive || is_all_methods || self.annotation.is_some() || !self.calls.is_empty()
+    }
+
+    /// The nearest rules that profgen reads. What they leave out is added to `losses`.
+    pub fn for_profgen(mut self, losses: &mut Losses) -> Vec<Self> {
+        if !self.class.starts_with(['L', '*', '?']) {
+            losses.classes += 1;
+            return Vec::new();
+        }
+        losses.inline_caches += std::mem::take(&mut self.calls).len();
+        losses.annotations += usize::from(self.annotation.take().is_some());
+        if self.method.as_deref() != Some(Self::ALL_METHODS) {
+            return vec![self];
+        }
+        let methods = (!self.flags.is_empty()).then(|| Self::for_method(self.flags, &self.class, "**(**)**"));
+        [Self::for_class(self.class)].into_iter().chain(methods).collect()
     }
 
     /// Whether the rule matches a class or, given its `name(parameters)result`, a method.

@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use grimsey_profile::{App, Flags, Keys, Rule, Version};
+use grimsey_profile::{App, Direction, Flags, Keys, Rule, Seen, Version};
 
 use self::report::{Findings, Miss, MissKind, StartupClass, Wildcard};
 use self::scope::{Accepted, Scope};
 use self::suggest::Suggester;
-use super::input::{AppArgs, Input, rules_from_profile};
+use super::input::{AppArgs, Input, rules_from_profile, warn_of_profman_forms};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,6 +66,7 @@ pub fn run(args: &Args) -> Result<Findings> {
             let (checked, excluded): (Vec<_>, Vec<_>) = rules.into_iter().partition(|rule| scope.contains(&rule.class));
             findings.excluded = excluded.len();
             check_rules(&checked, &app, &Accepted::open(&args.accept)?, &mut findings);
+            warn_of_profman_forms(&findings.file, checked.iter().filter(|rule| rule.needs_profman()).count());
             checked
         }
         Input::Binary(artifact) => {
@@ -84,7 +85,8 @@ pub fn run(args: &Args) -> Result<Findings> {
         Allowance::Rules(rules) => rules,
         Allowance::Percent(percent) => (findings.rules as f64 * percent / 100.0 + 1e-9) as usize,
     };
-    findings.ok = findings.problems.is_empty() && findings.stale.len() <= findings.max_stale;
+    findings.ok =
+        findings.problems.is_empty() && findings.stale.len() + findings.stale_receivers.len() <= findings.max_stale;
     Ok(findings)
 }
 
@@ -107,6 +109,11 @@ fn check_rules(rules: &[Rule], app: &App, accepted: &Accepted, findings: &mut Fi
             });
         }
         if !matches.is_empty() {
+            if let Some(class) = stale_receiver(rule, app).filter(|_| !accepted.contains(rule)) {
+                let (reason, suggestion) = suggester.get_or_insert_with(|| Suggester::new(app, rules)).explain(&class);
+                let (rule, suggestion) = (class.to_string(), suggestion.map(|rule| rule.to_string()));
+                findings.stale_receivers.push(Miss { line: class.line, rule, reason: Some(reason), suggestion });
+            }
             continue;
         }
         let mut miss = Miss { line: rule.line, rule: rule.to_string(), reason: None, suggestion: None };
@@ -131,6 +138,24 @@ fn check_rules(rules: &[Rule], app: &App, accepted: &Accepted, findings: &mut Fi
         };
         findings.problems.push(cause.to_owned());
     }
+}
+
+/// The first class in a rule's inline caches that no DEX file mentions, as a rule on the same line.
+fn stale_receiver(rule: &Rule, app: &App) -> Option<Rule> {
+    let classes = rule.calls.iter().flat_map(|group| {
+        let receivers = if let Seen::Types(types) = &group.seen { types.as_slice() } else { &[] };
+        group.declared.iter().chain(receivers)
+    });
+    // A library's receivers are in the apps that use it.
+    let is_gone = |class: &&String| {
+        let shipped = app.mapping().class(Direction::ToObfuscated, class);
+        !app.dex_files().is_empty()
+            && app.dex_files().iter().all(|dex| dex.find_type(&shipped).is_none())
+            && !app.mapping().was_optimized_away(class, None)
+    };
+    let mut stale = classes.filter(is_gone).map(Rule::for_class).find(|class| !suggest::is_compiler_made(class))?;
+    stale.line = rule.line;
+    Some(stale)
 }
 
 fn late_startup_classes(rules: &[Rule], app: &App, scope: &Scope) -> Vec<StartupClass> {

@@ -52,6 +52,9 @@ pub fn check(artifact: &Artifact, path: &Path, app: &App, findings: &mut Finding
     if artifact.container == Container::Apk {
         findings.judge("every key names the DEX file that has its checksum", wrong_keys(profile, app));
     }
+    if is_app {
+        findings.problems.extend(device_keys(profile));
+    }
     if let Some(metadata) = metadata_of(artifact, path)? {
         let is_old = is_app && metadata.version() == MetadataVersion::V001;
         let too_old =
@@ -76,6 +79,12 @@ fn wrong_keys<'a>(profile: &'a Profile, app: &'a App) -> impl Iterator<Item = St
         let is_right = keys(Keys::Packaged).chain(keys(Keys::Installed)).any(|key| key == id.key);
         (!is_right).then(|| format!("the key {} has the checksum of {right}", id.key))
     })
+}
+
+/// The installer cuts a `.profm` key after its separator, and gives up if the profile has no key like the rest.
+fn device_keys(profile: &Profile) -> impl Iterator<Item = String> {
+    let keys = profile.dex_files().map(|entry| &entry.id().key).filter(|key| key.contains(['!', ':']));
+    keys.map(|key| format!("the key {key} is a device's, so the installer cannot pair it with the .profm"))
 }
 
 fn wrong_metadata(profile: &Profile, metadata: &Metadata, app: &App) -> Result<Vec<String>> {

@@ -21,6 +21,8 @@ pub struct Findings {
     pub excluded: usize,
     pub max_stale: usize,
     pub stale: Vec<Miss>,
+    /// For each rule that matches, the first class in its inline caches that is gone.
+    pub stale_receivers: Vec<Miss>,
     pub compiler_made: Vec<Miss>,
     pub optimized_away: Vec<Miss>,
     pub accepted: Vec<Miss>,
@@ -102,6 +104,7 @@ impl fmt::Display for Findings {
             ("optimized away by R8", &self.optimized_away),
             ("compiler-made", &self.compiler_made),
             ("stale", &self.stale),
+            ("stale receiver", &self.stale_receivers),
         ];
         for (label, miss) in kinds.iter().flat_map(|(label, misses)| misses.iter().map(move |miss| (label, miss))) {
             let reason = miss.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
@@ -120,6 +123,7 @@ impl fmt::Display for Findings {
                 write!(f, " ({} allowed)", self.max_stale)?;
             }
             let others = [
+                ("with a stale receiver", self.stale_receivers.len()),
                 (kinds[1].0, kinds[1].1.len()),
                 (kinds[0].0, kinds[0].1.len()),
                 ("accepted", self.accepted.len()),

@@ -155,7 +155,12 @@ impl<'a> Suggester<'a> {
         let is_plausible = |candidate: &&str| {
             let (its_package, its_name) = split_class(candidate);
             let is_kin = |&count: &usize| count >= MIN_SHARED_METHODS && 2 * count > methods.len();
-            its_package == package || its_name == simple_name || shared.get(candidate).is_some_and(is_kin)
+            let is_kin = shared.get(candidate).is_some_and(is_kin);
+            // Unrelated libraries share names such as `Buffer`, and generated methods such as `equals-impl`.
+            let is_same_project = its_package.split('/').next() == package.split('/').next();
+            let is_namesake =
+                its_name == simple_name && (is_same_project || is_kin || methods.len() < MIN_SHARED_METHODS);
+            its_package == package || is_namesake || is_kin && is_same_project
         };
         best(candidates.filter(is_plausible).map(|candidate| {
             let (its_package, its_name) = split_class(candidate);

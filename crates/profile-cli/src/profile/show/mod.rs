@@ -91,7 +91,7 @@ pub fn run(args: &Args) -> Result<Listing> {
     let app = args.app.open_for(&input, &args.file)?;
     let mut listing = Listing { file: args.file.display().to_string(), ..Listing::default() };
     let profile = match (&input, &app) {
-        (Input::Rules(rules), Some(app)) => Some(profile_from_rules(rules, app)?),
+        (Input::Rules(rules), Some(app)) => Some(profile_from_rules(rules, app, &args.file)?),
         (Input::Rules(rules), None) => {
             listing.rules =
                 Some(rules.iter().cloned().collect::<RuleSet>().iter().map(|rule| rule.to_string()).collect());
