@@ -55,7 +55,8 @@ fn read(path: &Path) -> Result<Vec<u8>, Error> {
     Ok(text)
 }
 
-fn split(text: &[u8]) -> Vec<OsString> {
+/// Splits text into arguments as the launcher does in a file, with its quotes and comments.
+pub fn split(text: &[u8]) -> Vec<OsString> {
     let mut rest = text.iter().copied().peekable();
     let mut words = Vec::new();
     let mut word: Option<Vec<u8>> = None;

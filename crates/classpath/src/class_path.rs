@@ -124,6 +124,8 @@ impl Element {
         let element = |dex, is_archive_or_folder| Ok(Some(Element { path: path.into(), dex, is_archive_or_folder }));
         match path.metadata() {
             Ok(metadata) if metadata.is_dir() => return element(Vec::new(), true),
+            // Build tools put these on class paths, and `java` passes over them.
+            Ok(_) if has_extension(path, &["pom", "xml"]) => return Ok(None),
             Ok(_) => {}
             Err(error) if has_extension(path, &FILE_EXTENSIONS) => return Err(Error::io(path, &error)),
             Err(_) => return Ok(None),

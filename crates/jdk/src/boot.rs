@@ -1,8 +1,10 @@
 //! Starting the class library, in the order that its own initialisers expect.
 
+use std::sync::LazyLock;
+
 use grimsey_runtime::{Handle, KnownMethod, Loader, Result, Thread, errors, vm};
 
-use crate::natives::signal;
+use crate::natives::{management, signal};
 use crate::threads;
 
 static NEW_SYSTEM_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "<init>", "()V");
@@ -14,7 +16,8 @@ static PHASE_3: KnownMethod = KnownMethod::new("java/lang/System", "initPhase3",
 
 /// Returns false if the module system has failed to start, and has said why.
 pub fn run(t: &mut Thread) -> Result<bool> {
-    signal::disarm_io_signals();
+    LazyLock::force(&management::STARTED);
+    signal::replace_default_actions();
     vm().classes.bootstrap(t)?;
     initialize(t, &["java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"])?;
     let system = NEW_SYSTEM_GROUP.construct(t, &[])?;

@@ -100,16 +100,17 @@ fn open_packages(t: &mut Thread) -> Result<()> {
 fn find_main(t: &mut Thread) -> std::result::Result<(&'static grimsey_runtime::Class, &'static Method), String> {
     let launch = &jdk().launch;
     let name = text::from_utf16(launch.main_class.replace('.', "/").encode_utf16());
+    let path = Some(launch.class_path.to_property().to_string_lossy().into_owned()).filter(|path| !path.is_empty());
+    let path = path.unwrap_or("the current folder".into());
     let loaded = SYSTEM_LOADER.call(t, &[]).and_then(|loader| Loader::of(t, loader.handle()).load(t, &name));
     let class = match loaded.or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None)) {
         Ok(Some(class)) => class,
-        Ok(None) => return Err(format!("not found in {}", launch.class_path.to_property().display())),
+        Ok(None) if launch.main_class.ends_with(".class") => {
+            return Err(format!("not found in {path}; give the name without .class"));
+        }
+        Ok(None) => return Err(format!("not found in {path}")),
         Err(_) => {
-            return Err(format!(
-                "cannot be loaded from {}: {}",
-                launch.class_path.to_property().display(),
-                describe_exception(t)
-            ));
+            return Err(format!("cannot be loaded from {path}: {}", describe_exception(t)));
         }
     };
     let main = class

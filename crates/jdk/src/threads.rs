@@ -35,6 +35,18 @@ pub fn state_of(t: &Thread, thread: Handle) -> Option<&'static ThreadState> {
     unsafe { (STATE.get(t, thread) as *const ThreadState).as_ref() }
 }
 
+pub fn live(t: &Thread) -> Vec<Handle> {
+    Thread::all()
+        .into_iter()
+        .map(|state| t.handle(state.java_thread().get(t)))
+        .filter(|thread| !thread.is_null())
+        .collect()
+}
+
+pub fn is_daemon(t: &Thread, thread: Handle) -> bool {
+    DAEMON.get(t, thread) != 0
+}
+
 pub fn system_group() -> Handle {
     GROUPS.get().map_or(Handle::NULL, |groups| groups.0)
 }

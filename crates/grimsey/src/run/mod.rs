@@ -16,6 +16,7 @@ use options::{Program, Request};
 const HELP: &str = include_str!("help.txt");
 
 pub fn run(args: Vec<OsString>) -> ExitCode {
+    let args = tool_options().into_iter().chain(args);
     let request =
         argfile::expand(args, options::takes_value).map_err(|error| error.to_string()).and_then(options::parse);
     let (message, status) = match request {
@@ -31,6 +32,13 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
     };
     eprintln!("grimsey: {message}");
     ExitCode::from(status)
+}
+
+/// Containers and build servers set the heap's size and properties through this variable.
+fn tool_options() -> Vec<OsString> {
+    let Some(text) = std::env::var_os("JAVA_TOOL_OPTIONS") else { return Vec::new() };
+    eprintln!("Picked up JAVA_TOOL_OPTIONS: {}", text.display());
+    argfile::split(text.as_encoded_bytes())
 }
 
 fn start(request: Request) -> Result<Infallible, Box<dyn Error>> {

@@ -151,7 +151,13 @@ impl Request {
                 let (key, value) = property.split_once('=').unwrap_or((property, ""));
                 self.properties.push((key.into(), value.into()));
             }
-            _ if option.starts_with("-Xmx") => self.options.max_heap = size(MIN_HEAP..=MAX_HEAP, "from 4m to 29g")?,
+            _ if option.starts_with("-Xmx") => {
+                let wanted = size(MIN_HEAP..=usize::MAX, "at least 4m")?;
+                if wanted > MAX_HEAP {
+                    eprintln!("grimsey: warning: {option}: the heap is limited to 29g");
+                }
+                self.options.max_heap = wanted.min(MAX_HEAP);
+            }
             _ if option.starts_with("-Xms") => self.options.initial_heap = size(0..=MAX_HEAP, "at most 29g")?,
             _ if option.starts_with("-Xss") => self.options.stack_size = size(0..=1 << 30, "at most 1g")?,
             ("-ea" | "-enableassertions", _) => self.assert_in(scope, true),
@@ -166,7 +172,14 @@ impl Request {
             ("--perf-map", "") => self.options.perf_map = true,
             // These choose among HotSpot's builds, and mean nothing even to it.
             ("-server" | "-client", "") => {}
-            ("-javaagent" | "-agentpath" | "-agentlib", _) => return Err(format!("{name} is not implemented")),
+            ("-XX" | "-Xshare" | "-Xverify" | "-Xlog", _) => {
+                eprintln!("grimsey: warning: {option} is not implemented, and is ignored")
+            }
+            (
+                "--enable-preview" | "-p" | "--module-path" | "-m" | "--module" | "-javaagent" | "-agentpath"
+                | "-agentlib",
+                _,
+            ) => return Err(format!("{name} is not implemented")),
             _ => return Err(format!("{option} is not an option")),
         }
         self.vm_arguments.push(option.into());

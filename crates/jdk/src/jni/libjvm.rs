@@ -39,7 +39,7 @@ const UNIMPLEMENTED: &str = "\
     JVM_GetClassMethodsCount JVM_GetClassModifiers JVM_GetClassNameUTF JVM_GetClassSignature JVM_GetClassSigners \
     JVM_GetClassTypeAnnotations JVM_GetDeclaredClasses JVM_GetDeclaringClass JVM_GetEnclosingMethodInfo \
     JVM_GetExtendedNPEMessage JVM_GetFieldIxModifiers JVM_GetFieldTypeAnnotations \
-    JVM_GetInheritedAccessControlContext JVM_GetManagement JVM_GetMethodIxArgsSize JVM_GetMethodIxByteCode \
+    JVM_GetInheritedAccessControlContext JVM_GetMethodIxArgsSize JVM_GetMethodIxByteCode \
     JVM_GetMethodIxByteCodeLength JVM_GetMethodIxExceptionIndexes JVM_GetMethodIxExceptionTableEntry \
     JVM_GetMethodIxExceptionTableLength JVM_GetMethodIxExceptionsCount JVM_GetMethodIxLocalsCount \
     JVM_GetMethodIxMaxStack JVM_GetMethodIxModifiers JVM_GetMethodIxNameUTF JVM_GetMethodIxSignatureUTF \

@@ -1,6 +1,8 @@
 //! The functions of `libjvm.so` that the JDK's remaining C code calls.
 
 use std::ffi::{c_char, c_int, c_void};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use grimsey_runtime::{Handle, Thread, errors};
@@ -10,6 +12,7 @@ use parking_lot::lock_api::RawMutex as _;
 use super::env::{Text, enter};
 use super::x86_64::{VaList, variadic};
 use super::{invocation, libjvm};
+use crate::natives::system;
 
 unsafe extern "C" {
     fn vsnprintf(buffer: *mut c_char, size: usize, format: Text, arguments: *mut VaList) -> c_int;
@@ -17,18 +20,19 @@ unsafe extern "C" {
     fn vprintf(format: Text, arguments: *mut VaList) -> c_int;
 }
 
-pub fn exports() -> [(&'static str, usize); 22] {
+pub fn exports() -> [(&'static str, usize); 23] {
     [
         ("JNI_CreateJavaVM", address!(invocation::create_java_vm)),
         ("JNI_GetCreatedJavaVMs", address!(invocation::get_created_java_vms)),
-        ("JVM_ActiveProcessorCount", address!(active_processor_count)),
+        ("JVM_ActiveProcessorCount", address!(system::processors)),
         ("JVM_CurrentTimeMillis", address!(current_time_millis)),
         ("JVM_FindLibraryEntry", address!(libc::dlsym)),
+        ("JVM_GetManagement", address!(management_interface)),
         ("JVM_GetTemporaryDirectory", address!(temporary_directory)),
         ("JVM_IsSupportedJNIVersion", address!(invocation::is_supported_version)),
         ("JVM_IsUseContainerSupport", address!(yes)),
         ("JVM_LoadLibrary", address!(load_library)),
-        ("JVM_NanoTime", address!(nano_time)),
+        ("JVM_NanoTime", address!(system::monotonic_nanos)),
         ("JVM_NativePath", address!(native_path)),
         ("JVM_RawMonitorCreate", address!(create_raw_monitor)),
         ("JVM_RawMonitorDestroy", address!(destroy_raw_monitor)),
@@ -52,23 +56,32 @@ pub fn throw_in_caller(class: &str, message: &str) {
     }
 }
 
+/// The management libraries ask this table for its version as they load. What is implemented of them is bound by name.
+extern "C" fn management_interface(version: i32) -> *const usize {
+    const GET_VERSION: usize = 2;
+    static VERSION: AtomicI32 = AtomicI32::new(0);
+    static TABLE: LazyLock<[usize; 64]> = LazyLock::new(|| {
+        std::array::from_fn(|index| if index == GET_VERSION { address!(get_version) } else { address!(refuse) })
+    });
+    extern "C" fn get_version() -> i32 {
+        VERSION.load(Relaxed)
+    }
+    extern "C" fn refuse(env: Thread) -> Handle {
+        enter(env, |t| {
+            let method = t.activations().next().map(|frame| frame.method.describe()).unwrap_or_default();
+            Err(t.throw(errors::UNSUPPORTED_OPERATION, format!("grimsey does not implement {method}")))
+        })
+    }
+    VERSION.store(version, Relaxed);
+    TABLE.as_ptr()
+}
+
 extern "C" fn yes() -> bool {
     true
 }
 
-extern "C" fn active_processor_count() -> i32 {
-    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
-}
-
 extern "C" fn current_time_millis() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as i64)
-}
-
-extern "C" fn nano_time() -> i64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it only fills in `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-    time.tv_sec * 1_000_000_000 + time.tv_nsec
 }
 
 extern "C" fn temporary_directory(env: Thread) -> Handle {

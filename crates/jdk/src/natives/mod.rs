@@ -2,13 +2,15 @@
 
 mod array_copy;
 mod class_loader;
+pub mod management;
+mod math;
 mod memory;
 mod module;
 mod object;
 mod security;
 pub mod signal;
 pub mod stack_trace;
-mod system;
+pub mod system;
 mod thread;
 mod unsafe_access;
 
@@ -43,14 +45,16 @@ pub fn implement(class: &str, name: &str, method: &'static Method) -> Option<Imp
         "java/lang/SecurityManager" | "java/security/AccessController" => security::implement(name),
         "jdk/internal/misc/Signal" => signal::implement(name),
         "jdk/internal/misc/Unsafe" => unsafe_access::implement(name, method).or_else(|| memory::implement(name)),
+        _ if class.starts_with("sun/management/") => Some(management::implement(name)),
         _ => system::implement(class, name),
     }
 }
 
 /// The Rust code that takes the place of a boot class's bytecode, in the few cases that have any.
-pub fn replace(class: &str, name: &str, _: &'static Method) -> Option<Implementation> {
+pub fn replace(class: &str, name: &str, method: &'static Method) -> Option<Implementation> {
     match (class, name) {
         ("jdk/internal/loader/BuiltinClassLoader", "findClassOnClassPathOrNull") => crate::dex_path::class_finder(),
+        ("java/lang/Math", _) => math::replace(name, method),
         ("java/lang/Module", "isStaticallyExportedOrOpen") => crate::dex_path::opener(),
         ("java/security/AccessController", "executePrivileged") => Some(security::execute_privileged()),
         _ => None,

@@ -7,6 +7,7 @@ use grimsey_runtime::jdk17::{CLASS_MODULE, MODULE_LOADER, MODULE_NAME};
 use grimsey_runtime::{Handle, Implementation, KnownField, Loader, Result, Thread, text};
 
 use super::{nothing, system};
+use crate::library::jdk;
 use crate::loading;
 
 pub static VERSION: KnownField<Handle> = KnownField::new("java/lang/Module", "vm.version");
@@ -28,7 +29,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
                 t,
                 &packages
                     .into_iter()
-                    .filter(|name| !name.is_empty())
+                    .filter(|name| jdk().image.module_of(name).is_some())
                     .map(|name| text::display(name).into_owned())
                     .collect::<Vec<_>>(),
             )?
@@ -37,7 +38,9 @@ pub fn implement(name: &str) -> Option<Implementation> {
             let package = package.non_null(t)?.obj(t).string_mutf8();
             let is_loaded = Loader::boot().defined_classes().iter().any(|class| class.package() == package);
             match loading::boot_module(t, &package) {
-                Some(module) if is_loaded => t.new_string(&format!("jrt:/{module}"))?,
+                Some(module) if is_loaded && jdk().image.module_of(&package).is_some() => {
+                    t.new_string(&format!("jrt:/{module}"))?
+                }
                 _ => Handle::NULL,
             }
         }),

@@ -40,12 +40,24 @@ pub fn implement(name: &str) -> Option<Implementation> {
     })
 }
 
-/// Makes a closed pipe or an oversized file an `IOException`. Child processes would inherit `SIG_IGN`, but not a handler.
-pub fn disarm_io_signals() {
-    extern "C" fn ignore(_: i32) {}
-    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
-        // SAFETY: the handler does nothing.
-        unsafe { libc::signal(signal, ignore as *const () as usize) };
+/// Makes a closed pipe or an oversized file an `IOException`, keeps a request for a thread dump from ending the program,
+/// and explains a bus error. Child processes would inherit `SIG_IGN`, but do not inherit a handler.
+pub fn replace_default_actions() {
+    extern "C" fn handle(signal: i32) {
+        let message = match signal {
+            libc::SIGQUIT => "grimsey: thread dumps are not implemented\n",
+            libc::SIGBUS => "grimsey: bus error: a memory-mapped file may have been truncated\n",
+            _ => return,
+        };
+        // SAFETY: a handler may call both. After a bus error the access runs again, and meets the default action.
+        unsafe {
+            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+            libc::signal(signal, if signal == libc::SIGBUS { libc::SIG_DFL } else { handle as *const () as usize });
+        }
+    }
+    for signal in [libc::SIGPIPE, libc::SIGXFSZ, libc::SIGQUIT, libc::SIGBUS] {
+        // SAFETY: the handler touches nothing of the program's.
+        unsafe { libc::signal(signal, handle as *const () as usize) };
     }
 }
 

@@ -30,7 +30,7 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
         }
 
         ("java/lang/Runtime", "availableProcessors") => {
-            native!(|_| std::thread::available_parallelism().map_or(1, |count| count.get() as i32))
+            native!(|_| processors())
         }
         ("java/lang/Runtime", "freeMemory") => native!(|t| {
             let usage = gc::usage(t);
@@ -79,11 +79,15 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
     })
 }
 
+pub extern "C" fn processors() -> i32 {
+    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
+}
+
 pub fn wall_clock() -> std::time::Duration {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
-fn monotonic_nanos() -> i64 {
+pub extern "C" fn monotonic_nanos() -> i64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `time` is a place for the result.
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };

@@ -26,18 +26,18 @@ pub fn implement(name: &str) -> Option<Implementation> {
             let object = object.non_null(t)?;
             t.holds_lock(object)
         }),
-        "getThreads" => native!(|t| {
-            let objects = Thread::all().into_iter().map(|state| t.handle(state.java_thread().get(t)));
-            let alive: Vec<Handle> = objects.filter(|thread| !thread.is_null()).collect();
-            let class = threads::CLASS.get(t)?;
-            t.new_array_from(class, alive, |_, thread| Ok(thread))?
-        }),
+        "getThreads" => native!(|t| array_of_live(t)?),
         "dumpThreads" => native!(|t, threads: Handle| dump(t, threads)?),
         // Linux gives an ordinary user's threads no priorities, and has no interrupt event.
         "setPriority0" | "clearInterruptEvent" | "setNativeName" => nothing(),
         "stop0" | "suspend0" | "resume0" => unsupported(),
         _ => return None,
     })
+}
+
+pub fn array_of_live(t: &mut Thread) -> Result<Handle> {
+    let (class, live) = (threads::CLASS.get(t)?, threads::live(t));
+    t.new_array_from(class, live, |_, thread| Ok(thread))
 }
 
 /// The stack trace of each thread, or null for one that is not alive.

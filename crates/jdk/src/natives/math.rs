@@ -1,0 +1,19 @@
+//! The methods of `Math` that HotSpot replaces too. In Java they call `StrictMath`, which is slower and rounds worse, so
+//! its last bit differs from HotSpot's far more often than the C library's does.
+
+use grimsey_runtime::{Implementation, Method};
+
+pub fn replace(name: &str, method: &Method) -> Option<Implementation> {
+    Some(match name {
+        "sin" => native!(|_, x: f64| x.sin()),
+        "cos" => native!(|_, x: f64| x.cos()),
+        "tan" => native!(|_, x: f64| x.tan()),
+        "log" => native!(|_, x: f64| x.ln()),
+        "exp" => native!(|_, x: f64| x.exp()),
+        // C gives 1 for these.
+        "pow" => native!(|_, x: f64, y: f64| if x.abs() == 1.0 && !y.is_finite() { f64::NAN } else { x.powf(y) }),
+        "fma" if method.descriptor == b"(DDD)D" => native!(|_, a: f64, b: f64, c: f64| a.mul_add(b, c)),
+        "fma" => native!(|_, a: f32, b: f32, c: f32| a.mul_add(b, c)),
+        _ => return None,
+    })
+}
