@@ -269,7 +269,7 @@ mod tests {
                 .chain([i32::MIN])
             {
                 assert_eq!(
-                    ((i64::from(value) * multiplier) >> shift) as i32 + i32::from(value < 0),
+                    (((i64::from(value) * multiplier) >> shift) + i64::from(value < 0)) as i32,
                     value / divisor,
                     "{value} / {divisor}"
                 );
