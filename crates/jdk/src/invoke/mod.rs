@@ -17,7 +17,7 @@ use grimsey_runtime::{Handle, Implementation, KnownField, Method, errors};
 pub use member_name::{member_name_for, target_of};
 pub use polymorphic::link_polymorphic;
 
-use crate::reflect::unsupported;
+use crate::natives::unsupported;
 
 const NATIVES: &str = "java/lang/invoke/MethodHandleNatives";
 

@@ -15,7 +15,7 @@ use super::NATIVES;
 use super::call_site::link_in_java;
 use super::constant::method_type;
 use super::member_name::target_of;
-use crate::reflect::unsupported;
+use crate::natives::unsupported;
 
 static FORM: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodHandle", "form");
 static ENTRY: KnownField<Handle> = KnownField::new("java/lang/invoke/LambdaForm", "vmentry");

@@ -3,7 +3,6 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
-use std::time::SystemTime;
 
 use grimsey_runtime::{Handle, Thread, errors};
 use parking_lot::RawMutex;
@@ -25,7 +24,7 @@ pub fn exports() -> [(&'static str, usize); 23] {
         ("JNI_CreateJavaVM", address!(invocation::create_java_vm)),
         ("JNI_GetCreatedJavaVMs", address!(invocation::get_created_java_vms)),
         ("JVM_ActiveProcessorCount", address!(system::processors)),
-        ("JVM_CurrentTimeMillis", address!(current_time_millis)),
+        ("JVM_CurrentTimeMillis", address!(system::wall_millis)),
         ("JVM_FindLibraryEntry", address!(libc::dlsym)),
         ("JVM_GetManagement", address!(management_interface)),
         ("JVM_GetTemporaryDirectory", address!(temporary_directory)),
@@ -78,10 +77,6 @@ extern "C" fn management_interface(version: i32) -> *const usize {
 
 extern "C" fn yes() -> bool {
     true
-}
-
-extern "C" fn current_time_millis() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as i64)
 }
 
 extern "C" fn temporary_directory(env: Thread) -> Handle {

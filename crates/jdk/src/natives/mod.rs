@@ -65,7 +65,8 @@ fn nothing() -> Implementation {
     Implementation::Native(Box::new(|_, _, _| Ok(().into())))
 }
 
-fn unsupported() -> Implementation {
+/// Throws an exception that names the method.
+pub fn unsupported() -> Implementation {
     Implementation::Native(Box::new(|t, method, _| {
         Err(t.throw(errors::UNSUPPORTED_OPERATION, format!("grimsey does not implement {}", method.describe())))
     }))

@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use grimsey_runtime::jdk17::{CLASS, CLASS_DOMAIN};
 use grimsey_runtime::{Class, Handle, Implementation, KnownClass, KnownField, Result, Thread, errors};
 
+use crate::reflect::is_transparent;
+
 const CONTEXT_NAME: &str = "java/security/AccessControlContext";
 
 static CONTEXT: KnownClass = KnownClass::new(CONTEXT_NAME);
@@ -29,12 +31,8 @@ pub fn implement(name: &str) -> Option<Implementation> {
         "getClassContext" => native!(|t| {
             let visible =
                 t.activations().map(|frame| frame.method).filter(|method| !method.is_native() && !method.is_hidden());
-            let is_reflection = |class: &'static Class| {
-                class.extends_boot_class("jdk/internal/reflect/MethodAccessorImpl")
-                    || class.name == b"java/lang/reflect/Method"
-            };
             let classes: Vec<&'static Class> =
-                visible.map(|method| method.class).filter(|class| !is_reflection(class)).collect();
+                visible.filter(|method| !is_transparent(method)).map(|method| method.class).collect();
             let class_class = CLASS.get(t)?;
             t.new_array_from(class_class, classes, |_, class| Ok(class.handle()))?
         }),

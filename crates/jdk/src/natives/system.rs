@@ -21,7 +21,7 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
                 t, source, from, target, to, count
             )?)
         }
-        ("java/lang/System", "currentTimeMillis") => native!(|_| wall_clock().as_millis() as i64),
+        ("java/lang/System", "currentTimeMillis") => native!(|_| wall_millis()),
         ("java/lang/System", "nanoTime") | ("jdk/internal/perf/Perf", "highResCounter") => {
             native!(|_| monotonic_nanos())
         }
@@ -81,6 +81,10 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
 
 pub extern "C" fn processors() -> i32 {
     std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
+}
+
+pub extern "C" fn wall_millis() -> i64 {
+    wall_clock().as_millis() as i64
 }
 
 pub fn wall_clock() -> std::time::Duration {

@@ -26,7 +26,7 @@ fn caller_class(t: &mut Thread) -> Result<Option<&'static Class>> {
 }
 
 /// Whether the method only carries a reflective or method-handle call, and so never counts as a caller.
-fn is_transparent(method: &'static Method) -> bool {
+pub fn is_transparent(method: &'static Method) -> bool {
     let class = method.class;
     // Both the native accessors and the generated ones extend it directly.
     let is_accessor = class

@@ -10,7 +10,9 @@ mod members;
 mod nesting;
 mod stack_walker;
 
-use grimsey_runtime::{Class, Handle, Implementation, Method, Result, Thread, errors};
+use crate::natives::unsupported;
+pub use caller::is_transparent;
+use grimsey_runtime::{Class, Handle, Implementation, Method, Result, Thread};
 pub use members::{
     FIELD_MODIFIERS, METHOD_MODIFIERS, field_object, field_of, is_trusted_final, method_object, method_of,
 };
@@ -32,13 +34,6 @@ pub fn implement(class: &str, name: &str, _: &'static Method) -> Option<Implemen
         }
         _ => None,
     }
-}
-
-/// A native method that throws, and names itself.
-pub fn unsupported() -> Implementation {
-    Implementation::Native(Box::new(|t, method, _| {
-        Err(t.throw(errors::UNSUPPORTED_OPERATION, format!("grimsey does not implement {}", method.describe())))
-    }))
 }
 
 pub fn class_array(t: &mut Thread, classes: &[&'static Class]) -> Result<Handle> {

@@ -118,12 +118,6 @@ impl Thread {
         result
     }
 
-    /// Releases the handles that `work` makes, except the one that it returns.
-    pub fn scope_keeping(&mut self, work: impl FnOnce(&mut Thread) -> Result<Handle>) -> Result<Handle> {
-        let kept = self.scope(|t| work(t).map(Handle::to_ref))?;
-        Ok(self.handle_of_bits(kept.0.into()))
-    }
-
     /// The live local handles, oldest first. With `truncate_handles`, this serves JNI's local frames.
     pub fn local_handles(&self) -> &'static [Slot] {
         self.handles.slots()
