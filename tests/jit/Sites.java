@@ -7,4 +7,17 @@ public class Sites {
     public static Object make() {
         return new Shape1();
     }
+
+    public static int hash(Object any) {
+        return any.hashCode();
+    }
+
+    public static int power(Engine engine) {
+        return engine.power();
+    }
+
+    public static int collect(int times) {
+        for (int turn = 0; turn < times; turn++) System.gc();
+        return times;
+    }
 }

@@ -153,13 +153,19 @@ static JNIEnv *attach(jobject group) {
 
 static void detach(void *unused) { (*java_vm)->DetachCurrentThread(java_vm); }
 
-/* Attaches twice, and leaves the second detaching to a destructor, as many libraries do. */
+/* Attaches twice, and leaves the second detaching to a destructor, as many libraries do. Each releases a monitor. */
 static void *visit(void *group) {
     pthread_key_t key;
-    attach(NULL);
+    JNIEnv *env = attach(NULL);
+    for (int entry = 0; entry < 3; entry++) JNI(MonitorEnter, group);
+    JNI(MonitorExit, group);
+    collect(env);
     detach(NULL);
     pthread_key_create(&key, detach);
-    pthread_setspecific(key, attach(group));
+    pthread_setspecific(key, env = attach(group));
+    say(env, "unlocking after detaching %d", JNI(MonitorExit, group));
+    show_exception_class(env);
+    JNI(MonitorEnter, group);
     return NULL;
 }
 
@@ -168,6 +174,8 @@ NATIVE(void, threads, jobject group) {
     JNIEnv *same;
     pthread_create(&thread, NULL, visit, JNI(NewGlobalRef, group));
     pthread_join(thread, NULL);
+    jint entered = JNI(MonitorEnter, group);
+    say(env, "locking what it left %d %d", entered, JNI(MonitorExit, group));
     jint status = (*java_vm)->AttachCurrentThread(java_vm, (void **)&same, NULL);
     say(env, "again %d %d, detaching under Java %d", status, same == env, (*java_vm)->DetachCurrentThread(java_vm));
 }

@@ -20,7 +20,7 @@ use grimsey_runtime::jit::{Compiled, Compiler, Fact};
 pub struct Baseline;
 
 impl Compiler for Baseline {
-    fn compile(&self, body: &Body, has_receiver: bool, facts: &[Fact]) -> Option<Compiled> {
-        Some(x86_64::compile(body, has_receiver, facts))
+    fn compile(&self, body: &Body, has_receiver: bool, facts: &[Fact], counts: bool) -> Option<Compiled> {
+        Some(x86_64::compile(body, has_receiver, facts, counts))
     }
 }

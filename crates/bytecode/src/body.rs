@@ -23,6 +23,8 @@ pub struct Body<'a> {
     pub array_data: Vec<ArrayData<'a>>,
     /// In the order in which they are tried.
     pub handlers: Vec<Handler>,
+    /// Whether some `Const` is the return address of a `jsr`, and some `Switch` a `ret`.
+    pub has_subroutines: bool,
 }
 
 impl Body<'_> {

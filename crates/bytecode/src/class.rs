@@ -1,8 +1,9 @@
 //! A class as its file defines it, in terms that are the same for DEX and class files.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use crate::{Body, Constant, Name, Result};
+use crate::{Body, Constant, Name, Reg, Result};
 
 /// Access flags, with their class-file values.
 pub mod access {
@@ -61,13 +62,62 @@ pub struct MethodDef<'a> {
 pub trait ClassSource<'a>: Send + Sync {
     /// Lowers a method that is neither abstract nor native.
     fn lower(&self, method: usize) -> Result<Body<'a>>;
+    /// The same, with what an earlier verification has found, if that is known.
+    fn lower_for_call(&self, method: usize) -> Result<(Body<'a>, Option<Proof<'a>>)> {
+        self.lower(method).map(|body| (body, None))
+    }
+    /// The class file, or the whole DEX file that the class is in.
+    fn file(&self) -> &'a [u8];
+    /// Of the content of that file.
+    fn file_hash(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(self.file())
+    }
+    /// Whether an earlier run has parsed it.
+    fn is_restored(&self) -> bool {
+        false
+    }
+    /// A method's index among the method ids of its DEX file.
+    fn dex_method_id(&self, _method: usize) -> Option<u32> {
+        None
+    }
+    /// Whether the JDK or the VM has written the code, so that it needs no verification.
+    fn is_trusted(&self) -> bool {
+        false
+    }
     fn line(&self, method: usize, pc: u32) -> Option<u32>;
+    /// Each entry of a method's line table, as a pc and a line.
+    fn lines(&self, method: usize) -> Option<Vec<(u32, u32)>>;
+    /// One more than the highest pc in a method's code.
+    fn code_length(&self, method: usize) -> Option<u32>;
+    /// The registers of the lowered method that are the file's local variables, the named ones first.
+    fn variables(&self, _method: usize) -> Vec<Variable<'a>> {
+        Vec::new()
+    }
     fn markers(&self, method: usize) -> Markers;
     fn details(&self) -> Result<ClassDetails<'a>>;
     fn field_details(&self, field: usize) -> Result<MemberDetails<'a>>;
     fn method_details(&self, method: usize) -> Result<MemberDetails<'a>>;
     /// An entry of the constant pool that this class's annotation bytes refer to.
     fn pool_entry(&self, index: u16) -> Option<PoolEntry<'a>>;
+}
+
+/// Verification accepts the method, and leaves its code as it is, wherever all of these hold.
+pub type Proof<'a> = Vec<Premise<'a>>;
+
+/// The classes of an [`Assumption`](crate::verify::Assumption).
+#[derive(PartialEq)]
+pub struct Premise<'a> {
+    pub from: Cow<'a, [u8]>,
+    pub tested: Option<Cow<'a, [u8]>>,
+    pub to: Cow<'a, [u8]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable<'a> {
+    pub reg: Reg,
+    pub slot: u16,
+    pub name: Option<Name<'a>>,
+    pub pcs: Range<u32>,
 }
 
 /// The JDK's own annotations that change how the VM treats a method.

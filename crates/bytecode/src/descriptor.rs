@@ -18,6 +18,7 @@ pub enum Kind {
 
 impl Kind {
     /// The kind of a field descriptor, or `None` for `V` and for what is no descriptor.
+    #[inline]
     pub fn of(descriptor: Name) -> Option<Kind> {
         Some(match descriptor.first()? {
             b'Z' => Kind::Boolean,
@@ -33,6 +34,7 @@ impl Kind {
         })
     }
 
+    #[inline]
     pub const fn size(self) -> usize {
         match self {
             Kind::Boolean | Kind::Byte => 1,

@@ -24,7 +24,7 @@ pub enum Reg {
 pub type Target = u32;
 
 /// An index into [`Body::symbols`](crate::Body::symbols).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SymbolId(pub u16);
 
 /// A run of [`Body::operands`](crate::Body::operands).

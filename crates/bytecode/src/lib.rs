@@ -17,6 +17,7 @@ mod listing;
 mod liveness;
 pub mod spin;
 mod symbol;
+pub mod verify;
 
 pub use body::*;
 pub use class::*;

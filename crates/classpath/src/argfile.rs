@@ -14,7 +14,7 @@ const MAX_FILE_LEN: u64 = 64 << 20;
 /// Replaces each `@file` before the main class (or the JAR of `-jar`) with the arguments in that file.
 ///
 /// `takes_value` says whether an option's value is the next argument, which is then not the main class;
-/// its answer for `-jar` is ignored. `@@x` stands for `@x`, files do not nest, and `--disable-@files`
+/// its answer for `-jar` and `-m` is ignored. `@@x` stands for `@x`, files do not nest, and `--disable-@files`
 /// ends expansion and is dropped.
 pub fn expand(
     args: impl IntoIterator<Item = OsString>,
@@ -36,7 +36,8 @@ pub fn expand(
                 expanding = false;
                 continue;
             } else if word.as_bytes().starts_with(b"-") {
-                awaits_value = word != "-jar" && takes_value(&word);
+                awaits_value = !["-jar", "-m", "--module"].iter().any(|last| word == *last) && takes_value(&word);
+                in_program = word.as_bytes().starts_with(b"--module=");
             } else {
                 in_program = true;
             }

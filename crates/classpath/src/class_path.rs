@@ -1,9 +1,7 @@
 //! The class path's elements, and the DEX files among them.
 //!
-//! Class files and resources are left to the JDK's own `URLClassPath`, which knows multi-release JARs,
-//! signatures and `Class-Path`. Here an archive is only checked, and searched for `classes.dex`.
+//! Here an archive is only checked, and searched for `classes.dex`. Its class files are listed when one is first wanted.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -16,11 +14,11 @@ use grimsey_dex::archive::{Archive, Entry};
 use percent_encoding::percent_decode_str;
 
 use crate::Manifest;
-use crate::{Error, archive, mapping};
+use crate::{Error, archive, bundle, inflated, mapping};
 
 /// Extensions that promise a file, so that its absence is a mistake and not an empty folder.
-const FILE_EXTENSIONS: [&str; 5] = ["jar", "apk", "dex", "zip", "aab"];
-const WILDCARD_EXTENSIONS: [&str; 3] = ["jar", "apk", "dex"];
+const FILE_EXTENSIONS: [&str; 9] = ["jar", "apk", "dex", "zip", "aab", "aar", "apks", "xapk", "apkm"];
+const WILDCARD_EXTENSIONS: [&str; 4] = ["jar", "apk", "dex", "aar"];
 /// Inflating this many bytes takes about a millisecond, many times what starting a thread takes.
 const WORTH_A_THREAD: u64 = 256 << 10;
 
@@ -39,6 +37,8 @@ pub struct Element {
     pub dex: Vec<DexImage>,
     /// False for a bare DEX file, which has no class files or resources.
     pub is_archive_or_folder: bool,
+    /// The inner archives, and the folders with a slash at the end, in which a bundle has its class files and resources.
+    pub parts: Vec<String>,
 }
 
 /// A DEX file's bytes, which stay in memory until the process ends.
@@ -47,11 +47,13 @@ pub struct DexImage {
     pub location: String,
     /// For [`DexFile::parse_all`], which has accepted them: a version 041 container holds several files.
     pub bytes: &'static [u8],
+    /// The CRC-32 of its zip entry, if it has one.
+    pub crc: Option<u32>,
 }
 
 impl ClassPath {
     /// Opens a list of files and folders separated by `:`. An empty element is the current folder, and
-    /// `lib/*` stands for the JAR, APK and DEX files in `lib`.
+    /// `lib/*` stands for the JAR, APK, DEX and AAR files in `lib`.
     pub fn open(text: &OsStr) -> Result<ClassPath, Error> {
         let written = text.as_bytes().split(|&byte| byte == b':');
         Self::of(written.flat_map(expand_wildcard).collect())
@@ -85,6 +87,11 @@ impl ClassPath {
         &self.elements
     }
 
+    /// The elements of `java.class.path`.
+    pub fn spelled(&self) -> &[PathBuf] {
+        &self.spelled
+    }
+
     /// The value of `java.class.path`.
     pub fn to_property(&self) -> OsString {
         self.spelled.iter().map(|path| path.as_os_str()).collect::<Vec<_>>().join(OsStr::new(":"))
@@ -105,7 +112,7 @@ fn expand_wildcard(written: &[u8]) -> Vec<PathBuf> {
     if files.is_empty() { vec![literal] } else { files }
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|actual| extensions.iter().any(|wanted| actual.eq_ignore_ascii_case(wanted)))
 }
 
@@ -121,7 +128,9 @@ impl Element {
 
     fn open(path: &Path) -> Result<Option<Element>, Error> {
         let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-        let element = |dex, is_archive_or_folder| Ok(Some(Element { path: path.into(), dex, is_archive_or_folder }));
+        let element = |dex, is_archive_or_folder| {
+            Ok(Some(Element { path: path.into(), dex, is_archive_or_folder, parts: Vec::new() }))
+        };
         match path.metadata() {
             Ok(metadata) if metadata.is_dir() => return element(Vec::new(), true),
             // Build tools put these on class paths, and `java` passes over them.
@@ -130,21 +139,23 @@ impl Element {
             Err(error) if has_extension(path, &FILE_EXTENSIONS) => return Err(Error::io(path, &error)),
             Err(_) => return Ok(None),
         }
-        if has_extension(path, &["aab"]) {
-            return Err(Error::at(path.display(), "Android App Bundles (.aab) are not supported yet: pass an APK"));
-        }
         // Classes borrow from their files for as long as the program runs.
-        let file: &'static [u8] = Box::leak(Box::new(mapping::map(path)?));
+        let file = mapping::map_and_watch(path)?;
         if DexFile::has_magic(file) || has_extension(path, &["dex"]) {
-            return element(vec![DexImage::checked(path.display().to_string(), file)?], false);
+            return element(vec![DexImage::checked(path.display().to_string(), file, None)?], false);
         }
-        element(unpack(&archive::open(path, file)?)?, true)
+        let archive = archive::open(path, file)?;
+        match bundle::open(path, &archive)? {
+            Some(bundle::Contents { dex, parts }) => {
+                Ok(Some(Element { path: path.into(), dex, is_archive_or_folder: true, parts }))
+            }
+            None => element(unpack(&archive, &archive.dex_entries()?)?, true),
+        }
     }
 }
 
 /// An archive's DEX files, inflated side by side if there are several large ones.
-fn unpack(archive: &Archive<'static>) -> Result<Vec<DexImage>, Error> {
-    let entries = archive.dex_entries()?;
+pub(crate) fn unpack(archive: &Archive<'static>, entries: &[Entry]) -> Result<Vec<DexImage>, Error> {
     let large = entries.iter().filter(|entry| entry.size >= WORTH_A_THREAD).count();
     let threads = if large > 1 { thread::available_parallelism().map_or(1, usize::from).min(large) } else { 1 };
     let unpack_share =
@@ -167,16 +178,12 @@ fn unpack(archive: &Archive<'static>) -> Result<Vec<DexImage>, Error> {
 
 impl DexImage {
     fn unpacked(archive: &Archive<'static>, entry: &Entry) -> Result<DexImage, Error> {
-        let bytes = match archive.read(entry)? {
-            Cow::Borrowed(stored) => stored,
-            Cow::Owned(inflated) => inflated.leak(),
-        };
-        Self::checked(archive.location(entry), bytes)
+        Self::checked(archive.location(entry), inflated::read(archive, entry)?, Some(entry.crc32))
     }
 
-    fn checked(location: String, bytes: &'static [u8]) -> Result<DexImage, Error> {
+    fn checked(location: String, bytes: &'static [u8], crc: Option<u32>) -> Result<DexImage, Error> {
         DexFile::parse_all(&location, bytes)?;
-        Ok(DexImage { location, bytes })
+        Ok(DexImage { location, bytes, crc })
     }
 }
 

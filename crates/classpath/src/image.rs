@@ -8,9 +8,13 @@
 
 use std::borrow::Cow;
 use std::ffi::CStr;
+use std::fs::{File, Metadata};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 use std::ops::Range;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use memmap2::Mmap;
 
@@ -23,11 +27,15 @@ const HASH_PRIME: u32 = 0x0100_0193;
 /// A compressed resource starts with a magic number, two sizes, its method's name and two more fields.
 const COMPRESSION_HEADER_LEN: usize = 29;
 const COMPRESSION_METHOD_AT: usize = 20;
+/// A file's times are coarse, so it could be changed again within this many seconds and keep them.
+const SETTLING_TIME: u64 = 3;
 
 /// The JDK's module image.
 #[derive(Debug)]
 pub struct Image {
     path: PathBuf,
+    file: File,
+    stamp: Option<u64>,
     bytes: Mmap,
     buckets: usize,
     locations: Range<usize>,
@@ -51,7 +59,8 @@ impl Image {
     }
 
     fn open_file(path: &Path) -> Result<Image, Error> {
-        let bytes = mapping::map(path)?;
+        let (file, bytes) = mapping::open(path)?;
+        let stamp = file.metadata().ok().and_then(stamp_of);
         let header = [0, 4, 16, 20, 24].map(|at| word(&bytes, at));
         let [Some(MAGIC), Some(VERSION), Some(buckets @ 1..), Some(locations_len), Some(strings_len)] = header else {
             return Err(Error::at(path.display(), "not a little-endian module image of version 1.0"));
@@ -62,12 +71,28 @@ impl Image {
         if strings.end > bytes.len() {
             return Err(Error::at(path.display(), "the module image is truncated"));
         }
-        let image = Image { path: path.to_owned(), bytes, buckets, locations, strings };
+        let image = Image { path: path.to_owned(), file, stamp, bytes, buckets, locations, strings };
         // Refuse an image that cannot boot here, where the message can still name it.
         match image.class("java.base", b"java/lang/Object")? {
             Some(_) => Ok(image),
             None => Err(Error::at(path.display(), "the module image has no java.lang.Object")),
         }
+    }
+
+    /// If two images have the same stamp, they are one file, which has not been changed. Its path plays no part.
+    pub fn stamp(&self) -> Option<u64> {
+        self.stamp
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Reads a class that is a slice of the mapping. To touch it would make many pages around it resident too.
+    pub fn copy(&self, class: &[u8]) -> Option<Vec<u8>> {
+        let (offset, mut copy) = (class.as_ptr().addr().checked_sub(self.bytes.as_ptr().addr())?, vec![0; class.len()]);
+        self.file.read_exact_at(&mut copy, offset as u64).ok().map(|()| copy)
     }
 
     /// The module that holds the classes of `package`, which is spelled like `java/lang`.
@@ -151,6 +176,13 @@ impl Image {
     }
 }
 
+fn stamp_of(file: Metadata) -> Option<u64> {
+    let (now, mut hasher) = (SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_secs() as i64, DefaultHasher::new());
+    (file.dev(), file.ino(), file.len(), file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec())
+        .hash(&mut hasher);
+    (now.abs_diff(file.ctime()) >= SETTLING_TIME).then(|| hasher.finish())
+}
+
 fn word(bytes: &[u8], at: usize) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
 }
@@ -190,6 +222,13 @@ mod tests {
         for n in 0..1000 {
             assert!(image.class("java.base", format!("java/util/Map{n}").as_bytes()).unwrap().is_none());
         }
+    }
+
+    #[test]
+    fn a_file_that_has_just_been_written_has_no_stamp() {
+        let file = tempfile::tempfile().unwrap();
+        assert_eq!(stamp_of(file.metadata().unwrap()), None);
+        assert!(installed().stamp().is_some() && installed().stamp() == installed().stamp());
     }
 
     #[test]

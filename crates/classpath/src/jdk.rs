@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 
+/// In the `release` file of a folder that `grimsey jdk-home` has made.
+pub const STAND_IN_KEY: &str = "GRIMSEY_VERSION";
+
 const FEATURE_VERSION: &str = "17";
 const ARCHITECTURES: [&str; 2] = ["x86_64", "amd64"];
 /// Folders whose children are JDKs.
@@ -82,6 +85,9 @@ impl Jdk {
             let mut fields = release.lines().filter_map(|line| line.split_once('='));
             fields.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().trim_matches('"'))
         };
+        if field(STAND_IN_KEY).is_some() {
+            return Err(Unfit::NotAJdk("grimsey jdk-home has made it"));
+        }
         let version = field("JAVA_VERSION").ok_or(Unfit::NotAJdk("its release file has no JAVA_VERSION"))?;
         if version.split(['.', '-', '+']).next() != Some(FEATURE_VERSION) {
             return Err(Unfit::Version(version.to_owned()));

@@ -2,7 +2,14 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
+
 use crate::{Error, archive, mapping};
+
+pub(crate) const ENTRY: &str = "META-INF/MANIFEST.MF";
+/// The JDK's buffer has 512 bytes, for the line and its end.
+const MAX_LINE: usize = 509;
+const MAX_NAME: usize = 70;
 
 /// The attributes before a manifest's first blank line.
 #[derive(Debug, Default)]
@@ -15,7 +22,7 @@ impl Manifest {
     pub fn read(jar: &Path) -> Result<Manifest, Error> {
         let bytes = mapping::map(jar)?;
         let archive = archive::open(jar, &bytes)?;
-        match archive.entries(|name| name.eq_ignore_ascii_case(b"META-INF/MANIFEST.MF"))?.last() {
+        match archive.entries(|name| name.eq_ignore_ascii_case(ENTRY.as_bytes()))?.last() {
             Some(entry) => {
                 Self::parse(&archive.read(entry)?).map_err(|cause| Error::at(archive.location(entry), cause))
             }
@@ -45,9 +52,7 @@ impl Manifest {
     fn parse(text: &[u8]) -> Result<Manifest, String> {
         // Join continuation lines as bytes: writers wrap at 72 bytes, even inside a character.
         let mut headers: Vec<(usize, Vec<u8>)> = Vec::new();
-        let lines = text.split(|&byte| byte == b'\n');
-        let lines = lines.flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'));
-        for (line, number) in lines.take_while(|line| !line.is_empty()).zip(1..) {
+        for (line, number) in lines(text).take_while(|line| !line.is_empty()).zip(1..) {
             match (line.strip_prefix(b" "), headers.last_mut()) {
                 (Some(more), Some((_, header))) => header.extend_from_slice(more),
                 _ => headers.push((number, line.to_vec())),
@@ -59,6 +64,33 @@ impl Manifest {
         });
         Ok(Manifest { attributes: attributes.collect::<Result<_, _>>()? })
     }
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let lines = text.split(|&byte| byte == b'\n');
+    lines.flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'))
+}
+
+/// The names of the attributes of all sections, in lower case. `None` if the JDK might refuse the text, or warn of it.
+pub(crate) fn strict_names(text: &[u8]) -> Option<Vec<Vec<u8>>> {
+    let (mut names, mut section, mut is_main) = (Vec::new(), HashSet::default(), true);
+    for line in lines(text) {
+        match line {
+            _ if line.len() > MAX_LINE => return None,
+            [] => (is_main, section) = (false, HashSet::default()),
+            [b' ', ..] if !section.is_empty() => {}
+            _ => {
+                let (name, rest) = line.split_at(line.iter().position(|&byte| byte == b':')?);
+                let name = name.to_ascii_lowercase();
+                let is_legal = (1..=MAX_NAME).contains(&name.len())
+                    && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
+                    && rest.starts_with(b": ")
+                    && (is_main || !section.is_empty() || name == b"name");
+                (is_legal && section.insert(name.clone())).then(|| names.push(name))?;
+            }
+        }
+    }
+    Some(names)
 }
 
 #[cfg(test)]

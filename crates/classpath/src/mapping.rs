@@ -1,12 +1,55 @@
-use std::fs::File;
-use std::path::Path;
+use std::fs::{File, Metadata};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use memmap2::Mmap;
+use memmap2::{Mmap, UncheckedAdvice};
 
 use crate::Error;
 
+static KEPT: Mutex<Vec<&'static Mmap>> = Mutex::new(Vec::new());
+/// The program's files among those, as they were when they were mapped.
+static WATCHED: Mutex<Vec<(PathBuf, Metadata)>> = Mutex::new(Vec::new());
+
+/// Maps a file of the program until the process ends.
+pub(crate) fn map_and_watch(path: &Path) -> Result<&'static [u8], Error> {
+    let (file, mapping) = open(path)?;
+    let metadata = file.metadata().map_err(|error| Error::io(path, &error))?;
+    WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push((path.to_owned(), metadata));
+    Ok(keep_mapped(mapping))
+}
+
+/// A file of the program that has been written to while it was mapped. What has been read from it may be of either version.
+pub fn rewritten_file() -> Option<PathBuf> {
+    let version = |file: &Metadata| (file.len(), file.ctime(), file.ctime_nsec());
+    let is_rewritten = |(path, then): &&(PathBuf, Metadata)| {
+        path.metadata()
+            .is_ok_and(|now| (now.dev(), now.ino()) == (then.dev(), then.ino()) && version(&now) != version(then))
+    };
+    WATCHED.lock().unwrap_or_else(PoisonError::into_inner).iter().find(is_rewritten).map(|file| file.0.clone())
+}
+
+/// Keeps a read-only mapping of a file until the process ends.
+pub fn keep_mapped(mapping: Mmap) -> &'static [u8] {
+    let mapping: &'static Mmap = Box::leak(Box::new(mapping));
+    KEPT.lock().unwrap_or_else(PoisonError::into_inner).push(mapping);
+    mapping
+}
+
+/// Gives back the memory of the kept mappings. Opening a class path reads them through, and a program needs little of them.
+pub fn release_mapped_pages() {
+    for mapping in std::mem::take(&mut *KEPT.lock().unwrap_or_else(PoisonError::into_inner)) {
+        // SAFETY: the pages have never been written, so they come back from the file as they were.
+        let _ = unsafe { mapping.unchecked_advise(UncheckedAdvice::DontNeed) };
+    }
+}
+
 /// Maps a whole regular file, read-only.
 pub(crate) fn map(path: &Path) -> Result<Mmap, Error> {
+    open(path).map(|(_, mapping)| mapping)
+}
+
+pub(crate) fn open(path: &Path) -> Result<(File, Mmap), Error> {
     let failed = |error| Error::io(path, &error);
     // Ask before opening: opening a named pipe would wait for a writer.
     if !path.metadata().map_err(failed)?.is_file() {
@@ -15,5 +58,5 @@ pub(crate) fn map(path: &Path) -> Result<Mmap, Error> {
     let file = File::open(path).map_err(failed)?;
     // SAFETY: the mapping is never written through. Like every JVM, grimsey requires that a running
     // program's files are not rewritten in place; replacing or deleting them leaves the mapping intact.
-    unsafe { Mmap::map(&file) }.map_err(failed)
+    unsafe { Mmap::map(&file) }.map(|mapping| (file, mapping)).map_err(failed)
 }

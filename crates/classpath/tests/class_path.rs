@@ -92,7 +92,7 @@ fn a_bad_file_is_one_line_with_its_name_and_the_cause() {
         ("cut.apk", &whole[..500], "truncated"),
         ("inner.apk", &apk(&dex(1000)[..500]), "!classes.dex"),
         ("flipped.apk", &flipped, "!classes.dex"),
-        ("app.aab", &whole, "not supported"),
+        ("app.aab", &whole, "not an app bundle"),
         ("Main.class", b"\xCA\xFE\xBA\xBE", "name the folder"),
     ];
     for (name, content, cause) in cases {

@@ -9,6 +9,10 @@ use crate::{Cause, FormatError, Result};
 
 /// The most that one entry may inflate to: 1 GiB.
 pub const MAX_INFLATED_SIZE: u64 = 1 << 30;
+/// An entry, and an archive's code together, may also inflate to only so many times the archive, or else so many bytes.
+/// Code shrinks to about a third, so only a zip bomb comes near.
+const MAX_GROWTH: u64 = 32;
+const ALWAYS_ALLOWED: u64 = 64 << 20;
 /// Deflate cannot shrink data by more than this factor, so a larger claim is false.
 const MAX_DEFLATE_RATIO: u64 = 1032;
 
@@ -31,6 +35,27 @@ pub struct Entry {
     wayfinder: ZipArchiveEntryWayfinder,
 }
 
+/// Where a small entry is, for a reader that has the archive as a file.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    /// Of its local header.
+    pub offset: u64,
+    pub is_deflated: bool,
+    pub stored_size: u32,
+    pub size: u32,
+    pub crc32: u32,
+}
+
+impl Entry {
+    /// `None` unless it is stored or deflated, and under 4 GiB.
+    pub fn extent(&self) -> Option<Extent> {
+        let is_deflated = self.method == CompressionMethod::DEFLATE;
+        let (stored_size, size) = (self.wayfinder.compressed_size_hint().try_into().ok()?, self.size.try_into().ok()?);
+        let extent = Extent { offset: self.offset, is_deflated, stored_size, size, crc32: self.crc32 };
+        (is_deflated || self.method == CompressionMethod::STORE).then_some(extent)
+    }
+}
+
 impl<'a> Archive<'a> {
     /// Finds the central directory. `name` is for errors.
     pub fn parse(name: &str, bytes: &'a [u8]) -> Result<Self> {
@@ -43,12 +68,15 @@ impl<'a> Archive<'a> {
         bytes.starts_with(b"PK")
     }
 
-    /// The entries whose names are `wanted`, in the order of the directory.
+    /// The entries whose names are `wanted`, in the order of the directory. Fails for a zip bomb.
     pub fn entries(&self, mut wanted: impl FnMut(&[u8]) -> bool) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
+        let (mut entries, mut code_size) = (Vec::new(), 0u64);
         for record in self.zip.entries() {
             let record = record.map_err(|error| zip_error(&self.name, self.zip.directory_offset(), error))?;
             let path = record.file_path();
+            if path.as_ref().ends_with(b".class") || path.as_ref().ends_with(b".dex") {
+                code_size = code_size.saturating_add(record.uncompressed_size_hint());
+            }
             if wanted(path.as_ref()) {
                 entries.push(Entry {
                     name: String::from_utf8_lossy(path.as_ref()).into_owned(),
@@ -60,7 +88,30 @@ impl<'a> Archive<'a> {
                 });
             }
         }
-        Ok(entries)
+        let (size, limit) = (code_size, self.inflation_limit());
+        if size > limit {
+            Err(FormatError::new(&self.name, 0, Cause::TooMuchCode { size, limit }))
+        } else {
+            Ok(entries)
+        }
+    }
+
+    /// Whether every entry is stored or deflated and not encrypted, with a UTF-8 name and whole extra fields.
+    pub fn is_ordinary(&self) -> bool {
+        self.zip.entries().all(|record| {
+            record.is_ok_and(|record| {
+                let mut fields = record.extra_fields();
+                fields.by_ref().for_each(drop);
+                [CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&record.compression_method())
+                    && !record.flags().is_encrypted()
+                    && str::from_utf8(record.file_path().as_ref()).is_ok()
+                    && fields.remaining_bytes().is_empty()
+            })
+        })
+    }
+
+    fn inflation_limit(&self) -> u64 {
+        ALWAYS_ALLOWED.max(MAX_GROWTH * self.bytes.len() as u64)
     }
 
     /// `classes.dex`, `classes2.dex` and so on. As on Android, the first missing number ends the list.
@@ -84,6 +135,12 @@ impl<'a> Archive<'a> {
         format!("{}!{}", self.name, entry.name)
     }
 
+    /// An entry's bytes as the archive has them, if they are deflated.
+    pub fn deflated(&self, entry: &Entry) -> Option<&'a [u8]> {
+        let (start, end) = self.zip.get_entry(entry.wayfinder).ok()?.compressed_data_range();
+        self.bytes.get(start as usize..end as usize).filter(|_| entry.method == CompressionMethod::DEFLATE)
+    }
+
     /// The content of an entry, checked against its CRC. A stored entry is borrowed.
     pub fn read(&self, entry: &Entry) -> Result<Cow<'a, [u8]>> {
         let error = |cause| FormatError::new(&self.location(entry), 0, cause);
@@ -92,7 +149,7 @@ impl<'a> Archive<'a> {
         let data = self.bytes.get(start as usize..end as usize).ok_or_else(|| error(Cause::PastEnd("the entry")))?;
         let content = match entry.method {
             CompressionMethod::STORE => Cow::Borrowed(data),
-            CompressionMethod::DEFLATE => Cow::Owned(inflate(data, entry.size).map_err(error)?),
+            CompressionMethod::DEFLATE => Cow::Owned(inflate(data, entry.size, self.inflation_limit()).map_err(error)?),
             other => return Err(error(Cause::Zip(format!("compression method {other} is not supported")))),
         };
         if content.len() as u64 != entry.size {
@@ -116,9 +173,11 @@ fn multidex_number(name: &[u8]) -> Option<u32> {
     }
 }
 
-fn inflate(data: &[u8], size: u64) -> std::result::Result<Vec<u8>, Cause> {
-    if size > MAX_INFLATED_SIZE {
-        return Err(Cause::TooLarge { size, limit: MAX_INFLATED_SIZE });
+/// The result may have another length than the `size` that is claimed, which the caller has to check.
+pub fn inflate(data: &[u8], size: u64, limit: u64) -> std::result::Result<Vec<u8>, Cause> {
+    let limit = limit.min(MAX_INFLATED_SIZE);
+    if size > limit {
+        return Err(Cause::TooLarge { size, limit });
     }
     // One spare byte shows up an entry that is longer than it claims.
     let mut content = vec![0; size.min(data.len() as u64 * MAX_DEFLATE_RATIO) as usize + 1];

@@ -60,6 +60,8 @@ pub enum Cause {
     Zip(String),
     #[error("the entry has {size} bytes, over the limit of {limit}")]
     TooLarge { size: u64, limit: u64 },
+    #[error("its code inflates to {size} bytes, over the limit of {limit} for an archive of this size")]
+    TooMuchCode { size: u64, limit: u64 },
 }
 
 pub type Result<T> = std::result::Result<T, FormatError>;

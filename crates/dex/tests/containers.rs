@@ -106,7 +106,7 @@ fn an_entry_must_be_what_the_directory_says() {
         (entry.size, 1, "the checksum is"),
         (entry.size - 1, entry.crc32, "does not have the size"),
         (entry.size + 1, entry.crc32, "does not have the size"),
-        (1 << 40, entry.crc32, "over the limit of 1073741824"),
+        (1 << 40, entry.crc32, "over the limit of 67108864"),
     ] {
         let mut entry = entry.clone();
         (entry.size, entry.crc32) = (size, crc32);

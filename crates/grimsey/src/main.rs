@@ -1,18 +1,40 @@
 //! The `grimsey` command.
 
 #[cfg(feature = "runtime")]
-mod run;
+mod cache;
+#[cfg(feature = "runtime")]
+mod call;
+mod completions;
+#[cfg(feature = "runtime")]
+mod doctor;
+#[cfg(feature = "runtime")]
+mod jdk_home;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+#[cfg(feature = "runtime")]
+use grimsey::run;
 use grimsey_profile_cli::{profgen, profile, profman};
+
+const EXAMPLES: &str = "Examples:
+  grimsey run -cp app.apk com.example.Main input.txt
+  grimsey call -cp app.apk com.example.Strings.decode 0a1bff 7
+  grimsey profile check baseline-prof.txt --apk app-release.apk";
+
+/// The commands whose options clap does not know.
+const HELP_TEXTS: &[(&str, &str)] = &[
+    #[cfg(feature = "runtime")]
+    ("run", run::HELP),
+    #[cfg(feature = "runtime")]
+    ("call", call::HELP),
+];
 
 /// Runs Android DEX and JVM class files, and reads, writes and checks ART profiles.
 #[derive(Parser)]
-#[command(name = "grimsey", version)]
+#[command(name = "grimsey", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -23,12 +45,29 @@ enum Command {
     /// Run a program from DEX files, APKs, class files and JARs
     #[cfg(feature = "runtime")]
     Run(Verbatim),
+    /// Make a folder that build tools take for a JDK, whose bin/java is grimsey
+    #[cfg(feature = "runtime")]
+    JdkHome(jdk_home::Args),
+    /// Call one method, confined, and print its result
+    #[cfg(feature = "runtime")]
+    Call(Verbatim),
+    /// Fill the cache ahead of a program's first run
+    #[cfg(feature = "runtime")]
+    Compile(run::compile::Args),
+    /// List, explain or clear the cache that makes later runs start warm
+    #[cfg(feature = "runtime")]
+    Cache(cache::Args),
+    /// Show the JDK, the processor, the cache and the confinement, and what is wrong with them
+    #[cfg(feature = "runtime")]
+    Doctor(doctor::Args),
     /// Show, check, diff, merge, build and remap ART profiles
     Profile(profile::Args),
     /// Stand in for ART's profman
     Profman(Verbatim),
     /// Stand in for Android's profgen
     Profgen(Verbatim),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Arguments that the command parses itself, in the syntax of the tool that it stands in for.
@@ -51,9 +90,38 @@ fn main() -> ExitCode {
     if args.get(1).is_some_and(|command| command == "run") {
         return run::run(args[2..].to_vec());
     }
+    #[cfg(feature = "runtime")]
+    if args.get(1).is_some_and(|command| command == "call") {
+        return call::run(args[2..].to_vec());
+    }
+    // clap has no long options with one dash.
+    let is_compile = args.get(1).is_some_and(|command| command == "compile");
+    let args = args
+        .into_iter()
+        .map(|arg| if is_compile && (arg == "-cp" || arg == "-classpath") { "--class-path".into() } else { arg });
     match Cli::parse_from(args).command {
         #[cfg(feature = "runtime")]
         Command::Run(verbatim) => run::run(verbatim.args),
+        #[cfg(feature = "runtime")]
+        Command::JdkHome(args) => jdk_home::run(args),
+        #[cfg(feature = "runtime")]
+        Command::Call(verbatim) => call::run(verbatim.args),
+        #[cfg(feature = "runtime")]
+        Command::Compile(args) => match run::compile::run(args) {
+            Ok(summary) => {
+                println!("{summary}");
+                ExitCode::SUCCESS
+            }
+            Err(error) => {
+                eprintln!("grimsey: {error}");
+                ExitCode::FAILURE
+            }
+        },
+        #[cfg(feature = "runtime")]
+        Command::Cache(args) => cache::run(args),
+        #[cfg(feature = "runtime")]
+        Command::Doctor(args) => doctor::run(args),
+        Command::Completions { shell } => completions::run(shell, Cli::command(), HELP_TEXTS),
         Command::Profile(args) => profile::run(args),
         Command::Profman(verbatim) => profman::run(&verbatim.args),
         Command::Profgen(verbatim) => profgen::run(&verbatim.args),

@@ -4,6 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use crate::Region;
+use crate::x86_64::count_ones;
 
 /// The heap bytes that one bitmap word covers.
 pub(crate) const BLOCK: usize = 512;
@@ -18,28 +19,28 @@ impl Bitmap {
         Ok(Bitmap { base: covered.start, bits: Region::anywhere((covered.len() / BLOCK + 1) * 8)? })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn block(&self, address: usize) -> usize {
         (address - self.base) / BLOCK
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(&self, block: usize) -> u64 {
         self.bits.words()[block]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, address: usize) -> bool {
         self.word(self.block(address)) >> (address / 8 % 64) & 1 != 0
     }
 
     /// The number of set bits in the block of `address` that come before it.
-    #[inline]
+    #[inline(always)]
     pub fn rank(&self, address: usize) -> u32 {
-        (self.word(self.block(address)) & ((1 << (address / 8 % 64)) - 1)).count_ones()
+        count_ones(self.word(self.block(address)) & ((1 << (address / 8 % 64)) - 1))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, range: Range<usize>) {
         let (first, last) = (self.block(range.start), self.block(range.end - 8));
         let (head, tail) = (!0u64 << (range.start / 8 % 64), !0u64 >> (63 - (range.end - 8) / 8 % 64));
@@ -54,7 +55,7 @@ impl Bitmap {
     }
 
     /// The first address in `range` whose bit is `value`, or the end of the range.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, value: bool, range: Range<usize>) -> usize {
         let mut address = range.start;
         while address < range.end {

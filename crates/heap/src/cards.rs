@@ -7,7 +7,7 @@
 use std::io;
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use crate::Region;
 
@@ -37,10 +37,12 @@ pub fn mark(address: usize) {
     card(address).store(DIRTY, Relaxed);
 }
 
+#[inline]
 pub fn mark_range(range: Range<usize>) {
     fill(range, DIRTY);
 }
 
+#[inline]
 pub fn is_dirty(address: usize) -> bool {
     card(address).load(Relaxed) == DIRTY
 }
@@ -49,29 +51,32 @@ pub(crate) fn clear(range: Range<usize>) {
     fill(range, 0);
 }
 
+#[inline]
 fn fill(range: Range<usize>, value: u8) {
     for address in (range.start / SIZE * SIZE..range.end).step_by(SIZE) {
         card(address).store(value, Relaxed);
     }
 }
 
-/// Cleans the first run of dirty cards in `range`, and returns the part of `range` that it covers.
-pub(crate) fn take_dirty_run(range: Range<usize>) -> Option<Range<usize>> {
-    if range.is_empty() {
-        return None;
+/// Cleans the cards of `range`, and returns the parts of it whose cards were dirty. No mutator may be running.
+pub(crate) fn take_dirty_runs(range: Range<usize>) -> Vec<Range<usize>> {
+    const GROUP: usize = 64 * SIZE;
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for group in (range.start / GROUP * GROUP..range.end).step_by(GROUP) {
+        // SAFETY: the 64 cards are aligned and in the table, and nothing writes them during a collection.
+        if unsafe { card(group).as_ptr().cast::<[u64; 8]>().read() }.into_iter().fold(0, |all, eight| all | eight) == 0
+        {
+            continue;
+        }
+        for start in (group..group + GROUP).step_by(SIZE).filter(|&start| is_dirty(start)) {
+            let part = start.max(range.start)..(start + SIZE).min(range.end);
+            match runs.last_mut() {
+                _ if part.is_empty() => continue,
+                Some(run) if run.end == part.start => run.end = part.end,
+                _ => runs.push(part),
+            }
+            card(start).store(0, Relaxed);
+        }
     }
-    let mut start = range.start / SIZE * SIZE;
-    while start < range.end && !is_dirty(start) {
-        // SAFETY: the eight cards are aligned and in the table, and no mutator runs during a collection.
-        let eight_clean = start.is_multiple_of(8 * SIZE)
-            && unsafe { AtomicU64::from_ptr(card(start).as_ptr().cast()) }.load(Relaxed) == 0;
-        start += if eight_clean { 8 * SIZE } else { SIZE };
-    }
-    let mut end = start;
-    while end < range.end && is_dirty(end) {
-        card(end).store(0, Relaxed);
-        end += SIZE;
-    }
-    let run = start.max(range.start)..end.min(range.end);
-    (!run.is_empty()).then_some(run)
+    runs
 }

@@ -16,8 +16,9 @@ mod region;
 mod sizing;
 mod space;
 mod verify;
+mod x86_64;
 
-pub use heap::{Collection, Config, Heap, MAX_HEAP};
-pub use model::{Edges, Model, Tracer};
+pub use heap::{Collection, Config, Heap, MAX_HEAP, Taken};
+pub use model::{Edges, Model, Slots, Tracer};
 pub use reference::{Ref, Slot};
 pub use region::Region;

@@ -8,11 +8,17 @@ use std::io;
 use std::ops::Range;
 
 use crate::bitmap::{BLOCK, Bitmap};
+use crate::model::visit_slots;
+use crate::x86_64::{count_ones, prefetch};
 use crate::{Edges, Heap, Model, Ref, Region, Slot, Tracer, cards};
+
+/// How many bytes ahead of a walk through live objects memory is fetched.
+const SCAN_AHEAD: usize = 512;
 
 struct Marker {
     live: Bitmap,
-    unscanned: Vec<Ref>,
+    /// Objects that were not marked when they were found.
+    found: Vec<Ref>,
 }
 
 /// Where each live object goes.
@@ -25,10 +31,10 @@ struct Forwarding {
 }
 
 pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M, new_start: usize) -> io::Result<()> {
-    let whole = heap.region.start()..heap.region.end();
+    let whole = heap.addresses();
     let firsts = Region::anywhere((whole.len() / BLOCK + 1) * 4)?;
-    let mut marker = Marker { live: Bitmap::new(whole)?, unscanned: Vec::new() };
-    model.roots(Edges::Major, &mut |slot| marker.mark::<M>(slot.get()));
+    let mut marker = Marker { live: Bitmap::new(whole)?, found: Vec::new() };
+    model.roots(Edges::Major, &mut |slot| marker.find(slot.get()));
     marker.drain(model);
     model.sweep(&mut marker);
 
@@ -41,8 +47,9 @@ pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M, new_start: usize
         let mut address = run.start;
         while address < run.end {
             let object = Ref::at(address);
-            let size = M::size(object);
-            model.trace(object, Edges::All, &mut |slot| forwarding.update(slot));
+            prefetch(address + SCAN_AHEAD);
+            let (size, slots) = M::layout(object);
+            visit_slots(model, object, slots, Edges::All, &mut |slot| forwarding.update(slot));
             // SAFETY: nothing has moved yet. The header goes last, since the model finds the layout through it.
             forwarding.update(unsafe { object.header() });
             heap.starts.record(top, size);
@@ -59,24 +66,32 @@ pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M, new_start: usize
         top += run.len();
     }
     cards::clear(heap.old.range());
-    (heap.old.start, heap.old.top) = (new_start, top);
+    heap.old.start = new_start;
+    heap.old.truncate(top);
     Ok(())
 }
 
 impl Marker {
-    #[inline]
-    fn mark<M: Model>(&mut self, object: Ref) {
+    /// Does not read the object, which has until it is popped to arrive in the cache.
+    #[inline(always)]
+    fn find(&mut self, object: Ref) {
         if !object.is_null() && !self.live.get(object.address()) {
-            self.live.set(object.address()..object.address() + M::size(object));
-            self.unscanned.push(object);
+            prefetch(object.address());
+            self.found.push(object);
         }
     }
 
     fn drain<M: Model>(&mut self, model: &mut M) {
-        while let Some(object) = self.unscanned.pop() {
+        while let Some(object) = self.found.pop() {
+            if self.live.get(object.address()) {
+                continue;
+            }
+            prefetch(object.address() + SCAN_AHEAD);
+            let (size, slots) = M::layout(object);
+            self.live.set(object.address()..object.address() + size);
             // SAFETY: nothing moves during marking.
-            self.mark::<M>(unsafe { object.header() }.get());
-            model.trace(object, Edges::Major, &mut |slot| self.mark::<M>(slot.get()));
+            self.find(unsafe { object.header() }.get());
+            visit_slots(model, object, slots, Edges::Major, &mut |slot| self.find(slot.get()));
         }
     }
 }
@@ -87,7 +102,7 @@ impl<M: Model> Tracer<M> for Marker {
     }
 
     fn keep(&mut self, model: &mut M, object: Ref) -> Ref {
-        self.mark::<M>(object);
+        self.find(object);
         self.drain(model);
         object
     }
@@ -99,13 +114,13 @@ impl Forwarding {
         for space in spaces.iter().filter(|space| !space.is_empty()) {
             for block in live.block(space.start)..=live.block(space.end - 8) {
                 firsts.words_mut()[block] = next;
-                next += live.word(block).count_ones();
+                next += count_ones(live.word(block));
             }
         }
         Forwarding { live, firsts, settled: settled.max(Ref(1)) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn update(&self, slot: &Slot) {
         let object = slot.get();
         if object >= self.settled {

@@ -1,126 +1,236 @@
-//! The minor collection: a Cheney copy of the nursery, from the roots and the dirty cards.
+//! The minor collection: copies the nursery's live objects, from the roots and the dirty cards.
+//!
+//! The order is depth first, and first slot first. That is how most structures were allocated and will be read, so
+//! the collector and then the program walk memory forwards. Cheney's breadth-first order needs no stack, but scatters
+//! parents and children and reads each copy twice.
 
 use std::ops::Range;
 
+use crate::sizing::Survival;
 use crate::space::{ObjectStarts, Space};
-use crate::{Edges, Heap, Model, Ref, Slot, Tracer, cards};
+use crate::x86_64::prefetch;
+use crate::{Edges, Heap, Model, Ref, Slot, Slots, Tracer, cards};
 
 /// In a copied object's header, in place of its class. The next four bytes refer to the copy; the rest stays readable.
 const FORWARDED: Ref = Ref(1);
+/// So many slots of arrays and cards are gathered before any is followed, which gives their prefetches time.
+const BATCH: usize = 32;
+/// How far ahead of the card being scanned the next are fetched, in runs.
+const CARD_LOOKAHEAD: usize = 2;
+/// How many bytes past an object and its copy memory is fetched, since its children mostly follow it.
+const COPY_AHEAD: usize = 256;
 
-struct Copier<'h> {
+/// Tells which objects this collection must copy or lose.
+#[derive(Clone, Copy)]
+struct Condemned {
     young_start: Ref,
-    eden_end: Ref,
-    old: &'h mut Space,
-    survivors: &'h mut Space,
-    starts: &'h mut ObjectStarts,
-    old_scanned: usize,
-    survivors_scanned: usize,
+    copies_start: u32,
+    copies_len: u32,
 }
 
-pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M) {
-    let old = heap.old.range();
+struct Copier<'h> {
+    condemned: Condemned,
+    /// Objects from here up have survived before.
+    eden_end: Ref,
+    aged_alive: usize,
+    old: Space,
+    survivors: Space,
+    starts: &'h mut ObjectStarts,
+    /// Slots in the heap, each with the young object that it held.
+    pending: Vec<(&'static Slot, Ref)>,
+    /// Copies that are irregular or long, whose slots have not been looked at.
+    unscanned: Vec<Ref>,
+}
+
+pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M) -> Survival {
+    let (old, survivors) = (heap.old.range(), heap.spare_survivors);
     let mut copier = Copier {
-        young_start: Ref::at(heap.young_start),
+        condemned: Condemned {
+            young_start: Ref::at(heap.young_start),
+            copies_start: Ref::at(survivors.start).0,
+            copies_len: ((survivors.end - survivors.start) / 8) as u32,
+        },
         eden_end: Ref::at(heap.eden.top),
-        old_scanned: old.end,
-        survivors_scanned: heap.spare_survivors.start,
-        old: &mut heap.old,
-        survivors: &mut heap.spare_survivors,
+        aged_alive: 0,
+        old: heap.old,
+        survivors,
         starts: &mut heap.starts,
+        pending: Vec::new(),
+        unscanned: Vec::new(),
     };
+    // All are cleaned before any is marked again.
+    let dirty = cards::take_dirty_runs(old.clone());
     model.roots(Edges::Minor, &mut |slot| {
         copier.update::<M>(slot);
     });
-    let mut from = old.start;
-    while let Some(run) = cards::take_dirty_run(from..old.end) {
-        from = run.end;
+    for (index, run) in dirty.iter().enumerate() {
+        if let Some(later) = dirty.get(index + CARD_LOOKAHEAD) {
+            (later.start - 64..later.start + cards::SIZE).step_by(64).for_each(prefetch);
+        }
         let mut address = copier.starts.covering(run.start).max(old.start);
         while address < run.end {
-            address += copier.scan_old(model, Ref::at(address), run.clone());
+            address += copier.scan(model, Ref::at(address), run.clone());
+            if copier.pending.len() >= BATCH {
+                copier.follow_pending::<M>();
+            }
         }
     }
     copier.drain(model);
     model.sweep(&mut copier);
+    (heap.old, heap.spare_survivors) = (copier.old, copier.survivors);
+    Survival { aged: heap.survivors.used(), aged_alive: copier.aged_alive }
+}
+
+impl Condemned {
+    #[inline(always)]
+    fn contains(self, object: Ref) -> bool {
+        object >= self.young_start && object.0.wrapping_sub(self.copies_start) >= self.copies_len
+    }
 }
 
 impl Copier<'_> {
-    #[inline(always)]
-    fn is_condemned(&self, object: Ref) -> bool {
-        object >= self.young_start && !(self.survivors.start..self.survivors.end).contains(&object.address())
-    }
-
-    /// Points `slot` at its object's survivor, and returns whether that is young.
+    /// Points a slot that may be outside the heap at its object's survivor, and returns whether that is young.
     #[inline(always)]
     fn update<M: Model>(&mut self, slot: &Slot) -> bool {
         let mut object = slot.get();
-        if self.is_condemned(object) {
-            object = forwarded(object).unwrap_or_else(|| self.copy::<M>(object));
+        if self.condemned.contains(object) {
+            object = self.evacuate_one::<M>(object);
             slot.set(object);
         }
-        object >= self.young_start
+        object >= self.condemned.young_start
     }
 
-    #[inline]
-    fn copy<M: Model>(&mut self, object: Ref) -> Ref {
-        let size = M::size(object);
-        let young = if object < self.eden_end { self.survivors.bump(size) } else { None };
+    #[inline(never)]
+    fn evacuate_one<M: Model>(&mut self, object: Ref) -> Ref {
+        self.evacuate::<M>(object)
+    }
+
+    /// Queues a slot in the heap, if it holds a young object.
+    #[inline(always)]
+    fn defer(&mut self, slot: &'static Slot) {
+        self.defer_holding(slot, slot.get());
+    }
+
+    #[inline(always)]
+    fn defer_holding(&mut self, slot: &'static Slot, object: Ref) {
+        if object >= self.condemned.young_start {
+            prefetch(object.address());
+            self.pending.push((slot, object));
+        }
+    }
+
+    #[inline(never)]
+    fn follow_pending<M: Model>(&mut self) {
+        let condemned = self.condemned;
+        while let Some((slot, mut object)) = self.pending.pop() {
+            if condemned.contains(object) {
+                object = self.evacuate::<M>(object);
+                slot.set(object);
+            }
+            if object >= condemned.young_start && slot.address() < condemned.young_start.address() {
+                cards::mark(slot.address());
+            }
+        }
+    }
+
+    /// The copy of a condemned object, which is made if there is none.
+    #[inline(always)]
+    fn evacuate<M: Model>(&mut self, object: Ref) -> Ref {
+        if let Some(copy) = forwarded(object) {
+            return copy;
+        }
+        let (size, slots) = M::layout(object);
+        let young = if object < self.eden_end {
+            self.survivors.bump(size)
+        } else {
+            self.aged_alive += size;
+            None
+        };
         let address = young.unwrap_or_else(|| {
             let address = self.old.bump(size).expect("the old space has room for the whole heap");
             self.starts.record(address, size);
             address
         });
-        let (from, to) = (object.address() as *mut u64, address as *mut u64);
+        let copy = Ref::at(address);
+        prefetch(object.address() + COPY_AHEAD);
+        prefetch(address + COPY_AHEAD);
+        // The original is read, rather than wait for the stores to the copy.
+        let mut defer_copy = |slot: &Slot| {
+            // SAFETY: it is the same slot in the copy, which stays where it is.
+            self.defer_holding(unsafe { Slot::at(slot.address() - object.address() + address) }, slot.get());
+        };
         // SAFETY: both are `size` bytes of heap, in different spaces.
         unsafe {
-            match size / 8 {
-                words @ 2..=4 => {
-                    to.cast::<[u64; 2]>().write(from.cast::<[u64; 2]>().read());
-                    to.add(words - 2).cast::<[u64; 2]>().write(from.add(words - 2).cast::<[u64; 2]>().read());
-                }
-                words => std::ptr::copy_nonoverlapping(from, to, words),
-            }
-            from.write(u64::from(Ref::at(address).0) << 32 | u64::from(FORWARDED.0));
+            copy_words(object.address() as *const u64, address as *mut u64, size / 8);
+            defer_copy(object.header());
+            (object.address() as *mut u64).write(u64::from(copy.0) << 32 | u64::from(FORWARDED.0));
         }
-        Ref::at(address)
+        match slots {
+            // SAFETY: the original stays readable.
+            Slots::Mapped(map) => unsafe { object.mapped_slots(map) }.for_each(defer_copy),
+            Slots::Elements(elements) if elements.len() <= BATCH => elements.iter().rev().for_each(defer_copy),
+            Slots::Elements(_) | Slots::Irregular => self.unscanned.push(copy),
+        }
+        copy
     }
 
-    /// Scans an old object, or the part of an array that is `within`, marking cards again where needed. Returns its size.
-    #[inline]
-    fn scan_old<M: Model>(&mut self, model: &mut M, object: Ref, within: Range<usize>) -> usize {
-        let size = M::size(object);
-        // SAFETY: old objects do not move in a minor collection.
-        let mut refers_to_young = self.update::<M>(unsafe { object.header() });
-        if let Some(elements) = M::elements(object) {
-            let index = |address: usize| (address.saturating_sub(elements.as_ptr() as usize) / 4).min(elements.len());
-            for slot in &elements[index(within.start)..index(within.end)] {
-                if self.update::<M>(slot) {
-                    cards::mark(slot.address());
+    /// Scans an old object or a copy, or the part of an array that is `within`. Returns its size.
+    #[inline(always)]
+    fn scan<M: Model>(&mut self, model: &mut M, object: Ref, within: Range<usize>) -> usize {
+        let (size, slots) = M::layout(object);
+        // SAFETY: the object stays where it is.
+        self.defer(unsafe { object.header() });
+        match slots {
+            // SAFETY: as above.
+            Slots::Mapped(map) => unsafe { object.mapped_slots(map) }.for_each(|slot| self.defer(slot)),
+            Slots::Elements(elements) => {
+                let index = |at: usize| (at.saturating_sub(elements.as_ptr() as usize) / 4).min(elements.len());
+                for batch in elements[index(within.start)..index(within.end)].chunks(BATCH) {
+                    batch.iter().rev().for_each(|slot| self.defer(slot));
+                    if self.pending.len() >= BATCH {
+                        self.follow_pending::<M>();
+                    }
                 }
             }
-        } else {
-            model.trace(object, Edges::Minor, &mut |slot| refers_to_young |= self.update::<M>(slot));
-        }
-        if refers_to_young {
-            cards::mark(object.address());
+            Slots::Irregular => self.scan_irregular(model, object),
         }
         size
     }
 
+    #[inline(never)]
+    fn scan_irregular<M: Model>(&mut self, model: &mut M, object: Ref) {
+        let mut refers_to_young = false;
+        model.trace(object, Edges::Minor, &mut |slot| refers_to_young |= self.update::<M>(slot));
+        if refers_to_young && object < self.condemned.young_start {
+            cards::mark(object.address());
+        }
+    }
+
     fn drain<M: Model>(&mut self, model: &mut M) {
-        while self.survivors_scanned < self.survivors.top || self.old_scanned < self.old.top {
-            while self.survivors_scanned < self.survivors.top {
-                let object = Ref::at(self.survivors_scanned);
-                self.survivors_scanned += M::size(object);
-                // SAFETY: the object has been copied, and does not move again in this collection.
-                self.update::<M>(unsafe { object.header() });
-                model.trace(object, Edges::Minor, &mut |slot| {
-                    self.update::<M>(slot);
-                });
-            }
-            while self.old_scanned < self.old.top {
-                self.old_scanned += self.scan_old(model, Ref::at(self.old_scanned), 0..usize::MAX);
-            }
+        self.follow_pending::<M>();
+        while let Some(object) = self.unscanned.pop() {
+            self.scan(model, object, 0..usize::MAX);
+            self.follow_pending::<M>();
+        }
+    }
+}
+
+/// Most objects are a few words, for which two overlapping moves beat a call.
+///
+/// # Safety
+/// As for `copy_nonoverlapping`.
+#[inline(always)]
+unsafe fn copy_words(from: *const u64, to: *mut u64, words: usize) {
+    // SAFETY: each move is within the first `words` words.
+    unsafe {
+        if (2..=4).contains(&words) {
+            to.copy_from_nonoverlapping(from, 2);
+            to.add(words - 2).copy_from_nonoverlapping(from.add(words - 2), 2);
+        } else if (5..=8).contains(&words) {
+            to.copy_from_nonoverlapping(from, 4);
+            to.add(words - 4).copy_from_nonoverlapping(from.add(words - 4), 4);
+        } else {
+            to.copy_from_nonoverlapping(from, words);
         }
     }
 }
@@ -134,7 +244,7 @@ fn forwarded(object: Ref) -> Option<Ref> {
 
 impl<M: Model> Tracer<M> for Copier<'_> {
     fn survivor(&self, object: Ref) -> Option<Ref> {
-        if self.is_condemned(object) { forwarded(object) } else { Some(object) }
+        if self.condemned.contains(object) { forwarded(object) } else { Some(object) }
     }
 
     fn keep(&mut self, model: &mut M, object: Ref) -> Ref {

@@ -13,25 +13,52 @@ pub enum Edges {
     All,
 }
 
+/// Where an object's slots are, apart from its header.
+#[derive(Clone, Copy, Debug)]
+pub enum Slots {
+    /// Bit N is set if there is one at offset 4N.
+    Mapped(u64),
+    /// An array of references, which is scanned card by card.
+    Elements(&'static [Slot]),
+    /// Only [`Model::trace`] knows.
+    Irregular,
+}
+
 /// Describes objects and roots.
 ///
 /// # Safety
 /// Sizes are true multiples of eight, every slot given holds null or an object, and `Edges::All` misses no slot.
-/// `size`, `elements` and `trace` may read the plain data of the object's class, but may not follow its references:
+/// `layout` and `trace` may read the plain data of the object's class, but may not follow its references:
 /// they can be half updated.
 pub unsafe trait Model {
-    fn size(object: Ref) -> usize;
+    /// An object's size and slots.
+    fn layout(object: Ref) -> (usize, Slots);
 
-    /// The slots of an array of references, which are all it has. Such arrays are scanned card by card.
-    fn elements(object: Ref) -> Option<&'static [Slot]>;
-
-    /// Visits an object's slots, except its header. Slots outside the heap may belong to it too; its card covers them.
+    /// Visits an irregular object's slots, except its header. Slots outside the heap may belong to it too; its card
+    /// covers them.
     fn trace(&mut self, object: Ref, edges: Edges, visit: &mut impl FnMut(&Slot));
 
     fn roots(&mut self, edges: Edges, visit: &mut impl FnMut(&Slot));
 
     /// Called once all that is strongly reachable is known. Each weak slot must be kept, cleared or set to its survivor.
     fn sweep(&mut self, tracer: &mut impl Tracer<Self>);
+}
+
+/// Visits the slots of an object whose layout is `slots`, last first, and without its header.
+#[inline(always)]
+pub(crate) fn visit_slots(
+    model: &mut impl Model,
+    object: Ref,
+    slots: Slots,
+    edges: Edges,
+    visit: &mut impl FnMut(&Slot),
+) {
+    match slots {
+        // SAFETY: the model vouches for the map, and visiting moves nothing.
+        Slots::Mapped(map) => unsafe { object.mapped_slots(map) }.for_each(visit),
+        Slots::Elements(elements) => elements.iter().rev().for_each(visit),
+        Slots::Irregular => model.trace(object, edges, visit),
+    }
 }
 
 /// A collection in progress.

@@ -34,6 +34,20 @@ impl Ref {
         // SAFETY: every object starts with a slot.
         unsafe { Slot::at(self.address()) }
     }
+
+    /// The slots that [`Slots::Mapped`](crate::Slots::Mapped) names, last first, so that a stack yields them in order.
+    ///
+    /// # Safety
+    /// As for `header`, and `map` is this object's.
+    #[inline(always)]
+    pub(crate) unsafe fn mapped_slots<'a>(self, mut map: u64) -> impl Iterator<Item = &'a Slot> {
+        std::iter::from_fn(move || {
+            let index = map.checked_ilog2()?;
+            map ^= 1 << index;
+            // SAFETY: the caller's promise.
+            Some(unsafe { Slot::at(self.address() + 4 * index as usize) })
+        })
+    }
 }
 
 /// A place that holds a reference, and that the collector rewrites.

@@ -2,8 +2,10 @@
 
 use std::io;
 use std::ops::Range;
+use std::thread::JoinHandle;
 
-const PAGE: usize = 4096;
+pub(crate) const PAGE: usize = 4096;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// A private, zero-filled, readable and writable mapping.
 #[derive(Debug)]
@@ -34,10 +36,12 @@ impl Region {
         if placement != 0 && region.start != address { Err(io::ErrorKind::AddrInUse.into()) } else { Ok(region) }
     }
 
+    #[inline]
     pub fn start(&self) -> usize {
         self.start
     }
 
+    #[inline]
     pub fn end(&self) -> usize {
         self.start + self.len
     }
@@ -47,29 +51,41 @@ impl Region {
         self.advise(range, libc::MADV_HUGEPAGE);
     }
 
-    /// Gives back the whole pages of `range`, which then read as zeros.
-    pub(crate) fn release(&self, range: Range<usize>) {
-        self.advise(range, libc::MADV_DONTNEED);
+    /// Gives back the whole pages of `range`, and returns whether they now read as zeros.
+    pub fn release(&self, range: Range<usize>) -> bool {
+        self.advise(range, libc::MADV_DONTNEED)
     }
 
-    fn advise(&self, range: Range<usize>, advice: i32) {
+    fn advise(&self, range: Range<usize>, advice: i32) -> bool {
         let start = range.start.max(self.start).next_multiple_of(PAGE);
         let end = range.end.min(self.end()) / PAGE * PAGE;
-        if start < end {
-            // SAFETY: the range is inside this mapping, and stays mapped.
-            unsafe { libc::madvise(start as *mut _, end - start, advice) };
-        }
+        // SAFETY: the range is inside this mapping, and stays mapped.
+        start >= end || unsafe { libc::madvise(start as *mut _, end - start, advice) } == 0
     }
 
+    #[inline]
     pub(crate) fn words<T: Copy + Into<u64>>(&self) -> &[T] {
         // SAFETY: the mapping is page-aligned, and any bits are a valid unsigned integer.
         unsafe { std::slice::from_raw_parts(self.start as *const T, self.len / size_of::<T>()) }
     }
 
+    #[inline]
     pub(crate) fn words_mut<T: Copy + Into<u64>>(&mut self) -> &mut [T] {
         // SAFETY: as in `words`, and `self` is borrowed exclusively.
         unsafe { std::slice::from_raw_parts_mut(self.start as *mut T, self.len / size_of::<T>()) }
     }
+}
+
+/// Has another processor take the page faults of memory that is about to be written. A refusal costs only speed.
+pub(crate) fn fault_in_background(ranges: Vec<Range<usize>>) -> Option<JoinHandle<()>> {
+    let populate = move || {
+        // In steps, since the kernel holds the address space's lock for each.
+        for start in ranges.into_iter().flat_map(|range| range.step_by(HUGE_PAGE)) {
+            // SAFETY: this changes no byte.
+            unsafe { libc::madvise(start as *mut _, HUGE_PAGE, libc::MADV_POPULATE_WRITE) };
+        }
+    };
+    std::thread::Builder::new().name("heap pages".into()).spawn(populate).ok()
 }
 
 impl Drop for Region {

@@ -1,51 +1,203 @@
-//! How large the nursery is, and when the old space is collected.
+//! How large the nursery is, who is promoted, and when the old space is collected.
+//!
+//! Twice the room halves the number of collections, so a space doubles while that saves more time than it costs
+//! memory, at a fixed rate of exchange. The measure is the share of time that pauses take, so the sizes follow both the
+//! program and the speed of its compiled code.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const MIB: usize = 1 << 20;
-/// Small enough to stay in the processor's cache and to keep short programs small.
-const FIRST_EDEN: usize = 8 * MIB;
-const LARGEST_EDEN: usize = 256 * MIB;
-const FIRST_OLD_LIMIT: usize = 32 * MIB;
-/// The nursery doubles while minor collections take more than one part in this many of the time.
-const MINOR_TIME_SHARE: u32 = 12;
-/// So many collections in a row must be too slow, since start-up data survives once and says little.
-const PATIENCE: u32 = 4;
+/// Small enough to stay in the processor's cache and to keep small programs small.
+const LEAST_EDEN: usize = 2 * MIB;
+const LARGEST_EDEN: usize = 128 * MIB;
+const LEAST_OLD_ROOM: usize = 16 * MIB;
+/// The old space grows between major collections by at most this, or by twice its live data if that is more.
+const AMPLE_OLD_ROOM: usize = 128 * MIB;
+/// About what a process takes outside its heap.
+const OTHER_MEMORY: usize = 32 * MIB;
+/// The share of time in pauses that justifies doubling the whole process.
+const WORTH_DOUBLING: f64 = 0.06;
+/// A larger eden falls out of the last-level cache, which costs the program `UNCACHED_COST` for each MiB it allocates.
+const CACHED_EDEN: usize = 16 * MIB;
+const UNCACHED_COST: Duration = Duration::from_micros(35);
+/// Slow minor collections must outnumber the others by so many.
+const GROWTH_PATIENCE: u32 = 3;
+/// They must also have taken this long together, or a short run would end before new pages had paid for themselves.
+const GROWTH_PRICE: Duration = Duration::from_millis(4);
+const SHRINK_PATIENCE: u32 = 16;
+/// When survivors prove to be long-lived, so many collections promote at once before the next looks again.
+const HASTY_MINORS: u32 = 6;
+
+/// A collection, and the time from the end of the last of its kind to its own end.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing {
+    pub pause: Duration,
+    pub period: Duration,
+}
+
+/// What a minor collection did, in bytes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Survival {
+    /// What the survivor space held before.
+    pub aged: usize,
+    /// How much of that was still alive.
+    pub aged_alive: usize,
+}
+
+#[derive(PartialEq)]
+enum Verdict {
+    Grow,
+    Stay,
+    Shrink,
+}
 
 pub(crate) struct Sizing {
     pub eden: usize,
     pub largest_eden: usize,
     /// A major collection is due when the old space has grown to this.
     pub old_limit: usize,
+    least_eden: usize,
     least_old_limit: usize,
+    /// How far the old space may grow from one major collection to the next.
+    old_room: usize,
+    max: usize,
+    /// What survives the first collection is mostly start-up data, which stays, and says nothing about sizes.
+    is_starting: bool,
     slow_minors: u32,
-    last_minor: Instant,
+    slow_time: Duration,
+    quick_minors: u32,
+    hasty_minors: u32,
 }
 
 impl Sizing {
     pub fn new(initial: usize, max: usize) -> Sizing {
-        let largest_eden = (max / 4).min(LARGEST_EDEN).next_multiple_of(64 * 1024);
-        let least_old_limit = FIRST_OLD_LIMIT.max(initial / 4 * 3);
-        Sizing {
-            eden: FIRST_EDEN.max(initial / 4 / MIB * MIB).min(largest_eden),
+        let largest_eden =
+            (max / 4).min(LARGEST_EDEN.max(initial / 4)).min(4 * LARGEST_EDEN).next_multiple_of(64 * 1024);
+        let least_eden = LEAST_EDEN.max(initial / 4 / MIB * MIB).min(largest_eden);
+        let mut sizing = Sizing {
+            eden: least_eden,
             largest_eden,
-            old_limit: least_old_limit,
-            least_old_limit,
+            old_limit: 0,
+            least_eden,
+            least_old_limit: initial / 4 * 3,
+            old_room: LEAST_OLD_ROOM,
+            max,
+            is_starting: true,
             slow_minors: 0,
-            last_minor: Instant::now(),
-        }
+            slow_time: Duration::ZERO,
+            quick_minors: 0,
+            hasty_minors: 0,
+        };
+        sizing.set_old_limit(LEAST_OLD_ROOM / 2);
+        sizing
     }
 
-    pub fn after_minor(&mut self, pause: Duration) {
-        let period = std::mem::replace(&mut self.last_minor, Instant::now()).elapsed();
-        self.slow_minors = if pause * MINOR_TIME_SHARE > period { self.slow_minors + 1 } else { 0 };
-        if self.slow_minors == PATIENCE {
-            self.slow_minors = 0;
+    /// Whether the next minor collection should promote all that lives, rather than copy it twice.
+    pub fn promotes_at_once(&self) -> bool {
+        self.is_starting || self.hasty_minors > 0
+    }
+
+    pub fn after_minor(&mut self, timing: Timing, survival: Survival, old: usize) {
+        let is_long_lived = survival.aged > self.eden / 16 && survival.aged_alive > survival.aged / 4 * 3;
+        self.hasty_minors = if is_long_lived { HASTY_MINORS } else { self.hasty_minors.saturating_sub(1) };
+        if std::mem::take(&mut self.is_starting) {
+            return;
+        }
+
+        let uncached_cost = UNCACHED_COST * (self.eden / MIB) as u32;
+        let verdict = match judge(timing, self.eden, old) {
+            Verdict::Grow if self.eden >= CACHED_EDEN && timing.pause / 2 < uncached_cost => Verdict::Stay,
+            verdict => verdict,
+        };
+        (self.slow_minors, self.slow_time) = match self.slow_minors {
+            count if verdict == Verdict::Grow => (GROWTH_PATIENCE.min(count + 1), self.slow_time + timing.pause),
+            0 | 1 => (0, Duration::ZERO),
+            count => (count - 1, self.slow_time),
+        };
+        self.quick_minors = if verdict == Verdict::Shrink { self.quick_minors + 1 } else { 0 };
+        if self.slow_minors == GROWTH_PATIENCE && self.slow_time >= GROWTH_PRICE {
+            (self.slow_minors, self.slow_time) = (0, Duration::ZERO);
             self.eden = (self.eden * 2).min(self.largest_eden);
+        } else if self.quick_minors == SHRINK_PATIENCE {
+            (self.quick_minors, self.eden) = (0, (self.eden / 16 * 8).max(self.least_eden));
         }
     }
 
-    pub fn after_major(&mut self, live: usize) {
-        self.old_limit = (live * 2 + self.eden).max(self.least_old_limit);
+    /// `timing` is for a collection that was due: one that the program asked for says nothing about sizes.
+    pub fn after_major(&mut self, timing: Option<Timing>, live: usize) {
+        self.is_starting = false;
+        let room = match timing.map(|timing| judge(timing, self.old_room, live + self.eden)) {
+            Some(Verdict::Grow) => self.old_room * 2,
+            Some(Verdict::Shrink) => self.old_room / 2,
+            Some(Verdict::Stay) | None => self.old_room,
+        };
+        self.old_room = room.clamp(LEAST_OLD_ROOM.max(live), AMPLE_OLD_ROOM.max(2 * live));
+        self.set_old_limit(live);
+    }
+
+    /// Leaves part of what is free to the nursery, which shrinks as the old space fills.
+    fn set_old_limit(&mut self, live: usize) {
+        let most = live + self.max.saturating_sub(live) / 4 * 3;
+        self.old_limit = (live + self.old_room).max(self.least_old_limit).min(most);
+    }
+}
+
+/// Weighs the pauses that come of a space of `size` bytes against its part in a heap that also has `rest`.
+fn judge(timing: Timing, size: usize, rest: usize) -> Verdict {
+    let tolerable = timing.period.mul_f64(WORTH_DOUBLING * size as f64 / (size + rest + OTHER_MEMORY) as f64);
+    match timing.pause {
+        pause if pause > tolerable => Verdict::Grow,
+        // Half the size doubles the pauses and tolerates half as much; the rest of the margin keeps sizes steady.
+        pause if pause < tolerable / 8 => Verdict::Shrink,
+        _ => Verdict::Stay,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn per_mille(pause: u64) -> Timing {
+        Timing { pause: Duration::from_micros(20 * pause), period: Duration::from_millis(20) }
+    }
+
+    #[test]
+    fn eden_grows_while_pauses_are_dear_and_shrinks_again() {
+        let mut sizing = Sizing::new(0, 1 << 30);
+        let mut run = |pauses: &[u64], times: usize| {
+            let timings = pauses.repeat(times).into_iter().map(per_mille);
+            timings.for_each(|timing| sizing.after_minor(timing, Survival::default(), 0));
+            sizing.eden
+        };
+        assert_eq!(run(&[500, 10, 10, 10, 10, 0, 0, 0], 1), LEAST_EDEN);
+        assert_eq!(run(&[500, 3, 3], 20), LEAST_EDEN);
+        assert_eq!(run(&[10], 80), 8 * MIB);
+        assert_eq!(run(&[35], 50), CACHED_EDEN);
+        assert_eq!(run(&[500], 50), LARGEST_EDEN);
+        assert_eq!(run(&[0], 200), LEAST_EDEN);
+    }
+
+    #[test]
+    fn long_lived_survivors_are_promoted_at_once_for_a_while() {
+        let mut sizing = Sizing::new(0, 1 << 30);
+        sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB / 2 }, 0);
+        assert!(!sizing.promotes_at_once());
+        sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB }, 0);
+        assert!(sizing.promotes_at_once());
+        (0..HASTY_MINORS).for_each(|_| sizing.after_minor(per_mille(5), Survival::default(), 0));
+        assert!(!sizing.promotes_at_once());
+    }
+
+    #[test]
+    fn the_old_limit_follows_the_cost_of_major_collections_within_the_heap() {
+        let mut sizing = Sizing::new(0, 100 * MIB);
+        sizing.after_major(None, 4 * MIB);
+        assert_eq!(sizing.old_limit, 20 * MIB);
+        sizing.after_major(Some(per_mille(500)), 4 * MIB);
+        assert_eq!(sizing.old_limit, 36 * MIB);
+        sizing.after_major(Some(per_mille(0)), 4 * MIB);
+        assert_eq!(sizing.old_limit, 20 * MIB);
+        sizing.after_major(None, 80 * MIB);
+        assert_eq!(sizing.old_limit, 95 * MIB);
     }
 }

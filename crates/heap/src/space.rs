@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::Range;
 
+use crate::region::{HUGE_PAGE, PAGE};
 use crate::{Ref, Region, cards};
 
 #[derive(Clone, Copy, Debug)]
@@ -10,11 +11,46 @@ pub(crate) struct Space {
     pub start: usize,
     pub top: usize,
     pub end: usize,
+    /// Nothing above both this and `top` has been written since it was mapped or released.
+    touched: usize,
 }
 
 impl Space {
     pub fn new(start: usize, len: usize) -> Space {
-        Space { start, top: start, end: start + len }
+        Space { start, top: start, end: start + len, touched: start }
+    }
+
+    /// Lowers the top, after a collection.
+    pub fn truncate(&mut self, top: usize) {
+        (self.touched, self.top) = (self.touched(), top);
+    }
+
+    /// The end of the part that takes memory, above which all is zero.
+    #[inline]
+    pub fn touched(&self) -> usize {
+        self.touched.max(self.top)
+    }
+
+    /// The memory that the space would take if it held `used` bytes.
+    pub fn footprint(&self, used: usize) -> usize {
+        used.max(self.touched() - self.start)
+    }
+
+    /// Counts the whole huge pages below `end` as touched, and returns those that were not.
+    pub fn touch(&mut self, end: usize) -> Range<usize> {
+        let fresh = self.touched().next_multiple_of(HUGE_PAGE)..end / HUGE_PAGE * HUGE_PAGE;
+        if !fresh.is_empty() {
+            self.touched = fresh.end;
+        }
+        fresh
+    }
+
+    /// Gives back the unused memory above `keep`.
+    pub fn trim(&mut self, region: &Region, keep: usize) {
+        let keep = keep.max(self.top).next_multiple_of(PAGE);
+        if keep < self.touched && region.release(keep..self.touched.next_multiple_of(HUGE_PAGE)) {
+            self.touched = keep;
+        }
     }
 
     pub fn used(&self) -> usize {
@@ -49,12 +85,15 @@ impl ObjectStarts {
     #[inline]
     pub fn record(&mut self, address: usize, size: usize) {
         let offset = address - self.base;
-        for card in offset.div_ceil(cards::SIZE)..(offset + size).div_ceil(cards::SIZE) {
-            self.table.words_mut()[card] = Ref::at(address).0;
+        // Most objects cover no card's first byte.
+        if offset.wrapping_neg() % cards::SIZE < size {
+            let covered = offset.div_ceil(cards::SIZE)..(offset + size).div_ceil(cards::SIZE);
+            self.table.words_mut()[covered].fill(Ref::at(address).0);
         }
     }
 
     /// The start of the object that covers the first byte of the card that holds `address`.
+    #[inline]
     pub fn covering(&self, address: usize) -> usize {
         Ref(self.table.words()[(address - self.base) / cards::SIZE]).address()
     }

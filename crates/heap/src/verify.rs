@@ -1,12 +1,13 @@
 //! The heap verifier.
 
 use crate::bitmap::Bitmap;
-use crate::{Edges, Heap, Model, Ref, Slot, cards};
+use crate::model::visit_slots;
+use crate::{Edges, Heap, Model, Ref, Slot, Slots, cards};
 
 pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> {
     let spaces = [heap.old.range(), heap.eden.range(), heap.survivors.range()];
     let in_use = |object: Ref| spaces.iter().any(|space| space.contains(&object.address()));
-    let mut starts = Bitmap::new(heap.region.start()..heap.region.end()).map_err(|error| error.to_string())?;
+    let mut starts = Bitmap::new(heap.addresses()).map_err(|error| error.to_string())?;
     for space in &spaces {
         let mut address = space.start;
         while address < space.end {
@@ -17,7 +18,7 @@ pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> 
                 address += 8;
             } else if in_use(class) {
                 starts.set(address..address + 8);
-                address += M::size(Ref::at(address));
+                address += M::layout(Ref::at(address)).0;
             } else {
                 return Err(format!("the object at {address:#x} has the class {:#x}", class.address()));
             }
@@ -40,10 +41,11 @@ pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> 
         let mut address = starts.find(true, space.clone());
         while address < space.end {
             let object = Ref::at(address);
-            let extent = address..address + M::size(object);
-            let is_covered = |slot: &Slot| match M::elements(object) {
-                Some(_) => cards::is_dirty(slot.address()),
-                None => extent.clone().step_by(8).any(cards::is_dirty),
+            let (size, slots) = M::layout(object);
+            let extent = address..address + size;
+            let is_covered = |slot: &Slot| match slots {
+                Slots::Elements(_) => cards::is_dirty(slot.address()),
+                _ => extent.clone().step_by(8).any(cards::is_dirty),
             };
             let mut visit = |slot: &Slot| {
                 if !is_valid(slot.get()) {
@@ -54,7 +56,7 @@ pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> 
             };
             // SAFETY: `object` was found by walking the space.
             visit(unsafe { object.header() });
-            model.trace(object, Edges::All, &mut visit);
+            visit_slots(model, object, slots, Edges::All, &mut visit);
             address = starts.find(true, extent.end..space.end);
         }
     }

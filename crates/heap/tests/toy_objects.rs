@@ -1,8 +1,8 @@
 //! The collectors against a shadow graph, on objects that have nothing to do with Java.
 
-use grimsey_heap::{Collection, Config, Edges, Heap, Model, Ref, Slot, Tracer, cards};
+use grimsey_heap::{Collection, Config, Edges, Heap, Model, Ref, Slot, Slots, Tracer, cards};
 
-/// An object is a header, an id, a count and that many slots. Those with an odd id are scanned as arrays.
+/// An object is a header, an id, a count and that many slots. The id decides how it is scanned.
 #[derive(Default)]
 struct Toys {
     roots: Vec<Slot>,
@@ -25,12 +25,14 @@ fn slots(object: Ref) -> &'static [Slot] {
 
 // SAFETY: follows the layout above.
 unsafe impl Model for Toys {
-    fn size(object: Ref) -> usize {
-        (16 + 4 * slots(object).len()).next_multiple_of(8)
-    }
-
-    fn elements(object: Ref) -> Option<&'static [Slot]> {
-        (id(object) % 2 == 1).then(|| slots(object))
+    fn layout(object: Ref) -> (usize, Slots) {
+        let count = slots(object).len();
+        let form = match id(object) % 3 {
+            0 if count < 60 => Slots::Mapped(((1 << count) - 1) << 4),
+            1 => Slots::Elements(slots(object)),
+            _ => Slots::Irregular,
+        };
+        ((16 + 4 * count).next_multiple_of(8), form)
     }
 
     fn trace(&mut self, object: Ref, _: Edges, visit: &mut impl FnMut(&Slot)) {
@@ -53,10 +55,9 @@ fn new_heap(stress: bool) -> Heap {
 /// A null `class` makes the object its own class.
 fn allocate(heap: &mut Heap, class: Ref, id: usize, count: usize, old: bool) -> Ref {
     let size = (16 + 4 * count).next_multiple_of(8);
-    let address = if old { heap.take_old(size, true).unwrap() } else { heap.take_buffer(size, size).unwrap().start };
+    let taken = if old { heap.take_old(size, true) } else { heap.take_buffer(size, size) };
     // SAFETY: the heap has just given these bytes out.
-    unsafe { std::ptr::write_bytes(address as *mut u8, 0, size) };
-    let object = Ref::at(address);
+    let object = Ref::at(unsafe { taken.unwrap().zeroed() }.start);
     word(object, 0).set(if class.is_null() { object } else { class });
     word(object, 2).set(Ref(id as u32));
     word(object, 3).set(Ref(count as u32));
@@ -123,6 +124,8 @@ fn random_graphs_survive_any_mix_of_collections() {
 fn a_weak_slot_follows_a_live_object_and_loses_a_dead_one() {
     for kind in [Collection::Minor, Collection::Major] {
         let mut heap = new_heap(false);
+        // The first collection promotes all that lives.
+        collect(&mut heap, &mut Toys::default(), kind);
         let object = allocate(&mut heap, Ref::NULL, 0, 0, false);
         let mut toys = Toys { roots: vec![Slot::new(object)], weak: Slot::new(object) };
         collect(&mut heap, &mut toys, kind);
@@ -144,4 +147,45 @@ fn the_verifier_finds_a_missing_card_and_a_stale_reference() {
     assert!(verify(&heap, &mut toys).unwrap_err().contains("the card is clean"));
     slots(old)[0].set(stale);
     assert!(verify(&heap, &mut toys).unwrap_err().contains("no object"));
+}
+
+/// The bytes of memory that the pages of `range` take.
+fn resident(range: std::ops::Range<usize>) -> usize {
+    let mut pages = vec![0u8; range.len().div_ceil(4096)];
+    // SAFETY: there is a byte for each page.
+    assert_eq!(unsafe { libc::mincore(range.start as *mut _, range.len(), pages.as_mut_ptr()) }, 0);
+    pages.iter().filter(|&&page| page & 1 != 0).count() * 4096
+}
+
+#[test]
+fn a_heap_that_fills_up_takes_no_more_memory_than_its_largest_size() {
+    const COUNT: usize = 1020;
+    const SIZE: usize = 16 + 4 * COUNT;
+    let mut heap = new_heap(false);
+    let mut toys = Toys { roots: vec![Slot::new(allocate(&mut heap, Ref::NULL, 0, 0, true))], ..Toys::default() };
+    while heap.free() > heap.max() / 32 {
+        while let Some(taken) = heap.take_buffer(SIZE, SIZE) {
+            // SAFETY: the heap has just given these bytes out.
+            let object = Ref::at(unsafe { taken.zeroed() }.start);
+            word(object, 0).set(toys.roots[0].get());
+            word(object, 3).set(Ref(COUNT as u32));
+            assert!(slots(object).iter().all(|slot| slot.get().is_null()));
+            toys.roots.push(Slot::new(object));
+        }
+        let kind = heap.due();
+        // SAFETY: one thread, which keeps no buffer.
+        unsafe { heap.collect(kind, &mut toys) }.unwrap();
+        assert!(resident(heap.addresses()) <= heap.max() + 4 * 4096, "with {} in use", heap.used());
+    }
+}
+
+#[test]
+fn a_large_object_is_zero_whether_its_pages_are_fresh_or_reused() {
+    let mut heap = new_heap(false);
+    for count in [300_000, 900_000, 600_000] {
+        let object = allocate(&mut heap, Ref::NULL, 1, count, true);
+        assert!(slots(object).iter().all(|slot| slot.get().is_null()));
+        slots(object).iter().for_each(|slot| slot.set(object));
+        collect(&mut heap, &mut Toys::default(), Collection::Major);
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use grimsey_runtime::{Handle, KnownMethod, Loader, Result, Thread, errors, vm};
 
 use crate::natives::{management, signal};
-use crate::threads;
+use crate::{boot_state, threads};
 
 static NEW_SYSTEM_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "<init>", "()V");
 static NEW_GROUP: KnownMethod =
@@ -18,6 +18,7 @@ static PHASE_3: KnownMethod = KnownMethod::new("java/lang/System", "initPhase3",
 pub fn run(t: &mut Thread) -> Result<bool> {
     LazyLock::force(&management::STARTED);
     signal::replace_default_actions();
+    boot_state::open();
     vm().classes.bootstrap(t)?;
     initialize(t, &["java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"])?;
     let system = NEW_SYSTEM_GROUP.construct(t, &[])?;
@@ -40,9 +41,11 @@ pub fn run(t: &mut Thread) -> Result<bool> {
         ],
     )?;
     t.prepare_resource_errors()?;
+    grimsey_runtime::vm().classes.finish_core();
     if PHASE_2.call(t, &[true.into(), false.into()])?.int() != 0 {
         return Ok(false);
     }
+    boot_state::close(t)?;
     PHASE_3.call(t, &[]).map(|_| true)
 }
 

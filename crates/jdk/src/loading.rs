@@ -6,6 +6,7 @@ use grimsey_bytecode::{ClassDef, classfile};
 use grimsey_runtime::jdk17::MODULE_NAME;
 use grimsey_runtime::{Class, Definition, Loader, Result, Thread, errors, text};
 
+use crate::class_store::class_store;
 use crate::library::jdk;
 
 /// The module of the boot loader that has a package. Until the module system starts, `java.base` is all there is.
@@ -20,14 +21,21 @@ pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static 
     let Some(module) = boot_module(t, &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]) else {
         return Ok(None);
     };
-    let bytes = match jdk().image.class(&module, name) {
+    let def = match class_store().and_then(|store| store.boot_class(&module, name)) {
+        None => parse_boot_class(t, &module, name)?,
+        restored => restored,
+    };
+    def.map(|def| Class::define(t, def, Definition::new(Loader::boot(), &format!("jrt:/{module}")))).transpose()
+}
+
+fn parse_boot_class(t: &mut Thread, module: &str, name: &[u8]) -> Result<Option<ClassDef<'static>>> {
+    let bytes = match jdk().image.class(module, name) {
         Ok(Some(Cow::Borrowed(bytes))) => bytes,
         Ok(Some(Cow::Owned(bytes))) => bytes.leak(),
         Ok(None) => return Ok(None),
         Err(error) => return Err(t.throw(errors::NO_CLASS_DEF_FOUND, error.to_string())),
     };
-    let def = classfile::parse_trusted(bytes).map_err(|error| t.throw_refusal(&text::display(name), &error))?;
-    Class::define(t, def, Definition::new(Loader::boot(), &format!("jrt:/{module}"))).map(Some)
+    classfile::parse_trusted(bytes).map(Some).map_err(|error| t.throw_refusal(&text::display(name), &error))
 }
 
 /// `name`, with slashes, is what the caller expects the class to be called.
@@ -40,21 +48,27 @@ pub fn define_class_file(
     // What the JDK itself has written needs no checks: its image, its lambda forms and reflection's accessors.
     let parse = if how.loader.is_privileged() { classfile::parse_trusted } else { classfile::parse };
     let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
-    let def = parse(bytes.leak()).map_err(|error| t.throw_refusal(&subject(), &error))?;
+    let restored =
+        class_store().filter(|_| !how.hidden).and_then(|it| it.class_file(&bytes, how.loader.is_privileged()));
+    let def = restored.map_or_else(|| parse(how.home.keep_all(bytes)), Ok);
+    let def = def.map_err(|error| t.throw_refusal(&subject(), &error))?;
     if let Some(name) = name.filter(|&name| name != def.name && !how.hidden) {
-        let message = format!("{} (wrong name: {})", text::display(def.name), text::display(name));
+        let message = format!("{} (wrong name: {})", text::display(name), text::display(def.name));
         return Err(t.throw(errors::NO_CLASS_DEF_FOUND, message));
     }
     define(t, def, how)
 }
 
-pub fn define(t: &mut Thread, def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
+pub fn define(t: &mut Thread, mut def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
     if def.name.starts_with(b"java/") && !how.loader.is_privileged() {
         let name = text::dotted(def.name);
         return Err(t.throw(
             "java/lang/SecurityException",
             format!("Prohibited package name: {}", name.rsplit_once('.').unwrap_or_default().0),
         ));
+    }
+    if let Some(mapping) = jdk().mapping_for(how.loader, def.name) {
+        mapping.rename_definition(t, how.loader, &mut def);
     }
     Class::define(t, def, how)
 }

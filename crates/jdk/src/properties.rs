@@ -1,6 +1,6 @@
 //! The system properties that the VM gives the JDK.
 
-use crate::Launch;
+use crate::{Launch, Support};
 
 /// In order: a later one wins.
 pub fn of(launch: &Launch) -> Vec<(String, String)> {
@@ -25,7 +25,13 @@ pub fn of(launch: &Launch) -> Vec<(String, String)> {
         ("sun.java.command", launch.command.clone()),
         ("sun.java.launcher", "SUN_STANDARD".into()),
     ];
-    own.into_iter().map(|(key, value)| (key.to_owned(), value)).chain(launch.properties.iter().cloned()).collect()
+    // Android's default charset is this one in every locale, and decoders count on it.
+    let charset = launch.support.contains(&Support::ANDROID).then(|| ("file.encoding", "UTF-8".into()));
+    own.into_iter()
+        .chain(charset)
+        .map(|(key, value)| (key.to_owned(), value))
+        .chain(launch.properties.iter().cloned())
+        .collect()
 }
 
 const SYSTEM_LIBRARIES: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\

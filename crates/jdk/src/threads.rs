@@ -3,7 +3,9 @@
 use std::sync::{OnceLock, mpsc};
 
 use grimsey_runtime::jdk17::THREAD_NAME;
-use grimsey_runtime::{Handle, KnownClass, KnownField, KnownMethod, Result, Status, Thread, ThreadState, errors, vm};
+use grimsey_runtime::{
+    Handle, KnownClass, KnownField, KnownMethod, Result, Status, Thread, ThreadState, errors, events, vm,
+};
 use parking_lot::{Condvar, Mutex};
 
 const THREAD: &str = "java/lang/Thread";
@@ -12,6 +14,7 @@ const NORMAL_PRIORITY: i32 = 5;
 pub static CLASS: KnownClass = KnownClass::new(THREAD);
 /// The address of the thread's state while it is alive.
 static STATE: KnownField<u64> = KnownField::new(THREAD, "eetop");
+pub static ID: KnownField<i64> = KnownField::new(THREAD, "tid");
 static PRIORITY: KnownField<i32> = KnownField::new(THREAD, "priority");
 static DAEMON: KnownField<u8> = KnownField::new(THREAD, "daemon");
 static STACK_SIZE: KnownField<i64> = KnownField::new(THREAD, "stackSize");
@@ -28,6 +31,24 @@ static GROUPS: OnceLock<(Handle, Handle)> = OnceLock::new();
 /// The live threads that are not daemons.
 static USER_THREADS: Mutex<usize> = Mutex::new(0);
 static USER_THREAD_ENDED: Condvar = Condvar::new();
+
+pub static CENSUS: Mutex<Census> = Mutex::new(Census { started: 0, live: 0, peak: 0 });
+
+pub struct Census {
+    pub started: i64,
+    live: i32,
+    pub peak: i32,
+}
+
+impl Census {
+    pub fn reset_peak(&mut self) {
+        self.peak = self.live;
+    }
+
+    fn add_thread(&mut self) {
+        *self = Census { started: self.started + 1, live: self.live + 1, peak: self.peak.max(self.live + 1) };
+    }
+}
 
 /// `None` unless the thread is alive.
 pub fn state_of(t: &Thread, thread: Handle) -> Option<&'static ThreadState> {
@@ -53,6 +74,7 @@ pub fn system_group() -> Handle {
 
 fn bind(t: &Thread, thread: Handle) {
     t.set_object(thread);
+    CENSUS.lock().add_thread();
     STATE.set(t, thread, std::ptr::from_ref(t.state()) as u64);
     t.set_status(Status::Runnable);
 }
@@ -104,10 +126,16 @@ pub fn attach_current(name: Option<&str>, group: Handle, is_daemon: bool) -> Opt
         t.detach();
         return None;
     }
+    events::post(|observer| observer.thread_started(&mut t));
     Some(t)
 }
 
 pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
+    // An exception stays pending for `exit_current`.
+    start_with(t, thread, |t| _ = t.scope(|t| RUN.call(t, &[t.object().into()])))
+}
+
+pub fn start_with(t: &mut Thread, thread: Handle, work: impl FnOnce(&mut Thread) + Send + 'static) -> Result<()> {
     let java_size =
         usize::try_from(STACK_SIZE.get(t, thread)).ok().filter(|&size| size > 0).unwrap_or(vm().options.stack_size);
     let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy().replace('\0', " ")).unwrap_or_default();
@@ -118,8 +146,8 @@ pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
         bind(&t, thread);
         count_if_user_thread(&t);
         let _ = started.send(());
-        // An exception stays pending for `exit_current`.
-        let _ = t.scope(|t| RUN.call(t, &[t.object().into()]));
+        events::post(|observer| observer.thread_started(&mut t));
+        work(&mut t);
         exit_current(t);
     };
     let builder = std::thread::Builder::new().name(name).stack_size(Thread::os_stack_size(java_size));
@@ -146,11 +174,13 @@ pub fn finish_current(t: &mut Thread) {
                 (t.take_exception().obj(t).class().java_name(), THREAD_NAME.get(t, thread).obj(t).string_lossy());
             eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
         }
+        events::post(|observer| observer.thread_ending(t));
         let _ = EXIT.call(t, &[thread.into()]);
         t.take_exception();
         t.lock(thread);
         t.set_status(Status::Terminated);
         STATE.set(t, thread, 0);
+        CENSUS.lock().live -= 1;
         t.notify(thread, usize::MAX).and_then(|()| t.unlock(thread)).expect("this thread has just locked it");
         *USER_THREADS.lock() -= usize::from(DAEMON.get(t, thread) == 0);
         USER_THREAD_ENDED.notify_all();

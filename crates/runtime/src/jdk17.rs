@@ -2,14 +2,15 @@
 
 use grimsey_bytecode::descriptor::Kind;
 
-use crate::jit::{Access, Intrinsic};
+use crate::jit::{Access, Intrinsic, RoutineId};
 use crate::layout::Shape;
-use crate::{Handle, KnownClass, KnownField, KnownMethod};
+use crate::{Class, Field, Handle, KnownClass, KnownField, KnownMethod, Method, MethodId, Obj};
 
 pub const MAX_CLASS_VERSION: u16 = 61;
 
 pub static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
 pub static CLASS: KnownClass = KnownClass::new("java/lang/Class");
+pub(crate) static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");
 pub static STRING: KnownClass = KnownClass::new("java/lang/String");
 pub static THROWABLE: KnownClass = KnownClass::new("java/lang/Throwable");
 pub static CLONEABLE: KnownClass = KnownClass::new("java/lang/Cloneable");
@@ -23,6 +24,10 @@ pub static CLASS_DATA: KnownField<Handle> = KnownField::new("java/lang/Class", "
 pub static CLASS_DOMAIN: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.domain");
 pub static CLASS_SIGNERS: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.signers");
 pub static CLASS_INIT_ERROR: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.initError");
+/// The class of arrays of this class, once reflection has made one.
+pub static CLASS_ARRAY_CLASS: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.arrayClass");
+/// The complement of what `getModifiers` gives, or zero until that has been asked.
+pub static CLASS_MODIFIERS: KnownField<i32> = KnownField::new("java/lang/Class", "vm.modifiers");
 
 pub static LOADER_METADATA: KnownField<u64> = KnownField::new("java/lang/ClassLoader", "vm.metadata");
 pub static LOADER_PARENT: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "parent");
@@ -33,6 +38,10 @@ pub static LOAD_CLASS: KnownMethod =
     KnownMethod::new("java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
 pub static MODULE_NAME: KnownField<Handle> = KnownField::new("java/lang/Module", "name");
 pub static MODULE_LOADER: KnownField<Handle> = KnownField::new("java/lang/Module", "loader");
+pub(crate) static MODULE_CAN_READ: KnownMethod =
+    KnownMethod::new("java/lang/Module", "canRead", "(Ljava/lang/Module;)Z");
+pub(crate) static MODULE_IS_EXPORTED: KnownMethod =
+    KnownMethod::new("java/lang/Module", "isExported", "(Ljava/lang/String;Ljava/lang/Module;)Z");
 
 pub static STRING_VALUE: KnownField<Handle> = KnownField::new("java/lang/String", "value");
 pub static STRING_CODER: KnownField<u8> = KnownField::new("java/lang/String", "coder");
@@ -52,6 +61,58 @@ pub static REFERENCE_DISCOVERED: KnownField<Handle> = KnownField::new("java/lang
 pub static REGISTER_FINALIZER: KnownMethod =
     KnownMethod::new("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V");
 
+static HANDLE_FORM: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodHandle", "form");
+static FORM_ENTRY: KnownField<Handle> = KnownField::new("java/lang/invoke/LambdaForm", "vmentry");
+pub static MEMBER_METHOD: KnownField<Handle> = KnownField::new("java/lang/invoke/MemberName", "method");
+pub static RESOLVED_TARGET: KnownField<u32> = KnownField::new("java/lang/invoke/ResolvedMethodName", "vm.target");
+
+/// The method that a `MemberName` has been resolved to.
+#[inline]
+pub fn member_target(name: Obj) -> Option<&'static Method> {
+    MethodId::from_bits(RESOLVED_TARGET.of(MEMBER_METHOD.of(name)?)).map(MethodId::method)
+}
+
+/// The method that a `MethodHandle`'s `invokeBasic` runs.
+#[inline]
+pub fn handle_target(handle: Obj) -> Option<&'static Method> {
+    member_target(FORM_ENTRY.of(HANDLE_FORM.of(handle)?)?)
+}
+
+/// Either of those, by the object's class.
+pub(crate) fn invocation_target(object: Obj) -> Option<&'static Method> {
+    let is_a = |name| object.class().extends_boot_class(name);
+    match is_a("java/lang/invoke/MemberName") {
+        true => member_target(object),
+        false => is_a("java/lang/invoke/MethodHandle").then(|| handle_target(object))?,
+    }
+}
+
+impl Method {
+    /// Whether it only carries a reflective or method-handle call, and so never counts as a caller.
+    pub fn is_transparent(&self) -> bool {
+        // Both the native accessors and the generated ones extend it directly.
+        let is_accessor =
+            |parent: &Class| parent.name == b"jdk/internal/reflect/MethodAccessorImpl" && parent.loader.is_boot();
+        self.class.superclass.is_some_and(is_accessor)
+            || (self.class.name == b"java/lang/reflect/Method" && self.name == b"invoke")
+            || self.markers().lambda_form
+    }
+}
+
+impl Class {
+    #[inline]
+    pub fn is_cloneable(&self) -> bool {
+        self.all_interfaces
+            .iter()
+            .any(|interface| interface.name == b"java/lang/Cloneable" && interface.loader.is_boot())
+    }
+}
+
+/// Only the JDK has packages in `java`, and it exports all but AWT's two for peers.
+pub(crate) fn is_exported_to_all(package: &[u8]) -> bool {
+    package.starts_with(b"java/") && !package.ends_with(b"/peer")
+}
+
 /// The superclass of reflection's generated accessors, which may touch anything.
 pub(crate) const MAGIC_ACCESSOR: &[u8] = b"jdk/internal/reflect/MagicAccessorImpl";
 /// The loader of those accessors.
@@ -62,9 +123,13 @@ pub(crate) const BUILTIN_LOADER: &[u8] = b"jdk/internal/loader/BuiltinClassLoade
 /// Fields that the VM adds to a boot class. Reflection does not see them; a [`KnownField`] does.
 pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static [u8], Kind)] {
     match class {
-        b"java/lang/Class" => {
-            &[(b"vm.domain", Kind::Reference), (b"vm.signers", Kind::Reference), (b"vm.initError", Kind::Reference)]
-        }
+        b"java/lang/Class" => &[
+            (b"vm.domain", Kind::Reference),
+            (b"vm.signers", Kind::Reference),
+            (b"vm.initError", Kind::Reference),
+            (b"vm.arrayClass", Kind::Reference),
+            (b"vm.modifiers", Kind::Int),
+        ],
         b"java/lang/ClassLoader" => &[(b"vm.metadata", Kind::Long)],
         b"java/lang/Module" => &[(b"vm.version", Kind::Reference)],
         b"java/lang/invoke/MemberName" => &[(b"vm.index", Kind::Long)],
@@ -152,4 +217,58 @@ pub fn unsafe_access(name: &str) -> Option<(Access, Kind)> {
         "" | "Volatile" | "Acquire" | "Release" | "Opaque" | "Plain" | "Unaligned" => Some((access, kind)),
         _ => None,
     }
+}
+
+/// What a native method does, as far as `--self-verify` must know.
+#[derive(Clone, Copy)]
+pub(crate) enum Effect {
+    /// Returns its receiver, if anything.
+    None,
+    /// Its result depends only on its arguments' values and classes.
+    Answers,
+    ShowsBits(Kind),
+    Hashes,
+    Allocates,
+    Clones,
+    CopiesElements,
+    Unsafe(Access, Kind),
+}
+
+pub(crate) fn effect_of_native(method: &Method) -> Option<Effect> {
+    let (class, name) = (method.class.loader.is_boot().then_some(method.class.name)?, method.name);
+    Some(match (class, name) {
+        (b"java/lang/Throwable", b"fillInStackTrace") => Effect::None,
+        (b"java/lang/Float", b"floatToRawIntBits") => Effect::ShowsBits(Kind::Float),
+        (b"java/lang/Double", b"doubleToRawLongBits") => Effect::ShowsBits(Kind::Double),
+        (b"java/lang/Object", b"hashCode") | (b"java/lang/System", b"identityHashCode") => Effect::Hashes,
+        (b"java/lang/Object", b"clone") => Effect::Clones,
+        (b"java/lang/reflect/Array", b"newArray") => Effect::Allocates,
+        (b"java/lang/System", b"arraycopy") => Effect::CopiesElements,
+        (b"java/lang/Math" | b"java/lang/StrictMath", _)
+        | (b"java/lang/Class", b"isInstance" | b"isAssignableFrom" | b"isArray" | b"isInterface" | b"isPrimitive")
+        | (b"java/lang/Class", b"getSuperclass" | b"getModifiers") => Effect::Answers,
+        _ => match intrinsic(class, name, method.descriptor)? {
+            Intrinsic::Unsafe { access, kind } => Effect::Unsafe(access, kind),
+            Intrinsic::Empty | Intrinsic::FullFence => Effect::None,
+            _ => Effect::Answers,
+        },
+    })
+}
+
+/// Whether a routine stands for it that leaves other values in its working arrays than the bytecode does.
+pub(crate) fn has_private_scratch(method: &'static Method) -> bool {
+    let is_exact =
+        [&b"java/lang/"[..], b"java/util/Arrays", b"jdk/"].iter().any(|it| method.class.name.starts_with(it));
+    !is_exact && RoutineId::of(method).is_some()
+}
+
+/// Whether the collector or a stack walk writes it.
+pub(crate) fn is_written_by_vm(field: &Field) -> bool {
+    field.class.name.starts_with(b"java/lang/ref/")
+        || (field.class.name == b"java/lang/Throwable" && matches!(field.name, b"backtrace" | b"depth"))
+}
+
+/// Whether throwing it says that the stack or the heap has run out.
+pub(crate) fn is_exhaustion(class: &'static Class) -> bool {
+    class.extends_boot_class("java/lang/VirtualMachineError")
 }

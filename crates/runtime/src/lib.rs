@@ -1,5 +1,5 @@
 //! The virtual machine: loaders, linking, threads, monitors, stack walks, the interpreter, inline caches and the code
-//! cache. The class library plugs in through [`Library`], and compilers through [`jit::Compiler`].
+//! cache. The class library plugs in through [`Library`], and compilers through [`jit::Compilers`].
 //!
 //! Whatever can collect takes `&mut Thread`. An [`Obj`] borrows the thread, so the compiler refuses to keep one across
 //! such a call; a [`Handle`] can be kept.
@@ -10,6 +10,8 @@
 compile_error!("grimsey's runtime supports only x86-64 Linux; --no-default-features builds the profile commands alone");
 
 mod class;
+mod early_link;
+pub mod events;
 mod exec;
 pub mod gc;
 pub mod jdk17;
@@ -21,21 +23,23 @@ mod object;
 mod stats;
 mod thread;
 mod vm;
+pub mod wire;
 
-pub use class::{Class, Definition, Field, Form, Loader, Method, MethodId};
+pub use class::{Class, Definition, Field, Form, Loader, Method, MethodId, Reprieve, fingerprint};
+pub use exec::stubs::extent as stub_addresses;
 pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use library::{Implementation, Library};
 pub use link::{Call, Dispatch, constant_value, resolve_method};
 pub use object::{Handle, Obj, Primitive, Value, layout, text};
 pub use stats::Stats;
-pub use thread::{Status, Thread, ThreadState};
+pub use thread::{Status, Thread, ThreadState, sampling};
 pub use vm::{Options, Tier, Vm, vm};
 
 /// A name in modified UTF-8 that lives as long as its class.
 pub type Name = &'static [u8];
 
-/// Metadata does not move, and outlives every reference to it.
+/// For what is never freed. What belongs to a class goes to [`Loader::keep`].
 fn immortal<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }

@@ -1,8 +1,9 @@
 //! What the runtime asks of the class library.
 
-use grimsey_bytecode::{Bootstrapped, Constant, MemberRef};
+use grimsey_bytecode::{Bootstrapped, Constant, MemberRef, Symbol};
 
-use crate::{Arguments, Call, Class, Method, Result, Thread, Value};
+use crate::jit::Routine;
+use crate::{Arguments, Call, Class, Handle, Method, Result, Thread, Value};
 
 type NativeFn = dyn Fn(&mut Thread, &'static Method, Arguments) -> Result<Value> + Send + Sync;
 type ForwardFn = dyn Fn(&mut Thread, &'static Method, Arguments) -> Result<&'static Method> + Send + Sync;
@@ -21,6 +22,26 @@ pub trait Library: Send + Sync {
 
     /// Asked at each method's first call. Every native method must get an answer, if only one that throws.
     fn implement(&self, method: &'static Method) -> Option<Implementation>;
+
+    /// The leaf routines that stand for methods of boot classes in compiled code. Asked once.
+    fn routines(&self) -> Vec<Routine>;
+
+    /// Much native metadata has just been freed. The world is stopped.
+    fn give_back_memory(&self);
+
+    /// May rename the classes and descriptors in the symbols of a method that has just been lowered.
+    fn rename_types(&self, caller: &'static Class, symbols: &mut [Symbol<'static>]);
+
+    /// What to link in place of a symbol of `caller`'s, if a member that it names is to be renamed.
+    fn rename(
+        &self,
+        t: &mut Thread,
+        caller: &'static Class,
+        symbol: &Symbol<'static>,
+    ) -> Result<Option<Symbol<'static>>>;
+
+    /// May add to the message of the `LinkageError` that a symbol of `caller`'s has just caused.
+    fn explain(&self, t: &mut Thread, caller: &'static Method, symbol: &Symbol<'static>, error: Handle) -> Result<()>;
 
     /// Links the call site at `pc` of `caller` to a static method.
     fn link_call_site(

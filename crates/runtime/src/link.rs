@@ -25,7 +25,7 @@ pub struct Call {
     pub appendix: Handle,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dispatch {
     /// Initialises the method's class first.
     Static,
@@ -80,7 +80,12 @@ impl Program {
                 Some(link) => link,
                 None => {
                     let link = resolve(t, method, symbol, pc)
-                        .or_else(|_| t.catch(errors::LINKAGE).map(|error| Link::Failed(method.class.hold(t, error))))?;
+                        .and_then(|link| self.check_assumptions(t, method, id).map(|()| link))
+                        .or_else(|_| {
+                            let error = t.catch(errors::LINKAGE)?;
+                            vm().library.explain(t, method, symbol, error)?;
+                            Ok(Link::Failed(method.class.hold(t, error)))
+                        })?;
                     cell.get_or_init(|| link)
                 }
             };
@@ -105,9 +110,10 @@ fn throw_again(t: &mut Thread, first: Handle) -> crate::Thrown {
     }
 }
 
-fn resolve(t: &mut Thread, method: &'static Method, symbol: &Symbol<'static>, pc: u32) -> Result<Link> {
+pub(crate) fn resolve(t: &mut Thread, method: &'static Method, symbol: &Symbol<'static>, pc: u32) -> Result<Link> {
     let caller = method.class;
-    Ok(match symbol {
+    let renamed = vm().library.rename(t, caller, symbol)?;
+    Ok(match renamed.as_ref().unwrap_or(symbol) {
         Symbol::Class(name) => Link::Class(caller.resolve_class(t, name)?),
         Symbol::Instantiated(name) => match caller.resolve_class(t, name)? {
             class if class.is_instantiable() => Link::Class(class),
@@ -141,7 +147,7 @@ impl Class {
                 format!("failed to access class {other} from class {} ({places})", self.java_name()),
             ));
         }
-        Ok(class)
+        self.module_objection(t, class)?.map_or(Ok(class), |objection| Err(t.throw(errors::ILLEGAL_ACCESS, objection)))
     }
 }
 
@@ -182,6 +188,7 @@ fn resolve_field(
     if field.is_static() != is_static {
         return Err(t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, format!("Expected {sort} field {}", name())));
     }
+    caller.share_member(t, field.class, field.descriptor, || format!("resolving field {}", name()))?;
     if is_write && field.flags & access::FINAL != 0 && !caller.is_trusted {
         let initializer = if is_static { "<clinit>" } else { "<init>" };
         let is_strict = matches!(caller.form, Form::Declared(Format::ClassFile { major: 53.., .. }));
@@ -237,8 +244,24 @@ pub fn resolve_method(
         ));
     }
     let described = || text::source_method(Some(member.class), member.name, member.descriptor);
-    let Some(method) =
-        named.find_method(member.name, member.descriptor).or_else(|| named.find_polymorphic(member.name))
+    // D8 lets a lambda's class call a method of its host interface this way.
+    if kind == InvokeKind::Super && !named.is_interface() && !caller.is_subtype_of(named) {
+        return Err(t.throw(
+            errors::NO_SUCH_METHOD,
+            format!("'{}' is not in a superclass of {}", described(), caller.java_name()),
+        ));
+    }
+    // ART finds a constructor in a superclass too.
+    let inherited = || {
+        named
+            .ancestry()
+            .filter(|_| kind == InvokeKind::Direct)
+            .find_map(|class| class.declared_method(member.name, member.descriptor))
+    };
+    let Some(method) = named
+        .find_method(member.name, member.descriptor)
+        .or_else(|| named.find_polymorphic(member.name))
+        .or_else(inherited)
     else {
         return Err(t.throw(errors::NO_SUCH_METHOD, format!("'{}'", described())));
     };
@@ -260,6 +283,7 @@ pub fn resolve_method(
         };
         return Err(t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, format!("{expectation} method '{}'", method.describe())));
     }
+    caller.share_member(t, method.class, method.descriptor, || format!("resolving method '{}'", described()))?;
     let (method, dispatch) = match kind {
         InvokeKind::Static => (method, Dispatch::Static),
         InvokeKind::Virtual | InvokeKind::Interface => (method, Dispatch::of_instance_method(method)),

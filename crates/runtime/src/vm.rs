@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::class::Classes;
 use crate::gc::Collector;
-use crate::jit::{Compiler, Jit};
+use crate::jit::{Compilers, Jit};
 use crate::object::InternTable;
 use crate::thread::{Monitors, World};
 use crate::{Library, Stats};
@@ -17,6 +17,7 @@ use crate::{Library, Stats};
 pub enum Tier {
     Interpreter,
     Baseline,
+    Optimized,
 }
 
 #[derive(Clone, Debug)]
@@ -29,10 +30,19 @@ pub struct Options {
     pub tier: Tier,
     /// Move up the tiers after a handful of calls.
     pub eager: bool,
+    /// Optimised code uses only the instructions of x86-64-v2, so that other machines can run it.
+    pub is_portable: bool,
     /// Collect at every Nth allocation, from [`gc::start_stress`](crate::gc::start_stress) on.
     pub gc_stress: Option<u64>,
+    /// Fail every Nth guard of optimised code.
+    pub deopt_stress: Option<u64>,
+    /// The optimiser prints its IR for the methods whose `pkg.Class.name` contains this.
+    pub print_ir: Option<String>,
+    /// The most bytes of compiled code and its pools.
+    pub code_cache_size: usize,
     pub verify_heap: bool,
-    pub perf_map: bool,
+    /// Check calls of compiled code against the interpreter.
+    pub self_verify: bool,
     pub verbose_class: bool,
     pub verbose_gc: bool,
 }
@@ -61,7 +71,7 @@ pub fn vm() -> &'static Vm {
 
 impl Vm {
     /// Reserves the VM's memory. The next steps are [`Thread::attach`](crate::Thread::attach) and [`Classes::bootstrap`].
-    pub fn create(options: Options, library: &'static dyn Library, compiler: Box<dyn Compiler>) -> io::Result<()> {
+    pub fn create(options: Options, library: &'static dyn Library, compilers: Compilers) -> io::Result<()> {
         let taken = || io::Error::other("a process can have only one VM");
         if VM.get().is_some() {
             return Err(taken());
@@ -72,7 +82,7 @@ impl Vm {
             stats: Stats::default(),
             classes: Classes::new()?,
             collector: Collector::default(),
-            jit: Jit::new(&options, compiler)?,
+            jit: Jit::new(&options, compilers)?,
             library,
             heap: Mutex::new(heap),
             world: World::default(),

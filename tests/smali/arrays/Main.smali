@@ -336,6 +336,7 @@
     invoke-static {v0}, LOut;->thrown(Ljava/lang/Throwable;)V
     :next10
 # Nothing was stored, and the register kept its array.
+    check-cast v1, [I
     invoke-static {v1}, Ljava/util/Arrays;->toString([I)Ljava/lang/String;
     move-result-object v0
     invoke-static {v0}, LOut;->add(Ljava/lang/Object;)V

@@ -3,7 +3,7 @@
 use grimsey_bytecode::{Operands, Reg, SymbolId};
 use grimsey_runtime::Dispatch;
 use grimsey_runtime::jit::abi::{self, Helper};
-use grimsey_runtime::jit::{Fact, SiteKind};
+use grimsey_runtime::jit::{Fact, RoutineId, SiteKind};
 
 use super::emitter::{Cc, Detour, Emitter, R8, R9, RAX, RCX, RDX, RSI};
 
@@ -40,7 +40,9 @@ impl Emitter<'_> {
     }
 
     pub fn invoke(&mut self, dst: Option<Reg>, callee: SymbolId, arguments: Operands) {
-        let Fact::Call { dispatch, has_appendix, intrinsic } = self.fact(callee) else { return self.step_unlinked() };
+        let Fact::Call { dispatch, has_appendix, intrinsic, routine } = self.fact(callee) else {
+            return self.step_unlinked();
+        };
         let arguments = self.body.operands(arguments);
         let receiver = match arguments.first() {
             Some(&Reg::Ref(receiver)) if dispatch != Dispatch::Static => Some(receiver),
@@ -63,6 +65,9 @@ impl Emitter<'_> {
             });
         }
         receiver.into_iter().for_each(|receiver| self.check_null(RSI, receiver));
+        if let Some(routine) = routine {
+            return self.call_routine(routine, dst);
+        }
         match dispatch {
             Dispatch::Static | Dispatch::Direct => {
                 asm!(self; mov edi, [rip + 0]);
@@ -74,6 +79,17 @@ impl Emitter<'_> {
         asm!(self; call QWORD [rdi]);
         self.site(SiteKind::Call);
         self.forget_registers();
+        dst.into_iter().for_each(|dst| self.store(dst));
+    }
+
+    /// The arguments are in place. If the routine declines, the interpreter makes the call.
+    fn call_routine(&mut self, id: RoutineId, dst: Option<Reg>) {
+        asm!(self; mov rdi, r15; call QWORD [r15 + id.offset()]);
+        self.forget_registers();
+        if id.routine().can_decline {
+            asm!(self; test rdx, rdx);
+            self.step_if(Cc::NotEqual);
+        }
         dst.into_iter().for_each(|dst| self.store(dst));
     }
 

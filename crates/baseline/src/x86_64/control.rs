@@ -32,13 +32,19 @@ impl Emitter<'_> {
             self.load(RAX, a);
             self.with_frame(false, &[0x3b], RAX, b);
         }
-        self.jump(Some(condition_code(condition)), target);
+        self.counted_branch(condition, target);
     }
 
     pub fn branch_immediate(&mut self, condition: Condition, a: Reg, b: i32, target: Target) {
         self.load(RAX, a);
         self.compare_eax(b);
+        self.counted_branch(condition, target);
+    }
+
+    fn counted_branch(&mut self, condition: Condition, target: Target) {
+        let target = self.counted(target);
         self.jump(Some(condition_code(condition)), target);
+        self.count_outcome();
     }
 
     fn compare_eax(&mut self, value: i32) {
@@ -49,7 +55,9 @@ impl Emitter<'_> {
     pub fn switch(&mut self, value: PrimReg, table: u32) {
         let table = &self.body.switches[table as usize];
         self.load(RAX, Reg::Prim(value));
-        self.select(&table.cases, table.default);
+        let cases: Vec<(i32, Target)> = table.cases.iter().map(|&(key, target)| (key, self.counted(target))).collect();
+        let default = self.counted(table.default);
+        self.select(&cases, default);
     }
 
     /// Jumps by the value in `eax`.

@@ -6,7 +6,7 @@
 use dynasmrt::SimpleAssembler;
 use grimsey_bytecode::{Body, RefReg, Reg, SymbolId, Target};
 use grimsey_runtime::jit::abi::{self, Helper};
-use grimsey_runtime::jit::{Compiled, Datum, Fact, Relocation, Site, SiteKind};
+use grimsey_runtime::jit::{Compiled, Datum, Fact, Relocation, Site, SiteKind, profile};
 
 use crate::flow::{Arrival, NonNull};
 
@@ -28,6 +28,7 @@ pub enum Cc {
     Equal = 4,
     NotEqual = 5,
     Above = 7,
+    Sign = 8,
     Less = 12,
     GreaterOrEqual = 13,
     LessOrEqual = 14,
@@ -42,7 +43,8 @@ pub struct Short(u32);
 
 pub enum Detour {
     Step,
-    Poll,
+    /// Tells the runtime, before the instruction.
+    Report(SiteKind),
     /// The call cell has missed.
     Miss(Helper, Datum),
 }
@@ -80,10 +82,14 @@ pub struct Emitter<'a> {
     pub in_xmm0: Option<Reg>,
     pub non_null: NonNull,
     always_non_null: NonNull,
+    /// `None` if the code does not count.
+    pub next_counter: Option<u32>,
+    /// Each is a counter and where to go on. As targets, they follow the instructions.
+    pub counted_jumps: Vec<(Datum, Target)>,
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(body: &'a Body<'a>, has_receiver: bool, facts: &'a [Fact]) -> Emitter<'a> {
+    pub fn new(body: &'a Body<'a>, has_receiver: bool, facts: &'a [Fact], counts: bool) -> Emitter<'a> {
         let count = body.insns.len();
         Emitter {
             asm: SimpleAssembler { ops: Vec::with_capacity(64 + 40 * count) },
@@ -108,6 +114,8 @@ impl<'a> Emitter<'a> {
             in_xmm0: None,
             non_null: NonNull::default(),
             always_non_null: NonNull::throughout(body, has_receiver),
+            next_counter: counts.then_some(profile::FIRST_COUNTER),
+            counted_jumps: Vec::new(),
         }
     }
 
@@ -130,7 +138,8 @@ impl<'a> Emitter<'a> {
         }
         if arrival == Arrival::Loop {
             asm!(self; cmp rsp, [BYTE r15 + abi::POLL as i8]);
-            self.detour(Cc::Below, Detour::Poll);
+            self.detour(Cc::Below, Detour::Report(SiteKind::Poll));
+            self.spend(profile::LOOP_BUDGET, SiteKind::HotLoop);
         }
     }
 
@@ -324,6 +333,10 @@ impl<'a> Emitter<'a> {
         self.refer_to(Datum::Literal(index));
     }
 
+    pub fn cell_count(&self) -> u32 {
+        self.out.cells.len() as u32
+    }
+
     pub fn new_cell(&mut self) -> Datum {
         self.out.cells.push(self.index);
         Datum::Cell(self.out.cells.len() as u32 - 1)
@@ -335,6 +348,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn finish(mut self) -> Compiled {
+        let instructions = self.starts.len();
+        for (counter, target) in std::mem::take(&mut self.counted_jumps) {
+            self.starts.push(self.offset());
+            self.increment(counter);
+            self.jump(None, target);
+        }
         if let Some(exit) = self.prologue_exit.take() {
             self.land_near(exit);
             asm!(self; leave; jmp QWORD [r15 + Helper::Interpret.offset()]);
@@ -345,7 +364,8 @@ impl<'a> Emitter<'a> {
         for (end, from, target) in std::mem::take(&mut self.distances) {
             self.patch(end, from, self.starts[target as usize]);
         }
-        Compiled { code: self.asm.ops, ..self.out }
+        self.starts.truncate(instructions);
+        Compiled { code: self.asm.ops, starts: self.starts, ..self.out }
     }
 
     fn emit_cold(&mut self, cold: Cold) {
@@ -355,7 +375,7 @@ impl<'a> Emitter<'a> {
         }
         let (helper, kind) = match cold.detour {
             Detour::Step => (Helper::Step, SiteKind::Step),
-            Detour::Poll => (Helper::Step, SiteKind::Poll),
+            Detour::Report(kind) => (Helper::Step, kind),
             Detour::Miss(helper, cell) => {
                 asm!(self; lea rdi, [rip + 0]);
                 self.refer_to(cell);

@@ -11,6 +11,7 @@ macro_rules! asm {
 mod arithmetic;
 mod calls;
 mod control;
+mod counters;
 mod emitter;
 mod intrinsics;
 mod memory;
@@ -18,11 +19,12 @@ mod objects;
 
 use emitter::{Emitter, RAX};
 use grimsey_bytecode::{Body, Insn, Reg};
-use grimsey_runtime::jit::{Compiled, Fact};
+use grimsey_runtime::jit::{Compiled, Fact, SiteKind, profile};
 
-pub fn compile(body: &Body, has_receiver: bool, facts: &[Fact]) -> Compiled {
-    let mut e = Emitter::new(body, has_receiver, facts);
+pub fn compile(body: &Body, has_receiver: bool, facts: &[Fact], counts: bool) -> Compiled {
+    let mut e = Emitter::new(body, has_receiver, facts, counts);
     e.prologue();
+    e.spend(profile::CALL_BUDGET, SiteKind::HotCall);
     for (insn, arrival) in body.insns.iter().zip(crate::flow::arrivals(body)) {
         e.begin_instruction(arrival);
         instruction(&mut e, *insn);
@@ -81,7 +83,10 @@ fn instruction(e: &mut Emitter, insn: Insn) {
         Insn::InstanceOf { dst, object, class } => e.instance_of(dst, object, class),
         Insn::MonitorEnter { object } => e.monitor(object, true),
         Insn::MonitorExit { object } => e.monitor(object, false),
-        Insn::Invoke { dst, callee, arguments } => e.invoke(dst, callee, arguments),
+        Insn::Invoke { dst, callee, arguments } => {
+            e.count_call(callee);
+            e.invoke(dst, callee, arguments);
+        }
         Insn::Throw { .. } | Insn::FillArray { .. } | Insn::NewMultiArray { .. } => e.step(),
     }
 }

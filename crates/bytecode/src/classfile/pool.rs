@@ -10,7 +10,7 @@ use super::opcode::tag;
 const MAX_NESTING: u32 = 100;
 
 pub(super) struct Pool<'a> {
-    bytes: &'a [u8],
+    pub bytes: &'a [u8],
     /// Where each entry's tag lies. An unusable index has offset 0, where the magic number is no tag.
     offsets: Vec<u32>,
     /// The entries of the `BootstrapMethods` attribute.

@@ -9,7 +9,7 @@ use super::reader::Reader;
 use super::{Checked, Fault, Trust, lower, require, since};
 use crate::{
     Body, ClassDetails, ClassSource, Enclosing, Markers, MemberDetails, MethodDef, Name, Nested, PoolEntry,
-    RecordComponent, Result,
+    RecordComponent, Result, Variable,
 };
 
 const NESTED_CLASS_FLAGS: u16 = 0x763f;
@@ -52,26 +52,42 @@ impl<'a> Code<'a> {
 impl<'a> ClassSource<'a> for ClassFile<'a> {
     fn lower(&self, method: usize) -> Result<Body<'a>> {
         let method = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?;
-        lower::method(self, method.def, Code::read(method.code)?)
+        lower::method(self, method.def, Code::read(method.code)?, None)
+    }
+
+    fn file(&self) -> &'a [u8] {
+        self.pool.bytes
+    }
+
+    fn is_trusted(&self) -> bool {
+        self.trust == Trust::Full
     }
 
     fn line(&self, method: usize, pc: u32) -> Option<u32> {
-        let mut tail = Code::read(self.methods.get(method)?.code).ok()?.tail;
-        drop(tail.table::<4>().ok()?);
         // As in HotSpot: the first entry at `pc` itself, or else the last of the nearest before it.
-        let mut best: Option<(u32, u32)> = None;
+        let lines = self.lines(method)?;
+        let nearest = || lines.iter().filter(|entry| entry.0 < pc).max_by_key(|entry| entry.0);
+        lines.iter().find(|entry| entry.0 == pc).or_else(nearest).map(|entry| entry.1)
+    }
+
+    fn lines(&self, method: usize) -> Option<Vec<(u32, u32)>> {
+        let (mut tail, mut lines) = (Code::read(self.methods.get(method)?.code).ok()?.tail, Vec::new());
+        drop(tail.table::<4>().ok()?);
         let visit = |attribute: Name, mut body: Reader| {
             if attribute == b"LineNumberTable" {
-                for [start, line] in body.table()?.map(|row| row.map(u32::from)) {
-                    if start <= pc && best.is_none_or(|(nearest, _)| nearest != pc && start >= nearest) {
-                        best = Some((start, line));
-                    }
-                }
+                lines.extend(body.table()?.map(|[start, line]| (start.into(), line.into())));
             }
             Ok(())
         };
-        self.pool.attributes(&mut tail, visit).ok()?;
-        best.map(|(_, line)| line)
+        self.pool.attributes(&mut tail, visit).ok().map(|()| lines)
+    }
+
+    fn code_length(&self, method: usize) -> Option<u32> {
+        Some(Code::read(self.methods.get(method)?.code).ok()?.bytes.len() as u32)
+    }
+
+    fn variables(&self, method: usize) -> Vec<Variable<'a>> {
+        self.read_variables(method).unwrap_or_default()
     }
 
     fn markers(&self, method: usize) -> Markers {
@@ -171,6 +187,26 @@ impl<'a> ClassFile<'a> {
             }
         }
         Ok(())
+    }
+
+    fn read_variables(&self, method: usize) -> Result<Vec<Variable<'a>>> {
+        let method = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?;
+        let (mut tail, mut unnamed, mut named) = (Code::read(method.code)?.tail, Vec::new(), Vec::new());
+        lower::method(self, method.def, Code::read(method.code)?, Some(&mut unnamed))?;
+        drop(tail.table::<4>()?);
+        self.pool.attributes(&mut tail, |attribute, mut body| {
+            if attribute == b"LocalVariableTable" {
+                for [start, length, name, _, slot] in body.table()? {
+                    // A value may be used a little after the load at which its variable's scope ends.
+                    let (name, pcs) =
+                        (Some(self.pool.utf8(name)?), start.into()..u32::from(start) + u32::from(length) + 1);
+                    let banks = unnamed.iter().filter(|variable| variable.slot == slot);
+                    named.extend(banks.map(|variable| Variable { name, pcs: pcs.clone(), ..*variable }));
+                }
+            }
+            Ok(())
+        })?;
+        Ok([named, unnamed].concat())
     }
 
     fn read_markers(&self, method: usize) -> Checked<Markers> {

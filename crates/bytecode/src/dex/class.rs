@@ -1,6 +1,6 @@
 //! Reads a class definition, and answers for the parts that are read on demand.
 
-use grimsey_dex::{DECLARED_SYNCHRONIZED, EncodedField, EncodedMethod, FieldIndex, TypeIndex, Value};
+use grimsey_dex::{DECLARED_SYNCHRONIZED, DebugEvent, EncodedField, EncodedMethod, FieldIndex, TypeIndex, Value};
 
 use super::annotations::Pool;
 use super::{DexClasses, lower};
@@ -42,11 +42,16 @@ pub(super) fn read<'a>(classes: &'a DexClasses<'a>, index: u32) -> Result<ClassD
         methods.push(class.method(method)?);
     }
 
+    let name = class.non_array_name(def.class)?;
+    let superclass = def.superclass.map(|superclass| class.non_array_name(superclass)).transpose()?;
+    if class.is_interface() && superclass != Some(b"java/lang/Object") {
+        return Err(class.refuse(name, "is an interface, and must extend java.lang.Object"));
+    }
     Ok(ClassDef {
         format: Format::Dex,
-        name: class.non_array_name(def.class)?,
+        name,
         flags: def.flags as u16,
-        superclass: def.superclass.map(|superclass| class.non_array_name(superclass)).transpose()?,
+        superclass,
         interfaces: dex.interfaces(&def)?.iter().map(|index| class.non_array_name(index)).collect::<Result<_>>()?,
         fields,
         methods,
@@ -56,6 +61,10 @@ pub(super) fn read<'a>(classes: &'a DexClasses<'a>, index: u32) -> Result<ClassD
 }
 
 impl<'a> DexClass<'a> {
+    fn is_interface(&self) -> bool {
+        self.def.flags as u16 & access::INTERFACE != 0
+    }
+
     fn non_array_name(&self, index: TypeIndex) -> Result<Name<'a>> {
         match self.classes.class_name(index)? {
             array @ [b'[', ..] => Err(self.refuse(array, "is an array class, which cannot be defined or extended")),
@@ -69,6 +78,9 @@ impl<'a> DexClass<'a> {
         let flags = field.flags as u16;
         if id.class != self.def.class || is_static != (flags & access::STATIC != 0) {
             return Err(self.refuse(name, "is in the wrong list of fields"));
+        }
+        if self.is_interface() && !is_static {
+            return Err(self.refuse(name, "is an instance field of an interface"));
         }
         let initial = match value {
             Some(value) if !fits(value, descriptor) => return Err(self.refuse(name, "has a value of another type")),
@@ -86,7 +98,16 @@ impl<'a> DexClass<'a> {
         }
         let synchronized = if method.flags & DECLARED_SYNCHRONIZED == 0 { 0 } else { access::SYNCHRONIZED };
         let descriptor = self.classes.signature(id.proto)?.descriptor();
-        Ok(MethodDef { name, descriptor, flags: method.flags as u16 | synchronized })
+        let flags = method.flags as u16 | synchronized;
+        let is_legal = match name {
+            b"<init>" => flags & access::STATIC == 0 && !self.is_interface() && descriptor.ends_with(b")V"),
+            b"<clinit>" => flags & access::STATIC != 0 && descriptor == b"()V",
+            _ => !(self.is_interface() && flags & access::NATIVE != 0),
+        };
+        if !is_legal {
+            return Err(self.refuse(name, "has illegal modifiers or an illegal signature"));
+        }
+        Ok(MethodDef { name, descriptor, flags })
     }
 
     #[cold]
@@ -119,8 +140,35 @@ impl<'a> ClassSource<'a> for DexClass<'a> {
         lower::lower(self.classes, &self.methods[method])
     }
 
+    fn file(&self) -> &'a [u8] {
+        self.classes.dex.bytes()
+    }
+
+    fn file_hash(&self) -> u64 {
+        self.classes.hash()
+    }
+
+    fn dex_method_id(&self, method: usize) -> Option<u32> {
+        Some(self.methods[method].method.0)
+    }
+
     fn line(&self, method: usize, pc: u32) -> Option<u32> {
         self.classes.dex.code(&self.methods[method]).ok()??.line(pc).ok()?
+    }
+
+    fn lines(&self, method: usize) -> Option<Vec<(u32, u32)>> {
+        let code = self.classes.dex.code(&self.methods[method]).ok()??;
+        let mut info = code.debug_info().ok()??;
+        let events = std::iter::from_fn(|| info.next_event().ok()?);
+        Some(
+            events
+                .filter_map(|(pc, event)| if let DebugEvent::Line(line) = event { Some((pc, line)) } else { None })
+                .collect(),
+        )
+    }
+
+    fn code_length(&self, method: usize) -> Option<u32> {
+        Some(self.classes.dex.code(&self.methods[method]).ok()??.size())
     }
 
     /// Only the JDK's own classes may carry markers, and those are class files.

@@ -7,6 +7,8 @@ mod lower;
 mod names;
 mod signatures;
 
+use std::sync::OnceLock;
+
 use grimsey_dex::{DexFile, FormatError};
 
 use crate::{ClassDef, Error, Name, Result};
@@ -18,6 +20,7 @@ pub struct DexClasses<'a> {
     /// For each type, one more than the index of its definition, or zero.
     definitions: Vec<u32>,
     signatures: Signatures,
+    hash: OnceLock<u64>,
 }
 
 impl<'a> DexClasses<'a> {
@@ -30,11 +33,16 @@ impl<'a> DexClasses<'a> {
                 None => return Err(Error::Format(format!("{}: class {index} has no valid type", dex.name()))),
             }
         }
-        Ok(Self { definitions, signatures: Signatures::new(dex.proto_count()), dex })
+        Ok(Self { definitions, signatures: Signatures::new(dex.proto_count()), dex, hash: OnceLock::new() })
     }
 
     pub fn dex(&self) -> &DexFile<'a> {
         &self.dex
+    }
+
+    /// Of the file's content.
+    pub fn hash(&self) -> u64 {
+        *self.hash.get_or_init(|| xxhash_rust::xxh3::xxh3_64(self.dex.bytes()))
     }
 
     /// The index of the class with a name such as `java/lang/String`.

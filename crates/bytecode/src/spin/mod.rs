@@ -19,6 +19,13 @@ use crate::{Bootstrapped, HandleKind, Name};
 const OBJECT: Name = b"java/lang/Object";
 const OBJECT_TYPE: Name = b"Ljava/lang/Object;";
 
+/// A class file with nothing but one static native method. `None` if the name is too long.
+pub fn native_method(class: Name) -> Option<Vec<u8>> {
+    let mut writer = writer::ClassWriter::new(class, crate::access::SUPER);
+    writer.add_method(crate::access::STATIC | crate::access::NATIVE, b"run", b"()V", &[]);
+    writer.finish()
+}
+
 /// If the site's bootstrap is a static method of `class`, its name and the parameters after the three that all have.
 fn bootstrap_in<'a>(site: &Bootstrapped<'a>, class: Name) -> Option<(Name<'a>, Name<'a>)> {
     let member = site.bootstrap.member;

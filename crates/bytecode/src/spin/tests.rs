@@ -57,8 +57,9 @@ fn a_lambda_passes_what_it_captured_and_converts_the_rest() {
     let forwarder = [
         "r2 = r0.L.arg$1:LHost;",
         "p0 = r0.L.arg$2:J",
-        "cast r1 to Character",
-        "p1 = call Virtual Character.charValue:()C (r1)",
+        "r3 = r1",
+        "cast r3 to Character",
+        "p1 = call Virtual Character.charValue:()C (r3)",
         "p1 = IntToDouble p1",
         "p0 = call Special Host.body:(JD)I (r2, p0, p1)",
         "r2 = call Static Integer.valueOf:(I)LInteger; (p0)",

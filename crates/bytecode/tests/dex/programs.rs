@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use grimsey_bytecode::dex::DexClasses;
+use grimsey_bytecode::verify;
 use grimsey_bytecode::{Body, Result};
 use grimsey_dex::{DexFile, Opcode};
 
@@ -42,7 +43,9 @@ fn read_everything(bytes: &[u8], mut lowered: impl FnMut(Result<Body>)) -> Resul
         classes.find(class.name);
         for (at, method) in class.methods.iter().enumerate() {
             if method.flags & grimsey_bytecode::access::ABSTRACT == 0 {
-                lowered(class.source.lower(at));
+                let subject = verify::Subject::of(&class, at);
+                let verified = |mut body| verify::method(&mut body, subject, &mut |_| None).map(|_| body);
+                lowered(class.source.lower(at).and_then(verified));
             }
             class.source.line(at, 3);
             class.source.method_details(at)?;

@@ -1,21 +1,34 @@
 //! `grimsey run`.
 
+pub mod cache_folder;
+pub mod compile;
+pub(crate) mod learning;
 mod memory;
-mod options;
+pub mod options;
 mod stats;
+mod tools;
+mod version;
 
 use std::convert::Infallible;
 use std::error::Error;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use grimsey_baseline::Baseline;
 use grimsey_classpath::{ClassPath, Jdk, Manifest, argfile};
-use grimsey_jdk::Launch;
+use grimsey_jdk::{Launch, Mapping};
+use grimsey_optimizer::Optimizer;
+use grimsey_runtime::jit::Compilers;
 use options::{Program, Request};
 
-const HELP: &str = include_str!("help.txt");
+pub const HELP: &str = include_str!("help.txt");
 
 pub fn run(args: Vec<OsString>) -> ExitCode {
+    run_with(args, compilers())
+}
+
+/// Tests bring a compiler with a fault.
+pub fn run_with(args: Vec<OsString>, compilers: Compilers) -> ExitCode {
     let args = tool_options().into_iter().chain(args);
     let request =
         argfile::expand(args, options::takes_value).map_err(|error| error.to_string()).and_then(options::parse);
@@ -24,8 +37,13 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
             print!("{HELP}");
             return ExitCode::SUCCESS;
         }
+        Ok(Some(Request { program: Program::Version(option), java_home, .. })) => match Jdk::find(java_home.as_deref())
+        {
+            Ok(jdk) => return version::print(&jdk, &option),
+            Err(error) => (error.to_string(), 1),
+        },
         Ok(Some(request)) => {
-            let Err(error) = start(request);
+            let Err(error) = start(request, compilers);
             (error.to_string(), 1)
         }
         Err(mistake) => (format!("{mistake} (see grimsey run --help)"), 2),
@@ -34,22 +52,53 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
     ExitCode::from(status)
 }
 
-/// Containers and build servers set the heap's size and properties through this variable.
+/// Containers and build servers set the heap's size and properties through these variables.
 fn tool_options() -> Vec<OsString> {
-    let Some(text) = std::env::var_os("JAVA_TOOL_OPTIONS") else { return Vec::new() };
-    eprintln!("Picked up JAVA_TOOL_OPTIONS: {}", text.display());
-    argfile::split(text.as_encoded_bytes())
+    let mut options = Vec::new();
+    for (name, prefix) in [("JAVA_TOOL_OPTIONS", ""), ("JDK_JAVA_OPTIONS", "NOTE: ")] {
+        let Some(text) = std::env::var_os(name) else { continue };
+        eprintln!("{prefix}Picked up {name}: {}", text.display());
+        options.extend(argfile::split(text.as_encoded_bytes()));
+    }
+    options
 }
 
-fn start(request: Request) -> Result<Infallible, Box<dyn Error>> {
-    let Request { program, arguments, class_path, java_home, options, properties, assertions, stats, vm_arguments } =
-        request;
+fn start(request: Request, compilers: Compilers) -> Result<Infallible, Box<dyn Error>> {
+    let (launch, _) = prepare(request)?;
+    abort_on_panic();
+    Ok(grimsey_jdk::launch(launch, compilers)?)
+}
+
+pub(crate) fn compilers() -> Compilers {
+    Compilers { baseline: Box::new(Baseline), optimizer: Box::new(Optimizer::default()) }
+}
+
+/// Opens the files that a request names.
+pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), Box<dyn Error>> {
+    let Request {
+        program,
+        arguments,
+        class_path,
+        support,
+        mapping,
+        timeout,
+        java_home,
+        options,
+        properties,
+        assertions,
+        stats,
+        learning,
+        tools,
+        vm_arguments,
+    } = request;
     let jdk = Jdk::find(java_home.as_deref())?;
+    let store = (!tools.need_fresh_code()).then(|| learning.open_store(&options, mapping.is_some())).flatten();
     let (class_path, main_class, manifest_packages, named) = match program {
         Program::Class(name) => {
             let text = class_path.or_else(|| std::env::var_os("CLASSPATH")).unwrap_or_default();
             (ClassPath::open(&text)?, name.clone(), Vec::new(), name)
         }
+        Program::Version(option) => return Err(format!("{option} names no program").into()),
         Program::Jar(jar) => {
             let (class_path, manifest) = (ClassPath::open_jar(&jar)?, Manifest::read(&jar)?);
             let main_class =
@@ -62,10 +111,26 @@ fn start(request: Request) -> Result<Infallible, Box<dyn Error>> {
         }
     };
     let command = [&[named], &arguments[..]].concat().join(" ");
-    let at_exit = stats::writer(stats)?;
+    let (write_stats, mapping) = (stats::writer(stats)?, mapping.as_deref().map(Mapping::open).transpose()?);
+    let advisors = learning.start(learning::Run {
+        jdk: &jdk,
+        options: &options,
+        main: &main_class,
+        class_path: &class_path,
+        store,
+    })?;
+    tools.start()?;
+    let at_exit = Box::new(move || {
+        advisors.finish();
+        write_stats();
+    });
     let launch = Launch {
         jdk,
         class_path,
+        support,
+        mapping,
+        timeout,
+        is_hosted: false,
         options,
         properties,
         assertions,
@@ -74,13 +139,19 @@ fn start(request: Request) -> Result<Infallible, Box<dyn Error>> {
         arguments,
         command,
         vm_arguments,
+        boot_store: advisors.cache.map(|cache| cache as _),
         at_exit,
     };
-    // The heap may be half updated, so no other thread can be allowed to go on.
+    Ok((launch, advisors))
+}
+
+/// The heap may be half updated, so no other thread can be allowed to go on.
+pub fn abort_on_panic() {
+    grimsey_jdk::crash::report_faults();
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         report(panic);
+        grimsey_jdk::crash::report_stacks();
         std::process::abort()
     }));
-    Ok(grimsey_jdk::launch(launch, Box::new(grimsey_baseline::Baseline))?)
 }

@@ -3,47 +3,85 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use grimsey_jdk::Assertions;
+use grimsey_jdk::{Assertions, Support};
+use grimsey_jvmti::Agent;
 use grimsey_runtime::gc::MAX_HEAP;
+use grimsey_runtime::jit::MAX_CODE_CACHE;
 use grimsey_runtime::{Options, Tier};
 
+use super::learning::{self, Learning};
 use super::memory;
+use super::tools::{self, Tools};
 
 const MIN_HEAP: usize = 4 << 20;
-const VALUED: [&str; 11] = [
+const CODE_CACHE: usize = 240 << 20;
+const MIN_CODE_CACHE: usize = 16 << 10;
+const VALUED: &[&str] = &[
     "-cp",
     "-classpath",
     "--class-path",
     "-jar",
     "--java-home",
+    "--mapping",
+    "--timeout",
     "--tier",
+    "--cpu",
     "--gc-stress",
+    "--deopt-stress",
+    "--code-cache-size",
+    "--print-ir",
     "--stats",
     "--add-opens",
     "--add-exports",
     "--add-modules",
+    "--add-reads",
+    "--patch-module",
+    "-p",
+    "--module-path",
+    "-m",
+    "--module",
 ];
 
 pub enum Program {
     Class(String),
     Jar(PathBuf),
+    /// The option that asks for the version in place of a program.
+    Version(String),
 }
 
 pub struct Request {
     pub program: Program,
     pub arguments: Vec<String>,
     pub class_path: Option<OsString>,
+    pub support: Vec<Support>,
+    pub mapping: Option<PathBuf>,
+    pub timeout: Option<Duration>,
     pub java_home: Option<PathBuf>,
     pub options: Options,
     pub properties: Vec<(String, String)>,
     pub assertions: Assertions,
     pub stats: Option<PathBuf>,
+    pub(crate) learning: Learning,
+    pub(crate) tools: Tools,
     pub vm_arguments: Vec<String>,
 }
 
 pub fn takes_value(option: &OsStr) -> bool {
-    VALUED.iter().any(|valued| option == *valued)
+    VALUED.iter().chain(&learning::VALUED).chain(&tools::VALUED).any(|valued| option == *valued)
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("a positive number of seconds is needed")
+}
+
+/// Suggests one of the options that the help texts name.
+pub fn unknown_option(option: &str, helps: &[&str]) -> String {
+    let known = helps.iter().flat_map(|help| help.split([' ', ',', '\n'])).filter(|word| word.starts_with('-'));
+    let name = option.split('=').next().unwrap_or(option);
+    format!("{option} is not an option{}", grimsey_classpath::suggestion(name, known))
 }
 
 /// `None` if help is wanted.
@@ -61,10 +99,18 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
         let name = option.to_string_lossy();
         match &*name {
             "-h" | "-help" | "--help" => return Ok(None),
+            "-version" | "--version" => break Program::Version(name.into_owned()),
             _ if takes_value(option) => {
                 let value = value.or_else(|| args.next()).ok_or_else(|| format!("{name} needs a value"))?;
                 if name == "-jar" {
                     break Program::Jar(value.into());
+                }
+                if name == "-m" || name == "--module" {
+                    let main = value.to_string_lossy().into_owned();
+                    request
+                        .properties
+                        .push(("jdk.module.main".into(), main.split('/').next().unwrap_or_default().into()));
+                    break Program::Class(main);
                 }
                 request.set(&name, value)?;
             }
@@ -74,6 +120,7 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
     };
     request.arguments = args.map(|arg| arg.to_string_lossy().into_owned()).collect();
     let options = &mut request.options;
+    request.learning.settle(options)?;
     if options.max_heap == 0 {
         options.max_heap = memory::default_max_heap().max(options.initial_heap);
     }
@@ -83,17 +130,29 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
     Ok(Some(request))
 }
 
+fn period(option: &str, count: &str) -> Result<u64, String> {
+    count
+        .parse()
+        .ok()
+        .filter(|&period| period > 0)
+        .ok_or_else(|| format!("{option} {count}: a positive number is needed"))
+}
+
 impl Request {
     fn new() -> Request {
         let options = Options {
             initial_heap: 0,
             max_heap: 0,
             stack_size: 1 << 20,
-            tier: Tier::Baseline,
+            tier: Tier::Optimized,
             eager: false,
+            is_portable: false,
             gc_stress: None,
+            deopt_stress: None,
+            print_ir: None,
+            code_cache_size: CODE_CACHE,
             verify_heap: false,
-            perf_map: false,
+            self_verify: false,
             verbose_class: false,
             verbose_gc: false,
         };
@@ -101,11 +160,16 @@ impl Request {
             program: Program::Class(String::new()),
             arguments: Vec::new(),
             class_path: None,
+            support: Vec::new(),
+            mapping: None,
+            timeout: None,
             java_home: None,
             options,
             properties: Vec::new(),
             assertions: Assertions::default(),
             stats: None,
+            learning: Learning::default(),
+            tools: Tools::default(),
             vm_arguments: Vec::new(),
         }
     }
@@ -113,20 +177,45 @@ impl Request {
     fn set(&mut self, option: &str, value: OsString) -> Result<(), String> {
         let text = value.to_string_lossy().into_owned();
         match (option, text.trim()) {
+            _ if learning::VALUED.contains(&option) => self.learning.set(option, value)?,
+            _ if tools::VALUED.contains(&option) => self.tools.set(option, value)?,
+            ("--mapping", _) => self.mapping = Some(value.into()),
+            ("--timeout", seconds) => {
+                self.timeout = Some(parse_seconds(seconds).map_err(|cause| format!("--timeout {seconds}: {cause}"))?)
+            }
             ("--java-home", _) => self.java_home = Some(value.into()),
             ("--stats", _) => self.stats = Some(value.into()),
             ("--tier", "interpreter") => self.options.tier = Tier::Interpreter,
             ("--tier", "baseline") => self.options.tier = Tier::Baseline,
-            ("--tier", "optimized") => return Err("--tier optimized: the optimising tier is not implemented".into()),
-            ("--tier", other) => return Err(format!("--tier {other}: the tiers are interpreter and baseline")),
-            ("--gc-stress", count) => {
-                let period = count.parse().ok().filter(|&period| period > 0);
-                self.options.gc_stress =
-                    Some(period.ok_or_else(|| format!("--gc-stress {count}: a positive number is needed"))?);
+            ("--tier", "optimized") => self.options.tier = Tier::Optimized,
+            ("--tier", other) => {
+                return Err(format!("--tier {other}: the tiers are interpreter, baseline and optimized"));
             }
+            ("--cpu", "native") => self.options.is_portable = false,
+            ("--cpu", "portable") if grimsey_warm::runs_portable_code() => self.options.is_portable = true,
+            ("--cpu", "portable") => return Err("--cpu portable needs a processor of the level x86-64-v2".into()),
+            ("--cpu", other) => return Err(format!("--cpu {other}: the choices are native and portable")),
+            ("--gc-stress", count) => self.options.gc_stress = Some(period(option, count)?),
+            ("--deopt-stress", count) => self.options.deopt_stress = Some(period(option, count)?),
+            ("--code-cache-size", size) => {
+                let bytes = memory::parse_size(size).filter(|bytes| (MIN_CODE_CACHE..=MAX_CODE_CACHE).contains(bytes));
+                self.options.code_cache_size =
+                    bytes.ok_or_else(|| format!("{option} {size}: a size from 16k to 512m is needed"))?;
+            }
+            ("--print-ir", pattern) => self.options.print_ir = Some(pattern.into()),
             ("--add-opens", _) => self.add_numbered("jdk.module.addopens", option, text),
             ("--add-exports", _) => self.add_numbered("jdk.module.addexports", option, text),
             ("--add-modules", _) => self.add_numbered("jdk.module.addmods", option, text),
+            ("--add-reads", _) => self.add_numbered("jdk.module.addreads", option, text),
+            // The boot loader reads its classes from the JDK's image alone.
+            ("--patch-module", patch) if patch.starts_with("java.") || patch.starts_with("jdk.") => {
+                return Err("--patch-module is not implemented for the JDK's modules".into());
+            }
+            ("--patch-module", _) => self.add_numbered("jdk.module.patch", option, text),
+            ("-p" | "--module-path", _) => {
+                self.vm_arguments.push(format!("--module-path={text}"));
+                self.properties.push(("jdk.module.path".into(), text));
+            }
             _ => self.class_path = Some(value),
         }
         Ok(())
@@ -167,20 +256,24 @@ impl Request {
             ("-verbose", "class" | "") => self.options.verbose_class = true,
             ("-verbose", "gc") => self.options.verbose_gc = true,
             ("-Xint", "") => self.options.tier = Tier::Interpreter,
+            ("--android", "") => self.support.extend([Support::ANDROID, Support::DALVIK]),
+            ("--deterministic-profile", "") => self.learning.is_deterministic = true,
             ("--eager", "") => self.options.eager = true,
             ("--verify-heap", "") => self.options.verify_heap = true,
-            ("--perf-map", "") => self.options.perf_map = true,
+            ("--self-verify", "") => (self.options.self_verify, self.tools.self_verify) = (true, true),
+            ("--perf-map", "") => self.tools.perf_map = true,
+            ("--jitdump", "") => self.tools.jitdump = true,
+            ("--hot-methods", "") => self.tools.hot_methods = true,
+            ("-agentpath" | "-agentlib", _) => self.tools.agents.push(Agent::parse(scope, name == "-agentpath")?),
             // These choose among HotSpot's builds, and mean nothing even to it.
             ("-server" | "-client", "") => {}
             ("-XX" | "-Xshare" | "-Xverify" | "-Xlog", _) => {
                 eprintln!("grimsey: warning: {option} is not implemented, and is ignored")
             }
-            (
-                "--enable-preview" | "-p" | "--module-path" | "-m" | "--module" | "-javaagent" | "-agentpath"
-                | "-agentlib",
-                _,
-            ) => return Err(format!("{name} is not implemented")),
-            _ => return Err(format!("{option} is not an option")),
+            ("--enable-preview" | "-javaagent", _) => {
+                return Err(format!("{name} is not implemented"));
+            }
+            _ => return Err(unknown_option(option, &[super::HELP])),
         }
         self.vm_arguments.push(option.into());
         Ok(())

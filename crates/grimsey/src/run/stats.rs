@@ -1,35 +1,38 @@
 //! `--stats`.
 
-use std::fs::Permissions;
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
+use grimsey_probe::Output;
+use grimsey_runtime::vm;
 use serde_json::json;
 
-/// What writes the statistics at exit. A folder that is missing is refused now, not after the run.
+/// What writes the statistics at exit.
 pub fn writer(path: Option<PathBuf>) -> Result<Box<dyn Fn() + Send + Sync>, String> {
-    let Some(path) = path else { return Ok(Box::new(|| ())) };
-    let describe = |path: &Path, error: io::Error| format!("{}: cannot write the statistics: {error}", path.display());
-    folder_of(&path).read_dir().map_err(|error| describe(&path, error))?;
-    Ok(Box::new(move || write(&path).unwrap_or_else(|error| eprintln!("grimsey: {}", describe(&path, error)))))
+    let output = match path {
+        None => return Ok(Box::new(|| ())),
+        Some(path) if path == *"-" => return Ok(Box::new(|| _ = std::io::stderr().write_all(summary().as_bytes()))),
+        Some(path) => Output::new(path, "the statistics")?,
+    };
+    Ok(Box::new(move || {
+        let mut groups = json!({});
+        vm().stats.entries().into_iter().for_each(|(group, name, value)| groups[group][name] = value.into());
+        output.write(Ok(format!("{groups:#}\n").into()));
+    }))
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
-}
-
-fn write(path: &Path) -> io::Result<()> {
-    let mut groups = json!({});
-    for (group, name, value) in grimsey_runtime::vm().stats.entries() {
-        groups[group][name] = value.into();
-    }
-    let text = format!("{groups:#}\n");
-    // A pipe, a terminal or a link such as /dev/stderr must be written to, not replaced.
-    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return std::fs::write(path, text);
-    }
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder_of(path))?;
-    file.write_all(text.as_bytes())?;
-    Ok(file.persist(path).map(drop)?)
+/// A line for each counter under its group, with times in milliseconds.
+fn summary() -> String {
+    let entries = vm().stats.entries();
+    let groups = entries.chunk_by(|a, b| a.0 == b.0).map(|group| {
+        let lines = group.iter().map(|&(_, name, value)| {
+            let name = name.replace("gc_blocked", "could_block_a_collection,").replace('_', " ");
+            match name.strip_suffix(" us") {
+                Some(name) => format!("  {name:<34}{:>14.3} ms\n", value as f64 / 1e3),
+                None => format!("  {name:<34}{value:>10}\n"),
+            }
+        });
+        format!("{}:\n{}", group[0].0, lines.collect::<String>())
+    });
+    groups.collect()
 }

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use grimsey_baseline::Baseline;
 use grimsey_bytecode::classfile;
 use grimsey_classpath::{ClassPath, Jdk};
 use grimsey_jdk::{Assertions, Launch};
+use grimsey_optimizer::Optimizer;
 use grimsey_runtime::gc::{self, Collection};
+use grimsey_runtime::jit::Compilers;
 use grimsey_runtime::{Class, Definition, Handle, KnownMethod, Loader, Method, Options, Thread, Tier};
 
 use crate::support::{self, cache, tools, vm};
@@ -29,7 +32,7 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
     let Ok(wanted) = std::env::var(CHILD) else {
         let test = std::thread::current().name().unwrap().to_owned();
         for tier in tiers {
-            let mut child = Command::new(std::env::current_exe().unwrap());
+            let mut child = vm::poisoning(Command::new(std::env::current_exe().unwrap()));
             let outcome = vm::run(child.args(["--exact", &test, "--nocapture"]).env(CHILD, format!("{tier:?}")));
             assert!(outcome.exit_code() == Some(0) && outcome.stdout.contains("1 passed"), "{tier:?}: {outcome}");
         }
@@ -48,14 +51,22 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         eager: true,
         // Stress is never started, but asking for it moves every object and poisons what it leaves.
         gc_stress: Some(1),
+        deopt_stress: None,
+        print_ir: None,
+        code_cache_size: 64 << 20,
         verify_heap: true,
-        perf_map: false,
+        self_verify: false,
         verbose_class: false,
         verbose_gc: false,
+        is_portable: false,
     };
     let launch = Launch {
         jdk: Jdk::find(None).unwrap(),
         class_path: ClassPath::open(classes().as_os_str()).unwrap(),
+        support: Vec::new(),
+        mapping: None,
+        timeout: None,
+        is_hosted: false,
         options,
         properties: Vec::new(),
         assertions: Assertions::default(),
@@ -64,9 +75,11 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         arguments: Vec::new(),
         command: String::new(),
         vm_arguments: Vec::new(),
+        boot_store: None,
         at_exit: Box::new(|| ()),
     };
-    scenario(&mut grimsey_jdk::start(launch, Box::new(grimsey_baseline::Baseline)).unwrap());
+    let compilers = Compilers { baseline: Box::new(Baseline), optimizer: Box::new(Optimizer::default()) };
+    scenario(&mut grimsey_jdk::start(launch, compilers).unwrap());
 }
 
 pub fn app_loader(t: &mut Thread) -> &'static Loader {

@@ -1,9 +1,11 @@
 //! The JIT's heap pointers, while the collector moves and unloads the classes that they name.
 
 mod bench;
+mod passes;
 #[allow(dead_code, reason = "shared with the other test programs")]
 #[path = "../support/mod.rs"]
 mod support;
+mod unloading;
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
@@ -130,6 +132,18 @@ fn the_fifth_class_makes_a_site_megamorphic() {
             assert_eq!(receivers(t, call), (names(&(1..=id.min(5)).collect::<Vec<_>>()), id >= 5));
         }
         assert_eq!(call.inline_caches()[0].pc, 1, "the call follows a one-byte load");
+    });
+}
+
+#[test]
+fn a_call_that_lands_on_an_intrinsic_records_its_receiver() {
+    in_vm(BOTH_TIERS, |t| {
+        let (call, shape) = (method(class(t, "Sites"), "hash"), shape(t, 1));
+        let hash = t.identity_hash(shape.obj(t));
+        assert_calls(t, call, &[shape], 10, hash);
+        let text = t.new_string("a").unwrap();
+        assert_calls(t, call, &[text], 10, 97);
+        assert_eq!(receivers(t, call), (vec!["Shape1".to_owned(), "java/lang/String".to_owned()], false));
     });
 }
 

@@ -50,7 +50,7 @@ fn a_file_of_another_kind() {
     for name in ["page.dex", "page.apk", "page.jar"] {
         assert_file_refused(name, &page, "not a dex file");
     }
-    assert_file_refused("app.aab", &fixtures::read("probe.apk"), "not supported");
+    assert_file_refused("app.aab", &fixtures::read("probe.apk"), "not an app bundle");
 }
 
 #[test]

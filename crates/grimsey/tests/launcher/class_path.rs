@@ -121,3 +121,15 @@ fn the_example_apk_runs() {
     let expected = fs::read_to_string(example.join("expected.txt")).unwrap();
     assert_output(command("-cp plot.apk Main").current_dir(example), &expected);
 }
+
+#[test]
+fn the_dalvik_loaders_search_in_their_orders() {
+    let expected = "PathClassLoader b true [b]\n\
+                    PathClassLoader a false [a, b]\n\
+                    DexClassLoader c true [a]\n\
+                    InMemoryDexClassLoader c true []\n\
+                    DelegateLastClassLoader b true [b, a]\n\
+                    DelegateLastClassLoader a false [a]\n\
+                    Didn't find class \"Which\" on path: [absent.dex, a/which.txt], with 2 causes\n";
+    assert_prints("--android -cp dex-loaders:a DexLoaders", expected);
+}

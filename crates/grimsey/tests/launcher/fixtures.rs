@@ -47,6 +47,7 @@ impl Builder<'_> {
             compile_probe(release, &format!("probe{release}"));
         }
         compile_probe("17", "probe");
+        tools::javac(&["-XDignore.symbol.file"], &[sources.join("Trouble.java")], &self.at("trouble"));
         fs::create_dir(self.at("probe-resources")).unwrap();
         self.package("probe");
         self.executables();
@@ -58,6 +59,8 @@ impl Builder<'_> {
         self.copy("b.apk", "dexlib/b.apk");
         self.copy("probe.dex", "dexlib/probe.dex");
         self.java_1_1(sources);
+        tools::javac(&[], &[sources.join("DexLoaders.java")], &self.at("dex-loaders"));
+        self.module();
     }
 
     fn library(&self, name: &str) {
@@ -86,6 +89,18 @@ impl Builder<'_> {
         self.copy(&format!("{dex}/classes.dex"), &format!("{name}.dex"));
         self.archive(&format!("{name}.jar"), &[], &[name]);
         self.archive(&format!("{name}.apk"), &["--no-manifest"], &[&dex, &format!("{name}-resources")]);
+    }
+
+    fn module(&self) {
+        let main = "package app; public class Main { public static void main(String[] args) {
+            System.out.println(Main.class.getModule() + \" \" + args.length); } }";
+        let sources = [("module-info.java", "module my.app {}"), ("app/Main.java", main)].map(|(name, text)| {
+            let file = self.at(&format!("module-sources/{name}"));
+            write(&file, text);
+            file
+        });
+        tools::javac(&[], &sources, &self.at("module"));
+        self.archive("module.jar", &["--main-class", "app.Main"], &["module"]);
     }
 
     fn executables(&self) {

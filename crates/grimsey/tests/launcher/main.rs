@@ -3,9 +3,14 @@
 mod bad_input;
 mod class_path;
 mod fixtures;
+mod https;
+mod jars;
+mod jdk_home;
+mod modules;
 mod options;
 #[path = "../support/mod.rs"]
 mod support;
+mod trouble;
 
 use std::process::Command;
 

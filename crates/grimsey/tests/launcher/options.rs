@@ -55,7 +55,7 @@ fn heap_and_stack_sizes_are_obeyed() {
     assert_prints("-Xms16m -Xmx128m -cp probe Probe heap", "128\n");
     assert_prints("-Xmx262144K -cp probe Probe heap", "256\n");
     assert_prints("-Xss200m -cp probe Probe recurse", "200000\n");
-    let outcome = vm::run(&mut command("-Xss512k -cp probe Probe recurse"));
+    let outcome = vm::run(&mut command("-Xss200k -cp probe Probe recurse"));
     assert!(outcome.stderr.starts_with("Exception in thread \"main\" java.lang.StackOverflowError\n"), "{outcome}");
     assert_eq!(outcome.exit_code(), Some(1));
 }
@@ -138,4 +138,11 @@ fn tool_options_come_first_and_hotspots_own_only_warn() {
         matches!(lines[..], [picked, serial, heap] if picked.ends_with(options) && serial.contains("UseSerialGC") && heap.contains("29g")),
         "{outcome}"
     );
+}
+
+#[test]
+fn a_module_is_launched_by_its_class_or_its_descriptor() {
+    assert_prints("-p module -m my.app/app.Main one -two", "module my.app 2\n");
+    assert_prints("--module-path=module.jar --add-reads my.app=ALL-UNNAMED --module my.app", "module my.app 0\n");
+    assert_prints("-p module --patch-module my.app=a -m my.app/app.Main", "module my.app 0\n");
 }

@@ -28,21 +28,32 @@ fn main() -> ExitCode {
             for (mode, options) in modes(&program) {
                 let (name, program) = (format!("{}::{}::{mode}", program.name, form.name()), program.clone());
                 trials.push(Trial::test(name, move || {
-                    check(&program, &run(vm::command().args(options.split_whitespace()), &program, form))
+                    let mut vm = if mode == "stress" { vm::poisoning(vm::command()) } else { vm::command() };
+                    check(&program, &run(vm.args(options.split_whitespace()), &program, form))
                 }));
             }
+            let (name, program) = (format!("{}::{}::warm", program.name, form.name()), program.clone());
+            trials.push(Trial::test(name, move || twice_with_a_cache(&program, form)));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn modes(program: &Program) -> [(&'static str, String); 4] {
+fn modes(program: &Program) -> [(&'static str, String); 5] {
     [
         ("interpreter", "--tier interpreter".to_owned()),
         ("default", String::new()),
         ("eager", "--eager".to_owned()),
+        ("deopt", "--eager --deopt-stress 37 --code-cache-size 1m".to_owned()),
         ("stress", format!("--eager --verify-heap --gc-stress {}", program.gc_stress)),
     ]
+}
+
+fn twice_with_a_cache(program: &Program, form: Form) -> Result<(), Failed> {
+    // The VM makes the folder, since it would refuse one that the umask has left open to the group.
+    let parent = tempfile::tempdir()?;
+    let cache = parent.path().join("cache");
+    (0..2).try_for_each(|_| check(program, &run(vm::command().arg("--cache").arg(&cache), program, form)))
 }
 
 fn on_hotspot(program: &Program) -> Result<(), Failed> {

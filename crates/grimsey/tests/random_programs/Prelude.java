@@ -1,55 +1,159 @@
-interface Op {
-    int apply(int x);
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 
-    default int twice(int x) {
-        return apply(apply(x));
+/** Runs the programs whose seeds are given. With -Dsteps=true it prints the sum after each call too. */
+class Main {
+    public static void main(String[] seeds) throws Throwable {
+        for (String seed : seeds) {
+            State program = (State) Class.forName("P" + seed).getDeclaredConstructor().newInstance();
+            System.out.println("seed " + seed + ": " + program.run());
+        }
     }
 }
 
-class Node implements Op {
+class Cell {
     boolean z; byte b; char c; short s; int i; long l; float f; double d;
-    volatile long shared;
-    Node next;
+    volatile int vi; volatile long vl;
+    Cell next;
 
-    public int apply(int x) { return x + i; }
+    Cell() {}
+    Cell(int i, long l) { this.i = i; this.l = l; d = i; }
+    Cell(int i, Cell next) { this.i = i; this.next = next; }
+
     final int plain() { return i; }
-    long mix(long x, double y) { return x ^ (long) y; }
+    Cell link() { return next == null ? this : next; }
+    Cell plus(Cell other) { return new Cell(i + other.i, l ^ other.l); }
+    synchronized int bump(int by) { return i += by; }
+    synchronized int share(int among) { s++; return i / among; }
 }
 
-class Node1 extends Node {
-    public int apply(int x) { return x * 31 + s; }
+class Oops extends RuntimeException {
+    final int code;
+    Oops(int code) { this.code = code; }
 }
 
-class Node2 extends Node1 implements Cloneable {
-    synchronized long mix(long x, double y) { return super.mix(x + b, y) >>> 3; }
-}
+/** What all programs work on. Nothing here fails until a program upsets it, and `settle` soon puts it right. */
+abstract class State {
+    static final boolean STEPS = Boolean.getBoolean("steps");
+    static final int LENGTH = 19;
+    static final int[] INTS = {0, 1, -1, 2, 7, 31, 32, -128, 255, 65536, 1000003, -46341, 0x7fffffff, 0x80000000, 0x80000001, 12, -9};
+    static final long[] LONGS = {0, 1, -1, 10, 64, 0xffffffffL, -0x80000001L, 1L << 53 | 1, 0x123456789abcdefL, Long.MAX_VALUE, Long.MIN_VALUE};
+    static final double[] DOUBLES = {0.0, 1.0, -2.5, 0.1, -0.0, 3e9, -1e19, 1e-45, 77.5, 0.49999999999999994, Double.NaN, 1 / 0.0, -1 / 0.0};
+    static final int[] FIXED = new int[LENGTH];
+    static final Cell ROOT = new Cell();
+    static final VarHandle I, L, ELEMENT = MethodHandles.arrayElementVarHandle(int[].class);
+    static final MethodHandle SHARE;
 
-final class Node3 extends Node {
-    public int apply(int x) { return 1000 / x; }
-    public int twice(int x) { return ~x; }
-}
-
-class Node4 extends Node2 {
-    public int apply(int x) { return next == null ? c : next.i - x; }
-}
-
-class Node5 extends Node {}
-
-class State {
-    static long sum;
-    static boolean z; static byte b; static char c; static short s; static int i; static long l; static float f; static double d;
-    static boolean[] za; static byte[] ba; static char[] ca; static short[] sa; static int[] ia; static long[] la;
-    static float[] fa; static double[] da;
-    static Node[] nodes;
-
-    static void reset() {
-        sum = 0;
-        za = new boolean[7]; ba = new byte[8]; ca = new char[8]; sa = new short[8]; ia = new int[7]; la = new long[8];
-        fa = new float[8]; da = new double[8];
-        nodes = new Node[] {new Node(), new Node1(), new Node2(), new Node3(), new Node4(), new Node5(), new Node1(), null};
+    static {
+        try {
+            I = MethodHandles.lookup().findVarHandle(Cell.class, "i", int.class);
+            L = MethodHandles.lookup().findVarHandle(Cell.class, "l", long.class);
+            SHARE = MethodHandles.lookup().findVirtual(Cell.class, "share", MethodType.methodType(int.class, int.class));
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
     }
 
-    static void add(long value) { sum = (sum ^ value) * 0x9e3779b97f4a7c15L + 1; }
+    static long sum;
+    static int round, traces;
+    static boolean sz; static byte sb; static char sc; static short ss; static int si; static long sl; static float sf; static double sd;
+    static boolean[] z0s, z1s; static byte[] b0s, b1s; static char[] c0s, c1s; static short[] s0s, s1s;
+    static int[] i0s, i1s; static long[] l0s, l1s; static float[] f0s, f1s; static double[] d0s, d1s;
+    static int[][] grid;
+    static Object[] objects;
+    static Object thing;
+    static Cell escaped, maybe;
+    static String text;
+    static boolean rare;
+    static int skew, size, divisor;
+
+    abstract int rounds();
+    abstract void restore();
+    abstract void play(int call) throws Throwable;
+
+    final long run() throws Throwable {
+        sum = 0; sz = false; sb = 0; sc = 0; ss = 0; si = 0; sl = 0;
+        ROOT.z = false; ROOT.b = 0; ROOT.c = 0; ROOT.s = 0; ROOT.i = 0; ROOT.l = 0; ROOT.vi = 0; ROOT.vl = 0;
+        for (round = 0; round < rounds(); round++) {
+            if (round % (rounds() / 16) == 0) settle();
+            for (int call = 0; call < 3; call++) {
+                try {
+                    play(call);
+                } catch (RuntimeException e) {
+                    trace(e);
+                }
+                if (STEPS) System.out.println("round " + round + " call " + call + ": " + sum);
+            }
+        }
+        digest();
+        return sum;
+    }
+
+    final void settle() {
+        if (round > 0) digest();
+        z0s = new boolean[LENGTH]; b0s = new byte[LENGTH]; c0s = new char[LENGTH]; s0s = new short[LENGTH];
+        i0s = new int[LENGTH]; l0s = new long[LENGTH]; f0s = new float[LENGTH]; d0s = new double[LENGTH];
+        for (int k = 0; k < LENGTH; k++) {
+            int value = anInt(k) + k / 2;
+            z0s[k] = value % 3 == 0; b0s[k] = (byte) value; c0s[k] = (char) value; s0s[k] = (short) value;
+            i0s[k] = value; l0s[k] = aLong(k); f0s[k] = (float) aDouble(k); d0s[k] = aDouble(k + 1); FIXED[k] = k + round;
+        }
+        z1s = z0s.clone(); b1s = b0s.clone(); c1s = c0s.clone(); s1s = s0s.clone();
+        i1s = i0s.clone(); l1s = l0s.clone(); f1s = f0s.clone(); d1s = d0s.clone();
+        grid = new int[][] {i0s, i1s, FIXED, new int[LENGTH]};
+        objects = new Object[LENGTH];
+        escaped = new Cell(); maybe = new Cell(round, 5L); thing = maybe; text = "nineteen characters";
+        ROOT.next = null; ROOT.f = sf = 1.5f; ROOT.d = sd = -0.25;
+        rare = false; skew = 0; size = 12; divisor = 3; traces = 0;
+        restore();
+    }
+
+    static void digest() {
+        add(sz); add(sb); add(sc); add(ss); add(si); add(sl); add(sf); add(sd);
+        add(Arrays.deepHashCode(new Object[] {z0s, z1s, b0s, b1s, c0s, c1s, s0s, s1s, i0s, i1s, l0s, l1s, f0s, f1s, d0s, d1s, grid}));
+        add(escaped); add(maybe); add(ROOT);
+        for (Object object : objects) if (object instanceof Cell) add((Cell) object); else add(object == null);
+    }
+
+    static int anInt(int salt) { return INTS[(round + salt) % INTS.length]; }
+    static long aLong(int salt) { return LONGS[(round + salt) % LONGS.length]; }
+    static double aDouble(int salt) { return DOUBLES[(round + salt) % DOUBLES.length]; }
+    static int same(int value) { return value; }
+
+    /** Loads a class on the given round, from a branch that earlier programs have already taken. */
+    static void arrive(int when, Cell[] nodes, String name) {
+        if (round != when) return;
+        try {
+            Cell node = (Cell) Class.forName(name).getDeclaredConstructor().newInstance();
+            for (int k = 0; k < nodes.length; k += 2) nodes[k] = node;
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static void add(long value) { sum = Long.rotateLeft(sum ^ value, 23) * 0x9e3779b97f4a7c15L + 1; }
     static void add(double value) { add(Double.doubleToLongBits(value)); }
-    static void add(Object value) { add(value == null ? 0 : value.getClass().getName().hashCode()); }
+    static void add(boolean value) { add(value ? 1 : 2); }
+
+    static void add(Cell cell) {
+        for (int depth = 0; cell != null && depth < 3; depth++, cell = cell.next) {
+            add(cell.z); add(cell.b + 31 * cell.c + 977 * cell.s); add(cell.i); add(cell.l); add(cell.f); add(cell.d);
+            add(cell.vi + cell.vl); add(cell.next == cell); add(Thread.holdsLock(cell));
+        }
+    }
+
+    /** Adds the class and, for the first few, the frames that both forms have. */
+    static void trace(Throwable thrown) {
+        add(thrown.getClass().getName().hashCode());
+        if (traces++ > 5) return;
+        for (StackTraceElement frame : thrown.getStackTrace()) {
+            if (frame.getClassName().contains(".") || frame.getClassName().contains("$$")) continue;
+            if (!frame.getMethodName().startsWith("lambda$")) add(frame.getMethodName().hashCode());
+            add(frame.getLineNumber());
+            if (STEPS) System.out.println("  at " + frame);
+        }
+    }
 }

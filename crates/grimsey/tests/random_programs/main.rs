@@ -1,52 +1,135 @@
-//! Seeded random programs must print the same in every form and tier as on HotSpot.
-//!
-//! `GRIMSEY_TEST_SEEDS=100..5000` runs other seeds than the first few.
+//! Seeded random programs must print the same in every form and mode as on HotSpot. See `tests/README.md`.
 
+mod batch;
 mod generator;
 #[allow(dead_code, reason = "shared with the other test programs")]
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::process::Command;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{env, fs, thread};
 
-use support::{tools, vm};
+use batch::Batch;
+use support::vm;
 
-/// So many programs share one compilation and one start of each VM.
-const BATCH: usize = 20;
-const MODES: [&str; 4] = ["--tier interpreter", "", "--eager", "--eager --verify-heap --gc-stress 5000"];
+/// The name of each mode, and its options.
+const MODES: &[(&str, &str)] = &[
+    ("interpreter", "--tier interpreter"),
+    ("default", ""),
+    ("eager", "--eager"),
+    ("deopt", "--eager --deopt-stress 37 --code-cache-size 256k"),
+    ("stress", "--eager --verify-heap --gc-stress 5000"),
+    ("verify", "--eager --self-verify"),
+];
+/// No batch is started after so many.
+const MAX_FAILURES: usize = 20;
 
-fn stdout_of(command: &mut Command) -> String {
-    let outcome = vm::run(command);
-    assert_eq!(outcome.exit_code(), Some(0), "{outcome}");
-    outcome.stdout
+#[derive(Default)]
+struct Findings {
+    failures: Vec<String>,
+    /// The sum of each of the JIT's counters, by mode.
+    counters: BTreeMap<&'static str, BTreeMap<String, u64>>,
 }
 
-fn check(seeds: &[u64]) {
-    let folder = tempfile::tempdir().unwrap();
-    let [source, classes, dex] = ["Main.java", "classes", "classes.dex"].map(|name| folder.path().join(name));
-    std::fs::write(&source, generator::source(seeds)).unwrap();
-    tools::javac(&[], &[&source], &classes);
-    tools::d8(&["--debug"], &classes, folder.path());
-    let expected =
-        stdout_of(vm::isolated(Command::new(tools::JDK.home().join("bin/java"))).arg("-cp").arg(&classes).arg("Main"));
-    assert_eq!(expected.lines().count(), seeds.len());
-    for (form, mode) in [&classes, &dex].into_iter().flat_map(|form| MODES.map(|mode| (form, mode))) {
-        let actual = stdout_of(vm::command().args(mode.split_whitespace()).arg("-cp").arg(form).arg("Main"));
-        if actual != expected {
-            let differing: Vec<_> =
-                actual.lines().zip(expected.lines()).filter(|(ours, theirs)| ours != theirs).collect();
-            panic!(
-                "{} with '{mode}', and HotSpot: {differing:?}; the source is in {}",
-                form.display(),
-                folder.keep().display()
-            );
+struct Run<'a> {
+    batch: &'a Batch,
+    form: (&'static str, &'static str),
+    mode: (&'static str, &'static str),
+    findings: &'a Mutex<Findings>,
+}
+
+impl Run<'_> {
+    fn start(&self, seeds: Range<u64>, options: &[&str]) -> vm::Outcome {
+        let mut vm = vm::command();
+        vm.args(self.mode.1.split_whitespace()).args(options).arg("-cp").arg(self.batch.folder.join(self.form.1));
+        vm::run(vm.arg("Main").args(seeds.map(|seed| seed.to_string())))
+    }
+
+    /// Checks each seed. After one that fails, the rest get a new VM.
+    fn check(&self, mut seeds: Range<u64>) {
+        while !seeds.is_empty() && self.findings.lock().unwrap().failures.len() < MAX_FAILURES {
+            let stats = tempfile::NamedTempFile::new().unwrap();
+            let outcome = self.start(seeds.clone(), &["--stats", stats.path().to_str().unwrap()]);
+            let mut lines = outcome.stdout.lines();
+            let wrong = seeds.clone().find(|&seed| lines.next() != Some(self.batch.expected(seed)));
+            let Some(seed) = wrong.or((outcome.exit_code() != Some(0)).then_some(seeds.end - 1)) else {
+                return self.count(&fs::read_to_string(stats).unwrap());
+            };
+            self.fail(seed, &outcome, outcome.stdout.lines().nth((seed - seeds.start) as usize));
+            seeds.start = seed + 1;
+        }
+    }
+
+    fn fail(&self, seed: u64, outcome: &vm::Outcome, printed: Option<&str>) {
+        let (alone, expected) = (self.start(seed..seed + 1, &[]), self.batch.expected(seed));
+        let fails_alone = alone.exit_code() != Some(0) || alone.stdout.trim_end() != expected;
+        let (outcome, when) = if fails_alone { (&alone, "also alone") } else { (outcome, "but not when run alone") };
+        let title = format!("seed {seed}, form {}, mode {}", self.form.0, self.mode.0);
+        let source = self.batch.folder.join(format!("P{seed}.java"));
+        eprintln!(
+            "FAILED {title}, {when}\nexpected {expected:?}, got {:?}\nsource: {}\n{outcome}",
+            printed.unwrap_or_default(),
+            source.display()
+        );
+        self.findings.lock().unwrap().failures.push(title);
+    }
+
+    fn count(&self, stats: &str) {
+        let stats: serde_json::Value = serde_json::from_str(stats).unwrap();
+        let mut findings = self.findings.lock().unwrap();
+        for (key, value) in stats["jit"].as_object().into_iter().flatten() {
+            if !key.contains("_avg") && !key.contains("_max") {
+                let totals = findings.counters.entry(self.mode.0).or_default();
+                *totals.entry(key.clone()).or_default() += value.as_u64().unwrap();
+            }
         }
     }
 }
 
+fn chosen_seeds() -> Range<u64> {
+    let text = env::var("GRIMSEY_TEST_SEEDS").unwrap_or(format!("0..{}", batch::SIZE));
+    let range = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+    range.filter(|range| !range.is_empty()).unwrap_or_else(|| panic!("'{text}' is not a range of seeds, like 0..5000"))
+}
+
+fn chosen_modes() -> Vec<(&'static str, &'static str)> {
+    let Ok(names) = env::var("GRIMSEY_TEST_MODES") else { return MODES.to_vec() };
+    let find = |name: &str| MODES.iter().find(|mode| mode.0 == name.trim()).copied();
+    names.split(',').map(|name| find(name).unwrap_or_else(|| panic!("'{name}' is not one of {MODES:?}"))).collect()
+}
+
 #[test]
 fn random_programs_agree_with_hotspot() {
-    let range = std::env::var("GRIMSEY_TEST_SEEDS").unwrap_or("0..20".into());
-    let (first, end) = range.split_once("..").expect("seeds are given as FIRST..END");
-    (first.parse().unwrap()..end.parse().unwrap()).collect::<Vec<u64>>().chunks(BATCH).for_each(check);
+    let (seeds, modes) = (chosen_seeds(), chosen_modes());
+    let (next_batch, findings) = (AtomicU64::new(seeds.start / batch::SIZE), Mutex::<Findings>::default());
+    let work = || {
+        loop {
+            let number = next_batch.fetch_add(1, Ordering::Relaxed);
+            if number * batch::SIZE >= seeds.end || findings.lock().unwrap().failures.len() >= MAX_FAILURES {
+                break;
+            }
+            let batch = Batch::new(number);
+            let seeds = seeds.start.max(batch.seeds.start)..seeds.end.min(batch.seeds.end);
+            for (form, &mode) in batch::FORMS.into_iter().flat_map(|form| modes.iter().map(move |mode| (form, mode))) {
+                Run { batch: &batch, form, mode, findings: &findings }.check(seeds.clone());
+            }
+            println!("ran {seeds:?}");
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(work);
+        }
+    });
+
+    let Findings { failures, counters } = findings.into_inner().unwrap();
+    for (mode, totals) in counters.iter().filter(|(_, totals)| totals.values().any(|&total| total > 0)) {
+        println!("totals in mode {mode}, over both forms:");
+        totals.iter().for_each(|(key, total)| println!("  jit.{key} {total}"));
+    }
+    assert!(failures.is_empty(), "these differ from HotSpot:\n{}", failures.join("\n"));
+    println!("{} programs agree with HotSpot", seeds.count());
 }

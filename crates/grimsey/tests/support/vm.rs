@@ -32,6 +32,13 @@ pub fn isolated(mut command: Command) -> Command {
     command
 }
 
+/// Has glibc overwrite what is freed, so that a use of unloaded metadata shows.
+#[allow(dead_code, reason = "only some test programs use it")]
+pub fn poisoning(mut command: Command) -> Command {
+    command.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165");
+    command
+}
+
 pub struct Outcome {
     command: String,
     /// `None` after a timeout.

@@ -1,11 +1,10 @@
 //! Linking `invokedynamic` and `invoke-custom`.
 
 use grimsey_bytecode::Bootstrapped;
-use grimsey_runtime::jdk17::OBJECT_ARRAY;
+use grimsey_runtime::jdk17::{OBJECT_ARRAY, member_target};
 use grimsey_runtime::{Call, Class, Dispatch, Handle, KnownMethod, Method, Result, Thread, Value, errors};
 
 use super::constant::{bootstrap_arguments, method_type};
-use super::member_name::target_of;
 use super::{NATIVES, spun};
 
 static LINK_CALL_SITE: KnownMethod = KnownMethod::new(
@@ -35,7 +34,7 @@ pub(super) fn link_in_java(
     let array_class = OBJECT_ARRAY.get(t)?;
     let outbox = t.new_array(array_class, 1)?;
     let invoker = link.call(t, &[arguments, &[outbox.into()]].concat())?.handle();
-    let Some(method) = invoker.get(t).and_then(target_of) else {
+    let Some(method) = invoker.get(t).and_then(member_target) else {
         return Err(t.throw(errors::LINKAGE, "the JDK has not linked the call to a method"));
     };
     // This keeps the invoker's class alive.

@@ -1,7 +1,5 @@
 //! Method types, method handles and dynamic constants, and the arguments of bootstrap methods.
 
-use std::sync::LazyLock;
-
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, MemberRef};
@@ -38,8 +36,9 @@ enum Key {
 /// A constant, or the `LinkageError` that making it threw. The class holds the handles.
 type Outcome = std::result::Result<Value, Handle>;
 
-/// By the serial number of the class. Each method has its own symbols, but a constant is the same for all of them.
-static MADE: LazyLock<Mutex<HashMap<(u32, Key), Outcome>>> = LazyLock::new(Mutex::default);
+/// A loader's, by the serial number of the class. Each method has its own symbols, but a constant is the same for all.
+#[derive(Default)]
+struct Made(Mutex<HashMap<(u32, Key), Outcome>>);
 
 pub fn make_constant(t: &mut Thread, caller: &'static Class, constant: &Constant<'static>) -> Result<Value> {
     match constant {
@@ -57,7 +56,8 @@ fn once(
     key: Key,
     make: impl FnOnce(&mut Thread) -> Result<Value>,
 ) -> Result<Value> {
-    let known = MADE.lock().get(&(caller.serial, key)).copied();
+    let Made(made) = caller.home.annex();
+    let known = made.lock().get(&(caller.serial, key)).copied();
     let outcome = match known {
         Some(outcome) => outcome,
         None => {
@@ -66,7 +66,7 @@ fn once(
                 Ok(bits) => Ok(bits),
                 Err(_) => Err(caller.hold(t, t.catch(errors::LINKAGE)?)),
             };
-            *MADE.lock().entry((caller.serial, key)).or_insert(outcome)
+            *made.lock().entry((caller.serial, key)).or_insert(outcome)
         }
     };
     outcome.map_err(|error| t.throw_object(error))

@@ -2,10 +2,9 @@
 
 use grimsey_bytecode::HandleKind;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jdk17::OBJECT;
+use grimsey_runtime::jdk17::{MEMBER_METHOD, OBJECT, RESOLVED_TARGET, member_target};
 use grimsey_runtime::{
-    Class, Dispatch, Field, Handle, Implementation, KnownClass, KnownField, Method, MethodId, Obj, Result, Thread,
-    errors,
+    Class, Dispatch, Field, Handle, Implementation, KnownClass, KnownField, Method, Result, Thread, errors,
 };
 
 use crate::reflect::boxing::boxed;
@@ -16,13 +15,11 @@ pub(super) static CLASS: KnownField<Handle> = KnownField::new(MEMBER_NAME, "claz
 pub(super) static NAME: KnownField<Handle> = KnownField::new(MEMBER_NAME, "name");
 pub(super) static TYPE: KnownField<Handle> = KnownField::new(MEMBER_NAME, "type");
 pub(super) static FLAGS: KnownField<u32> = KnownField::new(MEMBER_NAME, "flags");
-static METHOD: KnownField<Handle> = KnownField::new(MEMBER_NAME, "method");
 /// A field's offset. For a method, negative unless calls to it dispatch on the receiver.
 static INDEX: KnownField<i64> = KnownField::new(MEMBER_NAME, "vm.index");
 
 const RESOLVED_NAME: &str = "java/lang/invoke/ResolvedMethodName";
 static RESOLVED: KnownClass = KnownClass::new(RESOLVED_NAME);
-static TARGET: KnownField<u32> = KnownField::new(RESOLVED_NAME, "vm.target");
 /// Keeps the target's class alive.
 static HOLDER: KnownField<Handle> = KnownField::new(RESOLVED_NAME, "vm.holder");
 
@@ -47,12 +44,6 @@ pub(super) fn implement(name: &str) -> Option<Implementation> {
         }),
         _ => return None,
     })
-}
-
-/// `None` unless the name has been resolved to a method.
-#[inline]
-pub fn target_of(name: Obj) -> Option<&'static Method> {
-    MethodId::from_bits(TARGET.of(METHOD.of(name)?)).map(MethodId::method)
 }
 
 /// Makes `name` stand for `method`. Its name and type are filled in when Java asks for them.
@@ -83,9 +74,9 @@ pub(super) fn attach_method(
     let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
     let sensitivity = if method.markers().caller_sensitive { CALLER_SENSITIVE } else { 0 };
     let resolved = RESOLVED.allocate(t)?;
-    TARGET.set(t, resolved, method.id.bits());
+    RESOLVED_TARGET.set(t, resolved, method.id.bits());
     HOLDER.set(t, resolved, method.holder.handle());
-    METHOD.set(t, name, resolved);
+    MEMBER_METHOD.set(t, name, resolved);
     CLASS.set(t, name, class.handle());
     INDEX.set(t, name, index);
     FLAGS.set(t, name, u32::from(method.flags & METHOD_MODIFIERS) | sort | sensitivity | (kind as u32) << KIND_SHIFT);
@@ -122,7 +113,7 @@ fn init(t: &mut Thread, name: Handle, reflected: Handle) -> Result<()> {
 fn expand(t: &mut Thread, name: Handle) -> Result<()> {
     let (flags, offset) = (FLAGS.get(t, name), INDEX.get(t, name));
     let found = if flags & IS_FIELD == 0 {
-        target_of(name.obj(t)).map(|method| (method.name, method.descriptor))
+        member_target(name.obj(t)).map(|method| (method.name, method.descriptor))
     } else {
         let is_same =
             |field: &&Field| i64::from(field.offset) == offset && field.flags & FIELD_MODIFIERS == flags as u16;

@@ -14,7 +14,7 @@ mod spun;
 pub use call_site::link_call_site;
 pub use constant::make_constant;
 use grimsey_runtime::{Handle, Implementation, KnownField, Method, errors};
-pub use member_name::{member_name_for, target_of};
+pub use member_name::member_name_for;
 pub use polymorphic::link_polymorphic;
 
 use crate::natives::unsupported;

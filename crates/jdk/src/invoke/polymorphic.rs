@@ -5,20 +5,17 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{HandleKind, MemberRef};
+use grimsey_runtime::jdk17::{handle_target, member_target};
 use grimsey_runtime::{
-    Arguments, Call, Class, Dispatch, Handle, Implementation, KnownField, KnownMethod, Method, Obj, Result, Thread,
-    errors,
+    Arguments, Call, Class, Dispatch, Handle, Implementation, KnownMethod, Method, Obj, Result, Thread, errors,
 };
 use parking_lot::Mutex;
 
 use super::NATIVES;
 use super::call_site::link_in_java;
 use super::constant::method_type;
-use super::member_name::target_of;
 use crate::natives::unsupported;
 
-static FORM: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodHandle", "form");
-static ENTRY: KnownField<Handle> = KnownField::new("java/lang/invoke/LambdaForm", "vmentry");
 static LINK_METHOD: KnownMethod = KnownMethod::new(
     NATIVES,
     "linkMethod",
@@ -55,8 +52,7 @@ pub(super) fn linker(t: &mut Thread, declared: &'static Method, descriptor: &[u8
     let last = descriptor::parameters(descriptor).count().saturating_sub(1);
     let implementation = match declared.name {
         b"invokeBasic" => forward(|t, arguments| {
-            let entry = arguments.object(t, 0).and_then(|handle| ENTRY.of(FORM.of(handle)?));
-            entry.and_then(target_of).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
+            arguments.object(t, 0).and_then(handle_target).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
         }),
         b"linkToStatic" => forward(move |t, arguments| named_target(t, arguments, last)),
         b"linkToSpecial" => {
@@ -85,7 +81,7 @@ fn forward(
 
 #[inline]
 fn named_target(t: &mut Thread, arguments: Arguments, index: usize) -> Result<&'static Method> {
-    arguments.object(t, index).and_then(target_of).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
+    arguments.object(t, index).and_then(member_target).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
 }
 
 #[inline]

@@ -1,10 +1,10 @@
 //! Resolving a `MemberName` by its class, name and type, as an instruction's symbol is resolved.
 
 use grimsey_bytecode::{HandleKind, InvokeKind, MemberRef};
-use grimsey_runtime::jdk17::OBJECT;
+use grimsey_runtime::jdk17::{OBJECT, member_target};
 use grimsey_runtime::{Class, Handle, KnownField, Obj, Result, Thread, errors, resolve_method, text};
 
-use super::member_name::{CLASS, FLAGS, IS_FIELD, KIND_SHIFT, NAME, TYPE, attach_field, attach_method, target_of};
+use super::member_name::{CLASS, FLAGS, IS_FIELD, KIND_SHIFT, NAME, TYPE, attach_field, attach_method};
 use super::polymorphic;
 
 static RETURN_TYPE: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodType", "rtype");
@@ -12,7 +12,7 @@ static PARAMETER_TYPES: KnownField<Handle> = KnownField::new("java/lang/invoke/M
 
 /// Returns `name`, or null if a speculative attempt has failed. Without a `caller`, access is not checked.
 pub(super) fn resolve(t: &mut Thread, name: Handle, caller: Handle, is_speculative: bool) -> Result<Handle> {
-    if target_of(name.non_null(t)?.obj(t)).is_some() {
+    if member_target(name.non_null(t)?.obj(t)).is_some() {
         return Ok(name);
     }
     let (Some(class), Some(member), Some(member_type)) =

@@ -3,8 +3,6 @@
 //! The classes that a site names are resolved as they would be for its bootstrap method, so that errors come at the
 //! same time. A site that is wrong in any other way is left to the JDK, which has the words for it.
 
-use std::sync::LazyLock;
-
 use foldhash::HashMap;
 use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, InvokeKind, classfile, spin};
 use grimsey_runtime::jdk17::CLASS_DOMAIN;
@@ -14,8 +12,8 @@ use parking_lot::Mutex;
 use super::constant::{in_class_file_terms, resolve_types};
 
 /// How many classes of each sort a host has, by its serial number. Counting by host keeps names the same between runs.
-type Counts = HashMap<(u32, &'static str), u32>;
-static COUNTS: LazyLock<Mutex<Counts>> = LazyLock::new(Mutex::default);
+#[derive(Default)]
+struct Counts(Mutex<HashMap<(u32, &'static str), u32>>);
 
 /// The static method that does the site's work, if the VM can write one.
 pub(super) fn link(
@@ -76,7 +74,8 @@ fn resolve_implementation(t: &mut Thread, host: &'static Class, handle: &mut Han
 }
 
 fn next_name(host: &Class, sort: &'static str) -> Vec<u8> {
-    let number = *COUNTS.lock().entry((host.serial, sort)).and_modify(|count| *count += 1).or_insert(1);
+    let Counts(counts) = host.home.annex();
+    let number = *counts.lock().entry((host.serial, sort)).and_modify(|count| *count += 1).or_insert(1);
     [host.name, format!("$${sort}${number}").as_bytes()].concat()
 }
 
@@ -89,9 +88,10 @@ fn define(
     trusted: bool,
 ) -> Result<Option<&'static Method>> {
     let origin = host.java_name();
-    let def = classfile::parse_trusted(file.leak()).map_err(|error| t.throw_refusal(&origin, &error))?;
+    let def = classfile::parse_trusted(host.home.keep_all(file)).map_err(|error| t.throw_refusal(&origin, &error))?;
     let how = Definition {
         domain: CLASS_DOMAIN.get(t, host.handle()),
+        home: host.home,
         hidden: true,
         nest_host: Some(host.nest_host(t)?),
         proxy_for: Some(host),

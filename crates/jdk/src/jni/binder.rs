@@ -35,14 +35,15 @@ fn search(t: &mut Thread, method: &'static Method) -> Result<usize> {
     {
         return Ok(function);
     }
-    for name in names {
-        let name = t.new_string(&name)?;
+    for name in &names {
+        let name = t.new_string(name)?;
         match FIND_NATIVE.call(t, &[loader.handle().into(), name.into()])?.long() {
             0 => {}
             function => return Ok(function as usize),
         }
     }
-    Err(t.throw(errors::UNSATISFIED_LINK, format!("'{}'", method.describe())))
+    let in_agent = names.iter().find_map(|name| libjvm::find_in_agents(name));
+    in_agent.ok_or_else(|| t.throw(errors::UNSATISFIED_LINK, format!("'{}'", method.describe())))
 }
 
 /// The short name and the long one, which overloads need.

@@ -147,9 +147,13 @@ impl JMethod {
         JMethod(method.id.bits() as usize)
     }
 
+    /// Its class stays loaded until the JNI function returns.
     pub fn get(self, t: &mut Thread) -> Result<&'static Method> {
         let id = u32::try_from(self.0).ok().and_then(MethodId::from_bits);
-        id.map(MethodId::method).ok_or_else(|| t.throw(errors::NO_SUCH_METHOD, format!("jmethodID {:#x}", self.0)))
+        let method = id.map(MethodId::method).filter(|method| !method.holder.is_unloaded());
+        method
+            .inspect(|method| method.holder.retain(t))
+            .ok_or_else(|| t.throw(errors::NO_SUCH_METHOD, format!("jmethodID {:#x}", self.0)))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The `JavaVM`: finding a thread's `JNIEnv`, and attaching threads that C has started.
 
 use std::mem::MaybeUninit;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use grimsey_runtime::{Handle, Thread, text};
 
@@ -15,7 +15,10 @@ const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x
 #[repr(transparent)]
 pub struct JavaVm(Box<[usize; 8]>);
 
-static JAVA_VM: LazyLock<JavaVm> = LazyLock::new(|| {
+/// Gives the address of an environment of another interface than JNI, for its version number.
+pub static OTHER_INTERFACE: OnceLock<fn(i32) -> Option<usize>> = OnceLock::new();
+
+pub static JAVA_VM: LazyLock<JavaVm> = LazyLock::new(|| {
     let (attach, attach_daemon) = (address!(attach::<false>), address!(attach::<true>));
     JavaVm(Box::new([0, 0, 0, address!(destroy), attach, address!(detach), address!(get_env), attach_daemon]))
 });
@@ -33,6 +36,16 @@ pub fn current_env() -> Option<Thread> {
     state.jni_functions.set(table::address());
     // SAFETY: whichever `Thread` has called the C code waits for it to return.
     Some(unsafe { Thread::from_state(state) })
+}
+
+/// Calls C from a thread that is running, with a frame of local references of its own. What it throws is dropped.
+pub fn call_out(t: &mut Thread, call: impl FnOnce(Option<Thread>)) {
+    t.scope(|t| {
+        let (earlier, depth) = (t.take_exception(), references::open_native_frame(t));
+        t.stopped(|| call(current_env()));
+        references::close_frames(depth);
+        t.throw_object(earlier);
+    });
 }
 
 pub extern "C" fn get_version() -> i32 {
@@ -72,9 +85,15 @@ extern "C" fn destroy() -> Status {
 }
 
 extern "C" fn get_env(_: &JavaVm, env: &mut MaybeUninit<Option<Thread>>, version: i32) -> Status {
+    if let Some(other) = OTHER_INTERFACE.get().filter(|_| !is_supported_version(version)).and_then(|find| find(version))
+    {
+        // SAFETY: C gives room for one pointer, whichever interface it asks for.
+        unsafe { env.as_mut_ptr().cast::<usize>().write(other) };
+        return Status::OK;
+    }
     let (found, status) = match current_env() {
+        _ if !is_supported_version(version) => (None, Status::WRONG_VERSION),
         None => (None, Status::DETACHED),
-        Some(_) if !is_supported_version(version) => (None, Status::WRONG_VERSION),
         found => (found, Status::OK),
     };
     env.write(found);

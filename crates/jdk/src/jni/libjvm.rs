@@ -62,6 +62,8 @@ const UNIMPLEMENTED: &str = "\
     JVM_handle_linux_signal \
     JNI_GetDefaultJavaVMInitArgs";
 
+/// The handles of the agents, in which any class may find its native methods.
+pub static AGENT_LIBRARIES: parking_lot::Mutex<Vec<usize>> = parking_lot::Mutex::new(Vec::new());
 static LIBJAVA: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 /// Loads the stand-in, and then the JDK's `libjava.so`.
@@ -106,6 +108,13 @@ pub fn find_in_libjava(name: &str) -> Option<usize> {
     let name = CString::new(name).ok()?;
     // SAFETY: the library is never closed, and the name ends in a zero.
     Some(unsafe { libc::dlsym(LIBJAVA.load(Acquire), name.as_ptr()) } as usize).filter(|&address| address != 0)
+}
+
+pub fn find_in_agents(name: &str) -> Option<usize> {
+    let name = CString::new(name).ok()?;
+    // SAFETY: the libraries are never closed, and the name ends in a zero.
+    let find = |&library: &usize| unsafe { libc::dlsym(library as *mut c_void, name.as_ptr()) } as usize;
+    AGENT_LIBRARIES.lock().iter().map(find).find(|&address| address != 0)
 }
 
 pub extern "C" fn unimplemented(number: u32) -> Returned {

@@ -5,7 +5,7 @@
 //! proofs in this module rest on that.
 
 #[macro_use]
-mod env;
+pub mod env;
 mod arrays;
 mod binder;
 mod calls;
@@ -13,8 +13,8 @@ mod classes;
 mod elf;
 mod exceptions;
 mod fields;
-mod invocation;
-mod libjvm;
+pub mod invocation;
+pub mod libjvm;
 mod native_call;
 mod references;
 mod services;

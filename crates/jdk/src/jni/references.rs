@@ -162,12 +162,12 @@ jni_functions! {
 
     fn monitor_enter(t, object: Handle) -> Status {
         let object = object.non_null(t)?;
-        t.lock(object);
+        t.lock_natively(object);
         Ok(Status::OK)
     }
 
     fn monitor_exit(t, object: Handle) -> Status {
         let object = object.non_null(t)?;
-        t.unlock(object).map(|()| Status::OK)
+        t.unlock_natively(object).map(|()| Status::OK)
     }
 }

@@ -12,6 +12,7 @@ use crate::loading::{define_class_file, with_slashes};
 /// The flags of `Lookup.defineClass`.
 const NESTMATE: i32 = 1;
 const HIDDEN: i32 = 2;
+const STRONG: i32 = 4;
 const DIRECTIVES_NAME: &str = "java/lang/AssertionStatusDirectives";
 
 static BUFFER_ADDRESS: KnownField<u64> = KnownField::new("java/nio/Buffer", "address");
@@ -72,13 +73,14 @@ pub fn implement(name: &str) -> Option<Implementation> {
                                    class_data: Handle| {
             let (lookup, bytes) = (lookup.as_class(t)?, bytes_of(t, array, start, length)?);
             let nest_host = (flags & NESTMATE != 0).then(|| lookup.nest_host(t)).transpose()?;
-            let origin = lookup.java_name();
+            let (origin, loader) = (lookup.java_name(), Loader::of(t, loader));
             let how = Definition {
+                home: if flags & (HIDDEN | STRONG) == HIDDEN { Loader::new_home(t)? } else { loader },
                 domain,
                 class_data,
                 hidden: flags & HIDDEN != 0,
                 nest_host,
-                ..Definition::new(Loader::of(t, loader), &origin)
+                ..Definition::new(loader, &origin)
             };
             let class = define_class_file(t, internal_name(t, name).as_deref(), bytes, how)?;
             if initializes {
@@ -104,12 +106,24 @@ fn for_name(t: &mut Thread, name: Handle, initializes: bool, loader: Handle) -> 
         && !given.is_empty()
         && (given.starts_with(b"[") || !given.iter().any(|byte| b";[".contains(byte)));
     let name = with_slashes(given);
-    let class = if is_valid { Loader::of(t, loader).load(t, &name)? } else { None };
+    let class = match if is_valid { Loader::of(t, loader).load(t, &name) } else { Ok(None) } {
+        // On ART, a class whose supertype is missing is itself not found.
+        Err(_) if is_called_from_dex(t) => {
+            let cause = t.catch(errors::NO_CLASS_DEF_FOUND)?;
+            return Err(t.throw_caused(errors::CLASS_NOT_FOUND, Some(&grimsey_runtime::text::dotted(&name)), cause));
+        }
+        loaded => loaded?,
+    };
     let class = class.ok_or_else(|| t.throw(errors::CLASS_NOT_FOUND, grimsey_runtime::text::display(&name)))?;
     if initializes {
+        class.verify(t)?;
         class.initialize(t)?;
     }
     Ok(class)
+}
+
+fn is_called_from_dex(t: &Thread) -> bool {
+    t.activations().map(|frame| frame.method.class).find(|class| !class.loader.is_boot()).is_some_and(Class::is_dex)
 }
 
 pub fn bytes_of(t: &mut Thread, array: Handle, start: i32, length: i32) -> Result<Vec<u8>> {

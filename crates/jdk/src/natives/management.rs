@@ -1,17 +1,28 @@
-//! The parts of `java.lang.management` that programs ask about in passing: the runtime, the heap, and counts.
+//! The parts of `java.lang.management` that programs ask about in passing: the runtime, the heap and its collectors.
 
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use grimsey_runtime::{Handle, Implementation, KnownClass, KnownMethod, Result, Thread, gc, vm};
+use grimsey_runtime::{Handle, Implementation, KnownClass, KnownField, KnownMethod, Result, Thread, gc, vm};
 
-use super::{nothing, system, thread, unsupported};
+use super::{system, thread_bean, unsupported};
 use crate::library::jdk;
-use crate::threads;
 
 static POOL: KnownClass = KnownClass::new("java/lang/management/MemoryPoolMXBean");
 static MANAGER: KnownClass = KnownClass::new("java/lang/management/MemoryManagerMXBean");
 static NEW_USAGE: KnownMethod = KnownMethod::new("java/lang/management/MemoryUsage", "<init>", "(JJJJ)V");
+static MANAGEMENT: KnownClass = KnownClass::new("sun/management/VMManagementImpl");
+static MANAGER_NAME: KnownField<Handle> = KnownField::new("sun/management/MemoryManagerImpl", "name");
+static NEW_COLLECTOR: KnownMethod =
+    KnownMethod::new("sun/management/GarbageCollectorImpl", "<init>", "(Ljava/lang/String;)V");
+
+const COLLECTORS: [&str; 2] = ["Young Generation", "Full Heap"];
+const SUPPORTED: [&[u8]; 4] = [
+    b"currentThreadCpuTimeSupport",
+    b"otherThreadCpuTimeSupport",
+    b"objectMonitorUsageSupport",
+    b"synchronizerUsageSupport",
+];
 
 pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -19,11 +30,8 @@ pub fn implement(name: &str) -> Implementation {
     let stats = &vm().stats;
     match name {
         "getVersion0" => native!(|t| t.new_string("3.0")?),
-        // No optional feature is supported, which is what the fields say already.
-        "initOptionalSupportFields" => nothing(),
-        "isThreadContentionMonitoringEnabled" | "isThreadCpuTimeEnabled" | "isThreadAllocatedMemoryEnabled" => {
-            native!(|_| false)
-        }
+        "initOptionalSupportFields" => native!(|t| declare_support(t)?),
+        "isThreadContentionMonitoringEnabled" | "isThreadAllocatedMemoryEnabled" => native!(|_| false),
         "getProcessId" => native!(|_| std::process::id() as i32),
         "getVmArguments0" => native!(|t| system::strings(t, &jdk().launch.vm_arguments)?),
         "getStartupTime" => {
@@ -36,20 +44,40 @@ pub fn implement(name: &str) -> Implementation {
         "getUnloadedClassCount" => native!(|_| stats.classes_unloaded.get() as i64),
         "getVerboseClass" => native!(|_| vm().options.verbose_class),
         "getVerboseGC" => native!(|_| vm().options.verbose_gc),
-        "getThreads" => native!(|t| thread::array_of_live(t)?),
-        "getLiveThreadCount" => native!(|t| threads::live(t).len() as i32),
-        "getDaemonThreadCount" => {
-            native!(|t| threads::live(t).into_iter().filter(|&thread| threads::is_daemon(t, thread)).count() as i32)
-        }
         "getMemoryPools0" => native!(|t| empty_array(t, &POOL)?),
-        "getMemoryManagers0" => native!(|t| empty_array(t, &MANAGER)?),
+        "getMemoryManagers0" => native!(|t| collectors(t)?),
+        "getCollectionCount" => native!(|t, this: Handle| {
+            [&stats.minor_collections, &stats.major_collections][collector_index(t, this)].get() as i64
+        }),
+        "getCollectionTime" => {
+            native!(|t, this: Handle| (vm().collector.pause_us[collector_index(t, this)].get() / 1000) as i64)
+        }
         "getMemoryUsage0" => native!(|t, _: Handle, of_heap: bool| {
             let (usage, code) = (gc::usage(t), stats.code_bytes.get() as i64);
             let heap = [vm().options.initial_heap, usage.used, usage.capacity, usage.max].map(|size| size as i64);
             NEW_USAGE.construct(t, &(if of_heap { heap } else { [0, code, code, -1] }).map(Into::into))?
         }),
-        _ => unsupported(),
+        _ => thread_bean::implement(name).unwrap_or_else(unsupported),
     }
+}
+
+fn declare_support(t: &mut Thread) -> Result<()> {
+    let class = MANAGEMENT.get(t)?;
+    let fields = class.fields().iter().filter(|field| SUPPORTED.contains(&field.name));
+    fields.for_each(|field| class.object(t).set_bits(field.kind, field.offset as usize, 1));
+    Ok(())
+}
+
+fn collectors(t: &mut Thread) -> Result<Handle> {
+    let class = MANAGER.get(t)?;
+    t.new_array_from(class, COLLECTORS, |t, name| {
+        let name = t.new_string(name)?;
+        NEW_COLLECTOR.construct(t, &[name.into()])
+    })
+}
+
+fn collector_index(t: &Thread, bean: Handle) -> usize {
+    usize::from(MANAGER_NAME.get(t, bean).obj(t).string_lossy() != COLLECTORS[0])
 }
 
 fn empty_array(t: &mut Thread, element: &KnownClass) -> Result<Handle> {

@@ -9,11 +9,21 @@ pub fn replace(name: &str, method: &Method) -> Option<Implementation> {
         "cos" => native!(|_, x: f64| x.cos()),
         "tan" => native!(|_, x: f64| x.tan()),
         "log" => native!(|_, x: f64| x.ln()),
+        "log10" => native!(|_, x: f64| x.log10()),
         "exp" => native!(|_, x: f64| x.exp()),
-        // C gives 1 for these.
-        "pow" => native!(|_, x: f64, y: f64| if x.abs() == 1.0 && !y.is_finite() { f64::NAN } else { x.powf(y) }),
+        "pow" => native!(|_, x: f64, y: f64| pow(x, y)),
         "fma" if method.descriptor == b"(DDD)D" => native!(|_, a: f64, b: f64, c: f64| a.mul_add(b, c)),
         "fma" => native!(|_, a: f32, b: f32, c: f32| a.mul_add(b, c)),
         _ => return None,
     })
+}
+
+pub fn pow(x: f64, y: f64) -> f64 {
+    match y {
+        // As optimised code has it.
+        2.0 => x * x,
+        // C gives 1 for these.
+        _ if x.abs() == 1.0 && !y.is_finite() => f64::NAN,
+        _ => x.powf(y),
+    }
 }

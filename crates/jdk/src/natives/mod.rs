@@ -3,18 +3,21 @@
 mod array_copy;
 mod class_loader;
 pub mod management;
-mod math;
+pub mod math;
 mod memory;
-mod module;
+pub mod module;
 mod object;
 mod security;
 pub mod signal;
 pub mod stack_trace;
 pub mod system;
 mod thread;
+mod thread_bean;
 mod unsafe_access;
 
-use grimsey_runtime::{Implementation, Method, errors};
+use std::sync::OnceLock;
+
+use grimsey_runtime::{Implementation, Method, Result, Thread, Value, errors};
 
 /// The Rust code for a native method of a boot class. Without one, it is linked through JNI.
 pub fn implement(class: &str, name: &str, method: &'static Method) -> Option<Implementation> {
@@ -53,12 +56,42 @@ pub fn implement(class: &str, name: &str, method: &'static Method) -> Option<Imp
 /// The Rust code that takes the place of a boot class's bytecode, in the few cases that have any.
 pub fn replace(class: &str, name: &str, method: &'static Method) -> Option<Implementation> {
     match (class, name) {
-        ("jdk/internal/loader/BuiltinClassLoader", "findClassOnClassPathOrNull") => crate::dex_path::class_finder(),
+        ("jdk/internal/loader/BuiltinClassLoader", "findClassOnClassPathOrNull") => crate::class_finder::replacement(),
+        ("jdk/internal/loader/BuiltinClassLoader", "findLoadedModule") if method.argument_kinds().count() == 2 => {
+            crate::dex_path::module_finder()
+        }
+        ("jdk/internal/loader/URLClassPath$JarLoader", "getJarFile") if method.argument_kinds().count() == 2 => {
+            crate::class_finder::jar_opener()
+        }
+        ("jdk/internal/loader/Resource", _) => crate::jar_entries::replace(name),
+        // It would load `libjimage`, and with that the C++ library, for a method that is ours.
+        ("jdk/internal/jimage/NativeImageBuffer", "<clinit>") => Some(nothing()),
+        ("java/lang/ClassLoader", "loadLibrary") => crate::android::library_loader(method),
+        ("java/lang/Runtime", "exit" | "halt") => crate::host::exit_refusal(),
+        ("java/lang/Throwable" | "java/lang/StackTraceElement", _) => {
+            crate::mapping::traces::replace(class, name, method)
+        }
+        ("sun/reflect/generics/factory/CoreReflectionFactory", "makeNamedType") => {
+            crate::mapping::references::type_finder()
+        }
+        ("javax/crypto/Cipher", "tokenizeTransformation") => crate::android::padding_synonym(),
         ("java/lang/Math", _) => math::replace(name, method),
         ("java/lang/Module", "isStaticallyExportedOrOpen") => crate::dex_path::opener(),
         ("java/security/AccessController", "executePrivileged") => Some(security::execute_privileged()),
         _ => None,
     }
+}
+
+/// Rust code that gets the method's own bytecode, to call or not, and all its arguments.
+pub fn around(
+    work: impl Fn(&mut Thread, &'static Method, &[Value]) -> Result<Value> + Send + Sync + 'static,
+) -> Implementation {
+    let bytecode = OnceLock::new();
+    Implementation::Native(Box::new(move |t, method, arguments| {
+        let arguments = arguments.all(t, method);
+        let original = bytecode.get().copied().map_or_else(|| method.original(t), Ok)?;
+        work(t, bytecode.get_or_init(|| original), &arguments)
+    }))
 }
 
 fn nothing() -> Implementation {

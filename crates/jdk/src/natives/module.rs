@@ -1,5 +1,5 @@
-//! Modules. The VM needs to know only which module has each package: `java.lang.Module` keeps the rest, and checks it
-//! for reflection and method handles. Linking does not check reads and exports.
+//! Modules. The VM needs to know only which module has each package: `java.lang.Module` keeps the rest, and linking
+//! asks it about reads and exports.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use grimsey_runtime::{Handle, Implementation, KnownField, Loader, Result, Thread
 
 use super::{nothing, system};
 use crate::library::jdk;
-use crate::loading;
+use crate::{boot_state, loading};
 
 pub static VERSION: KnownField<Handle> = KnownField::new("java/lang/Module", "vm.version");
 
@@ -18,7 +18,9 @@ pub fn implement(name: &str) -> Option<Implementation> {
             VERSION.set(t, module, version);
             let count = packages.get(t).map_or(0, |packages| packages.length());
             let names = (0..count).filter_map(|index| packages.obj(t).element(index));
-            define(t, module, &names.map(|name| loading::with_slashes(name.string_mutf8())).collect::<Vec<_>>())?
+            let packages: Vec<_> = names.map(|name| loading::with_slashes(name.string_mutf8())).collect();
+            boot_state::note_module(t, module, &packages);
+            define(t, module, &packages)?
         }),
         "setBootLoaderUnnamedModule0" => native!(|t, module: Handle| define(t, module, &[Vec::new()])?),
         "addReads0" | "addExports0" | "addExportsToAll0" | "addExportsToAllUnnamed0" => nothing(),
@@ -48,7 +50,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
     })
 }
 
-fn define(t: &mut Thread, module: Handle, packages: &[Vec<u8>]) -> Result<()> {
+pub fn define(t: &mut Thread, module: Handle, packages: &[Vec<u8>]) -> Result<()> {
     let loader = Loader::of(t, MODULE_LOADER.get(t, module));
     let name = MODULE_NAME.of(module.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
     if let Err(taken) = loader.define_module(t, module, packages) {

@@ -5,8 +5,6 @@ use std::cell::RefCell;
 use grimsey_runtime::jdk17::{CLASS, CLASS_DOMAIN};
 use grimsey_runtime::{Class, Handle, Implementation, KnownClass, KnownField, Result, Thread, errors};
 
-use crate::reflect::is_transparent;
-
 const CONTEXT_NAME: &str = "java/security/AccessControlContext";
 
 static CONTEXT: KnownClass = KnownClass::new(CONTEXT_NAME);
@@ -32,7 +30,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
             let visible =
                 t.activations().map(|frame| frame.method).filter(|method| !method.is_native() && !method.is_hidden());
             let classes: Vec<&'static Class> =
-                visible.filter(|method| !is_transparent(method)).map(|method| method.class).collect();
+                visible.filter(|method| !method.is_transparent()).map(|method| method.class).collect();
             let class_class = CLASS.get(t)?;
             t.new_array_from(class_class, classes, |_, class| Ok(class.handle()))?
         }),

@@ -3,13 +3,13 @@
 //! A handler only writes the signal's number to a pipe. A thread reads it, and joins the VM at the first signal, so
 //! that a run without signals pays for no `Thread` object.
 
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::IntoRawFd;
 use std::sync::OnceLock;
 
 use grimsey_runtime::{Handle, Implementation, KnownMethod, Thread, vm};
 
-use crate::threads;
+use crate::{thread_dump, threads};
 
 /// What `Signal.handle0` takes and returns, beside the addresses of C handlers.
 const REFUSED: i64 = -1;
@@ -40,24 +40,15 @@ pub fn implement(name: &str) -> Option<Implementation> {
     })
 }
 
-/// Makes a closed pipe or an oversized file an `IOException`, keeps a request for a thread dump from ending the program,
-/// and explains a bus error. Child processes would inherit `SIG_IGN`, but do not inherit a handler.
+/// Makes a closed pipe or an oversized file an `IOException`, and `SIGQUIT` a request for a thread dump. Child processes
+/// would inherit `SIG_IGN`, but do not inherit a handler.
 pub fn replace_default_actions() {
-    extern "C" fn handle(signal: i32) {
-        let message = match signal {
-            libc::SIGQUIT => "grimsey: thread dumps are not implemented\n",
-            libc::SIGBUS => "grimsey: bus error: a memory-mapped file may have been truncated\n",
-            _ => return,
-        };
-        // SAFETY: a handler may call both. After a bus error the access runs again, and meets the default action.
-        unsafe {
-            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
-            libc::signal(signal, if signal == libc::SIGBUS { libc::SIG_DFL } else { handle as *const () as usize });
-        }
-    }
-    for signal in [libc::SIGPIPE, libc::SIGXFSZ, libc::SIGQUIT, libc::SIGBUS] {
-        // SAFETY: the handler touches nothing of the program's.
-        unsafe { libc::signal(signal, handle as *const () as usize) };
+    extern "C" fn ignore(_: i32) {}
+    let actions: [(i32, extern "C" fn(i32)); 3] =
+        [(libc::SIGPIPE, ignore), (libc::SIGXFSZ, ignore), (libc::SIGQUIT, forward)];
+    for (signal, handler) in actions {
+        // SAFETY: neither handler touches anything of the program's.
+        unsafe { libc::signal(signal, handler as usize) };
     }
 }
 
@@ -106,7 +97,12 @@ fn start_dispatcher() -> io::Result<i32> {
 fn dispatch(mut signals: PipeReader) {
     let mut signal = [0];
     while signals.read_exact(&mut signal).is_ok() {
-        if let Some(mut t) = threads::attach_current(Some("Signal Dispatcher"), threads::system_group(), true) {
+        if i32::from(signal[0]) == libc::SIGQUIT {
+            let Ok(mut t) = Thread::attach() else { continue };
+            let dump = thread_dump::text(&mut t);
+            t.detach();
+            let _ = io::stdout().write_all(dump.as_bytes());
+        } else if let Some(mut t) = threads::attach_current(Some("Signal Dispatcher"), threads::system_group(), true) {
             // An exception stays pending, and is reported as the thread exits.
             let _ = DISPATCH.call(&mut t, &[i32::from(signal[0]).into()]);
             threads::exit_current(t);

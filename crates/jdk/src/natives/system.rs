@@ -8,11 +8,12 @@ use grimsey_runtime::{Handle, Implementation, KnownMethod, Result, Thread};
 
 use super::{array_copy, nothing, unsupported};
 use crate::library::jdk;
-use crate::{launch, properties};
+use crate::{boot_state, launch, properties};
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
 static ALLOCATE_BUFFER: KnownMethod = KnownMethod::new("java/nio/ByteBuffer", "allocate", "(I)Ljava/nio/ByteBuffer;");
+static NEW_DIRECT_BUFFER: KnownMethod = KnownMethod::new("java/nio/DirectByteBuffer", "<init>", "(JI)V");
 
 pub fn implement(class: &str, name: &str) -> Option<Implementation> {
     Some(match (class, name) {
@@ -60,14 +61,19 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
                 classes.filter(|class| !class.extends_boot_class("jdk/internal/reflect/MagicAccessorImpl"));
             callers.find(|class| !class.loader.is_privileged()).map_or(Handle::NULL, |class| class.loader.handle())
         }),
+        ("jdk/internal/jimage/NativeImageBuffer", "getNativeMap") => native!(|t, path: Handle| image_buffer(t, path)?),
         ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => native!(|_| true),
 
-        // There is no class data archive, so the JDK builds everything itself.
+        // There is no class data archive of HotSpot's, though the module system's objects may be restored.
         ("jdk/internal/misc/CDS", "isDumpingClassList0" | "isDumpingArchive0" | "isSharingEnabled0") => {
             native!(|_| false)
         }
         ("jdk/internal/misc/CDS", "getRandomSeedForDumping") => native!(|_| 0i64),
-        ("jdk/internal/misc/CDS", "initializeFromArchive") => nothing(),
+        ("jdk/internal/misc/CDS", "initializeFromArchive") => native!(|t, class: Handle| {
+            let class = class.as_class(t)?;
+            boot_state::initialize_class(t, class)?
+        }),
+        ("jdk/internal/misc/CDS", "defineArchivedModules") => native!(|t| boot_state::define_modules(t)?),
 
         // Nothing outside the process can read the counters, so plain buffers serve.
         ("jdk/internal/perf/Perf", "createLong") => native!(|t| ALLOCATE_BUFFER.call(t, &[8.into()])?),
@@ -77,6 +83,17 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
         }
         _ => return None,
     })
+}
+
+/// The VM's own mapping, if `path` is the JDK's image, and otherwise null. The JDK only reads it.
+fn image_buffer(t: &mut Thread, path: Handle) -> Result<Handle> {
+    let (path, bytes) = (path.non_null(t)?.obj(t).string_lossy(), jdk().image.bytes());
+    match i32::try_from(bytes.len()) {
+        Ok(length) if jdk().launch.jdk.home().join("lib/modules") == std::path::Path::new(&path) => {
+            NEW_DIRECT_BUFFER.construct(t, &[(bytes.as_ptr() as i64).into(), length.into()])
+        }
+        _ => Ok(Handle::NULL),
+    }
 }
 
 pub extern "C" fn processors() -> i32 {

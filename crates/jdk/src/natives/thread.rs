@@ -52,13 +52,8 @@ fn dump(t: &mut Thread, objects: Handle) -> Result<Handle> {
         };
         (0..objects.obj(t).length()).map(stack).collect()
     });
-    let element = stack_trace::ELEMENT.get(t)?;
-    let trace = element.array_class(t)?;
+    let trace = stack_trace::ELEMENT.get(t)?.array_class(t)?;
     t.new_array_from(trace, stacks, |t, stack| {
-        let Some(stack) = stack else { return Ok(Handle::NULL) };
-        t.new_array_from(element, stack, |t, frame| {
-            let element = stack_trace::ELEMENT.allocate(t)?;
-            stack_trace::fill_element(t, element, frame).map(|()| element)
-        })
+        stack.map_or(Ok(Handle::NULL), |stack| stack_trace::new_elements(t, &stack))
     })
 }

@@ -1,6 +1,7 @@
 //! `java.lang.reflect.Array`.
 
 use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::jdk17::CLASS_ARRAY_CLASS;
 use grimsey_runtime::layout::ARRAY_DATA;
 use grimsey_runtime::{Class, Handle, Implementation, Result, Thread, Value, errors};
 
@@ -91,5 +92,8 @@ fn new_array(t: &mut Thread, component: Handle, lengths: &[i32]) -> Result<Handl
         return Err(t.throw_bare(errors::ILLEGAL_ARGUMENT));
     }
     let class = lengths.iter().try_fold(component, |class, _| class.array_class(t))?;
+    if lengths.len() == 1 {
+        CLASS_ARRAY_CLASS.set(t, component.handle(), class.handle());
+    }
     t.new_multi_array(class, lengths)
 }

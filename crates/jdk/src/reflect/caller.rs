@@ -1,6 +1,6 @@
 //! `jdk.internal.reflect.Reflection`: who is calling, and what it may touch.
 
-use grimsey_runtime::{Class, Handle, Implementation, Method, Result, Thread, errors};
+use grimsey_runtime::{Class, Handle, Implementation, Result, Thread, errors};
 
 pub(super) fn implement(name: &str) -> Option<Implementation> {
     Some(match name {
@@ -17,22 +17,10 @@ pub(super) fn implement(name: &str) -> Option<Implementation> {
 fn caller_class(t: &mut Thread) -> Result<Option<&'static Class>> {
     let mut methods = t.activations().skip(1).map(|frame| frame.method);
     let is_sensitive = methods.next().is_none_or(|asker| asker.markers().caller_sensitive);
-    let caller = methods.find(|method| !is_transparent(method));
+    let caller = methods.find(|method| !method.is_transparent());
     drop(methods);
     if !is_sensitive {
         return Err(t.throw(errors::INTERNAL, "CallerSensitive annotation expected at frame 1"));
     }
     Ok(caller.map(|method| method.class))
-}
-
-/// Whether the method only carries a reflective or method-handle call, and so never counts as a caller.
-pub fn is_transparent(method: &'static Method) -> bool {
-    let class = method.class;
-    // Both the native accessors and the generated ones extend it directly.
-    let is_accessor = class
-        .superclass
-        .is_some_and(|parent| parent.name == b"jdk/internal/reflect/MethodAccessorImpl" && parent.loader.is_boot());
-    is_accessor
-        || (class.name == b"java/lang/reflect/Method" && method.name == b"invoke")
-        || method.markers().lambda_form
 }

@@ -1,7 +1,7 @@
 //! The native methods of `java.lang.Class`, but for those about nesting.
 
 use grimsey_bytecode::{ClassDetails, access};
-use grimsey_runtime::jdk17::{CLASS_DOMAIN, CLASS_SIGNERS};
+use grimsey_runtime::jdk17::{CLASS_DOMAIN, CLASS_MODIFIERS, CLASS_SIGNERS};
 use grimsey_runtime::{Class, Handle, Implementation, KnownField, Result, Thread, Value, errors, text, vm};
 
 use super::constant_pool::pool_object;
@@ -44,7 +44,11 @@ pub(super) fn implement(name: &str) -> Option<Implementation> {
         "initClassName" => query(class_name),
         "getSuperclass" => query(|_, class| Ok(class.superclass.filter(|_| !class.is_interface()))),
         "getInterfaces0" => query(|t, class| class_array(t, &class.interfaces)),
-        "getModifiers" => query(|t, class| modifiers(t, class).map(i32::from)),
+        "getModifiers" => query(|t, class| {
+            let modifiers = i32::from(modifiers(t, class)?);
+            CLASS_MODIFIERS.set(t, class.handle(), !modifiers);
+            Ok(modifiers)
+        }),
         "getSigners" => query(|t, class| match CLASS_SIGNERS.get(t, class.handle()) {
             signers if signers.is_null() => Ok(signers),
             signers => t.clone_object(signers),
@@ -90,7 +94,7 @@ fn class_name(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     Ok(name)
 }
 
-fn modifiers(t: &mut Thread, class: &'static Class) -> Result<u16> {
+pub fn modifiers(t: &mut Thread, class: &'static Class) -> Result<u16> {
     const VISIBILITY: u16 = access::PUBLIC | access::PRIVATE | access::PROTECTED;
     let innermost = class.innermost();
     let declared = innermost.details(t)?.nested.map_or(innermost.flags, |nested| nested.flags);

@@ -8,6 +8,7 @@ use grimsey_runtime::{
 };
 
 use super::{bytes_or_null, class_array, string_or_null};
+use crate::library::jdk;
 
 pub const METHOD_MODIFIERS: u16 = 0x1dff;
 pub const FIELD_MODIFIERS: u16 = 0x50df;
@@ -143,7 +144,9 @@ pub fn method_object(t: &mut Thread, method: &'static Method) -> Result<Handle> 
         fill(t, object, &DEFAULT, |t| bytes_or_null(t, details.annotation_default.as_deref()))?;
     }
     fill(t, object, &sort.exception_types, |t| {
-        let types = details.exceptions.iter().map(|name| class.loader.resolve(t, name)).collect::<Result<Vec<_>>>()?;
+        let mapping = jdk().mapping_for(class.loader, class.name);
+        let names = details.exceptions.iter().map(|&name| mapping.map_or(name, |mapping| mapping.class_name(name)));
+        let types = names.map(|name| class.loader.resolve(t, name)).collect::<Result<Vec<_>>>()?;
         class_array(t, &types)
     })?;
     fill(t, object, &sort.parameter_annotations, |t| bytes_or_null(t, details.parameter_annotations.as_deref()))?;
@@ -192,7 +195,33 @@ pub(super) fn declared_executables(
             && (!public_only || method.flags & access::PUBLIC != 0)
     });
     let element = if constructors { &CONSTRUCTOR } else { &METHOD }.member.class.get(t)?;
-    t.new_array_from(element, methods.collect::<Vec<_>>(), method_object)
+    let (is_lenient, mut listed) = (class.is_dex() && is_finding_one(t), Vec::new());
+    for method in methods {
+        if !is_lenient || has_its_types(t, method)? {
+            listed.push(method);
+        }
+    }
+    t.new_array_from(element, listed, method_object)
+}
+
+/// ART finds one method without the types of the others, but the JDK picks it from a list of all. So that a method which
+/// names a missing class does not hide the rest, the list for such a search leaves it out.
+fn is_finding_one(t: &Thread) -> bool {
+    let in_class = t.activations().take_while(|frame| frame.method.class.name == b"java/lang/Class");
+    in_class.last().is_some_and(|entry| {
+        matches!(
+            entry.method.name,
+            b"getMethod" | b"getDeclaredMethod" | b"getConstructor" | b"getDeclaredConstructor" | b"newInstance"
+        )
+    })
+}
+
+fn has_its_types(t: &mut Thread, method: &Method) -> Result<bool> {
+    let mut types = descriptor::parameters(method.descriptor).chain([descriptor::result(method.descriptor)]);
+    t.scope(|t| match types.try_for_each(|name| method.class.loader.resolve_type(t, name).map(drop)) {
+        Ok(()) => Ok(true),
+        Err(_) => t.catch(errors::NO_CLASS_DEF_FOUND).map(|_| false),
+    })
 }
 
 /// Null unless the class is a record.

@@ -11,7 +11,7 @@ mod nesting;
 mod stack_walker;
 
 use crate::natives::unsupported;
-pub use caller::is_transparent;
+pub use class::modifiers as class_modifiers;
 use grimsey_runtime::{Class, Handle, Implementation, Method, Result, Thread};
 pub use members::{
     FIELD_MODIFIERS, METHOD_MODIFIERS, field_object, field_of, is_trusted_final, method_object, method_of,

@@ -57,6 +57,12 @@ impl Class {
                 && outermost(host) == outermost(other_host)))
     }
 
+    /// Whether `nest_host` can answer without asking a loader.
+    pub(crate) fn is_nest_host_loaded(&'static self, t: &mut Thread) -> Result<bool> {
+        Ok(self.nest_host.get().is_some()
+            || self.details(t)?.nest_host.is_none_or(|name| self.loader.loaded(name).is_some()))
+    }
+
     /// A class whose claimed host is missing, or does not list it, is its own host.
     pub fn nest_host(&'static self, t: &mut Thread) -> Result<&'static Class> {
         if let Some(host) = self.nest_host.get() {

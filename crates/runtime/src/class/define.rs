@@ -10,10 +10,10 @@ use parking_lot::Mutex;
 
 use super::fields::{Field, lay_out};
 use super::initialize::{INITIALIZED, LINKED};
-use super::{Members, itable, supertypes, vtable};
+use super::{Members, fingerprint, itable, supertypes, vtable};
 use crate::jdk17::{self, CLASS_COMPONENT, CLASS_DATA, CLASS_DOMAIN, CLASS_LOADER, CLASS_MODULE};
 use crate::layout::{HEADER_SIZE, Shape, class as at};
-use crate::{Class, Form, Handle, Loader, Method, Name, Result, Thread, errors, immortal, text, vm};
+use crate::{Class, Form, Handle, Loader, Method, Name, Result, Thread, errors, events, gc, text, vm};
 
 const SYNTHESIZED_FLAGS: u16 = access::FINAL | access::ABSTRACT;
 
@@ -21,6 +21,8 @@ const SYNTHESIZED_FLAGS: u16 = access::FINAL | access::ABSTRACT;
 #[derive(Clone, Copy)]
 pub struct Definition<'a> {
     pub loader: &'static Loader,
+    /// See [`Class::home`].
+    pub home: &'static Loader,
     /// The `ProtectionDomain`, or null.
     pub domain: Handle,
     pub class_data: Handle,
@@ -41,6 +43,7 @@ impl<'a> Definition<'a> {
         let (domain, class_data) = (Handle::NULL, Handle::NULL);
         Definition {
             loader,
+            home: loader,
             domain,
             class_data,
             hidden: false,
@@ -56,11 +59,16 @@ impl Class {
     /// Threads may race to define a boot class, and all get the winner's. In any other loader a second definition throws.
     pub fn define(t: &mut Thread, def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
         t.check_stack()?;
+        // Only a program that makes loaders drops them, so one large loader causes no collection.
+        if how.home.is_fresh() {
+            gc::collect_loaders_if_due(t);
+        }
+        let span = events::Span::start();
         let (superclass, interfaces) = supertypes::resolve(t, &def, how.loader)?;
         let mut class =
             Class::blank(def.name, def.flags, Form::Declared(def.format), how.loader, superclass, interfaces);
         class.state = AtomicU8::new(LINKED);
-        class.is_hidden = how.hidden;
+        (class.is_hidden, class.home) = (how.hidden, how.home);
         class.proxy_for = how.proxy_for;
         class.is_trusted = how.trusted
             || how.loader.is_boot()
@@ -74,8 +82,9 @@ impl Class {
             class.has_finalizer = def.methods[index].flags & (access::ABSTRACT | access::STATIC) == 0 && !is_empty();
         }
         class.source = Some(def.source);
+        class.fingerprint = fingerprint::of(&class);
         let instance_offsets = class.lay_out_instances(&def.fields);
-        let class = immortal(class);
+        let class = how.home.keep(class);
         supertypes::check(t, class)?;
 
         let (methods, vtable) = link_methods(t, class, &def.methods)?;
@@ -114,9 +123,19 @@ impl Class {
             CLASS_DOMAIN.set(t, class.handle(), how.domain);
             CLASS_DATA.set(t, class.handle(), how.class_data);
         }
-        let winner = how.loader.adopt(class, !how.hidden);
+        // No loader's table keeps these two alive for it.
+        let home = (!std::ptr::eq(how.home, how.loader)).then(|| how.home.handle());
+        let hidden_host = how.nest_host.filter(|host| host.is_hidden).map(Class::handle);
+        home.into_iter().chain(hidden_host).for_each(|object| _ = class.hold(t, object));
+        vm().jit.hierarchy.add(t, class);
+        how.home.adopt(class);
+        let winner = if how.hidden { class } else { how.loader.record(t, class)? };
         if winner == class {
+            fingerprint::register(class);
             vm().stats.classes_loaded.add(1);
+            vm().stats.classes_restored.add(class.source().is_some_and(|source| source.is_restored()).into());
+            span.end("class", || class.java_name());
+            events::post(|observer| observer.class_defined(t, class));
             if vm().options.verbose_class {
                 crate::log("class,load", format_args!("{} source: {}", class.java_name(), how.origin));
             }
@@ -136,21 +155,27 @@ impl Class {
         self.array_class.get().copied().map_or_else(|| self.define_array_class(t), Ok)
     }
 
+    /// The class of arrays of this one, if it has been made.
+    pub fn known_array_class(&self) -> Option<&'static Class> {
+        self.array_class.get().copied()
+    }
+
     #[cold]
     fn define_array_class(&'static self, t: &mut Thread) -> Result<&'static Class> {
         let (object, interfaces) = (jdk17::OBJECT.get(t)?, vec![jdk17::CLONEABLE.get(t)?, jdk17::SERIALIZABLE.get(t)?]);
-        let name = [b"[", &self.descriptor()[..]].concat().leak();
+        let name = self.home.keep_all([b"[", &self.descriptor()[..]].concat());
         let flags = self.flags & access::PUBLIC | SYNTHESIZED_FLAGS;
         let mut class =
             Class::blank(name, flags, Form::Array { component: self }, self.loader, Some(object), interfaces);
+        class.home = self.home;
         class.shape = if self.is_primitive() { Shape::PrimitiveArray } else { Shape::ReferenceArray };
         class.members = Members { vtable: object.members().vtable.clone(), ..Members::default() }.into();
-        let class = immortal(class);
+        let class = self.home.keep(class);
         class.create_object(t, at::VTABLE + 4 * object.members().vtable.len())?;
         CLASS_COMPONENT.set(t, class.handle(), self.handle());
         class.object(t).set_ref(at::ELEMENT_CLASS, self.handle().get(t));
         class.object(t).set(at::ELEMENT_SHIFT, class.element_kind().size().ilog2() as u8);
-        self.loader.adopt(class, false);
+        self.home.adopt(class);
         Ok(self.array_class.get_or_init(|| class))
     }
 
@@ -167,7 +192,9 @@ impl Class {
             flags,
             form,
             serial: vm().classes.next_serial.fetch_add(1, Relaxed),
+            fingerprint: 0,
             loader,
+            home: loader,
             superclass,
             all_interfaces: supertypes::all_interfaces(superclass, &interfaces),
             interfaces: interfaces.into(),
@@ -256,7 +283,7 @@ impl Class {
     }
 
     /// Where the class objects of this class's subclasses refer to it, unless it is a secondary supertype.
-    pub(crate) fn display_offset(&self) -> Option<u32> {
+    pub fn display_offset(&self) -> Option<u32> {
         let is_primary = matches!(self.form, Form::Declared(_))
             && !self.is_interface()
             && (self.depth as usize) < at::DISPLAY_LENGTH;
@@ -275,9 +302,12 @@ pub(super) fn primitive(t: &mut Thread, letter: u8) -> Result<&'static Class> {
         Vec::new(),
     );
     class.members = Members::default().into();
-    let class = immortal(class);
+    class.fingerprint = fingerprint::of(&class);
+    let class = Loader::boot().keep(class);
     class.create_object(t, at::VTABLE)?;
-    Ok(Loader::boot().adopt(class, false))
+    Loader::boot().adopt(class);
+    fingerprint::register(class);
+    Ok(class)
 }
 
 fn kind_of(descriptor: &[u8]) -> Kind {
@@ -297,7 +327,7 @@ fn link_methods(
     class: &'static Class,
     defs: &[MethodDef<'static>],
 ) -> Result<(&'static [Method], Box<[&'static Method]>)> {
-    let ids = vm().classes.entries.take(defs.len()).ok_or_else(|| t.throw_too_many_methods())?;
+    let ids = class.home.new_method_ids(defs.len()).ok_or_else(|| t.throw_too_many_methods())?;
     let mut methods: Vec<Method> =
         defs.iter().zip(ids).zip(0..).map(|((def, id), index)| Method::new(id, class, index, *def)).collect();
     let entries = vtable::assign(class, &mut methods).map_err(|fixed| {
@@ -308,9 +338,12 @@ fn link_methods(
             format!("class {} overrides final method {owner}.{name}{descriptor}", class.java_name()),
         )
     })?;
-    let methods: &'static [Method] = methods.leak();
+    let methods = class.home.keep_all(methods);
     methods.iter().for_each(Method::publish);
     let inherited = class.superclass.map_or(&[][..], |parent| &parent.members().vtable);
+    for (own, overridden) in entries.iter().zip(inherited).filter(|_| !class.is_trusted) {
+        own.map_or(Ok(()), |own| methods[own].share_signature(t, overridden))?;
+    }
     let vtable =
         entries.iter().enumerate().map(|(index, own)| own.map_or_else(|| inherited[index], |own| &methods[own]));
     Ok((methods, vtable.collect()))

@@ -43,7 +43,12 @@ impl Class {
     }
 
     fn describe_place(&'static self, t: &Thread) -> String {
-        let module = match CLASS_MODULE.of(self.object(t)).and_then(|module| MODULE_NAME.of(module)) {
+        // A class that is being defined has no object yet.
+        let module = match self.handle().get(t) {
+            Some(object) => CLASS_MODULE.of(object),
+            None => self.loader.named_module(self.package()).get(t),
+        };
+        let module = match module.and_then(|module| MODULE_NAME.of(module)) {
             Some(name) => format!("module {}", name.string_lossy()),
             None => "unnamed module".into(),
         };

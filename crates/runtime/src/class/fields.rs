@@ -20,7 +20,26 @@ pub struct Field {
     pub(super) initial: Option<Box<Constant<'static>>>,
 }
 
+impl PartialEq for Field {
+    fn eq(&self, other: &Field) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Field {}
+
+impl std::hash::Hash for Field {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.class.serial, self.index).hash(state);
+    }
+}
+
 impl Field {
+    /// The value that a static field has before its class's initialiser runs.
+    pub fn initial(&self) -> Option<&Constant<'static>> {
+        self.initial.as_deref()
+    }
+
     pub fn is_static(&self) -> bool {
         self.flags & access::STATIC != 0
     }

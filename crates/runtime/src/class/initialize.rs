@@ -11,7 +11,7 @@ use crate::{Class, Handle, Result, Thread, Thrown, errors, link};
 pub(super) const LINKED: u8 = 0;
 const RUNNING: u8 = 1;
 const FAILED: u8 = 2;
-pub(super) const INITIALIZED: u8 = 3;
+pub(crate) const INITIALIZED: u8 = 3;
 
 /// Guards every change of state. No thread holds it while it runs Java or collects.
 static PROGRESS: Mutex<()> = Mutex::new(());
@@ -21,6 +21,10 @@ impl Class {
     #[inline]
     pub fn is_initialized(&self) -> bool {
         self.state.load(Acquire) == INITIALIZED
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.state.load(Acquire) == FAILED
     }
 
     /// Returns once the class is initialised, or at once if this thread is initialising it.

@@ -50,20 +50,21 @@ fn probe(entries: &[AtomicU64], key: u32) -> (&AtomicU64, u64) {
 #[inline]
 fn lookup(class_object: Obj, key: u32) -> Option<u32> {
     let table = class_object.get::<u64>(ITABLE) as *const AtomicU64;
-    // SAFETY: a table starts with its mask, has that many entries, and is never freed.
+    // SAFETY: a table starts with its mask, has that many entries, and lasts as long as its class.
     let entries = unsafe { std::slice::from_raw_parts(table.add(1), (*table).load(Relaxed) as usize / 8 + 1) };
     Some((probe(entries, key).1 >> 32) as u32).filter(|&value| value != 0)
 }
 
 fn remember(class_object: Obj, key: u32, value: u32) {
-    let mut owner = class_object.as_class().itable.lock();
+    let class = class_object.as_class();
+    let mut owner = class.itable.lock();
     if lookup(class_object, key).is_some() {
         return;
     }
     let capacity = owner.table.len() - 1;
     if (owner.used + 1) * 2 > capacity {
         let capacity = (capacity * 2).max(8);
-        let grown = Box::leak((0..=capacity).map(|_| AtomicU64::new(0)).collect::<Box<[_]>>());
+        let grown = class.home.keep_all((0..=capacity).map(|_| AtomicU64::new(0)).collect());
         grown[0].store((capacity as u64 - 1) * 8, Relaxed);
         for word in owner.table[1..].iter().map(|entry| entry.load(Relaxed)).filter(|&word| word != 0) {
             probe(&grown[1..], word as u32).0.store(word, Relaxed);
@@ -105,6 +106,15 @@ impl Class {
         }
     }
 
+    /// What `select` gives, if that needs no search. Reads nothing in the heap.
+    pub fn selected(&self, method: &'static Method) -> Option<&'static Method> {
+        if let Some(index) = method.vtable_index() {
+            return self.vtable().get(index as usize).copied();
+        }
+        let target = (probe(&self.itable.lock().table[1..], method.id.0).1 >> 32) as u32;
+        (target != 0).then(|| MethodId(target).method())
+    }
+
     #[cold]
     fn select_and_remember(&'static self, t: &mut Thread, method: &'static Method) -> Result<&'static Method> {
         let mut target = self.select_interface_method(t, method)?;
@@ -115,7 +125,19 @@ impl Class {
         Ok(target)
     }
 
-    fn copy_of(&'static self, default: &'static Method) -> Option<&'static Method> {
+    /// The copies of default methods that have been called on its instances.
+    pub fn default_copies(&self) -> Vec<&'static Method> {
+        self.itable.lock().copies.clone()
+    }
+
+    /// The copy of `method` that its instances run, if that is a default method which they inherit.
+    pub fn inherited_default(&'static self, t: &mut Thread, method: &'static Method) -> Option<&'static Method> {
+        let is_default = method.class.is_interface() && !method.is_static() && !method.is_private();
+        (is_default && self.is_instantiable() && self.is_subtype_of(method.class)).then_some(())?;
+        t.quietly(|t| self.select(t, method)).filter(|target| target.class == method.class)
+    }
+
+    pub(crate) fn copy_of(&'static self, default: &'static Method) -> Option<&'static Method> {
         let copies = &mut self.itable.lock().copies;
         if let Some(copy) = copies.iter().find(|copy| copy.class == default.class && copy.index == default.index) {
             return Some(copy);

@@ -7,8 +7,10 @@ use grimsey_bytecode::descriptor;
 use grimsey_heap::{Edges, Ref, Slot, cards};
 use parking_lot::Mutex;
 
+use super::arena::Arena;
+use super::constraints::Constraints;
 use crate::jdk17::{self, LOAD_CLASS, LOADER_METADATA, LOADER_PARENT, LOADER_UNNAMED_MODULE};
-use crate::{Class, Handle, Name, Obj, Result, Thread, errors, immortal, text, vm};
+use crate::{Class, Handle, Name, Obj, Result, Thread, errors, text, vm};
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -21,6 +23,8 @@ pub struct Loader {
     /// Reflection's loaders resolve names in their parents.
     stands_for: Option<&'static Loader>,
     tables: Mutex<Tables>,
+    pub(super) constraints: Constraints,
+    pub(super) arena: Arena,
 }
 
 struct Tables {
@@ -42,7 +46,15 @@ impl Loader {
     ) -> Loader {
         let tables =
             Tables { known: HashMap::new(), defined: Vec::new(), modules: Vec::new(), packages: HashMap::new() };
-        Loader { object: Slot::new(object), is_builtin, is_privileged, stands_for, tables: Mutex::new(tables) }
+        Loader {
+            object: Slot::new(object),
+            is_builtin,
+            is_privileged,
+            stands_for,
+            tables: Mutex::new(tables),
+            constraints: Constraints::default(),
+            arena: Arena::default(),
+        }
     }
 
     pub fn boot() -> &'static Loader {
@@ -62,11 +74,18 @@ impl Loader {
         let stands_for = (class.name == jdk17::DELEGATING_LOADER).then(|| Loader::of(t, parent));
         let mut loaders = vm().classes.loaders.lock();
         Loader::attached_to(obj).unwrap_or_else(|| {
-            let loader = immortal(Loader::new(obj.to_ref(), is_builtin, is_builtin && parent.is_null(), stands_for));
+            let loader = Loader::new(obj.to_ref(), is_builtin, is_builtin && parent.is_null(), stands_for);
+            let loader: &'static Loader = Box::leak(Box::new(loader));
             loaders.push(loader);
             LOADER_METADATA.set(t, object, std::ptr::from_ref(loader) as u64);
             loader
         })
+    }
+
+    /// A home for a hidden class that can die before its loader. It loads nothing, and no Java code ever sees its object,
+    /// which the current handle scope and then the class keep alive.
+    pub fn new_home(t: &mut Thread) -> Result<&'static Loader> {
+        jdk17::LOADER.allocate(t).map(|object| Loader::of(t, object))
     }
 
     pub(crate) fn attached_to(object: Obj) -> Option<&'static Loader> {
@@ -87,8 +106,17 @@ impl Loader {
         self.is_privileged
     }
 
-    pub(crate) fn is_immortal(&self) -> bool {
+    pub fn is_immortal(&self) -> bool {
         self.is_builtin
+    }
+
+    pub(super) fn is_unloaded(&self) -> bool {
+        self.object.get().is_null() && !self.is_boot()
+    }
+
+    /// Whether it is one of the program's own, and has yet to define a class.
+    pub(super) fn is_fresh(&self) -> bool {
+        !self.is_builtin && self.stands_for.is_none() && self.tables.lock().defined.is_empty()
     }
 
     pub fn handle(&'static self) -> Handle {
@@ -97,6 +125,11 @@ impl Loader {
 
     pub fn loaded(&self, name: &[u8]) -> Option<&'static Class> {
         self.tables.lock().known.get(name).copied()
+    }
+
+    /// Those that it can find by name.
+    pub fn initiated_classes(&self) -> Vec<&'static Class> {
+        self.tables.lock().known.values().copied().collect()
     }
 
     pub fn defined_classes(&self) -> Vec<&'static Class> {
@@ -151,7 +184,12 @@ impl Loader {
                 Ok(class.get(t).map(Obj::as_class).filter(|class| class.name == name && !class.is_hidden))
             })?
         };
-        Ok(found.map(|class| *self.tables.lock().known.entry(class.name).or_insert(class)))
+        found.map(|class| self.record(t, class)).transpose()
+    }
+
+    /// Returns the class that now has the name.
+    pub(super) fn remember(&self, class: &'static Class) -> &'static Class {
+        self.tables.lock().known.entry(class.name).or_insert(class)
     }
 
     fn load_array(&'static self, t: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
@@ -165,11 +203,9 @@ impl Loader {
         innermost.map(|innermost| (0..dimensions).try_fold(innermost, |class, _| class.array_class(t))).transpose()
     }
 
-    /// Records a new class, which this loader keeps alive. If it is `named`, returns the class that now has its name.
-    pub(super) fn adopt(&self, class: &'static Class, named: bool) -> &'static Class {
-        let mut tables = self.tables.lock();
-        tables.defined.push(class);
-        if named { tables.known.entry(class.name).or_insert(class) } else { class }
+    /// Records a new class, which this loader keeps alive.
+    pub(super) fn adopt(&self, class: &'static Class) {
+        self.tables.lock().defined.push(class);
     }
 
     /// Gives `packages`, named as in `java/lang`, to a module. Fails with one that a module has already.
@@ -183,7 +219,7 @@ impl Loader {
         if let Some(taken) = packages.iter().find(|package| tables.packages.contains_key(package.as_slice())) {
             return Err(taken);
         }
-        let slot = immortal(Slot::new(module.to_ref()));
+        let slot = self.keep(Slot::new(module.to_ref()));
         tables.modules.push(slot);
         tables.packages.extend(packages.iter().map(|package| (package.as_slice().into(), slot)));
         if !self.is_boot() {
@@ -217,13 +253,12 @@ impl Loader {
         }
     }
 
-    /// Returns the number of classes that die with it.
-    pub(super) fn unload(&self) -> u64 {
+    /// Returns the classes that die with it.
+    pub(super) fn abandon(&self) -> Vec<&'static Class> {
         let mut tables = self.tables.lock();
         self.object.set(Ref::NULL);
+        self.constraints.clear();
         (tables.known, tables.modules, tables.packages) = Default::default();
-        let classes = std::mem::take(&mut tables.defined);
-        classes.iter().for_each(|class| class.object.set(Ref::NULL));
-        classes.iter().filter(|class| class.source().is_some()).count() as u64
+        std::mem::take(&mut tables.defined)
     }
 }

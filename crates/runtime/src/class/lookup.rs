@@ -72,7 +72,7 @@ impl Class {
                 Err(t.throw(errors::ILLEGAL_ACCESS, format!("'{}'", own.describe())))
             }
             Some(own) if own.is_abstract() => Err(self.throw_abstract(t, method)),
-            Some(own) => Ok(own),
+            Some(own) => own.share_signature(t, method).map(|()| own),
             None => self.select_default(t, method),
         }
     }
@@ -82,7 +82,7 @@ impl Class {
         let mut defaults = self.most_specific(method.signature, method.name, method.descriptor);
         defaults.retain(|default| !default.is_abstract());
         match defaults[..] {
-            [only] => Ok(only),
+            [only] => only.share_signature(t, method).map(|()| only),
             [] => Err(self.throw_abstract(t, method)),
             _ => {
                 let names = defaults

@@ -6,13 +6,15 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::*};
 
 use foldhash::fast::FixedState;
 use grimsey_bytecode::descriptor::{self, Kind};
+use grimsey_bytecode::verify::OpenAssumption;
 use grimsey_bytecode::{Body, Liveness, Markers, MethodDef, access};
 
 use super::MethodId;
 use crate::exec::{self, Frame};
 use crate::jit::Profile;
+use crate::jit::hierarchy::Overriders;
 use crate::link::Link;
-use crate::{Class, Implementation, Name, Result, Thread, errors, immortal, text, vm};
+use crate::{Class, Implementation, Name, Result, Thread, errors, text, vm};
 
 const NOT_VIRTUAL: u32 = u32::MAX;
 
@@ -36,6 +38,7 @@ pub struct Method {
     pub(super) vtable_index: u32,
     markers: OnceLock<Markers>,
     pub(crate) behaviour: OnceLock<Behaviour>,
+    pub(crate) overriders: Overriders,
     pub(crate) profile: OnceLock<&'static Profile>,
 }
 
@@ -50,6 +53,8 @@ pub(crate) enum Behaviour {
 pub(crate) struct Program {
     pub body: Body<'static>,
     pub links: Box<[OnceLock<Link>]>,
+    /// What verification has left to be checked as symbols are linked.
+    pub(super) assumptions: Box<[OpenAssumption]>,
     liveness: OnceLock<Box<Liveness>>,
 }
 
@@ -69,6 +74,14 @@ impl PartialEq for Method {
     }
 }
 
+impl Eq for Method {}
+
+impl std::hash::Hash for Method {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
 impl Method {
     pub(super) fn new(id: MethodId, class: &'static Class, index: u32, def: MethodDef<'static>) -> Method {
         Method {
@@ -85,6 +98,7 @@ impl Method {
             vtable_index: NOT_VIRTUAL,
             markers: OnceLock::new(),
             behaviour: OnceLock::new(),
+            overriders: Overriders::default(),
             profile: OnceLock::new(),
         }
     }
@@ -97,26 +111,27 @@ impl Method {
 
     /// A copy of this default method for a class that inherits it.
     pub(super) fn copy_for(&self, holder: &'static Class) -> Option<&'static Method> {
-        let id = vm().classes.entries.take(1)?.next()?;
+        let id = holder.home.new_method_ids(1)?.next()?;
         let def = MethodDef { name: self.name, descriptor: self.descriptor, flags: self.flags };
-        let copy = immortal(Method { holder, ..Method::new(id, self.class, self.index, def) });
+        let copy = holder.home.keep(Method { holder, ..Method::new(id, self.class, self.index, def) });
         copy.publish();
         Some(copy)
     }
 
     /// A method that is like this native one, but has another descriptor and is not in its class's list.
     pub fn variant(&self, t: &mut Thread, descriptor: Name, implementation: Implementation) -> Result<&'static Method> {
-        let id =
-            vm().classes.entries.take(1).and_then(|mut ids| ids.next()).ok_or_else(|| t.throw_too_many_methods())?;
+        let home = self.class.home;
+        let id = home.new_method_ids(1).and_then(|mut ids| ids.next()).ok_or_else(|| t.throw_too_many_methods())?;
         let def = MethodDef { name: self.name, descriptor, flags: self.flags & !access::VARARGS | access::SYNTHETIC };
-        let variant = immortal(Method::new(id, self.class, self.index, def));
+        let variant = home.keep(Method::new(id, self.class, self.index, def));
         variant.publish();
-        variant.adopt(Behaviour::Rust(immortal((implementation, AtomicUsize::new(0)))));
+        variant.adopt(Behaviour::Rust(home.keep((implementation, AtomicUsize::new(0)))));
         Ok(variant)
     }
 
     pub(crate) fn set_entry(&self, address: usize) {
-        self.id.slot().entry.store(address, Release);
+        let is_checked = vm().options.self_verify && self.program().is_some();
+        self.id.slot().entry.store(if is_checked { exec::stubs::checked_entry() } else { address }, Release);
     }
 
     /// Lowers the method or finds its Rust code, if that has not been done. Collects only in order to throw.
@@ -127,7 +142,7 @@ impl Method {
         let behaviour = if self.holder != self.class {
             self.class.methods()[self.index as usize].prepare(t)?
         } else if let Some(implementation) = vm().library.implement(self) {
-            Behaviour::Rust(immortal((implementation, AtomicUsize::new(0))))
+            Behaviour::Rust(self.class.home.keep((implementation, AtomicUsize::new(0))))
         } else {
             self.lower(t)?
         };
@@ -138,10 +153,16 @@ impl Method {
         let Some(source) = self.class.source().filter(|_| !self.is_abstract()) else {
             return Err(t.throw(errors::ABSTRACT_METHOD, format!("'abstract {}'", self.describe())));
         };
-        let body = source.lower(self.index as usize).map_err(|error| t.throw_refusal(&self.describe(), &error))?;
+        let (body, assumptions) =
+            self.verified_body(source).map_err(|error| t.throw_refusal(&self.describe(), &error))?;
         debug_assert_eq!(body.check(), Ok(()), "{}", self.describe());
         let links = body.symbols.iter().map(|_| OnceLock::new()).collect();
-        Ok(Behaviour::Bytecode(immortal(Program { body, links, liveness: OnceLock::new() })))
+        Ok(Behaviour::Bytecode(self.class.home.keep(Program {
+            body,
+            links,
+            assumptions: assumptions.into(),
+            liveness: OnceLock::new(),
+        })))
     }
 
     /// A method that runs this one's bytecode, for when the library has put Rust code in its place.
@@ -171,6 +192,11 @@ impl Method {
         adopted
     }
 
+    /// Whether it has been lowered, or given its Rust code.
+    pub fn is_prepared(&self) -> bool {
+        self.behaviour.get().is_some()
+    }
+
     /// `None` before the first call, and for a method that has no bytecode.
     #[inline]
     pub(crate) fn program(&self) -> Option<&'static Program> {
@@ -186,6 +212,10 @@ impl Method {
             Behaviour::Rust((_, binding)) => Some(binding),
             Behaviour::Bytecode(_) => None,
         })
+    }
+
+    pub(crate) fn has_jni_binding(&self) -> bool {
+        matches!(self.behaviour.get(), Some(Behaviour::Rust((_, binding))) if binding.load(Relaxed) != 0)
     }
 
     #[inline]

@@ -1,9 +1,10 @@
 //! Method ids: the addresses of entry slots, in a table below 4 GB.
 //!
 //! Every call goes through the callee's slot, so a change of tier is one store. Slots are never reused, which makes an
-//! id fit to be a `jmethodID` too.
+//! id fit to be a `jmethodID` too. The slot of a method that has been freed is zero.
 
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::*};
 
 use grimsey_heap::Region;
@@ -12,6 +13,7 @@ use crate::{Method, vm};
 
 const TABLE: usize = 0x1000_0000;
 const TABLE_SIZE: usize = 0x3000_0000;
+const PAGE: u32 = 4096;
 
 #[repr(C)]
 pub(crate) struct EntrySlot {
@@ -29,11 +31,22 @@ impl MethodId {
         self.0
     }
 
-    /// `None` for bits that never were an id.
+    /// `None` for bits that never were an id, and for the id of a method that has been freed.
+    #[inline]
     pub fn from_bits(bits: u32) -> Option<MethodId> {
         let address = bits as usize;
         let is_slot = address.is_multiple_of(size_of::<EntrySlot>());
-        (is_slot && (TABLE..vm().classes.entries.top.load(Relaxed)).contains(&address)).then_some(MethodId(bits))
+        let is_given = is_slot && (TABLE..vm().classes.entries.top.load(Relaxed)).contains(&address);
+        (is_given && !MethodId(bits).is_vacant()).then_some(MethodId(bits))
+    }
+
+    pub(super) fn all_in(slots: Range<u32>) -> impl Iterator<Item = MethodId> {
+        slots.step_by(size_of::<EntrySlot>()).map(MethodId)
+    }
+
+    #[inline]
+    fn is_vacant(self) -> bool {
+        self.slot().method.load(Relaxed).is_null()
     }
 
     #[inline]
@@ -42,10 +55,13 @@ impl MethodId {
         unsafe { &*(self.0 as usize as *const EntrySlot) }
     }
 
+    /// # Panics
+    /// If the method has been freed. An id that has been kept across a safepoint without its class goes through
+    /// [`MethodId::from_bits`] first.
     #[inline]
     pub fn method(self) -> &'static Method {
-        // SAFETY: a slot gets its method before its id is given out, and methods are never freed.
-        unsafe { &*self.slot().method.load(Relaxed) }
+        // SAFETY: a slot is vacated before its method is freed.
+        unsafe { self.slot().method.load(Relaxed).as_ref() }.expect("the method has not been freed")
     }
 }
 
@@ -60,12 +76,27 @@ impl EntryTable {
     }
 
     /// `None` once some 50 million methods have been loaded.
-    pub fn take(&self, count: usize) -> Option<impl Iterator<Item = MethodId> + use<>> {
+    pub fn take(&self, count: usize) -> Option<Range<u32>> {
         let size = count * size_of::<EntrySlot>();
         let start = self
             .top
             .fetch_update(Relaxed, Relaxed, |top| Some(top + size).filter(|&end| end <= self.region.end()))
             .ok()?;
-        Some((start..start + size).step_by(size_of::<EntrySlot>()).map(|address| MethodId(address as u32)))
+        Some(start as u32..(start + size) as u32)
+    }
+
+    /// Zeroes the slots, and gives back the pages that have no method left. The world is stopped, so none is being filled.
+    pub fn vacate(&self, runs: impl Iterator<Item = Range<u32>>) {
+        let mut pages = Vec::new();
+        for id in runs.flat_map(MethodId::all_in) {
+            id.slot().entry.store(0, Relaxed);
+            id.slot().method.store(std::ptr::null_mut(), Relaxed);
+            pages.push(id.0 / PAGE * PAGE);
+        }
+        pages.sort_unstable();
+        pages.dedup();
+        for page in pages.into_iter().filter(|&page| MethodId::all_in(page..page + PAGE).all(MethodId::is_vacant)) {
+            self.region.release(page as usize..(page + PAGE) as usize);
+        }
     }
 }

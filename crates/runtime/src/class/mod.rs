@@ -1,17 +1,24 @@
 //! Classes. Each is native metadata, which never moves, and a class object in the heap, which does.
 
 mod access;
+mod arena;
+mod constraints;
 mod define;
 mod describe;
 mod fields;
-mod initialize;
+pub mod fingerprint;
+mod formats;
+pub(crate) mod initialize;
 pub(crate) mod itable;
 mod loader;
 mod lookup;
 mod method;
 pub(crate) mod method_id;
+mod modules;
 mod registry;
 mod supertypes;
+mod unloading;
+mod verification;
 mod vtable;
 
 use std::sync::OnceLock;
@@ -28,10 +35,11 @@ pub(crate) use method::{Behaviour, Program};
 pub use method_id::MethodId;
 use parking_lot::Mutex;
 pub use registry::Classes;
+pub use unloading::Reprieve;
 
 use crate::jit::Holdings;
 use crate::layout::Shape;
-use crate::{Handle, Name, Obj, Thread, immortal};
+use crate::{Handle, Name, Obj, Thread};
 
 #[derive(Clone, Copy)]
 pub enum Form {
@@ -51,7 +59,10 @@ pub struct Class {
     pub form: Form,
     /// Never reused.
     pub serial: u32,
+    fingerprint: u64,
     pub loader: &'static Loader,
+    /// What it dies with, and what owns its metadata: its loader, or one from [`Loader::new_home`].
+    pub home: &'static Loader,
     /// `Object` for interfaces and arrays.
     pub superclass: Option<&'static Class>,
     pub interfaces: Box<[&'static Class]>,
@@ -64,7 +75,7 @@ pub struct Class {
     pub(crate) proxy_for: Option<&'static Class>,
     /// Exempt from access checks.
     pub(crate) is_trusted: bool,
-    pub(crate) has_finalizer: bool,
+    pub has_finalizer: bool,
     /// The number of superclasses.
     pub(crate) depth: u32,
     pub(crate) shape: Shape,
@@ -78,7 +89,7 @@ pub struct Class {
     details: OnceLock<Box<ClassDetails<'static>>>,
     nest_host: OnceLock<&'static Class>,
     array_class: OnceLock<&'static Class>,
-    state: AtomicU8,
+    pub(crate) state: AtomicU8,
     /// The lock id of the thread that runs the initialiser.
     initializer: AtomicU32,
     itable: Mutex<itable::Owner>,
@@ -104,6 +115,14 @@ impl PartialEq for Class {
     }
 }
 
+impl Eq for Class {}
+
+impl std::hash::Hash for Class {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.serial.hash(state);
+    }
+}
+
 impl Class {
     fn members(&self) -> &Members {
         self.members.get().expect("a class gets its members before it is seen")
@@ -115,6 +134,10 @@ impl Class {
 
     pub fn methods(&self) -> &'static [Method] {
         self.members().methods
+    }
+
+    pub(crate) fn vtable(&self) -> &[&'static Method] {
+        &self.members().vtable
     }
 
     pub(crate) fn static_references(&self) -> impl Iterator<Item = usize> {
@@ -204,9 +227,23 @@ impl Class {
         }
     }
 
+    /// Whether a collection has found it dead. Only a [`Reprieve`] or a method id can still lead to it.
+    #[inline]
+    pub fn is_unloaded(&self) -> bool {
+        self.object.get().is_null()
+    }
+
+    /// Keeps the class loaded until the current handle scope ends.
+    #[inline]
+    pub fn retain(&'static self, t: &Thread) {
+        if !self.home.is_immortal() {
+            t.handle(self.handle().get(t));
+        }
+    }
+
     /// Keeps `value` for as long as this class lives.
     pub fn hold(&self, _: &Thread, value: Handle) -> Handle {
-        let slot = immortal(Slot::new(value.to_ref()));
+        let slot = self.home.keep(Slot::new(value.to_ref()));
         self.holdings.lock().constants.push(slot);
         self.mark_card();
         Handle::to(slot)

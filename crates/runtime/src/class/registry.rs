@@ -2,15 +2,16 @@
 
 use std::io;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_heap::{Edges, Ref, Slot, Tracer};
+use grimsey_heap::{Edges, Ref, Slot};
 use parking_lot::Mutex;
 
 use super::define;
 use super::method_id::EntryTable;
-use crate::{Class, Loader, Result, Thread, jdk17, layout, vm};
+use super::unloading::Graveyard;
+use crate::{Class, Loader, Result, Thread, jdk17, layout};
 
 /// In the order of `Kind`, and then `void`.
 const PRIMITIVES: &[u8; 9] = b"ZBCSIFJDV";
@@ -22,7 +23,10 @@ pub struct Classes {
     /// Classes whose objects are young. They are roots of a minor collection: only a major one unloads.
     pub(super) young: Mutex<Vec<&'static Class>>,
     pub(super) next_serial: AtomicU32,
+    /// The first serial number after the part of the JDK's start that is the same in every run.
+    core_end: AtomicU32,
     pub(crate) entries: EntryTable,
+    pub(crate) graveyard: Graveyard,
     /// `java.lang.Class`, once the first classes are complete.
     pub(super) class_class: OnceLock<&'static Class>,
     primitives: OnceLock<Vec<&'static Class>>,
@@ -35,7 +39,9 @@ impl Classes {
             loaders: Mutex::default(),
             young: Mutex::default(),
             next_serial: AtomicU32::new(1),
+            core_end: AtomicU32::new(0),
             entries: EntryTable::new()?,
+            graveyard: Graveyard::default(),
             class_class: OnceLock::new(),
             primitives: OnceLock::new(),
         })
@@ -43,6 +49,7 @@ impl Classes {
 
     /// Loads `Class`, and makes the primitive types and their arrays. The heap must be too empty to need a collection.
     pub fn bootstrap(&'static self, t: &mut Thread) -> Result<()> {
+        crate::jit::advice::announce_start();
         let class_class = jdk17::CLASS.get(t)?;
         assert!(class_class.fields_end as usize <= layout::class::METADATA, "java.lang.Class has JDK 17's fields");
         for class in self.boot.defined_classes() {
@@ -51,6 +58,19 @@ impl Classes {
         self.class_class.get_or_init(|| class_class);
         let primitives = PRIMITIVES.iter().map(|&letter| define::primitive(t, letter)).collect::<Result<Vec<_>>>()?;
         self.primitives.get_or_init(|| primitives)[..8].iter().try_for_each(|class| class.array_class(t).map(drop))
+    }
+
+    /// Every run loads the classes that this one has so far.
+    pub fn finish_core(&self) {
+        self.core_end.store(self.next_serial.load(Relaxed), Relaxed);
+    }
+
+    pub(crate) fn is_core(&self, class: &Class) -> bool {
+        class.serial < self.core_end.load(Relaxed)
+    }
+
+    pub(crate) fn class_class(&self) -> &'static Class {
+        self.class_class.get().expect("the first classes are complete")
     }
 
     /// The primitive type, or `void`, that has this descriptor.
@@ -76,17 +96,6 @@ impl Classes {
         let young = self.young.lock();
         young.iter().for_each(|class| visit(&class.object));
         young.len() as u64
-    }
-
-    /// Forgets the loaders that a major collection has found dead, and with them their classes.
-    pub(crate) fn unload<M>(&self, tracer: &impl Tracer<M>) {
-        self.loaders.lock().retain(|loader| {
-            let is_alive = tracer.survivor(loader.object.get()).is_some();
-            if !is_alive {
-                vm().stats.classes_unloaded.add(loader.unload());
-            }
-            is_alive
-        });
     }
 
     /// Call after each collection, with the lowest young reference.

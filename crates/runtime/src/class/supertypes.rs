@@ -30,7 +30,9 @@ pub(super) fn check(t: &mut Thread, class: &'static Class) -> Result<()> {
         let is_permitted = parent.permitted_subclasses.as_ref().is_none_or(|permitted| permitted.contains(&class.name));
         let is_well_formed = parent.is_interface() == as_interface && parent.flags & access::FINAL == 0;
         if is_permitted && is_well_formed && class.can_access_class(parent) {
-            continue;
+            let Some(objection) = class.module_objection(t, parent)? else { continue };
+            let check = if as_interface { "superinterface" } else { "superclass access" };
+            return Err(t.throw(errors::ILLEGAL_ACCESS, format!("{check} check failed: {objection}")));
         }
         let (name, other) = (class.java_name(), parent.java_name());
         let (error, message) = match (as_interface, parent.is_interface()) {

@@ -1,7 +1,7 @@
 //! The stack that a throwable remembers.
 //!
 //! `Throwable.backtrace` is an `int[]` of method ids and pcs. If some of the methods could be unloaded, it is an
-//! `Object[]` of that array and their classes.
+//! `Object[]` of that array and their classes. One more word at the end says that the topmost frame was hidden.
 
 use grimsey_bytecode::descriptor::Kind;
 
@@ -24,15 +24,18 @@ impl Backtrace {
             .activations()
             .skip_while(|frame| is_making(frame, b"fillInStackTrace"))
             .skip_while(|frame| is_making(frame, b"<init>"));
+        let mut frames = frames.peekable();
+        let is_top_hidden = frames.peek().is_some_and(|frame| frame.method.is_hidden());
         let mut words: Vec<u32> = Vec::with_capacity(64);
         let mut mortal: Vec<&'static Class> = Vec::new();
         for frame in frames.filter(|frame| !frame.method.is_hidden()).take(MAX_DEPTH) {
             words.extend([frame.method.id.0, frame.pc.unwrap_or(NATIVE)]);
             let holder = frame.method.holder;
-            if !holder.loader.is_immortal() && !mortal.iter().any(|kept| std::ptr::eq(kept.loader, holder.loader)) {
+            if !holder.home.is_immortal() && !mortal.iter().any(|kept| std::ptr::eq(kept.home, holder.home)) {
                 mortal.push(holder);
             }
         }
+        words.extend(is_top_hidden.then_some(0));
         let mut backtrace = t.new_primitive_array(Kind::Int, &words)?;
         if !mortal.is_empty() {
             let parts: Vec<Handle> = [backtrace].into_iter().chain(mortal.into_iter().map(Class::handle)).collect();
@@ -45,12 +48,23 @@ impl Backtrace {
     }
 
     pub fn read(t: &Thread, throwable: Handle) -> Vec<Activation> {
+        Backtrace::words(t, throwable).chunks_exact(2).map(activation).collect()
+    }
+
+    /// The frame in which `throwable` was made, unless that is hidden.
+    pub fn origin(t: &Thread, throwable: Handle) -> Option<Activation> {
+        let words = Backtrace::words(t, throwable);
+        words.get(..2).filter(|_| words.len().is_multiple_of(2)).map(activation)
+    }
+
+    fn words(t: &Thread, throwable: Handle) -> &[u32] {
         let backtrace = THROWABLE_BACKTRACE.of(throwable.obj(t));
         let words = backtrace
             .and_then(|array| if array.class().element_kind() == Kind::Int { Some(array) } else { array.element(0) });
-        let pairs = words.map_or(&[][..], |words| words.elements::<u32>()).chunks_exact(2);
-        pairs
-            .map(|pair| Activation { method: MethodId(pair[0]).method(), pc: Some(pair[1]).filter(|&pc| pc != NATIVE) })
-            .collect()
+        words.map_or(&[], |words| words.elements::<u32>())
     }
+}
+
+fn activation(pair: &[u32]) -> Activation {
+    Activation { method: MethodId(pair[0]).method(), pc: Some(pair[1]).filter(|&pc| pc != NATIVE) }
 }

@@ -8,7 +8,7 @@ use grimsey_bytecode::{Body, PrimReg, RefReg, Reg, Target};
 use grimsey_heap::{Ref, Slot};
 
 use crate::jit::abi::register_offset;
-use crate::{MethodId, Obj, Thread};
+use crate::{Method, MethodId, Obj, Thread};
 
 /// Set beside the index while the instruction's callee runs.
 const IN_CALL: u32 = 1 << 31;
@@ -24,6 +24,15 @@ impl Frame {
     /// From the frame pointer down to the stack pointer.
     pub fn size(body: &Body) -> u32 {
         (8 + 8 * (u32::from(body.ref_count) + u32::from(body.prim_count))).next_multiple_of(16)
+    }
+
+    /// The same, for a method that has been lowered.
+    pub fn size_of(method: &Method) -> usize {
+        method.frame_size.load(std::sync::atomic::Ordering::Relaxed) as usize
+    }
+
+    pub fn header_word(id: MethodId, index: Target, in_call: bool) -> u64 {
+        u64::from(if in_call { index | IN_CALL } else { index }) << 32 | u64::from(id.0)
     }
 
     /// # Safety

@@ -6,6 +6,7 @@ use grimsey_heap::Ref;
 use super::operations::Context;
 use super::{Frame, arithmetic, unwind};
 use crate::class::Program;
+use crate::jit::Mark;
 use crate::jit::tiering::{self, Heat};
 use crate::{Method, Result, Thread, errors, layout, vm};
 
@@ -15,7 +16,7 @@ pub(super) enum Outcome {
     Compiled(usize),
 }
 
-enum Flow {
+pub(super) enum Flow {
     Next,
     Jump(Target),
     Return(u64),
@@ -44,7 +45,10 @@ pub(super) fn run(
             }
             Ok(Flow::Jump(target)) => target,
             Ok(Flow::Return(value)) => return Ok(Outcome::Returned(value)),
-            Err(thrown) => unwind::catch(t, method, program, frame, index).ok_or(thrown)?,
+            Err(thrown) => {
+                context.note_failure(index);
+                unwind::catch(t, method, program, frame, index).ok_or(thrown)?
+            }
         };
         if target <= index {
             frame.set_position(target, false);
@@ -65,13 +69,19 @@ pub(super) fn step(
     frame: Frame,
     index: Target,
 ) -> Result<()> {
-    execute(t, &Context { method, program, frame, is_step: true }, index, &program.body.insns[index as usize]).map(drop)
+    let context = Context { method, program, frame, is_step: true };
+    execute(t, &context, index, &program.body.insns[index as usize])
+        .map(drop)
+        .inspect_err(|_| context.note_failure(index))
 }
 
 #[inline(always)]
-fn execute(t: &mut Thread, context: &Context, index: Target, insn: &Insn) -> Result<Flow> {
+pub(super) fn execute(t: &mut Thread, context: &Context, index: Target, insn: &Insn) -> Result<Flow> {
     let frame = context.frame;
-    let jump_if = |taken: bool, target| Ok(if taken { Flow::Jump(target) } else { Flow::Next });
+    let jump_if = |taken: bool, target| {
+        context.count(index, usize::from(!taken));
+        Ok(if taken { Flow::Jump(target) } else { Flow::Next })
+    };
     macro_rules! non_null {
         ($reg:expr) => {
             match frame.object(t, $reg) {
@@ -128,10 +138,14 @@ fn execute(t: &mut Thread, context: &Context, index: Target, insn: &Insn) -> Res
         Insn::Switch { value, table } => {
             let table = &context.program.body.switches[table as usize];
             let case = table.cases.binary_search_by_key(&frame.int(value), |case| case.0);
+            context.count(index, case.unwrap_or(table.cases.len()));
             return Ok(Flow::Jump(case.map_or(table.default, |case| table.cases[case].1)));
         }
         Insn::Return { value } => return Ok(Flow::Return(value.map_or(0, |reg| frame.get(reg)))),
         Insn::Throw { exception } => {
+            if frame.reference(exception).is_null() {
+                context.method.mark(index, Mark::Threw);
+            }
             t.exception.set(non_null!(exception).to_ref());
             t.pending()?;
         }

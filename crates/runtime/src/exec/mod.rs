@@ -6,10 +6,15 @@
 mod arithmetic;
 mod backtrace;
 mod call;
+mod deoptimize;
 pub mod errors;
 mod frame;
 mod interpreter;
+mod null_pointer;
 mod operations;
+pub(crate) mod sample;
+mod self_verify;
+mod services;
 #[path = "x86_64.rs"]
 pub(crate) mod stubs;
 mod throw;
@@ -20,7 +25,8 @@ mod walk;
 pub use backtrace::Backtrace;
 pub use call::Arguments;
 pub(crate) use frame::Frame;
+pub use services::Service;
 pub use throw::{Result, Thrown};
 pub(crate) use unwind::Resume;
 pub use walk::Activation;
-pub(crate) use walk::{Anchor, visit_frames};
+pub(crate) use walk::{Anchor, running_code, visit_frames};

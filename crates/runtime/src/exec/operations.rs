@@ -1,10 +1,11 @@
 //! The instructions that need the rest of the runtime: linking, allocation, type tests and calls.
 
-use grimsey_bytecode::{Operands, RefReg, Reg, Symbol, SymbolId, Target};
+use grimsey_bytecode::{Insn, Operands, RefReg, Reg, Symbol, SymbolId, Target};
 use grimsey_heap::Ref;
 
 use super::Frame;
 use crate::class::{Program, itable};
+use crate::jit::Mark;
 use crate::link::Link;
 use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown, Value, errors};
 
@@ -33,6 +34,22 @@ impl Context {
     linked!(class, Class, &'static Class);
     linked!(field, Field, &'static Field);
     linked!(constant, Constant, Value);
+
+    /// Counts an outcome of the branch or switch at `index`, once the method is warm.
+    #[inline]
+    pub fn count(&self, index: Target, outcome: usize) {
+        if let Some(profile) = self.method.profile.get() {
+            profile.add_count(index, outcome);
+        }
+    }
+
+    /// Notes that the instruction has thrown. What a call or a `throw` passes on is no failure of its own.
+    #[cold]
+    pub fn note_failure(&self, index: Target) {
+        if !matches!(self.program.body.insns[index as usize], Insn::Invoke { .. } | Insn::Throw { .. }) {
+            self.method.mark(index, Mark::Threw);
+        }
+    }
 
     #[inline]
     pub fn static_field(&self, t: &mut Thread, id: SymbolId) -> Result<&'static Field> {
@@ -63,14 +80,7 @@ impl Context {
             return Ok(());
         }
         let target = self.class(t, class)?;
-        self.with_object(t, object, |t, object| {
-            let actual = object.obj(t).class();
-            let places = actual.describe_places(t, target);
-            Err(t.throw(
-                errors::CLASS_CAST,
-                format!("class {} cannot be cast to class {} ({places})", actual.java_name(), target.java_name()),
-            ))
-        })
+        self.with_object(t, object, |t, object| Err(throw_class_cast(t, object.obj(t).class(), target)))
     }
 
     pub fn new_object(&self, t: &mut Thread, class: SymbolId) -> Result<Ref> {
@@ -146,13 +156,23 @@ impl Context {
                     target = receiver.class().select(t, target)?;
                 }
             }
-            _ => return Err(t.throw_bare(errors::NULL_POINTER)),
+            _ => {
+                self.method.mark(index, Mark::Threw);
+                return Err(t.throw_bare(errors::NULL_POINTER));
+            }
         }
         arguments.iter().zip(&t.arguments).for_each(|(&reg, argument)| argument.set(self.frame.get(reg)));
         t.arguments[arguments.len()].set(call.appendix.to_ref().0.into());
         self.frame.set_position(index, true);
         t.enter(target)
     }
+}
+
+#[cold]
+pub(super) fn throw_class_cast(t: &mut Thread, actual: &'static Class, target: &'static Class) -> Thrown {
+    let places = actual.describe_places(t, target);
+    let message = format!("class {} cannot be cast to class {} ({places})", actual.java_name(), target.java_name());
+    t.throw(errors::CLASS_CAST, message)
 }
 
 #[cold]

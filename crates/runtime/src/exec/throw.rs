@@ -116,6 +116,7 @@ impl Thread {
     }
 
     pub(crate) fn throw_stack_overflow(&mut self) -> Thrown {
+        vm().stats.exhaustions.add(1);
         self.scope(|t| {
             t.new_resource_error(&STACK_OVERFLOW, None).map_or_else(|thrown| thrown, |error| t.throw_object(error))
         })
@@ -123,6 +124,7 @@ impl Thread {
 
     #[cold]
     pub(crate) fn throw_out_of_memory(&mut self) -> Thrown {
+        vm().stats.exhaustions.add(1);
         let Some(&last_resort) = vm().collector.spare_out_of_memory.get() else {
             eprintln!("grimsey: the heap is too small to start the JDK; raise -Xmx");
             std::process::exit(1);

@@ -1,9 +1,11 @@
 //! The Rust halves of the stubs: what happens when Java code calls something that is not compiled.
 
+use grimsey_bytecode::{PrimReg, RefReg, Reg};
+
 use super::interpreter::{self, Outcome};
-use super::{Anchor, Frame, Resume, stubs, unwind};
+use super::{Anchor, Frame, Resume, Service, self_verify, services, stubs, unwind};
 use crate::class::Behaviour;
-use crate::jit::{CallCell, SiteKind};
+use crate::jit::{CallCell, Code, SiteKind, abi, tiering};
 use crate::{Arguments, Implementation, MethodId, Result, Thread, vm};
 
 /// What Rust returns to a stub, in two registers.
@@ -49,6 +51,11 @@ pub(super) extern "C" fn forward(mut t: Thread, id: MethodId) -> Exit {
         _ => Ok(method),
     });
     finish(&mut t, target.map(|target| target.id.0.into()))
+}
+
+pub(super) extern "C" fn checked(mut t: Thread, id: MethodId) -> Exit {
+    let result = self_verify::call(&mut t, id.method());
+    finish(&mut t, result)
 }
 
 pub(super) extern "C" fn overflow(mut t: Thread) -> Exit {
@@ -102,20 +109,67 @@ pub(super) extern "C" fn step(mut t: Thread) -> Exit {
     // SAFETY: the stub was called from an activation of this code.
     let frame = unsafe { Frame::new(anchor.frame, &code.program.body) };
     t.poll();
+    if let SiteKind::HotCall | SiteKind::HotLoop = site.kind
+        && let Some(pc) = tiering::out_of_budget(&mut t, code, (site.kind == SiteKind::HotLoop).then_some(site.index))
+    {
+        return enter_loop(&t, code, frame, pc);
+    }
     let is_outdated = if site.kind == SiteKind::Unlinked {
         code.count_unlinked_step(site.index)
     } else {
-        site.kind == SiteKind::Poll && code.is_retired()
+        matches!(site.kind, SiteKind::Poll | SiteKind::HotLoop) && code.is_retired()
     };
     if is_outdated {
         frame.set_method(code.method.id);
         frame.set_position(site.index, false);
         return resume(&t, Resume::in_frame(anchor.frame, code.method, stubs::interpreter_resume()));
     }
-    let result = if site.kind == SiteKind::Poll {
+    let result = if matches!(site.kind, SiteKind::Poll | SiteKind::HotCall | SiteKind::HotLoop) {
         Ok(())
     } else {
         interpreter::step(&mut t, code.method, code.program, frame, site.index)
     };
     finish(&mut t, result.map(|()| 0))
+}
+
+/// Takes the baseline frame down, and goes to `pc` as if its caller had called that.
+fn enter_loop(t: &Thread, code: &Code, frame: Frame, pc: usize) -> Exit {
+    let body = &code.program.body;
+    let registers =
+        (0..body.ref_count).map(|at| Reg::Ref(RefReg(at))).chain((0..body.prim_count).map(|at| Reg::Prim(PrimReg(at))));
+    registers.zip(&t.arguments[abi::REGISTER_ARGUMENTS..]).for_each(|(reg, word)| word.set(frame.get(reg)));
+    vm().stats.osr_entries.add(1);
+    vm().stats.optimized_osr_entries.add(1);
+    // SAFETY: the frame is live.
+    let caller = unsafe { Anchor::caller_of(frame.pointer) };
+    resume(t, Resume::at(pc, caller.frame, frame.pointer + size_of::<usize>()))
+}
+
+/// Returns the id of the method that the receiver selects for an interface method.
+pub(super) extern "C" fn select(mut t: Thread, id: MethodId) -> Exit {
+    let target = t.scope(|t| Arguments(()).handle(t, 0).obj(t).class().select(t, id.method()));
+    finish(&mut t, target.map(|target| target.id.0.into()))
+}
+
+pub(super) extern "C" fn service(mut t: Thread, service: Service) -> Exit {
+    let result = t.scope(|t| services::serve(t, service));
+    finish(&mut t, result)
+}
+
+pub(super) extern "C" fn deoptimize(mut t: Thread) -> Exit {
+    match super::deoptimize::deoptimize(&mut t) {
+        Ok(rebuilt) => resume(&t, rebuilt),
+        Err(thrown) => finish(&mut t, Err(thrown)),
+    }
+}
+
+/// A frame that a deoptimisation has rebuilt gets the result of its call, and is made ready to go on after that.
+pub(super) extern "C" fn return_to_rebuilt(pointer: usize, result: u64) {
+    // SAFETY: the frame has a header, and is an activation of the method that this names.
+    let (id, index, _) = unsafe { Frame::header(pointer) };
+    let body = &id.method().program().expect("only bytecode is inlined").body;
+    // SAFETY: as above.
+    let frame = unsafe { Frame::new(pointer, body) };
+    body.insns[index as usize].dst().into_iter().for_each(|dst| frame.set(dst, result));
+    frame.set_position(index + 1, false);
 }

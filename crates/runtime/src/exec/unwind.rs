@@ -3,8 +3,10 @@
 use grimsey_bytecode::{Symbol, SymbolId, Target};
 use grimsey_heap::Ref;
 
+use super::walk::{JavaFrame, PlainFrame};
 use super::{Anchor, Frame, stubs};
 use crate::class::Program;
+use crate::jit::{Catch, FrameMaps, Mark, abi, run};
 use crate::link::Link;
 use crate::{Class, Handle, Method, Thread};
 
@@ -15,38 +17,70 @@ pub(crate) struct Resume {
     pub pc: usize,
     pub frame: usize,
     pub stack: usize,
+    /// For each callee-saved register, the address to restore it from, or zero.
+    pub saved: [usize; abi::SAVED_REGISTERS],
 }
 
 impl Resume {
+    pub fn at(pc: usize, frame: usize, stack: usize) -> Resume {
+        Resume { pc, frame, stack, ..Resume::default() }
+    }
+
     /// At `pc`, in an interpreted or baseline frame of `method`.
     pub fn in_frame(frame: usize, method: &Method, pc: usize) -> Resume {
-        Resume { pc, frame, stack: frame - method.frame_size.load(std::sync::atomic::Ordering::Relaxed) as usize }
+        Resume::at(pc, frame, frame - Frame::size_of(method))
+    }
+
+    /// Undoes what an optimised frame that is being dropped has done to its caller's registers.
+    pub fn restore_from(&mut self, frame: usize, maps: &FrameMaps) {
+        for (address, &distance) in self.saved.iter_mut().zip(&maps.saved_registers).filter(|(_, at)| **at != 0) {
+            *address = frame - distance as usize;
+        }
     }
 }
 
-/// Drops compiled frames from the thread's anchor on, up to one that catches the exception or an entry frame.
+/// Drops frames from the thread's anchor on, up to one that catches the exception or an entry frame.
 pub(super) fn unwind(t: &mut Thread) -> Resume {
+    // Matching a handler may run Java, whose frames must not overwrite those that hold saved registers; it runs below
+    // the stub, which is below them all.
+    let mut dropped = Resume::default();
     loop {
         let anchor = t.anchor.get();
-        let Some((found, code)) = anchor.decode().and_then(|found| Some((found, found.code?))) else {
-            return Resume {
-                pc: stubs::entry_throw(),
-                frame: anchor.frame,
-                stack: anchor.frame - stubs::ENTRY_FRAME_SIZE,
-            };
+        let handler = match anchor.decode() {
+            None => Some(Resume::at(stubs::entry_throw(), anchor.frame, anchor.frame - stubs::ENTRY_FRAME_SIZE)),
+            Some(JavaFrame::Plain(found)) => catch_in_plain_frame(t, anchor.frame, found),
+            Some(JavaFrame::Optimized { code, maps, point }) => {
+                let is_match = |catch: &&Catch| catch.class.is_none_or(|(method, class)| matches(t, method, class));
+                let catch = run(&maps.catches, &point.catches).iter().find(is_match);
+                if catch.is_none() {
+                    dropped.restore_from(anchor.frame, maps);
+                }
+                let stack = anchor.frame - maps.frame_size as usize;
+                catch.map(|catch| Resume::at(code.start() + catch.offset as usize, anchor.frame, stack))
+            }
         };
-        // SAFETY: the frame is an activation of this code.
-        let frame = unsafe { Frame::new(found.pointer, &code.program.body) };
-        if let Some(target) = catch(t, found.method, code.program, frame, found.index) {
-            return Resume::in_frame(
-                found.pointer,
-                found.method,
-                code.entry(target).expect("code has an entry for each handler"),
-            );
+        if let Some(handler) = handler {
+            return Resume { saved: dropped.saved, ..handler };
         }
         // SAFETY: the frame is live.
-        t.anchor.set(unsafe { Anchor::caller_of(found.pointer) });
+        t.anchor.set(unsafe { Anchor::caller_of(anchor.frame) });
     }
+}
+
+/// The frame is baseline code's, or one that a deoptimisation has rebuilt.
+fn catch_in_plain_frame(t: &mut Thread, pointer: usize, found: PlainFrame) -> Option<Resume> {
+    let program = found.method.program()?;
+    // SAFETY: the frame is an activation of this method.
+    let frame = unsafe { Frame::new(pointer, &program.body) };
+    let target = catch(t, found.method, program, frame, found.index)?;
+    let pc = match found.code {
+        Some(code) => code.entry(target).expect("code has an entry for each handler"),
+        None => {
+            frame.set_position(target, false);
+            stubs::interpreter_resume()
+        }
+    };
+    Some(Resume::in_frame(pointer, found.method, pc))
 }
 
 /// If `frame` catches the pending exception at `index`, moves the exception there and returns the handler.
@@ -58,7 +92,8 @@ pub(super) fn catch(
     index: Target,
 ) -> Option<Target> {
     for handler in program.body.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&index)) {
-        if handler.class.is_none_or(|class| matches(t, method, program, class)) {
+        if handler.class.is_none_or(|class| matches(t, method, class)) {
+            method.mark(handler.target, Mark::Caught);
             if let Some(reg) = handler.exception {
                 frame.set_reference(reg, t.exception.get());
             }
@@ -69,7 +104,8 @@ pub(super) fn catch(
     None
 }
 
-fn matches(t: &mut Thread, method: &'static Method, program: &'static Program, id: SymbolId) -> bool {
+fn matches(t: &mut Thread, method: &'static Method, id: SymbolId) -> bool {
+    let Some(program) = method.program() else { return false };
     let thrown = Handle::to(&t.state().exception).obj(t).class();
     let link = &program.links[usize::from(id.0)];
     if let Some(Link::Class(caught)) = link.get() {
@@ -79,13 +115,16 @@ fn matches(t: &mut Thread, method: &'static Method, program: &'static Program, i
     let Symbol::Class(name) = &program.body.symbols[usize::from(id.0)] else { return false };
     let Some(namesake) = thrown.ancestry().find(|class| class.name == &name[..]) else { return false };
     let is_unique = |class: &Class| std::ptr::eq(class.loader, method.class.loader) || class.name.starts_with(b"java/");
-    if is_unique(namesake) {
+    // A hidden class means itself by its name, and no other class means it.
+    let names_hidden_class = namesake.is_hidden || (method.class.is_hidden && method.class.name == namesake.name);
+    if !names_hidden_class && is_unique(namesake) {
         link.get_or_init(|| Link::Class(namesake));
         return true;
     }
     t.scope(|t| {
         let exception = t.take_exception();
-        let is_caught = matches!(program.link(t, method, id, || 0), Ok(Link::Class(caught)) if *caught == namesake);
+        let is_caught =
+            matches!(program.link(t, method, id, || 0), Ok(Link::Class(caught)) if thrown.is_subtype_of(caught));
         t.throw_object(exception);
         is_caught
     })

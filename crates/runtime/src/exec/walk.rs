@@ -4,7 +4,7 @@ use grimsey_bytecode::{RefReg, Target};
 use grimsey_heap::{Edges, Ref, Slot};
 
 use super::{Frame, stubs};
-use crate::jit::{Code, SiteKind};
+use crate::jit::{Code, CodeKind, FrameMaps, Point, SiteKind, run};
 use crate::{Method, Thread, ThreadState, vm};
 
 /// A frame, and the address at which its code continues. A null frame pointer ends the stack.
@@ -16,9 +16,6 @@ pub(crate) struct Anchor {
 }
 
 impl Anchor {
-    /// In place of a pc: the frame's header says where it is. Such a frame calls others only through Rust.
-    pub const HAS_HEADER: usize = 1;
-
     /// The frame that called the one at `frame`.
     ///
     /// # Safety
@@ -31,49 +28,65 @@ impl Anchor {
 
     /// What runs in this frame; `None` for an entry frame.
     #[inline]
-    pub fn decode(self) -> Option<JavaFrame> {
-        if self.pc == Anchor::HAS_HEADER {
-            // SAFETY: that is what the marker says.
+    pub(super) fn decode(self) -> Option<JavaFrame> {
+        if self.pc == stubs::has_header() || self.pc == stubs::rebuilt_return() {
+            // SAFETY: that is what both markers say.
             let (id, index, in_call) = unsafe { Frame::header(self.frame) };
-            return Some(JavaFrame { pointer: self.frame, method: id.method(), index, in_call, code: None });
+            return Some(JavaFrame::Plain(PlainFrame { method: id.method(), index, in_call, code: None }));
         }
         let code = vm().jit.code_at(self.pc)?;
+        if let CodeKind::Optimized { maps, .. } = &code.kind {
+            return Some(JavaFrame::Optimized { code, maps, point: maps.point_at(self.pc - code.start()) });
+        }
         let site = code.site_at(self.pc);
-        Some(JavaFrame {
-            pointer: self.frame,
-            method: code.method,
-            index: site.index,
-            in_call: site.kind == SiteKind::Call,
-            code: Some(code),
-        })
+        let in_call = site.kind == SiteKind::Call;
+        Some(JavaFrame::Plain(PlainFrame { method: code.method, index: site.index, in_call, code: Some(code) }))
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct JavaFrame {
-    pub pointer: usize,
+pub(super) enum JavaFrame {
+    Plain(PlainFrame),
+    Optimized { code: &'static Code, maps: &'static FrameMaps, point: &'static Point },
+}
+
+/// The frame of one interpreted, baseline or native method.
+#[derive(Clone, Copy)]
+pub(super) struct PlainFrame {
     pub method: &'static Method,
     pub index: Target,
     in_call: bool,
     pub code: Option<&'static Code>,
 }
 
-/// The thread is the caller's own, or is stopped.
-fn frames(thread: &ThreadState) -> impl Iterator<Item = JavaFrame> {
+impl JavaFrame {
+    fn code(self) -> Option<&'static Code> {
+        match self {
+            JavaFrame::Plain(frame) => frame.code,
+            JavaFrame::Optimized { code, .. } => Some(code),
+        }
+    }
+}
+
+/// Each frame with its pointer. The thread is the caller's own, or is stopped.
+#[inline]
+fn frames(thread: &ThreadState) -> impl Iterator<Item = (usize, JavaFrame)> {
     let mut next = thread.anchor.get();
     std::iter::from_fn(move || {
         while next.frame != 0 {
-            let frame = next.decode();
-            // SAFETY: the frame is on a stack that does not change meanwhile, and is an entry frame if it is no Java frame.
-            next = unsafe {
-                if frame.is_some() { Anchor::caller_of(next.frame) } else { stubs::anchor_before_entry(next.frame) }
-            };
-            if frame.is_some() {
-                return frame;
+            let (pointer, frame) = (next.frame, next.decode());
+            // SAFETY: the frame is on a stack that does not change meanwhile.
+            next = unsafe { Anchor::caller_of(pointer) };
+            if let Some(frame) = frame {
+                return Some((pointer, frame));
             }
         }
         None
     })
+}
+
+pub(crate) fn running_code(thread: &ThreadState) -> impl Iterator<Item = &'static Code> {
+    frames(thread).filter_map(|(_, frame)| frame.code())
 }
 
 /// A method on a stack.
@@ -85,36 +98,85 @@ pub struct Activation {
 }
 
 impl ThreadState {
-    /// Innermost first. For another thread, call this inside [`Thread::stop_the_world`].
+    /// Innermost first, inlined methods too. For another thread, call this inside [`Thread::stop_the_world`].
+    #[inline]
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
-        frames(self).map(|frame| Activation {
-            method: frame.method,
-            pc: frame.method.program().map(|program| program.body.pcs[frame.index as usize]),
+        let (mut frames, mut inlined_in) = (frames(self), None::<(&FrameMaps, u32)>);
+        std::iter::from_fn(move || {
+            let (maps, place) = match inlined_in {
+                Some(caller) => caller,
+                None => match frames.next()?.1 {
+                    JavaFrame::Plain(frame) => return Some(Activation::at(frame.method, frame.index)),
+                    JavaFrame::Optimized { maps, point, .. } => (maps, point.place),
+                },
+            };
+            let place = maps.places[place as usize];
+            inlined_in = place.caller.map(|caller| (maps, caller));
+            Some(Activation::at(place.method, place.index))
         })
+    }
+}
+
+impl ThreadState {
+    /// For a crash report: if `pc` is in compiled code, says whose, and starts later walks at its caller.
+    ///
+    /// # Safety
+    /// These are the calling thread's registers, and it runs no more Java. A walk faults if the frame is not made yet.
+    pub unsafe fn adopt_interrupted(&self, pc: usize, frame: usize) -> Option<String> {
+        let code = vm().jit.code_at(pc)?;
+        // SAFETY: compiled code keeps its frame pointer.
+        self.anchor.set(unsafe { Anchor::caller_of(frame) });
+        let tier = if let CodeKind::Optimized { .. } = code.kind { "optimised" } else { "baseline" };
+        Some(format!("the {tier} code of {} at offset {:#x}", code.method.describe(), pc - code.start()))
+    }
+}
+
+impl Activation {
+    #[inline]
+    fn at(method: &'static Method, index: Target) -> Activation {
+        Activation { method, pc: method.program().map(|program| program.body.pcs[index as usize]) }
     }
 }
 
 impl Thread {
     #[inline]
     pub(super) fn set_anchor(&self, frame: usize) {
-        self.anchor.set(Anchor { frame, pc: Anchor::HAS_HEADER });
+        self.anchor.set(Anchor { frame, pc: stubs::has_header() });
     }
 }
 
 /// Visits the live references of a stopped thread's frames, and clears the dead ones.
 pub(crate) fn visit_frames(thread: &ThreadState, edges: Edges, visit: &mut impl FnMut(&Slot)) {
-    for found in frames(thread) {
-        if edges == Edges::Major {
-            visit(&found.method.holder.object);
-            found.code.iter().flat_map(|code| code.class_pool).for_each(&mut *visit);
+    for (pointer, found) in frames(thread) {
+        if let Some(code) = found.code() {
+            code.was_seen.store(true, std::sync::atomic::Ordering::Relaxed);
+            if edges == Edges::Major {
+                visit(&code.method.holder.object);
+                code.class_pool.iter().for_each(&mut *visit);
+            }
         }
-        let Some(program) = found.method.program() else { continue };
-        let liveness = program.liveness();
-        let live = if found.in_call { liveness.during_call(found.index) } else { liveness.before(found.index) };
-        // SAFETY: the frame is an activation of this method.
-        let frame = unsafe { Frame::new(found.pointer, &program.body) };
-        for reg in (0..program.body.ref_count).map(RefReg) {
-            if live.contains(reg) { visit(frame.slot(reg)) } else { frame.set_reference(reg, Ref::NULL) }
+        match found {
+            JavaFrame::Plain(found) => visit_plain_frame(pointer, found, edges, visit),
+            JavaFrame::Optimized { maps, point, .. } => {
+                for &slot in run(&maps.live_slots, &point.live) {
+                    // SAFETY: the slot is part of the frame, and the code has stored a reference in it.
+                    visit(unsafe { Slot::at(maps.slot_address(pointer, slot)) });
+                }
+            }
         }
+    }
+}
+
+fn visit_plain_frame(pointer: usize, found: PlainFrame, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+    if edges == Edges::Major {
+        visit(&found.method.holder.object);
+    }
+    let Some(program) = found.method.program() else { return };
+    let liveness = program.liveness();
+    let live = if found.in_call { liveness.during_call(found.index) } else { liveness.before(found.index) };
+    // SAFETY: the frame is an activation of this method.
+    let frame = unsafe { Frame::new(pointer, &program.body) };
+    for reg in (0..program.body.ref_count).map(RefReg) {
+        if live.contains(reg) { visit(frame.slot(reg)) } else { frame.set_reference(reg, Ref::NULL) }
     }
 }

@@ -8,12 +8,12 @@ use super::{Anchor, Resume};
 use crate::class::itable;
 use crate::class::method_id::EntrySlot;
 use crate::jit::abi::Helper;
-use crate::jit::{CallCell, InlineCache};
+use crate::jit::{CallCell, InlineCache, inline_cache};
 use crate::layout::class as at;
 use crate::{Method, MethodId, ThreadState, thread};
 
-/// The saved anchor, five callee-saved registers and padding.
-pub(super) const ENTRY_FRAME_SIZE: usize = 64;
+/// Five callee-saved registers and padding.
+pub(super) const ENTRY_FRAME_SIZE: usize = 48;
 
 global_asm!(
     r"
@@ -71,19 +71,22 @@ global_asm!(
     4:  mov edi, [r11 + rax + 12]
     .endm
 
-    // With the cell in rdi, loads the receiver's class into eax. Falls through unless Rust has something to learn.
+    // With the cell in rdi, loads the receiver's class into eax and counts it. Falls through unless Rust has something to learn.
     .macro grimsey_check_recorded
         mov eax, [rsi * 8]
         mov r10, [rdi + {cell_cache}]
-        cmp byte ptr [r10 + {cache_megamorphic}], 0
-        jne 2f
+        dec dword ptr [rdi + {cell_hits}]
         movd xmm0, eax
         pshufd xmm0, xmm0, 0
         pcmpeqd xmm0, [r10 + {cache_receivers}]
-        pmovmskb r10d, xmm0
-        test r10d, r10d
-        jz grimsey_miss
-    2:  mov r10d, [rdi + {cell_patience}]
+        pmovmskb r11d, xmm0
+        bsf r11d, r11d
+        jnz 2f
+        cmp byte ptr [r10 + {cache_megamorphic}], 0
+        je grimsey_miss
+        mov r11d, 4 * {last_slot}
+    2:  inc dword ptr [r10 + r11 + {cache_counts}]
+        mov r10d, [rdi + {cell_patience}]
         sub r10d, 1
         jz grimsey_miss
         jc 2f
@@ -92,11 +95,12 @@ global_asm!(
     .endm
 
     .text
+    // The frame names the last Java frame as its caller. So perf, like our own walker, steps over the Rust between them.
     grimsey_stub grimsey_enter
         push rbp
-        mov rbp, rsp
         push qword ptr [rdi + {anchor_pc}]
         push qword ptr [rdi + {anchor_frame}]
+        mov rbp, rsp
         push rbx
         push r12
         push r13
@@ -109,22 +113,34 @@ global_asm!(
         call [rdi]
         xor edx, edx
     2:  pop rcx
-        mov rcx, [rbp - 16]
+        mov rcx, [rbp]
         mov [r15 + {anchor_frame}], rcx
-        mov rcx, [rbp - 8]
+        mov rcx, [rbp + 8]
         mov [r15 + {anchor_pc}], rcx
         pop r15
         pop r14
         pop r13
         pop r12
         pop rbx
-        leave
+        add rsp, 16
+        pop rbp
         ret
     grimsey_stub grimsey_entry_throw
         mov edx, 1
         jmp 2b
 
+    grimsey_stub grimsey_interpreted_or_native_method
+        ud2
+
     grimsey_stub grimsey_resume
+        .set grimsey_at, {resume_saved}
+        .irp register, rbx, r12, r13, r14
+            mov rax, [r15 + grimsey_at]
+            test rax, rax
+            jz 2f
+            mov \register, [rax]
+        2:  .set grimsey_at, grimsey_at + 8
+        .endr
         mov rbp, [r15 + {resume_frame}]
         mov rsp, [r15 + {resume_stack}]
         jmp [r15 + {resume_pc}]
@@ -135,6 +151,17 @@ global_asm!(
         mov edi, eax
         grimsey_load_arguments
         jmp [rdi]
+
+    // Rust makes the call, through this same entry, once it has named the real one. No frame of the callee's is between.
+    grimsey_stub grimsey_checked
+        mov rax, [r15 + {unchecked_entry}]
+        test rax, rax
+        jz 2f
+        mov qword ptr [r15 + {unchecked_entry}], 0
+        jmp rax
+    2:  grimsey_spill_arguments
+        grimsey_call_for_caller {checked}
+        ret
 
     grimsey_stub grimsey_native
         push rbp
@@ -150,6 +177,20 @@ global_asm!(
         jnz grimsey_resume
         leave
         ret
+
+    // The first two words of the buffer say where the new frames are, and how many words they have.
+    grimsey_stub grimsey_rebuild
+        mov rsi, [r15 + {arguments}]
+        mov rcx, [r15 + {arguments} + 8]
+        mov rdi, rsp
+        rep movsq
+        jmp grimsey_interpreter_resume
+
+    grimsey_stub grimsey_rebuilt_return
+        mov rdi, rbp
+        mov rsi, rax
+        call {return_to_rebuilt}
+        jmp grimsey_interpreter_resume
 
     grimsey_stub grimsey_interpreter_resume
         xor edx, edx
@@ -198,6 +239,73 @@ global_asm!(
         grimsey_load_arguments
         ret
 
+    grimsey_stub grimsey_interface_call
+        mov eax, [rsi * 8]
+        mov r10d, edi
+        grimsey_probe 5f
+        jmp [rdi]
+    5:  grimsey_spill_arguments
+        grimsey_call_for_caller {select}
+        mov edi, eax
+        grimsey_load_arguments
+        jmp [rdi]
+
+    grimsey_stub grimsey_deoptimize
+        grimsey_call_for_caller {deoptimize}
+        ud2
+
+    grimsey_stub grimsey_service
+        mov rdi, [r15 + {arguments}]
+        grimsey_call_for_caller {service}
+        ret
+
+    grimsey_stub grimsey_preserving_subtype
+        .irp register, rax, rdx, rdi, r10, r11
+            push \register
+        .endr
+        mov eax, [r15 + {arguments} + 8]
+        mov edx, [r15 + {arguments} + 16]
+        call grimsey_subtype
+        test edi, edi
+        jz 2f
+        and edi, {is_subtype}
+        mov [r15 + {arguments}], rdi
+        test rsp, rsp
+    2:  .irp register, r11, r10, rdi, rdx, rax
+            pop \register
+        .endr
+        jz grimsey_preserving_service
+        ret
+
+    // Optimised code has only scalars in the vector registers.
+    grimsey_stub grimsey_preserving_service
+        mov [r15 + {anchor_frame}], rbp
+        push rbp
+        mov rbp, rsp
+        .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r11
+            push \register
+        .endr
+        sub rsp, 128
+        .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+            movsd qword ptr [rsp + 8 * \number], xmm\number
+        .endr
+        mov rax, [rbp + 8]
+        mov [r15 + {anchor_pc}], rax
+        mov rdi, r15
+        mov rsi, [r15 + {arguments}]
+        call {service}
+        test rdx, rdx
+        jnz grimsey_resume
+        mov [r15 + {arguments}], rax
+        .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+            movsd xmm\number, qword ptr [rsp + 8 * \number]
+        .endr
+        add rsp, 128 + 8
+        .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp
+            pop \register
+        .endr
+        ret
+
     grimsey_stub grimsey_subtype
         mov edi, [rdx * 8 + {check_offset}]
         test edi, edi
@@ -211,6 +319,8 @@ global_asm!(
     2:  mov r10d, [rdx * 8 + {key}]
         grimsey_probe 5f
     5:  ret
+
+    grimsey_stub grimsey_stubs_end
     ",
     arguments = const offset_of!(ThreadState, arguments),
     anchor_frame = const offset_of!(ThreadState, anchor) + offset_of!(Anchor, frame),
@@ -218,13 +328,18 @@ global_asm!(
     resume_pc = const offset_of!(ThreadState, resume) + offset_of!(Resume, pc),
     resume_frame = const offset_of!(ThreadState, resume) + offset_of!(Resume, frame),
     resume_stack = const offset_of!(ThreadState, resume) + offset_of!(Resume, stack),
+    resume_saved = const offset_of!(ThreadState, resume) + offset_of!(Resume, saved),
     stack_limit = const offset_of!(ThreadState, stack_limit),
+    unchecked_entry = const offset_of!(ThreadState, unchecked_entry),
     slot_method = const offset_of!(EntrySlot, method),
     method_frame_size = const offset_of!(Method, frame_size),
     cell_cache = const offset_of!(CallCell, cache),
+    cell_hits = const offset_of!(CallCell, hits),
     cell_patience = const offset_of!(CallCell, patience),
     cell_selector = const offset_of!(CallCell, selector),
     cache_receivers = const offset_of!(InlineCache, receivers),
+    cache_counts = const offset_of!(InlineCache, counts),
+    last_slot = const inline_cache::SLOTS - 1,
     cache_megamorphic = const offset_of!(InlineCache, is_megamorphic),
     itable = const at::ITABLE,
     check_offset = const at::CHECK_OFFSET,
@@ -232,11 +347,16 @@ global_asm!(
     key_shift = const itable::KEY_SHIFT,
     is_subtype = const itable::IS_SUBTYPE,
     forward = sym transitions::forward,
+    checked = sym transitions::checked,
     native = sym transitions::native,
     interpret = sym transitions::interpret,
     overflow = sym transitions::overflow,
     step = sym transitions::step,
     miss = sym transitions::miss,
+    select = sym transitions::select,
+    service = sym transitions::service,
+    deoptimize = sym transitions::deoptimize,
+    return_to_rebuilt = sym transitions::return_to_rebuilt,
 );
 
 #[expect(improper_ctypes, reason = "the stub reads only fields whose offsets it is given")]
@@ -254,8 +374,17 @@ macro_rules! stub_address {
     }};
 }
 
+/// Where the machine code between Java and Rust is.
+pub fn extent() -> std::ops::Range<usize> {
+    grimsey_enter as *const () as usize..stub_address!(grimsey_stubs_end)
+}
+
 pub(crate) fn forwarding_entry() -> usize {
     stub_address!(grimsey_forward)
+}
+
+pub(crate) fn checked_entry() -> usize {
+    stub_address!(grimsey_checked)
 }
 
 pub(crate) fn native_entry() -> usize {
@@ -271,6 +400,23 @@ pub(super) fn interpreter_resume() -> usize {
     stub_address!(grimsey_interpreter_resume)
 }
 
+/// Copies the frames that a deoptimisation has drawn up to the stack, and interprets the innermost.
+pub(super) fn rebuild() -> usize {
+    stub_address!(grimsey_rebuild)
+}
+
+/// The return address in each of those frames that is in a call.
+#[inline]
+pub(super) fn rebuilt_return() -> usize {
+    stub_address!(grimsey_rebuilt_return)
+}
+
+/// In place of a pc: the frame's header says where it is. Such a frame calls others only through Rust.
+#[inline]
+pub(super) fn has_header() -> usize {
+    stub_address!(grimsey_interpreted_or_native_method) + 1
+}
+
 /// Returns from an entry frame with an exception pending.
 pub(super) fn entry_throw() -> usize {
     stub_address!(grimsey_entry_throw)
@@ -283,16 +429,21 @@ pub(crate) fn helper(helper: Helper) -> usize {
         Helper::VirtualMiss => stub_address!(grimsey_virtual_miss),
         Helper::InterfaceMiss => stub_address!(grimsey_interface_miss),
         Helper::Subtype => stub_address!(grimsey_subtype),
+        Helper::InterfaceCall => stub_address!(grimsey_interface_call),
+        Helper::Service => stub_address!(grimsey_service),
+        Helper::PreservingService => stub_address!(grimsey_preserving_service),
+        Helper::PreservingSubtype => stub_address!(grimsey_preserving_subtype),
+        Helper::PreservingLock => stub_address!(grimsey_preserving_lock),
+        Helper::PreservingUnlock => stub_address!(grimsey_preserving_unlock),
+        Helper::Deoptimize => stub_address!(grimsey_deoptimize),
         Helper::TryLock => thread::try_lock as *const () as usize,
         Helper::TryUnlock => thread::try_unlock as *const () as usize,
     }
 }
 
-/// The Java frame that was innermost when Rust made this entry frame.
-///
-/// # Safety
-/// `frame` is the pointer of a live entry frame.
-pub(super) unsafe fn anchor_before_entry(frame: usize) -> Anchor {
-    // SAFETY: `grimsey_enter` has pushed it there.
-    unsafe { ((frame - 16) as *const Anchor).read() }
+/// Where the return address is, if compiled code that is about to run `instruction` has no frame of its own.
+pub(super) fn return_slot_without_frame(instruction: [u8; 3], stack: usize) -> Option<usize> {
+    const MOV_RBP_RSP: [u8; 3] = [0x48, 0x89, 0xe5];
+    // With a frame, the stack pointer is aligned.
+    if stack.is_multiple_of(16) { (instruction == MOV_RBP_RSP).then_some(stack + 8) } else { Some(stack) }
 }

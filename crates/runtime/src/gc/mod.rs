@@ -4,18 +4,18 @@ mod globals;
 mod model;
 mod references;
 
-use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
 use std::time::Instant;
 
 pub use globals::Globals;
-use grimsey_heap::Heap;
 pub use grimsey_heap::{Collection, MAX_HEAP};
+use grimsey_heap::{Heap, Taken};
 use model::JavaModel;
 pub use references::PendingReferences;
 
-use crate::{Handle, Thread, ThreadState, vm};
+use crate::stats::Counter;
+use crate::{Class, Handle, Obj, Thread, ThreadState, events, vm};
 
 /// A heap with less than one part in this many free after a full collection counts as full, or it would collect forever.
 const LEAST_FREE_SHARE: usize = 64;
@@ -28,6 +28,8 @@ pub struct Collector {
     pub pending_references: PendingReferences,
     /// The error to throw when there is no room for a new one.
     pub(crate) spare_out_of_memory: OnceLock<Handle>,
+    /// In minor collections, and in major ones.
+    pub pause_us: [Counter; 2],
     is_stressed: AtomicBool,
     stressed_allocations: AtomicU64,
 }
@@ -48,8 +50,29 @@ pub fn is_young(t: &Thread, object: Handle) -> bool {
     vm().heap.lock().is_young(object.obj(t).to_ref())
 }
 
+/// The objects of the classes that pass the test, dead ones too.
+///
+/// # Safety
+/// The world is stopped.
+pub unsafe fn instances(t: &Thread, test: impl Fn(&'static Class) -> bool) -> Vec<Handle> {
+    let (heap, mut verdicts) = (vm().heap.lock(), foldhash::HashMap::default());
+    // SAFETY: the world is stopped, and each of these is an object.
+    let objects = unsafe { heap.objects::<JavaModel>().filter_map(|object| Obj::from_ref(object)) };
+    let is_wanted = |object: &Obj| *verdicts.entry(object.class().serial).or_insert_with(|| test(object.class()));
+    objects.filter(is_wanted).map(|object| t.handle(object)).collect()
+}
+
 pub fn collect(t: &mut Thread, kind: Collection) {
     t.stop_the_world(|_, threads| run(&mut vm().heap.lock(), threads, kind, false));
+}
+
+/// Runs a major collection if the metadata of the program's own loaders has grown enough since the last.
+pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
+    let is_due = || vm().classes.graveyard.wants_collection();
+    if is_due() {
+        // Another thread may collect while this one waits.
+        t.stop_the_world(|_, threads| is_due().then(|| run(&mut vm().heap.lock(), threads, Collection::Major, false)));
+    }
 }
 
 /// Begins what [`Options::gc_stress`](crate::Options::gc_stress) asks for.
@@ -75,8 +98,8 @@ pub(crate) fn count_stressed_allocation(t: &mut Thread) -> bool {
 pub(crate) fn collect_and_take(
     t: &mut Thread,
     size: usize,
-    take: impl Fn(&mut Heap, bool) -> Option<Range<usize>>,
-) -> Option<Range<usize>> {
+    take: impl Fn(&mut Heap, bool) -> Option<Taken>,
+) -> Option<Taken> {
     t.stop_the_world(|_, threads| {
         let heap = &mut *vm().heap.lock();
         // Another thread may have collected while this one waited.
@@ -86,8 +109,8 @@ pub(crate) fn collect_and_take(
         let has_room = |heap: &Heap| heap.free() >= size.saturating_add(heap.max() / LEAST_FREE_SHARE);
         if heap.due() == Collection::Minor && !heap.is_large(size) {
             run(heap, threads, Collection::Minor, false);
-            if has_room(heap) {
-                return take(heap, true);
+            if let Some(taken) = has_room(heap).then(|| take(heap, false)).flatten() {
+                return Some(taken);
             }
         }
         [false, true].into_iter().find_map(|clears_soft| {
@@ -99,6 +122,8 @@ pub(crate) fn collect_and_take(
 
 fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clears_soft: bool) {
     let (vm, started, used) = (vm(), Instant::now(), heap.used());
+    let span = events::Span::start();
+    events::post(|observer| observer.collecting(false));
     threads.iter().for_each(|thread| thread.drop_buffer());
     let mut model = JavaModel::new(threads, kind, clears_soft, heap.first_young());
     let verify = |heap: &Heap, model: &mut JavaModel, when: &str| {
@@ -118,12 +143,22 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     vm.collector.globals.forget_promoted(heap.first_young());
     vm.collector.weak_globals.forget_promoted(heap.first_young());
     vm.jit.apply_patches();
+    if !model.dead_loaders.is_empty() {
+        vm.jit.purge(&model.stale_code);
+    }
+    if kind == Collection::Major {
+        vm.classes.graveyard.bury(std::mem::take(&mut model.dead_loaders));
+    }
+    vm.classes.graveyard.free_expired(heap.used());
     verify(heap, &mut model, "after");
     vm.collector.pending_references.announce();
+    events::post(|observer| observer.collecting(true));
+    span.end("gc", || format!("{kind:?} collection"));
 
     let pause = started.elapsed();
     vm.stats.pause_max_us.raise_to(pause.as_micros() as u64);
     vm.stats.pause_total_us.add(pause.as_micros() as u64);
+    vm.collector.pause_us[usize::from(kind == Collection::Major)].add(pause.as_micros() as u64);
     (if kind == Collection::Minor { &vm.stats.minor_collections } else { &vm.stats.major_collections }).add(1);
     if vm.options.verbose_gc {
         let number = vm.stats.minor_collections.get() + vm.stats.major_collections.get() - 1;

@@ -1,8 +1,9 @@
 //! Java's objects and roots, as the collector sees them.
 
-use grimsey_heap::{Collection, Edges, Model, Ref, Slot, Tracer};
+use grimsey_heap::{Collection, Edges, Model, Ref, Slot, Slots, Tracer};
 
 use super::references::Discovered;
+use crate::jit::Code;
 use crate::jit::roots::{self, Owner};
 use crate::layout::{Shape, class as at};
 use crate::{Loader, Obj, ThreadState, vm};
@@ -12,6 +13,9 @@ pub(super) struct JavaModel<'a> {
     kind: Collection,
     pub discovered: Discovered,
     pub classes_moved: u64,
+    pub dead_loaders: Vec<&'static Loader>,
+    /// The code of live classes that has lost an object of its pool.
+    pub stale_code: Vec<&'static Code>,
 }
 
 impl<'a> JavaModel<'a> {
@@ -21,18 +25,8 @@ impl<'a> JavaModel<'a> {
         clears_soft: bool,
         first_young: Ref,
     ) -> JavaModel<'a> {
-        JavaModel { threads, kind, discovered: Discovered::new(clears_soft, first_young), classes_moved: 0 }
-    }
-
-    #[inline(never)]
-    fn trace_special(&mut self, object: Obj, edges: Edges, visit: &mut impl FnMut(&Slot)) {
-        object.class().reference_offsets.iter().for_each(|&offset| visit(object.slot(offset as usize)));
-        match object.shape() {
-            Shape::Class => self.trace_class(object, edges, visit),
-            Shape::Loader => Loader::attached_to(object).into_iter().for_each(|loader| loader.trace(edges, visit)),
-            Shape::Wide | Shape::Plain | Shape::PrimitiveArray | Shape::ReferenceArray => {}
-            strength => self.discovered.meet(object, strength, edges, visit),
-        }
+        let discovered = Discovered::new(clears_soft, first_young);
+        JavaModel { threads, kind, discovered, classes_moved: 0, dead_loaders: Vec::new(), stale_code: Vec::new() }
     }
 
     fn trace_class(&mut self, object: Obj, edges: Edges, visit: &mut impl FnMut(&Slot)) {
@@ -62,29 +56,31 @@ pub(super) fn view<'a>(object: Ref) -> Obj<'a> {
 // SAFETY: sizes and reference maps are plain data in class objects, computed when the class was defined.
 unsafe impl Model for JavaModel<'_> {
     #[inline(always)]
-    fn size(object: Ref) -> usize {
-        view(object).size()
+    fn layout(object: Ref) -> (usize, Slots) {
+        let object = view(object);
+        let class = object.class_object();
+        match object.shape() {
+            Shape::Plain => (class.get::<u32>(at::INSTANCE_SIZE) as usize, Slots::Mapped(class.get(at::REFERENCE_MAP))),
+            shape => {
+                let slots = match shape {
+                    Shape::PrimitiveArray => Slots::Mapped(0),
+                    Shape::ReferenceArray => Slots::Elements(object.slots()),
+                    _ => Slots::Irregular,
+                };
+                (object.size(), slots)
+            }
+        }
     }
 
-    #[inline(always)]
-    fn elements(object: Ref) -> Option<&'static [Slot]> {
-        (view(object).shape() == Shape::ReferenceArray).then(|| view(object).slots())
-    }
-
-    #[inline(always)]
+    #[inline(never)]
     fn trace(&mut self, object: Ref, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let object = view(object);
+        object.class().reference_offsets.iter().for_each(|&offset| visit(object.slot(offset as usize)));
         match object.shape() {
-            Shape::Plain => {
-                let mut map = object.class_object().get::<u64>(at::REFERENCE_MAP);
-                while map != 0 {
-                    visit(object.slot(4 * map.trailing_zeros() as usize));
-                    map &= map - 1;
-                }
-            }
-            Shape::PrimitiveArray => {}
-            Shape::ReferenceArray => object.slots().iter().for_each(visit),
-            _ => self.trace_special(object, edges, visit),
+            Shape::Class => self.trace_class(object, edges, visit),
+            Shape::Loader => Loader::attached_to(object).into_iter().for_each(|loader| loader.trace(edges, visit)),
+            Shape::Wide | Shape::Plain | Shape::PrimitiveArray | Shape::ReferenceArray => {}
+            strength => self.discovered.meet(object, strength, edges, visit),
         }
     }
 
@@ -113,8 +109,9 @@ unsafe impl Model for JavaModel<'_> {
         if self.kind == Collection::Major {
             vm.collector.weak_globals.clear_dead(tracer);
             vm.interned.sweep();
-            vm.classes.unload(tracer);
-            roots::sweep(vm.classes.all_loaders().into_iter().flat_map(Loader::defined_classes), tracer);
+            self.dead_loaders = vm.classes.unload(tracer);
+            self.stale_code =
+                roots::sweep(vm.classes.all_loaders().into_iter().flat_map(Loader::defined_classes), tracer);
         }
     }
 }

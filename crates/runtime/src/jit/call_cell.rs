@@ -4,7 +4,7 @@
 //! the interface table. A cell is filled at its first miss. If it keeps missing, a new prediction waits in a bounded
 //! queue for the next safepoint, which it never forces.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering::*};
 
 use grimsey_heap::{Ref, Slot, Tracer};
 use parking_lot::Mutex;
@@ -26,6 +26,8 @@ pub struct CallCell {
     pub(crate) selector: u32,
     /// The stub counts misses down to one, and then calls [`CallCell::miss`]. At zero it does not count.
     pub(crate) patience: AtomicU32,
+    /// Counting code adds each call, and the stub takes each miss away again.
+    pub(crate) hits: AtomicI32,
     changes: AtomicU32,
     callee: MethodId,
 }
@@ -38,6 +40,7 @@ impl CallCell {
             cache,
             selector,
             patience: AtomicU32::new(1),
+            hits: AtomicI32::new(0),
             changes: AtomicU32::new(0),
             callee: call.method.id,
         }
@@ -72,6 +75,11 @@ impl CallCell {
             }
         }
         Ok(target)
+    }
+
+    /// Adds the hits so far to the inline cache's count for the predicted class. The caller is a mutator.
+    pub(super) fn hand_over_hits(&self) {
+        self.cache.add_calls(self.class_slot().get(), self.hits.swap(0, Relaxed).max(0) as u32);
     }
 
     fn renew_patience(&self) {
@@ -135,7 +143,8 @@ impl PatchQueue {
             // SAFETY: the collector has kept the slot up to date, and the world is stopped.
             let is_same_class =
                 unsafe { Obj::from_ref(class.get()) }.is_some_and(|class| class.as_class().serial == serial);
-            if is_same_class && !code.is_retired() && !code.method.holder.object.get().is_null() {
+            if is_same_class && !code.is_retired() && !code.method.holder.is_unloaded() {
+                cell.hand_over_hits();
                 cell.word.store(pack(class.get(), target), Relaxed);
                 code.method.holder.mark_card();
                 vm().stats.cell_patches.add(1);

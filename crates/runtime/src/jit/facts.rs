@@ -3,13 +3,13 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Symbol, SymbolId, access};
 
-use super::Intrinsic;
+use super::{Intrinsic, RoutineId};
 use crate::class::Program;
 use crate::link::Link;
 use crate::{Class, Dispatch, Method, Value};
 
 /// A fact holds for good once it is known, and says too that the class concerned needs no initialisation check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     /// Instructions that use the symbol must be stepped.
     Unlinked,
@@ -32,6 +32,7 @@ pub enum Fact {
         dispatch: Dispatch,
         has_appendix: bool,
         intrinsic: Option<Intrinsic>,
+        routine: Option<RoutineId>,
     },
     /// A constant object, or null.
     Object,
@@ -58,8 +59,9 @@ impl Fact {
             }
             (Link::Call(call), _) if call.dispatch != Dispatch::Static || is_ready(call.method.class) => {
                 let is_exact = matches!(call.dispatch, Dispatch::Static | Dispatch::Direct);
-                let intrinsic = if is_exact && call.appendix.is_null() { Intrinsic::of(call.method) } else { None };
-                Fact::Call { dispatch: call.dispatch, has_appendix: !call.appendix.is_null(), intrinsic }
+                let callee = (is_exact && call.appendix.is_null()).then_some(call.method);
+                let (intrinsic, routine) = (callee.and_then(Intrinsic::of), callee.and_then(RoutineId::of));
+                Fact::Call { dispatch: call.dispatch, has_appendix: !call.appendix.is_null(), intrinsic, routine }
             }
             (Link::Constant(Value::Ref(_)), _) => Fact::Object,
             (Link::Constant(Value::Prim(bits)), _) => Fact::Bits(bits),
@@ -72,8 +74,8 @@ impl Fact {
         match (self, current) {
             (Fact::Unlinked, _) => true,
             // A callee may be seen to be trivial only after its first call.
-            (Fact::Call { intrinsic: None, .. }, Fact::Call { dispatch, has_appendix, .. }) => {
-                self == Fact::Call { dispatch, has_appendix, intrinsic: None }
+            (Fact::Call { intrinsic: None, .. }, Fact::Call { dispatch, has_appendix, routine, .. }) => {
+                self == Fact::Call { dispatch, has_appendix, intrinsic: None, routine }
             }
             _ => self == current,
         }

@@ -6,8 +6,8 @@ use super::Fact;
 
 pub trait Compiler: Send + Sync {
     /// Runs while the thread counts as stopped. `facts` has an entry for each of the body's symbols.
-    /// `None` leaves the method to the interpreter.
-    fn compile(&self, body: &Body, has_receiver: bool, facts: &[Fact]) -> Option<Compiled>;
+    /// Code that `counts` keeps the counters of [`profile`](super::profile), and its cells' hits. `None` leaves the method to the interpreter.
+    fn compile(&self, body: &Body, has_receiver: bool, facts: &[Fact], counts: bool) -> Option<Compiled>;
 }
 
 /// Position-independent code, with recipes for its data.
@@ -27,6 +27,8 @@ pub struct Compiled {
     /// The instructions at which a frame can enter this code, each with its offset, in order: the first, the loop
     /// headers and the handlers.
     pub entries: Vec<(Target, u32)>,
+    /// The offset of each instruction.
+    pub starts: Vec<u32>,
 }
 
 /// Four bytes of code that end at `end`, and are to hold the distance from there to a datum.
@@ -42,6 +44,10 @@ pub enum Datum {
     Class(u32),
     Literal(u32),
     Cell(u32),
+    /// Where a cell counts its calls.
+    Hits(u32),
+    /// One of the method's counters.
+    Counter(u32),
 }
 
 /// A return address in the code, and the instruction that it belongs to.
@@ -62,4 +68,8 @@ pub enum SiteKind {
     Unlinked,
     /// A safepoint before the instruction.
     Poll,
+    /// The budget of calls is used up. The frame is complete, and before its first instruction.
+    HotCall,
+    /// The budget of loop turns is used up, before the instruction.
+    HotLoop,
 }

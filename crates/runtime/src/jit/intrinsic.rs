@@ -6,7 +6,7 @@ use grimsey_bytecode::{Insn, Reg, access};
 use crate::link::Link;
 use crate::{Method, jdk17};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
     /// Does nothing.
     Empty,
@@ -48,7 +48,7 @@ pub enum Intrinsic {
     FullFence,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     Get,
     Put,

@@ -3,49 +3,83 @@
 
 #[path = "x86_64.rs"]
 pub mod abi;
+pub mod advice;
 mod call_cell;
 mod code;
 mod code_cache;
+mod eviction;
 mod facts;
-mod inline_cache;
+pub(crate) mod hierarchy;
+pub(crate) mod inline_cache;
 mod install;
 mod interface;
 mod intrinsic;
-mod perf_map;
+mod optimized;
+pub mod profile;
+mod publish;
+mod queries;
+mod queue;
 pub(crate) mod roots;
+pub(crate) mod routine;
+pub mod saved;
 pub(crate) mod tiering;
+mod view;
 
 use std::io;
 
 pub use call_cell::CallCell;
 pub use code::Code;
+pub(crate) use code::CodeKind;
+pub use code_cache::MAX_CODE_CACHE;
 pub use facts::Fact;
-pub(crate) use inline_cache::Profile;
-pub use inline_cache::{InlineCache, Receivers};
+use hierarchy::Assumption;
+pub use inline_cache::{HoldsStill, InlineCache, Marked, Receivers};
 pub use install::Compilation;
 pub use interface::*;
 pub use intrinsic::{Access, Intrinsic};
+pub use optimized::*;
+pub use profile::{Mark, Profile};
+pub use queries::{Constant, Linked, ObjectId, ObjectInfo, Queries};
 pub(crate) use roots::Holdings;
+pub use routine::{Outcome, Routine, RoutineFn, RoutineId, Writes};
 
-use crate::Options;
+pub use view::{CodeView, Location, Remains};
+
+pub use crate::exec::Service;
+use crate::{Class, Options};
+
+pub struct Compilers {
+    pub baseline: Box<dyn Compiler>,
+    pub optimizer: Box<dyn Optimizer>,
+}
 
 pub struct Jit {
-    compiler: Box<dyn Compiler>,
+    compilers: Compilers,
+    queue: queue::Queue,
+    pub(crate) hierarchy: hierarchy::Hierarchy,
     thresholds: tiering::Thresholds,
     cache: code_cache::CodeCache,
     patches: call_cell::PatchQueue,
-    perf_map: Option<perf_map::PerfMap>,
+    leases: view::Leases,
 }
 
 impl Jit {
-    pub(crate) fn new(options: &Options, compiler: Box<dyn Compiler>) -> io::Result<Jit> {
+    pub(crate) fn new(options: &Options, compilers: Compilers) -> io::Result<Jit> {
         Ok(Jit {
-            compiler,
+            compilers,
+            queue: queue::Queue::default(),
+            hierarchy: hierarchy::Hierarchy::default(),
             thresholds: tiering::Thresholds::new(options),
-            cache: code_cache::CodeCache::new()?,
+            cache: code_cache::CodeCache::new(options.code_cache_size)?,
             patches: call_cell::PatchQueue::default(),
-            perf_map: options.perf_map.then(perf_map::PerfMap::create).transpose()?,
+            leases: view::Leases::default(),
         })
+    }
+
+    /// Lets the optimiser start. The JDK's own start is over before any of its work could pay.
+    pub fn finish_boot(&self) {
+        self.thresholds.has_booted.store(true, std::sync::atomic::Ordering::Relaxed);
+        advice::announce_boot();
     }
 
     /// The compiled code that contains `pc`.
@@ -62,5 +96,17 @@ impl Jit {
     /// Call while the world is stopped.
     pub(crate) fn apply_patches(&self) {
         self.patches.apply();
+    }
+
+    /// A major collection has just found the class dead.
+    pub(crate) fn forget(&self, class: &'static Class) {
+        roots::abandon(class);
+        self.hierarchy.remove(class);
+    }
+
+    /// Ends a collection that has unloaded classes: drops their jobs, and frees their code and that which may inline it.
+    pub(crate) fn purge(&self, stale: &[&'static Code]) {
+        self.queue.drop_unloaded();
+        eviction::free_unloaded(stale);
     }
 }

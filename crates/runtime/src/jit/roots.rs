@@ -39,8 +39,18 @@ pub(crate) fn visit(owner: Owner, edges: Edges, visit: &mut impl FnMut(&Slot)) {
     }
 }
 
-/// Forgets the classes that a major collection has found dead, and retires the code that names one.
-pub(crate) fn sweep<M>(live_classes: impl Iterator<Item = &'static Class>, tracer: &impl Tracer<M>) {
+/// Empties the slots of a dead class, which no collector updates and a compilation in flight may still read.
+pub(crate) fn abandon(class: &Class) {
+    let holdings = class.holdings.lock();
+    holdings.constants.iter().for_each(|slot| slot.set(Ref::NULL));
+    visit(Owner::Holder(&holdings), Edges::All, &mut |slot| slot.set(Ref::NULL));
+}
+
+/// Forgets the classes that a major collection has found dead, and retires the code that names one, which it returns.
+pub(crate) fn sweep<M>(
+    live_classes: impl Iterator<Item = &'static Class>,
+    tracer: &impl Tracer<M>,
+) -> Vec<&'static Code> {
     vm().jit.patches.sweep(tracer);
     let mut invalid = Vec::new();
     for class in live_classes {
@@ -54,5 +64,6 @@ pub(crate) fn sweep<M>(live_classes: impl Iterator<Item = &'static Class>, trace
             }
         }
     }
-    invalid.into_iter().for_each(Code::retire);
+    invalid.iter().for_each(|code| _ = code.retire());
+    invalid
 }

@@ -7,7 +7,7 @@ use super::layout::{self, ARRAY_DATA, HEADER_SIZE};
 use crate::{Class, Handle, Obj, Primitive, Result, Thread, errors, gc, jdk17, vm};
 
 /// Buffers are zeroed as they are taken, so one should fit the first-level cache.
-const BUFFER_SIZE: usize = 16 * 1024;
+const BUFFER_SIZE: usize = 32 * 1024;
 /// HotSpot's limit, on which the JDK's growth policies count.
 const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 
@@ -114,7 +114,7 @@ impl Thread {
         let buffered = !gc::count_stressed_allocation(self) && size < BUFFER_SIZE / 4;
         let take = |heap: &mut Heap, just_collected: bool| {
             if heap.is_large(size) {
-                heap.take_old(size, just_collected).map(|address| address..address + size)
+                heap.take_old(size, just_collected)
             } else {
                 heap.take_buffer(size, if buffered { BUFFER_SIZE } else { size })
             }
@@ -123,9 +123,9 @@ impl Thread {
         if taken.is_none() && !self.is_out_of_memory.get() {
             taken = gc::collect_and_take(self, size, take);
         }
-        let Some(range) = taken else { return Err(self.throw_out_of_memory()) };
-        // SAFETY: the heap has just given this range to this thread.
-        unsafe { std::ptr::write_bytes(range.start as *mut u8, 0, range.len()) };
+        let Some(taken) = taken else { return Err(self.throw_out_of_memory()) };
+        // SAFETY: there has been no safepoint since the heap gave it.
+        let range = unsafe { taken.zeroed() };
         if buffered {
             self.buffer_top.set(range.start + size);
             self.buffer_end.set(range.end);

@@ -60,6 +60,10 @@ impl Thread {
         Ok(self.intern(string))
     }
 
+    pub fn is_interned(&self, string: Obj) -> bool {
+        InternTable::find(&vm().interned.0.lock(), self, string.string_content()) == Some(string)
+    }
+
     pub fn intern(&self, string: Handle) -> Handle {
         let content = string.obj(self).string_content();
         let mut table = vm().interned.0.lock();

@@ -40,7 +40,16 @@ impl Signals {
     }
 
     pub fn raise(&self, change: impl FnOnce(&mut Flags)) {
+        self.change(change);
+        self.wake();
+    }
+
+    /// A thread that is asleep sees the change after the next `wake`.
+    pub fn change(&self, change: impl FnOnce(&mut Flags)) {
         change(&mut self.flags.lock());
+    }
+
+    pub fn wake(&self) {
         self.changed.notify_one();
     }
 }
@@ -58,8 +67,12 @@ impl ThreadState {
 
 impl Thread {
     pub fn set_status(&self, status: Status) {
-        if !self.object().is_null() {
-            THREAD_STATUS.set(self, self.object(), status as i32);
+        self.set_status_of(self.state(), status);
+    }
+
+    pub(super) fn set_status_of(&self, other: &'static ThreadState, status: Status) {
+        if !other.java_thread().is_null() {
+            THREAD_STATUS.set(self, other.java_thread(), status as i32);
         }
     }
 
@@ -104,6 +117,7 @@ impl Thread {
             false
         };
         self.set_status(status);
+        self.record.waits.update(|count| count + 1);
         while !self.is_interrupted() && self.stopped(wait_for_poke) {}
         self.set_status(Status::Runnable);
     }

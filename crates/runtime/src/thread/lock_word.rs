@@ -18,9 +18,9 @@ use crate::{Handle, Obj, Result, Thread, ThreadState, errors, vm};
 const TAG: u32 = 3;
 const HASHED: u32 = 1;
 const THIN: u32 = 2;
-const INFLATED: u32 = 3;
-const ONE_ENTRY: u32 = 1 << 2;
-const ENTRIES: u32 = 0xff << 2;
+pub(super) const INFLATED: u32 = 3;
+pub(crate) const ONE_ENTRY: u32 = 1 << 2;
+pub(super) const ENTRIES: u32 = 0xff << 2;
 /// How often to look again at a lock that another thread holds, before paying for a monitor or a sleep.
 pub(super) const SPINS: u32 = 60;
 
@@ -33,8 +33,9 @@ pub(super) fn unlocked(hash: u32) -> u32 {
     if hash == 0 { 0 } else { hash << 2 | HASHED }
 }
 
+#[inline]
 fn monitor_of(word: u32) -> Option<&'static Monitor> {
-    (word & TAG == INFLATED).then(|| vm().monitors.get(word >> 2))
+    (word & TAG == INFLATED).then(|| Monitor::at(word >> 2))
 }
 
 /// Locks an object if that needs no waiting and no new monitor. Compiled code calls this.
@@ -51,12 +52,16 @@ pub(crate) extern "C" fn try_lock(thread: &ThreadState, object: Obj) -> bool {
 
 /// Fails if the thread is not the owner. Compiled code calls this.
 pub(crate) extern "C" fn try_unlock(thread: &ThreadState, object: Obj) -> bool {
-    let unlock =
-        |word: u32| (word & !ENTRIES == thread.lock_id).then(|| if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY });
-    match object.lock_word().fetch_update(AcqRel, Acquire, unlock) {
-        Ok(_) => true,
-        Err(word) => monitor_of(word).is_some_and(|monitor| monitor.release(thread.lock_id)),
+    let mut word = object.lock_word().load(Acquire);
+    // Only inflation can change the word under its owner, so this goes round at most once.
+    while word & !ENTRIES == thread.lock_id {
+        let unlocked = if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY };
+        match object.lock_word().compare_exchange(word, unlocked, AcqRel, Acquire) {
+            Ok(_) => return true,
+            Err(inflated) => word = inflated,
+        }
     }
+    monitor_of(word).is_some_and(|monitor| monitor.release(thread.lock_id))
 }
 
 /// The monitor stays the object's until the next safepoint, and beyond that while it is owned or in use.
@@ -71,6 +76,14 @@ fn inflate(object: Obj) -> &'static Monitor {
         vm().monitors.install(object, hash, owner, entries, |index| {
             object.lock_word().compare_exchange(word, index << 2 | INFLATED, AcqRel, Acquire).is_ok()
         });
+    }
+}
+
+impl ThreadState {
+    /// Whether it has locked the object.
+    pub fn owns(&self, object: Obj) -> bool {
+        let word = object.lock_word().load(Acquire);
+        monitor_of(word).map_or(word & !ENTRIES, Monitor::owner) == self.lock_id
     }
 }
 
@@ -94,9 +107,31 @@ impl Thread {
         if try_unlock(self, object.obj(self)) { Ok(()) } else { Err(self.throw_not_owner()) }
     }
 
+    /// For native code, which need not unlock before it returns. The lock is released at the latest on detaching.
+    pub fn lock_natively(&mut self, object: Handle) {
+        self.lock(object);
+        self.native_locks.borrow_mut().push(vm().collector.globals.add(self, object));
+    }
+
+    pub fn unlock_natively(&mut self, object: Handle) -> Result<()> {
+        self.unlock(object)?;
+        let mut locks = self.native_locks.borrow_mut();
+        if let Some(position) = locks.iter().rposition(|held| held.get(self) == object.get(self)) {
+            vm().collector.globals.remove(locks.remove(position));
+        }
+        Ok(())
+    }
+
+    pub(super) fn release_native_locks(&self) {
+        for held in self.native_locks.take() {
+            // Bytecode may have unlocked it.
+            try_unlock(self, held.obj(self));
+            vm().collector.globals.remove(held);
+        }
+    }
+
     pub fn holds_lock(&self, object: Handle) -> bool {
-        let word = object.obj(self).lock_word().load(Acquire);
-        monitor_of(word).map_or(word & !ENTRIES, Monitor::owner) == self.lock_id
+        self.owns(object.obj(self))
     }
 
     pub fn wait(&mut self, object: Handle, timeout: Option<Duration>) -> Result<()> {
@@ -114,7 +149,7 @@ impl Thread {
             return Err(self.throw_not_owner());
         }
         if let Some(monitor) = monitor_of(object.obj(self).lock_word().load(Acquire)) {
-            monitor.notify(count);
+            monitor.notify(self, count);
         }
         Ok(())
     }

@@ -1,9 +1,13 @@
 //! Threads: the state that each has, and joining and leaving the VM.
 
 mod blocking;
+mod inspect;
 mod lock_word;
 mod monitor;
 mod safepoint;
+pub mod sampling;
+mod saved_hashes;
+mod x86_64;
 
 use std::cell::{Cell, RefCell};
 use std::io;
@@ -12,12 +16,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
 
 pub use blocking::Status;
 use grimsey_heap::{Edges, Ref, Slot};
-pub(crate) use lock_word::{try_lock, try_unlock};
+pub(crate) use lock_word::{ONE_ENTRY, try_lock, try_unlock};
 pub(crate) use monitor::Monitors;
 pub(crate) use safepoint::World;
 
 use crate::exec::{self, Anchor, Resume};
-use crate::jit::abi::Helper;
+use crate::jit::abi::{BUFFER_WORDS, Helper};
+use crate::jit::routine;
 use crate::object::HandleStack;
 use crate::{Handle, Loader, Name, Result, immortal, vm};
 
@@ -49,17 +54,29 @@ pub struct ThreadState {
     pub(crate) anchor: Cell<Anchor>,
     pub(crate) resume: Cell<Resume>,
     pub(crate) exception: Slot,
+    pub(crate) guards_until_stress: Cell<u64>,
+    /// Under `--self-verify`, where the call that is about to be made goes. Otherwise zero.
+    pub(crate) unchecked_entry: Cell<usize>,
+    /// The frames that take the place of one that has deoptimised, on their way to the stack.
+    pub(crate) rebuilt_frames: RefCell<Vec<u64>>,
     pub(crate) handles: HandleStack,
     is_running: AtomicBool,
+    /// How often it has gone from stopped to running.
+    resumptions: AtomicUsize,
+    is_halted: AtomicBool,
     /// The depth of JNI critical sections, inside which native code holds collections off.
     pub critical_depth: Cell<u32>,
     pub(crate) is_out_of_memory: Cell<bool>,
     hash_state: Cell<u32>,
     signals: blocking::Signals,
+    record: inspect::Record,
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(&'static Loader, Name)>>,
     /// The arguments of a call in progress. The callee takes them before its first safepoint.
-    pub(crate) arguments: [Cell<u64>; 256],
+    pub(crate) arguments: [Cell<u64>; BUFFER_WORDS],
+    pub(crate) routines: [Option<routine::RoutineFn>; routine::CAPACITY],
+    /// A global handle for each entry of a monitor that native code has made.
+    native_locks: RefCell<Vec<Handle>>,
 }
 
 // SAFETY: other threads use the cells only while this one is stopped, which `World` orders.
@@ -92,14 +109,18 @@ impl Thread {
         state.stack_limit.set(bottom + STACK_RESERVE.min(size / 2));
         state.poll.store(state.stack_limit.get(), SeqCst);
         state.signals.reset();
+        state.record.reset();
+        state.record.stack.set((bottom, bottom + size));
+        state.is_halted.store(false, SeqCst);
         CURRENT.set(Some(state));
         let mut thread = Thread(state, std::marker::PhantomData);
         thread.leave_native();
         Ok(thread)
     }
 
-    /// Leaves the VM. No Java frame may be on the stack.
+    /// Leaves the VM, and the monitors that native code has entered. No Java frame may be on the stack.
     pub fn detach(mut self) {
+        self.release_native_locks();
         self.handles.clear();
         self.object.set(Ref::NULL);
         self.exception.set(Ref::NULL);
@@ -139,6 +160,12 @@ impl Thread {
         }
     }
 
+    /// The bytes that Java code may still take.
+    pub(crate) fn stack_left(&self) -> usize {
+        let marker = 0u8;
+        (&raw const marker as usize).saturating_sub(self.stack_limit.get())
+    }
+
     /// The `java.lang.Thread`, or null.
     pub fn object(&self) -> Handle {
         self.0.java_thread()
@@ -159,14 +186,22 @@ impl ThreadState {
             anchor: Cell::default(),
             resume: Cell::default(),
             exception: Slot::default(),
+            guards_until_stress: Cell::new(vm().options.deopt_stress.unwrap_or(0)),
+            unchecked_entry: Cell::new(0),
+            rebuilt_frames: RefCell::default(),
             handles: HandleStack::new()?,
             is_running: AtomicBool::new(false),
+            resumptions: AtomicUsize::new(0),
+            is_halted: AtomicBool::new(false),
             critical_depth: Cell::new(0),
             is_out_of_memory: Cell::new(false),
             hash_state: Cell::new(number.wrapping_mul(0x9e37_79b9) | 1),
             signals: blocking::Signals::default(),
+            record: inspect::Record::default(),
             defining: RefCell::default(),
-            arguments: [const { Cell::new(0) }; 256],
+            arguments: [const { Cell::new(0) }; BUFFER_WORDS],
+            routines: routine::functions(),
+            native_locks: RefCell::default(),
         }))
     }
 

@@ -1,33 +1,68 @@
 //! Monitors, for objects that are contended, waited on, or both locked and hashed. Collections reclaim idle ones.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU32, Ordering::*};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 use std::time::Duration;
 
-use grimsey_heap::{Slot, Tracer};
+use grimsey_heap::{Ref, Slot, Tracer};
 use parking_lot::Mutex;
 
 use super::lock_word::{SPINS, unlocked};
-use crate::{Obj, Status, Thread, ThreadState};
+use crate::{Obj, Status, Thread, ThreadState, vm};
 
 /// Set beside the owner's lock id while a thread may be asleep on the word.
-const CONTENDED: u32 = 1;
+pub(super) const CONTENDED: u32 = 1;
 
-#[derive(Default)]
+/// So many monitors are in a plain array, where finding one is an addition. Few programs have more at once.
+pub(super) const NEAR: usize = 128;
+
+pub(super) static NEAR_MONITORS: [Monitor; NEAR] = [const { Monitor::new() }; NEAR];
+
 #[repr(align(64))]
 pub(super) struct Monitor {
-    owner: AtomicU32,
+    pub owner: AtomicU32,
     /// The owner's entries after its first.
-    entries: AtomicU32,
+    pub entries: AtomicU32,
     hash: AtomicU32,
     /// The threads that are blocked on it or waiting in it.
     users: AtomicU32,
     /// Weak.
-    object: Slot,
-    waiters: Mutex<VecDeque<&'static ThreadState>>,
+    pub object: Slot,
+    /// Whether `waiters.notified` has any. Only the owner uses it.
+    pub owes_wakes: AtomicBool,
+    waiters: Mutex<Waiters>,
+}
+
+struct Waiters {
+    waiting: VecDeque<&'static ThreadState>,
+    /// These are woken once the monitor is released: any sooner, they would only find it taken and sleep again.
+    notified: Vec<&'static ThreadState>,
 }
 
 impl Monitor {
+    const fn new() -> Monitor {
+        Monitor {
+            owner: AtomicU32::new(0),
+            entries: AtomicU32::new(0),
+            hash: AtomicU32::new(0),
+            users: AtomicU32::new(0),
+            object: Slot::new(Ref::NULL),
+            owes_wakes: AtomicBool::new(false),
+            waiters: Mutex::new(Waiters { waiting: VecDeque::new(), notified: Vec::new() }),
+        }
+    }
+
+    #[inline]
+    pub fn at(index: u32) -> &'static Monitor {
+        NEAR_MONITORS.get(index as usize).unwrap_or_else(|| Monitor::far(index))
+    }
+
+    #[inline(never)]
+    fn far(index: u32) -> &'static Monitor {
+        &vm().monitors.far[index as usize - NEAR]
+    }
+
+    #[inline]
     pub fn owner(&self) -> u32 {
         self.owner.load(Relaxed) & !CONTENDED
     }
@@ -36,6 +71,7 @@ impl Monitor {
         self.hash.compare_exchange(0, fresh, Relaxed, Relaxed).map_or_else(|hash| hash, |_| fresh)
     }
 
+    #[inline]
     pub fn try_acquire(&self, lock_id: u32) -> bool {
         match self.owner() {
             0 => self.owner.compare_exchange(0, lock_id, Acquire, Relaxed).is_ok(),
@@ -47,7 +83,7 @@ impl Monitor {
         }
     }
 
-    pub fn acquire(&self, t: &mut Thread) {
+    pub fn acquire(&'static self, t: &mut Thread) {
         let lock_id = t.lock_id;
         for _ in 0..SPINS {
             if self.try_acquire(lock_id) {
@@ -57,6 +93,8 @@ impl Monitor {
         }
         self.users.fetch_add(1, Relaxed);
         t.set_status(Status::Blocked);
+        t.record.monitor.set(Some(self));
+        t.record.blocks.update(|count| count + 1);
         // Whoever has slept takes the lock as contended, since others may still sleep.
         let contend = |word: u32| Some(if word == 0 { lock_id } else { word } | CONTENDED);
         t.stopped(|| {
@@ -64,47 +102,73 @@ impl Monitor {
                 futex(&self.owner, libc::FUTEX_WAIT, word | CONTENDED);
             }
         });
+        t.record.monitor.set(None);
         t.set_status(Status::Runnable);
         self.users.fetch_sub(1, Relaxed);
     }
 
+    #[inline]
     pub fn release(&self, lock_id: u32) -> bool {
         if self.owner() != lock_id {
             return false;
         }
         match self.entries.load(Relaxed) {
-            0 if self.owner.swap(0, Release) & CONTENDED != 0 => futex(&self.owner, libc::FUTEX_WAKE, 1),
-            0 => {}
+            0 if self.owes_wakes.load(Relaxed) => self.vacate_and_wake(),
+            0 => self.vacate(),
             entries => self.entries.store(entries - 1, Relaxed),
         }
         true
     }
 
+    #[inline]
+    fn vacate(&self) {
+        if self.owner.swap(0, Release) & CONTENDED != 0 {
+            futex(&self.owner, libc::FUTEX_WAKE, 1);
+        }
+    }
+
+    #[cold]
+    fn vacate_and_wake(&self) {
+        self.owes_wakes.store(false, Relaxed);
+        let notified = std::mem::take(&mut self.waiters.lock().notified);
+        self.vacate();
+        notified.into_iter().for_each(|waiter| waiter.signals.wake());
+    }
+
     /// Returns whether the thread was notified.
-    pub fn wait(&self, t: &mut Thread, timeout: Option<Duration>) -> bool {
-        t.signals.raise(|flags| flags.notified = false);
-        self.waiters.lock().push_back(t.state());
+    pub fn wait(&'static self, t: &mut Thread, timeout: Option<Duration>) -> bool {
+        t.signals.change(|flags| flags.notified = false);
+        self.waiters.lock().waiting.push_back(t.state());
         self.users.fetch_add(1, Relaxed);
         let entries = self.entries.swap(0, Relaxed);
         self.release(t.lock_id);
+        t.record.monitor.set(Some(self));
         t.block(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, timeout, |flags| {
             flags.notified
         });
         self.acquire(t);
+        t.record.monitor.set(None);
+        // A notifier may have called it blocked at any time until now.
+        t.set_status(Status::Runnable);
         self.entries.store(entries, Relaxed);
         self.users.fetch_sub(1, Relaxed);
-        let mut waiters = self.waiters.lock();
+        let waiters = &mut self.waiters.lock().waiting;
         let position = waiters.iter().position(|waiter| std::ptr::eq(*waiter, t.state()));
         position.and_then(|position| waiters.remove(position)).is_none()
     }
 
-    pub fn notify(&self, count: usize) {
-        let mut waiters = self.waiters.lock();
-        let count = count.min(waiters.len());
-        waiters.drain(..count).for_each(|waiter| waiter.signals.raise(|flags| flags.notified = true));
+    pub fn notify(&self, t: &Thread, count: usize) {
+        let Waiters { waiting, notified } = &mut *self.waiters.lock();
+        for waiter in waiting.drain(..count.min(waiting.len())) {
+            waiter.signals.change(|flags| flags.notified = true);
+            t.set_status_of(waiter, Status::Blocked);
+            notified.push(waiter);
+            self.owes_wakes.store(true, Relaxed);
+        }
     }
 }
 
+#[cold]
 fn futex(word: &AtomicU32, operation: i32, value: u32) {
     // SAFETY: the word is alive and aligned, and a null timeout means none.
     unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation | libc::FUTEX_PRIVATE_FLAG, value, 0usize) };
@@ -112,7 +176,7 @@ fn futex(word: &AtomicU32, operation: i32, value: u32) {
 
 #[derive(Default)]
 pub(crate) struct Monitors {
-    all: boxcar::Vec<Monitor>,
+    far: boxcar::Vec<Monitor>,
     indices: Mutex<Indices>,
 }
 
@@ -123,15 +187,14 @@ struct Indices {
 }
 
 impl Monitors {
-    pub(super) fn get(&self, index: u32) -> &Monitor {
-        &self.all[index as usize]
-    }
-
     /// Sets a monitor up, and keeps it if `publish` can put its index into the object.
     pub(super) fn install(&self, object: Obj, hash: u32, owner: u32, entries: u32, publish: impl FnOnce(u32) -> bool) {
         let mut indices = self.indices.lock();
-        let index = indices.free.pop().unwrap_or_else(|| self.all.push(Monitor::default()) as u32);
-        let monitor = self.get(index);
+        let index = indices.free.pop().unwrap_or_else(|| match indices.used.len() {
+            index @ ..NEAR => index as u32,
+            _ => (NEAR + self.far.push(Monitor::new())) as u32,
+        });
+        let monitor = Monitor::at(index);
         monitor.object.set(object.to_ref());
         monitor.hash.store(hash, Relaxed);
         monitor.owner.store(owner, Relaxed);
@@ -140,14 +203,14 @@ impl Monitors {
     }
 
     pub fn visit(&self, visit: &mut impl FnMut(&Slot)) {
-        self.indices.lock().used.iter().for_each(|&index| visit(&self.get(index).object));
+        self.indices.lock().used.iter().for_each(|&index| visit(&Monitor::at(index).object));
     }
 
     /// Frees the monitors that are idle or whose objects are dead.
     pub fn sweep<M>(&self, tracer: &impl Tracer<M>) {
         let Indices { used, free } = &mut *self.indices.lock();
         free.extend(used.extract_if(.., |&mut index| {
-            let monitor = self.get(index);
+            let monitor = Monitor::at(index);
             // SAFETY: a survivor can be written to until the collection ends.
             let survivor = tracer.survivor(monitor.object.get()).and_then(|object| unsafe { Obj::from_ref(object) });
             let Some(object) = survivor else { return true };

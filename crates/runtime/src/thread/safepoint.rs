@@ -23,6 +23,7 @@ pub(crate) struct World {
 struct Roster {
     attached: Vec<&'static ThreadState>,
     spare: Vec<&'static ThreadState>,
+    departures: u64,
 }
 
 impl World {
@@ -36,10 +37,22 @@ impl World {
         Ok(state)
     }
 
+    pub fn is_stopping(&self) -> bool {
+        self.is_stopping.load(SeqCst)
+    }
+
     pub fn discharge(&self, state: &'static ThreadState) {
         let mut roster = self.roster.lock();
         roster.attached.retain(|other| !std::ptr::eq(*other, state));
         roster.spare.push(state);
+        roster.departures += 1;
+    }
+}
+
+impl ThreadState {
+    /// Keeps the thread at its next poll for ever, with whatever locks it holds. The world must be stopped.
+    pub fn halt(&self) {
+        self.is_halted.store(true, SeqCst);
     }
 }
 
@@ -68,6 +81,16 @@ impl Thread {
             let _gate = world.gate.lock();
             self.is_running.store(true, SeqCst);
         }
+        self.resumptions.store(self.resumptions.load(Relaxed) + 1, Release);
+    }
+
+    /// If two calls give the same numbers, no other thread has run Java between them.
+    pub(crate) fn company(&self) -> Option<(u64, usize)> {
+        let roster = vm().world.roster.lock();
+        let others =
+            roster.attached.iter().filter(|it| !std::ptr::eq(**it, self.state()) && !it.java_thread().is_null());
+        let counts = others.map(|it| Some(it.resumptions.load(Acquire)).filter(|_| !it.is_running.load(SeqCst)));
+        Some((roster.departures, counts.sum::<Option<usize>>()?))
     }
 
     /// Runs `work`, which may block, while this thread counts as stopped.
@@ -84,6 +107,9 @@ impl Thread {
         if self.poll.load(Relaxed) == usize::MAX {
             self.poll.store(self.stack_limit.get(), SeqCst);
             self.stopped(|| ());
+            while self.is_halted.load(Relaxed) {
+                self.stopped(std::thread::park);
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Lowering;
 use super::stack::Type;
 use crate::classfile::opcode::*;
-use crate::classfile::{Checked, Fault, require, since, syntax};
+use crate::classfile::{Checked, Fault, Trust, require, since, syntax};
 use crate::descriptor::{self, Kind};
 use crate::{Constant, Insn, InvokeKind, Name, Operands, PrimReg, RefReg, Symbol, SymbolId};
 
@@ -254,7 +254,13 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn check_cast(&mut self) -> Checked {
         let class = self.class_symbol(self.short(1))?;
-        let object = RefReg(self.register_at(self.top(1)?, Type::Reference)?);
+        let position = self.top(1)?;
+        self.register_at(position, Type::Reference)?;
+        // The verifier gives the register the new type, which a local or another value on the stack must not take.
+        if self.file.trust == Trust::None {
+            self.unshare(position);
+        }
+        let object = RefReg(self.register_at(position, Type::Reference)?);
         self.emit(Insn::CheckCast { object, class });
         Ok(())
     }

@@ -4,8 +4,8 @@
 //! of a local or a constant emits nothing and is used in place. Between blocks, the stack is in fixed registers.
 //! A local has a register in each bank that it is used in, and the opcode says which, so no stack map is needed.
 //!
-//! The types on the stack are checked. Those of locals and of references are not: a wrong one reads a wrong value, but
-//! never takes a number for a reference.
+//! The types on the stack are checked. Those of locals are not: a wrong one reads a wrong value, but never takes a
+//! number for a reference. The classes of references are left to [`crate::verify`].
 
 mod blocks;
 mod control;
@@ -22,7 +22,9 @@ use super::pool::Budget;
 use super::source::{ClassFile, Code};
 use super::{Checked, Trust};
 use crate::descriptor::{self, Kind};
-use crate::{Body, Constant, Error, Handler, Insn, Liveness, MethodDef, RefReg, Reg, Result, Symbol, Target, access};
+use crate::{
+    Body, Constant, Error, Handler, Insn, Liveness, MethodDef, RefReg, Reg, Result, Symbol, Target, Variable, access,
+};
 use blocks::Blocks;
 use members::SymbolTable;
 use stack::{Frame, Type};
@@ -58,7 +60,13 @@ struct Lowering<'s, 'a> {
     lock: Option<RefReg>,
 }
 
-pub(super) fn method<'a>(file: &ClassFile<'a>, def: MethodDef<'a>, code: Code<'a>) -> Result<Body<'a>> {
+/// Adds the method's locals to `variables`, without their names.
+pub(super) fn method<'a>(
+    file: &ClassFile<'a>,
+    def: MethodDef<'a>,
+    code: Code<'a>,
+    variables: Option<&mut Vec<Variable<'a>>>,
+) -> Result<Body<'a>> {
     // While a thread exits, its scratch may be gone already.
     let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
     let Scratch { frame, blocks, symbols } = &mut *scratch;
@@ -82,6 +90,9 @@ pub(super) fn method<'a>(file: &ClassFile<'a>, def: MethodDef<'a>, code: Code<'a
     let outcome = lowering.run(def, code);
     let Lowering { body, pc, .. } = lowering;
     let has_reference_locals = scratch.frame.has_reference_locals_beyond(&body.parameters);
+    if let Some(variables) = variables {
+        variables.extend(scratch.frame.variables());
+    }
     let _ = SCRATCH.try_with(|slot| slot.set(Some(scratch)));
     outcome.map_err(|fault| Error::Verify { pc: pc as u32, cause: fault.to_string() })?;
     if file.trust == Trust::None && has_reference_locals {

@@ -8,7 +8,7 @@ use super::scan::LENGTHS;
 use crate::classfile::opcode::*;
 use crate::classfile::{Checked, Fault, require};
 use crate::descriptor::Kind;
-use crate::{Insn, PrimReg, RefReg, Reg};
+use crate::{Insn, PrimReg, RefReg, Reg, Variable};
 
 /// The most values that the stack may hold. With it, a method's registers fit 16 bits.
 const MAX_DEPTH: u16 = 4096;
@@ -104,6 +104,13 @@ impl Frame {
     pub fn has_reference_locals_beyond(&self, parameters: &[Reg]) -> bool {
         let is_other = |register| register != UNASSIGNED && !parameters.contains(&Reg::Ref(RefReg(register)));
         self.locals.iter().any(|&[_, reference]| is_other(reference))
+    }
+
+    pub fn variables<'a>(&self) -> impl Iterator<Item = Variable<'a>> {
+        (0..=u16::MAX).zip(&self.locals).flat_map(|(slot, &registers)| {
+            let banks = [Type::Int, Type::Reference].into_iter().zip(registers).filter(|bank| bank.1 != UNASSIGNED);
+            banks.map(move |(ty, register)| Variable { reg: ty.register(register), slot, name: None, pcs: 0..u32::MAX })
+        })
     }
 
     pub fn new_register(&mut self, ty: Type) -> u16 {
@@ -263,6 +270,17 @@ impl Lowering<'_, '_> {
                     self.frame.rename(position, refuge);
                 }
             }
+        }
+    }
+
+    /// Gives a value a temporary that nothing else names.
+    pub(super) fn unshare(&mut self, position: usize) {
+        let value = self.frame.stack[position];
+        let Bank { holders, temporaries } = &self.frame.banks[value.ty.bank()];
+        if !temporaries.contains(&value.register) || holders[usize::from(value.register)] > 1 {
+            let own = self.frame.free_temporary(value.ty);
+            self.copy(own, value);
+            self.frame.rename(position, own);
         }
     }
 

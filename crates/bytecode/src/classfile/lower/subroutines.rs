@@ -69,6 +69,7 @@ impl Lowering<'_, '_> {
     pub(super) fn clear_references_for_subroutines(&mut self) -> Range<Target> {
         let start = self.emitted();
         if !self.subroutines.calls.is_empty() {
+            self.body.has_subroutines = true;
             let [_, references] = self.frame.register_counts();
             let parameters = self.body.parameters.iter().filter(|reg| matches!(reg, Reg::Ref(_))).count();
             (parameters as u16..references).for_each(|reg| self.append(Insn::Null { dst: RefReg(reg) }, 0));

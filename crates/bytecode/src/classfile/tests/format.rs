@@ -109,8 +109,12 @@ fn a_damaged_file_is_refused_or_gives_sound_code() {
             let source = class.source;
             let _ = (source.lower(0), source.line(0, 5), source.markers(0), source.details(), source.method_details(0));
         }
-        if let Ok(body) = parse(&bytes).and_then(|class| class.source.lower(0)) {
+        if let Ok(class) = parse(&bytes)
+            && let Ok(mut body) = class.source.lower(0)
+        {
             body.check().unwrap();
+            let subject = crate::verify::Subject::of(&class, 0);
+            let _ = crate::verify::method(&mut body, subject, &mut |_| None).map(|_| body.check().unwrap());
             lowered += 1;
         }
     }

@@ -5,8 +5,8 @@
 //! 3. [`emit`] checks and translates each reachable instruction. A zero is written to both banks.
 //! 4. [`prune`] drops the constants that nothing reads, which settles the bank of each zero.
 //!
-//! Only a value's bank and width are inferred. That an `int` is no `float`, and the class of a reference, are not
-//! checked here.
+//! Only a value's bank and width are inferred. That an `int` is no `float` is not checked, and the classes of
+//! references are left to [`crate::verify`].
 
 mod emit;
 mod frame;

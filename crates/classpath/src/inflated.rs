@@ -1,0 +1,38 @@
+//! Keeping large DEX files from one run to the next, since inflating one takes as long as starting the JDK.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use grimsey_dex::archive::{Archive, Entry};
+
+use crate::Error;
+
+/// A smaller file is inflated in about a millisecond.
+const WORTH_KEEPING: u64 = 256 << 10;
+
+pub trait InflatedStore: Send + Sync {
+    fn load(&self, deflated: &[u8], crc: u32) -> Option<&'static [u8]>;
+    fn save(&self, deflated: &[u8], crc: u32, inflated: &[u8]);
+}
+
+static STORE: OnceLock<Box<dyn InflatedStore>> = OnceLock::new();
+
+/// For the class paths that are opened from now on.
+pub fn keep_inflated_in(store: Box<dyn InflatedStore>) {
+    let _ = STORE.set(store);
+}
+
+/// The entry's content, which stays in memory until the process ends.
+pub(crate) fn read(archive: &Archive<'static>, entry: &Entry) -> Result<&'static [u8], Error> {
+    let kept = STORE.get().filter(|_| entry.size >= WORTH_KEEPING).zip(archive.deflated(entry));
+    let loaded = kept.and_then(|(store, deflated)| store.load(deflated, entry.crc32));
+    if let Some(bytes) = loaded.filter(|bytes| bytes.len() as u64 == entry.size) {
+        return Ok(bytes);
+    }
+    let bytes = match archive.read(entry)? {
+        Cow::Borrowed(stored) => stored,
+        Cow::Owned(inflated) => inflated.leak(),
+    };
+    kept.into_iter().for_each(|(store, deflated)| store.save(deflated, entry.crc32, bytes));
+    Ok(bytes)
+}

@@ -1,0 +1,169 @@
+//! Finding the methods that a name stands for. With a mapping, the source's names are tried before the shipped ones.
+
+use grimsey_classpath::suggestion;
+use grimsey_jdk::host;
+use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
+use grimsey_runtime::{Class, Method, Result, Thread, errors, text};
+
+use super::ErrorKind;
+use super::error::Failure;
+
+const BRIDGE: u16 = 0x40;
+
+/// A method as a user names it. The class has slashes.
+pub struct Name {
+    pub class: String,
+    pub method: String,
+    descriptor: Option<String>,
+}
+
+impl Name {
+    pub fn parse(written: &str) -> std::result::Result<Name, Failure> {
+        let compact: String = written.split_ascii_whitespace().collect();
+        let (head, descriptor) = compact.split_at(compact.find('(').unwrap_or(compact.len()));
+        // dexdump and javap put a colon before the descriptor.
+        let head = head.strip_suffix(':').unwrap_or(head);
+        let parts = head.split_once("->").or_else(|| head.split_once('#')).or_else(|| head.rsplit_once('.'));
+        let Some((class, method)) = parts.filter(|(class, method)| !class.is_empty() && !method.is_empty()) else {
+            let forms = "write 'Lpkg/Cls;->name(I)V', in quotes, or pkg.Cls.name";
+            return Err(Failure::new(ErrorKind::Lookup, format!("{written:?} is not the name of a method: {forms}")));
+        };
+        let class = class.strip_prefix('L').and_then(|rest| rest.strip_suffix(';')).unwrap_or(class).replace('.', "/");
+        Ok(Name {
+            class,
+            method: method.to_owned(),
+            descriptor: (!descriptor.is_empty()).then(|| descriptor.to_owned()),
+        })
+    }
+
+    /// The class, and all its methods of this name, inherited ones too.
+    pub fn overloads(&self, t: &mut Thread) -> std::result::Result<(&'static Class, Vec<&'static Method>), Failure> {
+        let class = match self.moved_to(t)? {
+            Some(home) => home,
+            None => load(t, &self.class).map_err(|_| self.unloadable(t))?.ok_or_else(|| self.no_class())?,
+        };
+        let mut methods =
+            methods_of(class, |method| source_signature(method).1.split('(').next() == Some(&self.method));
+        if methods.is_empty() {
+            methods = methods_of(class, |method| text::display(method.name) == self.method);
+        }
+        if methods.is_empty() {
+            return Err(self.no_method(class));
+        }
+        Ok((class, methods))
+    }
+
+    /// Those of `overloads` that have the descriptor, if one was written.
+    pub fn choose(&self, overloads: &[&'static Method]) -> Vec<&'static Method> {
+        let mut chosen = overloads.to_vec();
+        match &self.descriptor {
+            Some(wanted) => chosen.retain(|method| {
+                text::display(method.descriptor) == *wanted || source_signature(method).1.ends_with(wanted)
+            }),
+            None if chosen.iter().any(|method| method.flags & BRIDGE == 0) => {
+                chosen.retain(|method| method.flags & BRIDGE == 0)
+            }
+            None => {}
+        }
+        chosen
+    }
+
+    /// The other class into which R8 has moved the method.
+    fn moved_to(&self, t: &mut Thread) -> Result<Option<&'static Class>> {
+        let (Some(mapping), Some(descriptor)) = (host::mapping(), &self.descriptor) else { return Ok(None) };
+        let (home, _) = mapping.shipped_method(&self.class, &format!("{}{descriptor}", self.method));
+        if home == mapping.shipped_class(&self.class) { Ok(None) } else { load_shipped(t, &home) }
+    }
+
+    fn unloadable(&self, t: &mut Thread) -> Failure {
+        let error = t.take_exception();
+        let missing = THROWABLE_MESSAGE.of(error.obj(t)).map(|message| message.string_mutf8()).unwrap_or_default();
+        let Some(advice) = host::advice_for_class(&missing) else { return t.throw_object(error).into() };
+        let (class, missing) = (self.class.replace('/', "."), text::dotted(&missing));
+        Failure::new(
+            ErrorKind::Thrown,
+            format!("java.lang.NoClassDefFoundError: {class} needs {missing} as a supertype; {advice}"),
+        )
+    }
+
+    fn no_class(&self) -> Failure {
+        let (mut names, dotted) = (host::class_path().class_names(), self.class.replace('/', "."));
+        names.extend(
+            host::mapping().iter().flat_map(|mapping| mapping.original_classes()).map(|name| name.replace('/', ".")),
+        );
+        let hint = match (host::advice_for_class(self.class.as_bytes()), suggestion(&dotted, names), host::mapping()) {
+            (Some(advice), ..) => format!("; {advice}"),
+            (_, none, Some(mapping)) if none.is_empty() => {
+                format!("; {}", mapping.absence(&self.class, Some(&self.method)))
+            }
+            (_, suggestion, _) => suggestion,
+        };
+        Failure::new(ErrorKind::Lookup, format!("the class path has no class {dotted}{hint}"))
+    }
+
+    fn no_method(&self, class: &'static Class) -> Failure {
+        let names = methods_of(class, |_| true).into_iter().map(|method| source_signature(method).1);
+        let mut hint = suggestion(&self.method, names.filter_map(|method| Some(method.split_once('(')?.0.to_owned())));
+        if let Some(mapping) = host::mapping().filter(|_| hint.is_empty()) {
+            hint = format!("; {}", mapping.absence(&self.class, Some(&self.method)));
+        }
+        Failure::new(ErrorKind::Lookup, format!("{} has no method {}{hint}", self.class.replace('/', "."), self.method))
+    }
+}
+
+/// `name` has slashes, and may be the source's. As in source code, a nested class needs no `$`.
+pub fn load(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
+    let nested = |name: &String| name.rsplit_once('/').map(|(outer, inner)| format!("{outer}${inner}"));
+    for name in std::iter::successors(Some(name.to_owned()), nested) {
+        let shipped = host::mapping().map(|mapping| mapping.shipped_class(&name));
+        if let Some(class) = load_shipped(t, &shipped.unwrap_or(name))? {
+            return Ok(Some(class));
+        }
+    }
+    Ok(None)
+}
+
+fn load_shipped(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
+    let loaded = host::application_loader(t)?.load(t, &text::from_utf16(name.encode_utf16()));
+    loaded.or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None))
+}
+
+/// Without those that are overridden.
+fn methods_of(class: &'static Class, is_wanted: impl Fn(&Method) -> bool) -> Vec<&'static Method> {
+    let mut found: Vec<&'static Method> = Vec::new();
+    for holder in class.ancestry().chain(class.all_interfaces.iter().copied()) {
+        let is_inherited = |method: &Method| !(method.is_constructor() || method.is_static() && holder.is_interface());
+        for method in holder.methods().iter().filter(|method| method.name != b"<clinit>" && is_wanted(method)) {
+            let is_new = !found.iter().any(|other| (other.name, other.descriptor) == (method.name, method.descriptor));
+            found.extend((is_new && (holder == class || is_inherited(method))).then_some(method));
+        }
+    }
+    found
+}
+
+/// The class, and `name(parameters)result`.
+fn source_signature(method: &Method) -> (String, String) {
+    let (class, own) =
+        (text::display(method.class.name), text::display(method.name) + text::display(method.descriptor));
+    match host::mapping() {
+        Some(mapping) => mapping.original_method(&class, &own),
+        None => (class.into_owned(), own.into_owned()),
+    }
+}
+
+/// In the form that names it exactly.
+pub fn signature(method: &Method) -> String {
+    let (class, method) = source_signature(method);
+    format!("L{class};->{method}")
+}
+
+pub fn listing(methods: impl IntoIterator<Item = &'static Method>) -> String {
+    methods.into_iter().map(|method| format!("\n  {}", signature(method))).collect()
+}
+
+/// As in `int[]` and `pkg.Cls`.
+pub fn type_name(descriptor: &[u8]) -> String {
+    let name = text::source_type(descriptor);
+    let original = host::mapping().and_then(|mapping| mapping.original_class(&name.replace('.', "/")));
+    original.map_or(name, |original| original.replace('/', "."))
+}

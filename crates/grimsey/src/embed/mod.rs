@@ -1,0 +1,115 @@
+//! The public API. It is kept for ever, so it is small, and its options are the command line's.
+
+#![warn(missing_docs)]
+
+mod arguments;
+mod error;
+mod invocation;
+mod json;
+mod lookup;
+mod scalars;
+mod value;
+mod worker;
+
+use std::ffi::{OsStr, OsString};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+pub use error::{Error, ErrorKind};
+use invocation::Request;
+pub use value::Value;
+use worker::Worker;
+
+use crate::run::{self, options};
+
+/// A running VM. A process can start only one, which lasts until the process ends.
+///
+/// Calls from any thread run one at a time on the VM's main thread, and share static fields. As `java` does, the VM
+/// handles `SIGINT`, `SIGTERM` and `SIGHUP` by running shutdown hooks and exiting. `System.exit` throws instead.
+pub struct Vm {
+    /// `None` after a timeout, until the next call.
+    worker: Mutex<Option<Worker>>,
+    timeout: Option<Duration>,
+}
+
+impl Vm {
+    /// Starts the VM. `class_path` has APKs, DEX files, JARs and the like with `:` between them. `options` are those of
+    /// `grimsey run`, one word each, such as `--android`, `--mapping=FILE`, `--java-home=DIR` and `-Dname=value`.
+    /// The warm cache is read, and never written.
+    pub fn start(class_path: impl AsRef<OsStr>, options: &[&str]) -> Result<Vm, Error> {
+        static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        let words = options.iter().map(OsString::from).chain(["-cp".into(), class_path.as_ref().into(), "".into()]);
+        let request = options::parse(words.collect()).map_err(|mistake| Error::new(ErrorKind::Options, mistake))?;
+        let request = request.filter(|request| request.arguments.is_empty());
+        let mut request = request
+            .ok_or_else(|| Error::new(ErrorKind::Options, "a word among the options is not one, or lacks its value"))?;
+        // Code that is not trusted must leave no machine code for later runs, whatever it is allowed to write.
+        request.learning.only_reads_cache = true;
+        let (mut launch, _) = run::prepare(request).map_err(|error| Error::new(ErrorKind::Start, error))?;
+        if IS_TAKEN.swap(true, Ordering::Relaxed) {
+            return Err(Error::new(ErrorKind::Start, "a process can start only one VM"));
+        }
+        launch.is_hosted = true;
+        let timeout = launch.timeout.take();
+        let worker = Worker::start(launch.options.stack_size, || {
+            let mut t = grimsey_jdk::start(launch, run::compilers())?;
+            grimsey_runtime::gc::start_stress(&mut t);
+            Ok(t)
+        })?;
+        Ok(Vm { worker: Mutex::new(Some(worker)), timeout })
+    }
+
+    /// Names a method or constructor, private or not, as `Lpkg/Cls;->name(I)V`. `pkg.Cls.name` will do where only one
+    /// overload takes the arguments. It is looked for when it is called.
+    pub fn method(&self, name: &str) -> Method<'_> {
+        Method { vm: self, name: name.to_owned(), receiver: None, caller: None, timeout: self.timeout }
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        grimsey_jdk::host::finish();
+    }
+}
+
+/// A method, and how to call it.
+#[derive(Clone)]
+#[must_use]
+pub struct Method<'vm> {
+    vm: &'vm Vm,
+    name: String,
+    receiver: Option<Value>,
+    caller: Option<String>,
+    timeout: Option<Duration>,
+}
+
+impl Method<'_> {
+    /// Makes `this` from a value, as an argument is made: an array holds a constructor's arguments.
+    ///
+    /// Without it, an instance method gets its class's singleton, or a new object from the constructor without parameters.
+    pub fn receiver(self, receiver: impl Into<Value>) -> Self {
+        Method { receiver: Some(receiver.into()), ..self }
+    }
+
+    /// Makes `caller`, such as `pkg.Cls.name`, the frame below the method in stack traces. It need not exist.
+    pub fn as_caller(self, caller: &str) -> Self {
+        Method { caller: Some(caller.to_owned()), ..self }
+    }
+
+    /// Gives up on a call that takes longer. Its thread stays stopped, with any locks that it holds, and later calls get a
+    /// new one.
+    pub fn timeout(self, limit: Duration) -> Self {
+        Method { timeout: Some(limit), ..self }
+    }
+
+    /// Calls the method. [`Value`] says how arguments and the result are converted.
+    pub fn call(&self, arguments: &[Value]) -> Result<Value, Error> {
+        let Method { vm, name, receiver, caller, timeout } = self.clone();
+        let mut slot = vm.worker.lock().unwrap_or_else(PoisonError::into_inner);
+        let worker = slot.take().map_or_else(Worker::replacement, Ok)?;
+        let answer = worker.ask(Request { name, receiver, caller, arguments: arguments.to_vec() }, timeout)?;
+        *slot = Some(worker);
+        answer
+    }
+}

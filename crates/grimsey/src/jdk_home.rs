@@ -1,0 +1,83 @@
+//! `grimsey jdk-home`: a folder that build tools take for a JDK, and whose `bin/java` is grimsey.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{OpenOptionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use grimsey_classpath::{Jdk, STAND_IN_KEY};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A new or empty folder, or one that this command has made before
+    dir: PathBuf,
+    /// The JDK 17 to run on [default: JAVA_HOME, java on PATH, the usual folders]
+    #[arg(long, value_name = "DIR")]
+    java_home: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> ExitCode {
+    let jdk = Jdk::find(args.java_home.as_deref()).map_err(|error| error.to_string());
+    match jdk.and_then(|jdk| make(&jdk, &args.dir).map_err(|error| format!("{}: {error}", args.dir.display()))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("grimsey: {message}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn make(jdk: &Jdk, dir: &Path) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    let (dir, real) = (dir.canonicalize()?, jdk.home());
+    let is_ours = fs::read_to_string(dir.join("release")).is_ok_and(|release| release.contains(STAND_IN_KEY));
+    if !is_ours && dir.read_dir()?.next().is_some() {
+        return Err(io::Error::other("the folder is not empty"));
+    }
+    // This comes first, so that a run that fails half way can be repeated.
+    let release = fs::read_to_string(real.join("release"))?;
+    fs::write(
+        dir.join("release"),
+        format!("{}\n{STAND_IN_KEY}=\"{}\"\n", release.trim_end(), env!("CARGO_PKG_VERSION")),
+    )?;
+    fs::create_dir_all(dir.join("bin"))?;
+    link_entries(real, &dir, &["bin", "release"])?;
+    link_entries(&real.join("bin"), &dir.join("bin"), &["java"])?;
+
+    // Tools start further VMs from `java.home`, so that has to be this folder.
+    let [grimsey, real, home] = [&std::env::current_exe()?, real, &dir].map(quoted);
+    let script =
+        [b"#!/bin/sh\nexec ", &grimsey[..], b" run --java-home ", &real, b" -Djava.home=", &home, b" \"$@\"\n"];
+    OpenOptions::new()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .mode(0o777)
+        .open(dir.join("bin/java"))?
+        .write_all(&script.concat())
+}
+
+/// Makes the links in `to` those to the entries of `from`.
+fn link_entries(from: &Path, to: &Path, except: &[&str]) -> io::Result<()> {
+    for entry in to.read_dir()? {
+        let entry = entry?;
+        if entry.file_type()?.is_symlink() {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    for entry in from.read_dir()? {
+        let name = entry?.file_name();
+        if !except.iter().any(|own| name == *own) {
+            symlink(from.join(&name), to.join(&name))?;
+        }
+    }
+    Ok(())
+}
+
+/// As one word of the shell.
+fn quoted(path: &Path) -> Vec<u8> {
+    let parts: Vec<&[u8]> = path.as_os_str().as_bytes().split(|&byte| byte == b'\'').collect();
+    [b"'", &parts.join(&b"'\\''"[..])[..], b"'"].concat()
+}

@@ -1,0 +1,76 @@
+//! The files that these tests run, made from `tests/android` and `examples/shop`.
+
+use std::fs::{self, File};
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::support::{cache, files_of_type, in_repository, tools};
+
+pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let [sources, shop, supplied] =
+        ["tests/android", "examples/shop", "crates/support/classes/android"].map(in_repository);
+    cache::built("android", &[&sources, &shop, &supplied], include_str!("fixtures.rs"), |folder| {
+        let at = |name: &str| folder.join(name);
+        let compile = |name: &str, files: &[PathBuf], libraries: &Path| {
+            tools::javac(&["-cp", libraries.to_str().unwrap()], files, &at(name));
+        };
+        let dex = |name: &str| {
+            tools::d8(&[], &at(name), &at("dex"));
+            fs::rename(at("dex/classes.dex"), at(&format!("{name}.dex"))).unwrap();
+        };
+        compile("target", &[sources.join("Target.java")], folder);
+        compile("supplied", &[sources.join("Supplied.java")], &supplied);
+        compile("framework", &files_of_type(&sources.join("own"), "java"), folder);
+        fs::create_dir(at("own")).and_then(|()| fs::rename(at("framework/android"), at("own/android"))).unwrap();
+        compile("shop", &files_of_type(&shop.join("src"), "java"), folder);
+        compile("outsider", &[sources.join("outsider/Outsider.java")], &at("shop"));
+        ["target", "framework", "outsider"].into_iter().for_each(dex);
+        ["shop.apk", "mapping.txt"].iter().for_each(|name| _ = fs::copy(shop.join(name), at(name)).unwrap());
+        for (source, output) in
+            [("Placeholder.smali", "placeholder.dex"), ("Bare.smali", "bare.dex"), ("Crash.smali", "crash.dex")]
+        {
+            tools::output_of(Command::new("smali").args(["assemble", "-o"]).arg(at(output)).arg(sources.join(source)));
+        }
+        bundles(folder);
+    })
+});
+
+fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(content).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// Each has `Target` and `note.txt` in its first part, and `Framework` in another.
+fn bundles(folder: &Path) {
+    let read = |name: &str| fs::read(folder.join(name)).unwrap();
+    let write = |name: &str, bytes: &[u8]| File::create(folder.join(name)).unwrap().write_all(bytes).unwrap();
+    let (target, framework, note) = (read("target.dex"), read("framework.dex"), &b"noted"[..]);
+    let (base, feature) = (zip(&[("classes.dex", &target), ("note.txt", note)]), zip(&[("classes.dex", &framework)]));
+    let arm = zip(&[("lib/arm64-v8a/libfast.so", b""), ("lib/armeabi-v7a/libfast.so", b"")]);
+    write("base.apk", &base);
+    write("feature.apk", &feature);
+    write("config.arm.apk", &arm);
+    write(
+        "app.apks",
+        &zip(&[("splits/a-master.apk", &feature), ("splits/base-master.apk", &base), ("splits/base-arm.apk", &arm)]),
+    );
+    write(
+        "my #1 app.aab",
+        &zip(&[("a/dex/classes.dex", &framework), ("base/dex/classes.dex", &target), ("base/root/note.txt", note)]),
+    );
+    let classes = zip(&[("Target.class", &read("target/Target.class")), ("note.txt", note)]);
+    write(
+        "lib.aar",
+        &zip(&[
+            ("classes.jar", &classes),
+            ("libs/more.jar", &zip(&[("Framework.class", &read("framework/Framework.class"))])),
+        ]),
+    );
+    write("damaged.aar", &zip(&[("classes.jar", &classes[..100])]));
+}

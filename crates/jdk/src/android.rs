@@ -1,0 +1,117 @@
+//! Where code reaches for a part of Android that is not here: saying what is missing, or giving the JDK's name for it.
+
+use grimsey_bytecode::dex::DexClasses;
+use grimsey_bytecode::{MemberRef, Symbol, access};
+use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
+use grimsey_runtime::{Handle, Implementation, Method, Result, Thread, errors, text};
+
+use crate::Support;
+use crate::library::jdk;
+use crate::natives::around;
+
+const PLATFORM_PACKAGES: [&str; 4] = ["android/", "dalvik/", "org/json/", "org/xmlpull/"];
+/// Apps carry these themselves.
+const LIBRARY_PACKAGES: [&str; 3] = ["android/support/", "android/arch/", "android/databinding/"];
+
+fn is_platform_class(name: &[u8]) -> bool {
+    let is_in = |packages: &[&str]| packages.iter().any(|package| name.starts_with(package.as_bytes()));
+    is_in(&PLATFORM_PACKAGES) && !is_in(&LIBRARY_PACKAGES)
+}
+
+/// D8 and R8 put an empty class in an app for each platform class that old devices lack. A device that has the real one
+/// never sees it, so here it must neither hide the user's nor pass for the real one.
+pub fn is_placeholder(name: &[u8], file: &'static DexClasses<'static>, index: u32) -> bool {
+    is_platform_class(name)
+        && file.class(index).is_ok_and(|def| {
+            let is_empty = def.fields.is_empty() && def.methods.iter().all(|method| method.name == b"<clinit>");
+            is_empty && def.flags & access::SYNTHETIC != 0
+        })
+}
+
+/// In the syntax that `grimsey call` takes.
+fn signature(member: &MemberRef) -> String {
+    let separator = if member.descriptor.starts_with(b"(") { "" } else { ":" };
+    let [class, name, descriptor] = [member.class, member.name, member.descriptor].map(text::display);
+    format!("L{class};->{name}{separator}{descriptor}")
+}
+
+/// How to get a class of the platform that the class path lacks; `None` for any other class.
+pub fn advice_for_class(name: &[u8]) -> Option<&'static str> {
+    is_platform_class(name).then(|| match grimsey_support::find(&[Support::ANDROID], name) {
+        Some(_) => "grimsey supplies this class with --android",
+        None => "grimsey does not supply this Android class: put your own on the class path",
+    })
+}
+
+/// What to add to the message of the `error` that linking `symbol` has thrown.
+pub fn explain(t: &Thread, caller: &'static Method, symbol: &Symbol, error: Handle) -> Option<String> {
+    let is_android = caller.class.is_dex() || jdk().launch.support.contains(&Support::ANDROID);
+    let (class, wanted) = match symbol {
+        Symbol::Field { member, .. } | Symbol::Method { member, .. } => (member.class, signature(member)),
+        Symbol::Instantiated(name) => (*name, format!("L{};-><init>", text::display(name))),
+        Symbol::Class(name) => (&**name, text::dotted(name)),
+        _ => (&b""[..], "a constant or call site".to_owned()),
+    };
+    let advice = match str::from_utf8(error.obj(t).class().name).ok()? {
+        _ if !is_android => return None,
+        errors::NO_CLASS_DEF_FOUND => advice_for_class(&THROWABLE_MESSAGE.of(error.obj(t))?.string_mutf8())?.to_owned(),
+        errors::NO_SUCH_METHOD | errors::NO_SUCH_FIELD if is_platform_class(class) => {
+            format!("the {} in use lacks this member: put your own on the class path", text::dotted(class))
+        }
+        _ => return None,
+    };
+    let caller = signature(&MemberRef { class: caller.class.name, name: caller.name, descriptor: caller.descriptor });
+    Some(format!("{caller} uses {wanted}; {advice}"))
+}
+
+/// What takes the place of `ClassLoader.loadLibrary(Class, String)`, to say why an archive's own library is of no use.
+pub fn library_loader(method: &'static Method) -> Option<Implementation> {
+    let launch = &jdk().launch;
+    let is_android = launch.support.contains(&Support::ANDROID) || !jdk().dex_path.is_empty();
+    (is_android && method.descriptor.starts_with(b"(Ljava/lang/Class;Ljava/lang/String;)")).then(|| {
+        around(|t, original, arguments| {
+            t.call(original, arguments).or_else(|_| {
+                let error = t.catch(errors::UNSATISFIED_LINK)?;
+                let file = format!("lib{}.so", arguments[1].handle().obj(t).string_lossy());
+                let abis = launch.class_path.abis_of(&file);
+                if !abis.is_empty() {
+                    add_to_message(t, error, &why_unusable(&file, &abis))?;
+                }
+                Err(t.throw_object(error))
+            })
+        })
+    })
+}
+
+/// What takes the place of `Cipher.tokenizeTransformation`. Apps ask for the padding that OpenJDK calls PKCS5 as PKCS7.
+pub fn padding_synonym() -> Option<Implementation> {
+    jdk().launch.support.contains(&Support::ANDROID).then(|| {
+        around(|t, original, arguments| {
+            let written = arguments[0].handle().get(t).map(|text| text.string_lossy()).unwrap_or_default();
+            match written.rsplit_once('/') {
+                Some((cipher, padding)) if padding.trim().eq_ignore_ascii_case("PKCS7Padding") => {
+                    let known = t.new_string(&format!("{cipher}/PKCS5Padding"))?;
+                    t.call(original, &[known.into()])
+                }
+                _ => t.call(original, arguments),
+            }
+        })
+    })
+}
+
+fn why_unusable(file: &str, abis: &[String]) -> String {
+    let obstacle = if abis.iter().all(|abi| abi.starts_with("arm")) {
+        "only for ARM, and grimsey runs x86-64 code"
+    } else {
+        "only for Android, whose C library is not here"
+    };
+    let remedy = "build it for x86-64 Linux, and name its folder in -Djava.library.path";
+    format!("the app has {file} for {}: {obstacle}; {remedy}", abis.join(", "))
+}
+
+pub fn add_to_message(t: &mut Thread, error: Handle, note: &str) -> Result<()> {
+    let message = THROWABLE_MESSAGE.of(error.obj(t)).map(|message| message.string_lossy()).unwrap_or_default();
+    let message = t.new_string(&format!("{message} ({note})"))?;
+    THROWABLE_MESSAGE.set(t, error, message);
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! The class files and resources inside app bundles, sets of split APKs and AARs, which the JDK cannot open itself.
+
+use grimsey_runtime::{KnownMethod, Result, Thread};
+
+use crate::host;
+use crate::library::jdk;
+
+static ADD_URL: KnownMethod = KnownMethod::new("jdk/internal/loader/URLClassPath", "addURL", "(Ljava/net/URL;)V");
+
+/// Adds each part to the end of the application loader's path.
+pub fn add_parts(t: &mut Thread) -> Result<()> {
+    for element in jdk().launch.class_path.elements() {
+        for part in &element.parts {
+            let loader = host::application_loader(t)?;
+            let class = loader.resolve(t, b"grimsey/archives/Part")?;
+            let url_of = class.methods().iter().find(|method| method.name == b"urlOf").expect("the class is ours");
+            let (file, part) = (t.new_string(&element.path.to_string_lossy())?, t.new_string(part)?);
+            let url = t.invoke(url_of, &[file.into(), part.into()])?;
+            let path = crate::class_finder::LOADER_PATH.get(t, loader.handle());
+            ADD_URL.call(t, &[path.into(), url])?;
+        }
+    }
+    Ok(())
+}

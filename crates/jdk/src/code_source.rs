@@ -1,0 +1,59 @@
+//! A file of the class path as the JDK's objects name it.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use grimsey_runtime::{Handle, KnownMethod, Result, Thread, vm};
+
+static TO_URL: KnownMethod =
+    KnownMethod::new("jdk/internal/loader/URLClassPath", "toFileURL", "(Ljava/lang/String;)Ljava/net/URL;");
+static NEW_CODE_SOURCE: KnownMethod =
+    KnownMethod::new("java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V");
+static DOMAIN_OF: KnownMethod = KnownMethod::new(
+    "java/security/SecureClassLoader",
+    "getProtectionDomain",
+    "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;",
+);
+
+pub struct CodeSource {
+    pub path: String,
+    url: Lasting,
+    domain: Lasting,
+}
+
+impl CodeSource {
+    pub fn new(path: &Path) -> CodeSource {
+        CodeSource { path: path.to_string_lossy().into_owned(), url: Lasting::default(), domain: Lasting::default() }
+    }
+
+    pub fn url(&self, t: &mut Thread) -> Result<Handle> {
+        self.url.get_or_make(t, |t| {
+            let path = t.new_string(&self.path)?;
+            Ok(TO_URL.call(t, &[path.into()])?.handle())
+        })
+    }
+
+    /// The `ProtectionDomain` of its unsigned classes in the application loader.
+    pub fn domain(&self, t: &mut Thread, loader: Handle) -> Result<Handle> {
+        self.domain.get_or_make(t, |t| {
+            let url = self.url(t)?;
+            let source = NEW_CODE_SOURCE.construct(t, &[url.into(), Handle::NULL.into()])?;
+            Ok(DOMAIN_OF.call(t, &[loader.into(), source.into()])?.handle())
+        })
+    }
+}
+
+/// An object that is made when it is first wanted, and lives as long as the VM.
+#[derive(Default)]
+pub struct Lasting(OnceLock<Handle>);
+
+impl Lasting {
+    /// Making the object runs Java, so it cannot happen inside the cell's lock.
+    pub fn get_or_make(&self, t: &mut Thread, make: impl FnOnce(&mut Thread) -> Result<Handle>) -> Result<Handle> {
+        if let Some(&known) = self.0.get() {
+            return Ok(known);
+        }
+        let made = make(t)?;
+        Ok(*self.0.get_or_init(|| vm().collector.globals.add(t, made)))
+    }
+}

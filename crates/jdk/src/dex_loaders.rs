@@ -1,0 +1,74 @@
+//! The native methods behind the class loaders of `dalvik.system`, which are support classes.
+
+use std::borrow::Cow;
+use std::error::Error;
+
+use grimsey_bytecode::dex::DexClasses;
+use grimsey_dex::DexFile;
+use grimsey_dex::archive::Archive;
+use grimsey_runtime::{Definition, Handle, Implementation, Loader, Method, Result, Thread};
+use parking_lot::Mutex;
+
+use crate::{dex_path, loading};
+
+struct Source {
+    name: String,
+    files: Vec<DexClasses<'static>>,
+}
+
+/// A loader's. Java code names one by its index.
+#[derive(Default)]
+struct Sources(Mutex<Vec<&'static Source>>);
+
+pub fn implement(method: &Method) -> Option<Implementation> {
+    Some(match (method.class.name, method.name, method.descriptor) {
+        _ if !method.is_native() || !method.is_static() => return None,
+        (b"dalvik/system/DexSource", b"open", b"(Ljava/lang/ClassLoader;Ljava/lang/String;[B)I") => {
+            native!(|t, loader: Handle, name: Handle, bytes: Handle| open(t, loader, name, bytes)?)
+        }
+        (b"dalvik/system/DexSource", b"define", b"(ILjava/lang/ClassLoader;Ljava/lang/String;)Ljava/lang/Class;") => {
+            native!(|t, number: i32, loader: Handle, name: Handle| define(t, number, loader, name)?)
+        }
+        _ => return None,
+    })
+}
+
+fn open(t: &mut Thread, loader: Handle, name: Handle, bytes: Handle) -> Result<i32> {
+    let loader = loader.non_null(t).map(|loader| Loader::of(t, loader))?;
+    let name = name.non_null(t)?.obj(t).string_lossy();
+    let bytes = bytes.non_null(t)?.obj(t).elements::<u8>().to_vec();
+    let files = read(loader, &name, bytes).map_err(|error| t.throw("java/io/IOException", error.to_string()))?;
+    let mut sources = loader.annex::<Sources>().0.lock();
+    sources.push(loader.keep(Source { name, files }));
+    Ok(sources.len() as i32 - 1)
+}
+
+fn read(loader: &Loader, name: &str, bytes: Vec<u8>) -> std::result::Result<Vec<DexClasses<'static>>, Box<dyn Error>> {
+    let mut images = Vec::new();
+    if Archive::has_magic(&bytes) {
+        let archive = Archive::parse(name, &bytes)?;
+        for entry in archive.dex_entries()? {
+            images.push((archive.location(&entry), archive.read(&entry).map(Cow::into_owned)?));
+        }
+    } else {
+        images.push((name.to_owned(), bytes));
+    }
+    let mut files = Vec::new();
+    for (location, image) in images {
+        for file in DexFile::parse_all(&location, loader.keep_all(image))? {
+            files.push(DexClasses::new(file)?);
+        }
+    }
+    Ok(files)
+}
+
+fn define(t: &mut Thread, number: i32, loader: Handle, name: Handle) -> Result<Handle> {
+    let (loader, name) = (loader.non_null(t)?, name.non_null(t)?.obj(t).string_mutf8());
+    let loader = Loader::of(t, loader);
+    let source = loader.annex::<Sources>().0.lock().get(number as usize).copied().filter(|_| !name.contains(&b'/'));
+    let name = loading::with_slashes(name);
+    let found = source.and_then(|source| source.files.iter().find_map(|file| Some((source, file, file.find(&name)?))));
+    let Some((source, file, index)) = found else { return Ok(Handle::NULL) };
+    let how = Definition::new(loader, &source.name);
+    dex_path::define(t, &name, file, index, how)
+}

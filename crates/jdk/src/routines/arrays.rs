@@ -1,0 +1,198 @@
+//! Copying, filling, comparing and hashing arrays.
+
+use std::cell::Cell;
+
+use grimsey_heap::cards;
+use grimsey_runtime::jit::Routine;
+use grimsey_runtime::jit::Writes::{Anything, Nothing, PrimitiveArrays};
+use grimsey_runtime::layout::class::ELEMENT_SHIFT;
+use grimsey_runtime::{Primitive, Thread};
+
+use super::binding::{Object, routine};
+use super::blocks;
+use super::objects::{is_instance, is_subclass};
+use super::view::{Array, span, whole_words};
+
+const ARRAYS: &str = "java/util/Arrays";
+
+pub fn routines() -> Vec<Routine> {
+    let mut all = vec![
+        routine("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", Anything, copy),
+        routine(
+            ARRAYS,
+            "copyOf",
+            "([Ljava/lang/Object;ILjava/lang/Class;)[Ljava/lang/Object;",
+            Anything,
+            |t: Thread, source: Object, length: i32, class: Object| copy_of_range(t, source, 0, length, class),
+        ),
+        routine(
+            ARRAYS,
+            "copyOfRange",
+            "([Ljava/lang/Object;IILjava/lang/Class;)[Ljava/lang/Object;",
+            Anything,
+            copy_of_range,
+        ),
+        routine(ARRAYS, "fill", "([Ljava/lang/Object;IILjava/lang/Object;)V", Anything, fill_references),
+        routine(
+            ARRAYS,
+            "fill",
+            "([Ljava/lang/Object;Ljava/lang/Object;)V",
+            Anything,
+            |array: Object, value: Option<Object>| fill_references(array, 0, array.length() as i32, value),
+        ),
+        routine(ARRAYS, "hashCode", "([B)I", Nothing, hash::<i8>),
+        routine(ARRAYS, "hashCode", "([C)I", Nothing, hash::<u16>),
+        routine(ARRAYS, "hashCode", "([S)I", Nothing, hash::<i16>),
+        routine(ARRAYS, "hashCode", "([I)I", Nothing, hash::<i32>),
+        routine(
+            "jdk/internal/util/ArraysSupport",
+            "vectorizedMismatch",
+            "(Ljava/lang/Object;JLjava/lang/Object;JII)I",
+            Nothing,
+            vectorized_mismatch,
+        ),
+    ];
+    let whole = ["([ZZ)V", "([BB)V", "([CC)V", "([SS)V", "([II)V", "([JJ)V", "([FF)V", "([DD)V"];
+    let fill_whole = |array: Object, bits: u64| fill(array, 0, array.length() as i32, bits);
+    all.extend(whole.map(|descriptor| routine(ARRAYS, "fill", descriptor, PrimitiveArrays, fill_whole)));
+    let ranged = ["([ZIIZ)V", "([BIIB)V", "([CIIC)V", "([SIIS)V", "([IIII)V", "([JIIJ)V", "([FIIF)V", "([DIID)V"];
+    all.extend(ranged.map(|descriptor| routine(ARRAYS, "fill", descriptor, PrimitiveArrays, fill)));
+    // Not floating-point ones, whose NaNs are all equal.
+    let compared = ["([Z[Z)Z", "([B[B)Z", "([C[C)Z", "([S[S)Z", "([I[I)Z", "([J[J)Z"];
+    all.extend(compared.map(|descriptor| routine(ARRAYS, "equals", descriptor, Nothing, equals)));
+    all
+}
+
+#[inline(always)]
+fn copy(source: Object, from: i32, target: Object, to: i32, count: i32) -> Option<()> {
+    let class = target.class_object();
+    if source.class_object() != class {
+        return copy_between_classes(source, from, target, to, count);
+    }
+    if !target.is_array() || span(from, count).end > source.length() || span(to, count).end > target.length() {
+        return None;
+    }
+    let shift = class.get::<u8>(ELEMENT_SHIFT);
+    let (start, size) = (target.data().wrapping_add((to as usize) << shift), (count as usize) << shift);
+    // No safepoint comes between the marks and the stores, so their order does not matter.
+    if class.reference_element_class().is_some() {
+        mark_cards(start as usize, size);
+    }
+    // SAFETY: both ranges were just checked.
+    unsafe { blocks::copy(source.data().add((from as usize) << shift), start, size) };
+    Some(())
+}
+
+#[inline(never)]
+fn copy_between_classes(source: Object, from: i32, target: Object, to: i32, count: i32) -> Option<()> {
+    let wanted = target.class_object().reference_element_class()?;
+    if span(to, count).end > target.length() || !can_store_all(source, from, count, wanted) {
+        return None;
+    }
+    let (start, size) = (target.data().wrapping_add(4 * to as usize), 4 * count as usize);
+    mark_cards(start as usize, size);
+    // SAFETY: both ranges were just checked.
+    unsafe { blocks::copy(source.data().add(4 * from as usize), start, size) };
+    Some(())
+}
+
+/// Whether `source` is an array of references that has this range, with only nulls and instances of `wanted` in it.
+#[inline(always)]
+fn can_store_all(source: Object, from: i32, count: i32, wanted: Object) -> bool {
+    let Some(declared) = source.class_object().reference_element_class() else { return false };
+    let mut range = span(from, count);
+    range.end <= source.length()
+        && (is_subclass(declared, wanted)
+            || range.all(|index| source.element(index).is_none_or(|element| is_instance(element, wanted))))
+}
+
+#[inline(always)]
+fn mark_cards(start: usize, size: usize) {
+    match size {
+        0 => {}
+        _ if size <= 1 << cards::SHIFT => [start, start + size - 1].into_iter().for_each(cards::mark),
+        _ => cards::mark_range(start..start + size),
+    }
+}
+
+#[inline(always)]
+fn copy_of_range(t: Thread, source: Object, from: i32, to: i32, class: Object) -> Option<Object> {
+    let wanted = class.reference_element_class()?;
+    if from < 0 || to < from || from as usize > source.length() {
+        return None;
+    }
+    let count = to.min(source.length() as i32) - from;
+    if source.class_object() != class && !can_store_all(source, from, count, wanted) {
+        return None;
+    }
+    let copy = t.new_array_in_buffer(class, (to - from) as u32)?;
+    // SAFETY: both arrays have `count` references there. The copy is young, so it needs no marks.
+    unsafe { blocks::copy(source.data().add(4 * from as usize), copy.data(), 4 * count as usize) };
+    Some(copy)
+}
+
+#[inline(always)]
+fn fill(array: Object, from: i32, to: i32, bits: u64) -> Option<()> {
+    if from < 0 || to < from || to as usize > array.length() {
+        return None;
+    }
+    let shift = array.element_shift();
+    let pattern = match shift {
+        0 => u64::from(bits as u8) * 0x0101_0101_0101_0101,
+        1 => u64::from(bits as u16) * 0x0001_0001_0001_0001,
+        2 => u64::from(bits as u32) * 0x0000_0001_0000_0001,
+        _ => bits,
+    };
+    let (start, size) = (array.data().wrapping_add((from as usize) << shift), ((to - from) as usize) << shift);
+    // SAFETY: the range was just checked.
+    blocks::fill(unsafe { std::slice::from_raw_parts(start.cast::<Cell<u8>>(), size) }, pattern);
+    Some(())
+}
+
+fn fill_references(array: Object, from: i32, to: i32, value: Option<Object>) -> Option<()> {
+    let Some(value) = value else { return fill(array, from, to, 0) };
+    array.class_object().reference_element_class().filter(|&wanted| is_instance(value, wanted))?;
+    fill(array, from, to, value.to_ref().0.into())?;
+    mark_cards(array.data() as usize + 4 * from as usize, 4 * (to - from) as usize);
+    Some(())
+}
+
+/// The first of `size` bytes at which two arrays, which have that many, differ.
+#[inline(always)]
+pub fn first_difference(left: Object, right: Object, size: usize) -> Option<usize> {
+    blocks::mismatch(whole_words(left, size), whole_words(right, size)).filter(|&index| index < size)
+}
+
+#[inline(always)]
+fn equals(left: Option<Object>, right: Option<Object>) -> bool {
+    let (Some(a), Some(b)) = (left, right) else { return left == right };
+    a == b || (a.length() == b.length() && first_difference(a, b, a.length() << a.element_shift()).is_none())
+}
+
+#[inline(always)]
+fn hash<T: Primitive + Into<i32>>(array: Array<T>) -> i32 {
+    blocks::hash(1, array.all())
+}
+
+/// The complement of a negative result is the number of elements left for the caller to compare, which here is none.
+fn vectorized_mismatch(
+    left: Option<Object>,
+    left_offset: u64,
+    right: Option<Object>,
+    right_offset: u64,
+    length: i32,
+    shift: u32,
+) -> Option<i32> {
+    let size = usize::try_from(length).ok().filter(|_| shift <= 3)? << shift;
+    let [left, right] = [address(left, left_offset, size)?, address(right, right_offset, size)?];
+    // SAFETY: ranges in objects were just checked, and the JDK vouches for others.
+    let [left, right] = [left, right].map(|start| unsafe { std::slice::from_raw_parts(start.cast_const(), size) });
+    Some(blocks::mismatch(left, right).map_or(!0, |index| (index >> shift) as i32))
+}
+
+/// Where `size` bytes start that `Unsafe` names by an object, or null, and an offset.
+#[inline(always)]
+pub fn address(base: Option<Object>, offset: u64, size: usize) -> Option<*mut u8> {
+    let Some(base) = base else { return (offset != 0).then_some(offset as *mut u8) };
+    ((offset as usize).checked_add(size)? <= base.size()).then(|| (base.address() + offset as usize) as *mut u8)
+}

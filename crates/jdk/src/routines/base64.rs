@@ -1,0 +1,59 @@
+//! The whole groups of Base64. The bytecode deals with padding, line ends and errors.
+
+use grimsey_runtime::jit::Routine;
+use grimsey_runtime::jit::Writes::PrimitiveArrays;
+
+use super::binding::{This, routine};
+use super::view::{Bytes, store};
+
+/// The basic alphabet, and the one for URLs.
+static ALPHABETS: [&[u8; 64]; 2] = [
+    b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
+    b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_",
+];
+static VALUES: [[i8; 256]; 2] = [values(ALPHABETS[0]), values(ALPHABETS[1])];
+
+/// Negative for what is not in the alphabet.
+const fn values(alphabet: &[u8; 64]) -> [i8; 256] {
+    let (mut values, mut value) = ([-1; 256], 0);
+    while value < 64 {
+        values[alphabet[value] as usize] = value as i8;
+        value += 1;
+    }
+    values
+}
+
+pub fn routines() -> Vec<Routine> {
+    vec![
+        routine("java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", PrimitiveArrays, encode),
+        routine("java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", PrimitiveArrays, decode),
+    ]
+}
+
+fn encode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<()> {
+    let (groups, []) = source.between(from, end).filter(|_| source.0 != target.0)?.as_chunks() else { return None };
+    let cells = target.cells(to, (groups.len() as i32).checked_mul(4)?)?;
+    let alphabet = ALPHABETS[usize::from(is_url)];
+    for (&[a, b, c], cells) in groups.iter().zip(cells.chunks_exact(4)) {
+        let bits = u32::from_be_bytes([0, a, b, c]) as usize;
+        store(cells, [18, 12, 6, 0].map(|shift| alphabet[(bits >> shift) & 63]));
+    }
+    Some(())
+}
+
+/// Stops at the first group that has anything but digits, and returns the number of bytes written.
+fn decode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<i32> {
+    let groups = source.between(from, end).filter(|_| source.0 != target.0)?.as_chunks::<4>().0;
+    let (values, mut written) = (&VALUES[usize::from(is_url)], 0);
+    // Where the target ends first, the bytecode carries on from there.
+    for (group, cells) in groups.iter().zip(target.all_cells().get(to as usize..)?.chunks_exact(3)) {
+        let [a, b, c, d] = group.map(|digit| i32::from(values[usize::from(digit)]));
+        let bits = (a << 18) | (b << 12) | (c << 6) | d;
+        if bits < 0 {
+            break;
+        }
+        store(cells, [16, 8, 0].map(|shift| (bits >> shift) as u8));
+        written += 3;
+    }
+    Some(written)
+}

@@ -1,0 +1,171 @@
+//! AES, its chaining and counter modes, and the hash of GCM.
+
+use std::cell::Cell;
+
+use grimsey_runtime::jit::Routine;
+use grimsey_runtime::jit::Writes::{Anything, PrimitiveArrays};
+use grimsey_runtime::{Handle, KnownField};
+
+use super::binding::{Object, This, routine};
+use super::view::{Array, Bytes, Ints, load, store};
+use super::x86_64::{Crypto, RoundKey};
+
+const AES: &str = "com/sun/crypto/provider/AESCrypt";
+const CBC: &str = "com/sun/crypto/provider/CipherBlockChaining";
+const CTR: &str = "com/sun/crypto/provider/CounterMode";
+const BLOCK: usize = 16;
+
+static KEYS: KnownField<Handle> = KnownField::new(AES, "K");
+static CIPHER: KnownField<Handle> = KnownField::new("com/sun/crypto/provider/FeedbackCipher", "embeddedCipher");
+static CHAIN: KnownField<Handle> = KnownField::new(CBC, "r");
+static COUNTER: KnownField<Handle> = KnownField::new(CTR, "counter");
+static KEY_STREAM: KnownField<Handle> = KnownField::new(CTR, "encryptedCounter");
+static USED: KnownField<u32> = KnownField::new(CTR, "used");
+
+pub fn routines() -> Vec<Routine> {
+    vec![
+        routine(AES, "implEncryptBlock", "([BI[BI)V", PrimitiveArrays, one_block::<true>),
+        routine(AES, "implDecryptBlock", "([BI[BI)V", PrimitiveArrays, one_block::<false>),
+        routine(CBC, "implEncrypt", "([BII[BI)I", PrimitiveArrays, chain::<true>),
+        routine(CBC, "implDecrypt", "([BII[BI)I", PrimitiveArrays, chain::<false>),
+        routine(CTR, "implCrypt", "([BII[BI)I", Anything, count),
+        routine("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", PrimitiveArrays, ghash),
+    ]
+}
+
+#[inline(always)]
+fn keys(aes: Object) -> Option<&'static [RoundKey]> {
+    Some(Ints::in_field(&KEYS, aes)?.all().as_chunks().0).filter(|keys| matches!(keys.len(), 11 | 13 | 15))
+}
+
+/// The keys of the cipher inside a mode, if that is AES.
+#[inline(always)]
+fn embedded_keys(mode: Object) -> Option<&'static [RoundKey]> {
+    keys(CIPHER.of(mode).filter(|cipher| cipher.class().name == AES.as_bytes() && cipher.class().loader.is_boot())?)
+}
+
+#[inline(always)]
+fn block_in(field: &KnownField<Handle>, mode: Object) -> Option<&'static [Cell<u8>]> {
+    Bytes::in_field(field, mode)?.cells(0, BLOCK as i32)
+}
+
+#[inline(always)]
+fn xor(left: [u8; BLOCK], right: [u8; BLOCK]) -> [u8; BLOCK] {
+    std::array::from_fn(|index| left[index] ^ right[index])
+}
+
+fn one_block<const ENCRYPTS: bool>(
+    cpu: Crypto,
+    aes: This,
+    source: Bytes,
+    from: i32,
+    target: Bytes,
+    to: i32,
+) -> Option<()> {
+    let (keys, source, target) = (keys(aes.0)?, source.cells(from, BLOCK as i32)?, target.cells(to, BLOCK as i32)?);
+    cpu.enable(
+        #[inline(always)]
+        || store(target, if ENCRYPTS { cpu.encrypt(keys, load(source)) } else { cpu.decrypt(keys, load(source)) }),
+    );
+    Some(())
+}
+
+fn chain<const ENCRYPTS: bool>(
+    cpu: Crypto,
+    This(mode): This,
+    source: Bytes,
+    from: i32,
+    length: i32,
+    target: Bytes,
+    to: i32,
+) -> Option<i32> {
+    // The bytecode reads each encrypted block again after it has written the plain one.
+    if length % BLOCK as i32 != 0 || (!ENCRYPTS && source.0 == target.0 && from.abs_diff(to) < BLOCK as u32) {
+        return None;
+    }
+    let (keys, link) = (embedded_keys(mode)?, block_in(&CHAIN, mode)?);
+    let blocks = source.cells(from, length)?.chunks_exact(BLOCK).zip(target.cells(to, length)?.chunks_exact(BLOCK));
+    cpu.enable(
+        #[inline(always)]
+        || {
+            let mut previous = load(link);
+            for (source, target) in blocks {
+                let block = load(source);
+                if ENCRYPTS {
+                    previous = cpu.encrypt(keys, xor(block, previous));
+                    store(target, previous);
+                } else {
+                    store(target, xor(cpu.decrypt(keys, block), previous));
+                    previous = block;
+                }
+            }
+            store(link, previous);
+        },
+    );
+    Some(length)
+}
+
+fn count(cpu: Crypto, This(mode): This, source: Bytes, from: i32, length: i32, target: Bytes, to: i32) -> Option<i32> {
+    // The bytecode goes byte by byte, so it would read what it has just written.
+    if source.0 == target.0 && to > from && to.abs_diff(from) < BLOCK as u32 {
+        return None;
+    }
+    let (keys, counter, stream) = (embedded_keys(mode)?, block_in(&COUNTER, mode)?, block_in(&KEY_STREAM, mode)?);
+    let (source, target) = (source.cells(from, length)?, target.cells(to, length)?);
+    let mut used = USED.of(mode) as usize;
+    let left_over = stream.get(used..)?;
+    let apply = |at: usize, stream: &[Cell<u8>]| {
+        let bytes = source[at..].iter().zip(&target[at..]).zip(stream);
+        bytes.for_each(|((source, target), key)| target.set(source.get() ^ key.get()));
+        stream.len().min(source.len() - at)
+    };
+    let done = apply(0, left_over);
+    used += done;
+    cpu.enable(
+        #[inline(always)]
+        || {
+            let mut number = u128::from_be_bytes(load(counter));
+            for at in (done..source.len()).step_by(BLOCK) {
+                let key = cpu.encrypt(keys, number.to_be_bytes());
+                number = number.wrapping_add(1);
+                if at + BLOCK < source.len() {
+                    store(&target[at..], xor(load(&source[at..]), key));
+                } else {
+                    store(stream, key);
+                    used = apply(at, stream);
+                }
+            }
+            store(counter, number.to_be_bytes());
+        },
+    );
+    mode.set(USED.offset(), used as u32);
+    Some(length)
+}
+
+fn ghash(cpu: Crypto, data: Bytes, from: i32, blocks: i32, state: Array<u64>, key: Array<u64>) -> Option<()> {
+    let (data, state) = (data.range(from, blocks.checked_mul(BLOCK as i32)?)?, state.cells(0, 2)?);
+    let join = |[high, low]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
+    let (mut hash, key) = (join(load(state)), join(load(key.cells(0, 2)?)));
+    cpu.enable(
+        #[inline(always)]
+        || {
+            for &block in data.as_chunks().0 {
+                hash = field_product(cpu, hash ^ u128::from_be_bytes(block), key);
+            }
+        },
+    );
+    store(state, [(hash >> 64) as u64, hash as u64]);
+    Some(())
+}
+
+/// Multiplies modulo x^128 + x^7 + x^2 + x + 1, where the highest bit is the constant term.
+#[inline(always)]
+fn field_product(cpu: Crypto, left: u128, right: u128) -> u128 {
+    let ([a1, a0], [b1, b0]) = ([(left >> 64) as u64, left as u64], [(right >> 64) as u64, right as u64]);
+    let middle = cpu.carryless_product(a1, b0) ^ cpu.carryless_product(a0, b1);
+    let (high, low) = (cpu.carryless_product(a1, b1) ^ (middle >> 64), cpu.carryless_product(a0, b0) ^ (middle << 64));
+    // The product has 255 bits, and its constant term belongs at the top.
+    let (high, low) = ((high << 1) | (low >> 127), low << 1);
+    let excess = low ^ (low << 127) ^ (low << 126) ^ (low << 121);
+    high ^ excess ^ (excess >> 1) ^ (excess >> 2) ^ (excess >> 7)
+}

@@ -1,0 +1,44 @@
+//! Clocks, raw memory and `Math`, with the same results as the Rust methods that the interpreter calls.
+
+use grimsey_runtime::jit::Routine;
+use grimsey_runtime::jit::Writes::{Anything, Nothing};
+
+use super::arrays::address;
+use super::binding::{Object, This, routine};
+use super::blocks;
+use crate::natives::math::pow;
+use crate::natives::system::{monotonic_nanos, wall_millis};
+
+const MATH: &str = "java/lang/Math";
+const UNSAFE: &str = "jdk/internal/misc/Unsafe";
+
+pub fn routines() -> Vec<Routine> {
+    vec![
+        routine("java/lang/System", "nanoTime", "()J", Anything, || monotonic_nanos()),
+        routine("java/lang/System", "currentTimeMillis", "()J", Anything, || wall_millis()),
+        routine(UNSAFE, "copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V", Anything, copy_memory),
+        routine(UNSAFE, "setMemory0", "(Ljava/lang/Object;JJB)V", Anything, set_memory),
+        routine(MATH, "sin", "(D)D", Nothing, f64::sin),
+        routine(MATH, "cos", "(D)D", Nothing, f64::cos),
+        routine(MATH, "tan", "(D)D", Nothing, f64::tan),
+        routine(MATH, "log", "(D)D", Nothing, f64::ln),
+        routine(MATH, "log10", "(D)D", Nothing, f64::log10),
+        routine(MATH, "exp", "(D)D", Nothing, f64::exp),
+        routine(MATH, "pow", "(DD)D", Nothing, pow),
+        routine(MATH, "fma", "(DDD)D", Nothing, f64::mul_add),
+        routine(MATH, "fma", "(FFF)F", Nothing, f32::mul_add),
+    ]
+}
+
+fn copy_memory(_: This, source: Option<Object>, from: u64, target: Option<Object>, to: u64, size: u64) -> Option<()> {
+    let size = size as usize;
+    // SAFETY: ranges in objects are checked, and the caller vouches for others.
+    unsafe { blocks::copy(address(source, from, size)?, address(target, to, size)?, size) };
+    Some(())
+}
+
+fn set_memory(_: This, base: Option<Object>, offset: u64, size: u64, value: i32) -> Option<()> {
+    // SAFETY: as above.
+    unsafe { address(base, offset, size as usize)?.write_bytes(value as u8, size as usize) };
+    Some(())
+}

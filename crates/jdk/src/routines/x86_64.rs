@@ -1,0 +1,142 @@
+//! The instructions that routines use beyond portable Rust. Those that not every x86-64 has are behind proofs.
+
+use std::arch::x86_64::*;
+
+use super::binding::{Parameter, Words};
+
+/// Runs `work`, which should be inlined, compiled for AVX2 and its contemporaries if this processor has them.
+#[inline(always)]
+pub fn with_wide_vectors<R>(work: impl FnOnce() -> R) -> R {
+    #[target_feature(enable = "avx2,bmi2,fma")]
+    fn wide<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+    #[inline(never)]
+    fn choose<R>(work: impl FnOnce() -> R) -> R {
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("fma") {
+            // SAFETY: just checked.
+            unsafe { wide(work) }
+        } else {
+            work()
+        }
+    }
+    choose(work)
+}
+
+#[inline(always)]
+fn vector(bytes: [u8; 16]) -> __m128i {
+    // SAFETY: both are 16 plain bytes.
+    unsafe { std::mem::transmute(bytes) }
+}
+
+#[inline(always)]
+fn bytes(vector: __m128i) -> [u8; 16] {
+    // SAFETY: as above.
+    unsafe { std::mem::transmute(vector) }
+}
+
+/// A bit for each place at which the two differ.
+#[inline(always)]
+pub fn differing_bytes(left: [u8; 16], right: [u8; 16]) -> u16 {
+    // SAFETY: every x86-64 has SSE2.
+    !(unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(vector(left), vector(right))) } as u16)
+}
+
+#[inline(always)]
+pub fn widen(bytes: [u8; 8]) -> [u16; 8] {
+    // SAFETY: every x86-64 has SSE2, and both types are 16 plain bytes.
+    unsafe { std::mem::transmute(_mm_unpacklo_epi8(_mm_cvtsi64_si128(i64::from_le_bytes(bytes)), _mm_setzero_si128())) }
+}
+
+/// Takes values that fit a byte.
+#[inline(always)]
+pub fn shorten(chars: [u16; 8]) -> [u8; 8] {
+    // SAFETY: as above.
+    unsafe {
+        let chars = std::mem::transmute::<[u16; 8], __m128i>(chars);
+        _mm_cvtsi128_si64(_mm_packus_epi16(chars, chars)).to_le_bytes()
+    }
+}
+
+/// The proof that this processor has the instructions for AES, carry-less multiplication and CRC-32C.
+#[derive(Clone, Copy)]
+pub struct Crypto(());
+
+impl Parameter for Crypto {
+    fn is_supported() -> bool {
+        is_x86_feature_detected!("aes") && is_x86_feature_detected!("pclmulqdq") && is_x86_feature_detected!("sse4.2")
+    }
+
+    #[inline(always)]
+    fn take(_: &mut Words) -> Option<Crypto> {
+        Some(Crypto(()))
+    }
+}
+
+/// A round key as the JDK keeps it: four big-endian words.
+pub type RoundKey = [u32; 4];
+
+impl Crypto {
+    /// Runs `work`, which should be inlined, compiled so that the other methods are single instructions in it.
+    #[inline(always)]
+    pub fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "aes,pclmulqdq,sse4.2")]
+        fn enabled<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: `self` is the proof.
+        unsafe { enabled(work) }
+    }
+
+    #[inline(always)]
+    fn round_key(self, key: &RoundKey) -> __m128i {
+        let swap = vector([3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12]);
+        // SAFETY: `self` is the proof, and the key has 16 bytes.
+        unsafe { _mm_shuffle_epi8(_mm_loadu_si128(key.as_ptr().cast()), swap) }
+    }
+
+    /// There are at least two keys.
+    #[inline(always)]
+    pub fn encrypt(self, keys: &[RoundKey], block: [u8; 16]) -> [u8; 16] {
+        // SAFETY: `self` is the proof.
+        unsafe {
+            let mut state = _mm_xor_si128(vector(block), self.round_key(&keys[0]));
+            for key in &keys[1..keys.len() - 1] {
+                state = _mm_aesenc_si128(state, self.round_key(key));
+            }
+            bytes(_mm_aesenclast_si128(state, self.round_key(&keys[keys.len() - 1])))
+        }
+    }
+
+    /// The JDK keeps the last round's key first.
+    #[inline(always)]
+    pub fn decrypt(self, keys: &[RoundKey], block: [u8; 16]) -> [u8; 16] {
+        // SAFETY: `self` is the proof.
+        unsafe {
+            let mut state = _mm_xor_si128(vector(block), self.round_key(&keys[1]));
+            for key in &keys[2..] {
+                state = _mm_aesdec_si128(state, self.round_key(key));
+            }
+            bytes(_mm_aesdeclast_si128(state, self.round_key(&keys[0])))
+        }
+    }
+
+    #[inline(always)]
+    pub fn carryless_product(self, left: u64, right: u64) -> u128 {
+        // SAFETY: `self` is the proof.
+        u128::from_le_bytes(bytes(unsafe {
+            _mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(left as i64), _mm_cvtsi64_si128(right as i64))
+        }))
+    }
+
+    pub fn crc32c(self, crc: u32, data: &[u8]) -> u32 {
+        #[target_feature(enable = "sse4.2")]
+        fn update(crc: u32, data: &[u8]) -> u32 {
+            let (words, rest) = data.as_chunks();
+            let crc = words.iter().fold(crc.into(), |crc, &word| _mm_crc32_u64(crc, u64::from_le_bytes(word)));
+            rest.iter().fold(crc as u32, |crc, &byte| _mm_crc32_u8(crc, byte))
+        }
+        // SAFETY: `self` is the proof.
+        unsafe { update(crc, data) }
+    }
+}

@@ -1,0 +1,152 @@
+//! A picture of all threads at one moment, the deadlocks in it, and its text. No Java runs for it, since the program may
+//! hold any lock, or all the heap.
+
+use std::fmt::Write;
+
+use grimsey_runtime::jdk17::{THREAD_NAME, THREAD_STATUS};
+use grimsey_runtime::{Activation, Handle, KnownField, Status, Thread, ThreadState, gc, text};
+
+use crate::library::jdk;
+use crate::mapping::traces::Frame;
+use crate::natives::stack_trace;
+use crate::threads;
+
+const MAX_DEPTH: usize = 1024;
+const SYNCHRONIZER: &str = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+
+static PARK_BLOCKER: KnownField<Handle> = KnownField::new("java/lang/Thread", "parkBlocker");
+static OWNER: KnownField<Handle> = KnownField::new(SYNCHRONIZER, "exclusiveOwnerThread");
+
+/// One thread. Its handles keep the classes of its frames loaded.
+pub struct Picture {
+    pub thread: Handle,
+    pub status: i32,
+    pub frames: Vec<Activation>,
+    /// The monitor's object or the park blocker, and the thread that has it. Either may be null.
+    pub awaited: Handle,
+    pub owner: Handle,
+    pub monitors: Vec<Handle>,
+    pub synchronizers: Vec<Handle>,
+    pub stalls: [u64; 2],
+}
+
+/// Finding the synchronizers that are held takes a walk through the heap.
+pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Picture> {
+    t.stop_the_world(|t, all| {
+        let all: Vec<_> = all.iter().copied().filter(|state| !state.java_thread().is_null()).collect();
+        let mut pictures: Vec<Picture> = all.iter().map(|state| Picture::of(t, state, &all)).collect();
+        if with_synchronizers {
+            // SAFETY: the world is stopped.
+            for lock in unsafe { gc::instances(t, |class| class.extends_boot_class(SYNCHRONIZER)) } {
+                let owner = pictures.iter_mut().find(|picture| picture.thread.get(t) == OWNER.of(lock.obj(t)));
+                owner.into_iter().for_each(|owner| owner.synchronizers.push(lock));
+            }
+        }
+        pictures
+    })
+}
+
+impl Picture {
+    fn of(t: &Thread, state: &'static ThreadState, all: &[&'static ThreadState]) -> Picture {
+        let thread = t.handle(state.java_thread().get(t));
+        let (status, frames) = (THREAD_STATUS.get(t, thread), visible_frames(state).collect::<Vec<_>>());
+        frames.iter().for_each(|frame| _ = t.handle(frame.method.holder.object(t)));
+        let is_parked = [Status::Parked, Status::TimedParked].iter().any(|&parked| parked as i32 == status);
+        let awaited = if is_parked { PARK_BLOCKER.get(t, thread) } else { state.awaited_object(t) };
+        let owner = awaited.get(t).and_then(|object| match is_parked {
+            true => object.class().extends_boot_class(SYNCHRONIZER).then(|| OWNER.of(object))?,
+            false => all.iter().find(|other| other.owns(object))?.java_thread().get(t),
+        });
+        let (monitors, stalls) = (state.locked_objects(t), state.stalls());
+        Picture { thread, status, frames, awaited, owner: t.handle(owner), monitors, synchronizers: Vec::new(), stalls }
+    }
+
+    /// The state as `Thread.State` names it, and what the thread is doing with the object that it awaits.
+    fn state(&self) -> (&'static str, &'static str) {
+        let states = [
+            (Status::Blocked, "BLOCKED (on object monitor)", "waiting to lock"),
+            (Status::Waiting, "WAITING (on object monitor)", "waiting on"),
+            (Status::TimedWaiting, "TIMED_WAITING (on object monitor)", "waiting on"),
+            (Status::Parked, "WAITING (parking)", "parking to wait for"),
+            (Status::TimedParked, "TIMED_WAITING (parking)", "parking to wait for"),
+            (Status::Sleeping, "TIMED_WAITING (sleeping)", ""),
+        ];
+        let found = states.into_iter().find(|state| state.0 as i32 == self.status);
+        found.map_or(("RUNNABLE", "waiting to lock"), |state| (state.1, state.2))
+    }
+}
+
+/// Each cycle of threads that wait for each other, as positions in `pictures`.
+pub fn deadlocks(t: &Thread, pictures: &[Picture], through_synchronizers: bool) -> Vec<Vec<usize>> {
+    let next = |at: usize| {
+        let Picture { status, owner, .. } = pictures[at];
+        let is_parked = status == Status::Parked as i32 || status == Status::TimedParked as i32;
+        (status == Status::Blocked as i32 || (through_synchronizers && is_parked)).then_some(())?;
+        pictures.iter().position(|other| other.thread.get(t) == owner.get(t)).filter(|&other| other != at)
+    };
+    let (mut is_seen, mut cycles) = (vec![false; pictures.len()], Vec::new());
+    for start in 0..pictures.len() {
+        let chain = std::iter::successors(Some(start), |&at| next(at));
+        let mut path: Vec<usize> = chain.take_while(|&at| !std::mem::replace(&mut is_seen[at], true)).collect();
+        let closing = path.last().and_then(|&last| next(last));
+        cycles.extend(path.iter().position(|&at| Some(at) == closing).map(|first| path.split_off(first)));
+    }
+    cycles
+}
+
+/// In the layout of HotSpot's dump, which tools read.
+pub fn text(t: &mut Thread) -> String {
+    let pictures = take(t, true);
+    let name = |thread: Handle| name_of(t, thread);
+    let lock =
+        |object: Handle| format!("<{:#018x}> (a {})", object.obj(t).address(), object.obj(t).class().java_name());
+    let mut text = format!("Full thread dump grimsey ({}):\n", env!("CARGO_PKG_VERSION"));
+    for picture in &pictures {
+        let (thread, (state, verb)) = (picture.thread, picture.state());
+        let (id, daemon) = (threads::ID.get(t, thread), if threads::is_daemon(t, thread) { " daemon" } else { "" });
+        let _ = writeln!(text, "\n{} #{id}{daemon}\n   java.lang.Thread.State: {state}", name(thread));
+        text += &trace(picture.frames.iter().copied());
+        if !picture.awaited.is_null() {
+            let _ = writeln!(text, "\t- {verb} {}", lock(picture.awaited));
+        }
+        for &held in picture.monitors.iter().chain(&picture.synchronizers) {
+            let _ = writeln!(text, "\t- locked {}", lock(held));
+        }
+    }
+    for cycle in deadlocks(t, &pictures, true) {
+        text += "\nFound one Java-level deadlock:\n=============================\n";
+        for Picture { thread, awaited, owner, .. } in cycle.into_iter().map(|at| &pictures[at]) {
+            let (thread, awaited, owner) = (name(*thread), lock(*awaited), name(*owner));
+            let _ = writeln!(text, "{thread}:\n  waiting to lock {awaited},\n  which is held by {owner}");
+        }
+    }
+    text + "\n"
+}
+
+/// In quotes, and on one line.
+pub fn name_of(t: &Thread, thread: Handle) -> String {
+    format!("{:?}", THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy()).unwrap_or_default())
+}
+
+pub fn visible_frames(state: &ThreadState) -> impl Iterator<Item = Activation> {
+    state.activations().filter(|at| !at.method.is_hidden())
+}
+
+/// A line for each frame, with its original name if there is a mapping.
+pub fn trace(frames: impl Iterator<Item = Activation>) -> String {
+    let frames: Vec<Frame> = frames.take(MAX_DEPTH).map(frame).collect();
+    let retraced = jdk().launch.mapping.as_ref().map(|mapping| mapping.retrace(None, &frames));
+    retraced.unwrap_or(frames).iter().map(|frame| format!("\tat {frame}\n")).collect()
+}
+
+fn frame(at: Activation) -> Frame {
+    let method = at.method;
+    let file = method.class.source().and_then(|source| source.details().ok()?.source_file);
+    let (file, line) = stack_trace::position(at, file);
+    Frame {
+        class: method.class.java_name(),
+        method: text::display(method.name).into_owned(),
+        file: file.map(|file| text::display(file).into_owned()),
+        line,
+    }
+}

@@ -1,0 +1,45 @@
+//! Saying where code was when its time ran out. No Java runs for it, since that code may hold any lock, or all the heap.
+
+use std::sync::mpsc;
+use std::time::Duration;
+
+use grimsey_runtime::{Thread, ThreadState};
+
+use crate::thread_dump::{name_of, trace, visible_frames};
+use crate::{launch, threads};
+
+/// As the `timeout` command's.
+pub const EXIT_STATUS: u8 = 124;
+/// Native code in a critical section can put a safepoint off for ever.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Ends the process after `limit`, with the stack of each thread that was keeping it alive.
+pub fn start_watchdog(limit: Duration) -> std::io::Result<()> {
+    let watch = move || {
+        std::thread::sleep(limit);
+        let stacks = halt(|t, state| !threads::is_daemon(t, state.java_thread()));
+        eprint!("grimsey: timed out after {} s\n{stacks}", limit.as_secs_f64());
+        launch::exit(EXIT_STATUS.into())
+    };
+    std::thread::Builder::new().spawn(watch).map(drop)
+}
+
+/// Stops the chosen threads for good, and describes their stacks. The caller must not be attached and running.
+pub fn halt(is_chosen: impl Fn(&Thread, &'static ThreadState) -> bool + Send + 'static) -> String {
+    let (sender, answer) = mpsc::channel();
+    let observer = std::thread::Builder::new().spawn(move || {
+        let Ok(mut t) = Thread::attach() else { return };
+        let stacks: String = t.stop_the_world(|t, all| {
+            let chosen = all.iter().filter(|state| !state.java_thread().is_null() && is_chosen(t, state));
+            chosen.inspect(|state| state.halt()).map(|state| describe(t, state)).collect()
+        });
+        t.detach();
+        let _ = sender.send(stacks);
+    });
+    let stacks = observer.ok().and_then(|_| answer.recv_timeout(PATIENCE).ok());
+    stacks.unwrap_or_else(|| "The stack cannot be shown: native code did not stop.\n".to_owned())
+}
+
+fn describe(t: &Thread, state: &'static ThreadState) -> String {
+    format!("Thread {} was\n{}", name_of(t, state.java_thread()), trace(visible_frames(state)))
+}

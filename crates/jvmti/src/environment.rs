@@ -1,0 +1,206 @@
+//! An agent's connection to the VM: its capabilities, its callbacks, and the events that it has enabled.
+
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+use foldhash::HashMap;
+use grimsey_runtime::{Handle, ThreadState};
+use parking_lot::Mutex;
+
+use crate::border::{Out, in_vm};
+use crate::error::{Error, Status};
+use crate::events::{self, Event};
+use crate::{table, threads};
+
+/// JVMTI 17.0.0.
+pub const VERSION: i32 = 0x3011_0000;
+/// In a version number, the bits that name the interface.
+const INTERFACE: i32 = 0x7000_0000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    OnLoad = 1,
+    Primordial = 2,
+    Live = 4,
+    Start = 6,
+    Dead = 8,
+}
+
+static PHASE: AtomicU32 = AtomicU32::new(Phase::OnLoad as u32);
+static ALL: Mutex<Vec<&'static Environment>> = Mutex::new(Vec::new());
+
+impl Phase {
+    pub fn enter(self) {
+        PHASE.store(self as u32, SeqCst);
+    }
+
+    pub fn is_now(self) -> bool {
+        PHASE.load(SeqCst) == self as u32
+    }
+}
+
+/// The bit of each in `jvmtiCapabilities`.
+#[derive(Clone, Copy)]
+pub enum Capability {
+    SyntheticAttribute = 4,
+    SourceFileName = 11,
+    LineNumbers = 12,
+    OriginalMethodOrder = 15,
+    CurrentThreadCpuTime = 22,
+    ThreadCpuTime = 23,
+    CompiledMethodEvents = 27,
+    CollectionEvents = 31,
+}
+
+/// With the alignment that C gives it.
+type Capabilities = [u32; 4];
+
+const POTENTIAL: u32 = {
+    use Capability::*;
+    let queries = 1 << SyntheticAttribute as u32 | 1 << SourceFileName as u32 | 1 << LineNumbers as u32;
+    let times = 1 << CurrentThreadCpuTime as u32 | 1 << ThreadCpuTime as u32;
+    queries | times | 1 << OriginalMethodOrder as u32 | 1 << CompiledMethodEvents as u32 | 1 << CollectionEvents as u32
+};
+
+#[repr(C)]
+pub struct Environment {
+    functions: &'static [usize; table::LENGTH],
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    is_disposed: bool,
+    capabilities: u32,
+    callbacks: Vec<usize>,
+    /// Each event with the address of a thread's state, or zero for all threads.
+    enabled: Vec<(u32, usize)>,
+    /// By the same addresses. Zero is the environment's own.
+    storage: HashMap<usize, usize>,
+}
+
+fn key(thread: Option<&ThreadState>) -> usize {
+    thread.map_or(0, |state| std::ptr::from_ref(state).addr())
+}
+
+/// For `GetEnv`.
+pub fn create(version: i32) -> Option<usize> {
+    let is_known = version & INTERFACE == VERSION & INTERFACE && (version >> 16 & 0xfff) <= (VERSION >> 16 & 0xfff);
+    is_known.then(|| {
+        let environment = Box::leak(Box::new(Environment { functions: &table::FUNCTIONS, state: Mutex::default() }));
+        ALL.lock().push(environment);
+        std::ptr::from_ref(environment).addr()
+    })
+}
+
+/// The environments that want an event, each with its callback.
+pub fn listeners(event: Event, thread: Option<&ThreadState>) -> Vec<(&'static Environment, usize)> {
+    ALL.lock().iter().filter_map(|&each| Some((each, each.callback(event, thread)?))).collect()
+}
+
+pub fn forget_thread(thread: &ThreadState) {
+    for mut state in ALL.lock().iter().map(|each| each.state.lock()) {
+        state.enabled.retain(|entry| entry.1 != key(Some(thread)));
+        state.storage.remove(&key(Some(thread)));
+    }
+}
+
+impl Environment {
+    /// No phases stand for any.
+    pub fn check(&self, phases: &[Phase]) -> Status {
+        if self.state.lock().is_disposed {
+            return Err(Error::INVALID_ENVIRONMENT);
+        }
+        if phases.is_empty() || phases.iter().any(|phase| phase.is_now()) { Ok(()) } else { Err(Error::WRONG_PHASE) }
+    }
+
+    pub fn require(&self, capability: Capability) -> Status {
+        (self.state.lock().capabilities >> capability as u32 & 1 != 0)
+            .then_some(())
+            .ok_or(Error::MUST_POSSESS_CAPABILITY)
+    }
+
+    pub fn callback(&self, event: Event, thread: Option<&ThreadState>) -> Option<usize> {
+        let state = self.state.lock();
+        let is_enabled = [0, key(thread)].iter().any(|&key| state.enabled.contains(&(event as u32, key)));
+        let callback = state.callbacks.get((event as u32 - events::FIRST) as usize);
+        callback.copied().filter(|&callback| is_enabled && callback != 0)
+    }
+}
+
+const SETTING_UP: &[Phase] = &[Phase::OnLoad, Phase::Live];
+
+pub extern "C" fn get_phase(env: &Environment, phase: Out<u32>) -> Status {
+    env.check(&[]).and_then(|()| phase.set(PHASE.load(SeqCst)))
+}
+
+pub extern "C" fn dispose(env: &Environment) -> Status {
+    env.check(&[]).map(|()| *env.state.lock() = State { is_disposed: true, ..State::default() })
+}
+
+pub extern "C" fn get_potential_capabilities(env: &Environment, all: Out<Capabilities>) -> Status {
+    env.check(SETTING_UP).and_then(|()| all.set([POTENTIAL, 0, 0, 0]))
+}
+
+pub extern "C" fn get_capabilities(env: &Environment, own: Out<Capabilities>) -> Status {
+    env.check(&[]).and_then(|()| own.set([env.state.lock().capabilities, 0, 0, 0]))
+}
+
+pub extern "C" fn add_capabilities(env: &Environment, wanted: Option<&Capabilities>) -> Status {
+    env.check(SETTING_UP)?;
+    let &[first, second, ..] = wanted.ok_or(Error::NULL_POINTER)?;
+    // The other bits of the second word, and the later words, have no meaning yet.
+    let is_possible = first & !POTENTIAL == 0 && second & 0xfff == 0;
+    is_possible.then(|| env.state.lock().capabilities |= first).ok_or(Error::NOT_AVAILABLE)
+}
+
+pub extern "C" fn relinquish_capabilities(env: &Environment, unwanted: Option<&Capabilities>) -> Status {
+    env.check(SETTING_UP)?;
+    env.state.lock().capabilities &= !unwanted.ok_or(Error::NULL_POINTER)?[0];
+    Ok(())
+}
+
+pub extern "C" fn set_event_callbacks(env: &Environment, callbacks: *const usize, size: i32) -> Status {
+    env.check(SETTING_UP)?;
+    let count = usize::try_from(size).map_err(|_| Error::ILLEGAL_ARGUMENT)? / size_of::<usize>();
+    // SAFETY: C says how many bytes of pointers there are.
+    let callbacks = if callbacks.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(callbacks, count) } };
+    env.state.lock().callbacks = callbacks.to_vec();
+    Ok(())
+}
+
+pub extern "C" fn set_event_notification_mode(env: &Environment, mode: u32, event: u32, thread: Handle) -> Status {
+    env.check(SETTING_UP)?;
+    let is_enabling = [false, true].get(mode as usize).copied().ok_or(Error::ILLEGAL_ARGUMENT)?;
+    events::check_wish(env, event, is_enabling, thread.slot().is_some())?;
+    let change = |thread: Option<&ThreadState>| {
+        let enabled = &mut env.state.lock().enabled;
+        enabled.retain(|&entry| entry != (event, key(thread)));
+        enabled.extend(is_enabling.then_some((event, key(thread))));
+    };
+    match thread.slot() {
+        Some(_) => in_vm(env, |t| threads::living(t, thread).map(|state| change(Some(state)))),
+        None => {
+            change(None);
+            Ok(())
+        }
+    }
+}
+
+pub extern "C" fn get_storage(env: &Environment, data: Out<usize>) -> Status {
+    env.check(&[]).and_then(|()| data.set(env.state.lock().storage.get(&0).copied().unwrap_or(0)))
+}
+
+pub extern "C" fn set_storage(env: &Environment, data: usize) -> Status {
+    env.check(&[]).map(|()| _ = env.state.lock().storage.insert(0, data))
+}
+
+pub extern "C" fn get_thread_storage(env: &Environment, thread: Handle, data: Out<usize>) -> Status {
+    in_vm(env, |t| {
+        let key = key(Some(threads::living(t, thread)?));
+        data.set(env.state.lock().storage.get(&key).copied().unwrap_or(0))
+    })
+}
+
+pub extern "C" fn set_thread_storage(env: &Environment, thread: Handle, data: usize) -> Status {
+    in_vm(env, |t| threads::living(t, thread).map(|state| _ = env.state.lock().storage.insert(key(Some(state)), data)))
+}

@@ -1,0 +1,247 @@
+//! Posting the VM's events to agents.
+//!
+//! Code is installed and freed where no agent can run, so those events wait in a queue for a thread of their own.
+//! A profiler names only the samples that come after an event, so whoever has installed code waits a little for that thread.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use grimsey_jdk::tooling::{attach_current, call_out, current_env, running, system_group};
+use grimsey_runtime::events::Observer;
+use grimsey_runtime::jit::{CodeView, Remains};
+use grimsey_runtime::{Class, Handle, Thread};
+use parking_lot::{Condvar, Mutex};
+
+use crate::environment::{Capability, Environment, Phase, forget_thread, listeners};
+use crate::error::{Error, Status};
+use crate::{agent, code};
+
+pub const FIRST: u32 = 50;
+const THREAD_NAME: &str = "jvmti";
+/// An agent that hangs must not keep `--timeout` from ending the process.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// The agent may be waiting for a lock that the installing thread holds.
+const MAX_LAG: Duration = Duration::from_millis(50);
+const MAX_LAG_AT_EXIT: Duration = Duration::from_secs(2);
+
+thread_local! {
+    static IS_IN_COLLECTION: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether the calling thread is in an event of the collector's, from which there is no way into the VM.
+pub fn is_in_collection() -> bool {
+    IS_IN_COLLECTION.get()
+}
+
+#[derive(Clone, Copy)]
+pub enum Event {
+    VmInit = 50,
+    VmDeath = 51,
+    ThreadStart = 52,
+    ThreadEnd = 53,
+    ClassLoad = 55,
+    ClassPrepare = 56,
+    VmStart = 57,
+    CompiledMethodLoad = 68,
+    CompiledMethodUnload = 69,
+    DynamicCodeGenerated = 70,
+    CollectionStart = 81,
+    CollectionFinish = 82,
+}
+
+/// Whether an agent may switch the event with this number on or off.
+pub fn check_wish(env: &Environment, event: u32, is_enabling: bool, is_for_one_thread: bool) -> Status {
+    match event {
+        ..FIRST | 87.. => Err(Error::INVALID_EVENT_TYPE),
+        50..=52 | 57 | 68..=71 if is_for_one_thread => Err(Error::ILLEGAL_ARGUMENT),
+        _ if !is_enabling => Ok(()),
+        // The hook for class files, requests for a dump, and exhausted resources need no capability.
+        54 | 71 | 80 => Err(Error::NOT_AVAILABLE),
+        50..=57 | 70 => Ok(()),
+        68 | 69 => env.require(Capability::CompiledMethodEvents),
+        81 | 82 => env.require(Capability::CollectionEvents),
+        _ => Err(Error::MUST_POSSESS_CAPABILITY),
+    }
+}
+
+enum Deferred {
+    Load(Arc<CodeView>),
+    Unload(Arc<Remains>),
+    /// For a thread that is no Java thread. Answered once the agents have been told.
+    Death(mpsc::Sender<()>),
+}
+
+#[derive(Default)]
+pub struct Poster {
+    queue: Mutex<Queue>,
+    has_work: Condvar,
+    has_caught_up: Condvar,
+}
+
+#[derive(Default)]
+struct Queue {
+    items: VecDeque<Deferred>,
+    has_thread: bool,
+    is_posting: bool,
+    /// Since the thread was last idle, nobody has waited for it in vain.
+    is_prompt: bool,
+}
+
+/// Those of all callbacks that take a `JNIEnv *`. One that has fewer parameters ignores the rest.
+type Callback = unsafe extern "C" fn(&Environment, Option<Thread>, Handle, Handle);
+
+fn post(t: &mut Thread, event: Event, subject: Handle) {
+    if !Phase::Start.is_now() && !Phase::Live.is_now() {
+        return;
+    }
+    for (environment, callback) in listeners(event, Some(t.state())) {
+        t.scope(|t| {
+            let (thread, subject) = (t.handle(t.object().get(t)), t.handle(subject.get(t)));
+            // SAFETY: the agent has given this function for this event.
+            call_out(t, |jni| unsafe {
+                std::mem::transmute::<usize, Callback>(callback)(environment, jni, thread, subject)
+            });
+        });
+    }
+}
+
+impl Poster {
+    fn defer(&self, event: Event, item: impl FnOnce() -> Deferred) {
+        if !Phase::Dead.is_now() && !listeners(event, None).is_empty() {
+            self.push(item());
+        }
+    }
+
+    fn push(&self, item: Deferred) {
+        self.queue.lock().items.push_back(item);
+        self.has_work.notify_one();
+    }
+
+    /// An item is dropped outside the lock, since that can add another.
+    fn take(&self) -> Option<Deferred> {
+        let mut queue = self.queue.lock();
+        if queue.items.is_empty() {
+            (queue.is_posting, queue.is_prompt) = (false, true);
+            self.has_caught_up.notify_all();
+        }
+        self.has_work.wait_while(&mut queue, |queue| queue.items.is_empty());
+        queue.is_posting = true;
+        queue.items.pop_front()
+    }
+
+    fn wait_until_posted(&self, patience: Duration) {
+        let mut queue = self.queue.lock();
+        let is_behind = |queue: &mut Queue| queue.is_posting || !queue.items.is_empty();
+        if queue.has_thread
+            && std::thread::current().name() != Some(THREAD_NAME)
+            && self.has_caught_up.wait_while_for(&mut queue, is_behind, patience).timed_out()
+        {
+            queue.is_prompt = false;
+        }
+    }
+
+    fn serve(&self, t: &mut Thread) {
+        for (environment, callback) in listeners(Event::DynamicCodeGenerated, None) {
+            code::post_stubs(t, environment, callback);
+        }
+        while let Some(item) = t.stopped(|| self.take()) {
+            match item {
+                Deferred::Load(view) => listeners(Event::CompiledMethodLoad, None)
+                    .into_iter()
+                    .for_each(|(environment, callback)| code::post_load(t, environment, callback, &view)),
+                Deferred::Unload(remains) => listeners(Event::CompiledMethodUnload, None)
+                    .into_iter()
+                    .for_each(|(environment, callback)| code::post_unload(t, environment, callback, &remains)),
+                Deferred::Death(done) => {
+                    post(t, Event::VmDeath, Handle::NULL);
+                    Phase::Dead.enter();
+                    let _ = done.send(());
+                }
+            }
+        }
+    }
+}
+
+impl Observer for Poster {
+    fn booted(&'static self, t: &mut Thread) {
+        Phase::Start.enter();
+        post(t, Event::VmStart, Handle::NULL);
+        Phase::Live.enter();
+        post(t, Event::VmInit, Handle::NULL);
+        post(t, Event::ThreadStart, Handle::NULL);
+        let serve = || attach_current(Some("JVMTI Events"), system_group(), true).map(|mut t| self.serve(&mut t));
+        let builder = std::thread::Builder::new().name(THREAD_NAME.into()).stack_size(Thread::os_stack_size(1 << 20));
+        match builder.spawn(serve) {
+            Ok(_) => {
+                let queue = &mut *self.queue.lock();
+                (queue.has_thread, queue.is_prompt) = (true, true);
+            }
+            Err(error) => eprintln!("grimsey: warning: agents get no events about code: {error}"),
+        }
+    }
+
+    /// The thread that exits posts the last events, since it may hold locks that the agent needs.
+    fn exiting(&self) {
+        if Phase::Live.is_now() {
+            self.wait_until_posted(MAX_LAG_AT_EXIT);
+            let farewell =
+                |t: &mut Thread| [Event::ThreadEnd, Event::VmDeath].map(|event| post(t, event, Handle::NULL));
+            let is_attached = Thread::current_state().is_some_and(|state| !state.java_thread().is_null());
+            match current_env().filter(|_| is_attached) {
+                Some(t) => _ = running(t, farewell),
+                None => {
+                    let (done, has_finished) = mpsc::channel();
+                    self.push(Deferred::Death(done));
+                    let _ = has_finished.recv_timeout(PATIENCE);
+                }
+            }
+        }
+        Phase::Dead.enter();
+        agent::unload_all();
+    }
+
+    fn thread_started(&self, t: &mut Thread) {
+        post(t, Event::ThreadStart, Handle::NULL);
+    }
+
+    fn thread_ending(&self, t: &mut Thread) {
+        post(t, Event::ThreadEnd, Handle::NULL);
+        forget_thread(t);
+    }
+
+    /// A class is prepared as it is defined.
+    fn class_defined(&self, t: &mut Thread, class: &'static Class) {
+        post(t, Event::ClassLoad, class.handle());
+        post(t, Event::ClassPrepare, class.handle());
+    }
+
+    fn collecting(&self, has_finished: bool) {
+        let event = if has_finished { Event::CollectionFinish } else { Event::CollectionStart };
+        IS_IN_COLLECTION.set(true);
+        for (environment, callback) in listeners(event, None).into_iter().filter(|_| Phase::Live.is_now()) {
+            // SAFETY: the agent has given this function for this event, in which it must keep out of the VM.
+            unsafe { std::mem::transmute::<usize, unsafe extern "C" fn(&Environment)>(callback)(environment) };
+        }
+        IS_IN_COLLECTION.set(false);
+    }
+
+    fn code_installed(&self, view: &Arc<CodeView>) {
+        self.defer(Event::CompiledMethodLoad, || Deferred::Load(view.clone()));
+    }
+
+    fn catch_up(&self) {
+        if self.queue.lock().is_prompt {
+            self.wait_until_posted(MAX_LAG);
+        }
+    }
+
+    fn puts_off_compiling(&self) -> bool {
+        Phase::Primordial.is_now() && !listeners(Event::CompiledMethodLoad, None).is_empty()
+    }
+
+    fn code_freed(&self, remains: &Arc<Remains>) {
+        self.defer(Event::CompiledMethodUnload, || Deferred::Unload(remains.clone()));
+    }
+}

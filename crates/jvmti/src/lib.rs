@@ -1,0 +1,22 @@
+//! JVMTI for profilers: loading native agents, their events, and their questions.
+//!
+//! A `jvmtiEnv *` is the address of an [`Environment`](environment::Environment); the other ids are JNI's. C code is
+//! trusted to pass pointers that are null or valid: the proofs in this crate rest on that.
+//!
+//! Internal to grimsey: this API changes without notice.
+
+mod agent;
+mod border;
+mod classes;
+mod code;
+mod environment;
+mod error;
+mod events;
+mod methods;
+mod raw_monitor;
+mod system;
+mod table;
+mod thread_groups;
+mod threads;
+
+pub use agent::{Agent, install};

@@ -1,0 +1,77 @@
+//! The function table of a `jvmtiEnv`.
+
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use crate::error::{Error, Status};
+use crate::{classes, code, environment, methods, raw_monitor, system, thread_groups, threads};
+
+pub const LENGTH: usize = 156;
+
+/// The functions that need a capability which no agent can get here.
+const UNATTAINABLE: &[RangeInclusive<usize>] = &[
+    5..=8,
+    10..=11,
+    20..=30,
+    38..=39,
+    41..=44,
+    59..=59,
+    72..=75,
+    80..=87,
+    90..=90,
+    92..=93,
+    106..=116,
+    146..=146,
+    152..=153,
+    155..=156,
+];
+
+extern "C" fn lacks_capability() -> Status {
+    Err(Error::MUST_POSSESS_CAPABILITY)
+}
+
+extern "C" fn is_not_implemented() -> Status {
+    Err(Error::NOT_AVAILABLE)
+}
+
+/// Each by its number in the specification, which counts from one.
+macro_rules! numbered {
+    ($table:ident; $($number:literal $function:expr,)*) => {
+        $($table[$number - 1] = $function as *const () as usize;)*
+    };
+}
+
+pub static FUNCTIONS: LazyLock<[usize; LENGTH]> = LazyLock::new(|| {
+    let mut table = [is_not_implemented as *const () as usize; LENGTH];
+    UNATTAINABLE
+        .iter()
+        .cloned()
+        .flatten()
+        .for_each(|number| table[number - 1] = lacks_capability as *const () as usize);
+    numbered! { table;
+        2 environment::set_event_notification_mode, 4 threads::get_all, 9 threads::get_info, 12 threads::run_agent_thread,
+        13 thread_groups::get_top, 14 thread_groups::get_info, 15 thread_groups::get_children,
+        16 threads::get_frame_count, 17 threads::get_state, 18 threads::get_current, 19 threads::get_frame_location,
+        31 raw_monitor::create, 32 raw_monitor::destroy, 33 raw_monitor::enter, 34 raw_monitor::exit,
+        35 raw_monitor::wait, 36 raw_monitor::notify::<false>, 37 raw_monitor::notify::<true>,
+        45 classes::is_modifiable, 46 system::allocate, 47 system::deallocate, 48 classes::get_signature,
+        49 classes::get_status, 50 classes::get_source_file_name, 51 classes::get_modifiers, 52 classes::get_methods,
+        53 classes::get_fields, 54 classes::get_interfaces, 55 classes::is_interface, 56 classes::is_array,
+        57 classes::get_loader, 58 classes::get_object_hash, 60 classes::get_field_name, 61 classes::get_field_class,
+        62 classes::get_field_modifiers, 63 classes::is_field_synthetic,
+        64 methods::get_name, 65 methods::get_declaring_class, 66 methods::get_modifiers, 69 methods::get_arguments_size,
+        70 methods::get_line_number_table, 71 methods::get_location, 76 methods::is_native, 77 methods::is_synthetic,
+        78 classes::get_loaded, 88 system::get_version, 89 environment::get_capabilities, 91 methods::is_obsolete,
+        100 threads::get_all_stack_traces, 101 threads::get_stack_traces, 102 environment::get_thread_storage,
+        103 environment::set_thread_storage, 104 threads::get_stack_trace, 108 system::collect,
+        122 environment::set_event_callbacks, 123 code::generate_events, 124 system::get_extensions,
+        125 system::get_extensions, 127 environment::dispose, 128 system::get_error_name, 129 system::get_location_format,
+        130 system::get_property_keys, 131 system::get_property, 133 environment::get_phase, 135 threads::get_own_cpu_time,
+        137 threads::get_cpu_time, 139 system::get_time, 140 environment::get_potential_capabilities,
+        142 environment::add_capabilities, 143 environment::relinquish_capabilities, 144 system::get_processors,
+        79 classes::get_of_loader, 145 classes::get_version, 134 system::get_timer_info::<{ system::CPU_TIMER }>,
+        136 system::get_timer_info::<{ system::CPU_TIMER }>, 138 system::get_timer_info::<{ system::ELAPSED_TIMER }>,
+        147 environment::get_storage, 148 environment::set_storage, 154 classes::get_object_size,
+    }
+    table
+});

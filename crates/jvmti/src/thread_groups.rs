@@ -1,0 +1,69 @@
+//! Questions about thread groups.
+
+use std::ffi::c_char;
+
+use grimsey_jdk::tooling::{live, system_group};
+use grimsey_runtime::{Handle, KnownField, Thread, text};
+
+use crate::border::{Out, in_live_vm, text_out};
+use crate::environment::Environment;
+use crate::error::{Error, Status};
+use crate::threads::GROUP;
+
+const CLASS: &str = "java/lang/ThreadGroup";
+
+static PARENT: KnownField<Handle> = KnownField::new(CLASS, "parent");
+static NAME: KnownField<Handle> = KnownField::new(CLASS, "name");
+static MAX_PRIORITY: KnownField<i32> = KnownField::new(CLASS, "maxPriority");
+static DAEMON: KnownField<u8> = KnownField::new(CLASS, "daemon");
+static CHILDREN: KnownField<Handle> = KnownField::new(CLASS, "groups");
+
+#[repr(C)]
+pub struct Info {
+    parent: Handle,
+    name: *mut c_char,
+    max_priority: i32,
+    is_daemon: bool,
+}
+
+fn with_group(env: &Environment, group: Handle, work: impl FnOnce(&Thread) -> Status) -> Status {
+    in_live_vm(env, |t| {
+        group.get(t).filter(|it| it.class().extends_boot_class(CLASS)).ok_or(Error::INVALID_THREAD_GROUP)?;
+        work(t)
+    })
+}
+
+pub extern "C" fn get_top(env: &Environment, count: Out<i32>, groups: Out<*mut Handle>) -> Status {
+    in_live_vm(env, |t| groups.set_all(count, &[t.handle(system_group().get(t))]))
+}
+
+pub extern "C" fn get_info(env: &Environment, group: Handle, info: Out<Info>) -> Status {
+    with_group(env, group, |t| {
+        let name = NAME.of(group.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
+        info.set(Info {
+            parent: PARENT.get(t, group),
+            name: text_out(&text::from_utf16(name.encode_utf16()))?,
+            max_priority: MAX_PRIORITY.get(t, group),
+            is_daemon: DAEMON.get(t, group) != 0,
+        })
+    })
+}
+
+pub extern "C" fn get_children(
+    env: &Environment,
+    group: Handle,
+    thread_count: Out<i32>,
+    threads: Out<*mut Handle>,
+    group_count: Out<i32>,
+    groups: Out<*mut Handle>,
+) -> Status {
+    with_group(env, group, |t| {
+        let members: Vec<_> = live(t).into_iter().filter(|thread| GROUP.of(thread.obj(t)) == group.get(t)).collect();
+        let children = CHILDREN
+            .of(group.obj(t))
+            .into_iter()
+            .flat_map(|all| (0..all.length()).filter_map(move |at| all.element(at)));
+        let children: Vec<_> = children.map(|child| t.handle(child)).collect();
+        threads.set_all(thread_count, &members).and_then(|()| groups.set_all(group_count, &children))
+    })
+}

@@ -1,0 +1,237 @@
+//! Questions about threads and their stacks, and agents' own threads.
+
+use std::ffi::c_char;
+
+use grimsey_jdk::tooling::{THREAD, call_out, is_daemon, live, start_with, state_of};
+use grimsey_runtime::Status::Runnable;
+use grimsey_runtime::jdk17::{THREAD_INTERRUPTED, THREAD_NAME, THREAD_STATUS};
+use grimsey_runtime::{Handle, KnownField, Thread, ThreadState, text};
+
+use crate::border::{Out, allocate, in_live_vm, in_vm, quietly, text_out};
+use crate::environment::{Capability, Environment, Phase};
+use crate::error::{Error, Status};
+
+const INTERRUPTED: i32 = 0x20_0000;
+const IN_NATIVE: i32 = 0x40_0000;
+
+static PRIORITY: KnownField<i32> = KnownField::new("java/lang/Thread", "priority");
+static DAEMON: KnownField<u8> = KnownField::new("java/lang/Thread", "daemon");
+pub static GROUP: KnownField<Handle> = KnownField::new("java/lang/Thread", "group");
+static CONTEXT_LOADER: KnownField<Handle> = KnownField::new("java/lang/Thread", "contextClassLoader");
+
+#[repr(C)]
+pub struct Info {
+    name: *mut c_char,
+    priority: i32,
+    is_daemon: bool,
+    group: Handle,
+    context_loader: Handle,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Frame {
+    method: usize,
+    /// -1 in a native method.
+    location: i64,
+}
+
+#[repr(C)]
+pub struct Stack {
+    thread: Handle,
+    state: i32,
+    frames: *mut Frame,
+    depth: i32,
+}
+
+/// Null stands for the calling thread.
+fn checked(t: &mut Thread, thread: Handle) -> Result<Handle, Error> {
+    let thread = if thread.slot().is_none() { t.object() } else { thread };
+    let is_thread = !thread.is_null() && quietly(t, |t| THREAD.is_instance(t, thread))?;
+    is_thread.then_some(thread).ok_or(Error::INVALID_THREAD)
+}
+
+pub fn living(t: &mut Thread, thread: Handle) -> Result<&'static ThreadState, Error> {
+    checked(t, thread).and_then(|thread| state_of(t, thread).ok_or(Error::THREAD_NOT_ALIVE))
+}
+
+/// Unless the thread is the caller, the world is stopped.
+fn state(t: &Thread, thread: Handle) -> i32 {
+    let status = THREAD_STATUS.get(t, thread);
+    let is_in_native = status == Runnable as i32 && state_of(t, thread).is_some_and(ThreadState::is_in_native_code);
+    let is_interrupted = THREAD_INTERRUPTED.get(t, thread) != 0 && state_of(t, thread).is_some();
+    status | (i32::from(is_interrupted) * INTERRUPTED) | (i32::from(is_in_native) * IN_NATIVE)
+}
+
+/// Whether the calling thread has been interrupted. It is no longer, afterwards.
+pub fn take_interrupt(env: &Environment) -> bool {
+    let take = |t: &mut Thread| {
+        let thread = Some(t.object()).filter(|&it| !it.is_null() && THREAD_INTERRUPTED.get(t, it) != 0);
+        thread.map(|thread| THREAD_INTERRUPTED.set(t, thread, 0)).ok_or(Error::NOT_FOUND)
+    };
+    in_vm(env, take).is_ok()
+}
+
+fn frames_of(state: &ThreadState) -> impl Iterator<Item = Frame> {
+    state.activations().map(|at| {
+        // Rust stands in for a few methods that have bytecode.
+        let location = at.pc.map_or(if at.method.is_native() { -1 } else { 0 }, i64::from);
+        Frame { method: at.method.declaration().id.bits() as usize, location }
+    })
+}
+
+fn stack(t: &mut Thread, thread: Handle) -> Result<Vec<Frame>, Error> {
+    let thread = checked(t, thread)?;
+    if thread.get(t) == t.object().get(t) {
+        return Ok(frames_of(t).collect());
+    }
+    t.stop_the_world(|t, _| state_of(t, thread).map(|state| frames_of(state).collect()).ok_or(Error::THREAD_NOT_ALIVE))
+}
+
+pub extern "C" fn get_all(env: &Environment, count: Out<i32>, threads: Out<*mut Handle>) -> Status {
+    in_live_vm(env, |t| threads.set_all(count, &live(t)))
+}
+
+pub extern "C" fn get_current(env: &Environment, thread: Out<Handle>) -> Status {
+    in_vm(env, |t| thread.set(t.handle(t.object().get(t))))
+}
+
+pub extern "C" fn get_state(env: &Environment, thread: Handle, result: Out<i32>) -> Status {
+    in_live_vm(env, |t| {
+        let thread = checked(t, thread)?;
+        let is_own = thread.get(t) == t.object().get(t);
+        result.set(if is_own { state(t, thread) } else { t.stop_the_world(|t, _| state(t, thread)) })
+    })
+}
+
+pub extern "C" fn get_info(env: &Environment, thread: Handle, info: Out<Info>) -> Status {
+    in_live_vm(env, |t| {
+        let thread = checked(t, thread)?;
+        let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
+        info.set(Info {
+            name: text_out(&text::from_utf16(name.encode_utf16()))?,
+            priority: PRIORITY.get(t, thread),
+            is_daemon: is_daemon(t, thread),
+            group: GROUP.get(t, thread),
+            context_loader: CONTEXT_LOADER.get(t, thread),
+        })
+    })
+}
+
+pub extern "C" fn get_frame_count(env: &Environment, thread: Handle, count: Out<i32>) -> Status {
+    in_live_vm(env, |t| count.set(stack(t, thread)?.len() as i32))
+}
+
+pub extern "C" fn get_frame_location(
+    env: &Environment,
+    thread: Handle,
+    depth: i32,
+    method: Out<usize>,
+    pc: Out<i64>,
+) -> Status {
+    in_live_vm(env, |t| {
+        let depth = usize::try_from(depth).map_err(|_| Error::ILLEGAL_ARGUMENT)?;
+        let frame = *stack(t, thread)?.get(depth).ok_or(Error::NO_MORE_FRAMES)?;
+        method.set(frame.method).and(pc.set(frame.location))
+    })
+}
+
+/// A negative `start` counts from the bottom.
+pub extern "C" fn get_stack_trace(
+    env: &Environment,
+    thread: Handle,
+    start: i32,
+    room: i32,
+    buffer: *mut Frame,
+    count: Out<i32>,
+) -> Status {
+    in_live_vm(env, |t| {
+        let (room, frames) = (usize::try_from(room).map_err(|_| Error::ILLEGAL_ARGUMENT)?, stack(t, thread)?);
+        (!buffer.is_null()).then_some(()).ok_or(Error::NULL_POINTER)?;
+        let first = usize::try_from(if start < 0 { frames.len() as i32 + start } else { start }).ok();
+        let first = first.filter(|&first| first < frames.len() || start == 0).ok_or(Error::ILLEGAL_ARGUMENT)?;
+        let wanted = &frames[first..frames.len().min(first + room)];
+        // SAFETY: C has given room for so many.
+        unsafe { buffer.copy_from_nonoverlapping(wanted.as_ptr(), wanted.len()) };
+        count.set(wanted.len() as i32)
+    })
+}
+
+/// Of the given threads, or else of all. In one piece of memory, so that the agent frees it at once.
+fn stacks(t: &mut Thread, threads: Option<Vec<Handle>>, depth: i32) -> Result<(*mut Stack, i32), Error> {
+    let depth = usize::try_from(depth).map_err(|_| Error::ILLEGAL_ARGUMENT)?;
+    let (threads, traces): (Vec<Handle>, Vec<(i32, Vec<Frame>)>) = t.stop_the_world(|t, _| {
+        let threads = threads.unwrap_or_else(|| live(t).into_iter().filter(|&it| state_of(t, it).is_some()).collect());
+        let frames = |thread| state_of(t, thread).into_iter().flat_map(frames_of).take(depth).collect();
+        threads.iter().map(|&thread| (thread, (state(t, thread), frames(thread)))).unzip()
+    });
+    let size: usize = traces.iter().map(|trace| size_of::<Stack>() + size_of_val(&trace.1[..])).sum();
+    let all = allocate(size)?.cast::<Stack>();
+    let mut frames = all.wrapping_add(traces.len()).cast::<Frame>();
+    for (index, (&thread, (state, trace))) in threads.iter().zip(traces).enumerate() {
+        // SAFETY: there is room for each stack, and after them for each frame.
+        unsafe {
+            all.add(index).write(Stack { thread, state, frames, depth: trace.len() as i32 });
+            frames.copy_from_nonoverlapping(trace.as_ptr(), trace.len());
+            frames = frames.add(trace.len());
+        }
+    }
+    Ok((all, threads.len() as i32))
+}
+
+pub extern "C" fn get_all_stack_traces(env: &Environment, depth: i32, all: Out<*mut Stack>, count: Out<i32>) -> Status {
+    in_live_vm(env, |t| {
+        let (stacks, length) = stacks(t, None, depth)?;
+        count.set(length).and_then(|()| all.set(stacks))
+    })
+}
+
+pub extern "C" fn get_stack_traces(
+    env: &Environment,
+    count: i32,
+    threads: *const Handle,
+    depth: i32,
+    all: Out<*mut Stack>,
+) -> Status {
+    in_live_vm(env, |t| {
+        let count = usize::try_from(count).map_err(|_| Error::ILLEGAL_ARGUMENT)?;
+        // SAFETY: C says how many there are.
+        let threads = (!threads.is_null()).then(|| unsafe { std::slice::from_raw_parts(threads, count) });
+        let threads = threads.ok_or(Error::NULL_POINTER)?.iter();
+        let threads =
+            threads.map(|&thread| thread.slot().ok_or(Error::INVALID_THREAD).and_then(|_| checked(t, thread)));
+        let threads: Vec<Handle> = threads.collect::<Result<_, _>>()?;
+        all.set(stacks(t, Some(threads), depth)?.0)
+    })
+}
+
+pub extern "C" fn get_cpu_time(env: &Environment, thread: Handle, nanos: Out<i64>) -> Status {
+    env.require(Capability::ThreadCpuTime)?;
+    in_live_vm(env, |t| nanos.set(living(t, thread)?.cpu_time(false).ok_or(Error::THREAD_NOT_ALIVE)?.as_nanos() as i64))
+}
+
+pub extern "C" fn get_own_cpu_time(env: &Environment, nanos: Out<i64>) -> Status {
+    env.check(&[Phase::Start, Phase::Live]).and(env.require(Capability::CurrentThreadCpuTime))?;
+    let time = Thread::current_state().and_then(|state| state.cpu_time(false));
+    nanos.set(time.ok_or(Error::UNATTACHED_THREAD)?.as_nanos() as i64)
+}
+
+type Work = unsafe extern "C" fn(&Environment, Option<Thread>, usize);
+
+pub extern "C" fn run_agent_thread(
+    env: &'static Environment,
+    thread: Handle,
+    work: Option<Work>,
+    argument: usize,
+    priority: i32,
+) -> Status {
+    in_live_vm(env, |t| {
+        let (thread, work) = (checked(t, thread)?, work.ok_or(Error::NULL_POINTER)?);
+        (THREAD_STATUS.get(t, thread) == 0).then_some(()).ok_or(Error::INVALID_THREAD)?;
+        (1..=10).contains(&priority).then(|| PRIORITY.set(t, thread, priority)).ok_or(Error::INVALID_PRIORITY)?;
+        DAEMON.set(t, thread, 1);
+        // SAFETY: the agent has given this function for this purpose.
+        let run = move |t: &mut Thread| call_out(t, |jni| unsafe { work(env, jni, argument) });
+        quietly(t, |t| start_with(t, thread, run)).map_err(|_| Error::OUT_OF_MEMORY)
+    })
+}

@@ -1,0 +1,136 @@
+//! Calls whose method is known: each becomes an intrinsic, a routine, the callee's own code, or a call.
+
+use grimsey_bytecode::{Operands, Reg, SymbolId};
+use grimsey_runtime::jit::abi::register_position;
+use grimsey_runtime::jit::{Cause, Linked, Mark, RoutineId, Writes};
+use grimsey_runtime::{Dispatch, Method, events};
+
+use super::inlining::Inlined;
+use super::{Builder, Scope};
+use crate::edit::{Condition, Step, Stop};
+use crate::ir::*;
+
+/// A call in progress. Every path on which it returns goes to the next instruction by [`Builder::resume`].
+pub struct Site {
+    pub dst: Option<Reg>,
+    pub args: Values,
+    /// It is the instruction's own call, of which the inline cache speaks.
+    pub is_profiled: bool,
+}
+
+impl Builder<'_> {
+    pub fn invoke(&mut self, dst: Option<Reg>, callee: SymbolId, arguments: Operands) -> Step {
+        let Linked::Call { method, dispatch, appendix } = self.link(callee)? else {
+            unreachable!("the symbol is a call")
+        };
+        let registers = self.code().body.operands(arguments).iter().zip(method.argument_kinds());
+        let mut args: Values = registers.map(|(&reg, kind)| self.get(reg, Ty::of(kind))).collect();
+        args.extend(appendix.map(|appendix| self.e.object(appendix)));
+        match dispatch {
+            Dispatch::Static => self.require_initialized(method.class),
+            _ => self.check_null(args[0])?,
+        }
+        let site = Site { dst, args, is_profiled: true };
+        match dispatch {
+            Dispatch::Static | Dispatch::Direct => self.call_exactly(method, &site),
+            Dispatch::Virtual(_) | Dispatch::Interface => self.dispatch(method, &site),
+        }
+    }
+
+    pub fn resume(&mut self, site: &Site, result: Option<Value>) -> Step {
+        site.dst.zip(result).into_iter().for_each(|(dst, result)| self.set(dst, result));
+        Err(self.go_to(self.scope().index + 1))
+    }
+
+    pub fn call_exactly(&mut self, method: &'static Method, site: &Site) -> Step {
+        let holders = &mut self.e.graph.tables.holders;
+        if !method.holder.home.is_immortal() && !holders.contains(&method.holder) {
+            holders.push(method.holder);
+        }
+        self.try_intrinsic(method, site)?;
+        match RoutineId::of(method) {
+            Some(routine) => {
+                self.remark(method, "is a routine");
+                self.call_routine(method, routine, routine.routine().writes, site)
+            }
+            None if let Some(objection) = self.objection(method, site) => {
+                self.remark(method, objection);
+                self.call(method, Route::Direct, site)
+            }
+            None => {
+                self.remark(method, "is inlined");
+                self.inline(method, site)
+            }
+        }
+    }
+
+    pub fn remark(&mut self, callee: &Method, fate: &str) {
+        if events::wants_details(self.e.context.root) {
+            let (indent, pc) = ("  ".repeat(self.scopes.len() - 1), self.code().body.pcs[self.scope().index as usize]);
+            self.e.graph.tables.remarks.push(format!("{indent}pc {pc}: {} {fate}", callee.symbol_name()));
+        }
+    }
+
+    pub fn call(&mut self, method: &'static Method, route: Route, site: &Site) -> Step {
+        let ty = Ty::of_result(method);
+        let result = self.emit_throwing(Op::Call(method, route), ty, &site.args);
+        self.resume(site, Some(result).filter(|_| ty != Ty::Void))
+    }
+
+    pub fn call_routine(&mut self, method: &'static Method, routine: RoutineId, writes: Writes, site: &Site) -> Step {
+        let ty = Ty::of_result(method);
+        let result = self.e.emit(Op::Routine(routine, writes), ty, &site.args);
+        if routine.routine().can_decline {
+            let declined = self.e.emit(Op::Declined, Ty::Int, &[result]);
+            let is_done = Condition::new(Test::Equal, declined, self.e.int(0));
+            // One that allocates declines whenever the thread's buffer runs out.
+            if self.is_marked(Mark::Declined)
+                || self.e.context.is_careful
+                || (writes == Writes::Anything && ty == Ty::Ref)
+            {
+                let [Some(done), Some(declined)] = self.e.branch(is_done, 0.999) else {
+                    unreachable!("nothing is known of it")
+                };
+                let done = self.fork_path(done);
+                self.e.current = declined;
+                super::settled(self.call(method, Route::Direct, site))?;
+                self.follow(done);
+            } else {
+                self.guard_for(is_done, Cause::Blamed(Mark::Declined))?;
+            }
+        }
+        self.frame.shared = self.frame.shared.filter(|_| writes == Writes::Nothing);
+        self.resume(site, Some(result).filter(|_| ty != Ty::Void))
+    }
+
+    fn inline(&mut self, method: &'static Method, site: &Site) -> Step {
+        let Some(callee) = self.code_of(method) else { return self.call(method, Route::Direct, site) };
+        let mut registers = vec![Value::NONE; callee.demand.width];
+        callee
+            .body
+            .parameters
+            .iter()
+            .zip(&site.args)
+            .for_each(|(&reg, &value)| registers[register_position(callee.body, reg)] = value);
+        let own = std::mem::replace(&mut self.frame.registers, registers);
+
+        let (place, scope) = (self.place(), self.scope());
+        let live = scope.code.demand.during(scope.code.body, scope.index).zip(&own).zip(0..);
+        let live = live.filter(|((need, value), _)| need.is_live() && **value != Value::NONE);
+        let beyond = scope.outer.iter().map(|&(position, value)| (position + own.len() as u16, value));
+        let outer = live.map(|((_, &value), position)| (position, value)).chain(beyond).collect();
+        self.scope_mut().suspended = own;
+        let (benefit, nodes, inner) =
+            (self.benefit(method).min(self.scope().benefit), self.e.graph.nodes.len(), self.inlined.len());
+        let returns = self.run_scope(Scope::new(callee, Some(place), outer, benefit), 0)?;
+        let nodes =
+            self.e.graph.nodes.len() - nodes - self.inlined[inner..].iter().map(|each| each.nodes).sum::<usize>();
+        self.inlined.push(Inlined { benefit, nodes });
+        for (mut path, result) in returns {
+            path.frame.registers.clone_from(&self.scope().suspended);
+            self.follow(path);
+            super::settled(self.resume(site, result))?;
+        }
+        Err(Stop::Ended)
+    }
+}

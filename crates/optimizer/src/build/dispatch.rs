@@ -1,0 +1,151 @@
+//! Virtual and interface calls: from the receiver's class if that is known, else from the hierarchy, else from the
+//! site's inline cache.
+
+use grimsey_bytecode::{Insn, RefReg, Reg, access};
+use grimsey_runtime::jit::{Cause, Linked, Mark};
+use grimsey_runtime::{Class, Dispatch, Method};
+
+use super::calls::Site;
+use super::control::share;
+use super::{Builder, settled};
+use crate::edit::{Condition, Step, Stop};
+use crate::ir::*;
+
+/// Where a site has more receivers than can be tested for, those with less of its calls go through the table.
+const WORTHWHILE_SHARE: f32 = 0.3;
+const MAX_TESTED: usize = 3;
+
+/// A method that a site has run, on which classes, and how often.
+struct Choice {
+    target: &'static Method,
+    classes: Vec<(&'static Class, u64)>,
+    calls: u64,
+}
+
+impl Builder<'_> {
+    /// The receiver has been checked.
+    pub fn dispatch(&mut self, declared: &'static Method, site: &Site) -> Step {
+        let (receiver, context) = (site.args[0], self.e.context);
+        let facts = self.e.facts(receiver);
+        let known = facts.class.filter(|class| !class.is_interface() && class.is_subtype_of(declared.class));
+        let method = known.and_then(|class| nearest(class, declared)).unwrap_or(declared);
+        let route = match Dispatch::of_instance_method(method) {
+            Dispatch::Virtual(offset) => Route::Vtable(offset),
+            Dispatch::Interface => Route::Itable,
+            Dispatch::Static | Dispatch::Direct => return self.call_exactly(method, site),
+        };
+        if let Some(target) = known.filter(|_| facts.is_exact).and_then(|class| class.selected(method)) {
+            return self.call_exactly(target, site);
+        }
+        if route != Route::Itable
+            && !context.is_careful
+            && let Some(target) = context.vm.assume_sole_target(method)
+        {
+            self.remark(target, "is the only target among the loaded classes");
+            self.guard(Condition::about(Test::Assumed, receiver))?;
+            return self.call_exactly(target, site);
+        }
+        if site.is_profiled { self.speculate(method, declared, route, site) } else { self.call(method, route, site) }
+    }
+
+    fn speculate(&mut self, method: &'static Method, declared: &'static Method, route: Route, site: &Site) -> Step {
+        let (receiver, context) = (site.args[0], self.e.context);
+        let seen = context.vm.receivers(self.code().profile, self.scope().index);
+        let (mut choices, mut left, mut is_complete) =
+            (Vec::<Choice>::new(), 0, !seen.is_megamorphic && !context.is_careful);
+        for (position, (&class, &calls)) in seen.classes.iter().zip(&seen.counts).enumerate() {
+            if self.e.proves(Condition::about(Test::Exact(class), receiver).not()) {
+                continue;
+            }
+            let calls = u64::from(calls).max(1);
+            left += calls;
+            let Some(target) = class.selected(declared).filter(|_| position + 1 < seen.counts.len()) else {
+                is_complete = false;
+                continue;
+            };
+            match choices.iter_mut().find(|choice| choice.target == target) {
+                Some(choice) => (choice.classes.push((class, calls)), choice.calls += calls).0,
+                None => choices.push(Choice { target, classes: vec![(class, calls)], calls }),
+            }
+        }
+        if choices.is_empty() && is_complete && context.deoptimizations == 0 && self.is_mature() {
+            return Err(self.trap(Cause::Surprise));
+        }
+        choices.sort_by_key(|choice| std::cmp::Reverse(choice.calls));
+        let tests = |choice: &Choice| if route == Route::Itable { choice.classes.len() } else { 1 };
+        is_complete &= !choices.is_empty() && choices.iter().map(tests).sum::<usize>() <= MAX_TESTED;
+        if !is_complete {
+            let total = left;
+            choices.retain(|choice| {
+                share(choice.calls, total) >= WORTHWHILE_SHARE
+                    && tests(choice) <= 2
+                    && self.is_worth_a_test(choice.target, site)
+            });
+        }
+        for (position, choice) in choices.iter().enumerate() {
+            self.e.graph.tables.guarded_inlines += u32::from(self.should_inline(choice.target, site));
+            let tests: Vec<(Test, u64)> = match route {
+                Route::Vtable(offset) if choice.classes.len() > 1 => {
+                    vec![(Test::Selects(offset, choice.target), choice.calls)]
+                }
+                _ => choice.classes.iter().map(|&(class, calls)| (Test::Exact(class), calls)).collect(),
+            };
+            self.remark(choice.target, "is chosen by a test of the receiver");
+            let (mut chosen, mut has_rest) = (Vec::new(), true);
+            for (at, &(test, calls)) in tests.iter().enumerate() {
+                let condition = Condition::about(test, receiver);
+                let [yes, no] = if is_complete && position + 1 == choices.len() && at + 1 == tests.len() {
+                    [self.guard(condition).ok().map(|()| self.e.current), None]
+                } else {
+                    self.e.branch(condition, share(calls, left + 1))
+                };
+                left -= calls;
+                chosen.extend(yes.map(|block| self.fork_path(block)));
+                has_rest = no.map(|block| self.e.current = block).is_some();
+                if !has_rest {
+                    break;
+                }
+            }
+            let rest = self.leave_path();
+            if self.join(chosen)? {
+                settled(self.call_exactly(choice.target, site))?;
+            }
+            if !has_rest {
+                return Err(Stop::Ended);
+            }
+            self.follow(rest);
+        }
+        self.remark(method, "goes through a table: the site has too many receivers, or none yet");
+        self.call(method, route, site)
+    }
+
+    /// A cast to an interface is dear. If a call follows that has seen one class, its guard comes first and settles both.
+    pub fn guard_next_receiver(&mut self, object: RefReg, value: Value) -> Step {
+        let (code, next, context) = (self.scope().code.clone(), self.scope().index + 1, self.e.context);
+        if let Insn::Invoke { callee, arguments, .. } = code.body.insns[next as usize]
+            && code.body.operands(arguments).first() == Some(&Reg::Ref(object))
+            && let Some(Linked::Call { dispatch: Dispatch::Interface, .. }) = context.vm.link(code.method, callee)
+            && !(context.is_careful || self.is_marked(Mark::Threw) || code.profile.is_marked(next, Mark::Threw))
+            && let seen = context.vm.receivers(code.profile, next)
+            && let (&[class], false) = (&seen.classes[..], seen.is_megamorphic)
+        {
+            let non_null = self.e.non_null(value);
+            self.guard(non_null)?;
+            self.guard(Condition::about(Test::Exact(class), value))?;
+        }
+        Ok(())
+    }
+}
+
+/// The method that a call on an instance of `class` can name instead, so that it selects the same.
+fn nearest(class: &'static Class, declared: &'static Method) -> Option<&'static Method> {
+    match declared.vtable_index() {
+        // One that is not public may have several entries, of which its own is overridden less often.
+        Some(index) => class.selected(declared).filter(|found| found.vtable_index() == Some(index)),
+        None => {
+            let found = class.find_method(declared.name, declared.descriptor)?;
+            (found.flags & access::PUBLIC != 0 && found.vtable_index().is_some() && !declared.is_private())
+                .then_some(found)
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Which callees to inline: the hotter the site, the larger the callee may be.
+
+use grimsey_bytecode::{Body, Insn};
+use grimsey_runtime::jit::{Profile, RoutineId};
+use grimsey_runtime::{Method, vm};
+
+use super::Builder;
+use super::calls::Site;
+use super::order::outcomes;
+use crate::jdk17;
+
+/// The most instructions of a callee, for a site that runs at least so often for each entry to the code.
+const LIMITS: [(f32, u32); 3] = [(0.2, 150), (0.02, 40), (0.0, TRIVIAL)];
+/// No larger than the call that it replaces.
+const TRIVIAL: u32 = 8;
+const SMALL: u32 = 30;
+const PLUMBING: u32 = 400;
+/// A graph with more nodes than this is built again, with only the inlining that has paid best.
+const NODE_BUDGET: usize = 1800;
+/// With this many, no more is inlined.
+const MAX_NODES: usize = 4 * NODE_BUDGET;
+/// A callee whose own optimised code has more nodes than this is called instead.
+const LARGE_CODE: u32 = 500;
+const MAX_DEPTH: usize = 12;
+const MAX_PLUMBING_DEPTH: usize = 32;
+/// The calls after which a method's profile shows what it usually does.
+const MATURE_CALLS: u32 = 100;
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    /// Of those that have run, without moves and jumps.
+    instructions: u32,
+    /// Whether it has no branch at its start for which there is no count.
+    is_profiled: bool,
+}
+
+impl Size {
+    fn of(body: &Body, profile: &Profile) -> Size {
+        let (mut size, mut is_reached, mut work) =
+            (Size { instructions: 0, is_profiled: true }, vec![false; body.insns.len()], vec![0]);
+        while let Some(index) = work.pop() {
+            if std::mem::replace(&mut is_reached[index as usize], true) {
+                continue;
+            }
+            let is_free = matches!(
+                body.insns[index as usize],
+                Insn::Const { .. }
+                    | Insn::Null { .. }
+                    | Insn::Move { .. }
+                    | Insn::MoveRef { .. }
+                    | Insn::Goto { .. }
+                    | Insn::Return { .. }
+            );
+            size.instructions += u32::from(!is_free);
+            let before = work.len();
+            work.extend(outcomes(body, profile, index).filter(|outcome| outcome.1 > 0).map(|outcome| outcome.0));
+            if work.len() == before {
+                body.for_each_successor(index, |target| work.push(target));
+                size.is_profiled &= work.len() <= before + 1;
+            }
+        }
+        size
+    }
+}
+
+/// A callee that has been inlined.
+pub struct Inlined {
+    /// No more than that of the callees that it is inside.
+    pub benefit: f32,
+    /// Without those of its own callees.
+    pub nodes: usize,
+}
+
+/// If the graph is over the budget, the least benefit for which there is room.
+pub fn least_benefit(mut inlined: Vec<Inlined>) -> Option<f32> {
+    inlined.sort_by(|a, b| b.benefit.total_cmp(&a.benefit));
+    let mut nodes = 0;
+    inlined.iter().find(|each| (nodes += each.nodes, nodes > NODE_BUDGET).1).map(|each| each.benefit.next_up())
+}
+
+impl Builder<'_> {
+    /// The calls that inlining here would save, for each instruction that it adds.
+    pub fn benefit(&self, method: &Method) -> f32 {
+        let added = self.sizes.get(&method.id).map_or(0, |size| size.instructions.saturating_sub(TRIVIAL / 2));
+        if added == 0 { f32::MAX } else { self.e.frequency() / added as f32 }
+    }
+
+    pub fn is_mature(&self) -> bool {
+        vm().options.eager || self.code().profile.calls() >= MATURE_CALLS
+    }
+
+    /// Whether knowing the method gives more than a direct call.
+    pub fn is_worth_a_test(&mut self, method: &'static Method, site: &Site) -> bool {
+        RoutineId::of(method).is_some() || self.should_inline(method, site)
+    }
+
+    pub fn should_inline(&mut self, method: &'static Method, site: &Site) -> bool {
+        self.objection(method, site).is_none()
+    }
+
+    /// Why a callee is not to be inlined.
+    pub fn objection(&mut self, method: &'static Method, site: &Site) -> Option<&'static str> {
+        let vm = self.e.context.vm;
+        let Some((body, profile)) = vm.bytecode(method) else { return Some("is called: it is native, or has not run") };
+        let size = *self.sizes.entry(method.id).or_insert_with(|| Size::of(body, profile));
+        let (nodes, depth, frequency) = (self.e.graph.nodes.len(), self.scopes.len(), self.e.frequency());
+        let recursions = self.scopes.iter().filter(|scope| scope.code.method == method).count();
+        let has_constant = || site.args.iter().any(|&argument| self.e.as_object(argument).is_some());
+        // Out of line, one that asks for its caller has to walk the stack.
+        let is_plumbing = (jdk17::is_handle_plumbing(method) && has_constant()) || method.markers().caller_sensitive;
+        let limit = match is_plumbing {
+            true if frequency >= LIMITS[1].0 => PLUMBING,
+            _ => LIMITS.iter().find(|limit| frequency >= limit.0).map_or(0, |limit| limit.1),
+        };
+        let is_complex = profile.optimized_size() > LARGE_CODE || profile.deoptimizations() > 6;
+        let is_worth_more = frequency >= 1.0 && profile.optimized_size() <= 2 * LARGE_CODE;
+        let max_depth = if size.instructions <= TRIVIAL { MAX_DEPTH + 6 } else { MAX_DEPTH };
+        Some(match size.instructions {
+            _ if !vm.may_inline(method) => "is called: an option keeps it out",
+            _ if vm.is_for_stopgap && !vm.is_wholly_linked(method) => "is called: it is not linked",
+            _ if nodes > MAX_NODES || depth >= MAX_PLUMBING_DEPTH => "is called: the graph is full",
+            count if count > limit => "is called: it is too large for how often this runs",
+            _ if is_plumbing => return None,
+            count if !size.is_profiled && count > SMALL / 2 => "is called: it has no branch counts",
+            count if is_complex && count > if is_worth_more { SMALL } else { TRIVIAL } / 2 => {
+                "is called: its own code is large, or often deoptimises"
+            }
+            _ if self.benefit(method) < self.choices.least_benefit => "is called: others make more of the budget",
+            _ if depth >= max_depth => "is called: it is nested too deeply",
+            count if recursions > 1 + usize::from(count <= SMALL / 2) => "is called: it is recursive",
+            _ => return None,
+        })
+    }
+}

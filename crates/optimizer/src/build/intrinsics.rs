@@ -1,0 +1,182 @@
+//! Calls that become a few nodes, and seeing through method handles.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{Insn, SymbolId};
+use grimsey_runtime::jit::{Access, Cause, Intrinsic, Linked, Mark, RoutineId, Writes};
+use grimsey_runtime::{Class, Field, Method};
+
+use super::Builder;
+use super::calls::Site;
+use crate::edit::{Condition, Step};
+use crate::ir::*;
+use crate::jdk17::{self, Known};
+
+/// The most fields or elements that `clone` is spelled out for.
+const MAX_CLONED: usize = 16;
+
+impl Builder<'_> {
+    /// `Ok` means that the call is still to be made.
+    pub fn try_intrinsic(&mut self, method: &'static Method, site: &Site) -> Step {
+        let result = match (jdk17::recognise(method), self.e.context.vm.intrinsic(method)) {
+            (Some(known), _) => self.library_method(known, method, site)?,
+            (None, Some(intrinsic)) => self.instruction_like(intrinsic, method, &site.args),
+            (None, None) => None,
+        };
+        result.map_or(Ok(()), |result| self.resume(site, Some(result)))
+    }
+
+    fn instruction_like(&mut self, intrinsic: Intrinsic, method: &'static Method, args: &[Value]) -> Option<Value> {
+        let (e, ty) = (&mut self.e, Ty::of_result(method));
+        Some(match intrinsic {
+            Intrinsic::Getter { .. } => return None,
+            Intrinsic::Empty => Value::NONE,
+            Intrinsic::Identity => e.coerce(args[0], ty),
+            Intrinsic::GetClass => e.emit(Op::ClassOf, ty, args),
+            Intrinsic::CurrentThread => e.emit(Op::CurrentThread, ty, args),
+            Intrinsic::Sqrt => e.unary(Unary::Sqrt, ty, args[0]),
+            Intrinsic::Min { .. } => e.binary(Binary::Min, args[0], args[1]),
+            Intrinsic::Max { .. } => e.binary(Binary::Max, args[0], args[1]),
+            Intrinsic::RotateLeft { .. } => e.binary(Binary::RotateLeft, args[0], args[1]),
+            Intrinsic::RotateRight { .. } => {
+                let count = e.unary(Unary::Neg, Ty::Int, args[1]);
+                e.binary(Binary::RotateLeft, args[0], count)
+            }
+            Intrinsic::LeadingZeros { .. } => e.unary(Unary::LeadingZeros, ty, args[0]),
+            Intrinsic::TrailingZeros { .. } => e.unary(Unary::TrailingZeros, ty, args[0]),
+            Intrinsic::MultiplyHigh => e.binary(Binary::MultiplyHigh, args[0], args[1]),
+            Intrinsic::FullFence => e.emit(Op::Fence { is_full: true }, ty, &[]),
+            Intrinsic::Unsafe { access, kind } => {
+                let is_ordered = jdk17::is_ordered_access(method);
+                self.frame.shared = self.frame.shared.filter(|_| access == Access::Get && !is_ordered);
+                e.emit(Op::Unsafe { access, kind, is_ordered }, ty, &args[1..])
+            }
+        })
+    }
+
+    fn library_method(&mut self, known: Known, method: &'static Method, site: &Site) -> Step<Option<Value>> {
+        let (args, ty, vm) = (&site.args[..], Ty::of_result(method), self.e.context.vm);
+        let class = args.first().and_then(|&first| self.e.as_class(first));
+        let mut answer = |test: fn(&'static Class) -> bool| class.map(|class| self.e.int(test(class).into()));
+        Ok(match known {
+            Known::IsArray => answer(|class| class.component().is_some()),
+            Known::IsPrimitive => answer(Class::is_primitive),
+            Known::IsInterface => answer(Class::is_interface),
+            Known::IsInstance => class.map(|class| match class.is_primitive() {
+                true => self.e.int(0),
+                false => self.e.flag(Condition::about(Test::Instance(class, Null::Fails), args[1])),
+            }),
+            Known::IsAssignableFrom => {
+                class.zip(self.e.as_class(args[1])).map(|(above, below)| self.e.int(below.is_subtype_of(above).into()))
+            }
+            Known::Unary(Unary::Floor | Unary::Ceil | Unary::Rint) if !self.e.context.can_round => None,
+            Known::Unary(op) => Some(self.e.unary(op, ty, args[0])),
+            Known::Binary(op) => Some(self.e.binary(op, args[0], args[1])),
+            Known::Power => (self.e.graph.constant(args[1]) == Some(2f64.to_bits() as i64))
+                .then(|| self.e.binary(Binary::Mul, args[0], args[0])),
+            Known::CallerClass => self.inlined_caller().map(|class| self.e.class_object(class)),
+            Known::Clone => self.clone_object(args[0]),
+            Known::ValueOf => {
+                self.box_parts(method).map(|(field, cache)| self.emit_fallible(Op::Box(field), ty, &[args[0], cache]))
+            }
+            Known::LightFence => Some(self.e.emit(Op::Fence { is_full: false }, ty, &[])),
+            Known::KeepAlive => Some(self.e.emit(Op::KeepAlive, ty, args)),
+            Known::IsCompileConstant => Some(self.e.int(self.e.as_object(args[0]).is_some().into())),
+            Known::ProfileBoolean => Some(args[0]),
+            Known::CheckCustomized => self.e.as_object(args[0]).map(|_| Value::NONE),
+            Known::CheckIndex | Known::NewArray if self.is_marked(Mark::Declined) => None,
+            Known::CheckIndex => {
+                self.require_natural(args[1])?;
+                self.guard_for(Condition::new(Test::Below, args[0], args[1]), Cause::Blamed(Mark::Declined))?;
+                Some(args[0])
+            }
+            Known::NewArray => match class.and_then(Class::known_array_class) {
+                Some(array) => Some(self.require_natural(args[1]).and_then(|()| self.new_array(array, args[1]))?),
+                None => None,
+            },
+            Known::ArrayCopy => {
+                let is_primitive =
+                    |array| self.e.facts(array).class.and_then(Class::component).is_some_and(Class::is_primitive);
+                let routine = RoutineId::of(method).filter(|_| is_primitive(args[0]) || is_primitive(args[2]));
+                return routine
+                    .map_or(Ok(()), |id| self.call_routine(method, id, Writes::PrimitiveArrays, site))
+                    .map(|()| None);
+            }
+            Known::InvokeBasic | Known::LinkToExact | Known::LinkToVirtual => {
+                let (named, passed) = if known == Known::InvokeBasic {
+                    (args[0], args)
+                } else {
+                    (args[args.len() - 1], &args[..args.len() - 1])
+                };
+                let Some(target) = self.e.as_object(named).and_then(|named| vm.target_of(named)) else {
+                    return Ok(None);
+                };
+                if !target.argument_kinds().map(Ty::of).eq(passed.iter().map(|&value| self.e.ty(value))) {
+                    return Ok(None);
+                }
+                if !target.is_static() {
+                    self.check_null(passed[0])?;
+                }
+                let site = Site { dst: site.dst, args: passed.into(), is_profiled: false };
+                return if known == Known::LinkToVirtual {
+                    self.dispatch(target, &site)
+                } else {
+                    self.call_exactly(target, &site)
+                }
+                .map(|()| None);
+            }
+        })
+    }
+
+    /// The caller of the current method, if that asks with reason and is inlined.
+    fn inlined_caller(&self) -> Option<&'static Class> {
+        let mut methods = self.scopes.iter().rev().map(|scope| scope.code.method);
+        methods.next().filter(|asker| asker.markers().caller_sensitive)?;
+        methods.find(|method| !method.is_transparent()).map(|caller| caller.class)
+    }
+
+    /// Copies a small object of a known class piece by piece, so that the copy may never have to be made.
+    fn clone_object(&mut self, original: Value) -> Option<Value> {
+        let class = self.e.facts(original).exact_class()?;
+        let (length, pieces): (_, Vec<(Location, Option<Value>)>) = if class.component().is_some() {
+            let length = self.e.length(original);
+            let count = self.e.graph.constant(length).filter(|&count| count <= MAX_CLONED as i64)?;
+            let location = Location::element(class.element_kind());
+            (Some(length), (0..count).map(|index| (location, Some(self.e.int(index)))).collect())
+        } else {
+            let fields = class.ancestry().flat_map(Class::fields).filter(|field| !field.is_static());
+            let pieces = fields.map(|field| (Location::Field(field), None)).collect();
+            (None, Some(pieces).filter(|_| jdk17::is_plain_cloneable(class))?)
+        };
+        if pieces.len() > MAX_CLONED || pieces.iter().any(|piece| piece.0.is_volatile()) {
+            return None;
+        }
+        let copy = self.emit_fallible(Op::New(class), Ty::Ref, length.as_slice());
+        for (location, index) in pieces {
+            let place = |object: Value| [object].into_iter().chain(index).collect::<Values>();
+            let (value, mut args) =
+                (self.e.emit(Op::Load(location), Ty::of(location.kind()), &place(original)), place(copy));
+            args.push(value);
+            self.e.emit(Op::Store { location, marks_card: true }, Ty::Void, &args);
+        }
+        Some(copy)
+    }
+
+    fn require_natural(&mut self, value: Value) -> Step {
+        let zero = self.e.int(0);
+        self.guard_for(Condition::new(Test::Less, value, zero).not(), Cause::Blamed(Mark::Declined))
+    }
+
+    /// The field of a box, and the array of shared boxes that `valueOf` reads.
+    fn box_parts(&mut self, value_of: &'static Method) -> Option<(&'static Field, Value)> {
+        let vm = self.e.context.vm;
+        let array_symbol = |insn: &Insn| -> Option<SymbolId> {
+            if let Insn::GetStatic { kind: Kind::Reference, field, .. } = *insn { Some(field) } else { None }
+        };
+        let Linked::Field(cache) = vm.link(value_of, vm.bytecode(value_of)?.0.insns.iter().find_map(array_symbol)?)?
+        else {
+            return None;
+        };
+        let array = self.e.context.constant_field(vm.class_object(cache.class), cache)?.object()?;
+        Some((value_of.class.fields().iter().find(|field| !field.is_static())?, self.e.object(array)))
+    }
+}

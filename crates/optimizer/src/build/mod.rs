@@ -1,0 +1,294 @@
+//! From bytecode to a graph, by running the method on symbolic values. Callees are inlined as they are met, so they
+//! see what is known of their arguments, and what the profile has never seen is left out.
+
+mod calls;
+mod control;
+mod demand;
+mod dispatch;
+mod exceptions;
+mod inlining;
+mod instructions;
+mod intrinsics;
+mod objects;
+mod order;
+mod paths;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use demand::Demand;
+use foldhash::HashMap;
+use grimsey_bytecode::{Body, Reg, Target, descriptor};
+use grimsey_runtime::jit::abi::{self, register_position};
+use grimsey_runtime::jit::{Cause, Place, Profile};
+use grimsey_runtime::{Method, MethodId, events};
+use order::{Cycle, Item, Order};
+use paths::{Frame, Path};
+
+use crate::context::Context;
+use crate::edit::{Condition, Editor, Step, Stop};
+use crate::ir::*;
+
+const MAX_INSTRUCTIONS: usize = 12_000;
+/// A loop's registers must fit the thread's buffer.
+const MAX_REGISTERS: usize = abi::BUFFER_WORDS - abi::REGISTER_ARGUMENTS;
+const MAX_NODES: usize = 40_000;
+
+/// What does not depend on where a method is inlined.
+struct Code {
+    method: &'static Method,
+    body: &'static Body<'static>,
+    profile: &'static Profile,
+    demand: Demand,
+    order: Order,
+}
+
+/// The method that is being compiled, or one that is being inlined.
+struct Scope {
+    code: Rc<Code>,
+    /// The instruction that is being translated.
+    index: Target,
+    /// The place of the call that this is inlined at.
+    caller: Option<u32>,
+    benefit: f32,
+    places: HashMap<Target, u32>,
+    /// The live registers of the callers, numbered from the nearest one on.
+    outer: Vec<(u16, Value)>,
+    /// Its own registers, while a callee is being inlined.
+    suspended: Vec<Value>,
+    /// The paths that have come to each instruction.
+    waiting: Vec<Vec<Path>>,
+    /// Those that have come to a handler that has never run.
+    surprises: Vec<(Target, Path)>,
+    returns: Vec<(Path, Option<Value>)>,
+}
+
+struct Builder<'c> {
+    e: Editor<'c>,
+    scopes: Vec<Scope>,
+    /// That of the path in the editor's current block.
+    frame: Frame,
+    codes: HashMap<MethodId, Rc<Code>>,
+    sizes: HashMap<MethodId, inlining::Size>,
+    inlined: Vec<inlining::Inlined>,
+    choices: Choices,
+}
+
+/// What an earlier attempt has shown to be necessary.
+#[derive(Clone, Copy)]
+struct Choices {
+    elides_nested_locks: bool,
+    least_benefit: f32,
+}
+
+/// With an `entry`, the graph starts at that instruction.
+pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph> {
+    let (mut codes, mut sizes) = Default::default();
+    let mut choices = Choices { elides_nested_locks: true, least_benefit: 0.0 };
+    loop {
+        let e = Editor::new(context, Tables::default());
+        let mut builder =
+            Builder { e, scopes: Vec::new(), frame: Frame::default(), codes, sizes, inlined: Vec::new(), choices };
+        let code = builder.code_of(context.root).ok_or(Stop::Refused("it is too large"))?;
+        match entry {
+            Some(index) => builder.enter_loop(&code, index),
+            None => builder.enter_call(&code),
+        }
+        match builder.run_scope(Scope::new(code, None, Vec::new(), f32::MAX), entry.unwrap_or(0)) {
+            Err(Stop::UnstructuredLocks) if choices.elides_nested_locks => choices.elides_nested_locks = false,
+            Err(stop) => return Err(stop),
+            Ok(_) => match inlining::least_benefit(builder.inlined).filter(|_| choices.least_benefit == 0.0) {
+                Some(least) => choices.least_benefit = least,
+                None => return Ok(builder.e.graph),
+            },
+        }
+        (codes, sizes) = (builder.codes, builder.sizes);
+    }
+}
+
+impl Scope {
+    fn new(code: Rc<Code>, caller: Option<u32>, outer: Vec<(u16, Value)>, benefit: f32) -> Scope {
+        let waiting = code.body.insns.iter().map(|_| Vec::new()).collect();
+        let (places, suspended, surprises, returns) = Default::default();
+        Scope { code, index: 0, caller, benefit, places, outer, suspended, waiting, surprises, returns }
+    }
+}
+
+/// A path that has ended is no failure.
+fn settled(step: Step) -> Step {
+    if let Err(Stop::Ended) = step { Ok(()) } else { step }
+}
+
+impl Builder<'_> {
+    fn scope(&self) -> &Scope {
+        &self.scopes[self.scopes.len() - 1]
+    }
+
+    fn scope_mut(&mut self) -> &mut Scope {
+        let last = self.scopes.len() - 1;
+        &mut self.scopes[last]
+    }
+
+    fn code(&self) -> &Code {
+        &self.scope().code
+    }
+
+    fn code_of(&mut self, method: &'static Method) -> Option<Rc<Code>> {
+        if let Some(known) = self.codes.get(&method.id) {
+            return Some(known.clone());
+        }
+        let (body, profile) = self.e.context.vm.bytecode(method)?;
+        if body.insns.len() > MAX_INSTRUCTIONS
+            || usize::from(body.ref_count) + usize::from(body.prim_count) > MAX_REGISTERS
+        {
+            return None;
+        }
+        self.e.context.vm.rely_on_bytecode(method, body);
+        let (demand, order) = (Demand::of(body, Ty::of_result(method)), Order::of(body, profile));
+        Some(self.codes.entry(method.id).or_insert(Rc::new(Code { method, body, profile, demand, order })).clone())
+    }
+
+    fn enter_call(&mut self, code: &Code) {
+        let (method, context) = (code.method, self.e.context);
+        let receiver = Facts::instance(Some(method.class).filter(|class| !class.is_interface())).non_null();
+        let declared = descriptor::parameters(method.descriptor).map(|name| context.declared(method.class, name));
+        let facts = (!method.is_static()).then_some(receiver).into_iter().chain(declared);
+        self.frame.registers = vec![Value::NONE; code.demand.width];
+        for (((&reg, kind), facts), position) in
+            code.body.parameters.iter().zip(method.argument_kinds()).zip(facts).zip(0..)
+        {
+            self.frame.registers[register_position(code.body, reg)] =
+                self.e.append(Op::Parameter(position), Ty::of(kind), &[], facts);
+        }
+    }
+
+    fn enter_loop(&mut self, code: &Code, index: Target) {
+        let registers = code.demand.before(index).zip(abi::REGISTER_ARGUMENTS as u16..).map(|(need, word)| {
+            let ty = need.ty(Ty::Int);
+            if need.is_live() { self.e.append(Op::Parameter(word), ty, &[], Facts::any(ty)) } else { Value::NONE }
+        });
+        self.frame.registers = registers.collect();
+    }
+
+    /// Translates a method, whose current path is at `start`. Returns the paths that return to a caller.
+    fn run_scope(&mut self, scope: Scope, start: Target) -> Step<Vec<(Path, Option<Value>)>> {
+        let code = scope.code.clone();
+        self.scopes.push(scope);
+        self.go_to(start);
+        self.run_items(&code.order.items)?;
+        self.trap_surprises()?;
+        Ok(self.scopes.pop().map(|scope| scope.returns).unwrap_or_default())
+    }
+
+    fn run_items(&mut self, items: &[Item]) -> Step {
+        items.iter().try_for_each(|item| match item {
+            Item::Block(block) => self.run_block(block.clone()),
+            Item::Loop(cycle) => self.run_loop(cycle),
+        })
+    }
+
+    fn run_block(&mut self, block: Range<Target>) -> Step {
+        let code = self.scope().code.clone();
+        let mut is_current = false;
+        for index in block.clone() {
+            self.scope_mut().index = index;
+            if !is_current && !self.gather(index)? {
+                continue;
+            }
+            self.frame.grow_older();
+            if events::is_watched() {
+                self.e.place = self.place();
+            }
+            is_current = match self.instruction(code.body.insns[index as usize]) {
+                Ok(()) => true,
+                Err(stop) => settled(Err(stop)).map(|()| false)?,
+            };
+        }
+        if is_current {
+            self.go_to(block.end);
+        }
+        if self.e.graph.nodes.len() > MAX_NODES { Err(Stop::Refused("it is too large")) } else { Ok(()) }
+    }
+
+    fn run_loop(&mut self, cycle: &Cycle) -> Step {
+        let (code, head) = (self.scope().code.clone(), cycle.head.start);
+        // What comes in by another way than the head runs the rest of one turn first.
+        if cycle.starts.iter().any(|&start| start != head && !self.scope().waiting[start as usize].is_empty()) {
+            self.run_items(&cycle.rest)?;
+        }
+        self.scope_mut().index = head;
+        if !self.join_waiting(head)? {
+            return Ok(());
+        }
+        let needs = code.demand.before(head).enumerate();
+        let changing: Vec<_> = needs.filter(|&(position, need)| need.is_live() && cycle.is_written[position]).collect();
+        let first = changing.iter().map(|&(position, need)| {
+            let value = self.register_as(position, need);
+            (value, Facts::any(self.e.ty(value)))
+        });
+        let first: Vec<_> = first.collect();
+        let (state, locks) = (self.exact_state(Cause::Surprise), self.frame.locks.clone());
+        let entry = self.e.emit(Op::LoopEntry, Ty::Void, &[]);
+        self.e.graph[entry].state = Some(state);
+
+        let (header, phis) = self.e.open_loop(cycle.turns, |_| true, &first);
+        changing.iter().zip(&phis).for_each(|(&(position, _), &phi)| self.frame.registers[position] = phi);
+        self.frame.shared = None;
+        if self.e.context.vm.is_for_stopgap {
+            // A long loop leaves once there is better code.
+            let all_objects = self.e.null();
+            self.guard(Condition::about(Test::Assumed, all_objects))?;
+        }
+        self.go_to(head);
+        self.run_block(cycle.head.clone())?;
+        self.run_items(&cycle.rest)?;
+
+        self.scope_mut().index = head;
+        if self.join_waiting(head)? {
+            self.frame.agree_on_locks(&locks)?;
+            let next =
+                changing.iter().zip(&phis).map(|(&(position, _), &phi)| self.register_at(position, self.e.ty(phi)));
+            let next: Vec<Value> = next.collect();
+            self.emit_here(Op::Poll, Ty::Void, &[]);
+            self.e.close_loop(header, &next);
+        }
+        Ok(())
+    }
+
+    /// The place of the current instruction.
+    fn place(&mut self) -> u32 {
+        let last = self.scopes.len() - 1;
+        let (scope, places) = (&mut self.scopes[last], &mut self.e.graph.tables.places);
+        *scope.places.entry(scope.index).or_insert_with(|| {
+            places.push(Place { method: scope.code.method, index: scope.index, caller: scope.caller });
+            places.len() as u32 - 1
+        })
+    }
+
+    /// Adds a node at which the stack can be walked.
+    fn emit_here(&mut self, op: Op, ty: Ty, args: &[Value]) -> Value {
+        self.e.place = self.place();
+        self.e.emit(op, ty, args)
+    }
+
+    fn register_at(&mut self, position: usize, ty: Ty) -> Value {
+        match self.frame.registers[position] {
+            Value::NONE => self.e.constant(ty, 0),
+            value => self.e.coerce(value, ty),
+        }
+    }
+
+    fn register_as(&mut self, position: usize, need: demand::Need) -> Value {
+        let value = self.frame.registers[position];
+        self.register_at(position, need.ty(if value == Value::NONE { Ty::Int } else { self.e.ty(value) }))
+    }
+
+    fn get(&mut self, reg: Reg, ty: Ty) -> Value {
+        self.register_at(register_position(self.code().body, reg), ty)
+    }
+
+    fn set(&mut self, reg: Reg, value: Value) {
+        let position = register_position(self.code().body, reg);
+        self.frame.registers[position] = value;
+    }
+}

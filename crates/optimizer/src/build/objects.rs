@@ -1,0 +1,222 @@
+//! Fields, arrays, allocation, casts and monitors.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{Operands, PrimReg, RefReg, Reg, SymbolId};
+use grimsey_runtime::Class;
+use grimsey_runtime::jit::{Cause, Linked, Mark, Service};
+
+use super::Builder;
+use super::paths::HeldLock;
+use crate::edit::{Condition, Step};
+use crate::ir::*;
+
+/// A service fills longer arrays.
+const MAX_FILLED: usize = 64;
+
+impl Builder<'_> {
+    pub fn check_null(&mut self, value: Value) -> Step {
+        let condition = self.e.non_null(value);
+        self.check(condition, Service::ThrowNull, &[])
+    }
+
+    pub fn checked_reference(&mut self, reg: RefReg) -> Step<Value> {
+        let value = self.reference(reg);
+        self.check_null(value).map(|()| value)
+    }
+
+    pub fn linked_class(&mut self, symbol: SymbolId) -> Step<&'static Class> {
+        let Linked::Class(class) = self.link(symbol)? else { unreachable!("the symbol is a class") };
+        Ok(class)
+    }
+
+    /// Code that is hot inside a static initialiser must work then, and be quick afterwards.
+    pub fn require_initialized(&mut self, class: &'static Class) {
+        if self.e.context.is_ready(class) {
+            return;
+        }
+        let object = self.e.class_object(class);
+        let is_done = Condition::about(Test::Initialized, object);
+        let [done, unfinished] = self.e.branch(is_done, 0.999);
+        if let Some(block) = unfinished {
+            self.e.current = block;
+            self.emit_throwing(Op::Service(Service::Initialize), Ty::Void, &[object]);
+        }
+        let blocks: Vec<BlockId> = done.into_iter().chain(unfinished.map(|_| self.e.current)).collect();
+        self.e.merge(&blocks, &[]);
+        // This thread may use the class from here on, whether or not it is the one that initialises it.
+        self.e.assume(is_done);
+    }
+
+    /// The field, and the object or the class object that has it.
+    fn field(&mut self, object: Option<RefReg>, symbol: SymbolId) -> Step<(Location, Value)> {
+        let Linked::Field(field) = self.link(symbol)? else { unreachable!("the symbol is a field") };
+        let holder = match object {
+            Some(object) => self.checked_reference(object)?,
+            None => {
+                self.require_initialized(field.class);
+                self.e.class_object(field.class)
+            }
+        };
+        Ok((Location::Field(field), holder))
+    }
+
+    pub fn get_field(&mut self, object: Option<RefReg>, symbol: SymbolId) -> Step<Value> {
+        let (location, holder) = self.field(object, symbol)?;
+        // Read again, it might give another value, and the interpreter would not see what the guard has.
+        self.frame.shared = self.frame.shared.filter(|_| !location.is_volatile());
+        Ok(self.e.emit(Op::Load(location), Ty::of(location.kind()), &[holder]))
+    }
+
+    pub fn put_field(&mut self, object: Option<RefReg>, symbol: SymbolId, src: Reg) -> Step {
+        let (location, holder) = self.field(object, symbol)?;
+        let value = self.get(src, Ty::of(location.kind()));
+        self.store(location, &[holder, value]);
+        Ok(())
+    }
+
+    fn store(&mut self, location: Location, args: &[Value]) {
+        self.e.emit(Op::Store { location, marks_card: true }, Ty::Void, args);
+        // The interpreter would make the object anew.
+        let is_new = matches!(self.e.graph[args[0]].op, Op::New(_));
+        self.frame.shared = self.frame.shared.filter(|shared| is_new && args[0] >= shared.first_node);
+    }
+
+    fn element(&mut self, array: RefReg, index: PrimReg) -> Step<[Value; 2]> {
+        let (array, index) = (self.checked_reference(array)?, self.int(index));
+        let length = self.e.length(array);
+        self.check(Condition::new(Test::Below, index, length), Service::ThrowBounds, &[index, length])?;
+        Ok([array, index])
+    }
+
+    pub fn get_element(&mut self, kind: Kind, dst: Reg, array: RefReg, index: PrimReg) -> Step<Value> {
+        let (args, natural) = (self.element(array, index)?, Ty::of(kind));
+        let ty = Some(self.wanted(dst, natural)).filter(|ty| ty.bits() as usize == 8 * kind.size()).unwrap_or(natural);
+        Ok(self.e.emit(Op::Load(Location::element(kind)), ty, &args))
+    }
+
+    pub fn put_element(&mut self, kind: Kind, src: Reg, array: RefReg, index: PrimReg) -> Step {
+        let ([array, index], natural) = (self.element(array, index)?, Ty::of(kind));
+        let held = self.frame.registers[grimsey_runtime::jit::abi::register_position(self.code().body, src)];
+        let fits = held != Value::NONE && self.e.ty(held).bits() as usize == 8 * kind.size();
+        let value = if fits { held } else { self.get(src, natural) };
+        if kind == Kind::Reference {
+            self.check(Condition::new(Test::Storable(None), array, value), Service::ThrowStore, &[value])?;
+        }
+        self.store(Location::element(kind), &[array, index, value]);
+        Ok(())
+    }
+
+    pub fn fill_array(&mut self, array: RefReg, data: u32) -> Step {
+        let (array, data) = (self.checked_reference(array)?, self.code().body.array_data[data as usize]);
+        let elements = data.bytes.chunks_exact(data.element_size.into());
+        let kind = match (data.element_size, self.e.facts(array).class.map(Class::element_kind)) {
+            (1, _) => Some(Kind::Byte),
+            (2, known) => known.filter(|kind| kind.size() == 2),
+            (size, _) => Some(if size == 4 { Kind::Int } else { Kind::Long }),
+        };
+        let (length, count) = (self.e.length(array), self.e.int(elements.len() as i64));
+        self.guard_for(Condition::new(Test::Less, length, count).not(), Cause::Rarity)?;
+        let Some(kind) = kind.filter(|_| elements.len() <= MAX_FILLED) else {
+            self.emit_throwing(Op::Service(Service::FillArray), Ty::Void, &[array]);
+            return Ok(());
+        };
+        for (bytes, index) in elements.zip(0..) {
+            let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | i64::from(byte));
+            let args = [array, self.e.int(index), self.e.constant(Ty::of(kind), bits)];
+            self.store(Location::element(kind), &args);
+        }
+        Ok(())
+    }
+
+    /// Where a handler might want the error, a node that fails leaves the throwing to the interpreter.
+    pub fn emit_fallible(&mut self, op: Op, ty: Ty, args: &[Value]) -> Value {
+        let state = self.has_handlers().then(|| self.state());
+        let value = self.emit_here(op, ty, args);
+        self.e.graph[value].state = state;
+        value
+    }
+
+    pub fn new_object(&mut self, symbol: SymbolId) -> Step<Value> {
+        let class = self.linked_class(symbol)?;
+        self.require_initialized(class);
+        if class.has_finalizer {
+            let class = self.e.class_object(class);
+            return Ok(self.emit_throwing(Op::Service(Service::Allocate), Ty::Ref, &[class]));
+        }
+        Ok(self.emit_fallible(Op::New(class), Ty::Ref, &[]))
+    }
+
+    pub fn new_array(&mut self, class: &'static Class, length: Value) -> Step<Value> {
+        let zero = self.e.int(0);
+        self.check(Condition::new(Test::Less, length, zero).not(), Service::ThrowNegativeSize, &[length])?;
+        Ok(self.emit_fallible(Op::New(class), Ty::Ref, &[length]))
+    }
+
+    pub fn new_nested_array(&mut self, symbol: SymbolId, lengths: Operands) -> Step<Value> {
+        let class = self.linked_class(symbol)?;
+        let mut args = vec![self.e.class_object(class), self.e.constant(Ty::Long, lengths.len.into())];
+        args.extend(self.code().body.operands(lengths).iter().map(|&reg| self.get(reg, Ty::Int)));
+        Ok(self.emit_throwing(Op::Service(Service::AllocateNested), Ty::Ref, &args))
+    }
+
+    /// `None` if the object is null, which is all that has come here as long as the class is not linked.
+    fn tested_class(&mut self, object: Value, symbol: SymbolId) -> Step<Option<&'static Class>> {
+        let cause = match self.e.context.vm.link(self.code().method, symbol) {
+            Some(Linked::Class(class)) => return Ok(Some(class)),
+            Some(_) => Cause::Rarity,
+            None => Cause::Surprise,
+        };
+        let is_null = self.e.non_null(object).not();
+        self.guard_for(is_null, cause).map(|()| None)
+    }
+
+    pub fn check_cast(&mut self, object: RefReg, symbol: SymbolId) -> Step {
+        let value = self.reference(object);
+        let Some(class) = self.tested_class(value, symbol)? else { return Ok(()) };
+        if class.display_offset().is_none() && !is_leaf(class) {
+            self.guard_next_receiver(object, value)?;
+        }
+        let class_object = self.e.class_object(class);
+        self.check(
+            Condition::about(Test::Instance(class, Null::Passes), value),
+            Service::ThrowCast,
+            &[value, class_object],
+        )
+    }
+
+    pub fn instance_of(&mut self, object: RefReg, symbol: SymbolId) -> Step<Value> {
+        let value = self.reference(object);
+        Ok(match self.tested_class(value, symbol)? {
+            Some(class) => self.e.flag(Condition::about(Test::Instance(class, Null::Fails), value)),
+            None => self.e.int(0),
+        })
+    }
+
+    pub fn lock(&mut self, object: RefReg) -> Step {
+        let object = self.checked_reference(object)?;
+        let is_nested = self.choices.elides_nested_locks && self.frame.locks.iter().any(|lock| lock.object == object);
+        if !is_nested {
+            self.emit_here(Op::Lock, Ty::Void, &[object]);
+            self.frame.shared = None;
+        }
+        self.frame.locks.push(HeldLock { object, is_nested });
+        Ok(())
+    }
+
+    pub fn unlock(&mut self, object: RefReg) -> Step {
+        let object = self.checked_reference(object)?;
+        match self.frame.locks.pop_if(|lock| lock.object == object) {
+            Some(HeldLock { is_nested: true, .. }) => return Ok(()),
+            Some(_) => drop(self.emit_here(Op::Unlock, Ty::Void, &[object])),
+            None => {
+                self.frame.agree_on_locks(&[])?;
+                match self.is_marked(Mark::Threw) {
+                    true => self.emit_throwing(Op::Service(Service::Unlock), Ty::Void, &[object]),
+                    false => self.emit_fallible(Op::Unlock, Ty::Void, &[object]),
+                };
+            }
+        }
+        self.frame.shared = None;
+        Ok(())
+    }
+}

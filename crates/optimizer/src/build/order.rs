@@ -1,0 +1,160 @@
+//! The order in which to translate a method's blocks: each after all that can come before it, with loops kept together.
+//! This is Bourdoncle's weak topological order, which also covers loops that have several ways in.
+
+use std::ops::Range;
+
+use grimsey_bytecode::{Body, Insn, Reg, Target};
+use grimsey_runtime::jit::Profile;
+use grimsey_runtime::jit::abi::register_position;
+use grimsey_runtime::jit::profile::counters_of;
+
+/// What a loop that has no counts is taken to turn.
+const USUAL_TURNS: f32 = 8.0;
+
+pub enum Item {
+    Block(Range<Target>),
+    Loop(Cycle),
+}
+
+pub struct Cycle {
+    pub head: Range<Target>,
+    pub rest: Vec<Item>,
+    /// The start of each block, those of inner loops too; sorted.
+    pub starts: Vec<Target>,
+    /// For each register.
+    pub is_written: Vec<bool>,
+    pub turns: f32,
+}
+
+pub struct Order {
+    pub items: Vec<Item>,
+    /// The branches by which a loop usually ends. They are kept, even if the loop has not ended yet.
+    pub loop_tests: Vec<Target>,
+}
+
+struct Search<'b> {
+    body: &'b Body<'b>,
+    profile: &'b Profile,
+    /// These two are indexed by a block's first instruction.
+    ends: Vec<Target>,
+    numbers: Vec<u32>,
+    count: u32,
+    stack: Vec<Target>,
+    loop_tests: Vec<Target>,
+}
+
+impl Order {
+    pub fn of(body: &Body, profile: &Profile) -> Order {
+        let length = body.insns.len();
+        let mut is_start = vec![false; length + 1];
+        for (insn, index) in body.insns.iter().zip(0..) {
+            if insn.target().is_some() || !insn.falls_through() {
+                is_start[index as usize + 1] = true;
+                body.for_each_successor(index, |target| is_start[target as usize] = true);
+            }
+        }
+        body.handlers.iter().for_each(|handler| is_start[handler.target as usize] = true);
+        let mut ends = vec![length as Target; length];
+        (1..length).rev().for_each(|next| ends[next - 1] = if is_start[next] { next as Target } else { ends[next] });
+        let (numbers, stack, loop_tests) = (vec![0; length], Vec::new(), Vec::new());
+        let (mut search, mut items) =
+            (Search { body, profile, ends, numbers, count: 0, stack, loop_tests }, Vec::new());
+        search.visit(0, &mut items);
+        items.reverse();
+        Order { items, loop_tests: search.loop_tests }
+    }
+}
+
+impl Search<'_> {
+    fn block(&self, start: Target) -> Range<Target> {
+        start..self.ends[start as usize]
+    }
+
+    /// The last to be visited is the first to be translated.
+    fn successors(&self, start: Target) -> Vec<Target> {
+        let mut targets = Vec::new();
+        self.body.for_each_successor(self.ends[start as usize] - 1, |target| targets.push(target));
+        targets.extend(self.block(start).flat_map(|index| self.body.handlers_at(index)).map(|handler| handler.target));
+        targets.sort_unstable_by(|a, b| b.cmp(a));
+        targets.dedup();
+        targets
+    }
+
+    /// Adds finished items, last first. Returns the lowest number that the block can reach.
+    fn visit(&mut self, start: Target, items: &mut Vec<Item>) -> u32 {
+        self.stack.push(start);
+        self.count += 1;
+        let own = self.count;
+        self.numbers[start as usize] = own;
+        let mut lowest = u32::MAX;
+        for target in self.successors(start) {
+            lowest = lowest.min(match self.numbers[target as usize] {
+                0 => self.visit(target, items),
+                number => number,
+            });
+        }
+        if lowest < own {
+            return lowest;
+        }
+        self.numbers[start as usize] = u32::MAX;
+        let mut starts = self.stack.split_off(self.stack.iter().rposition(|&entry| entry == start).unwrap_or(0));
+        if lowest > own {
+            items.push(Item::Block(self.block(start)));
+            return own;
+        }
+        starts[1..].iter().for_each(|&member| self.numbers[member as usize] = 0);
+        let mut rest = Vec::new();
+        for target in self.successors(start) {
+            if self.numbers[target as usize] == 0 {
+                self.visit(target, &mut rest);
+            }
+        }
+        rest.reverse();
+        starts.sort_unstable();
+        items.push(Item::Loop(self.cycle(start, rest, starts)));
+        own
+    }
+
+    fn cycle(&mut self, head: Target, rest: Vec<Item>, starts: Vec<Target>) -> Cycle {
+        let body = self.body;
+        let is_inside = |target: Target| starts.binary_search(&target).is_ok();
+        let mut is_written = vec![false; usize::from(body.ref_count) + usize::from(body.prim_count)];
+        let caught =
+            body.handlers.iter().filter(|handler| is_inside(handler.target)).filter_map(|handler| handler.exception);
+        let results =
+            starts.iter().flat_map(|&start| self.block(start)).filter_map(|index| body.insns[index as usize].dst());
+        results.chain(caught.map(Reg::Ref)).for_each(|reg| is_written[register_position(body, reg)] = true);
+
+        let (mut passes, mut exits) = (0, 0);
+        for &start in &starts {
+            let last = self.ends[start as usize] - 1;
+            let (mut total, mut leaves, mut repeats) = (0, false, false);
+            for (target, count) in outcomes(body, self.profile, last) {
+                total += count;
+                exits += if is_inside(target) { 0 } else { count };
+                (leaves, repeats) = (leaves || !is_inside(target), repeats || target == head);
+            }
+            if start == head || rest.iter().any(|item| matches!(item, Item::Block(block) if block.start == start)) {
+                passes = passes.max(total);
+            }
+            self.loop_tests.extend((leaves && (repeats || start == head)).then_some(last));
+        }
+        let turns = if passes == 0 { USUAL_TURNS } else { (passes as f32 / exits.max(1) as f32).max(1.0) };
+        Cycle { head: self.block(head), rest, starts, is_written, turns }
+    }
+}
+
+/// Where a branch or a switch can go and how often it has, in the order of its counters.
+pub fn outcomes<'b>(body: &'b Body, profile: &'b Profile, index: Target) -> impl Iterator<Item = (Target, u64)> + 'b {
+    let insn = &body.insns[index as usize];
+    (0..counters_of(body, insn) as usize).map(move |outcome| {
+        let target = match *insn {
+            Insn::Switch { table, .. } => {
+                let table = &body.switches[table as usize];
+                table.cases.get(outcome).map_or(table.default, |case| case.1)
+            }
+            _ => insn.target().filter(|_| outcome == 0).unwrap_or(index + 1),
+        };
+        (target, profile.count(index, outcome).into())
+    })
+}

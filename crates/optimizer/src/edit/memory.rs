@@ -1,0 +1,199 @@
+//! What is known to be in the heap, so that loads can be left out, and stores to new objects need mark no card.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::Class;
+
+use super::Editor;
+use crate::ir::*;
+
+/// Bounds the time that each load and store takes. The oldest contents are forgotten first.
+const MAX_CONTENTS: usize = 48;
+/// A longer array may be made in the old space.
+const MAX_YOUNG_LENGTH: i64 = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Content {
+    location: Location,
+    object: Value,
+    /// For a field, the object again.
+    index: Value,
+    value: Value,
+}
+
+#[derive(Clone, Default)]
+pub struct Memory {
+    contents: Vec<Content>,
+    /// The latest new object, with a bit for each four bytes that are still zero.
+    untouched: Option<(Value, u64)>,
+    /// An object that has been made since the last safepoint.
+    young: Option<Value>,
+    /// If there has been no safepoint since the entry or since tests of the code's validity, those tests.
+    validated_by: Option<Values>,
+}
+
+impl Memory {
+    pub fn at_entry() -> Memory {
+        Memory { validated_by: Some(Values::new()), ..Memory::default() }
+    }
+
+    pub fn common<'m>(mut all: impl Iterator<Item = &'m Memory>) -> Memory {
+        let mut common = all.next().cloned().unwrap_or_default();
+        for other in all {
+            common.contents.retain(|content| other.contents.contains(content));
+            common.untouched = common.untouched.filter(|_| common.untouched == other.untouched);
+            common.young = common.young.filter(|_| common.young == other.young);
+            common.validated_by =
+                common.validated_by.take().zip(other.validated_by.as_ref()).map(|(mut tests, more)| {
+                    more.iter().for_each(|test| tests.extend((!tests.contains(test)).then_some(*test)));
+                    tests
+                });
+        }
+        common
+    }
+
+    pub fn enter_loop(&mut self, may_change: impl Fn(Location) -> bool) {
+        self.contents.retain(|content| !may_change(content.location));
+        (self.untouched, self.young, self.validated_by) = (None, None, None);
+    }
+
+    fn add(&mut self, content: Content) {
+        if self.contents.len() == MAX_CONTENTS {
+            self.contents.remove(0);
+        }
+        self.contents.push(content);
+    }
+}
+
+impl Editor<'_> {
+    fn memory(&mut self) -> &mut Memory {
+        &mut self.memory[self.current.index()]
+    }
+
+    /// Whether no class can have come since the code was found valid. The guards that have found so then stand for more
+    /// than their own object, which a null operand says, and must stay where they are.
+    pub(super) fn rely_on_validity(&mut self) -> bool {
+        let (Some(guards), null) = (self.memory().validated_by.clone(), self.null()) else { return false };
+        guards.into_iter().for_each(|guard| self.graph[guard].args.fill(null));
+        true
+    }
+
+    pub(super) fn note_validated(&mut self, guard: Value) {
+        self.memory().validated_by = Some(Values::from_slice(&[guard]));
+    }
+
+    /// For any node but a store.
+    pub(super) fn note_effects(&mut self, value: Value) {
+        let (op, length) = (self.graph[value].op, self.graph[value].args.first().copied());
+        let is_small =
+            matches!(op, Op::New(_)) && length.is_none_or(|length| self.facts(length).high <= MAX_YOUNG_LENGTH);
+        let (memory, change) = (self.memory(), op.change());
+        if change != Change::Nothing {
+            memory.contents.retain(|content| !change.touches(content.location));
+            memory.untouched = None;
+        }
+        if op.is_safepoint() {
+            (memory.young, memory.validated_by) = (is_small.then_some(value), None);
+        }
+        if matches!(op, Op::New(_)) {
+            memory.untouched = Some((value, u64::MAX));
+        }
+    }
+
+    /// The bit of [`Memory::untouched`] at which a place starts.
+    fn word_bit(&self, location: Location, index: Value) -> Option<u64> {
+        let index = if matches!(location, Location::Field(_)) { 0 } else { self.graph.constant(index)? };
+        1u64.checked_shl((location.offset(index) / 4).try_into().ok()?)
+    }
+
+    fn is_untouched(&self, location: Location, object: Value, index: Value) -> bool {
+        let untouched = self.memory[self.current.index()].untouched.filter(|untouched| untouched.0 == object);
+        untouched.zip(self.word_bit(location, index)).is_some_and(|((_, words), bit)| words & bit != 0)
+    }
+
+    pub(super) fn load(&mut self, location: Location, ty: Ty, args: &[Value]) -> Value {
+        let (object, index) = (args[0], args[args.len() - 1]);
+        if let Some(known) = self.recall_content(location, ty, object, index) {
+            // Whatever has shown the array's class says more of the element than its source did.
+            self.graph[known].is_narrowed |= location == Location::Element(Kind::Reference);
+            return self.coerce(known, ty);
+        }
+        let facts = match location {
+            Location::Field(field) if ty == Ty::Ref => self.context.declared(field.class, field.descriptor),
+            Location::Element(Kind::Reference) => Facts::instance(self.facts(object).class.and_then(Class::component)),
+            _ if ty.is_integer() => Facts::of_kind(location.kind()),
+            _ => Facts::any(ty),
+        };
+        let value = self.append(Op::Load(location), ty, args, facts);
+        if location.is_volatile() {
+            self.note_effects(value);
+        } else {
+            self.memory().add(Content { location, object, index, value });
+        }
+        value
+    }
+
+    fn recall_content(&mut self, location: Location, ty: Ty, object: Value, index: Value) -> Option<Value> {
+        let is_it =
+            |content: &&Content| (content.object, content.index) == (object, index) && content.location == location;
+        if let Some(content) = self.memory().contents.iter().rfind(is_it) {
+            return Some(content.value);
+        }
+        let constant = match (self.graph[object].op, location) {
+            (Op::Box(own), Location::Field(field)) if own == field => return Some(self.graph[object].args[0]),
+            (Op::Object(holder), Location::Field(field)) => self.context.constant_field(holder, field)?,
+            (Op::Object(array), Location::Element(kind)) => {
+                let index = self.graph.constant(index)?;
+                self.context.constant_element(array, kind, index, location.offset(index))?
+            }
+            _ if location.is_volatile() => return None,
+            _ => return self.is_untouched(location, object, index).then(|| self.constant(ty, 0)),
+        };
+        Some(self.known(ty, constant))
+    }
+
+    /// Gives [`Value::NONE`] for a store that would change nothing.
+    pub(super) fn store(&mut self, location: Location, args: &[Value]) -> Value {
+        let (object, index, value) = (args[0], args[args.len() - 2], args[args.len() - 1]);
+        let is_zero = self.graph.constant(value) == Some(0);
+        if is_zero && !location.is_volatile() && self.is_untouched(location, object, index) {
+            return Value::NONE;
+        }
+        let mut memory = std::mem::take(self.memory());
+        let marks_card = location.kind() == Kind::Reference && !is_zero && memory.young != Some(object);
+        let mut args = Values::from_slice(args);
+        args.last_mut().into_iter().for_each(|last| *last = self.uncut(value, location.kind()));
+        let store = self.append(Op::Store { location, marks_card }, Ty::Void, &args, Facts::any(Ty::Void));
+        memory.contents.retain(|content| {
+            let are_apart = matches!(location, Location::Element(_)) && self.differ(content.index, index);
+            !content.location.overlaps(location) || are_apart || self.are_distinct(content.object, object)
+        });
+        if let Some((new, words)) = memory.untouched.filter(|&(new, _)| !self.are_distinct(new, object)) {
+            memory.untouched = self.word_bit(location, index).map(|bit| (new, words & !bit));
+        }
+        if !location.is_volatile() {
+            memory.add(Content { location, object, index, value: self.narrow(value, location.kind()) });
+        }
+        *self.memory() = memory;
+        store
+    }
+
+    /// A store cuts its value down by itself.
+    fn uncut(&self, value: Value, kind: Kind) -> Value {
+        let node = &self.graph[value];
+        match (node.op, kind.size()) {
+            (Op::Unary(Unary::ToByte), 1) | (Op::Unary(Unary::ToShort), 2) => node.args[0],
+            (Op::Binary(Binary::And), size @ (1 | 2))
+                if self.graph.constant(node.args[1]) == Some((1 << (8 * size)) - 1) =>
+            {
+                node.args[0]
+            }
+            _ => value,
+        }
+    }
+
+    fn differ(&self, a: Value, b: Value) -> bool {
+        let ((base_a, plus_a), (base_b, plus_b)) = (self.graph.split_sum(a), self.graph.split_sum(b));
+        let (x, y) = (self.graph[a].facts, self.graph[b].facts);
+        (base_a == base_b && plus_a != plus_b) || x.high < y.low || y.high < x.low
+    }
+}

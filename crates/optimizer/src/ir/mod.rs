@@ -1,0 +1,205 @@
+//! The graph: blocks of nodes in SSA form.
+//!
+//! A block's number is above those of its predecessors, except that a loop's header has the latch as its second. A block
+//! with several successors is their only predecessor.
+
+mod facts;
+mod loops;
+mod op;
+mod print;
+
+use std::ops::{Index, IndexMut};
+
+pub use facts::{Facts, MAX_LENGTH, is_leaf};
+use grimsey_bytecode::SymbolId;
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::jit::{Cause, Place};
+use grimsey_runtime::{Class, Method};
+pub use loops::{Loop, Loops};
+pub use op::*;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StateId(pub u32);
+
+pub type Values = SmallVec<[Value; 4]>;
+
+impl Value {
+    pub const NONE: Value = Value(u32::MAX);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl BlockId {
+    pub const ENTRY: BlockId = BlockId(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub struct Node {
+    pub op: Op,
+    pub ty: Ty,
+    pub args: Values,
+    pub block: BlockId,
+    /// One of [`Tables::places`], for a node at which the stack can be walked.
+    pub place: u32,
+    pub state: Option<StateId>,
+    /// What holds wherever the value is used.
+    pub facts: Facts,
+    /// A type test has been asked of it or of an array that it was in, so some uses may be safe only where they are.
+    pub is_narrowed: bool,
+}
+
+#[derive(Default)]
+pub struct Block {
+    /// The phis come first.
+    pub nodes: Vec<Value>,
+    pub predecessors: SmallVec<[BlockId; 2]>,
+    pub successors: SmallVec<[BlockId; 2]>,
+    /// How often it runs for each entry to the code.
+    pub frequency: f32,
+}
+
+/// What the interpreter needs to go on at a place. Guards share a state until there is a side effect.
+#[derive(Clone)]
+pub struct State {
+    pub place: u32,
+    /// Numbered as in [`FrameMaps::registers`](grimsey_runtime::jit::FrameMaps::registers).
+    pub registers: Vec<(u16, Value)>,
+    /// An object's fields name only earlier ones.
+    pub objects: Vec<Snapshot>,
+    pub nested_locks: SmallVec<[Value; 2]>,
+    pub cause: Cause,
+}
+
+/// The contents of an object that has not been allocated.
+#[derive(Clone, PartialEq)]
+pub struct Snapshot {
+    pub name: Value,
+    pub class: &'static Class,
+    pub length: u32,
+    pub locks: u32,
+    /// Each with its offset. The others are zero.
+    pub fields: Vec<(u32, Kind, Value)>,
+    /// For a box, the array of shared ones.
+    pub cache: Option<Value>,
+}
+
+impl State {
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        let contents =
+            self.objects.iter().flat_map(|object| object.fields.iter().map(|field| field.2).chain(object.cache));
+        self.registers.iter().map(|register| register.1).chain(self.nested_locks.iter().copied()).chain(contents)
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let contents = self
+            .objects
+            .iter_mut()
+            .flat_map(|object| object.fields.iter_mut().map(|field| &mut field.2).chain(&mut object.cache));
+        self.registers.iter_mut().map(|register| &mut register.1).chain(&mut self.nested_locks).chain(contents)
+    }
+}
+
+/// The class that a handler catches, or `None` for all.
+pub type Catches = Option<(&'static Method, SymbolId)>;
+
+/// What nodes name by index.
+#[derive(Clone, Default)]
+pub struct Tables {
+    pub places: Vec<Place>,
+    /// Each case as its key and the position of its successor, sorted.
+    pub switches: Vec<Vec<(i32, u32)>>,
+    pub handlers: Vec<Vec<Catches>>,
+    /// The classes whose methods are inlined or called, which the code must not outlive.
+    pub holders: Vec<&'static Class>,
+    pub guarded_inlines: u32,
+    /// What has become of each call, if a tool wants to know.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub blocks: Vec<Block>,
+    pub states: Vec<State>,
+    pub tables: Tables,
+}
+
+impl Graph {
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// The nodes that are in a block, in order.
+    pub fn placed(&self) -> impl Iterator<Item = (Value, &Node)> {
+        self.blocks.iter().flat_map(|block| &block.nodes).map(|&value| (value, &self[value]))
+    }
+
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.nodes.len()).sum()
+    }
+
+    pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {
+        self[block].nodes.iter().copied().take_while(|&value| self[value].op == Op::Phi)
+    }
+
+    pub fn terminator(&self, block: BlockId) -> Value {
+        *self[block].nodes.last().expect("every block is closed")
+    }
+
+    pub fn is_header(&self, block: BlockId) -> bool {
+        self[block].predecessors.get(1).is_some_and(|&latch| latch >= block)
+    }
+
+    /// What `from` gives to the phis of the block that it jumps to.
+    pub fn jump_arguments(&self, from: BlockId) -> impl Iterator<Item = Value> {
+        let target = self[from].successors[0];
+        let position = self[target].predecessors.iter().position(|&block| block == from).unwrap_or(0);
+        self.phis(target).map(move |phi| self[phi].args[position])
+    }
+
+    pub fn constant(&self, value: Value) -> Option<i64> {
+        if let Op::Const(bits) = self[value].op { Some(bits) } else { None }
+    }
+
+    /// The value as another one plus a constant.
+    pub fn split_sum(&self, value: Value) -> (Value, i64) {
+        match (self[value].op, &self[value].args[..]) {
+            (Op::Binary(Binary::Add), &[base, addend]) if let Some(addend) = self.constant(addend) => (base, addend),
+            _ => (value, 0),
+        }
+    }
+}
+
+macro_rules! indexed {
+    ($id:ty, $list:ident, $item:ty) => {
+        impl Index<$id> for Graph {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0 as usize]
+            }
+        }
+
+        impl IndexMut<$id> for Graph {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.0 as usize]
+            }
+        }
+    };
+}
+
+indexed!(Value, nodes, Node);
+indexed!(BlockId, blocks, Block);
+indexed!(StateId, states, State);

@@ -1,0 +1,329 @@
+//! What a node does.
+
+use grimsey_bytecode::CompareOp;
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::jit::{Access, ObjectId, RoutineId, Service, Writes};
+use grimsey_runtime::{Class, Field, Method, layout};
+
+/// In bytes. Cranelift has no wider vectors.
+pub const VECTOR_SIZE: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ty {
+    Int,
+    Long,
+    Float,
+    Double,
+    Ref,
+    Void,
+    Vector,
+}
+
+impl Ty {
+    pub fn of(kind: Kind) -> Ty {
+        match kind {
+            Kind::Long => Ty::Long,
+            Kind::Float => Ty::Float,
+            Kind::Double => Ty::Double,
+            Kind::Reference => Ty::Ref,
+            _ => Ty::Int,
+        }
+    }
+
+    pub fn of_result(method: &Method) -> Ty {
+        method.result_kind().map_or(Ty::Void, Ty::of)
+    }
+
+    pub fn integer(is_wide: bool) -> Ty {
+        if is_wide { Ty::Long } else { Ty::Int }
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Ty::Int | Ty::Long)
+    }
+
+    pub fn is_floating(self) -> bool {
+        matches!(self, Ty::Float | Ty::Double)
+    }
+
+    pub fn is_wide(self) -> bool {
+        matches!(self, Ty::Long | Ty::Double)
+    }
+
+    pub fn bits(self) -> u32 {
+        if self.is_wide() { 64 } else { 32 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    Neg,
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+    Rint,
+    LeadingZeros,
+    TrailingZeros,
+    BitCount,
+    ReverseBytes,
+    ToByte,
+    ToShort,
+    /// An `int` as a `long` that is not negative.
+    Unsigned,
+    /// Java's cast to the node's type.
+    Convert,
+    /// The same bits as the node's type.
+    Reinterpret,
+}
+
+/// A division stays where it is, after the test of its divisor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Ushr,
+    RotateLeft,
+    Min,
+    Max,
+    MultiplyHigh,
+}
+
+/// What a type test makes of null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Null {
+    Passes,
+    Fails,
+    Never,
+}
+
+/// A question about two values. One about a single value is given it twice.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Test {
+    Equal,
+    Less,
+    /// Only for floating point, where it is not the opposite of `Less`.
+    AtMost,
+    /// Unsigned.
+    Below,
+    Instance(&'static Class, Null),
+    /// This and the next two take an object that is not null.
+    Exact(&'static Class),
+    /// The vtable entry at the offset is the method.
+    Selects(u32, &'static Method),
+    /// The array can hold the value. If it is of just the given class, it can.
+    Storable(Option<&'static Class>),
+    /// What the code assumes of the class hierarchy holds for the object, or given null for all that exist.
+    Assumed,
+    /// Of a class object.
+    Initialized,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Location {
+    Field(&'static Field),
+    /// `Int` stands for `Float` too, and `Long` for `Double`.
+    Element(Kind),
+}
+
+impl Location {
+    pub fn element(kind: Kind) -> Location {
+        Location::Element(match kind {
+            Kind::Float => Kind::Int,
+            Kind::Double => Kind::Long,
+            kind => kind,
+        })
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Location::Field(field) => field.kind,
+            Location::Element(kind) => kind,
+        }
+    }
+
+    /// A field ignores the index.
+    pub fn offset(self, index: i64) -> i64 {
+        match self {
+            Location::Field(field) => field.offset.into(),
+            Location::Element(kind) => layout::ARRAY_DATA as i64 + index * kind.size() as i64,
+        }
+    }
+
+    pub fn overlaps(self, other: Location) -> bool {
+        let is_byte = |location| matches!(location, Location::Element(Kind::Byte | Kind::Boolean));
+        self == other || (is_byte(self) && is_byte(other))
+    }
+
+    /// Whether another thread or the collector must be seen to change it.
+    pub fn is_volatile(self) -> bool {
+        matches!(self, Location::Field(field) if field.is_volatile() || crate::jdk17::acts_volatile(field))
+    }
+}
+
+/// What is done in each lane of a vector.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum InLanes {
+    Splat,
+    /// These two take an array and the index of the first lane.
+    Load(Location),
+    Store(Location),
+    Unary(Unary),
+    /// The count of a shift is a scalar.
+    Binary(Binary),
+    /// Combines the lanes into a scalar.
+    Gather(Binary),
+}
+
+/// How a call finds the method that it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Route {
+    Direct,
+    Vtable(u32),
+    Itable,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// An `int` or a `float` is sign-extended, and null is zero. This and the next two are in no block.
+    Const(i64),
+    Object(ObjectId),
+    /// Names an object that exists only in frame states.
+    Virtual,
+    /// With its place among the arguments of a call.
+    Parameter(u16),
+    Phi,
+
+    Unary(Unary),
+    Binary(Binary),
+    /// -1, 0 or 1.
+    Order(CompareOp),
+    /// One if the test gives this answer, or else zero.
+    Flag(Test, bool),
+    /// The third argument if the test passes, or else the fourth.
+    Select(Test),
+    Length,
+    ClassOf,
+    CurrentThread,
+
+    /// Of an object, and for an element an index.
+    Load(Location),
+    /// The value is the last argument.
+    Store {
+        location: Location,
+        marks_card: bool,
+    },
+    /// Of nothing, or of an array's length. This and `Unlock` have a state if they must not throw.
+    New(&'static Class),
+    /// `valueOf`, given its field: of a number and the array of shared boxes.
+    Box(&'static Field),
+    Lock,
+    Unlock,
+    /// Of an object or null, an offset, and the values.
+    Unsafe {
+        access: Access,
+        kind: Kind,
+        is_ordered: bool,
+    },
+    Fence {
+        is_full: bool,
+    },
+    KeepAlive,
+    /// With the kind of its lanes. Only the last pass makes these.
+    Vector(InLanes, Kind),
+    Poll,
+    /// Holds the state for guards that move out of the loop that follows.
+    LoopEntry,
+    /// Deoptimises unless the test gives this answer.
+    Guard(Test, bool),
+
+    Call(&'static Method, Route),
+    Routine(RoutineId, Writes),
+    /// Whether the routine just before it has declined.
+    Declined,
+    Service(Service),
+    /// Takes the pending exception.
+    Caught,
+
+    /// These end a block.
+    Jump,
+    /// To the first successor if the test passes.
+    Branch(Test),
+    /// With the index of its table. The first successor is the default.
+    Switch(u32),
+    /// Follows a call or a service, with the index of its handlers, whose blocks follow the first successor.
+    Catch(u32),
+    Return,
+    Deoptimize,
+    Unreachable,
+}
+
+/// What a node may change that a load could see.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Change {
+    Nothing,
+    At(Location),
+    PrimitiveArrays,
+    Everything,
+}
+
+impl Op {
+    /// Whether its value depends on its arguments alone.
+    pub fn is_pure(self) -> bool {
+        use Op::*;
+        matches!(self, Unary(_) | Binary(_) | Order(_) | Flag(..) | Select(_) | Length | ClassOf | CurrentThread)
+    }
+
+    pub fn is_constant(self) -> bool {
+        matches!(self, Op::Const(_) | Op::Object(_))
+    }
+
+    /// Whether it runs Java or throws, so that references must be in their slots.
+    pub fn is_call(self) -> bool {
+        matches!(self, Op::Call(..) | Op::Service(_))
+    }
+
+    pub fn is_safepoint(self) -> bool {
+        self.is_call() || matches!(self, Op::New(_) | Op::Box(_) | Op::Lock | Op::Poll)
+    }
+
+    /// An acquiring load counts as changing everything, since no later load may be answered from before it.
+    pub fn change(self) -> Change {
+        match self {
+            Op::Load(location) if location.is_volatile() => Change::Everything,
+            Op::Store { location, .. } | Op::Vector(InLanes::Store(location), _) => Change::At(location),
+            Op::Unsafe { access: Access::Get, is_ordered: false, .. } => Change::Nothing,
+            Op::Routine(_, Writes::Nothing) => Change::Nothing,
+            Op::Routine(_, Writes::PrimitiveArrays) => Change::PrimitiveArrays,
+            Op::Lock | Op::Unsafe { .. } | Op::Fence { .. } => Change::Everything,
+            Op::Call(..) | Op::Routine(..) | Op::Service(_) => Change::Everything,
+            _ => Change::Nothing,
+        }
+    }
+
+    pub fn test(self) -> Option<Test> {
+        match self {
+            Op::Flag(test, _) | Op::Select(test) | Op::Guard(test, _) | Op::Branch(test) => Some(test),
+            _ => None,
+        }
+    }
+}
+
+impl Change {
+    pub fn touches(self, location: Location) -> bool {
+        match self {
+            Change::Nothing => false,
+            Change::At(changed) => changed.overlaps(location),
+            Change::PrimitiveArrays => matches!(location, Location::Element(kind) if kind != Kind::Reference),
+            Change::Everything => !matches!(location, Location::Field(field) if crate::jdk17::is_trusted_final(field)),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! What the optimiser knows of JDK 17's classes.
+
+use grimsey_bytecode::access;
+use grimsey_runtime::jit::Service;
+use grimsey_runtime::{Class, Field, Method};
+
+use crate::ir::{Binary, Unary};
+
+/// The least value that `Integer` and `Long` share a box for.
+pub const LOWEST_SHARED_BOX: i32 = -128;
+
+const INVOKE: &[u8] = b"java/lang/invoke/";
+
+fn boot_name(class: &Class) -> &[u8] {
+    if class.loader.is_boot() { class.name } else { b"" }
+}
+
+/// The fields of a reference object, which the collector writes, and a call site's target, which `syncAll` publishes.
+pub fn acts_volatile(field: &Field) -> bool {
+    matches!(
+        (boot_name(field.class), field.name),
+        (b"java/lang/ref/Reference", _) | (b"java/lang/invoke/CallSite", b"target")
+    )
+}
+
+/// The collector must see such an object, even if no code does.
+pub fn is_watched(class: &'static Class) -> bool {
+    class.has_finalizer || class.extends_boot_class("java/lang/ref/Reference")
+}
+
+/// Whether `clone` does no more than copy the declared fields. The VM adds others to some of the JDK's classes.
+pub fn is_plain_cloneable(class: &'static Class) -> bool {
+    let has_hidden_fields = |above: &Class| above.superclass.is_some() && boot_name(above).starts_with(b"java/lang/");
+    class.is_cloneable() && !class.has_finalizer && !class.ancestry().any(has_hidden_fields)
+}
+
+/// Whether only a constructor writes an instance field. Reflection can write most other final ones.
+pub fn is_trusted_final(field: &Field) -> bool {
+    if field.flags & (access::FINAL | access::STATIC) != access::FINAL {
+        return false;
+    }
+    match boot_name(field.class) {
+        b"java/lang/String" | b"java/lang/Enum" | b"java/lang/Integer" | b"java/lang/Long" | b"java/lang/Short" => true,
+        b"java/lang/Byte"
+        | b"java/lang/Character"
+        | b"java/lang/Boolean"
+        | b"java/lang/Float"
+        | b"java/lang/Double" => true,
+        name if name.starts_with(INVOKE) => !matches!(field.name, b"form" | b"target"),
+        name if name.starts_with(b"java/util/concurrent/atomic/") => name.ends_with(b"FieldUpdaterImpl"),
+        _ => {
+            field.class.is_hidden || field.class.superclass.is_some_and(|above| boot_name(above) == b"java/lang/Record")
+        }
+    }
+}
+
+/// Whether the elements of the array in a trusted field keep any value but zero for good.
+pub fn holds_stable_array(field: &Field) -> bool {
+    matches!(
+        (boot_name(field.class), field.name),
+        (b"java/lang/String", b"value")
+            | (b"java/lang/invoke/VarForm", b"methodType_table" | b"memberName_table")
+            | (b"java/lang/invoke/MethodType", b"ptypes")
+    )
+}
+
+/// Whether a field that is not final keeps any value but zero for good.
+pub fn is_stable(field: &Field) -> bool {
+    matches!(
+        (boot_name(field.class), field.name),
+        (b"java/lang/String", b"hash")
+            | (b"java/lang/Class", b"componentType")
+            | (b"java/lang/invoke/MemberName", b"clazz")
+            | (b"java/lang/invoke/ConstantCallSite", b"isFrozen")
+    )
+}
+
+/// The target of a `ConstantCallSite` is set once, unlike that of the others.
+pub fn is_constant_target(object: &Class, field: &Field) -> bool {
+    boot_name(object) == b"java/lang/invoke/ConstantCallSite" && field.name == b"target"
+}
+
+/// `System.setOut` and its like write these final fields.
+pub fn is_standard_stream(field: &Field) -> bool {
+    boot_name(field.class) == b"java/lang/System" && matches!(field.name, b"in" | b"out" | b"err")
+}
+
+/// Whether a method is mostly tests of constants, which vanish once it is inlined with them.
+pub fn is_handle_plumbing(method: &Method) -> bool {
+    let name = boot_name(method.class);
+    name.starts_with(INVOKE) || matches!(name, b"jdk/internal/misc/ScopedMemoryAccess" | b"jdk/internal/misc/Unsafe")
+}
+
+/// Whether a method of `Unsafe` keeps later loads after it.
+pub fn is_ordered_access(method: &Method) -> bool {
+    [&b"Volatile"[..], b"Acquire", b"Opaque"].iter().any(|order| method.name.ends_with(order))
+}
+
+/// Whether a handler for the class of this name takes what a failed check throws. No other loader can define these.
+pub fn catches(name: &[u8], failure: Service) -> bool {
+    match name.strip_prefix(b"java/lang/").unwrap_or_default() {
+        b"Throwable" | b"Exception" | b"RuntimeException" => true,
+        b"NullPointerException" => failure == Service::ThrowNull,
+        b"ArithmeticException" => failure == Service::ThrowDivision,
+        b"IndexOutOfBoundsException" | b"ArrayIndexOutOfBoundsException" => failure == Service::ThrowBounds,
+        b"NegativeArraySizeException" => failure == Service::ThrowNegativeSize,
+        b"ClassCastException" => failure == Service::ThrowCast,
+        b"ArrayStoreException" => failure == Service::ThrowStore,
+        _ => false,
+    }
+}
+
+/// Methods that the optimiser replaces, beyond those that every compiler does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Known {
+    Unary(Unary),
+    Binary(Binary),
+    ValueOf,
+    IsInstance,
+    IsAssignableFrom,
+    IsArray,
+    IsPrimitive,
+    IsInterface,
+    ArrayCopy,
+    NewArray,
+    CheckIndex,
+    LightFence,
+    KeepAlive,
+    IsCompileConstant,
+    ProfileBoolean,
+    CheckCustomized,
+    CallerClass,
+    Power,
+    Clone,
+    InvokeBasic,
+    LinkToExact,
+    LinkToVirtual,
+}
+
+pub fn recognise(method: &Method) -> Option<Known> {
+    let is_floating = matches!(method.descriptor, b"(FF)F" | b"(DD)D");
+    Some(match (boot_name(method.class), method.name) {
+        (b"java/lang/Math" | b"java/lang/StrictMath", name) => match name {
+            b"abs" => Known::Unary(Unary::Abs),
+            b"floor" => Known::Unary(Unary::Floor),
+            b"ceil" => Known::Unary(Unary::Ceil),
+            b"rint" => Known::Unary(Unary::Rint),
+            b"pow" if method.class.name == b"java/lang/Math" => Known::Power,
+            b"min" if is_floating => Known::Binary(Binary::Min),
+            b"max" if is_floating => Known::Binary(Binary::Max),
+            _ => return None,
+        },
+        (b"java/lang/Integer" | b"java/lang/Long", name) => match (name, method.descriptor) {
+            (b"bitCount", _) => Known::Unary(Unary::BitCount),
+            (b"reverseBytes", _) => Known::Unary(Unary::ReverseBytes),
+            (b"valueOf", b"(I)Ljava/lang/Integer;" | b"(J)Ljava/lang/Long;") => Known::ValueOf,
+            _ => return None,
+        },
+        (b"java/lang/Class", b"isInstance") => Known::IsInstance,
+        (b"java/lang/Class", b"isAssignableFrom") => Known::IsAssignableFrom,
+        (b"java/lang/Class", b"isArray") => Known::IsArray,
+        (b"java/lang/Class", b"isPrimitive") => Known::IsPrimitive,
+        (b"java/lang/Class", b"isInterface") => Known::IsInterface,
+        (b"java/lang/Object", b"clone") => Known::Clone,
+        (b"jdk/internal/reflect/Reflection", b"getCallerClass") => Known::CallerClass,
+        (b"java/lang/System", b"arraycopy") => Known::ArrayCopy,
+        (b"java/lang/reflect/Array", b"newArray") => Known::NewArray,
+        (b"jdk/internal/util/Preconditions", b"checkIndex") if method.descriptor.starts_with(b"(II") => {
+            Known::CheckIndex
+        }
+        (b"java/lang/String", b"checkIndex") | (b"java/lang/StringUTF16", b"checkIndex")
+            if method.descriptor == b"(II)V" =>
+        {
+            Known::CheckIndex
+        }
+        (b"jdk/internal/misc/Unsafe", b"loadFence" | b"storeFence") | (b"java/lang/Thread", b"onSpinWait") => {
+            Known::LightFence
+        }
+        (b"java/lang/ref/Reference", b"reachabilityFence") => Known::KeepAlive,
+        (b"java/lang/invoke/MethodHandleImpl", b"isCompileConstant") => Known::IsCompileConstant,
+        (b"java/lang/invoke/MethodHandleImpl", b"profileBoolean") => Known::ProfileBoolean,
+        (b"java/lang/invoke/Invokers", b"checkCustomized") => Known::CheckCustomized,
+        (b"java/lang/invoke/MethodHandle", b"invokeBasic") => Known::InvokeBasic,
+        (b"java/lang/invoke/MethodHandle", b"linkToStatic" | b"linkToSpecial") => Known::LinkToExact,
+        (b"java/lang/invoke/MethodHandle", b"linkToVirtual" | b"linkToInterface") => Known::LinkToVirtual,
+        _ => return None,
+    })
+}

@@ -1,0 +1,123 @@
+//! Running Cranelift, and making the frame maps from where its calls have ended up.
+
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{self as clif, ExternalName, SourceLoc};
+use cranelift_codegen::{FinalizedMachExceptionHandler, FinalizedRelocTarget};
+use grimsey_runtime::events;
+use grimsey_runtime::jit::{Catch, Exit, Optimized, Point, PoolEntry};
+
+use super::{Lowerer, Machine, x86_64};
+use crate::ir::{Node, Op};
+
+/// The stack is checked before the frame is made, so this must be well within the stack's reserve.
+const MAX_FRAME_SIZE: u32 = 16 << 10;
+/// Set in a source location that is a place and not a site, and in the one that stands for none.
+const IS_PLACE: u32 = 1 << 30;
+
+/// A call at which the stack can be walked.
+pub struct Site {
+    place: u32,
+    live: Vec<u16>,
+    /// One of [`Tables::handlers`](crate::ir::Tables::handlers).
+    handlers: Option<u32>,
+    pub exit: Option<Exit>,
+}
+
+impl Lowerer<'_> {
+    /// The call's source location is the site's index.
+    pub fn note_site(&mut self, call: clif::Inst, place: u32, live: Vec<u16>, handlers: Option<u32>) -> &mut Site {
+        self.function.set_srcloc(call, SourceLoc::new(self.sites.len() as u32));
+        self.sites.push_mut(Site { place, live, handlers, exit: None })
+    }
+
+    /// For tools, gives a node's place to its instructions, from the number `first` on.
+    pub fn note_place(&mut self, first: usize, node: &Node) {
+        if events::is_watched() && !matches!(node.op, Op::Phi | Op::Parameter(_)) {
+            for inst in (first as u32..self.function.dfg.num_insts() as u32).map(clif::Inst::from_u32) {
+                if self.function.srcloc(inst).is_default() {
+                    self.function.set_srcloc(inst, SourceLoc::new(IS_PLACE | node.place));
+                }
+            }
+        }
+    }
+
+    pub fn finish(mut self, machine: &Machine, checks_stack: bool) -> Result<Optimized, &'static str> {
+        let tables = &self.graph.tables;
+        tables
+            .holders
+            .iter()
+            .for_each(|&holder| _ = self.pool_index(PoolEntry::Object(self.context.vm.class_object(holder))));
+        if self.is_too_large || self.pool.len().max(self.maps.literals.len()) > u16::MAX.into() {
+            return Err("it is too large");
+        }
+        self.function.sized_stack_slots[self.frame].size = 4 * self.liveness.slot_count() as u32;
+        let names = self.function.params.user_named_funcs().clone();
+        let mut cranelift = cranelift_codegen::Context::for_function(self.function);
+        let compiled = cranelift.compile(&*machine.isa, &mut ControlPlane::default()).map_err(|error| {
+            debug_assert!(false, "{:?} in\n{}", error.inner, error.func);
+            "Cranelift has refused it"
+        });
+        let buffer = &compiled?.buffer;
+        let layout = buffer
+            .frame_layout()
+            .filter(|layout| layout.frame_to_fp_offset <= MAX_FRAME_SIZE)
+            .ok_or("its frame is too large")?;
+        let mut code = if checks_stack { x86_64::entry_check().to_vec() } else { Vec::new() };
+        let start = code.len() as u32;
+        code.extend(buffer.data());
+
+        let mut maps = self.maps;
+        maps.frame_size = layout.frame_to_fp_offset;
+        maps.slots = layout.frame_to_fp_offset - layout.stackslots[self.frame].offset;
+        maps.saved_registers = x86_64::saved_registers(buffer.unwind_info.iter().map(|step| &step.1));
+        maps.places.clone_from(&tables.places);
+        let locations = buffer.get_srclocs_sorted();
+        if events::is_watched() {
+            let place =
+                |bits: u32| if bits & IS_PLACE == 0 { self.sites[bits as usize].place } else { bits - IS_PLACE };
+            let known = locations.iter().filter(|location| !location.loc.is_default());
+            let positions = known.map(|location| (start + location.start, place(location.loc.bits())));
+            self.context
+                .vm
+                .positions
+                .set(positions.filter(|position| (position.1 as usize) < maps.places.len()).collect());
+            self.context.vm.remarks.set(tables.remarks.clone());
+        }
+        for call in buffer.call_sites() {
+            let location = locations.get(locations.partition_point(|location| location.end < call.ret_addr));
+            let location =
+                location.filter(|location| location.start < call.ret_addr && location.loc.bits() & IS_PLACE == 0);
+            let Some(site) = location.map(|location| &mut self.sites[location.loc.bits() as usize]) else { continue };
+            let (offset, first_live, first_catch) =
+                (start + call.ret_addr, maps.live_slots.len() as u32, maps.catches.len() as u32);
+            maps.live_slots.extend(&site.live);
+            for handler in call.exception_handlers {
+                if let (&FinalizedMachExceptionHandler::Tag(tag, landing), Some(handlers)) = (handler, site.handlers) {
+                    maps.catches.push(Catch {
+                        class: tables.handlers[handlers as usize][tag.as_u32() as usize],
+                        offset: start + landing,
+                    });
+                }
+            }
+            let (live, catches) = (first_live..maps.live_slots.len() as u32, first_catch..maps.catches.len() as u32);
+            maps.points.push(Point { offset, place: site.place, live, catches });
+            maps.exits.extend(site.exit.take().map(|exit| Exit { offset, ..exit }));
+        }
+        let relocations = buffer.relocs().iter().map(|relocation| match (&relocation.target, relocation.kind) {
+            (&FinalizedRelocTarget::ExternalName(ExternalName::User(name)), Reloc::X86GOTPCRel4) => {
+                Ok((start + relocation.offset + 4, names[name].index as u16))
+            }
+            _ => Err("it needs an instruction that this processor lacks"),
+        });
+        Ok(Optimized {
+            code,
+            entry: if checks_stack { x86_64::ENTRY } else { 0 },
+            pool: self.pool,
+            relocations: relocations.collect::<Result<_, _>>()?,
+            maps,
+            size: self.graph.size() as u32,
+            guarded_inlines: tables.guarded_inlines,
+        })
+    }
+}

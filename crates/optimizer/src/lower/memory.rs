@@ -1,0 +1,162 @@
+//! Loads, stores and their barriers.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder};
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::jit::{Access, abi};
+use grimsey_runtime::layout;
+
+use super::{Lowerer, MEMORY, machine_type, passed_type};
+use crate::ir::*;
+
+/// A constant index up to this is part of the displacement.
+const MAX_DISPLACED: i64 = 1 << 20;
+
+impl Lowerer<'_> {
+    pub fn length(&mut self, array: Value) -> clif::Value {
+        let array = self.address(array);
+        self.ins().load(I32, MEMORY, array, layout::ARRAY_LENGTH as i32)
+    }
+
+    pub fn class_of(&mut self, object: clif::Value) -> clif::Value {
+        self.ins().uload32(MEMORY, object, layout::CLASS as i32)
+    }
+
+    pub fn class_address(&mut self, object: clif::Value) -> clif::Value {
+        let class = self.class_of(object);
+        self.expand(class)
+    }
+
+    /// A pointer and a displacement. An index has been checked.
+    pub fn locate(&mut self, location: Location, args: &[Value]) -> (clif::Value, i32) {
+        let (object, graph) = (self.address(args[0]), self.graph);
+        let (Location::Element(kind), Some(&index)) = (location, args.get(1)) else {
+            return (object, location.offset(0) as i32);
+        };
+        if let Some(index) = graph.constant(index).filter(|index| (0..MAX_DISPLACED).contains(index)) {
+            return (object, location.offset(index) as i32);
+        }
+        // A sum that has wrapped round upwards would not have passed the check. Elements next to a counter share it.
+        let (base, addend) = graph.split_sum(index);
+        let is_exact = addend.abs() < MAX_DISPLACED && graph[base].facts.low + addend >= i32::MIN.into();
+        let (base, addend) = if is_exact { (base, addend) } else { (index, 0) };
+        let known = self.extended.iter().find(|entry| entry.0 == base).map(|entry| entry.1);
+        let wide = known.unwrap_or_else(|| {
+            let narrow = self.primitive(base);
+            let wide = if addend <= 0 || graph[base].facts.low >= 0 {
+                self.ins().uextend(I64, narrow)
+            } else {
+                self.ins().sextend(I64, narrow)
+            };
+            self.extended.push((base, wide));
+            wide
+        });
+        let scaled = if kind.size() == 1 { wide } else { self.ins().ishl_imm_u(wide, i64::from(kind.size().ilog2())) };
+        (self.ins().iadd(object, scaled), location.offset(addend) as i32)
+    }
+
+    fn read(&mut self, kind: Kind, ty: Ty, pointer: clif::Value, offset: i32) -> clif::Value {
+        match kind {
+            Kind::Boolean => self.ins().uload8(I32, MEMORY, pointer, offset),
+            Kind::Byte => self.ins().sload8(I32, MEMORY, pointer, offset),
+            Kind::Char => self.ins().uload16(I32, MEMORY, pointer, offset),
+            Kind::Short => self.ins().sload16(I32, MEMORY, pointer, offset),
+            Kind::Reference => self.ins().uload32(MEMORY, pointer, offset),
+            _ => self.ins().load(machine_type(ty), MEMORY, pointer, offset),
+        }
+    }
+
+    /// A value as wide as it is in memory. Unless `as_bits`, a floating-point one stays so.
+    fn stored(&mut self, kind: Kind, value: Value, as_bits: bool) -> clif::Value {
+        let ty = self.graph[value].ty;
+        if ty.is_floating() && !as_bits && self.graph.constant(value).is_none() {
+            return self.primitive(value);
+        }
+        let width = [I8, I16, I32, I64][kind.size().ilog2() as usize];
+        if let Some(bits) = self.graph.constant(value) {
+            return self.ins().iconst(width, bits & (u64::MAX >> (64 - width.bits())) as i64);
+        }
+        let bits = self.passed(value);
+        if passed_type(ty) == width { bits } else { self.ins().ireduce(width, bits) }
+    }
+
+    fn write(&mut self, kind: Kind, value: Value, (pointer, offset): (clif::Value, i32), is_volatile: bool) {
+        let stored = self.stored(kind, value, is_volatile);
+        if is_volatile {
+            let (ty, place) = (self.function.dfg.value_type(stored), self.ins().iadd_imm_s(pointer, i64::from(offset)));
+            self.ins().atomic_rmw(ty, MEMORY, AtomicRmwOp::Xchg, place, stored);
+        } else {
+            self.ins().store(MEMORY, stored, pointer, offset);
+        }
+    }
+
+    fn mark_card(&mut self, address: clif::Value) {
+        let (card, dirty) = (
+            self.ins().ushr_imm_u(address, i64::from(abi::CARD_SHIFT)),
+            self.ins().iconst(I8, i64::from(abi::CARD_DIRTY)),
+        );
+        self.ins().store(MEMORY, dirty, card, abi::CARD_TABLE as i32);
+    }
+
+    pub fn load(&mut self, location: Location, value: Value) -> clif::Value {
+        let node = &self.graph[value];
+        let (pointer, offset) = self.locate(location, &node.args);
+        if location.kind() != Kind::Byte || !self.is_masked[value.index()] {
+            return self.read(location.kind(), node.ty, pointer, offset);
+        }
+        // Mostly nothing needs the signed one, and Cranelift drops it.
+        let unsigned = self.read(Kind::Boolean, node.ty, pointer, offset);
+        self.unsigned_bytes.insert(value, unsigned);
+        let byte = self.ins().ireduce(I8, unsigned);
+        self.ins().sextend(I32, byte)
+    }
+
+    /// A field has its object's card, and an element its own.
+    pub fn store(&mut self, location: Location, marks_card: bool, args: &[Value]) {
+        let (pointer, offset) = self.locate(location, args);
+        let is_field = matches!(location, Location::Field(_));
+        self.write(
+            location.kind(),
+            args[args.len() - 1],
+            (pointer, offset),
+            matches!(location, Location::Field(field) if field.is_volatile()),
+        );
+        if marks_card {
+            let address = if is_field { pointer } else { self.ins().iadd_imm_s(pointer, i64::from(offset)) };
+            self.mark_card(address);
+        }
+    }
+
+    pub fn unsafe_access(&mut self, access: Access, kind: Kind, args: &[Value]) -> Option<clif::Value> {
+        let (object, offset) = (self.address(args[0]), self.primitive(args[1]));
+        let place = self.ins().iadd(object, offset);
+        let flag = match access {
+            Access::Get if kind != Kind::Boolean => return Some(self.read(kind, Ty::of(kind), place, 0)),
+            Access::Get => {
+                let byte = self.read(kind, Ty::Int, place, 0);
+                Some(self.ins().icmp_imm_s(IntCC::NotEqual, byte, 0))
+            }
+            Access::Put | Access::PutVolatile => {
+                self.write(kind, args[2], (place, 0), access == Access::PutVolatile);
+                None
+            }
+            Access::CompareAndSet => {
+                let (expected, new) = (self.stored(kind, args[2], true), self.stored(kind, args[3], true));
+                let found = self.ins().atomic_cas(MEMORY, place, expected, new);
+                Some(self.ins().icmp(IntCC::Equal, found, expected))
+            }
+        };
+        if kind == Kind::Reference {
+            self.mark_card(place);
+        }
+        flag.map(|flag| self.ins().uextend(I32, flag))
+    }
+
+    /// Any locked instruction is a fence for ordinary memory, and is cheaper than the one that is meant for it.
+    pub fn fence(&mut self) {
+        let (thread, zero) = (self.thread(), self.int(0));
+        let word = self.ins().iadd_imm_s(thread, i64::from(abi::ARGUMENTS));
+        self.ins().atomic_rmw(I32, MEMORY, AtomicRmwOp::Add, word, zero);
+    }
+}

@@ -1,0 +1,36 @@
+//! What `valueOf` does, for a box that has turned out to be needed.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::Field;
+
+use super::copy::Copier;
+use crate::edit::Condition;
+use crate::ir::*;
+use crate::jdk17::LOWEST_SHARED_BOX;
+
+impl Copier<'_, '_> {
+    pub fn spell_out_box(&mut self, field: &'static Field, args: &[Value], state: Option<StateId>) -> Value {
+        let (number, cache, state) = (args[0], args[1], state.map(|state| self.state(state)));
+        let e = &mut self.e;
+        let (position, length) = (e.binary_with(Binary::Sub, number, LOWEST_SHARED_BOX.into()), e.length(cache));
+        let length = e.coerce(length, e.ty(number));
+        let [shared, own] = e.branch(Condition::new(Test::Below, position, length), 0.5);
+        let mut boxes = Values::new();
+        if let Some(block) = shared {
+            e.current = block;
+            let index = e.coerce(position, Ty::Int);
+            let found = e.emit(Op::Load(Location::Element(Kind::Reference)), Ty::Ref, &[cache, index]);
+            let non_null = e.non_null(found);
+            e.assume(non_null);
+            boxes.push(found);
+        }
+        if let Some(block) = own {
+            e.current = block;
+            let made = e.emit(Op::New(field.class), Ty::Ref, &[]);
+            e.graph[made].state = state;
+            e.emit(Op::Store { location: Location::Field(field), marks_card: false }, Ty::Void, &[made, number]);
+            boxes.push(made);
+        }
+        e.merge(&shared.into_iter().chain(own).collect::<Vec<_>>(), &[boxes])[0]
+    }
+}

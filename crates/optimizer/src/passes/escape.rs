@@ -1,0 +1,201 @@
+//! Escape analysis. An object that is only read, written and locked is never made: its fields become values, its locks
+//! go, and the states that name it say how to make it after all.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::Class;
+
+use super::copy::{Copier, Edge, Purpose};
+use crate::edit::{Editor, Step, Stop};
+use crate::ir::*;
+use crate::jdk17;
+
+const MAX_ELEMENTS: i64 = 32;
+const MAX_INSTANCE_SIZE: u32 = 256;
+
+/// For each value, whether it is an object that does not escape. `None` if there is none.
+pub fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
+    let mut is_local = vec![false; graph.nodes.len()];
+    for (value, node) in graph.placed() {
+        is_local[value.index()] = match (node.op, node.args.first()) {
+            (Op::New(class), None) => class.instance_size <= MAX_INSTANCE_SIZE && !jdk17::is_watched(class),
+            (Op::New(_), Some(&length)) => {
+                graph.constant(length).is_some_and(|length| (0..=MAX_ELEMENTS).contains(&length))
+            }
+            (op, _) => matches!(op, Op::Box(_)),
+        };
+    }
+    for (_, node) in graph.placed() {
+        let Some((&object, others)) = node.args.split_first() else { continue };
+        let is_harmless = match (node.op, graph[object].op) {
+            (Op::Load(location) | Op::Store { location, .. }, Op::New(class)) => {
+                slot(graph, class, location, &node.args).is_some()
+            }
+            (Op::Lock | Op::Unlock, Op::New(_)) | (Op::KeepAlive, _) => true,
+            _ => false,
+        };
+        is_local[object.index()] &= is_harmless;
+        others.iter().for_each(|other| is_local[other.index()] = false);
+    }
+    is_local.contains(&true).then_some(is_local)
+}
+
+/// The offset and kind of what a load or store touches in a new object, if that is fixed and is there.
+fn slot(graph: &Graph, class: &'static Class, location: Location, args: &[Value]) -> Option<(u32, Kind)> {
+    match location {
+        Location::Field(field) => class.is_subtype_of(field.class).then_some((field.offset, field.kind)),
+        Location::Element(_) => {
+            let (index, length) = (graph.constant(args[1])?, graph.constant(*graph[args[0]].args.first()?)?);
+            let fits = (0..length).contains(&index) && location.overlaps(Location::element(class.element_kind()));
+            fits.then(|| (location.offset(index) as u32, class.element_kind()))
+        }
+    }
+}
+
+/// The objects that are being taken apart, as they are at one point of the copy.
+#[derive(Clone, Default)]
+pub struct Unmade {
+    objects: Vec<Snapshot>,
+    /// The fields that are about to get a phi, or at a loop's header have one: each as an object and an offset.
+    merging: Vec<(Value, u32, Kind)>,
+}
+
+impl Snapshot {
+    fn get(&self, e: &mut Editor, offset: u32, kind: Kind) -> Value {
+        self.fields.iter().find(|field| field.0 == offset).map_or_else(|| e.constant(Ty::of(kind), 0), |field| field.2)
+    }
+
+    fn set(&mut self, offset: u32, kind: Kind, value: Value) {
+        self.fields.retain(|field| field.0 != offset);
+        self.fields.push((offset, kind, value));
+    }
+}
+
+impl Unmade {
+    fn find(&self, name: Value) -> Option<&Snapshot> {
+        self.objects.iter().rfind(|object| object.name == name)
+    }
+
+    fn find_mut(&mut self, name: Value) -> Option<&mut Snapshot> {
+        self.objects.iter_mut().rfind(|object| object.name == name)
+    }
+
+    /// Adds the objects that a state names. Those that it describes already can refer to them, but not the other way.
+    pub fn describe_in(&self, state: &mut State) {
+        let named = self.objects.iter().filter(|object| state.values().any(|value| value == object.name));
+        let named: Vec<Snapshot> = named.cloned().collect();
+        state.objects.splice(..0, named);
+    }
+
+    /// The objects that all edges have. Adds the inputs of a phi for each field on which they differ.
+    pub fn common(e: &mut Editor, edges: &[Edge], inputs: &mut Vec<Values>) -> Step<Unmade> {
+        let mut common = Unmade::default();
+        for first in &edges[0].unmade.objects {
+            let Some(all) = edges.iter().map(|edge| edge.unmade.find(first.name)).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            if all.iter().any(|object| object.locks != first.locks) {
+                return Err(Stop::Refused("its locks and unlocks do not pair up"));
+            }
+            for &(offset, kind, _) in all
+                .iter()
+                .filter(|object| object.fields != first.fields)
+                .flat_map(|object| object.fields.iter().chain(&first.fields))
+            {
+                if !common.merging.contains(&(first.name, offset, kind)) {
+                    common.merging.push((first.name, offset, kind));
+                    inputs.push(all.iter().map(|object| object.get(e, offset, kind)).collect());
+                }
+            }
+            common.objects.push(first.clone());
+        }
+        Ok(common)
+    }
+
+    pub fn take_merged(&mut self, values: &[Value]) {
+        for ((name, offset, kind), &value) in std::mem::take(&mut self.merging).into_iter().zip(values) {
+            self.find_mut(name).into_iter().for_each(|object| object.set(offset, kind, value));
+        }
+    }
+
+    /// Returns what [`Unmade::give_next`] needs at the latch.
+    pub fn take_phis(&mut self, changing: Vec<(Value, u32, Kind)>, phis: &[Value]) -> Unmade {
+        self.merging = changing;
+        let at_header = self.clone();
+        self.take_merged(phis);
+        at_header
+    }
+
+    pub fn give_next(&self, e: &mut Editor, at_header: &Unmade, next: &mut Values) -> Step {
+        if at_header.objects.iter().any(|first| self.find(first.name).is_none_or(|last| last.locks != first.locks)) {
+            return Err(Stop::Refused("its locks and unlocks do not pair up"));
+        }
+        next.extend(
+            at_header.merging.iter().filter_map(|&(name, offset, kind)| Some(self.find(name)?.get(e, offset, kind))),
+        );
+        Ok(())
+    }
+}
+
+impl Copier<'_, '_> {
+    fn is_local(&self, value: Value) -> bool {
+        matches!(&self.purpose, Purpose::TakeApart(is_local) if is_local[value.index()])
+    }
+
+    /// Returns whether the node makes or uses an object that does not escape, and so has been dealt with.
+    pub fn take_apart(&mut self, value: Value) -> bool {
+        let (old, node) = (self.old, &self.old[value]);
+        if self.is_local(value) {
+            let (name, args) = (self.e.floating(Op::Virtual, Ty::Ref, node.facts), self.arguments(node));
+            let class = node.facts.class.expect("a new object's class is known");
+            let mut object = Snapshot { name, class, length: 0, locks: 0, fields: Vec::new(), cache: None };
+            match node.op {
+                Op::Box(field) => {
+                    (object.fields, object.cache) = (vec![(field.offset, field.kind, args[0])], Some(args[1]))
+                }
+                _ => object.length = node.args.first().and_then(|&length| old.constant(length)).unwrap_or(0) as u32,
+            }
+            self.values[value.index()] = name;
+            self.unmade.objects.push(object);
+            return true;
+        }
+        let Some(&object) = node.args.first().filter(|&&object| self.is_local(object)) else { return false };
+        let args = self.arguments(node);
+        let (e, snapshot) = (&mut self.e, self.unmade.find_mut(args[0]).expect("an object is made before it is used"));
+        let place = |location| slot(old, snapshot.class, location, &node.args).expect("the analysis has checked");
+        match node.op {
+            Op::Load(location) => {
+                let (offset, kind) = place(location);
+                let content = snapshot.get(e, offset, kind);
+                let content = if kind == location.kind() { content } else { e.narrow(content, location.kind()) };
+                let content = e.coerce(content, node.ty);
+                e.graph[content].is_narrowed |= location == Location::Element(Kind::Reference);
+                self.define(value, content);
+            }
+            Op::Store { location, .. } => {
+                let (offset, kind) = place(location);
+                let content = e.coerce(args[args.len() - 1], Ty::of(kind));
+                snapshot.set(offset, kind, e.narrow(content, kind));
+            }
+            Op::Lock => snapshot.locks += 1,
+            Op::Unlock => snapshot.locks = snapshot.locks.saturating_sub(1),
+            _ => debug_assert!(node.op == Op::KeepAlive && old[object].ty == Ty::Ref),
+        }
+        true
+    }
+
+    /// The fields that a loop writes, of objects that are older than it. Adds the first value of each.
+    pub fn changing_fields(&mut self, each: &Loop, first: &mut Vec<(Value, Facts)>) -> Vec<(Value, u32, Kind)> {
+        let mut changing = Vec::new();
+        for node in each.blocks.iter().flat_map(|&block| &self.old[block].nodes).map(|&value| &self.old[value]) {
+            if let Op::Store { location, .. } = node.op
+                && let Some(object) = self.unmade.find(self.values[node.args[0].index()])
+                && let Some((offset, kind)) = slot(self.old, object.class, location, &node.args)
+                && !changing.contains(&(object.name, offset, kind))
+            {
+                changing.push((object.name, offset, kind));
+                first.push((object.get(&mut self.e, offset, kind), Facts::of_kind(kind)));
+            }
+        }
+        changing
+    }
+}

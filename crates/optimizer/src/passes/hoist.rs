@@ -1,0 +1,106 @@
+//! Moving what a loop does the same in every turn to before it. A guard that moves may fail where the loop would not
+//! have come to it; the loop is then marked, and its guards stay.
+
+use grimsey_runtime::jit::{Cause, Mark};
+
+use super::copy::{Copier, Fate};
+use crate::edit::{Condition, Step};
+use crate::ir::*;
+
+/// Work that is done in fewer of the turns stays where it is.
+const OFTEN: f32 = 0.4;
+const MIN_TURNS: f32 = 1.5;
+
+impl<'g> Copier<'_, 'g> {
+    /// The nodes that run in most turns of a loop.
+    pub fn frequent_nodes(&self, each: &'g Loop) -> impl Iterator<Item = Value> + use<'g> {
+        let old = self.old;
+        let blocks =
+            each.blocks.iter().filter(move |&&block| old[block].frequency >= OFTEN * old[each.header].frequency);
+        blocks.flat_map(move |&block| old[block].nodes.iter().copied())
+    }
+
+    pub fn is_invariant(&self, each: &Loop, value: Value) -> bool {
+        !each.contains(self.old[value].block) || self.fates[value.index()] == Fate::Hoisted
+    }
+
+    /// The state for a guard before the loop that is being entered, unless such a guard has failed.
+    pub fn speculation(&mut self, mark: Mark) -> Option<StateId> {
+        let state = State { cause: Cause::Blamed(mark), ..self.e.graph[self.entry_state?].clone() };
+        let (place, context) = (self.e.graph.tables.places[state.place as usize], self.e.context);
+        let has_failed = context.is_careful || context.vm.bytecode(place.method)?.1.is_marked(place.index, mark);
+        (!has_failed).then(|| self.e.add_state(state))
+    }
+
+    pub fn hoist(&mut self, each: &'g Loop) -> Step {
+        if each.turns < MIN_TURNS {
+            return Ok(());
+        }
+        let state = self.speculation(Mark::Hoisting);
+        for value in self.frequent_nodes(each) {
+            let node = &self.old[value];
+            let can_move = match node.op {
+                Op::Binary(Binary::Div | Binary::Rem) => node.ty.is_floating(),
+                Op::Load(location) => !location.is_volatile() && !each.may_change(location),
+                Op::Guard(Test::Assumed, _) if self.old.constant(node.args[0]).is_some() => false,
+                Op::Guard(..) => state.is_some(),
+                op => op.is_pure(),
+            };
+            if !can_move
+                || self.fates[value.index()] != Fate::Pending
+                || !node.args.iter().all(|&input| self.is_invariant(each, input))
+            {
+                continue;
+            }
+            let args = self.arguments(node);
+            if !self.is_safe(node.op, &args) {
+                continue;
+            }
+            match (node.op, state) {
+                (Op::Guard(test, holds), Some(state)) => {
+                    let condition = Condition { test, a: args[0], b: args[1], holds };
+                    if self.e.proves(condition.not()) {
+                        continue;
+                    }
+                    self.e.guard(condition, |_| state)?;
+                }
+                (op, _) => {
+                    let new = self.e.emit(op, node.ty, &args);
+                    self.define(value, new);
+                    // Less may be known here of the array's class, and so of its element's.
+                    self.e.graph[new].is_narrowed |= args.len() == 2 && self.e.graph[args[0]].is_narrowed;
+                }
+            }
+            self.fates[value.index()] = Fate::Hoisted;
+        }
+        Ok(())
+    }
+
+    /// Whether a node reads only memory that is sure to be there. Verification vouches for the class of an object
+    /// that needed no cast.
+    fn is_safe(&mut self, op: Op, args: &[Value]) -> bool {
+        let Some(&object) = args.first().filter(|&&first| self.e.ty(first) == Ty::Ref) else { return true };
+        let (facts, is_plain) = (self.e.facts(object), !self.e.graph[object].is_narrowed);
+        let is_array = facts.is_non_null && (is_plain || facts.class.is_some_and(|class| class.component().is_some()));
+        match (op, op.test()) {
+            (_, Some(Test::Equal | Test::Assumed | Test::Instance(_, Null::Passes | Null::Fails))) => true,
+            (_, Some(Test::Exact(_) | Test::Instance(..))) | (Op::ClassOf, _) => facts.is_non_null,
+            (_, Some(Test::Selects(..))) => facts.is_non_null && facts.class.is_some() && self.has_entry(facts, op),
+            (_, Some(_)) | (Op::Length, _) => is_array,
+            (Op::Load(Location::Field(field)), _) => {
+                facts.is_non_null && (is_plain || field.is_static() || facts.is_subtype_of(field.class))
+            }
+            _ => {
+                is_array && {
+                    let length = self.e.length(object);
+                    self.e.proves(Condition::new(Test::Below, args[1], length))
+                }
+            }
+        }
+    }
+
+    /// Whether the object's vtable has the entry that a test reads.
+    fn has_entry(&self, facts: Facts, op: Op) -> bool {
+        matches!((op.test(), facts.class), (Some(Test::Selects(_, method)), Some(class)) if class.selected(method).is_some())
+    }
+}

@@ -1,0 +1,53 @@
+//! Turning a branch that is hard to predict, and only chooses between cheap integers, into selects.
+
+use super::copy::Copier;
+use crate::edit::{Condition, Step};
+use crate::ir::*;
+
+/// A branch that goes one way more surely than this is predicted well enough.
+const MIN_SHARE: f32 = 0.15;
+const MAX_SIDE_NODES: usize = 3;
+const MAX_SELECTS: usize = 3;
+
+pub fn is_choice(graph: &Graph, block: BlockId) -> bool {
+    let test = graph[graph.terminator(block)].op;
+    let (Op::Branch(Test::Equal | Test::Less | Test::AtMost | Test::Below), &[yes, no]) =
+        (test, &graph[block].successors[..])
+    else {
+        return false;
+    };
+    let is_cheap = |value: &Value| match graph[*value].op {
+        Op::Binary(Binary::Div | Binary::Rem | Binary::MultiplyHigh) => false,
+        Op::Unary(_) | Op::Binary(_) => graph[*value].ty.is_integer(),
+        op => op == Op::Jump,
+    };
+    let total = graph[yes].frequency + graph[no].frequency;
+    let is_side = |side: BlockId| {
+        let Block { nodes, frequency, .. } = &graph[side];
+        nodes.len() <= MAX_SIDE_NODES + 1 && nodes.iter().all(is_cheap) && *frequency >= MIN_SHARE * total
+    };
+    if !is_side(yes) || !is_side(no) || graph[yes].successors != graph[no].successors {
+        return false;
+    }
+    let differing = graph.jump_arguments(yes).zip(graph.jump_arguments(no)).filter(|(a, b)| a != b);
+    differing.enumerate().all(|(count, (value, _))| count < MAX_SELECTS && graph[value].ty.is_integer())
+}
+
+impl Copier<'_, '_> {
+    pub fn choose(&mut self, block: BlockId, condition: Condition) -> Step {
+        let (old, sides) = (self.old, &self.old[block].successors);
+        for &side in sides {
+            old[side]
+                .nodes
+                .iter()
+                .filter(|&&value| old[value].op != Op::Jump)
+                .try_for_each(|&value| self.copy_node(side, value))?;
+        }
+        let values = old.jump_arguments(sides[0]).zip(old.jump_arguments(sides[1])).map(|(yes, no)| {
+            let (yes, no) = (self.value(yes), self.value(no));
+            self.e.select(condition, yes, no)
+        });
+        let values = values.collect();
+        self.go_to(old[sides[0]].successors[0], values)
+    }
+}

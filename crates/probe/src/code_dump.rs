@@ -1,0 +1,54 @@
+//! `--dump-code`: annotated disassembly.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use grimsey_runtime::Method;
+use grimsey_runtime::events::Observer;
+use grimsey_runtime::jit::{CodeView, Location};
+
+use crate::output::say;
+use crate::{Pattern, x86_64};
+
+pub struct CodeDump(pub Pattern);
+
+impl Observer for CodeDump {
+    fn exiting(&self) {
+        self.0.warn_if_unused("--dump-code");
+    }
+
+    fn wants_details(&self, method: &'static Method) -> bool {
+        self.0.matches(method)
+    }
+
+    fn code_installed(&self, code: &Arc<CodeView>) {
+        if self.0.matches(code.method.method()) {
+            say(&listing(code));
+        }
+    }
+}
+
+fn listing(code: &CodeView) -> String {
+    let (start, name) = (code.addresses.start, code.method.method().symbol_name());
+    let mut text = format!("== {name}: {} code, {} bytes at {start:#x}\n", code.tier, code.addresses.len());
+    code.remarks.iter().for_each(|remark| _ = writeln!(text, "; {remark}"));
+    let starts: Vec<usize> = code.locations.iter().map(|location| location.0 - start).collect();
+    for instruction in x86_64::disassemble(code.bytes(), &starts) {
+        if let Ok(at) = starts.binary_search(&instruction.offset) {
+            let stack: Vec<String> = code.locations[at].1.iter().map(describe).collect();
+            let _ = writeln!(text, "      ; {}", stack.join(" < "));
+        }
+        let datum =
+            instruction.datum.and_then(|offset| code.data.iter().find(|datum| datum.0 == start.wrapping_add(offset)));
+        let comment = datum.map(|datum| format!("  ; {}", datum.1)).unwrap_or_default();
+        let _ = writeln!(text, "{:04x}  {}{comment}", instruction.offset, instruction.text);
+    }
+    code.data.iter().for_each(|(address, datum)| _ = writeln!(text, "{address:#x}  {datum}"));
+    text + "\n"
+}
+
+fn describe(at: &Location) -> String {
+    let method = at.method.method();
+    let line = method.line(at.pc).map(|line| format!(", line {line}")).unwrap_or_default();
+    format!("{} pc {}{line}", crate::filter::short_name(method), at.pc)
+}

@@ -1,0 +1,86 @@
+//! `--hot-methods`: the methods that have used the most time, with their tier, counts and receivers.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use grimsey_runtime::{Method, MethodId, Thread, Tier, vm};
+
+use crate::Sink;
+use crate::output::say;
+
+const SHOWN: usize = 20;
+const SHOWN_SITES: usize = 4;
+
+#[derive(Default)]
+pub struct HotMethods {
+    /// In the method itself, inlined or not, since the last report.
+    times: HashMap<MethodId, Duration>,
+    /// Of those that may be unloaded before the report.
+    names: HashMap<MethodId, String>,
+    /// At the last report.
+    calls: HashMap<MethodId, u32>,
+}
+
+impl Sink for HotMethods {
+    fn add(&mut self, stack: &[&'static Method], time: Duration) {
+        *self.times.entry(stack[0].id).or_default() += time;
+        if !stack[0].holder.home.is_immortal() {
+            self.names.entry(stack[0].id).or_insert_with(|| stack[0].symbol_name());
+        }
+    }
+
+    fn report(&mut self, t: &Thread, _: bool) {
+        let mut times: Vec<_> = self.times.drain().collect();
+        let names = std::mem::take(&mut self.names);
+        times.sort_by_key(|&(id, time)| (std::cmp::Reverse(time), id.bits()));
+        let total: Duration = times.iter().map(|entry| entry.1).sum();
+        let mut text =
+            format!("Hot methods, of {:.3} s:\n  time   tier         counted calls  method\n", total.as_secs_f64());
+        for &(id, time) in times.iter().take(SHOWN) {
+            let share = 100.0 * time.div_duration_f64(total);
+            let Some(method) = MethodId::from_bits(id.bits()).map(MethodId::method) else {
+                let _ = writeln!(text, "{share:5.1}%   {:<11} {:>14}  {}", "unloaded", "", names[&id]);
+                continue;
+            };
+            let calls = method.counted_calls().saturating_sub(self.calls.get(&id).copied().unwrap_or(0));
+            let calls = if has_counts() { calls.to_string() } else { "-".to_owned() };
+            let _ = writeln!(text, "{share:5.1}%   {:<11} {calls:>14}  {}", tier(method), method.symbol_name());
+            text += &receivers(t, method);
+        }
+        say(&text);
+        let classes = vm().classes.all_loaders().into_iter().flat_map(|loader| loader.defined_classes());
+        let calls = classes.flat_map(|class| class.methods()).map(|method| (method.id, method.counted_calls()));
+        self.calls = calls.filter(|entry| entry.1 > 0).collect();
+    }
+}
+
+/// Only the optimiser needs them, so without it baseline code keeps none.
+fn has_counts() -> bool {
+    vm().options.tier == Tier::Optimized
+}
+
+fn tier(method: &Method) -> &'static str {
+    match () {
+        () if method.is_native() => "native",
+        () if method.optimized_code().is_some() || method.has_loop_code() => "optimized",
+        () if method.compiled_code().is_some() => "baseline",
+        () => "interpreter",
+    }
+}
+
+/// A line for each of its busiest virtual and interface calls.
+fn receivers(t: &Thread, method: &Method) -> String {
+    let mut sites = method.receivers(t);
+    sites.retain(|site| !site.1.classes.is_empty());
+    sites.sort_by_key(|site| std::cmp::Reverse(site.1.counts.iter().map(|&count| u64::from(count)).sum::<u64>()));
+    let lines = sites.into_iter().take(SHOWN_SITES).map(|(pc, seen)| {
+        let classes = seen.classes.iter().zip(seen.counts).map(|(class, count)| {
+            class.java_name().escape_debug().to_string()
+                + &if has_counts() { format!(" {count}") } else { String::new() }
+        });
+        let classes: Vec<String> = classes.chain(seen.is_megamorphic.then(|| "and more".to_owned())).collect();
+        format!("{:39}pc {pc}: {}\n", "", classes.join(", "))
+    });
+    lines.collect()
+}

@@ -1,0 +1,124 @@
+//! Unloading: a major collection finds loaders dead, every table forgets their classes, and their metadata is freed.
+//!
+//! Invariant: once that collection ends, nothing that lives leads to a dead class, but for method ids, which are never
+//! reused.
+//! Invariant: metadata is freed only at the end of a collection. So a thread that runs may use any class up to its next
+//! safepoint, and beyond that one that it keeps reachable. Any other use needs a [`Reprieve`].
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use grimsey_heap::{Ref, Tracer};
+use parking_lot::Mutex;
+
+use super::{Classes, fingerprint};
+use crate::jit::{Marked, advice};
+use crate::{Loader, vm};
+
+/// Metadata may grow by this much between major collections, or double, or grow by a part of the live heap.
+const LEAST_ROOM: usize = 1 << 20;
+const HEAP_SHARE: usize = 8;
+/// Freeing this much is worth giving pages back for.
+const MUCH_FREED: usize = LEAST_ROOM / 4;
+
+#[derive(Default)]
+pub(crate) struct Graveyard {
+    state: Mutex<State>,
+    /// Of the arenas of the loaders that are alive.
+    weight: AtomicUsize,
+    /// That weight after the last major collection, and the size of the heap after the last of either kind.
+    live_weight: AtomicUsize,
+    live_heap: AtomicUsize,
+}
+
+#[derive(Default)]
+struct State {
+    /// Each burial ends one.
+    epoch: u64,
+    /// The epoch in which each has begun, the oldest first.
+    reprieves: Vec<u64>,
+    /// Dead loaders, by the epoch that they have died in.
+    buried: VecDeque<(u64, Vec<&'static Loader>)>,
+}
+
+/// While it is kept, the classes that die keep their metadata. It keeps none alive.
+pub struct Reprieve(u64);
+
+impl Drop for Reprieve {
+    fn drop(&mut self) {
+        let reprieves = &mut vm().classes.graveyard.state.lock().reprieves;
+        reprieves.remove(reprieves.partition_point(|&epoch| epoch < self.0));
+    }
+}
+
+impl Classes {
+    /// Covers the classes that the caller finds from now on. The caller need not be attached.
+    pub fn reprieve(&self) -> Reprieve {
+        let State { epoch, reprieves, .. } = &mut *self.graveyard.state.lock();
+        reprieves.push(*epoch);
+        Reprieve(*epoch)
+    }
+
+    /// Takes out the loaders that a major collection has found dead, and makes the others forget them.
+    pub(crate) fn unload<M>(&'static self, tracer: &impl Tracer<M>) -> Vec<&'static Loader> {
+        let is_dead = |loader: &mut &Loader| tracer.survivor(loader.object.get()).is_none();
+        let dead: Vec<_> = self.loaders.lock().extract_if(.., is_dead).collect();
+        advice::announce_unloading(&Marked(()), &dead);
+        for loader in &dead {
+            for class in loader.abandon() {
+                class.object.set(Ref::NULL);
+                fingerprint::forget(class);
+                vm().jit.forget(class);
+                vm().stats.classes_unloaded.add(class.source().is_some().into());
+            }
+        }
+        if !dead.is_empty() {
+            self.all_loaders().into_iter().for_each(|loader| loader.constraints.sweep());
+        }
+        dead
+    }
+}
+
+impl Graveyard {
+    pub(super) fn add_weight(&self, weight: usize) {
+        self.weight.fetch_add(weight, Relaxed);
+    }
+
+    /// Class objects are small beside their metadata, so the heap alone would ask for a major collection far too late.
+    pub fn wants_collection(&self) -> bool {
+        let live = self.live_weight.load(Relaxed);
+        self.weight.load(Relaxed) > live + LEAST_ROOM.max(live).max(self.live_heap.load(Relaxed) / HEAP_SHARE)
+    }
+
+    /// Call after each major collection, once nothing leads to the `dead` any more.
+    pub fn bury(&self, dead: Vec<&'static Loader>) {
+        let live: usize = vm().classes.loaders.lock().iter().map(|loader| loader.arena.weight()).sum();
+        self.weight.store(live, Relaxed);
+        self.live_weight.store(live, Relaxed);
+        if !dead.is_empty() {
+            let State { epoch, buried, .. } = &mut *self.state.lock();
+            buried.push_back((*epoch, dead));
+            *epoch += 1;
+        }
+    }
+
+    /// Ends each collection: frees the loaders that no reprieve covers.
+    pub fn free_expired(&self, live_heap: usize) {
+        self.live_heap.store(live_heap, Relaxed);
+        let expired: Vec<&'static Loader> = {
+            let State { reprieves, buried, .. } = &mut *self.state.lock();
+            let count = buried.partition_point(|grave| reprieves.first().is_none_or(|&oldest| grave.0 < oldest));
+            buried.drain(..count).flat_map(|grave| grave.1).collect()
+        };
+        vm().classes.entries.vacate(expired.iter().flat_map(|loader| loader.arena.take_ids()));
+        let weight: usize = expired.iter().map(|loader| loader.arena.weight()).sum();
+        for loader in expired.into_iter().filter(|loader| !loader.is_immortal()) {
+            // SAFETY: `Loader::of` has leaked this box. No table or id leads to it, and every reprieve is younger than that.
+            drop(unsafe { Box::from_raw(std::ptr::from_ref(loader).cast_mut()) });
+            vm().stats.loaders_freed.add(1);
+        }
+        if weight >= MUCH_FREED {
+            vm().library.give_back_memory();
+        }
+    }
+}

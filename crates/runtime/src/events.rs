@@ -1,0 +1,106 @@
+//! What tools can watch. With no observer, each event costs one load.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use crate::jit::{CodeView, Remains};
+use crate::{Class, Method, Thread, Tier};
+
+/// Only a method that is given a `Thread` may run Java or wait for another thread.
+pub trait Observer: Send + Sync {
+    /// The JDK has started, and the program is about to.
+    fn booted(&'static self, _: &mut Thread) {}
+
+    /// The process is about to end. The calling thread holds up no safepoint.
+    fn exiting(&self) {}
+
+    fn thread_started(&self, _: &mut Thread) {}
+
+    fn thread_ending(&self, _: &mut Thread) {}
+
+    fn class_defined(&self, _: &mut Thread, _: &'static Class) {}
+
+    /// Before and after each collection, with the world stopped.
+    fn collecting(&self, _has_finished: bool) {}
+
+    fn code_installed(&self, _: &Arc<CodeView>) {}
+
+    /// The calling thread, which counts as stopped, may have installed code. It goes on, and runs that, after this.
+    fn catch_up(&self) {}
+
+    /// Whether code that is installed now would run long before it could be announced.
+    fn puts_off_compiling(&self) -> bool {
+        false
+    }
+
+    /// Its addresses are not used again while the remains are kept.
+    fn code_freed(&self, _: &Arc<Remains>) {}
+
+    /// Whether the views of a method's code are to describe its data and its inlining.
+    fn wants_details(&self, _: &'static Method) -> bool {
+        false
+    }
+
+    /// Work of the VM's has just ended on this thread.
+    fn worked(&self, _topic: &'static str, _started: Instant, _name: &dyn Fn() -> String) {}
+
+    /// Whether a method may get code of this tier, on its own or `inlined`.
+    fn permits(&self, _: &'static Method, _: Tier, _inlined: bool) -> bool {
+        true
+    }
+}
+
+static OBSERVERS: OnceLock<Vec<&'static dyn Observer>> = OnceLock::new();
+
+/// Call before the VM is created.
+pub fn watch(observers: Vec<&'static dyn Observer>) {
+    OBSERVERS.get_or_init(|| observers);
+}
+
+#[inline]
+fn all() -> impl Iterator<Item = &'static dyn Observer> {
+    OBSERVERS.get().into_iter().flatten().copied()
+}
+
+#[inline]
+pub fn post(event: impl FnMut(&'static dyn Observer)) {
+    all().for_each(event);
+}
+
+#[inline]
+pub fn is_watched() -> bool {
+    all().next().is_some()
+}
+
+pub fn wants_details(method: &'static Method) -> bool {
+    all().any(|observer| observer.wants_details(method))
+}
+
+#[inline]
+pub(crate) fn catch_up(t: &mut Thread) {
+    all().for_each(|observer| t.stopped(|| observer.catch_up()));
+}
+
+#[inline]
+pub(crate) fn is_compiling_put_off() -> bool {
+    all().any(|observer| observer.puts_off_compiling())
+}
+
+pub(crate) fn permits(method: &'static Method, tier: Tier, inlined: bool) -> bool {
+    all().all(|observer| observer.permits(method, tier, inlined))
+}
+
+/// The start of a piece of work, if anyone is watching.
+pub(crate) struct Span(Option<Instant>);
+
+impl Span {
+    #[inline]
+    pub fn start() -> Span {
+        Span(is_watched().then(Instant::now))
+    }
+
+    #[inline]
+    pub fn end(self, topic: &'static str, name: impl Fn() -> String) {
+        self.0.into_iter().for_each(|started| post(|observer| observer.worked(topic, started, &name)));
+    }
+}

@@ -1,0 +1,144 @@
+//! Turning an optimised frame into the interpreted frames that it stands for.
+//!
+//! The new frames take the old one's place on the stack. They are drawn up in a buffer, which a stub copies there once
+//! Rust's own frames are out of the way. Each but the innermost is in a call, whose return address is a stub that hands
+//! the result to the interpreter.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_heap::Slot;
+
+use super::{Frame, Resume, stubs};
+use crate::events::Span;
+use crate::jit::{Cause, Code, CodeKind, Exit, FrameMaps, Place, Source, VirtualObject, run, tiering};
+use crate::{Handle, Result, Thread, Value, vm};
+
+/// The frame that the thread's anchor names has called for this. Fails if its objects find no room.
+pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
+    let (anchor, span) = (t.anchor.get(), Span::start());
+    let code = vm().jit.code_at(anchor.pc).expect("only compiled code deoptimises");
+    let CodeKind::Optimized { maps, .. } = &code.kind else { unreachable!("baseline code steps") };
+    let offset = anchor.pc - code.start();
+    let exit = maps.exits.binary_search_by_key(&(offset as u32), |exit| exit.offset);
+    let exit = &maps.exits[exit.expect("each call that deoptimises has an exit")];
+    let places: Vec<Place> = maps.places_from(maps.point_at(offset).place).copied().collect();
+
+    vm().stats.deoptimizations.add(1);
+    if let Some(period) = vm().options.deopt_stress.filter(|_| t.guards_until_stress.get() == 0) {
+        t.guards_until_stress.set(period);
+    } else if exit.cause != Cause::Rarity {
+        if let Cause::Blamed(mark) = exit.cause {
+            places[0].method.mark(places[0].index, mark);
+        }
+        tiering::speculation_failed(code);
+    }
+    t.scope(|t| {
+        let registers = Reader { code, maps, frame: anchor.frame }.registers(t, exit, &places)?;
+        let mut resume = draw_up(t, anchor.frame, &places, &registers);
+        resume.restore_from(anchor.frame, maps);
+        span.end("deoptimize", || format!("{} in {}", places[0].method.symbol_name(), code.method.symbol_name()));
+        Ok(resume)
+    })
+}
+
+struct Reader<'c> {
+    code: &'c Code,
+    maps: &'c FrameMaps,
+    frame: usize,
+}
+
+/// A value, or an object that is still to be made.
+type Pending = std::result::Result<Value, u16>;
+
+impl Reader<'_> {
+    fn read(&self, t: &Thread, source: Source, is_reference: bool) -> Pending {
+        let bits = match source {
+            Source::Word(word) => t.arguments[usize::from(word)].get(),
+            // SAFETY: the slot is part of the frame, which is live.
+            Source::Slot(slot) => unsafe { Slot::at(self.maps.slot_address(self.frame, slot)) }.get().0.into(),
+            Source::Small(bits) => bits as u64,
+            Source::Literal(index) => self.maps.literals[usize::from(index)],
+            Source::Pool(index) => self.code.class_pool[2 * usize::from(index)].get().0.into(),
+            Source::Virtual(object) => return Err(object),
+        };
+        Ok(if is_reference { t.handle_of_bits(bits).into() } else { Value::Prim(bits) })
+    }
+
+    /// Each live register as its frame, its position there and its value.
+    fn registers(&self, t: &mut Thread, exit: &Exit, places: &[Place]) -> Result<Vec<(usize, usize, Value)>> {
+        // Everything is read before the first allocation, which may collect and may run Java.
+        let locate = |mut position: usize| {
+            let bodies = places.iter().filter_map(|place| place.method.program()).map(|program| &program.body);
+            bodies.enumerate().find_map(|(depth, body)| {
+                let beyond = position.checked_sub(usize::from(body.ref_count) + usize::from(body.prim_count));
+                beyond
+                    .map(|rest| position = rest)
+                    .is_none()
+                    .then(|| (depth, position, position < body.ref_count.into()))
+            })
+        };
+        let registers = run(&self.maps.registers, &exit.registers).iter().filter_map(|&(position, source)| {
+            let (depth, position, is_reference) = locate(position.into())?;
+            Some((depth, position, self.read(t, source, is_reference)))
+        });
+        let registers: Vec<_> = registers.collect();
+        let contents = exit.objects.iter().map(|object| {
+            let fields = object.fields.iter().map(|&(_, kind, source)| self.read(t, source, kind == Kind::Reference));
+            fields.chain(object.cache.map(|(array, _)| self.read(t, array, true))).collect()
+        });
+        let contents: Vec<Vec<Pending>> = contents.collect();
+        let locked: Vec<Pending> = exit.nested_locks.iter().map(|&source| self.read(t, source, true)).collect();
+
+        let mut objects: Vec<Handle> = Vec::new();
+        let settle = |objects: &[Handle], value: Pending| value.unwrap_or_else(|at| objects[usize::from(at)].into());
+        for (object, values) in exit.objects.iter().zip(contents) {
+            let values: Vec<Value> = values.into_iter().map(|value| settle(&objects, value)).collect();
+            objects.push(materialize(t, object, &values)?);
+        }
+        locked.into_iter().for_each(|object| t.lock(settle(&objects, object).handle()));
+        Ok(registers.into_iter().map(|(depth, position, value)| (depth, position, settle(&objects, value))).collect())
+    }
+}
+
+/// `values` are those of the fields, and then the cache if there is one.
+fn materialize(t: &mut Thread, object: &VirtualObject, values: &[Value]) -> Result<Handle> {
+    if let (Some((_, low)), [(_, kind, _)], [value, cache]) = (object.cache, &object.fields[..], values) {
+        let number = if *kind == Kind::Long { value.long() } else { value.int().into() };
+        let (cache, position) = (cache.handle().obj(t), number.wrapping_sub(low.into()) as usize);
+        if position < cache.length() {
+            return Ok(t.handle(cache.element(position)));
+        }
+    }
+    let made = match object.class.component() {
+        Some(_) => t.new_array(object.class, object.length)?,
+        None => t.new_object(object.class)?,
+    };
+    for (&(offset, kind, _), value) in object.fields.iter().zip(values) {
+        made.obj(t).set_bits(kind, offset as usize, value.bits());
+    }
+    (0..object.locks).for_each(|_| t.lock(made));
+    Ok(made)
+}
+
+/// Fills the thread's buffer with the frames, of which the outermost gets `pointer`. No safepoint may follow.
+fn draw_up(t: &Thread, pointer: usize, places: &[Place], registers: &[(usize, usize, Value)]) -> Resume {
+    let mut image = t.rebuilt_frames.borrow_mut();
+    image.clear();
+    // For each frame, the index in the image just above its header, where its caller's frame pointer is.
+    let mut tops = Vec::new();
+    for (depth, place) in places.iter().enumerate() {
+        let top = image.len() + Frame::size_of(place.method) / 8;
+        image.resize(top + 2, 0);
+        image[top - 1] = Frame::header_word(place.method.id, place.index, depth > 0);
+        tops.push(top);
+    }
+    image.truncate(tops[tops.len() - 1]);
+    let stack = pointer - 8 * image.len();
+    for pair in tops.windows(2) {
+        image[pair[0]] = (stack + 8 * pair[1]) as u64;
+        image[pair[0] + 1] = stubs::rebuilt_return() as u64;
+    }
+    registers.iter().for_each(|&(depth, position, value)| image[tops[depth] - 2 - position] = value.bits());
+    t.arguments[0].set(image.as_ptr() as u64);
+    t.arguments[1].set(image.len() as u64);
+    Resume::at(stubs::rebuild(), stack + 8 * tops[0], stack)
+}

@@ -1,0 +1,101 @@
+//! Walking the stack of a thread that a signal has interrupted at any instruction. It takes no lock, allocates nothing,
+//! reads only the stack and live code, and gives up on what it cannot make sense of.
+
+use std::ops::Range;
+
+use super::{Anchor, Frame, stubs};
+use crate::jit::{Code, CodeKind};
+use crate::{MethodId, ThreadState, vm};
+
+/// How far above the stack pointer a Java frame is looked for, in words.
+const MAX_NATIVE_WORDS: usize = 16 << 10;
+
+pub(crate) struct Registers {
+    pub pc: usize,
+    pub stack: usize,
+    pub frame: usize,
+}
+
+struct Walk<'w> {
+    /// The part of the thread's stack that is in use.
+    stack: Range<usize>,
+    ids: &'w mut [u32],
+}
+
+/// Fills `ids` with the methods, the innermost first, and returns how many there are. `base` is the stack's highest address.
+///
+/// `may_search` says that no code can be freed meanwhile, so that any word may be looked up.
+pub(crate) fn sample(
+    thread: &ThreadState,
+    at: Registers,
+    base: usize,
+    may_search: bool,
+    ids: &mut [u32],
+) -> Option<usize> {
+    let mut walk = Walk { stack: at.stack..base, ids };
+    if vm().jit.code_at(at.pc).is_some() {
+        // SAFETY: the instruction is in the code cache, which is readable far beyond it.
+        let return_slot = stubs::return_slot_without_frame(unsafe { (at.pc as *const [u8; 3]).read() }, at.stack);
+        return match return_slot {
+            Some(slot) => walk.from(Some(at.pc), Anchor { frame: at.frame, pc: walk.word(slot)? }),
+            None => walk.from(Some(at.pc), walk.caller_of(at.frame)?),
+        };
+    }
+    let (anchor, stubs) = (thread.anchor.get(), stubs::extent());
+    if !may_search {
+        return walk.from(None, anchor);
+    }
+    // The anchor is current if a stub has called Rust. Routines and stubs run without setting it.
+    (at.stack..base).step_by(8).take(MAX_NATIVE_WORDS).find_map(|slot| {
+        let pc = walk.word(slot)?;
+        if stubs.contains(&pc) && anchor.frame > slot {
+            return walk.from(None, anchor);
+        }
+        let code = vm().jit.code_at(pc).filter(|code| stubs.contains(&at.pc) || !code.can_stop_at(pc))?;
+        walk.from(None, Anchor { frame: slot + 8 + frame_size(code), pc })
+    })
+}
+
+fn frame_size(code: &Code) -> usize {
+    match &code.kind {
+        CodeKind::Baseline { .. } => Frame::size_of(code.method),
+        CodeKind::Optimized { maps, .. } => maps.frame_size as usize,
+    }
+}
+
+impl Walk<'_> {
+    fn word(&self, address: usize) -> Option<usize> {
+        // SAFETY: it is an aligned word of the calling thread's stack.
+        (self.stack.contains(&address) && address.is_multiple_of(8))
+            .then(|| unsafe { (address as *const usize).read() })
+    }
+
+    fn caller_of(&self, frame: usize) -> Option<Anchor> {
+        let caller = Anchor { frame: self.word(frame)?, pc: self.word(frame + 8)? };
+        (caller.frame > frame || caller.frame == 0).then_some(caller)
+    }
+
+    /// `leaf` is an instruction of compiled code that `next` has called.
+    fn from(&mut self, leaf: Option<usize>, mut next: Anchor) -> Option<usize> {
+        let mut count = leaf.map_or(Some(0), |pc| self.add_compiled(0, pc))?;
+        while count < self.ids.len() {
+            let caller = self.caller_of(next.frame)?;
+            if next.pc == stubs::has_header() || next.pc == stubs::rebuilt_return() {
+                self.ids[count] = MethodId::from_bits(self.word(next.frame - 8)? as u32)?.bits();
+                count += 1;
+            } else if !stubs::extent().contains(&next.pc) {
+                count = self.add_compiled(count, next.pc.checked_sub(1)?)?;
+            } else if caller.frame == 0 {
+                // Only a chain that ends in the first entry frame is a stack.
+                break;
+            }
+            next = caller;
+        }
+        Some(count)
+    }
+
+    fn add_compiled(&mut self, count: usize, pc: usize) -> Option<usize> {
+        let methods = vm().jit.code_at(pc)?.methods_at(pc);
+        Some(count + self.ids[count..].iter_mut().zip(methods).map(|(id, method)| *id = method.id.bits()).count())
+    }
+}

@@ -1,0 +1,83 @@
+//! What a thread waits for and what it holds. All of this is asked while the world is stopped.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::time::Duration;
+
+use grimsey_heap::Edges;
+
+use super::monitor::Monitor;
+use crate::{Activation, Handle, Thread, ThreadState, exec};
+
+/// Kept by the thread itself, on its slow paths.
+#[derive(Default)]
+pub(super) struct Record {
+    pub monitor: Cell<Option<&'static Monitor>>,
+    pub blocks: Cell<u64>,
+    pub waits: Cell<u64>,
+    /// The lowest address of its stack, and one more than the highest.
+    pub stack: Cell<(usize, usize)>,
+    clock: AtomicI32,
+    os_id: AtomicI32,
+}
+
+impl Record {
+    /// Call on the thread that takes the state.
+    pub fn reset(&self) {
+        self.blocks.set(0);
+        self.waits.set(0);
+        let mut clock = 0;
+        // SAFETY: the first writes one clock id, and neither can fail for the calling thread.
+        let (_, os_id) =
+            unsafe { (libc::pthread_getcpuclockid(libc::pthread_self(), &mut clock), libc::syscall(libc::SYS_gettid)) };
+        self.clock.store(clock, Relaxed);
+        self.os_id.store(os_id as i32, Relaxed);
+    }
+}
+
+impl ThreadState {
+    /// The object whose monitor it is blocked on or waits in, or null.
+    pub fn awaited_object(&self, t: &Thread) -> Handle {
+        t.handle_of_bits(self.record.monitor.get().map_or(0, |monitor| monitor.object.get().0.into()))
+    }
+
+    /// The objects that its frames refer to and that it has locked, innermost first.
+    pub fn locked_objects(&self, t: &Thread) -> Vec<Handle> {
+        let mut locked: Vec<Handle> = Vec::new();
+        exec::visit_frames(self, Edges::Minor, &mut |slot| {
+            let object = t.handle_of_bits(slot.get().0.into());
+            let is_known = || locked.iter().any(|other| other.get(t) == object.get(t));
+            if object.get(t).is_some_and(|object| self.owns(object)) && !is_known() {
+                locked.push(object);
+            }
+        });
+        locked
+    }
+
+    /// How often it has blocked on a monitor, and how often it has waited, slept or parked.
+    pub fn stalls(&self) -> [u64; 2] {
+        [self.record.blocks.get(), self.record.waits.get()]
+    }
+
+    /// Whether it is in a JNI function of a library's.
+    pub fn is_in_native_code(&self) -> bool {
+        let is_bound = |at: Activation| at.method.is_native() && at.method.has_jni_binding();
+        self.activations().next().is_some_and(is_bound)
+    }
+
+    pub fn os_id(&self) -> i32 {
+        self.record.os_id.load(Relaxed)
+    }
+
+    /// `None` once the thread has ended. The world need not be stopped.
+    pub fn cpu_time(&self, is_user_only: bool) -> Option<Duration> {
+        // The low bits of a thread's clock id choose among Linux's clocks for it.
+        const USER_TIME: libc::clockid_t = 1;
+        let clock = self.record.clock.load(Relaxed);
+        let clock = if is_user_only { clock & !3 | USER_TIME } else { clock };
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: it writes one `timespec`, and takes any id.
+        let status = unsafe { libc::clock_gettime(clock, &mut time) };
+        (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    }
+}

@@ -1,0 +1,123 @@
+//! At the end of a run, or of a class: the records for the next run, and the reason for each piece of unused code.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+use grimsey_runtime::fingerprint::{Absence, ClassKey};
+use grimsey_runtime::jit::advice::{Fate, SavedCode};
+use grimsey_runtime::jit::saved::{changed_class, has_changed};
+use grimsey_runtime::jit::{HoldsStill, Marked};
+use grimsey_runtime::wire::{Reader, Wire, Writer};
+use grimsey_runtime::{Class, Method, Name, Thread, text};
+
+use super::entry::{Entry, Record};
+use crate::observer::{classes, methods_held_by};
+
+/// A record goes once its method has not run for this many saves.
+const MAX_AGE: u32 = 24;
+/// What is kept of unloaded classes until the run ends.
+const MAX_UNLOADED_SIZE: usize = 8 << 20;
+
+#[derive(Default)]
+pub struct Harvest {
+    pub misses: BTreeSet<String>,
+    /// The pieces of code that this run has compiled.
+    pub fresh: usize,
+    has_stale_code: bool,
+    /// By the key of each method of an unloaded class: how many pieces of code its record has, and the record. That is
+    /// encoded, since it borrows from the class.
+    unloaded: HashMap<u64, (usize, Vec<u8>)>,
+    unloaded_size: usize,
+}
+
+impl Harvest {
+    /// Of a method that several loaders have had, the first record with the most code stays.
+    pub fn take_from_dying(&mut self, heap: &Marked, class: &'static Class) {
+        for (method, code) in methods_held_by(class).filter_map(|method| Some((method, method.saved_code()?))) {
+            let is_better = self.unloaded.get(&method.key()).is_none_or(|known| known.0 < code.len());
+            if is_better
+                && self.unloaded_size < MAX_UNLOADED_SIZE
+                && let Some(record) = record(heap, method, self.sift(method, code))
+            {
+                let mut out = Writer::default();
+                record.write(&mut out);
+                self.unloaded_size += out.bytes.len();
+                self.unloaded.insert(method.key(), (record.code.len(), out.bytes));
+            }
+        }
+    }
+
+    /// The records for the next run. `None` if there is nothing worth saving.
+    pub fn finish(&mut self, t: &Thread, earlier: Option<&Entry>, must_save: bool) -> Option<Vec<(u64, Record)>> {
+        let profiled = classes(t).flat_map(methods_held_by).filter_map(|method| Some((method, method.saved_code()?)));
+        let profiled: Vec<_> = profiled.map(|(method, code)| (method, self.sift(method, code))).collect();
+        let keys: HashSet<u64> =
+            profiled.iter().map(|(method, _)| method.key()).chain(self.unloaded.keys().copied()).collect();
+        let unused = earlier.into_iter().flat_map(Entry::records).filter(|(key, _)| !keys.contains(key));
+        let unused: Vec<_> = unused.filter_map(|(key, record)| Some((key, self.carry_over(record)?))).collect();
+        (must_save || self.fresh > 0 || self.has_stale_code).then(|| {
+            let used = profiled.into_iter().filter_map(|(method, code)| Some((method.key(), record(t, method, code)?)));
+            let unloaded =
+                self.unloaded.drain().filter_map(|(key, (_, bytes))| Some((key, Reader::new(bytes.leak()).get()?)));
+            used.chain(unloaded).chain(unused).collect()
+        })
+    }
+
+    /// Returns the code that is worth keeping.
+    fn sift(&mut self, method: &'static Method, mut versions: Vec<(SavedCode, Fate)>) -> Vec<SavedCode> {
+        let restored = versions.iter().filter(|(_, fate)| matches!(fate, Fate::Restored));
+        let restored: Vec<_> = restored.map(|(code, _)| code.entry).collect();
+        versions.retain(|(code, fate)| {
+            let changed = match (&code.bytes, fate) {
+                (Cow::Borrowed(bytes), Fate::Missed(_) | Fate::NotTried) => changed_class(bytes),
+                _ => None,
+            };
+            let reason = match (changed, fate) {
+                (Some(class), _) => Some(describe_change(class)),
+                _ if restored.contains(&code.entry) => None,
+                (_, Fate::Missed(miss)) => Some(miss.to_string()),
+                (_, Fate::NotTried) => Some("it ran too little on its own to need code".to_owned()),
+                (_, Fate::Restored | Fate::Superseded | Fate::Fresh) => None,
+            };
+            reason.into_iter().for_each(|reason| self.note_miss(method.holder.name, method.name, &reason));
+            self.fresh += usize::from(matches!(fate, Fate::Fresh));
+            self.has_stale_code |= changed.is_some();
+            changed.is_none()
+        });
+        versions.into_iter().map(|version| version.0).collect()
+    }
+
+    /// For a method that has not run. Returns its record, unless that is of no further use.
+    fn carry_over(&mut self, record: Record) -> Option<Record> {
+        let is_stale = has_changed(record.class, record.class_name);
+        let reason = match record.class.innermost() {
+            _ if record.code.is_empty() => None,
+            _ if is_stale => Some(describe_change(record.class_name)),
+            Err(Absence::NotLoaded) => Some("its class was not loaded".to_owned()),
+            Ok(_) | Err(Absence::LoadedTwice) => Some("it was not called".to_owned()),
+        };
+        reason.into_iter().for_each(|reason| self.note_miss(record.class_name, record.method_name, &reason));
+        self.has_stale_code |= is_stale;
+        (!is_stale && record.age < MAX_AGE).then(|| Record { age: record.age + 1, ..record })
+    }
+
+    fn note_miss(&mut self, class: Name, method: Name, reason: &str) {
+        self.misses.insert(describe_miss(class, method, reason));
+    }
+}
+
+pub fn describe_miss(class: Name, method: Name, reason: &str) -> String {
+    format!("{}.{}: {reason}", text::dotted(class), text::display(method))
+}
+
+pub fn describe_change(class: Name) -> String {
+    format!("the file of {}, or of a supertype, has changed", text::dotted(class))
+}
+
+fn record(heap: &impl HoldsStill, method: &'static Method, code: Vec<SavedCode>) -> Option<Record> {
+    let mut advice = Writer::default();
+    method.advice_for_next_run(heap)?.write(&mut advice);
+    let (class, class_name) = (ClassKey::of(method.holder), method.holder.name);
+    Some(Record { class, class_name, method_name: method.name, age: 0, advice: advice.bytes.into(), code })
+}

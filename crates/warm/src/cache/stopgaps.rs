@@ -1,0 +1,89 @@
+//! The optimised code that `grimsey compile` makes from a profile. No run changes it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use grimsey_runtime::jit::advice::{make_stopgap, prepare_stopgaps};
+use grimsey_runtime::jit::saved::Miss;
+use grimsey_runtime::{Method, Thread};
+use parking_lot::Mutex;
+
+use super::Store;
+use super::harvest::{describe_change, describe_miss};
+use super::pieces::Pieces;
+
+pub const STOPGAPS_PREFIX: &str = "ahead-";
+/// Inlining and Cranelift both recurse.
+const STACK_SIZE: usize = 16 << 20;
+
+pub struct Stopgaps {
+    /// Of the entries that `grimsey compile` may have made for this program, the likelier first.
+    entries: [String; 2],
+    /// Opened once a method waits for the optimiser.
+    saved: OnceLock<Option<Pieces>>,
+    hits: AtomicUsize,
+    misses: Mutex<Vec<String>>,
+}
+
+impl Stopgaps {
+    pub fn new(entries: [String; 2]) -> Stopgaps {
+        Stopgaps { entries, saved: OnceLock::new(), hits: AtomicUsize::new(0), misses: Mutex::default() }
+    }
+
+    /// Optimises the methods on all processors, and saves the code. Returns for how many there is some.
+    pub fn make(&self, t: &mut Thread, store: &Store, hot: &[&'static Method]) -> io::Result<usize> {
+        prepare_stopgaps(t, hot);
+        let (waiting, made) = (Mutex::new(hot.iter()), Mutex::new(BTreeMap::new()));
+        let work = || {
+            let mut t = Thread::attach()?;
+            while let Some(&method) = { waiting.lock().next() } {
+                make_stopgap(&mut t, method).map(|code| made.lock().insert(method.key(), code));
+            }
+            t.detach();
+            io::Result::Ok(())
+        };
+        t.stopped(|| {
+            std::thread::scope(|scope| {
+                let processors = std::thread::available_parallelism()?.get().min(hot.len());
+                let start = |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+                let workers: Vec<_> = (0..processors).map(start).collect::<Result<_, _>>()?;
+                workers
+                    .into_iter()
+                    .try_for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            })
+        })?;
+        let made = made.into_inner();
+        store.write(&format!("{STOPGAPS_PREFIX}{}", self.entries[0]), &Pieces::encode(&made)).map(|()| made.len())
+    }
+
+    pub fn find(&self, store: &Store, method: &Method) -> Option<&'static [u8]> {
+        let open = |entry: &String| {
+            let name = format!("{STOPGAPS_PREFIX}{entry}");
+            Pieces::open(store, &name).inspect(|_| store.note_use(&name))
+        };
+        let saved = self.saved.get_or_init(|| self.entries.iter().find_map(open)).as_ref()?;
+        // It is asked for once, and its class lives as long as the process.
+        Some(saved.read(method.key())?.leak())
+    }
+
+    pub fn note(&self, method: &Method, outcome: Result<(), Miss>) {
+        match outcome {
+            Ok(()) => _ = self.hits.fetch_add(1, Relaxed),
+            Err(miss) => {
+                let cause = miss.changed_class().map_or_else(|| miss.to_string(), describe_change);
+                let reason = format!("for the code from grimsey compile, {cause}");
+                self.misses.lock().push(describe_miss(method.holder.name, method.name, &reason));
+            }
+        }
+    }
+
+    pub fn hits(&self) -> usize {
+        self.hits.load(Relaxed)
+    }
+
+    pub fn misses(&self) -> Vec<String> {
+        self.misses.lock().clone()
+    }
+}

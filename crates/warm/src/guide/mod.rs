@@ -1,0 +1,122 @@
+//! Advice from a profile: `--profile`.
+
+mod ahead;
+mod binary;
+mod rules;
+
+use std::path::Path;
+
+use ahead::Ahead;
+use binary::Binary;
+use grimsey_bytecode::Body;
+use grimsey_classpath::ClassPath;
+use grimsey_profile::{Artifact, Dialect, Flags, Rule, files};
+use grimsey_runtime::jit::advice::{Advice, Advisor, ClassName, Receiver};
+use grimsey_runtime::{Loader, Method, Thread};
+use rules::Rules;
+
+use crate::warn;
+
+/// A profile has no counts. Its receivers weigh as much as this many calls in this run.
+const RECEIVER_CALLS: u32 = 1;
+/// A profile does not say which classes' copies of a default method are hot. This many are taken to be.
+const MAX_COPIES: usize = 8;
+
+pub struct Guide {
+    source: Source,
+    ahead: Option<Ahead>,
+}
+
+enum Source {
+    Binary(Binary),
+    Rules(Rules),
+}
+
+impl Guide {
+    /// Takes a binary profile, an archive that holds one, or rules.
+    pub fn open(path: &Path, class_path: &ClassPath, lowers_ahead: bool) -> Result<Guide, Box<dyn std::error::Error>> {
+        let (name, bytes) = (path.display().to_string(), files::read(path)?);
+        if bytes.is_empty() || !Artifact::has_magic(&bytes) {
+            let rules = Rule::parse_all(&files::text(&bytes), Dialect::Any).map_err(|error| error.in_file(&name))?;
+            if !rules.iter().any(|rule| rule.flags.contains(Flags::HOT)) {
+                warn(format_args!("{name}: it has no hot method"));
+            }
+            return Ok(Guide { source: Source::Rules(Rules::new(rules)), ahead: None });
+        }
+        let profile =
+            Artifact::from_bytes(&name, &bytes)?.profile.ok_or_else(|| format!("{name}: it holds no profile"))?;
+        let source = Source::Binary(Binary::new(&name, profile.content, class_path));
+        Ok(Guide { source, ahead: lowers_ahead.then(Ahead::default) })
+    }
+
+    /// Loads the profile's classes, lowers and verifies its methods, and hands the hot ones their advice. Runs no code of
+    /// the program. Returns the hot ones.
+    pub fn apply_to_all(
+        &self,
+        t: &mut Thread,
+        loader: &'static Loader,
+        class_path: &ClassPath,
+    ) -> Vec<&'static Method> {
+        let descriptors = match &self.source {
+            Source::Binary(binary) => binary.classes(),
+            Source::Rules(rules) => rules.classes(class_path),
+        };
+        // A class may need Android's, or have gone from the app.
+        let load = |descriptor: &Vec<u8>| {
+            t.scope(|t| loader.load(t, name_in(descriptor)).map_err(|_| t.take_exception()).ok()?)
+        };
+        let classes: Vec<_> = descriptors.iter().filter_map(load).collect();
+        let mut hot = Vec::new();
+        for method in classes.iter().flat_map(|class| class.methods()) {
+            match self.flags(method) {
+                flags if flags.contains(Flags::HOT) => hot.extend(method.take_advice(t).then_some(method)),
+                flags if !flags.is_empty() => method.prepare_ahead(t),
+                _ => {}
+            }
+        }
+        let mut copies = Vec::new();
+        for method in hot.iter().filter(|method| method.class.is_interface()) {
+            copies.extend(classes.iter().filter_map(|class| class.inherited_default(t, method)).take(MAX_COPIES));
+        }
+        hot.extend(copies.into_iter().filter(|copy| copy.take_advice(t)));
+        hot
+    }
+
+    fn flags(&self, method: &Method) -> Flags {
+        match &self.source {
+            Source::Binary(binary) => binary.flags(method),
+            Source::Rules(rules) => rules.flags(method),
+        }
+    }
+}
+
+/// A profile's descriptors need not be well formed.
+fn name_in(descriptor: &[u8]) -> &[u8] {
+    descriptor.strip_prefix(b"L").and_then(|name| name.strip_suffix(b";")).unwrap_or(descriptor)
+}
+
+fn receiver(pc: u32, descriptor: &[u8]) -> Receiver {
+    Receiver { pc, class: ClassName::Spelled(name_in(descriptor).into()), calls: RECEIVER_CALLS }
+}
+
+impl Advisor for Guide {
+    fn booting(&'static self) {
+        if let (Source::Binary(binary), Some(ahead)) = (&self.source, &self.ahead) {
+            Ahead::start(|| binary.lower(ahead));
+        }
+    }
+
+    fn lowered(&self, method: &'static Method) -> Option<Body<'static>> {
+        self.ahead.as_ref()?.take(method)
+    }
+
+    fn advise(&self, method: &'static Method) -> Option<Advice> {
+        self.flags(method).contains(Flags::HOT).then(|| {
+            let receivers = match &self.source {
+                Source::Binary(binary) => binary.receivers(method),
+                Source::Rules(rules) => rules.receivers(method),
+            };
+            Advice { is_hot: true, receivers, ..Advice::default() }
+        })
+    }
+}

@@ -1,0 +1,7 @@
+package shop;
+
+public class BadPrice extends RuntimeException {
+    BadPrice(int price) {
+        super(price + " is negative");
+    }
+}

@@ -1,0 +1,5 @@
+package shop;
+
+public interface Coupon {
+    int apply(int cents);
+}

@@ -1,0 +1,8 @@
+package shop;
+
+public class HalfOff implements Coupon {
+    @Override
+    public int apply(int cents) {
+        return cents / 2;
+    }
+}

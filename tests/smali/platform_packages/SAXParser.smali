@@ -1,0 +1,2 @@
+.class public Ljavax/xml/parsers/SAXParser;
+.super Ljava/lang/Object;
