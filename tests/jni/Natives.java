@@ -203,4 +203,18 @@ public class Natives {
         Class<?> defined = define(loader, Files.readAllBytes(Path.of(args[1])));
         log(defined + " " + (defined.getClassLoader() == loader));
     }
+
+    static native void hoard(Object object);
+
+    /** Not for HotSpot, which has no limit. */
+    static class Hoarder {
+        public static void main(String[] args) {
+            System.load(args[0]);
+            try {
+                hoard(args);
+            } catch (OutOfMemoryError error) {
+                System.out.println(error.getMessage());
+            }
+        }
+    }
 }

@@ -135,6 +135,10 @@ NATIVE(void, references, jobject object) {
     JNI(DeleteWeakGlobalRef, weak);
 }
 
+NATIVE(void, hoard, jobject object) {
+    while (JNI(NewLocalRef, object)) {}
+}
+
 static jweak watched;
 NATIVE(void, watch, jobject object) { watched = JNI(NewWeakGlobalRef, object); }
 NATIVE(jobject, watched) { return watched; }

@@ -58,3 +58,12 @@ fn references_survive_collections_under_the_interpreter() {
 fn references_survive_collections_under_compiled_code() {
     check(vm::command().args(["--eager", "--verify-heap", "--gc-stress", "50"]), "classes.dex");
 }
+
+#[test]
+fn too_many_local_references_are_an_error() {
+    let (folder, mut command) = (built(), vm::command());
+    command.arg("-cp").arg(folder.join("classes")).arg("Natives$Hoarder").arg(folder.join("libnatives.so"));
+    let outcome = vm::run(&mut command);
+    assert_eq!(outcome.exit_code(), Some(0), "{outcome}");
+    assert!(outcome.stdout.ends_with("a thread holds more than 15728640 JNI local references\n"), "{outcome}");
+}

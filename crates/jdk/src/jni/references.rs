@@ -6,12 +6,14 @@
 use std::cell::RefCell;
 
 use grimsey_runtime::gc::Globals;
-use grimsey_runtime::{Handle, Thread, vm};
+use grimsey_runtime::{Handle, Thread, errors, vm};
 
 use super::env::{Status, running, to_c};
 
 /// HotSpot's `MaxJNILocalCapacity`.
 const MAX_CAPACITY: i32 = 65536;
+/// The rest of a thread's handles are for the VM, which needs some even to throw.
+const MAX_LOCALS: usize = Handle::PER_THREAD - (1 << 20);
 
 /// Positions are indices into the thread's local handles.
 #[derive(Default)]
@@ -70,7 +72,7 @@ pub fn close_frames(depth: usize) {
     with_locals(|locals| locals.close(depth));
 }
 
-/// Releases the handles from `mark` on, and returns a new local reference to `object`.
+/// Releases the handles from `mark` on, and returns a new local reference to `object`; or throws, and returns null.
 pub fn keep_only(t: &mut Thread, mark: usize, object: Handle) -> Handle {
     let Some(reference) = object.get(t).map(|object| object.to_ref()) else {
         t.truncate_handles(mark);
@@ -80,6 +82,11 @@ pub fn keep_only(t: &mut Thread, mark: usize, object: Handle) -> Handle {
         let base = locals.base();
         locals.holes.pop_if(|hole| *hole >= base)
     });
+    if hole.is_none() && mark >= MAX_LOCALS {
+        t.throw(errors::OUT_OF_MEMORY, format!("a thread holds more than {MAX_LOCALS} JNI local references"));
+        t.truncate_handles(mark);
+        return Handle::NULL;
+    }
     // A new handle makes sure that the slot at `mark` exists.
     t.handle(object.get(t));
     let slot = &t.local_handles()[hole.unwrap_or(mark)];

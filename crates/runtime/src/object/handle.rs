@@ -7,9 +7,6 @@ use grimsey_heap::{Ref, Region, Slot};
 
 use crate::{Class, Obj, Result, Thread, errors};
 
-/// The most handles that one thread can hold at once.
-const CAPACITY: usize = 1 << 24;
-
 /// Null, or a slot that the collector keeps up to date. It is also JNI's `jobject`.
 ///
 /// A local handle lasts until the [`Thread::scope`] or native method in which it was made ends.
@@ -19,6 +16,8 @@ pub struct Handle(Option<&'static Slot>);
 
 impl Handle {
     pub const NULL: Handle = Handle(None);
+    /// The most that one thread can hold at once.
+    pub const PER_THREAD: usize = 1 << 24;
 
     #[inline]
     pub fn to(slot: &'static Slot) -> Handle {
@@ -74,7 +73,7 @@ pub(crate) struct HandleStack {
 
 impl HandleStack {
     pub fn new() -> io::Result<HandleStack> {
-        let region = Region::anywhere(CAPACITY * size_of::<Slot>())?;
+        let region = Region::anywhere(Handle::PER_THREAD * size_of::<Slot>())?;
         Ok(HandleStack { top: Cell::new(region.start()), region })
     }
 
@@ -94,7 +93,7 @@ impl Thread {
     pub fn handle<'t>(&'t self, object: impl Into<Option<Obj<'t>>>) -> Handle {
         let Some(object) = object.into() else { return Handle::NULL };
         let top = self.handles.top.get();
-        assert!(top < self.handles.region.end(), "a thread holds more than {CAPACITY} local references");
+        assert!(top < self.handles.region.end(), "JNI leaves the VM enough handles");
         self.handles.top.set(top + size_of::<Slot>());
         // SAFETY: just checked; thread states are never freed.
         let slot = unsafe { Slot::at(top) };
