@@ -11,13 +11,13 @@ use super::view::Outline;
 use super::{Code, Optimized, PoolEntry, Queries, eviction};
 use crate::{Method, vm};
 
-/// Loads no class and runs no Java. Code is dropped without an error if what it relies on has changed meanwhile.
+/// Loads no class and runs no Java. Returns false if what the code relies on has changed meanwhile.
 pub(super) fn install(
     queries: &Queries,
     method: &'static Method,
     loop_entry: Option<Target>,
     optimized: Optimized,
-) -> Result<(), &'static str> {
+) -> Result<bool, &'static str> {
     let Optimized { code: mut bytes, entry, pool, relocations, maps, size, guarded_inlines } = optimized;
     let (jit, stats) = (&vm().jit, &vm().stats);
     let program = method.program().ok_or("it has no bytecode")?;
@@ -91,7 +91,7 @@ pub(super) fn install(
     if !is_published {
         // SAFETY: nothing has been told of it.
         jit.cache.release(unsafe { jit.cache.free(code) });
-        return Ok(());
+        return Ok(false);
     }
     match loop_entry {
         Some(_) => profile.set_loop_budget(0),
@@ -102,5 +102,5 @@ pub(super) fn install(
     stats.guarded_inlines.add(guarded_inlines.into());
     stats.code_bytes.add(bytes.len() as u64);
     stats.optimized_code_bytes.add(bytes.len() as u64);
-    Ok(())
+    Ok(true)
 }

@@ -166,7 +166,8 @@ fn replay(
             return Err(Miss::Changed(changed.describe_change(queries)));
         }
         let entry = if let Purpose::Loop(index) = purpose { Some(index) } else { None };
-        publish::install(queries, root, entry, optimized).map_err(Miss::NotInstalled)
+        let is_published = publish::install(queries, root, entry, optimized).map_err(Miss::NotInstalled)?;
+        is_published.then_some(()).ok_or(Miss::NotInstalled("what it relies on changed while it was being installed"))
     })
 }
 
