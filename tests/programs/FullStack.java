@@ -31,6 +31,17 @@ public class FullStack {
         }
     }
 
+    static class FirstLoaded { static int answer() { return 42; } }
+
+    /** HotSpot has these classes of the JDK ready before main, so no attempt can leave them broken. */
+    static String firstUses() {
+        try {
+            return firstUses();
+        } catch (StackOverflowError e) {
+            return new java.util.zip.ZipEntry("a").getName() + new java.util.jar.Attributes.Name("b") + FirstLoaded.answer();
+        }
+    }
+
     static int sum(int n) { return n == 0 ? 0 : n + sum(n - 1); }
 
     static void all(String where) {
@@ -46,6 +57,7 @@ public class FullStack {
     }
 
     public static void main(String[] args) throws Throwable {
+        show("first uses", firstUses());
         all("main");
         all("main again");
         Thread small = new Thread(null, () -> all("small stack"), "small", 400 << 10);

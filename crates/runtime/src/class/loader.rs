@@ -180,7 +180,9 @@ impl Loader {
             t.scope(|t| {
                 let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
                 let dotted = t.new_string_mutf8(&dotted)?;
-                let class = LOAD_CLASS.call(t, &[self.handle().into(), dotted.into()])?.handle();
+                // The JDK forgets a JAR that it fails to open.
+                let class =
+                    t.with_spare_stack(|t| LOAD_CLASS.call(t, &[self.handle().into(), dotted.into()]))?.handle();
                 Ok(class.get(t).map(Obj::as_class).filter(|class| class.name == name && !class.is_hidden))
             })?
         };

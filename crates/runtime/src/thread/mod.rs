@@ -28,6 +28,8 @@ use crate::{Handle, Loader, Name, Result, immortal, vm};
 
 /// Stack that Java frames leave free, for the VM's and native libraries' own.
 const STACK_RESERVE: usize = 256 * 1024;
+/// Stack that Java frames take only in [`Thread::with_spare_stack`].
+const STACK_SPARE: usize = 256 * 1024;
 /// Our frames are larger than HotSpot's, so `-Xss` buys this many times the bytes, for at least the same depth.
 const STACK_FACTOR: usize = 4;
 
@@ -98,7 +100,7 @@ thread_local! {
 impl Thread {
     /// The size of the OS stack for a thread that asks for `java_size`.
     pub fn os_stack_size(java_size: usize) -> usize {
-        java_size.clamp(128 * 1024, 1 << 30) * STACK_FACTOR + STACK_RESERVE
+        java_size.clamp(128 * 1024, 1 << 30) * STACK_FACTOR + STACK_SPARE + STACK_RESERVE
     }
 
     /// Joins the calling OS thread to the VM, running. It must not have joined already.
@@ -106,7 +108,7 @@ impl Thread {
         assert!(CURRENT.get().is_none(), "a thread attaches once");
         let (bottom, size) = stack_bounds()?;
         let state = vm().world.enrol(ThreadState::new)?;
-        state.stack_limit.set(bottom + STACK_RESERVE.min(size / 2));
+        state.stack_limit.set(lowest_limit(bottom, size) + STACK_SPARE.min(size.saturating_sub(2 * STACK_RESERVE) / 2));
         state.poll.store(state.stack_limit.get(), SeqCst);
         state.signals.reset();
         state.record.reset();
@@ -158,6 +160,23 @@ impl Thread {
         } else {
             Ok(())
         }
+    }
+
+    /// For Java code that the VM runs when it sees fit, and that an overflow would leave broken for good. Calls that nest
+    /// share the spare stack.
+    pub(crate) fn with_spare_stack<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
+        let (bottom, top) = self.record.stack.get();
+        let usual = self.move_stack_limit(lowest_limit(bottom, top - bottom));
+        let result = work(self);
+        self.move_stack_limit(usual);
+        result
+    }
+
+    /// Returns the earlier limit. A request for a safepoint stays.
+    fn move_stack_limit(&self, limit: usize) -> usize {
+        let earlier = self.stack_limit.replace(limit);
+        let _ = self.poll.compare_exchange(earlier, limit, SeqCst, SeqCst);
+        earlier
     }
 
     /// The bytes that Java code may still take.
@@ -219,6 +238,10 @@ impl ThreadState {
         [&self.object, &self.exception].into_iter().chain(self.handles.slots()).for_each(&mut *visit);
         exec::visit_frames(self, edges, visit);
     }
+}
+
+fn lowest_limit(bottom: usize, size: usize) -> usize {
+    bottom + STACK_RESERVE.min(size / 2)
 }
 
 /// The lowest address and the size of the calling thread's stack.
