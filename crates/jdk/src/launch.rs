@@ -12,7 +12,9 @@ use grimsey_runtime::{KnownMethod, Method, Options, Result, Thread, Vm, errors, 
 use crate::dex_path::DexPath;
 use crate::jar_path::JarPath;
 use crate::library::{JDK, Jdk17, jdk};
-use crate::{Assertions, BootStore, Mapping, Support, allocator, boot, bundles, host, jni, threads, timeout};
+use crate::{
+    Assertions, BootStore, Errand, Mapping, Support, allocator, boot, bundles, errand, host, jni, threads, timeout,
+};
 
 static EXPORT_OR_OPEN: KnownMethod =
     KnownMethod::new("sun/launcher/LauncherHelper", "addExportsOrOpens", "(Ljava/lang/String;Z)V");
@@ -35,6 +37,9 @@ pub struct Launch {
     pub assertions: Assertions,
     /// `module/package` names from a JAR's manifest, each with whether it is opened or only exported.
     pub manifest_packages: Vec<(String, bool)>,
+    pub errand: Errand,
+    /// `-XshowSettings`, as it was typed.
+    pub show_settings: Option<String>,
     /// With dots or slashes. If the property `jdk.module.main` is set, it is `MODULE` or `MODULE/CLASS`.
     pub main_class: String,
     pub arguments: Vec<String>,
@@ -111,8 +116,15 @@ fn run_main(t: &mut Thread) -> std::result::Result<Infallible, String> {
     let launch = &jdk().launch;
     launch.timeout.map_or(Ok(()), timeout::start_watchdog).map_err(|error| format!("--timeout: {error}"))?;
     gc::start_stress(t);
+    errand::answer(t, launch).map_err(|_| describe_exception(t))?;
+    if !launch.errand.needs_program() {
+        t.stopped(|| exit(0))
+    }
     let main = find_main(t).inspect_err(|_| t.stopped(|| events::post(|observer| observer.exiting())));
     let main = main.map_err(|cause| format!("main class {}: {cause}", launch.main_class))?;
+    if launch.errand == Errand::DryRun {
+        t.stopped(|| exit(0))
+    }
     let outcome = t.scope(|t| {
         let string = STRING.get(t)?;
         let arguments = t.new_array_from(string, &launch.arguments, |t, argument| t.new_string(argument))?;

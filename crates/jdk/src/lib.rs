@@ -19,6 +19,7 @@ mod code_source;
 pub mod crash;
 mod dex_loaders;
 mod dex_path;
+mod errand;
 pub mod host;
 mod invoke;
 mod jar_entries;
@@ -54,6 +55,7 @@ pub mod tooling {
 pub use assertions::Assertions;
 pub use boot_state::BootStore;
 pub use class_store::{ClassStore, take_classes_from};
+pub use errand::Errand;
 pub use grimsey_support::Set as Support;
 pub use launch::{Launch, launch, start};
 pub use mapping::Mapping;

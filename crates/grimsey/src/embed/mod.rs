@@ -17,6 +17,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 pub use error::{Error, ErrorKind};
+use grimsey_jdk::Errand;
 use invocation::Request;
 pub use value::Value;
 use worker::Worker;
@@ -41,7 +42,7 @@ impl Vm {
         static IS_TAKEN: AtomicBool = AtomicBool::new(false);
         let words = options.iter().map(OsString::from).chain(["-cp".into(), class_path.as_ref().into(), "".into()]);
         let request = options::parse(words.collect()).map_err(|mistake| Error::new(ErrorKind::Options, mistake))?;
-        let request = request.filter(|request| request.arguments.is_empty());
+        let request = request.filter(|request| request.arguments.is_empty() && request.errand == Errand::Run);
         let mut request = request
             .ok_or_else(|| Error::new(ErrorKind::Options, "a word among the options is not one, or lacks its value"))?;
         // Code that is not trusted must leave no machine code for later runs, whatever it is allowed to write.

@@ -4,19 +4,19 @@ pub mod cache_folder;
 pub mod compile;
 pub(crate) mod learning;
 mod memory;
+mod modules;
 pub mod options;
 mod stats;
 mod tools;
 mod version;
 
-use std::convert::Infallible;
 use std::error::Error;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use grimsey_baseline::Baseline;
 use grimsey_classpath::{ClassPath, Jdk, Manifest, argfile};
-use grimsey_jdk::{Launch, Mapping};
+use grimsey_jdk::{Errand, Launch, Mapping};
 use grimsey_optimizer::Optimizer;
 use grimsey_runtime::jit::Compilers;
 use options::{Program, Request};
@@ -37,15 +37,10 @@ pub fn run_with(args: Vec<OsString>, compilers: Compilers) -> ExitCode {
             print!("{HELP}");
             return ExitCode::SUCCESS;
         }
-        Ok(Some(Request { program: Program::Version(option), java_home, .. })) => match Jdk::find(java_home.as_deref())
-        {
-            Ok(jdk) => return version::print(&jdk, &option),
+        Ok(Some(request)) => match start(request, compilers) {
+            Ok(()) => return ExitCode::SUCCESS,
             Err(error) => (error.to_string(), 1),
         },
-        Ok(Some(request)) => {
-            let Err(error) = start(request, compilers);
-            (error.to_string(), 1)
-        }
         Err(mistake) => (format!("{mistake} (see grimsey run --help)"), 2),
     };
     eprintln!("grimsey: {message}");
@@ -63,10 +58,17 @@ fn tool_options() -> Vec<OsString> {
     options
 }
 
-fn start(request: Request, compilers: Compilers) -> Result<Infallible, Box<dyn Error>> {
+/// Once the VM has started, it ends the process.
+fn start(request: Request, compilers: Compilers) -> Result<(), Box<dyn Error>> {
+    if let Some(option) = &request.version {
+        version::print(&Jdk::find(request.java_home.as_deref())?, option);
+    }
+    if request.errand == Errand::Nothing && request.show_settings.is_none() {
+        return Ok(());
+    }
     let (launch, _) = prepare(request)?;
     abort_on_panic();
-    Ok(grimsey_jdk::launch(launch, compilers)?)
+    match grimsey_jdk::launch(launch, compilers)? {}
 }
 
 pub(crate) fn compilers() -> Compilers {
@@ -77,6 +79,9 @@ pub(crate) fn compilers() -> Compilers {
 pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), Box<dyn Error>> {
     let Request {
         program,
+        errand,
+        show_settings,
+        version: _,
         arguments,
         class_path,
         support,
@@ -92,13 +97,13 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
         vm_arguments,
     } = request;
     let jdk = Jdk::find(java_home.as_deref())?;
-    let store = (!tools.need_fresh_code()).then(|| learning.open_store(&options, mapping.is_some())).flatten();
+    let uses_cache = errand == Errand::Run && !tools.need_fresh_code();
+    let store = uses_cache.then(|| learning.open_store(&options, mapping.is_some())).flatten();
     let (class_path, main_class, manifest_packages, named) = match program {
         Program::Class(name) => {
             let text = class_path.or_else(|| std::env::var_os("CLASSPATH")).unwrap_or_default();
             (ClassPath::open(&text)?, name.clone(), Vec::new(), name)
         }
-        Program::Version(option) => return Err(format!("{option} names no program").into()),
         Program::Jar(jar) => {
             let (class_path, manifest) = (ClassPath::open_jar(&jar)?, Manifest::read(&jar)?);
             let main_class =
@@ -135,6 +140,8 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
         properties,
         assertions,
         manifest_packages,
+        errand,
+        show_settings,
         main_class,
         arguments,
         command,

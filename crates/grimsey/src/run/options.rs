@@ -2,18 +2,18 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use grimsey_jdk::{Assertions, Support};
+use grimsey_jdk::{Assertions, Errand, Support};
 use grimsey_jvmti::Agent;
 use grimsey_runtime::gc::MAX_HEAP;
 use grimsey_runtime::jit::MAX_CODE_CACHE;
 use grimsey_runtime::{Options, Tier};
 
 use super::learning::{self, Learning};
-use super::memory;
 use super::tools::{self, Tools};
+use super::{memory, modules};
 
 const MIN_HEAP: usize = 4 << 20;
 const CODE_CACHE: usize = 240 << 20;
@@ -33,26 +33,49 @@ const VALUED: &[&str] = &[
     "--code-cache-size",
     "--print-ir",
     "--stats",
-    "--add-opens",
-    "--add-exports",
-    "--add-modules",
-    "--add-reads",
-    "--patch-module",
-    "-p",
-    "--module-path",
+    "--source",
+    "-d",
+    "--describe-module",
     "-m",
     "--module",
 ];
 
+/// These tune or debug HotSpot, and a program gives the same result without them. Each may have a value after a colon.
+const IGNORED: [&str; 17] = [
+    "-XX",
+    "-Xbatch",
+    "-Xcheck",
+    "-Xcomp",
+    "-Xdebug",
+    "-Xdiag",
+    "-Xfuture",
+    "-Xlog",
+    "-Xloggc",
+    "-Xnoclassgc",
+    "-Xrs",
+    "-Xshare",
+    "-Xverify",
+    "-noverify",
+    "-splash",
+    "-verbose",
+    "-verify",
+];
+const REFUSED: [&str; 4] = ["--enable-preview", "--validate-modules", "-Xbootclasspath/a", "-javaagent"];
+/// Compiles the file that is its first argument, and runs it.
+const SOURCE_LAUNCHER: &str = "com.sun.tools.javac.launcher.Main";
+const SOURCE_RELEASE: &str = "jdk.internal.javac.source";
+
 pub enum Program {
     Class(String),
     Jar(PathBuf),
-    /// The option that asks for the version in place of a program.
-    Version(String),
 }
 
 pub struct Request {
     pub program: Program,
+    pub errand: Errand,
+    pub show_settings: Option<String>,
+    /// The option that asks for the version.
+    pub version: Option<String>,
     pub arguments: Vec<String>,
     pub class_path: Option<OsString>,
     pub support: Vec<Support>,
@@ -70,6 +93,7 @@ pub struct Request {
 
 pub fn takes_value(option: &OsStr) -> bool {
     VALUED.iter().chain(&learning::VALUED).chain(&tools::VALUED).any(|valued| option == *valued)
+        || option.to_str().and_then(modules::property_of).is_some()
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
@@ -88,7 +112,12 @@ pub fn unknown_option(option: &str, helps: &[&str]) -> String {
 pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
     let (mut args, mut request) = (args.into_iter(), Request::new());
     request.program = loop {
-        let arg = args.next().ok_or("no main class or -jar FILE is given")?;
+        let Some(arg) = args.next() else {
+            if request.errand.needs_program() {
+                return Err("no main class or -jar FILE is given".into());
+            }
+            break Program::Class(String::new());
+        };
         let (option, value) = match arg.as_bytes().iter().position(|&byte| byte == b'=') {
             Some(at) if arg.as_bytes().starts_with(b"--") => (
                 OsStr::from_bytes(&arg.as_bytes()[..at]),
@@ -98,8 +127,11 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
         };
         let name = option.to_string_lossy();
         match &*name {
-            "-h" | "-help" | "--help" => return Ok(None),
-            "-version" | "--version" => break Program::Version(name.into_owned()),
+            "-h" | "-?" | "-help" | "--help" => return Ok(None),
+            "-version" | "--version" => {
+                (request.errand, request.version) = (Errand::Nothing, Some(name.into_owned()));
+                break Program::Class(String::new());
+            }
             _ if takes_value(option) => {
                 let value = value.or_else(|| args.next()).ok_or_else(|| format!("{name} needs a value"))?;
                 if name == "-jar" {
@@ -115,10 +147,14 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
                 request.set(&name, value)?;
             }
             _ if name.starts_with('-') => request.switch(&arg.to_string_lossy())?,
+            _ if request.is_source_file(&name) => {
+                request.arguments.push(name.into_owned());
+                break Program::Class(SOURCE_LAUNCHER.into());
+            }
             _ => break Program::Class(name.into_owned()),
         }
     };
-    request.arguments = args.map(|arg| arg.to_string_lossy().into_owned()).collect();
+    request.arguments.extend(args.map(|arg| arg.to_string_lossy().into_owned()));
     let options = &mut request.options;
     request.learning.settle(options)?;
     if options.max_heap == 0 {
@@ -158,6 +194,9 @@ impl Request {
         };
         Request {
             program: Program::Class(String::new()),
+            errand: Errand::Run,
+            show_settings: None,
+            version: None,
             arguments: Vec::new(),
             class_path: None,
             support: Vec::new(),
@@ -203,29 +242,21 @@ impl Request {
                     bytes.ok_or_else(|| format!("{option} {size}: a size from 16k to 512m is needed"))?;
             }
             ("--print-ir", pattern) => self.options.print_ir = Some(pattern.into()),
-            ("--add-opens", _) => self.add_numbered("jdk.module.addopens", option, text),
-            ("--add-exports", _) => self.add_numbered("jdk.module.addexports", option, text),
-            ("--add-modules", _) => self.add_numbered("jdk.module.addmods", option, text),
-            ("--add-reads", _) => self.add_numbered("jdk.module.addreads", option, text),
-            // The boot loader reads its classes from the JDK's image alone.
-            ("--patch-module", patch) if patch.starts_with("java.") || patch.starts_with("jdk.") => {
-                return Err("--patch-module is not implemented for the JDK's modules".into());
-            }
-            ("--patch-module", _) => self.add_numbered("jdk.module.patch", option, text),
-            ("-p" | "--module-path", _) => {
-                self.vm_arguments.push(format!("--module-path={text}"));
-                self.properties.push(("jdk.module.path".into(), text));
+            ("--source", release) => self.properties.push((SOURCE_RELEASE.into(), release.into())),
+            ("-d" | "--describe-module", name) => self.errand = Errand::DescribeModule(name.into()),
+            (_, setting) if let Some(property) = modules::property_of(option) => {
+                modules::set(&mut self.properties, property, setting)?;
+                self.vm_arguments.push(format!("{}={text}", if option == "-p" { "--module-path" } else { option }));
             }
             _ => self.class_path = Some(value),
         }
         Ok(())
     }
 
-    /// The module system takes its options as numbered properties.
-    fn add_numbered(&mut self, prefix: &str, option: &str, value: String) {
-        let number = self.properties.iter().filter(|property| property.0.starts_with(prefix)).count();
-        self.vm_arguments.push(format!("{option}={value}"));
-        self.properties.push((format!("{prefix}.{number}"), value));
+    /// As for `java`, a class `a.java` is still found where no such file is.
+    fn is_source_file(&self, name: &str) -> bool {
+        self.properties.iter().any(|property| property.0 == SOURCE_RELEASE)
+            || name.ends_with(".java") && Path::new(name).exists()
     }
 
     fn switch(&mut self, option: &str) -> Result<(), String> {
@@ -265,14 +296,19 @@ impl Request {
             ("--jitdump", "") => self.tools.jitdump = true,
             ("--hot-methods", "") => self.tools.hot_methods = true,
             ("-agentpath" | "-agentlib", _) => self.tools.agents.push(Agent::parse(scope, name == "-agentpath")?),
-            // These choose among HotSpot's builds, and mean nothing even to it.
-            ("-server" | "-client", "") => {}
-            ("-XX" | "-Xshare" | "-Xverify" | "-Xlog", _) => {
+            ("-showversion" | "--show-version", "") => self.version = Some(option.into()),
+            ("-XshowSettings", _) => self.show_settings = Some(option.into()),
+            ("--list-modules", "") => self.errand = Errand::ListModules,
+            ("--dry-run", "") => self.errand = Errand::DryRun,
+            ("--show-module-resolution", "") => {
+                self.properties.push(("jdk.module.showModuleResolution".into(), "true".into()))
+            }
+            // These mean nothing even to HotSpot.
+            ("-server" | "-client" | "-Xmixed", "") => {}
+            _ if IGNORED.contains(&name) || name.starts_with("-Xmn") || name.starts_with("--illegal-access=") => {
                 eprintln!("grimsey: warning: {option} is not implemented, and is ignored")
             }
-            ("--enable-preview" | "-javaagent", _) => {
-                return Err(format!("{name} is not implemented"));
-            }
+            _ if REFUSED.contains(&name) => return Err(format!("{name} is not implemented")),
             _ => return Err(unknown_option(option, &[super::HELP])),
         }
         self.vm_arguments.push(option.into());

@@ -71,6 +71,8 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         properties: Vec::new(),
         assertions: Assertions::default(),
         manifest_packages: Vec::new(),
+        errand: Default::default(),
+        show_settings: None,
         main_class: String::new(),
         arguments: Vec::new(),
         command: String::new(),

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod class_path;
+mod errands;
 mod fixtures;
 mod https;
 mod jars;

@@ -1,0 +1,68 @@
+//! What scripts ask of the `java` launcher besides running a class.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::fixtures;
+use crate::support::{tools, vm};
+
+const SCRIPT: &str = r#"
+public class Script {
+    record Word(String text) {}
+
+    public static void main(String[] args) {
+        System.out.println(java.util.Arrays.stream(args).map(Word::new).toList());
+        System.exit(args.length);
+    }
+}"#;
+
+/// Returns what both have printed.
+fn assert_like_hotspot(folder: &Path, line: &str) -> String {
+    let java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    let [expected, actual] = [java, vm::command()].map(|mut it| vm::run(it.current_dir(folder).args(line.split(' '))));
+    assert_eq!((actual.exit_code(), &actual.stdout), (expected.exit_code(), &expected.stdout), "\n{actual}");
+    actual.stdout
+}
+
+#[test]
+fn a_source_file_is_compiled_and_run() {
+    let folder = tempfile::tempdir().unwrap();
+    fixtures::write(&folder.path().join("Script.java"), SCRIPT);
+    fixtures::write(&folder.path().join("script"), format!("#!/usr/bin/env java\r\n{SCRIPT}"));
+    assert_eq!(assert_like_hotspot(folder.path(), "Script.java a -ea"), "[Word[text=a], Word[text=-ea]]\n");
+    assert_eq!(assert_like_hotspot(folder.path(), "--source 17 script"), "[]\n");
+    assert_eq!(assert_like_hotspot(folder.path(), "--source 11 Script.java"), "");
+}
+
+#[test]
+fn modules_are_listed_and_described() {
+    let ask = |line| assert_like_hotspot(&fixtures::FOLDER, line);
+    assert_eq!(ask("--list-modules --limit-modules java.logging").lines().count(), 2);
+    assert!(ask("--describe-module java.sql").contains("exports javax.sql"));
+    assert!(ask("-d absent").contains("absent not found"));
+}
+
+#[test]
+fn a_dry_run_only_finds_main() {
+    crate::assert_prints("--dry-run -cp probe Probe properties java.vm.name", "");
+    assert_eq!(vm::run(&mut crate::command("--dry-run -cp probe Absent")).exit_code(), Some(1));
+}
+
+#[test]
+fn settings_and_the_version_come_with_or_without_a_program() {
+    let home = format!("java.home = {}\n", tools::JDK.home().display());
+    for (line, printed) in [("-version", ""), ("-showversion -cp probe Probe properties java.vm.name", "grimsey\n")] {
+        let outcome = vm::run(&mut crate::command(&format!("-XshowSettings:properties {line}")));
+        assert_eq!((outcome.exit_code(), &*outcome.stdout), (Some(0), printed), "\n{outcome}");
+        assert!(outcome.stderr.contains(&home) && outcome.stderr.contains("openjdk version"), "{outcome}");
+    }
+}
+
+#[test]
+fn the_tuning_of_a_start_script_gives_one_warning_each() {
+    let options = "-Xmn64m -Xrs -Xdebug -Xloggc:gc.log -Xcheck:jni -noverify -verbose:jni --illegal-access=permit";
+    let outcome = vm::run(&mut crate::command(&format!("{options} -cp probe Probe properties java.vm.name")));
+    assert_eq!((outcome.exit_code(), &*outcome.stdout), (Some(0), "grimsey\n"), "\n{outcome}");
+    let warned = outcome.stderr.lines().map(|line| line.split(' ').nth(2).unwrap());
+    assert!(warned.eq(options.split(' ')), "{outcome}");
+}

@@ -1,0 +1,45 @@
+//! What the `java` launcher can be asked to do besides running a program. The JDK's own code prints the answers.
+
+use grimsey_runtime::{KnownMethod, Result, Thread};
+
+use crate::Launch;
+
+const HELPER: &str = "sun/launcher/LauncherHelper";
+
+static SHOW_SETTINGS: KnownMethod = KnownMethod::new(HELPER, "showSettings", "(ZLjava/lang/String;JJJ)V");
+static LIST_MODULES: KnownMethod = KnownMethod::new(HELPER, "listModules", "()V");
+static DESCRIBE_MODULE: KnownMethod = KnownMethod::new(HELPER, "describeModule", "(Ljava/lang/String;)V");
+
+#[derive(Default, PartialEq)]
+pub enum Errand {
+    #[default]
+    Run,
+    /// Finds `main`, and does not call it.
+    DryRun,
+    ListModules,
+    DescribeModule(String),
+    Nothing,
+}
+
+impl Errand {
+    pub fn needs_program(&self) -> bool {
+        matches!(self, Errand::Run | Errand::DryRun)
+    }
+}
+
+/// Prints what the launch asks for ahead of its program, or in place of one.
+pub(crate) fn answer(t: &mut Thread, launch: &Launch) -> Result<()> {
+    if let Some(option) = &launch.show_settings {
+        let (on_stderr, option, options) = (true, t.new_string(option)?, &launch.options);
+        let [first, most, stack] = [options.initial_heap, options.max_heap, options.stack_size].map(|size| size as i64);
+        SHOW_SETTINGS.call(t, &[on_stderr.into(), option.into(), first.into(), most.into(), stack.into()])?;
+    }
+    match &launch.errand {
+        Errand::ListModules => LIST_MODULES.call(t, &[]).map(drop),
+        Errand::DescribeModule(name) => {
+            let name = t.new_string(name)?;
+            DESCRIBE_MODULE.call(t, &[name.into()]).map(drop)
+        }
+        Errand::Run | Errand::DryRun | Errand::Nothing => Ok(()),
+    }
+}
