@@ -38,7 +38,8 @@ fn a_source_file_is_compiled_and_run() {
 fn modules_are_listed_and_described() {
     let ask = |line| assert_like_hotspot(&fixtures::FOLDER, line);
     assert_eq!(ask("--list-modules --limit-modules java.logging").lines().count(), 2);
-    assert!(ask("--describe-module java.sql").contains("exports javax.sql"));
+    // It requires one module: the JDK lists several in no fixed order.
+    assert!(ask("--describe-module java.transaction.xa").contains("exports javax.transaction.xa"));
     assert!(ask("-d absent").contains("absent not found"));
 }
 
