@@ -205,7 +205,7 @@ pub(super) fn declared_executables(
 }
 
 /// ART finds one method without the types of the others, but the JDK picks it from a list of all. So that a method which
-/// names a missing class does not hide the rest, the list for such a search leaves it out.
+/// names a missing or broken class does not hide the rest, the list for such a search leaves it out.
 fn is_finding_one(t: &Thread) -> bool {
     let in_class = t.activations().take_while(|frame| frame.method.class.name == b"java/lang/Class");
     in_class.last().is_some_and(|entry| {
@@ -220,7 +220,7 @@ fn has_its_types(t: &mut Thread, method: &Method) -> Result<bool> {
     let mut types = descriptor::parameters(method.descriptor).chain([descriptor::result(method.descriptor)]);
     t.scope(|t| match types.try_for_each(|name| method.class.loader.resolve_type(t, name).map(drop)) {
         Ok(()) => Ok(true),
-        Err(_) => t.catch(errors::NO_CLASS_DEF_FOUND).map(|_| false),
+        Err(_) => t.catch(errors::LINKAGE).map(|_| false),
     })
 }
 

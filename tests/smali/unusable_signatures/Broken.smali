@@ -1,0 +1,3 @@
+# It cannot be linked: its superclass is an interface.
+.class public LBroken;
+.super Ljava/lang/Runnable;
