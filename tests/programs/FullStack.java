@@ -42,6 +42,27 @@ public class FullStack {
         }
     }
 
+    static int lambda() { java.util.function.IntSupplier first = () -> 7; return first.getAsInt(); }
+
+    static int firstLambda() {
+        try {
+            return firstLambda();
+        } catch (StackOverflowError e) {
+            return lambda();
+        }
+    }
+
+    /** Linking may fail on a full stack, but not for good. */
+    static int lambdaAfterOverflow() {
+        java.util.function.IntSupplier sameShape = () -> 0;
+        try {
+            firstLambda();
+        } catch (Error e) {
+            // HotSpot wraps the overflow.
+        }
+        return lambda() + sameShape.getAsInt();
+    }
+
     static int sum(int n) { return n == 0 ? 0 : n + sum(n - 1); }
 
     static void all(String where) {
@@ -58,6 +79,7 @@ public class FullStack {
 
     public static void main(String[] args) throws Throwable {
         show("first uses", firstUses());
+        show("first lambda", lambdaAfterOverflow());
         all("main");
         all("main again");
         Thread small = new Thread(null, () -> all("small stack"), "small", 400 << 10);
