@@ -137,6 +137,7 @@ NATIVE(void, references, jobject object) {
 
 NATIVE(void, hoard, jobject object) {
     while (JNI(NewLocalRef, object)) {}
+    if (!(*env)->ExceptionOccurred(env)) (*env)->ExceptionClear(env);
 }
 
 static jweak watched;

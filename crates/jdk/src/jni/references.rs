@@ -82,7 +82,9 @@ pub fn keep_only(t: &mut Thread, mark: usize, object: Handle) -> Handle {
         let base = locals.base();
         locals.holes.pop_if(|hole| *hole >= base)
     });
-    if hole.is_none() && mark >= MAX_LOCALS {
+    // `ExceptionOccurred` has to return the error that the limit gave.
+    let limit = MAX_LOCALS + if t.pending().is_err() { MAX_CAPACITY as usize } else { 0 };
+    if hole.is_none() && mark >= limit {
         t.throw(errors::OUT_OF_MEMORY, format!("a thread holds more than {MAX_LOCALS} JNI local references"));
         t.truncate_handles(mark);
         return Handle::NULL;
