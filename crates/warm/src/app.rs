@@ -5,7 +5,7 @@ use std::path::Path;
 use grimsey_classpath::ClassPath;
 use grimsey_dex::DexFile;
 use grimsey_profile::DexId;
-use grimsey_runtime::jdk17::CLASS_DOMAIN;
+use grimsey_runtime::jdk17::{CLASS_DOMAIN, CLASS_MODULE, MODULE_NAME};
 use grimsey_runtime::{Class, Method, Thread, text};
 
 pub struct AppDex {
@@ -96,7 +96,13 @@ pub fn is_app_class(class: &Class) -> bool {
 
 /// Proxies and the classes that grimsey supplies come from no file, and so have no protection domain.
 pub fn is_from_class_path(t: &Thread, class: &'static Class) -> bool {
-    is_app_class(class) && CLASS_DOMAIN.of(class.object(t)).is_some()
+    is_app_class(class) && CLASS_DOMAIN.of(class.object(t)).is_some() && !is_jdk_tool(t, class)
+}
+
+/// The application loader also defines the JDK's tools, such as the module `jdk.compiler`.
+fn is_jdk_tool(t: &Thread, class: &'static Class) -> bool {
+    let name = CLASS_MODULE.of(class.object(t)).and_then(|module| MODULE_NAME.of(module));
+    name.is_some_and(|name| name.string_lossy().starts_with("jdk."))
 }
 
 /// As in `Lpkg/Cls;`.

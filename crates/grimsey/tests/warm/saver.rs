@@ -83,6 +83,13 @@ fn only_methods_that_have_run_are_saved_and_an_empty_jar_gets_no_file() {
 }
 
 #[test]
+fn the_jdks_tools_are_not_saved() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run --save-profile a.txt -cp app.jar com.sun.tools.javac.Main -version").says(0, &[]);
+    assert!(!sandbox.at("a.txt").exists());
+}
+
+#[test]
 fn methods_that_the_cache_has_code_for_are_hot_all_the_same() {
     let sandbox = Sandbox::new();
     let hot_methods = |file: &str| {
