@@ -11,6 +11,8 @@ mod doctor;
 mod jdk_home;
 
 use std::ffi::OsString;
+#[cfg(feature = "runtime")]
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -109,7 +111,7 @@ fn main() -> ExitCode {
         #[cfg(feature = "runtime")]
         Command::Compile(args) => match run::compile::run(args) {
             Ok(summary) => {
-                println!("{summary}");
+                let _ = writeln!(std::io::stdout(), "{summary}");
                 ExitCode::SUCCESS
             }
             Err(error) => {

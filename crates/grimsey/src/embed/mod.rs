@@ -34,6 +34,10 @@ pub struct Vm {
     timeout: Option<Duration>,
 }
 
+fn is_for_the_launcher(request: &options::Request) -> bool {
+    request.errand != Errand::Run || request.is_source || request.version.is_some() || request.show_settings.is_some()
+}
+
 impl Vm {
     /// Starts the VM. `class_path` has APKs, DEX files, JARs and the like with `:` between them. `options` are those of
     /// `grimsey run`, one word each, such as `--android`, `--mapping=FILE`, `--java-home=DIR` and `-Dname=value`.
@@ -42,7 +46,12 @@ impl Vm {
         static IS_TAKEN: AtomicBool = AtomicBool::new(false);
         let words = options.iter().map(OsString::from).chain(["-cp".into(), class_path.as_ref().into(), "".into()]);
         let request = options::parse(words.collect()).map_err(|mistake| Error::new(ErrorKind::Options, mistake))?;
-        let request = request.filter(|request| request.arguments.is_empty() && request.errand == Errand::Run);
+        if request.as_ref().is_some_and(is_for_the_launcher) {
+            let mistake =
+                "options that show the version, settings or modules, --source and --dry-run are for grimsey run";
+            return Err(Error::new(ErrorKind::Options, mistake));
+        }
+        let request = request.filter(|request| request.arguments.is_empty());
         let mut request = request
             .ok_or_else(|| Error::new(ErrorKind::Options, "a word among the options is not one, or lacks its value"))?;
         // Code that is not trusted must leave no machine code for later runs, whatever it is allowed to write.

@@ -12,6 +12,7 @@ mod version;
 
 use std::error::Error;
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use grimsey_baseline::Baseline;
@@ -33,10 +34,7 @@ pub fn run_with(args: Vec<OsString>, compilers: Compilers) -> ExitCode {
     let request =
         argfile::expand(args, options::takes_value).map_err(|error| error.to_string()).and_then(options::parse);
     let (message, status) = match request {
-        Ok(None) => {
-            print!("{HELP}");
-            return ExitCode::SUCCESS;
-        }
+        Ok(None) => return u8::from(io::stdout().write_all(HELP.as_bytes()).is_err()).into(),
         Ok(Some(request)) => match start(request, compilers) {
             Ok(()) => return ExitCode::SUCCESS,
             Err(error) => (error.to_string(), 1),
@@ -63,7 +61,9 @@ fn start(request: Request, compilers: Compilers) -> Result<(), Box<dyn Error>> {
     if let Some(option) = &request.version {
         version::print(&Jdk::find(request.java_home.as_deref())?, option);
     }
-    if request.errand == Errand::Nothing && request.show_settings.is_none() {
+    // Scripts try an option out by putting it before -version.
+    let has_module_options = request.properties.iter().any(|property| property.0.starts_with("jdk.module."));
+    if request.errand == Errand::Nothing && request.show_settings.is_none() && !has_module_options {
         return Ok(());
     }
     let (launch, _) = prepare(request)?;
@@ -82,6 +82,7 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
         errand,
         show_settings,
         version: _,
+        is_source: _,
         arguments,
         class_path,
         support,
@@ -101,7 +102,9 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
     let store = uses_cache.then(|| learning.open_store(&options, mapping.is_some())).flatten();
     let (class_path, main_class, manifest_packages, named) = match program {
         Program::Class(name) => {
-            let text = class_path.or_else(|| std::env::var_os("CLASSPATH")).unwrap_or_default();
+            let is_module = properties.iter().any(|property| property.0 == modules::MAIN);
+            let default = if is_module || !errand.needs_program() { "" } else { "." };
+            let text = class_path.or_else(|| std::env::var_os("CLASSPATH")).unwrap_or(default.into());
             (ClassPath::open(&text)?, name.clone(), Vec::new(), name)
         }
         Program::Jar(jar) => {

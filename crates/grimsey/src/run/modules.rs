@@ -1,5 +1,8 @@
 //! The options of the module system, which the JDK takes as properties.
 
+/// The module that `-m` names.
+pub const MAIN: &str = "jdk.module.main";
+
 /// Those that may be repeated have a number after the dot at the end of their property.
 const PROPERTIES: [(&str, &str); 10] = [
     ("--add-opens", "jdk.module.addopens."),

@@ -1,10 +1,12 @@
 //! The command line of `grimsey run`, which has the `java` launcher's syntax.
 
+use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use grimsey_classpath::argfile;
 use grimsey_jdk::{Assertions, Errand, Support};
 use grimsey_jvmti::Agent;
 use grimsey_runtime::gc::MAX_HEAP;
@@ -41,7 +43,7 @@ const VALUED: &[&str] = &[
 ];
 
 /// These tune or debug HotSpot, and a program gives the same result without them. Each may have a value after a colon.
-const IGNORED: [&str; 17] = [
+const IGNORED: [&str; 19] = [
     "-XX",
     "-Xbatch",
     "-Xcheck",
@@ -55,12 +57,22 @@ const IGNORED: [&str; 17] = [
     "-Xrs",
     "-Xshare",
     "-Xverify",
+    "-noclassgc",
     "-noverify",
     "-splash",
     "-verbose",
     "-verify",
+    "-verifyremote",
 ];
-const REFUSED: [&str; 4] = ["--enable-preview", "--validate-modules", "-Xbootclasspath/a", "-javaagent"];
+const REFUSED: [&str; 7] = [
+    "--enable-preview",
+    "--full-version",
+    "--validate-modules",
+    "-Xbootclasspath/a",
+    "-Xinternalversion",
+    "-fullversion",
+    "-javaagent",
+];
 /// Compiles the file that is its first argument, and runs it.
 const SOURCE_LAUNCHER: &str = "com.sun.tools.javac.launcher.Main";
 const SOURCE_RELEASE: &str = "jdk.internal.javac.source";
@@ -76,6 +88,8 @@ pub struct Request {
     pub show_settings: Option<String>,
     /// The option that asks for the version.
     pub version: Option<String>,
+    /// Whether `--source` is given.
+    pub is_source: bool,
     pub arguments: Vec<String>,
     pub class_path: Option<OsString>,
     pub support: Vec<Support>,
@@ -110,14 +124,19 @@ pub fn unknown_option(option: &str, helps: &[&str]) -> String {
 
 /// `None` if help is wanted.
 pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
-    let (mut args, mut request) = (args.into_iter(), Request::new());
+    let (mut args, mut request) = (VecDeque::from(args), Request::new());
     request.program = loop {
-        let Some(arg) = args.next() else {
+        let Some(arg) = args.pop_front() else {
             if request.errand.needs_program() {
                 return Err("no main class or -jar FILE is given".into());
             }
             break Program::Class(String::new());
         };
+        // The kernel passes all the options of a script's `#!` line as one.
+        if arg.as_bytes().starts_with(b"--source ") {
+            args = argfile::split(arg.as_bytes()).into_iter().chain(args).collect();
+            continue;
+        }
         let (option, value) = match arg.as_bytes().iter().position(|&byte| byte == b'=') {
             Some(at) if arg.as_bytes().starts_with(b"--") => (
                 OsStr::from_bytes(&arg.as_bytes()[..at]),
@@ -127,21 +146,23 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
         };
         let name = option.to_string_lossy();
         match &*name {
-            "-h" | "-?" | "-help" | "--help" => return Ok(None),
+            "-h" | "-?" | "-help" | "--help" | "-X" | "--help-extra" => return Ok(None),
             "-version" | "--version" => {
-                (request.errand, request.version) = (Errand::Nothing, Some(name.into_owned()));
+                request.version = Some(name.into_owned());
+                request.replace_program(Errand::Nothing);
                 break Program::Class(String::new());
             }
             _ if takes_value(option) => {
-                let value = value.or_else(|| args.next()).ok_or_else(|| format!("{name} needs a value"))?;
+                let value = value.or_else(|| args.pop_front()).ok_or_else(|| format!("{name} needs a value"))?;
+                if request.is_source && matches!(&*name, "-jar" | "-m" | "--module") {
+                    return Err(format!("{name} cannot be used with --source"));
+                }
                 if name == "-jar" {
                     break Program::Jar(value.into());
                 }
                 if name == "-m" || name == "--module" {
                     let main = value.to_string_lossy().into_owned();
-                    request
-                        .properties
-                        .push(("jdk.module.main".into(), main.split('/').next().unwrap_or_default().into()));
+                    request.properties.push((modules::MAIN.into(), main.split('/').next().unwrap_or_default().into()));
                     break Program::Class(main);
                 }
                 request.set(&name, value)?;
@@ -154,7 +175,7 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
             _ => break Program::Class(name.into_owned()),
         }
     };
-    request.arguments.extend(args.map(|arg| arg.to_string_lossy().into_owned()));
+    request.arguments.extend(args.iter().map(|arg| arg.to_string_lossy().into_owned()));
     let options = &mut request.options;
     request.learning.settle(options)?;
     if options.max_heap == 0 {
@@ -197,6 +218,7 @@ impl Request {
             errand: Errand::Run,
             show_settings: None,
             version: None,
+            is_source: false,
             arguments: Vec::new(),
             class_path: None,
             support: Vec::new(),
@@ -242,7 +264,10 @@ impl Request {
                     bytes.ok_or_else(|| format!("{option} {size}: a size from 16k to 512m is needed"))?;
             }
             ("--print-ir", pattern) => self.options.print_ir = Some(pattern.into()),
-            ("--source", release) => self.properties.push((SOURCE_RELEASE.into(), release.into())),
+            ("--source", release) => {
+                self.is_source = true;
+                self.properties.push((SOURCE_RELEASE.into(), release.into()));
+            }
             ("-d" | "--describe-module", name) => self.errand = Errand::DescribeModule(name.into()),
             (_, setting) if let Some(property) = modules::property_of(option) => {
                 modules::set(&mut self.properties, property, setting)?;
@@ -255,8 +280,14 @@ impl Request {
 
     /// As for `java`, a class `a.java` is still found where no such file is.
     fn is_source_file(&self, name: &str) -> bool {
-        self.properties.iter().any(|property| property.0 == SOURCE_RELEASE)
-            || name.ends_with(".java") && Path::new(name).exists()
+        self.is_source || name.ends_with(".java") && Path::new(name).exists()
+    }
+
+    /// A question about modules is answered all the same.
+    fn replace_program(&mut self, errand: Errand) {
+        if self.errand.needs_program() {
+            self.errand = errand;
+        }
     }
 
     fn switch(&mut self, option: &str) -> Result<(), String> {
@@ -270,6 +301,14 @@ impl Request {
             _ if let Some(property) = option.strip_prefix("-D") => {
                 let (key, value) = property.split_once('=').unwrap_or((property, ""));
                 self.properties.push((key.into(), value.into()));
+            }
+            // The old spellings of the three sizes.
+            _ if matches!(
+                option.as_bytes(),
+                [b'-', b'm', b'x' | b's', b'0'..=b'9', ..] | [b'-', b's', b's', b'0'..=b'9', ..]
+            ) =>
+            {
+                return self.switch(&format!("-X{}", &option[1..]));
             }
             _ if option.starts_with("-Xmx") => {
                 let wanted = size(MIN_HEAP..=usize::MAX, "at least 4m")?;
@@ -285,7 +324,7 @@ impl Request {
             ("-esa" | "-enablesystemassertions", "") => self.assertions.in_system_classes = true,
             ("-dsa" | "-disablesystemassertions", "") => self.assertions.in_system_classes = false,
             ("-verbose", "class" | "") => self.options.verbose_class = true,
-            ("-verbose", "gc") => self.options.verbose_gc = true,
+            ("-verbose", "gc") | ("-verbosegc", "") => self.options.verbose_gc = true,
             ("-Xint", "") => self.options.tier = Tier::Interpreter,
             ("--android", "") => self.support.extend([Support::ANDROID, Support::DALVIK]),
             ("--deterministic-profile", "") => self.learning.is_deterministic = true,
@@ -299,7 +338,7 @@ impl Request {
             ("-showversion" | "--show-version", "") => self.version = Some(option.into()),
             ("-XshowSettings", _) => self.show_settings = Some(option.into()),
             ("--list-modules", "") => self.errand = Errand::ListModules,
-            ("--dry-run", "") => self.errand = Errand::DryRun,
+            ("--dry-run", "") => self.replace_program(Errand::DryRun),
             ("--show-module-resolution", "") => {
                 self.properties.push(("jdk.module.showModuleResolution".into(), "true".into()))
             }

@@ -32,6 +32,9 @@ fn a_source_file_is_compiled_and_run() {
     assert_eq!(assert_like_hotspot(folder.path(), "Script.java a -ea"), "[Word[text=a], Word[text=-ea]]\n");
     assert_eq!(assert_like_hotspot(folder.path(), "--source 17 script"), "[]\n");
     assert_eq!(assert_like_hotspot(folder.path(), "--source 11 Script.java"), "");
+    // As the kernel passes the options of a `#!` line.
+    crate::assert_output(vm::command().current_dir(folder.path()).args(["--source 17 -ea", "script"]), "[]\n");
+    assert_eq!(vm::run(&mut crate::command("--source 17 -jar bin/app.jar")).exit_code(), Some(2));
 }
 
 #[test]
@@ -41,6 +44,7 @@ fn modules_are_listed_and_described() {
     // It requires one module: the JDK lists several in no fixed order.
     assert!(ask("--describe-module java.transaction.xa").contains("exports javax.transaction.xa"));
     assert!(ask("-d absent").contains("absent not found"));
+    assert_eq!(ask("--list-modules --limit-modules java.base --dry-run").lines().count(), 1);
 }
 
 #[test]
@@ -57,6 +61,25 @@ fn settings_and_the_version_come_with_or_without_a_program() {
         assert_eq!((outcome.exit_code(), &*outcome.stdout), (Some(0), printed), "\n{outcome}");
         assert!(outcome.stderr.contains(&home) && outcome.stderr.contains("openjdk version"), "{outcome}");
     }
+}
+
+#[test]
+fn the_version_tries_module_options_out() {
+    for (module, status) in [("java.sql", 0), ("absent", 1)] {
+        assert_eq!(vm::run(&mut crate::command(&format!("--add-modules {module} -version"))).exit_code(), Some(status));
+    }
+}
+
+#[test]
+fn a_reader_of_the_version_may_stop_early() {
+    let (_, closed) = std::io::pipe().unwrap();
+    assert!(crate::command("--version").stdout(closed).status().unwrap().success());
+}
+
+#[test]
+fn the_class_path_is_the_current_folder_and_sizes_have_old_spellings() {
+    let line = "-mx64m -ms8m -ss1m Probe properties java.class.path";
+    assert_eq!(assert_like_hotspot(&fixtures::FOLDER.join("probe"), line), ".\n");
 }
 
 #[test]
