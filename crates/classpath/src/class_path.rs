@@ -16,9 +16,10 @@ use percent_encoding::percent_decode_str;
 use crate::Manifest;
 use crate::{Error, archive, bundle, inflated, mapping};
 
-/// Extensions that promise a file, so that its absence is a mistake and not an empty folder.
-const FILE_EXTENSIONS: [&str; 9] = ["jar", "apk", "dex", "zip", "aab", "aar", "apks", "xapk", "apkm"];
-const WILDCARD_EXTENSIONS: [&str; 4] = ["jar", "apk", "dex", "aar"];
+/// Files that `java` has no use for, so that whoever names one wants its code.
+const ANDROID_EXTENSIONS: [&str; 7] = ["apk", "dex", "aab", "aar", "apks", "xapk", "apkm"];
+const JAR_EXTENSIONS: [&str; 2] = ["jar", "zip"];
+const WILDCARD_EXTENSIONS: [&str; 3] = ["apk", "dex", "aar"];
 /// Inflating this many bytes takes about a millisecond, many times what starting a thread takes.
 const WORTH_A_THREAD: u64 = 256 << 10;
 
@@ -27,6 +28,27 @@ pub struct ClassPath {
     /// Every element as it was written, after expanding wildcards.
     spelled: Vec<PathBuf>,
     elements: Vec<Element>,
+    passed_over: Vec<PassedOver>,
+}
+
+/// An entry that is missing or damaged. As under `java`, the program starts without it.
+#[derive(Debug)]
+pub struct PassedOver {
+    pub path: PathBuf,
+    pub error: Error,
+    is_from_wildcard: bool,
+}
+
+impl PassedOver {
+    /// Whether it was asked for by a name that promises Android's code.
+    pub fn is_android(&self) -> bool {
+        !self.is_from_wildcard && has_extension(&self.path, &ANDROID_EXTENSIONS)
+    }
+
+    /// Whether it was asked for by a name that promises code of either kind.
+    pub fn is_code(&self) -> bool {
+        self.is_android() || !self.is_from_wildcard && has_extension(&self.path, &JAR_EXTENSIONS)
+    }
 }
 
 /// A file or folder of the class path.
@@ -37,6 +59,8 @@ pub struct Element {
     pub dex: Vec<DexImage>,
     /// False for a bare DEX file, which has no class files or resources.
     pub is_archive_or_folder: bool,
+    /// Whether it is a JAR with class files beside its DEX files. As under `java`, those come first.
+    pub prefers_class_files: bool,
     /// The inner archives, and the folders with a slash at the end, in which a bundle has its class files and resources.
     pub parts: Vec<String>,
 }
@@ -54,32 +78,48 @@ pub struct DexImage {
 impl ClassPath {
     /// Opens a list of files and folders separated by `:`. An empty element is the current folder, and
     /// `lib/*` stands for the JAR, APK, DEX and AAR files in `lib`.
-    pub fn open(text: &OsStr) -> Result<ClassPath, Error> {
-        let written = text.as_bytes().split(|&byte| byte == b':');
-        Self::of(written.flat_map(expand_wildcard).collect())
+    pub fn open(text: &OsStr) -> ClassPath {
+        Self::of(split(text).flat_map(expand_wildcard))
+    }
+
+    /// The same with no wildcards, as in `-Djava.class.path`.
+    pub fn open_literal(text: &OsStr) -> ClassPath {
+        Self::of(split(text).map(|path| (path, false)))
     }
 
     /// Opens the one file of `-jar`, whose name may hold `:` or `*`.
-    pub fn open_jar(jar: &Path) -> Result<ClassPath, Error> {
-        Self::of(vec![jar.to_owned()])
+    pub fn open_jar(jar: &Path) -> ClassPath {
+        Self::of([(jar.to_owned(), false)])
     }
 
-    fn of(spelled: Vec<PathBuf>) -> Result<ClassPath, Error> {
-        let (mut elements, mut seen) = (Vec::new(), HashSet::new());
-        for path in &spelled {
-            let Some(element) = Element::open(path)? else { continue };
+    /// Each path comes with whether a wildcard has given it.
+    fn of(paths: impl IntoIterator<Item = (PathBuf, bool)>) -> ClassPath {
+        let (mut spelled, mut elements, mut passed_over) = (Vec::new(), Vec::new(), Vec::new());
+        let mut seen = HashSet::new();
+        for (written, is_from_wildcard) in paths {
+            // Like the JDK, this drops the slash of `app.jar/`.
+            let path =
+                if written.as_os_str().is_empty() { ".".into() } else { written.components().collect::<PathBuf>() };
+            spelled.push(written);
+            let (element, error) = Element::open(&path);
+            passed_over.extend(error.map(|error| PassedOver { path, error, is_from_wildcard }));
+            let Some(element) = element else { continue };
             let mut referred = element.referred_files();
             elements.push(element);
-            // The JDK follows these for class files and resources, and like it we pass over what cannot be read.
+            // The JDK follows these for class files and resources.
             while let Some(path) = referred.pop() {
                 let is_new = path.canonicalize().is_ok_and(|real| seen.insert(real));
-                if let Some(Ok(Some(element))) = is_new.then(|| Element::open(&path)) {
+                if is_new && let (Some(element), _) = Element::open(&path) {
                     referred.extend(element.referred_files());
                     elements.extend((!element.dex.is_empty()).then_some(element));
                 }
             }
         }
-        Ok(ClassPath { spelled, elements })
+        ClassPath { spelled, elements, passed_over }
+    }
+
+    pub fn passed_over(&self) -> &[PassedOver] {
+        &self.passed_over
     }
 
     /// The elements that exist, and the files with DEX code that their manifests name, in search order.
@@ -98,18 +138,24 @@ impl ClassPath {
     }
 }
 
+fn split(text: &OsStr) -> impl Iterator<Item = PathBuf> {
+    text.as_bytes().split(|&byte| byte == b':').map(|path| OsStr::from_bytes(path).into())
+}
+
 /// As in the `java` launcher, files come in the folder's own order, and a wildcard that matches nothing stays.
-fn expand_wildcard(written: &[u8]) -> Vec<PathBuf> {
-    let literal = PathBuf::from(OsStr::from_bytes(written));
-    let folder = match written.strip_suffix(b"*") {
+fn expand_wildcard(literal: PathBuf) -> Vec<(PathBuf, bool)> {
+    let folder = match literal.as_os_str().as_bytes().strip_suffix(b"*") {
         Some(folder @ ([] | [.., b'/'])) if !literal.exists() => Path::new(OsStr::from_bytes(folder)),
-        _ => return vec![literal],
+        _ => return vec![(literal, false)],
+    };
+    let is_wanted = |name: &OsString| {
+        let is_jar = name.as_bytes().ends_with(b".jar") || name.as_bytes().ends_with(b".JAR");
+        (is_jar || has_extension(name.as_ref(), &WILDCARD_EXTENSIONS)) && !name.as_bytes().contains(&b':')
     };
     let listing = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let files = listing.map(|entry| folder.join(entry.file_name()));
-    // A dangling link is no file that the user named, so it is no error.
-    let files: Vec<_> = files.filter(|file| has_extension(file, &WILDCARD_EXTENSIONS) && file.exists()).collect();
-    if files.is_empty() { vec![literal] } else { files }
+    let names = listing.map(|entry| entry.file_name()).filter(is_wanted);
+    let files: Vec<_> = names.map(|name| (folder.join(name), true)).collect();
+    if files.is_empty() { vec![(literal, false)] } else { files }
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -119,38 +165,45 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 impl Element {
     /// The files that its manifest's `Class-Path` names, the last first.
     fn referred_files(&self) -> Vec<PathBuf> {
-        let manifest =
-            if self.path.is_file() { Manifest::read(&self.path).unwrap_or_default() } else { return Vec::new() };
+        let manifest = if self.path.is_file() { Manifest::read(&self.path) } else { return Vec::new() };
+        let manifest = manifest.unwrap_or_default().unwrap_or_default();
         let urls = manifest.get("Class-Path").unwrap_or_default().split_whitespace().rev();
         let paths = urls.map(|url| percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).collect::<Vec<u8>>());
         paths.map(|path| self.path.with_file_name("").join(OsStr::from_bytes(&path))).collect()
     }
 
-    fn open(path: &Path) -> Result<Option<Element>, Error> {
-        let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-        let element = |dex, is_archive_or_folder| {
-            Ok(Some(Element { path: path.into(), dex, is_archive_or_folder, parts: Vec::new() }))
-        };
-        match path.metadata() {
-            Ok(metadata) if metadata.is_dir() => return element(Vec::new(), true),
-            // Build tools put these on class paths, and `java` passes over them.
-            Ok(_) if has_extension(path, &["pom", "xml"]) => return Ok(None),
-            Ok(_) => {}
-            Err(error) if has_extension(path, &FILE_EXTENSIONS) => return Err(Error::io(path, &error)),
-            Err(_) => return Ok(None),
+    fn plain(path: &Path) -> Element {
+        let (dex, parts) = (Vec::new(), Vec::new());
+        Element { path: path.into(), dex, is_archive_or_folder: true, prefers_class_files: false, parts }
+    }
+
+    /// Gives both an element and an error for an archive in which the JDK may still find class files.
+    fn open(path: &Path) -> (Option<Element>, Option<Error>) {
+        if path.is_dir() {
+            return (Some(Element::plain(path)), None);
         }
         // Classes borrow from their files for as long as the program runs.
-        let file = mapping::map_and_watch(path)?;
+        match mapping::map_and_watch(path).map(|file| (file, Element::read(path, file))) {
+            Ok((_, Ok(element))) => (Some(element), None),
+            Ok((file, Err(error))) => (archive::has_end(file).then(|| Element::plain(path)), Some(error)),
+            Err(error) => (None, Some(error)),
+        }
+    }
+
+    fn read(path: &Path, file: &'static [u8]) -> Result<Element, Error> {
         if DexFile::has_magic(file) || has_extension(path, &["dex"]) {
-            return element(vec![DexImage::checked(path.display().to_string(), file, None)?], false);
+            let dex = vec![DexImage::checked(path.display().to_string(), file, None)?];
+            return Ok(Element { dex, is_archive_or_folder: false, ..Element::plain(path) });
         }
         let archive = archive::open(path, file)?;
-        match bundle::open(path, &archive)? {
-            Some(bundle::Contents { dex, parts }) => {
-                Ok(Some(Element { path: path.into(), dex, is_archive_or_folder: true, parts }))
-            }
-            None => element(unpack(&archive, &archive.dex_entries()?)?, true),
+        if let Some(bundle::Contents { dex, parts }) = bundle::open(path, &archive)? {
+            return Ok(Element { dex, parts, ..Element::plain(path) });
         }
+        let dex = unpack(&archive, &archive.dex_entries()?)?;
+        let prefers_class_files = !dex.is_empty()
+            && !has_extension(path, &ANDROID_EXTENSIONS)
+            && !archive.entries(|name| name.ends_with(b".class"))?.is_empty();
+        Ok(Element { dex, prefers_class_files, ..Element::plain(path) })
     }
 }
 

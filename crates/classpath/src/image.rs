@@ -18,7 +18,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use memmap2::Mmap;
 
-use crate::{Error, Jdk, mapping};
+use crate::{Error, Jdk, mapping, shared_strings};
 
 const MAGIC: usize = 0xCAFE_DADA;
 const VERSION: usize = 0x0001_0000;
@@ -26,6 +26,8 @@ const HEADER_LEN: usize = 28;
 const HASH_PRIME: u32 = 0x0100_0193;
 /// A compressed resource starts with a magic number, two sizes, its method's name and two more fields.
 const COMPRESSION_HEADER_LEN: usize = 29;
+const COMPRESSION_MAGIC: usize = 0xCAFE_FAFA;
+const CONTENT_LEN_AT: usize = 12;
 const COMPRESSION_METHOD_AT: usize = 20;
 /// A file's times are coarse, so it could be changed again within this many seconds and keep them.
 const SETTLING_TIME: u64 = 3;
@@ -58,7 +60,7 @@ impl Image {
         Self::open_file(&jdk.home().join("lib/modules"))
     }
 
-    fn open_file(path: &Path) -> Result<Image, Error> {
+    pub(crate) fn open_file(path: &Path) -> Result<Image, Error> {
         let (file, bytes) = mapping::open(path)?;
         let stamp = file.metadata().ok().and_then(stamp_of);
         let header = [0, 4, 16, 20, 24].map(|at| word(&bytes, at));
@@ -107,28 +109,42 @@ impl Image {
 
     /// The class file of `name`, which is spelled like `java/lang/String`.
     pub fn class(&self, module: &str, name: &[u8]) -> Result<Option<Cow<'_, [u8]>>, Error> {
-        let resource = [b"/", module.as_bytes(), b"/", name, b".class"].concat();
-        let Some(location) = self.locate(&resource) else { return Ok(None) };
+        self.resource(&[b"/", module.as_bytes(), b"/", name, b".class"].concat())
+    }
+
+    /// What `jlink --add-options` has stored.
+    pub fn options(&self) -> Result<Option<Cow<'_, [u8]>>, Error> {
+        self.resource(b"/java.base/jdk/internal/vm/options")
+    }
+
+    fn resource(&self, resource: &[u8]) -> Result<Option<Cow<'_, [u8]>>, Error> {
+        let Some(location) = self.locate(resource) else { return Ok(None) };
         let content = match self.stored(&location) {
             None => Err("the module image is truncated".to_owned()),
             Some(stored) if location.compressed_len == 0 => Ok(Cow::Borrowed(stored)),
-            Some(stored) => self.decompress(stored, location.len).map(Cow::Owned),
+            Some(stored) => self.decompress(stored).map(Cow::Owned),
         };
         let place = || format!("{}!{}", self.path.display(), resource.escape_ascii());
         content.map(Some).map_err(|cause| Error::at(place(), cause))
     }
 
-    fn decompress(&self, stored: &[u8], len: usize) -> Result<Vec<u8>, String> {
+    fn decompress(&self, stored: &[u8]) -> Result<Vec<u8>, String> {
         let method = word(stored, COMPRESSION_METHOD_AT).and_then(|name| self.string(name));
         let (method, payload) = method.zip(stored.get(COMPRESSION_HEADER_LEN..)).ok_or("damaged compression header")?;
-        if method != b"zip" {
-            let method = method.escape_ascii();
-            return Err(format!("{method} compression is not supported: run jlink with --compress=0 or --compress=2"));
-        }
-        let mut content = Vec::new();
-        match flate2::bufread::ZlibDecoder::new(payload).take(len as u64).read_to_end(&mut content) {
-            Ok(read) if read == len => Ok(content),
-            _ => Err("damaged compressed data".to_owned()),
+        let (len, mut content) = (word(stored, CONTENT_LEN_AT).unwrap_or_default(), Vec::new());
+        let is_whole = match method {
+            b"zip" => {
+                let read = flate2::bufread::ZlibDecoder::new(payload).take(len as u64).read_to_end(&mut content);
+                read.is_ok_and(|read| read == len)
+            }
+            b"compact-cp" => shared_strings::expand(payload, &|at| self.string(at), &mut content).is_some(),
+            _ => return Err(format!("{} compression is not supported", method.escape_ascii())),
+        };
+        match word(&content, 0) {
+            _ if !is_whole => Err("damaged compressed data".to_owned()),
+            // Both methods may have been applied.
+            Some(COMPRESSION_MAGIC) if method == b"zip" && content.len() > stored.len() => self.decompress(&content),
+            _ => Ok(content),
         }
     }
 
@@ -243,15 +259,22 @@ mod tests {
     }
 
     #[test]
-    fn a_zip_compressed_image_gives_the_same_classes() {
-        let folder = tempfile::tempdir().unwrap();
-        let home = folder.path().join("jre");
-        let mut jlink = Command::new(Jdk::find(None).unwrap().home().join("bin/jlink"));
-        jlink.args(["--add-modules=java.base", "--compress=2:filter=**/java/lang/**", "--output"]).arg(&home);
-        assert!(jlink.status().unwrap().success());
-        let (plain, compressed) = (installed(), Image::open(&Jdk::find(Some(&home)).unwrap()).unwrap());
-        let string = compressed.class("java.base", b"java/lang/String").unwrap();
-        assert!(matches!(string, Some(Cow::Owned(_))));
-        assert_eq!(string, plain.class("java.base", b"java/lang/String").unwrap());
+    fn a_compressed_image_gives_the_same_classes() {
+        for level in [1, 2] {
+            let folder = tempfile::tempdir().unwrap();
+            let home = folder.path().join("jre");
+            let mut jlink = Command::new(Jdk::find(None).unwrap().home().join("bin/jlink"));
+            jlink.arg(format!("--compress={level}:filter=**/java/lang/**")).args(["--add-options", " -Da=b"]);
+            jlink.args(["--add-modules=java.base", "--disable-plugin=generate-jli-classes", "--output"]).arg(&home);
+            assert!(jlink.status().unwrap().success());
+            let (plain, compressed) = (installed(), Image::open(&Jdk::find(Some(&home)).unwrap()).unwrap());
+            for name in ["String", "Math", "Class", "invoke/MethodHandles", "reflect/Proxy"] {
+                let name = format!("java/lang/{name}");
+                let class = compressed.class("java.base", name.as_bytes()).unwrap();
+                assert!(matches!(class, Some(Cow::Owned(_))));
+                assert_eq!(class, plain.class("java.base", name.as_bytes()).unwrap());
+            }
+            assert_eq!(compressed.options().unwrap().unwrap().trim_ascii(), b"-Da=b");
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 
 use foldhash::HashMap;
-use grimsey_dex::archive::{Archive, Extent};
+use grimsey_dex::archive::Extent;
 
 use crate::{archive, manifest, mapping};
 
@@ -34,15 +34,21 @@ impl Jar {
     /// `None` if the JDK might refuse it, or if a `Class-Path` or an index brings other files into the search.
     pub fn open(path: &Path) -> Option<Jar> {
         let (file, bytes) = mapping::open(path).ok()?;
-        let archive = archive::open(path, &bytes).ok().filter(Archive::is_ordinary)?;
+        let archive =
+            archive::open(path, &bytes).ok().filter(|it| archive::has_plain_end(&bytes) && it.is_ordinary())?;
         let is_meta =
             |name: &[u8]| name.get(..META_FOLDER.len()).is_some_and(|it| it.eq_ignore_ascii_case(META_FOLDER));
-        let entries = archive.entries(|name| name.ends_with(b".class") || is_meta(name)).ok()?;
+        let entries =
+            archive.entries(|name| name.ends_with(b".class") || name.ends_with(b".class/") || is_meta(name)).ok()?;
         let (mut meta, mut classes) = (Vec::new(), HashMap::default());
         classes.reserve(entries.len());
         for mut entry in entries {
             if is_meta(entry.name.as_bytes()) {
                 meta.push(entry.clone());
+            }
+            // The JDK reads a folder's entry where it finds no file's, which obfuscators make use of.
+            if entry.name.ends_with(".class/") {
+                return None;
             }
             if let Some(length) = entry.name.strip_suffix(".class").map(str::len) {
                 entry.name.truncate(length);
@@ -57,7 +63,7 @@ impl Jar {
         let versioned = meta.iter().filter_map(|entry| versioned_class(&entry.name));
         classes.extend(versioned.map(|name| (name.as_bytes().into(), Listing::Special)));
 
-        let named = |name| meta.iter().rfind(|entry| entry.name.eq_ignore_ascii_case(name));
+        let named = |name| meta.iter().rfind(|entry| entry.name.trim_end_matches('/').eq_ignore_ascii_case(name));
         let text = named(manifest::ENTRY).map(|entry| archive.read(entry)).transpose().ok()?.unwrap_or_default();
         let attributes = manifest::strict_names(&text)?;
         if attributes.iter().any(|name| name == b"class-path") || named(INDEX).is_some() {

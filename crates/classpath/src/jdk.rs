@@ -1,10 +1,10 @@
-//! Finds an installed JDK by its `release` file, without running it.
+//! Finds an installed JDK, without running it.
 
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use crate::{Error, Image, Release};
 
 /// In the `release` file of a folder that `grimsey jdk-home` has made.
 pub const STAND_IN_KEY: &str = "GRIMSEY_VERSION";
@@ -22,6 +22,7 @@ const USER_FOLDERS: [&str; 5] =
 pub struct Jdk {
     home: PathBuf,
     version: String,
+    runtime_version: String,
 }
 
 /// Why a folder will not do.
@@ -33,6 +34,10 @@ enum Unfit {
     Version(String),
     #[error("is built for {0}, and grimsey needs Linux on x86-64")]
     Platform(String),
+    #[error("stands in for a JDK that has gone: run grimsey jdk-home again")]
+    StandIn,
+    #[error("is OpenJ9, whose class library needs its own VM")]
+    OpenJ9,
     #[error("is incomplete: it has no {0}")]
     Incomplete(&'static str),
 }
@@ -57,14 +62,20 @@ impl Jdk {
         &self.version
     }
 
+    /// The version with its build, such as `17.0.15+6`, where the JDK states that.
+    pub fn runtime_version(&self) -> &str {
+        &self.runtime_version
+    }
+
     fn first_fit(homes: impl Iterator<Item = PathBuf>) -> Result<Jdk, Error> {
         let mut passed_over = Vec::new();
         for home in homes {
             let found = match Self::at(&home) {
                 Ok(jdk) => return Ok(jdk),
-                Err(Unfit::NotAJdk(_)) => continue,
+                Err(Unfit::NotAJdk(_) | Unfit::StandIn) => continue,
                 Err(Unfit::Version(version)) => format!("JDK {version}"),
                 Err(Unfit::Platform(platform)) => format!("for {platform}"),
+                Err(Unfit::OpenJ9) => "OpenJ9".to_owned(),
                 Err(Unfit::Incomplete(file)) => format!("no {file}"),
             };
             let note = format!("{} ({found})", home.canonicalize().unwrap_or(home).display());
@@ -78,29 +89,52 @@ impl Jdk {
         }))
     }
 
+    /// A folder of `grimsey jdk-home` stands for the JDK that its `lib` links to.
     fn at(home: &Path) -> Result<Jdk, Unfit> {
+        match Self::real(home) {
+            Err(Unfit::StandIn) => {
+                let lib = fs::read_link(home.join("lib")).map_err(|_| Unfit::StandIn)?;
+                Self::real(&home.join(lib).with_file_name("")).map_err(|_| Unfit::StandIn)
+            }
+            found => found,
+        }
+    }
+
+    fn real(home: &Path) -> Result<Jdk, Unfit> {
         let home = home.canonicalize().map_err(|_| Unfit::NotAJdk("no such folder"))?;
-        let release = fs::read_to_string(home.join("release")).map_err(|_| Unfit::NotAJdk("it has no release file"))?;
+        let release = fs::read(home.join("release")).unwrap_or_default();
+        let release = String::from_utf8_lossy(&release);
         let field = |key: &str| {
             let mut fields = release.lines().filter_map(|line| line.split_once('='));
             fields.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().trim_matches('"'))
         };
         if field(STAND_IN_KEY).is_some() {
-            return Err(Unfit::NotAJdk("grimsey jdk-home has made it"));
+            return Err(Unfit::StandIn);
         }
-        let version = field("JAVA_VERSION").ok_or(Unfit::NotAJdk("its release file has no JAVA_VERSION"))?;
+        let (version, runtime_version) = match field("JAVA_VERSION") {
+            Some(version) => (version.to_owned(), field("JAVA_RUNTIME_VERSION").unwrap_or(version).to_owned()),
+            None => {
+                let release = Image::open_file(&home.join("lib/modules")).ok().and_then(|image| Release::of(&image));
+                let release = release.ok_or(Unfit::NotAJdk("it has no release file, and no lib/modules"))?;
+                (release.version, release.runtime_version)
+            }
+        };
         if version.split(['.', '-', '+']).next() != Some(FEATURE_VERSION) {
-            return Err(Unfit::Version(version.to_owned()));
+            return Err(Unfit::Version(version));
         }
         // Images made by jlink state their version alone.
         let foreign = (field("OS_ARCH").filter(|arch| !ARCHITECTURES.contains(arch)))
-            .or(field("OS_NAME").filter(|name| *name != "Linux"));
+            .or(field("OS_NAME").filter(|name| !name.eq_ignore_ascii_case("Linux")))
+            .or(field("LIBC").filter(|name| *name == "musl"));
         if let Some(platform) = foreign {
             return Err(Unfit::Platform(platform.to_owned()));
         }
+        if field("JVM_VARIANT").is_some_and(|variant| variant.eq_ignore_ascii_case("OpenJ9")) {
+            return Err(Unfit::OpenJ9);
+        }
         match ["lib/modules", "lib/libjava.so"].into_iter().find(|file| !home.join(file).is_file()) {
             Some(file) => Err(Unfit::Incomplete(file)),
-            None => Ok(Jdk { version: version.to_owned(), home }),
+            None => Ok(Jdk { version, runtime_version, home }),
         }
     }
 }

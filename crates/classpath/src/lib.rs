@@ -1,11 +1,10 @@
 //! Internal to grimsey: finds the files that a program runs from.
 //!
-//! That is the JDK, its module image, the class path, JAR manifests and `@file` arguments. Most of it
+//! That is the JDK, its module image, the class path and JAR manifests. Most of it
 //! happens before a program's first instruction, so files are mapped rather than read, nothing is
 //! indexed ahead of use, and no process is started. This crate knows nothing of a running VM.
 
 mod archive;
-pub mod argfile;
 mod bundle;
 mod class_path;
 mod error;
@@ -15,9 +14,11 @@ mod jar;
 mod jdk;
 mod manifest;
 mod mapping;
+mod release;
+mod shared_strings;
 mod survey;
 
-pub use class_path::{ClassPath, DexImage, Element};
+pub use class_path::{ClassPath, DexImage, Element, PassedOver};
 pub use error::Error;
 pub use image::Image;
 pub use inflated::{InflatedStore, keep_inflated_in};
@@ -25,4 +26,5 @@ pub use jar::{Jar, Listing};
 pub use jdk::{Jdk, STAND_IN_KEY};
 pub use manifest::Manifest;
 pub use mapping::{keep_mapped, release_mapped_pages, rewritten_file};
+pub use release::Release;
 pub use survey::suggestion;

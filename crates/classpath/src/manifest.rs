@@ -18,16 +18,19 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// Reads `META-INF/MANIFEST.MF`. An archive without one has no attributes.
-    pub fn read(jar: &Path) -> Result<Manifest, Error> {
+    /// Reads `META-INF/MANIFEST.MF`. An archive without one has no attributes. `None` if the archive is so odd that only
+    /// the JDK can tell what it has.
+    pub fn read(jar: &Path) -> Result<Option<Manifest>, Error> {
         let bytes = mapping::map(jar)?;
-        let archive = archive::open(jar, &bytes)?;
-        match archive.entries(|name| name.eq_ignore_ascii_case(ENTRY.as_bytes()))?.last() {
-            Some(entry) => {
-                Self::parse(&archive.read(entry)?).map_err(|cause| Error::at(archive.location(entry), cause))
-            }
-            None => Ok(Manifest::default()),
-        }
+        let archive = match archive::open(jar, &bytes) {
+            Ok(archive) if archive::has_plain_end(&bytes) => archive,
+            Err(error) if !archive::has_end(&bytes) => return Err(error),
+            _ => return Ok(None),
+        };
+        let Ok(entries) = archive.entries(|name| name.eq_ignore_ascii_case(ENTRY.as_bytes())) else { return Ok(None) };
+        let Some(entry) = entries.last() else { return Ok(Some(Manifest::default())) };
+        let Ok(text) = archive.read(entry) else { return Ok(None) };
+        Self::parse(&text).map(Some).map_err(|cause| Error::at(archive.location(entry), cause))
     }
 
     /// An attribute's value. Case does not matter in `name`, and the last of several wins.

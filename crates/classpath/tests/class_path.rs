@@ -2,7 +2,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use grimsey_classpath::{ClassPath, Error, Manifest};
+use grimsey_classpath::{ClassPath, Manifest};
 use rawzip::CompressionMethod;
 
 /// A DEX file with no classes, followed by `padding` bytes that do not compress.
@@ -34,10 +34,14 @@ fn zip(method: CompressionMethod, entries: &[(&str, &[u8])]) -> Vec<u8> {
     bytes
 }
 
-fn open_one(name: &str, content: &[u8]) -> Result<ClassPath, Error> {
+fn open_one(name: &str, content: &[u8]) -> Result<ClassPath, String> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(name), content).unwrap();
-    ClassPath::open(folder.path().join(name).as_os_str())
+    let class_path = ClassPath::open(folder.path().join(name).as_os_str());
+    match class_path.passed_over() {
+        [] => Ok(class_path),
+        [entry, ..] => Err(entry.error.to_string()),
+    }
 }
 
 #[test]
@@ -68,7 +72,7 @@ fn wildcards_empty_elements_and_missing_folders_are_as_in_java() {
         fs::write(folder.path().join(name), content).unwrap();
     }
     let root = folder.path().display();
-    let class_path = ClassPath::open(format!(":{root}/absent:{root}/none/*:{root}/*").as_ref()).unwrap();
+    let class_path = ClassPath::open(format!(":{root}/absent:{root}/none/*:{root}/*").as_ref());
     let mut found: Vec<_> =
         class_path.elements().iter().map(|it| (it.path.clone(), it.dex.len(), it.is_archive_or_folder)).collect();
     let listed = format!("{}:{}", found[1].0.display(), found[2].0.display());
@@ -96,11 +100,11 @@ fn a_bad_file_is_one_line_with_its_name_and_the_cause() {
         ("Main.class", b"\xCA\xFE\xBA\xBE", "name the folder"),
     ];
     for (name, content, cause) in cases {
-        let message = open_one(name, content).unwrap_err().to_string();
+        let message = open_one(name, content).unwrap_err();
         let after_name = message.split_once(name).expect(&message).1;
         assert!(after_name.contains(cause) && !message.contains('\n'), "{message}");
     }
-    assert_eq!(ClassPath::open("absent.apk".as_ref()).unwrap_err().to_string(), "absent.apk: no such file");
+    assert_eq!(ClassPath::open("absent.apk".as_ref()).passed_over()[0].error.to_string(), "absent.apk: no such file");
 }
 
 #[test]
@@ -121,7 +125,7 @@ fn a_manifest_is_read_from_its_jar() {
     let jar = tempfile::NamedTempFile::new().unwrap();
     let read = |entries| {
         fs::write(&jar, zip(CompressionMethod::DEFLATE, entries)).unwrap();
-        Manifest::read(jar.path()).unwrap()
+        Manifest::read(jar.path()).unwrap().unwrap()
     };
     assert_eq!(read(&[("META-INF/MANIFEST.MF", b"Main-Class: a.B\r\n\r\n")]).main_class(), Some("a.B"));
     assert_eq!(read(&[("META-INF/MANIFEST.MF", b"")]).main_class(), None);

@@ -1,13 +1,17 @@
 //! `grimsey jdk-home`: a folder that build tools take for a JDK, and whose `bin/java` is grimsey.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{OpenOptionsExt, symlink};
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use grimsey_classpath::{Jdk, STAND_IN_KEY};
+use grimsey_jdk::AS_JAVA;
+
+/// What every kernel reads of a `#!` line.
+const MAX_FIRST_LINE: usize = 127;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,26 +41,33 @@ fn make(jdk: &Jdk, dir: &Path) -> io::Result<()> {
         return Err(io::Error::other("the folder is not empty"));
     }
     // This comes first, so that a run that fails half way can be repeated.
-    let release = fs::read_to_string(real.join("release"))?;
-    fs::write(
-        dir.join("release"),
-        format!("{}\n{STAND_IN_KEY}=\"{}\"\n", release.trim_end(), env!("CARGO_PKG_VERSION")),
-    )?;
+    let release = fs::read_to_string(real.join("release")).unwrap_or(format!("JAVA_VERSION=\"{}\"", jdk.version()));
+    let release = format!("{}\n{STAND_IN_KEY}=\"{}\"\n", release.trim_end(), env!("CARGO_PKG_VERSION"));
+    replace(&dir.join("release"), release.as_bytes(), 0o666)?;
     fs::create_dir_all(dir.join("bin"))?;
     link_entries(real, &dir, &["bin", "release"])?;
-    link_entries(&real.join("bin"), &dir.join("bin"), &["java"])?;
+    // `jlink --strip-native-commands` leaves none.
+    if real.join("bin").is_dir() {
+        link_entries(&real.join("bin"), &dir.join("bin"), &["java"])?;
+    }
+    replace(&dir.join("bin/java"), &script(&std::env::current_exe()?), 0o777)
+}
 
-    // Tools start further VMs from `java.home`, so that has to be this folder.
-    let [grimsey, real, home] = [&std::env::current_exe()?, real, &dir].map(quoted);
-    let script =
-        [b"#!/bin/sh\nexec ", &grimsey[..], b" run --java-home ", &real, b" -Djava.home=", &home, b" \"$@\"\n"];
-    OpenOptions::new()
-        .write(true)
-        .create(true)
-        .truncate(true)
-        .mode(0o777)
-        .open(dir.join("bin/java"))?
-        .write_all(&script.concat())
+/// A shell takes time to start, and drops variables such as `spring.profiles.active`. So one is used only for a path that
+/// a `#!` line cannot hold.
+fn script(grimsey: &Path) -> Vec<u8> {
+    let path = grimsey.as_os_str().as_bytes();
+    let direct = [b"#!", path, b" ", AS_JAVA.as_bytes(), b"\n"].concat();
+    let by_shell = [b"exec ", &quoted(grimsey)[..], b" ", AS_JAVA.as_bytes(), b" \"$0\" \"$@\"\n"].concat();
+    let fits = direct.len() <= MAX_FIRST_LINE && !path.iter().any(u8::is_ascii_whitespace);
+    [if fits { direct } else { b"#!/bin/sh\n".to_vec() }, by_shell].concat()
+}
+
+fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
+    file.write_all(content)?;
+    file.persist(path).map(drop).map_err(Into::into)
 }
 
 /// Makes the links in `to` those to the entries of `from`.

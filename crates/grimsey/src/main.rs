@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 #[cfg(feature = "runtime")]
-use grimsey::run;
+use grimsey::run::{self, Origin};
 use grimsey_profile_cli::{profgen, profile, profman};
 
 const EXAMPLES: &str = "Examples:
@@ -81,20 +81,40 @@ struct Verbatim {
 }
 
 fn main() -> ExitCode {
-    let args: Vec<OsString> = std::env::args_os().collect();
+    let mut args: Vec<OsString> = std::env::args_os().collect();
     match args.first().and_then(|program| Path::new(program).file_stem()?.to_str()) {
         Some("profman") => return profman::run(&args[1..]),
         Some("profgen") => return profgen::run(&args[1..]),
         _ => {}
     }
+    // clap does not know the options of these.
+    if let [_, help, command] = &mut args[..]
+        && help == "help"
+        && ["run", "call", "profman", "profgen"].iter().any(|name| command == name)
+    {
+        *help = std::mem::replace(command, "--help".into());
+    }
+    #[cfg(feature = "runtime")]
+    if let [_, marker, script, rest @ ..] = &args[..]
+        && marker == grimsey_jdk::AS_JAVA
+    {
+        return run::run(rest.to_vec(), Origin::of_stand_in(script.as_ref()));
+    }
     // A program's own arguments may look like anything, `--` included, so they do not go through clap.
     #[cfg(feature = "runtime")]
     if args.get(1).is_some_and(|command| command == "run") {
-        return run::run(args[2..].to_vec());
+        return run::run(args[2..].to_vec(), Origin::default());
     }
     #[cfg(feature = "runtime")]
     if args.get(1).is_some_and(|command| command == "call") {
         return call::run(args[2..].to_vec());
+    }
+    #[cfg(feature = "runtime")]
+    if let Some(first) =
+        args.get(1).filter(|&first| first != "help" && !Command::has_subcommand(&first.to_string_lossy()))
+        && let Some(origin) = Origin::of_direct_start(first)
+    {
+        return run::run(args[1..].to_vec(), origin);
     }
     // clap has no long options with one dash.
     let is_compile = args.get(1).is_some_and(|command| command == "compile");
@@ -103,7 +123,7 @@ fn main() -> ExitCode {
         .map(|arg| if is_compile && (arg == "-cp" || arg == "-classpath") { "--class-path".into() } else { arg });
     match Cli::parse_from(args).command {
         #[cfg(feature = "runtime")]
-        Command::Run(verbatim) => run::run(verbatim.args),
+        Command::Run(verbatim) => run::run(verbatim.args, Origin::default()),
         #[cfg(feature = "runtime")]
         Command::JdkHome(args) => jdk_home::run(args),
         #[cfg(feature = "runtime")]

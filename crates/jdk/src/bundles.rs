@@ -2,7 +2,7 @@
 
 use grimsey_runtime::{KnownMethod, Result, Thread};
 
-use crate::host;
+use crate::class_finder;
 use crate::library::jdk;
 
 static ADD_URL: KnownMethod = KnownMethod::new("jdk/internal/loader/URLClassPath", "addURL", "(Ljava/net/URL;)V");
@@ -11,12 +11,12 @@ static ADD_URL: KnownMethod = KnownMethod::new("jdk/internal/loader/URLClassPath
 pub fn add_parts(t: &mut Thread) -> Result<()> {
     for element in jdk().launch.class_path.elements() {
         for part in &element.parts {
-            let loader = host::application_loader(t)?;
+            let loader = class_finder::builtin_loader(t)?;
             let class = loader.resolve(t, b"grimsey/archives/Part")?;
             let url_of = class.methods().iter().find(|method| method.name == b"urlOf").expect("the class is ours");
             let (file, part) = (t.new_string(&element.path.to_string_lossy())?, t.new_string(part)?);
             let url = t.invoke(url_of, &[file.into(), part.into()])?;
-            let path = crate::class_finder::LOADER_PATH.get(t, loader.handle());
+            let path = class_finder::LOADER_PATH.get(t, loader.handle());
             ADD_URL.call(t, &[path.into(), url])?;
         }
     }

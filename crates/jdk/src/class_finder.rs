@@ -9,7 +9,7 @@ use crate::code_source::Lasting;
 use crate::jar_path::{Search, URL_TEXT};
 use crate::library::jdk;
 use crate::natives::around;
-use crate::{host, loading, support};
+use crate::{loading, support};
 
 const BUILTIN_LOADER: &str = "jdk/internal/loader/BuiltinClassLoader";
 const URL_PATH: &str = "jdk/internal/loader/URLClassPath";
@@ -30,6 +30,13 @@ static DEFINE_RESOURCE: KnownMethod = KnownMethod::new(
 static NEW_PATH: KnownMethod = KnownMethod::new(URL_PATH, "<init>", "(Ljava/lang/String;Z)V");
 static FIND_RESOURCE: KnownMethod =
     KnownMethod::new(URL_PATH, "getResource", "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;");
+static APPLICATION_LOADER: KnownMethod =
+    KnownMethod::new("jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;");
+
+/// The loader of the class path. The system loader may be the program's own.
+pub fn builtin_loader(t: &mut Thread) -> Result<&'static Loader> {
+    APPLICATION_LOADER.call(t, &[]).map(|loader| Loader::of(t, loader.handle()))
+}
 
 /// What takes the place of `BuiltinClassLoader.findClassOnClassPathOrNull`, if anything has to.
 pub fn replacement() -> Option<Implementation> {
@@ -51,7 +58,7 @@ pub fn jar_opener() -> Option<Implementation> {
             let Some(descriptor) = t.stopped(|| jdk().jar_path.displaced(&url)) else {
                 return t.call(original, arguments);
             };
-            let loader = host::application_loader(t)?.handle();
+            let loader = builtin_loader(t)?.handle();
             let (ours, siblings) =
                 (PATH_LOADERS.get(t, LOADER_PATH.get(t, loader)), SIBLING_LOADERS.get(t, arguments[0].handle()));
             if ours.get(t) != siblings.get(t) {
@@ -69,7 +76,9 @@ fn find_class(t: &mut Thread, original: &'static Method, loader: Handle, java_na
     let is_usual = name.is_ascii() && !name.contains(&b'/') && SECURITY_MANAGER.call(t, &[])?.handle().is_null();
     let name = loading::with_slashes(name);
     let in_dex = jdk().dex_path.find(&name);
-    let end = in_dex.as_ref().map_or(usize::MAX, |class| class.position());
+    let end = in_dex.as_ref().map_or(usize::MAX, |class| {
+        class.position() + usize::from(jdk().launch.class_path.elements()[class.position()].prefers_class_files)
+    });
     let search = match end {
         0 => Search::Absent,
         _ if is_usual => t.stopped(|| jdk().jar_path.search(&name, end)),
@@ -99,9 +108,11 @@ fn has_grown(t: &Thread, loader: Handle) -> bool {
 /// Has the JDK look in the JARs and folders before the element at `end`.
 fn find_before(t: &mut Thread, end: usize, loader: Handle, java_name: Handle, name: &[u8]) -> Result<Handle> {
     static PATHS: LazyLock<Vec<Lasting>> =
-        LazyLock::new(|| jdk().launch.class_path.elements().iter().map(|_| Lasting::default()).collect());
+        LazyLock::new(|| (0..=jdk().launch.class_path.elements().len()).map(|_| Lasting::default()).collect());
     let path = PATHS[end].get_or_make(t, |t| {
-        let earlier = jdk().launch.class_path.elements()[..end].iter().filter(|element| element.dex.is_empty());
+        let earlier = jdk().launch.class_path.elements()[..end]
+            .iter()
+            .filter(|element| element.dex.is_empty() || element.prefers_class_files);
         let earlier: Vec<_> = earlier.map(|element| element.path.to_string_lossy()).collect();
         let (earlier, skips_empty) = (t.new_string(&earlier.join(":"))?, true);
         NEW_PATH.construct(t, &[earlier.into(), skips_empty.into()])

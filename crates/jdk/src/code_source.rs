@@ -28,7 +28,7 @@ impl CodeSource {
 
     pub fn url(&self, t: &mut Thread) -> Result<Handle> {
         self.url.get_or_make(t, |t| {
-            let path = t.new_string(&self.path)?;
+            let path = crate::platform_text::string(t, self.path.as_ref())?;
             Ok(TO_URL.call(t, &[path.into()])?.handle())
         })
     }

@@ -81,6 +81,7 @@ pub fn report_stacks() {
         say(format!("\nJava stack of the thread {}:\n", thread_dump::name_of(&t, t.object())));
         thread_dump::visible_frames(state).take(200).for_each(|frame| say(thread_dump::trace([frame].into_iter())));
     }
+    crate::on_error::crashed();
 }
 
 fn library_at(pc: usize) -> String {
@@ -96,4 +97,5 @@ fn library_at(pc: usize) -> String {
 
 fn say(text: String) {
     let _ = std::io::stderr().write_all(text.as_bytes());
+    crate::on_error::record(&text);
 }

@@ -1,5 +1,7 @@
 //! What the `java` launcher can be asked to do besides running a program. The JDK's own code prints the answers.
 
+use std::os::unix::ffi::OsStrExt;
+
 use grimsey_runtime::{KnownMethod, Result, Thread};
 
 use crate::Launch;
@@ -19,6 +21,8 @@ pub enum Errand {
     ListModules,
     DescribeModule(String),
     Nothing,
+    /// The program is missing, which is said after the settings.
+    Usage,
 }
 
 impl Errand {
@@ -31,7 +35,11 @@ impl Errand {
 pub(crate) fn answer(t: &mut Thread, launch: &Launch) -> Result<()> {
     if let Some(option) = &launch.show_settings {
         let (on_stderr, option, options) = (true, t.new_string(option)?, &launch.options);
-        let [first, most, stack] = [options.initial_heap, options.max_heap, options.stack_size].map(|size| size as i64);
+        // As `java` does, it shows only the sizes that were typed, and otherwise an estimate of the heap.
+        let is_typed = |option: &str| launch.vm_arguments.iter().any(|it| it.as_bytes().starts_with(option.as_bytes()));
+        let [first, most, stack] =
+            [("-Xms", options.initial_heap), ("-Xmx", options.max_heap), ("-Xss", options.stack_size)]
+                .map(|(option, size)| if is_typed(option) { size as i64 } else { 0 });
         SHOW_SETTINGS.call(t, &[on_stderr.into(), option.into(), first.into(), most.into(), stack.into()])?;
     }
     match &launch.errand {
@@ -40,6 +48,6 @@ pub(crate) fn answer(t: &mut Thread, launch: &Launch) -> Result<()> {
             let name = t.new_string(name)?;
             DESCRIBE_MODULE.call(t, &[name.into()]).map(drop)
         }
-        Errand::Run | Errand::DryRun | Errand::Nothing => Ok(()),
+        Errand::Run | Errand::DryRun | Errand::Nothing | Errand::Usage => Ok(()),
     }
 }

@@ -32,14 +32,14 @@ pub static URL_TEXT: KnownMethod = KnownMethod::new("java/net/URL", "toString", 
 static NEW_STREAM: KnownMethod = KnownMethod::new("java/io/ByteArrayInputStream", "<init>", "([B)V");
 static NEW_MANIFEST: KnownMethod = KnownMethod::new("java/util/jar/Manifest", "<init>", "(Ljava/io/InputStream;)V");
 
-/// With these, the JDK may understand the class path in another way.
-const PATH_PROPERTIES: [&str; 2] = ["java.class.path", "user.dir"];
 /// The JDK opens a JAR again when it is asked, so ours take only a small share of the limit.
 const OPEN_FILES_FOR_A_JAR: u64 = 16;
 
 pub struct JarPath {
     /// In the order of the class path's elements.
     places: Vec<Place>,
+    /// The JDK opens a JAR only when a search reaches it, so the program may yet supply one of these.
+    missing: Vec<PathBuf>,
 }
 
 enum Place {
@@ -67,11 +67,12 @@ pub enum Search {
 
 impl JarPath {
     pub fn new(launch: &Launch) -> JarPath {
-        let is_overridden = launch.properties.iter().any(|(name, _)| PATH_PROPERTIES.contains(&name.as_str()));
+        // With this property, the JDK may understand the class path in another way.
+        let is_overridden = launch.has_property("user.dir");
         // The JDK drops `absent/..` from a path.
         let has_detour = |path: &PathBuf| path.iter().any(|name| name == "..") && !path.exists();
         if is_overridden || launch.class_path.spelled().iter().any(has_detour) {
-            return JarPath { places: vec![Place::Unknown] };
+            return JarPath { places: vec![Place::Unknown], missing: Vec::new() };
         }
         let open_files = rlimit::Resource::NOFILE.get().map_or(0, |(soft, _)| soft);
         // Links are followed now, as the JDK does.
@@ -90,7 +91,8 @@ impl JarPath {
                 }
                 _ => Place::Unknown,
             });
-        JarPath { places: places.collect() }
+        let passed_over = launch.class_path.passed_over().iter().map(|entry| entry.path.clone());
+        JarPath { places: places.collect(), missing: passed_over.filter(|path| !path.exists()).collect() }
     }
 
     fn archives(&self) -> impl Iterator<Item = &Archive> {
@@ -129,7 +131,7 @@ impl JarPath {
                 Place::Folder(_) | Place::Unknown => return Search::Unknown,
             }
         }
-        Search::Absent
+        if self.missing.iter().any(|path| path.is_file()) { Search::Unknown } else { Search::Absent }
     }
 }
 

@@ -2,28 +2,30 @@
 
 use std::cell::Cell;
 use std::convert::Infallible;
+use std::ffi::OsString;
+use std::path::PathBuf;
 
-use grimsey_bytecode::access;
-use grimsey_classpath::{ClassPath, Image, Jdk, suggestion};
-use grimsey_runtime::jdk17::{STRING, THROWABLE_MESSAGE};
+use grimsey_classpath::{ClassPath, Image, Jdk};
+use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
 use grimsey_runtime::jit::Compilers;
-use grimsey_runtime::{KnownMethod, Method, Options, Result, Thread, Vm, errors, events, gc, text};
+use grimsey_runtime::{KnownMethod, Options, Result, Thread, Vm, events, gc};
 
+use crate::boot_path::BootPath;
 use crate::dex_path::DexPath;
 use crate::jar_path::JarPath;
 use crate::library::{JDK, Jdk17, jdk};
 use crate::{
-    Assertions, BootStore, Errand, Mapping, Support, allocator, boot, bundles, errand, host, jni, threads, timeout,
+    Assertions, Behavior, BootStore, Errand, Mapping, Support, allocator, boot, bundles, errand, jni, main_class,
+    platform_text, threads, timeout,
 };
 
 static EXPORT_OR_OPEN: KnownMethod =
     KnownMethod::new("sun/launcher/LauncherHelper", "addExportsOrOpens", "(Ljava/lang/String;Z)V");
-static MODULE_MAIN: KnownMethod =
-    KnownMethod::new("sun/launcher/LauncherHelper", "loadModuleMainClass", "(Ljava/lang/String;)Ljava/lang/Class;");
 static SHUT_DOWN: KnownMethod = KnownMethod::new("java/lang/Shutdown", "shutdown", "()V");
 
 pub struct Launch {
     pub jdk: Jdk,
+    pub image: &'static Image,
     pub class_path: ClassPath,
     /// The sets of grimsey's own classes that follow the class path.
     pub support: Vec<Support>,
@@ -33,7 +35,8 @@ pub struct Launch {
     /// Whether the process is another program's, which Java code must not end.
     pub is_hosted: bool,
     pub options: Options,
-    pub properties: Vec<(String, String)>,
+    pub behavior: Behavior,
+    pub properties: Vec<(OsString, OsString)>,
     pub assertions: Assertions,
     /// `module/package` names from a JAR's manifest, each with whether it is opened or only exported.
     pub manifest_packages: Vec<(String, bool)>,
@@ -42,21 +45,31 @@ pub struct Launch {
     pub show_settings: Option<String>,
     /// With dots or slashes. If the property `jdk.module.main` is set, it is `MODULE` or `MODULE/CLASS`.
     pub main_class: String,
-    pub arguments: Vec<String>,
+    /// The file of `-jar`. If there is no main class, the JDK reads the manifest.
+    pub jar: Option<PathBuf>,
+    pub arguments: Vec<OsString>,
     /// The main class or JAR and its arguments, for `sun.java.command`.
-    pub command: String,
+    pub command: OsString,
     /// The options as they were typed, for `RuntimeMXBean`.
-    pub vm_arguments: Vec<String>,
+    pub vm_arguments: Vec<OsString>,
     pub boot_store: Option<&'static dyn BootStore>,
     /// Runs last, however the program ends. After the boot, its thread does not hold up a safepoint.
     pub at_exit: Box<dyn Fn() + Send + Sync>,
+}
+
+impl Launch {
+    pub(crate) fn has_property(&self, key: &str) -> bool {
+        self.properties.iter().any(|property| property.0 == key)
+    }
 }
 
 /// Runs the program and ends the process. Returns only with the reason why the program could not start.
 pub fn launch(launch: Launch, compilers: Compilers) -> std::result::Result<Infallible, String> {
     allocator::grow_in_large_steps();
     // As HotSpot does. Each JAR that is searched stays open.
-    let _ = rlimit::increase_nofile_limit(u64::MAX);
+    if launch.behavior.raises_file_limit {
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
+    }
     // The first thread's stack has whatever size the shell allows, so `-Xss` needs another.
     let builder = std::thread::Builder::new().stack_size(Thread::os_stack_size(launch.options.stack_size));
     let main = builder
@@ -78,10 +91,10 @@ pub fn start(mut launch: Launch, compilers: Compilers) -> std::result::Result<Th
     if launch.class_path.elements().iter().any(|element| !element.parts.is_empty()) {
         launch.support.push(Support::ARCHIVES);
     }
-    let image = Image::open(&launch.jdk).map_err(|error| error.to_string())?;
     let dex_path = DexPath::new(&launch.class_path)?;
     jni::start(launch.jdk.home())?;
-    let library = JDK.get_or_init(|| Jdk17 { jar_path: JarPath::new(&launch), launch, image, dex_path });
+    let (image, boot_path) = (launch.image, BootPath::new(&launch)?);
+    let library = JDK.get_or_init(|| Jdk17 { jar_path: JarPath::new(&launch), launch, image, boot_path, dex_path });
     PRELUDE.get().map_or(Ok(()), |prelude| prelude(&library.launch))?;
     let attached = Vm::create(library.launch.options.clone(), library, compilers).and_then(|()| Thread::attach());
     let mut t = attached.map_err(|error| format!("cannot start the VM: {error}"))?;
@@ -117,17 +130,22 @@ fn run_main(t: &mut Thread) -> std::result::Result<Infallible, String> {
     launch.timeout.map_or(Ok(()), timeout::start_watchdog).map_err(|error| format!("--timeout: {error}"))?;
     gc::start_stress(t);
     errand::answer(t, launch).map_err(|_| describe_exception(t))?;
+    if launch.errand == Errand::Usage {
+        return Err("no main class or -jar FILE is given".into());
+    }
     if !launch.errand.needs_program() {
         t.stopped(|| exit(0))
     }
-    let main = find_main(t).inspect_err(|_| t.stopped(|| events::post(|observer| observer.exiting())));
+    let main = main_class::find(t, launch).inspect_err(|_| t.stopped(|| events::post(|observer| observer.exiting())));
     let main = main.map_err(|cause| format!("main class {}: {cause}", launch.main_class))?;
+    for entry in launch.class_path.passed_over().iter().filter(|entry| entry.is_android()) {
+        eprintln!("grimsey: warning: passed over {}", entry.error);
+    }
     if launch.errand == Errand::DryRun {
         t.stopped(|| exit(0))
     }
     let outcome = t.scope(|t| {
-        let string = STRING.get(t)?;
-        let arguments = t.new_array_from(string, &launch.arguments, |t, argument| t.new_string(argument))?;
+        let arguments = platform_text::strings(t, &launch.arguments)?;
         main.0.initialize(t)?;
         t.invoke(main.1, &[arguments.into()])
     });
@@ -146,45 +164,8 @@ fn open_packages(t: &mut Thread) -> Result<()> {
     Ok(())
 }
 
-/// The class that was named, and its `main`, which may be inherited.
-fn find_main(t: &mut Thread) -> std::result::Result<(&'static grimsey_runtime::Class, &'static Method), String> {
-    let launch = &jdk().launch;
-    let name = launch.main_class.replace('.', "/");
-    let name = text::from_utf16(
-        launch.mapping.as_ref().map_or(name.clone(), |mapping| mapping.shipped_class(&name)).encode_utf16(),
-    );
-    let path = Some(launch.class_path.to_property().to_string_lossy().into_owned()).filter(|path| !path.is_empty());
-    let path = path.unwrap_or("the current folder".into());
-    let loaded = if launch.properties.iter().any(|property| property.0 == "jdk.module.main") {
-        // The JDK says what is wrong, and exits.
-        let main = t.new_string(&launch.main_class).and_then(|main| MODULE_MAIN.call(t, &[main.into()]));
-        main.and_then(|class| class.handle().as_class(t).map(Some))
-    } else {
-        host::application_loader(t).and_then(|loader| loader.load(t, &name))
-    };
-    let class = match loaded.or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None)) {
-        Ok(Some(class)) => class,
-        Ok(None) if launch.main_class.ends_with(".class") => {
-            return Err(format!("not found in {path}; give the name without .class"));
-        }
-        Ok(None) => {
-            return Err(format!(
-                "not found in {path}{}",
-                suggestion(&launch.main_class, launch.class_path.class_names())
-            ));
-        }
-        Err(_) => {
-            return Err(format!("cannot be loaded from {path}: {}", describe_exception(t)));
-        }
-    };
-    let main = class
-        .find_method(b"main", b"([Ljava/lang/String;)V")
-        .filter(|main| main.is_static() && main.flags & access::PUBLIC != 0);
-    Ok((class, main.ok_or("it has no method public static void main(String[])")?))
-}
-
 /// One line for the pending exception, made without running Java.
-fn describe_exception(t: &Thread) -> String {
+pub(crate) fn describe_exception(t: &Thread) -> String {
     let exception = t.take_exception().obj(t);
     let message =
         THROWABLE_MESSAGE.of(exception).map(|message| format!(": {}", message.string_lossy().replace('\n', " ")));

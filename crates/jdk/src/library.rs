@@ -7,13 +7,15 @@ use grimsey_classpath::Image;
 use grimsey_runtime::jit::Routine;
 use grimsey_runtime::{Call, Class, Handle, Implementation, Library, Method, Result, Thread, Value};
 
+use crate::boot_path::BootPath;
 use crate::dex_path::DexPath;
 use crate::jar_path::JarPath;
 use crate::{Launch, android, invoke, jni, loading, natives, reflect, routines};
 
 pub struct Jdk17 {
     pub launch: Launch,
-    pub image: Image,
+    pub image: &'static Image,
+    pub boot_path: BootPath,
     pub dex_path: DexPath,
     pub jar_path: JarPath,
 }
@@ -61,6 +63,10 @@ impl Library for Jdk17 {
 
     fn give_back_memory(&self) {
         crate::allocator::give_back();
+    }
+
+    fn out_of_memory(&self, t: &mut Thread, message: &str) {
+        crate::on_error::out_of_memory(t, message);
     }
 
     fn rename_types(&self, caller: &'static Class, symbols: &mut [Symbol<'static>]) {

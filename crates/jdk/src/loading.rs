@@ -8,6 +8,9 @@ use grimsey_runtime::{Class, Definition, Loader, Result, Thread, errors, text};
 
 use crate::class_store::class_store;
 use crate::library::jdk;
+use crate::metaspace;
+
+const PREVIEW_VERSION: &[u8] = &[0xFF, 0xFF, 0, 61];
 
 /// The module of the boot loader that has a package. Until the module system starts, `java.base` is all there is.
 pub fn boot_module(t: &Thread, package: &[u8]) -> Option<Cow<'static, str>> {
@@ -18,9 +21,14 @@ pub fn boot_module(t: &Thread, package: &[u8]) -> Option<Cow<'static, str>> {
 }
 
 pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
-    let Some(module) = boot_module(t, &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]) else {
-        return Ok(None);
-    };
+    let module = boot_module(t, &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)]);
+    if let Some((bytes, origin)) = jdk().boot_path.find(module.as_deref(), name) {
+        let origin = origin.to_string_lossy();
+        // It is not the JDK's own, so its format is checked first.
+        classfile::parse(&bytes).map(drop).map_err(|error| t.throw_refusal(&text::display(name), &error))?;
+        return define_class_file(t, Some(name), bytes, Definition::new(Loader::boot(), &origin)).map(Some);
+    }
+    let Some(module) = module else { return Ok(None) };
     let def = match class_store().and_then(|store| store.boot_class(&module, name)) {
         None => parse_boot_class(t, &module, name)?,
         restored => restored,
@@ -48,6 +56,16 @@ pub fn define_class_file(
     // What the JDK itself has written needs no checks: its image, its lambda forms and reflection's accessors.
     let parse = if how.loader.is_privileged() { classfile::parse_trusted } else { classfile::parse };
     let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
+    if bytes.get(4..8) == Some(PREVIEW_VERSION) && !jdk().launch.behavior.allows_preview {
+        let message = format!(
+            "Preview features are not enabled for {} (class file version 61.65535). Try running with '--enable-preview'",
+            text::display(name.unwrap_or(b"<Unknown>"))
+        );
+        return Err(t.throw(errors::UNSUPPORTED_CLASS_VERSION, message));
+    }
+    if !how.loader.is_privileged() {
+        metaspace::charge(t, how.home, bytes.len())?;
+    }
     let restored =
         class_store().filter(|_| !how.hidden).and_then(|it| it.class_file(&bytes, how.loader.is_privileged()));
     let def = restored.map_or_else(|| parse(how.home.keep_all(bytes)), Ok);
@@ -70,7 +88,9 @@ pub fn define(t: &mut Thread, mut def: ClassDef<'static>, how: Definition) -> Re
     if let Some(mapping) = jdk().mapping_for(how.loader, def.name) {
         mapping.rename_definition(t, how.loader, &mut def);
     }
-    Class::define(t, def, how)
+    let class = Class::define(t, def, how)?;
+    metaspace::keep_if_asked(t, class);
+    Ok(class)
 }
 
 /// `java.lang.String` as `java/lang/String`.

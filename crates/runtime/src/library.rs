@@ -29,6 +29,9 @@ pub trait Library: Send + Sync {
     /// Much native metadata has just been freed. The world is stopped.
     fn give_back_memory(&self);
 
+    /// An `OutOfMemoryError` with this message is about to be thrown. It must not allocate.
+    fn out_of_memory(&self, t: &mut Thread, message: &str);
+
     /// May rename the classes and descriptors in the symbols of a method that has just been lowered.
     fn rename_types(&self, caller: &'static Class, symbols: &mut [Symbol<'static>]);
 

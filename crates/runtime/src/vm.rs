@@ -26,6 +26,8 @@ pub struct Options {
     pub max_heap: usize,
     /// As `-Xss` means it.
     pub stack_size: usize,
+    /// The most frames that a throwable remembers.
+    pub max_trace_depth: usize,
     /// The highest tier to use.
     pub tier: Tier,
     /// Move up the tiers after a handful of calls.

@@ -20,7 +20,9 @@ pub(super) fn class(bytes: &[u8], trust: Trust) -> Result<ClassDef<'_>> {
     if magic != MAGIC {
         return Err(Error::Format(format!("Incompatible magic value {magic}")));
     }
-    if !(45..=since::JAVA_17).contains(&major) || (major >= since::JAVA_12 && minor != 0) {
+    // Whoever defines the class decides whether preview features are allowed.
+    let is_preview = (major, minor) == (since::JAVA_17, u16::MAX);
+    if !(45..=since::JAVA_17).contains(&major) || (major >= since::JAVA_12 && minor != 0 && !is_preview) {
         return Err(Error::Version { major, minor });
     }
     let mut pool = Pool::read(bytes, &mut reader)?;

@@ -53,7 +53,8 @@ impl From<grimsey::Error> for Problem {
 }
 
 pub fn run(args: Vec<OsString>) -> ExitCode {
-    let words = grimsey_classpath::argfile::expand(args, options::is_valued).map_err(|error| error.to_string());
+    let words = grimsey_options::argfile::expand(args, options::is_valued, &grimsey_options::Process)
+        .map_err(|error| error.to_string());
     ExitCode::from(match words.and_then(options::parse) {
         Ok(Some(options)) => answer(&options).unwrap_or_else(|error| Problem::new(ErrorKind::Start, error).print()),
         Ok(None) => io::stdout().write_all(HELP.as_bytes()).is_err().into(),

@@ -2,10 +2,11 @@
 
 pub mod cache_folder;
 pub mod compile;
+mod flags;
 pub(crate) mod learning;
-mod memory;
-mod modules;
 pub mod options;
+mod origin;
+mod program;
 mod stats;
 mod tools;
 mod version;
@@ -16,53 +17,48 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use grimsey_baseline::Baseline;
-use grimsey_classpath::{ClassPath, Jdk, Manifest, argfile};
 use grimsey_jdk::{Errand, Launch, Mapping};
 use grimsey_optimizer::Optimizer;
+use grimsey_options::Settings;
 use grimsey_runtime::jit::Compilers;
-use options::{Program, Request};
+use options::Request;
+pub use origin::Origin;
+use program::Opened;
 
 pub const HELP: &str = include_str!("help.txt");
 
-pub fn run(args: Vec<OsString>) -> ExitCode {
-    run_with(args, compilers())
+pub fn run(args: Vec<OsString>, origin: Origin) -> ExitCode {
+    run_from(args, origin, compilers())
 }
 
 /// Tests bring a compiler with a fault.
 pub fn run_with(args: Vec<OsString>, compilers: Compilers) -> ExitCode {
-    let args = tool_options().into_iter().chain(args);
-    let request =
-        argfile::expand(args, options::takes_value).map_err(|error| error.to_string()).and_then(options::parse);
-    let (message, status) = match request {
+    run_from(args, Origin::default(), compilers)
+}
+
+fn run_from(args: Vec<OsString>, origin: Origin, compilers: Compilers) -> ExitCode {
+    let (message, status) = match options::read(args, &origin) {
         Ok(None) => return u8::from(io::stdout().write_all(HELP.as_bytes()).is_err()).into(),
         Ok(Some(request)) => match start(request, compilers) {
             Ok(()) => return ExitCode::SUCCESS,
             Err(error) => (error.to_string(), 1),
         },
-        Err(mistake) => (format!("{mistake} (see grimsey run --help)"), 2),
+        Err(mistake) => (format!("{mistake} (see grimsey run --help)"), if origin.is_java { 1 } else { 2 }),
     };
     eprintln!("grimsey: {message}");
     ExitCode::from(status)
 }
 
-/// Containers and build servers set the heap's size and properties through these variables.
-fn tool_options() -> Vec<OsString> {
-    let mut options = Vec::new();
-    for (name, prefix) in [("JAVA_TOOL_OPTIONS", ""), ("JDK_JAVA_OPTIONS", "NOTE: ")] {
-        let Some(text) = std::env::var_os(name) else { continue };
-        eprintln!("{prefix}Picked up {name}: {}", text.display());
-        options.extend(argfile::split(text.as_encoded_bytes()));
-    }
-    options
-}
-
 /// Once the VM has started, it ends the process.
 fn start(request: Request, compilers: Compilers) -> Result<(), Box<dyn Error>> {
+    let (_, image) = request.jdk.as_ref().map_err(ToString::to_string)?;
+    request.print_flags();
     if let Some(option) = &request.version {
-        version::print(&Jdk::find(request.java_home.as_deref())?, option);
+        version::print(image, option)?;
     }
     // Scripts try an option out by putting it before -version.
-    let has_module_options = request.properties.iter().any(|property| property.0.starts_with("jdk.module."));
+    let is_about_modules = |key: &OsString| key.as_encoded_bytes().starts_with(b"jdk.module.");
+    let has_module_options = request.settings.properties.iter().any(|property| is_about_modules(&property.0));
     if request.errand == Errand::Nothing && request.show_settings.is_none() && !has_module_options {
         return Ok(());
     }
@@ -83,50 +79,27 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
         show_settings,
         version: _,
         is_source: _,
-        arguments,
-        class_path,
+        mut arguments,
+        jdk,
+        settings: Settings { class_path, properties, assertions, behavior, input_arguments, .. },
         support,
         mapping,
         timeout,
-        java_home,
         options,
-        properties,
-        assertions,
         stats,
         learning,
         tools,
-        vm_arguments,
     } = request;
-    let jdk = Jdk::find(java_home.as_deref())?;
+    let (jdk, image) = jdk?;
     let uses_cache = errand == Errand::Run && !tools.need_fresh_code();
     let store = uses_cache.then(|| learning.open_store(&options, mapping.is_some())).flatten();
-    let (class_path, main_class, manifest_packages, named) = match program {
-        Program::Class(name) => {
-            let is_module = properties.iter().any(|property| property.0 == modules::MAIN);
-            let default = if is_module || !errand.needs_program() { "" } else { "." };
-            let text = class_path.or_else(|| std::env::var_os("CLASSPATH")).unwrap_or(default.into());
-            (ClassPath::open(&text)?, name.clone(), Vec::new(), name)
-        }
-        Program::Jar(jar) => {
-            let (class_path, manifest) = (ClassPath::open_jar(&jar)?, Manifest::read(&jar)?);
-            let main_class =
-                manifest.main_class().ok_or_else(|| format!("{}: its manifest has no Main-Class", jar.display()))?;
-            let packages = manifest
-                .add_exports()
-                .map(|name| (name.to_owned(), false))
-                .chain(manifest.add_opens().map(|name| (name.to_owned(), true)));
-            (class_path, main_class.to_owned(), packages.collect(), jar.display().to_string())
-        }
-    };
-    let command = [&[named], &arguments[..]].concat().join(" ");
+    let Opened { class_path, main_class, jar, manifest_packages, command } =
+        program::open(program, class_path, &mut arguments, &errand)?;
+    // An empty name would stand for any program.
+    let main = if main_class.is_empty() && jar.is_some() { "-jar" } else { &main_class };
     let (write_stats, mapping) = (stats::writer(stats)?, mapping.as_deref().map(Mapping::open).transpose()?);
-    let advisors = learning.start(learning::Run {
-        jdk: &jdk,
-        options: &options,
-        main: &main_class,
-        class_path: &class_path,
-        store,
-    })?;
+    let advisors =
+        learning.start(learning::Run { jdk: &jdk, options: &options, main, class_path: &class_path, store })?;
     tools.start()?;
     let at_exit = Box::new(move || {
         advisors.finish();
@@ -134,21 +107,24 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
     });
     let launch = Launch {
         jdk,
+        image,
         class_path,
         support,
         mapping,
         timeout,
         is_hosted: false,
         options,
+        behavior,
         properties,
         assertions,
         manifest_packages,
         errand,
         show_settings,
         main_class,
+        jar,
         arguments,
         command,
-        vm_arguments,
+        vm_arguments: input_arguments,
         boot_store: advisors.cache.map(|cache| cache as _),
         at_exit,
     };

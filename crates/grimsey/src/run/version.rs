@@ -2,15 +2,23 @@
 
 use std::io::{self, Write};
 
-use grimsey_classpath::Jdk;
+use grimsey_classpath::{Image, Release};
 
-/// A reader that stops early, as `head` does, is no failure.
-pub fn print(jdk: &Jdk, option: &str) {
-    let (version, own) = (jdk.version(), env!("CARGO_PKG_VERSION"));
-    let details = format!("OpenJDK Runtime Environment (build {version})\ngrimsey (build {own}, 64-Bit)");
-    if option.starts_with("--") {
-        let _ = writeln!(io::stdout(), "openjdk {version}\n{details}");
-    } else {
-        let _ = writeln!(io::stderr(), "openjdk version \"{version}\"\n{details}");
-    }
+pub const INTERNAL: &str = "-Xinternalversion";
+
+pub fn print(image: &Image, option: &str) -> Result<(), &'static str> {
+    let Release { launcher, version, date, runtime_name, runtime_version, is_long_term } =
+        Release::of(image).ok_or("the JDK's java.lang.VersionProps states no version")?;
+    let vm = format!("grimsey (build {}, 64-Bit)", env!("CARGO_PKG_VERSION"));
+    let support = if is_long_term { " LTS" } else { "" };
+    let details = format!("{date}{support}\n{runtime_name} (build {runtime_version})\n{vm}");
+    // A reader that stops early, as `head` does, is no failure.
+    let _ = match option {
+        INTERNAL => writeln!(io::stdout(), "{vm} for linux-amd64 JRE ({runtime_version})"),
+        "-fullversion" => writeln!(io::stderr(), "{launcher} full version \"{runtime_version}\""),
+        "--full-version" => writeln!(io::stdout(), "{launcher} {runtime_version}"),
+        "--version" | "--show-version" => writeln!(io::stdout(), "{launcher} {version} {details}"),
+        _ => writeln!(io::stderr(), "{launcher} version \"{version}\" {details}"),
+    };
+    Ok(())
 }

@@ -47,6 +47,7 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         initial_heap: 256 << 20,
         max_heap: 512 << 20,
         stack_size: 1 << 20,
+        max_trace_depth: 1024,
         tier: *tiers.iter().find(|tier| format!("{tier:?}") == wanted).unwrap(),
         eager: true,
         // Stress is never started, but asking for it moves every object and poisons what it leaves.
@@ -60,14 +61,17 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         verbose_gc: false,
         is_portable: false,
     };
+    let jdk = Jdk::find(None).unwrap();
     let launch = Launch {
-        jdk: Jdk::find(None).unwrap(),
-        class_path: ClassPath::open(classes().as_os_str()).unwrap(),
+        image: Box::leak(Box::new(grimsey_classpath::Image::open(&jdk).unwrap())),
+        jdk,
+        class_path: ClassPath::open(classes().as_os_str()),
         support: Vec::new(),
         mapping: None,
         timeout: None,
         is_hosted: false,
         options,
+        behavior: Default::default(),
         properties: Vec::new(),
         assertions: Assertions::default(),
         manifest_packages: Vec::new(),
@@ -75,7 +79,8 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         show_settings: None,
         main_class: String::new(),
         arguments: Vec::new(),
-        command: String::new(),
+        jar: None,
+        command: Default::default(),
         vm_arguments: Vec::new(),
         boot_store: None,
         at_exit: Box::new(|| ()),

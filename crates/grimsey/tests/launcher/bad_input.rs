@@ -27,7 +27,7 @@ fn assert_file_refused(name: &str, content: &[u8], cause: &str) {
 #[test]
 fn a_missing_file() {
     for name in ["absent.apk", "absent.dex", "absent.jar"] {
-        assert_refused(&mut command(&format!("-cp probe:{name} Probe arguments")), name, &["no such file"]);
+        assert_refused(&mut command(&format!("-cp a:{name} Probe arguments")), name, &["no such file"]);
     }
     assert_refused(&mut command("-jar absent.jar"), "absent.jar", &["no such file"]);
     assert_refused(&mut command("@absent.args"), "absent.args", &["no such file"]);

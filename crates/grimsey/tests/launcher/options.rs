@@ -127,17 +127,14 @@ fn gc_stress_alternates_minor_and_major_collections() {
 }
 
 #[test]
-fn tool_options_come_first_and_hotspots_own_only_warn() {
+fn tool_options_come_first_and_tuning_is_silent() {
     let options = "-Dfirst='a b' -Dsecond=early -XX:+UseSerialGC -Xmx64g";
     let outcome =
         vm::run(command("-Dsecond=late -cp probe Probe properties first second").env("JAVA_TOOL_OPTIONS", options));
     assert_eq!(outcome.exit_code(), Some(0), "{outcome}");
     assert!(outcome.stdout.contains("a b") && outcome.stdout.contains("late"), "{outcome}");
     let lines: Vec<&str> = outcome.stderr.lines().collect();
-    assert!(
-        matches!(lines[..], [picked, serial, heap] if picked.ends_with(options) && serial.contains("UseSerialGC") && heap.contains("29g")),
-        "{outcome}"
-    );
+    assert!(matches!(lines[..], [picked, heap] if picked.ends_with(options) && heap.contains("29g")), "{outcome}");
 }
 
 #[test]

@@ -81,7 +81,9 @@ static RESTORED: OnceLock<State> = OnceLock::new();
 fn store() -> Option<&'static dyn BootStore> {
     let launch = &jdk().launch;
     let is_about_modules = |name: &str| name.starts_with("jdk.module.") || name == "jdk.boot.class.path.append";
-    launch.boot_store.filter(|_| !launch.properties.iter().any(|property| is_about_modules(&property.0)))
+    launch
+        .boot_store
+        .filter(|_| !launch.properties.iter().any(|property| is_about_modules(&property.0.to_string_lossy())))
 }
 
 fn hash_of_class_file(name: &[u8]) -> Option<u64> {

@@ -16,6 +16,8 @@ use grimsey_runtime::errors;
 use super::x86_64::{self, Returned};
 use super::{elf, services};
 
+const VERSION: &str = "SUNWprivate_1.1";
+
 /// The rest of what JDK 17's `libjvm.so` exports. Most are called only by natives that Rust code replaces.
 const UNIMPLEMENTED: &str = "\
     JVM_AddModuleExports JVM_AddModuleExportsToAll JVM_AddModuleExportsToAllUnnamed JVM_AddReadsModule \
@@ -51,7 +53,8 @@ const UNIMPLEMENTED: &str = "\
     JVM_InitStackTraceElement JVM_InitStackTraceElementArray JVM_InitializeFromArchive JVM_InternString \
     JVM_Interrupt JVM_InvokeMethod JVM_IsArrayClass JVM_IsCDSDumpingEnabled JVM_IsConstructorIx \
     JVM_IsDumpingClassList JVM_IsHiddenClass JVM_IsInterface JVM_IsPrimitiveClass JVM_IsRecord \
-    JVM_IsSameClassPackage JVM_IsSharingEnabled JVM_IsVMGeneratedMethodIx JVM_LatestUserDefinedLoader \
+    JVM_IsSameClassPackage JVM_IsSharingEnabled JVM_IsThreadAlive JVM_IsVMGeneratedMethodIx \
+    JVM_LatestUserDefinedLoader \
     JVM_LogLambdaFormInvoker JVM_LookupDefineClass JVM_LookupLambdaProxyClassFromArchive JVM_MaxMemory \
     JVM_MaxObjectInspectionAge JVM_MonitorNotify JVM_MonitorNotifyAll JVM_MonitorWait JVM_MoreStackWalk \
     JVM_NewArray JVM_NewInstanceFromConstructor JVM_NewMultiArray JVM_PhantomReferenceRefersTo JVM_RaiseSignal \
@@ -64,13 +67,15 @@ const UNIMPLEMENTED: &str = "\
 
 /// The handles of the agents, in which any class may find its native methods.
 pub static AGENT_LIBRARIES: parking_lot::Mutex<Vec<usize>> = parking_lot::Mutex::new(Vec::new());
+/// What the libraries of another update or vendor have turned out to import. Their stubs are numbered from the last.
+static FURTHER: parking_lot::Mutex<Vec<String>> = parking_lot::Mutex::new(Vec::new());
 static LIBJAVA: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 /// Loads the stand-in, and then the JDK's `libjava.so`.
 pub fn start(java_home: &Path) -> Result<(), String> {
     let stubs = UNIMPLEMENTED.split_ascii_whitespace().zip((0..=u8::MAX).map(x86_64::unimplemented_stub));
     let symbols: Vec<_> = services::exports().into_iter().chain(stubs).collect();
-    open_image(&elf::library("libjvm.so", "SUNWprivate_1.1", &symbols))
+    open_image(&elf::library("libjvm.so", VERSION, &symbols))
         .map_err(|error| format!("cannot load the stand-in for libjvm.so: {error}"))?;
     let path = java_home.join("lib/libjava.so");
     let libjava = open(path.as_os_str().as_bytes(), libc::RTLD_LOCAL)
@@ -89,11 +94,33 @@ fn open_image(image: &[u8]) -> io::Result<*mut c_void> {
     let mut file = unsafe { File::from_raw_fd(descriptor) };
     file.write_all(image)?;
     // The loader knows the library by this path, so the number stays taken.
-    open(format!("/proc/self/fd/{}", file.into_raw_fd()).as_bytes(), libc::RTLD_GLOBAL).map_err(io::Error::other)
+    try_open(format!("/proc/self/fd/{}", file.into_raw_fd()).as_bytes(), libc::RTLD_GLOBAL).map_err(io::Error::other)
 }
 
 /// Loads a library, or gives the dynamic loader's reason, which names the file.
 pub fn open(path: &[u8], scope: c_int) -> Result<*mut c_void, String> {
+    loop {
+        match try_open(path, scope) {
+            Err(cause) if supply_import(&cause) => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Adds a stub for the `JVM_*` function that the dynamic loader's message names. Returns whether there is a new one.
+fn supply_import(message: &str) -> bool {
+    let mut words = message.rsplit([' ', ',', ':']);
+    let Some(name) = words.find(|word| word.starts_with("JVM_") && !word.contains(['/', '.'])) else { return false };
+    let mut further = FURTHER.lock();
+    let number = usize::from(u8::MAX) - further.len();
+    if further.iter().any(|known| known == name) || number < UNIMPLEMENTED.split_ascii_whitespace().count() {
+        return false;
+    }
+    further.push(name.to_owned());
+    open_image(&elf::library(name, VERSION, &[(name, x86_64::unimplemented_stub(number as u8))])).is_ok()
+}
+
+fn try_open(path: &[u8], scope: c_int) -> Result<*mut c_void, String> {
     let path = CString::new(path).map_err(|error| error.to_string())?;
     // SAFETY: the path ends in a zero. To run the library's initialisers is what the caller asks for.
     let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | scope) };
@@ -118,7 +145,8 @@ pub fn find_in_agents(name: &str) -> Option<usize> {
 }
 
 pub extern "C" fn unimplemented(number: u32) -> Returned {
-    let name = UNIMPLEMENTED.split_ascii_whitespace().nth(number as usize).unwrap_or_default();
+    let further = FURTHER.lock().get(usize::from(u8::MAX) - number as usize).cloned().unwrap_or_default();
+    let name = UNIMPLEMENTED.split_ascii_whitespace().nth(number as usize).unwrap_or(&further);
     services::throw_in_caller(errors::UNSATISFIED_LINK, &format!("grimsey does not implement {name}"));
     Returned::new(0)
 }

@@ -11,6 +11,7 @@ use parking_lot::lock_api::RawMutex as _;
 use super::env::{Text, enter};
 use super::x86_64::{VaList, variadic};
 use super::{invocation, libjvm};
+use crate::container;
 use crate::natives::system;
 
 unsafe extern "C" {
@@ -19,17 +20,18 @@ unsafe extern "C" {
     fn vprintf(format: Text, arguments: *mut VaList) -> c_int;
 }
 
-pub fn exports() -> [(&'static str, usize); 23] {
+pub fn exports() -> [(&'static str, usize); 24] {
     [
         ("JNI_CreateJavaVM", address!(invocation::create_java_vm)),
         ("JNI_GetCreatedJavaVMs", address!(invocation::get_created_java_vms)),
-        ("JVM_ActiveProcessorCount", address!(system::processors)),
+        ("JVM_ActiveProcessorCount", address!(container::processors)),
         ("JVM_CurrentTimeMillis", address!(system::wall_millis)),
         ("JVM_FindLibraryEntry", address!(libc::dlsym)),
         ("JVM_GetManagement", address!(management_interface)),
         ("JVM_GetTemporaryDirectory", address!(temporary_directory)),
+        ("JVM_IsContainerized", address!(container::has_limits)),
         ("JVM_IsSupportedJNIVersion", address!(invocation::is_supported_version)),
-        ("JVM_IsUseContainerSupport", address!(yes)),
+        ("JVM_IsUseContainerSupport", address!(container::is_heeded)),
         ("JVM_LoadLibrary", address!(load_library)),
         ("JVM_NanoTime", address!(system::monotonic_nanos)),
         ("JVM_NativePath", address!(native_path)),

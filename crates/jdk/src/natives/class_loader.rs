@@ -89,7 +89,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
             class
         }),
         "desiredAssertionStatus0" => {
-            native!(|t, class: Handle| jdk().launch.assertions.are_enabled(class.as_class(t)?))
+            native!(|t, class: Handle| crate::assertions::are_enabled(&jdk().launch.assertions, class.as_class(t)?))
         }
         "retrieveDirectives" => native!(|t| directives(t)?),
         _ => return None,

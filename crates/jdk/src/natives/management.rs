@@ -33,13 +33,13 @@ pub fn implement(name: &str) -> Implementation {
         "initOptionalSupportFields" => native!(|t| declare_support(t)?),
         "isThreadContentionMonitoringEnabled" | "isThreadAllocatedMemoryEnabled" => native!(|_| false),
         "getProcessId" => native!(|_| std::process::id() as i32),
-        "getVmArguments0" => native!(|t| system::strings(t, &jdk().launch.vm_arguments)?),
+        "getVmArguments0" => native!(|t| crate::platform_text::strings(t, &jdk().launch.vm_arguments)?),
         "getStartupTime" => {
             let millis = system::wall_clock().saturating_sub(STARTED.elapsed()).as_millis() as i64;
             native!(|_| millis)
         }
         "getUptime0" => native!(|_| STARTED.elapsed().as_millis() as i64),
-        "getAvailableProcessors" => native!(|_| system::processors()),
+        "getAvailableProcessors" => native!(|_| crate::container::processors()),
         "getTotalClassCount" => native!(|_| stats.classes_loaded.get() as i64),
         "getUnloadedClassCount" => native!(|_| stats.classes_unloaded.get() as i64),
         "getVerboseClass" => native!(|_| vm().options.verbose_class),

@@ -67,6 +67,7 @@ pub fn replace(class: &str, name: &str, method: &'static Method) -> Option<Imple
         // It would load `libjimage`, and with that the C++ library, for a method that is ours.
         ("jdk/internal/jimage/NativeImageBuffer", "<clinit>") => Some(nothing()),
         ("java/lang/ClassLoader", "loadLibrary") => crate::android::library_loader(method),
+        ("java/lang/ProcessHandleImpl$Info", "info") => Some(crate::stand_in::describer()),
         ("java/lang/Runtime", "exit" | "halt") => crate::host::exit_refusal(),
         ("java/lang/Throwable" | "java/lang/StackTraceElement", _) => {
             crate::mapping::traces::replace(class, name, method)

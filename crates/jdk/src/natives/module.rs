@@ -31,7 +31,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
                 t,
                 &packages
                     .into_iter()
-                    .filter(|name| jdk().image.module_of(name).is_some())
+                    .filter(|name| jdk().image.module_of(name).is_some() || jdk().boot_path.location_of(name).is_some())
                     .map(|name| text::display(name).into_owned())
                     .collect::<Vec<_>>(),
             )?
@@ -43,7 +43,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
                 Some(module) if is_loaded && jdk().image.module_of(&package).is_some() => {
                     t.new_string(&format!("jrt:/{module}"))?
                 }
-                _ => Handle::NULL,
+                _ => jdk().boot_path.location_of(&package).map_or(Ok(Handle::NULL), |it| t.new_string(&it))?,
             }
         }),
         _ => return None,

@@ -46,15 +46,21 @@ pub fn replace_default_actions() {
     extern "C" fn ignore(_: i32) {}
     let actions: [(i32, extern "C" fn(i32)); 3] =
         [(libc::SIGPIPE, ignore), (libc::SIGXFSZ, ignore), (libc::SIGQUIT, forward)];
-    for (signal, handler) in actions {
+    for (signal, handler) in actions.into_iter().filter(|action| !is_left_alone(action.0)) {
         // SAFETY: neither handler touches anything of the program's.
         unsafe { libc::signal(signal, handler as usize) };
     }
 }
 
+/// `-Xrs` leaves these to the system, or to the program that hosts the VM.
+fn is_left_alone(signal: i32) -> bool {
+    matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM | libc::SIGQUIT)
+        && !crate::library::jdk().launch.behavior.handles_shutdown_signals
+}
+
 /// Returns the handler that was there before.
 fn install(signal: i32, handler: i64) -> Option<i64> {
-    if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV | libc::SIGQUIT) {
+    if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV | libc::SIGQUIT) || is_left_alone(signal) {
         return None;
     }
     (*PIPE.get_or_init(|| start_dispatcher().ok()))?;

@@ -8,7 +8,7 @@ use grimsey_runtime::{Handle, Implementation, KnownMethod, Result, Thread};
 
 use super::{array_copy, nothing, unsupported};
 use crate::library::jdk;
-use crate::{boot_state, launch, properties};
+use crate::{boot_state, container, launch, platform_text, properties};
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
@@ -31,7 +31,7 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
         }
 
         ("java/lang/Runtime", "availableProcessors") => {
-            native!(|_| processors())
+            native!(|_| container::processors())
         }
         ("java/lang/Runtime", "freeMemory") => native!(|t| {
             let usage = gc::usage(t);
@@ -39,17 +39,20 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
         }),
         ("java/lang/Runtime", "totalMemory") => native!(|t| gc::usage(t).capacity as i64),
         ("java/lang/Runtime", "maxMemory") => native!(|t| gc::usage(t).max as i64),
+        ("java/lang/Runtime", "gc") if !jdk().launch.behavior.allows_explicit_gc => nothing(),
         ("java/lang/Runtime", "gc") => native!(|t| gc::collect(t, Collection::Major)),
         ("java/lang/Shutdown", "beforeHalt") | ("jdk/internal/misc/VM", "initialize") => nothing(),
         ("java/lang/Shutdown", "halt0") => native!(|t, status: i32| t.stopped::<()>(|| launch::exit(status))),
 
         ("jdk/internal/util/SystemProps$Raw", "vmProperties") => {
-            native!(|t| strings(
+            native!(|t| platform_text::strings(
                 t,
-                &properties::of(&jdk().launch).into_iter().flat_map(<[String; 2]>::from).collect::<Vec<_>>()
+                &properties::of(&jdk().launch).into_iter().flat_map(<[_; 2]>::from).collect::<Vec<_>>()
             )?)
         }
-        ("jdk/internal/misc/VM", "getRuntimeArguments") => native!(|t| strings(t, &jdk().launch.vm_arguments)?),
+        ("jdk/internal/misc/VM", "getRuntimeArguments") => {
+            native!(|t| platform_text::strings(t, &jdk().launch.vm_arguments)?)
+        }
         ("jdk/internal/misc/VM", "getNanoTimeAdjustment") => native!(|_, base: i64| {
             let now = wall_clock();
             let seconds = (now.as_secs() as i64).checked_sub(base).filter(|seconds| seconds.unsigned_abs() < 1 << 32);
@@ -94,10 +97,6 @@ fn image_buffer(t: &mut Thread, path: Handle) -> Result<Handle> {
         }
         _ => Ok(Handle::NULL),
     }
-}
-
-pub extern "C" fn processors() -> i32 {
-    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
 }
 
 pub extern "C" fn wall_millis() -> i64 {

@@ -6,10 +6,8 @@
 use grimsey_bytecode::descriptor::Kind;
 
 use crate::jdk17::{OBJECT, THROWABLE_BACKTRACE, THROWABLE_DEPTH};
-use crate::{Activation, Class, Handle, MethodId, Result, Thread};
+use crate::{Activation, Class, Handle, MethodId, Result, Thread, vm};
 
-/// As HotSpot's `MaxJavaStackTraceDepth`.
-const MAX_DEPTH: usize = 1024;
 const NATIVE: u32 = u32::MAX;
 
 pub struct Backtrace;
@@ -28,7 +26,7 @@ impl Backtrace {
         let is_top_hidden = frames.peek().is_some_and(|frame| frame.method.is_hidden());
         let mut words: Vec<u32> = Vec::with_capacity(64);
         let mut mortal: Vec<&'static Class> = Vec::new();
-        for frame in frames.filter(|frame| !frame.method.is_hidden()).take(MAX_DEPTH) {
+        for frame in frames.filter(|frame| !frame.method.is_hidden()).take(vm().options.max_trace_depth) {
             words.extend([frame.method.id.0, frame.pc.unwrap_or(NATIVE)]);
             let holder = frame.method.holder;
             if !holder.home.is_immortal() && !mortal.iter().any(|kept| std::ptr::eq(kept.home, holder.home)) {

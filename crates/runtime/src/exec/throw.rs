@@ -104,6 +104,7 @@ impl Thread {
     }
 
     pub(crate) fn throw_too_many_methods(&mut self) -> Thrown {
+        vm().library.out_of_memory(self, "Metaspace");
         self.throw(errors::OUT_OF_MEMORY, "Metaspace")
     }
 
@@ -129,6 +130,7 @@ impl Thread {
             eprintln!("grimsey: the heap is too small to start the JDK; raise -Xmx");
             std::process::exit(1);
         };
+        vm().library.out_of_memory(self, HEAP_SPACE);
         if self.is_out_of_memory.replace(true) {
             return self.throw_object(last_resort);
         }

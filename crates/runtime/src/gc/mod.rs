@@ -75,6 +75,11 @@ pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
     }
 }
 
+/// A major collection that also clears soft references.
+pub fn collect_soft_references(t: &mut Thread) {
+    t.stop_the_world(|_, threads| run(&mut vm().heap.lock(), threads, Collection::Major, true));
+}
+
 /// Begins what [`Options::gc_stress`](crate::Options::gc_stress) asks for.
 pub fn start_stress(t: &mut Thread) {
     if vm().options.gc_stress.is_some() {

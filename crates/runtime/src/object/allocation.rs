@@ -33,7 +33,9 @@ impl Thread {
             return Err(self.throw(errors::NEGATIVE_ARRAY_SIZE, length.to_string()));
         };
         if length > MAX_ARRAY_LENGTH {
-            return Err(self.throw(errors::OUT_OF_MEMORY, "Requested array size exceeds VM limit"));
+            let message = "Requested array size exceeds VM limit";
+            vm().library.out_of_memory(self, message);
+            return Err(self.throw(errors::OUT_OF_MEMORY, message));
         }
         let size = (ARRAY_DATA + length * class.element_kind().size()).next_multiple_of(8);
         self.allocate(size, Some(class), Some(length as u32))

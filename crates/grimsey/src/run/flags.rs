@@ -1,0 +1,69 @@
+//! The `-XX:` flags that set the VM's sizes and limits, and those that print the outcome.
+
+use grimsey_jdk::container;
+use grimsey_options::{Flags, HeapSizes, Settings};
+use grimsey_runtime::gc::MAX_HEAP;
+use grimsey_runtime::jit::MAX_CODE_CACHE;
+use grimsey_runtime::{Options, Tier};
+
+const MIN_HEAP: u64 = 4 << 20;
+const MAX_STACK: u64 = 1 << 30;
+pub const MIN_CODE_CACHE: usize = 16 << 10;
+
+pub fn apply(settings: &mut Settings, options: &mut Options) -> Result<(), String> {
+    let flags = &settings.flags;
+    let heap = HeapSizes::of(flags, || container::memory(settings.behavior.heeds_container));
+    let heap = heap.map_err(|mistake| mistake.to_string())?;
+    if heap.is_explicit && heap.max > MAX_HEAP as u64 {
+        settings.warnings.push("the heap is limited to 29g".into());
+    }
+    options.max_heap = heap.max.clamp(MIN_HEAP, MAX_HEAP as u64) as usize;
+    options.initial_heap = heap.initial.min(MAX_HEAP as u64) as usize;
+    match flags.number("ThreadStackSize").map(|kibibytes| kibibytes.saturating_mul(1024)) {
+        None | Some(0) => {}
+        Some(size @ ..=MAX_STACK) => options.stack_size = size as usize,
+        Some(_) => return Err("-Xss: the size must be at most 1g".into()),
+    }
+    if let Some(size) = flags.number("ReservedCodeCacheSize") {
+        options.code_cache_size = (size as usize).clamp(MIN_CODE_CACHE, MAX_CODE_CACHE);
+    }
+    if !flags.is_on("StackTraceInThrowable", true) {
+        options.max_trace_depth = 0;
+    } else if flags.has("MaxJavaStackTraceDepth") {
+        let depth = flags.number("MaxJavaStackTraceDepth").filter(|&depth| depth > 0);
+        options.max_trace_depth = depth.map_or(usize::MAX, |depth| depth as usize);
+    }
+    if !flags.is_on("UseCompiler", true) || flags.number("TieredStopAtLevel") == Some(0) {
+        options.tier = Tier::Interpreter;
+    }
+    (options.verbose_class, options.verbose_gc) = (settings.logs_classes, settings.logs_collections);
+    Ok(())
+}
+
+/// What the flags ask to have printed on stdout. Scripts learn the heap's size in this way.
+pub fn report(given: &Flags, options: &Options) -> String {
+    let [has_given, has_line, has_final, has_initial] =
+        ["PrintVMOptions", "PrintCommandLineFlags", "PrintFlagsFinal", "PrintFlagsInitial"]
+            .map(|it| given.is_on(it, false));
+    let mut all = given.clone();
+    for (name, value) in [
+        ("InitialHeapSize", options.initial_heap),
+        ("MaxHeapSize", options.max_heap),
+        ("MaxDirectMemorySize", given.number("MaxDirectMemorySize").unwrap_or(0) as usize),
+        ("ReservedCodeCacheSize", options.code_cache_size),
+        ("ThreadStackSize", options.stack_size >> 10),
+    ] {
+        all.set_number(name, value as u64);
+    }
+    let mut text = String::new();
+    if has_given {
+        text.extend(given.spellings().map(|flag| format!("VM option '{flag}'\n")));
+    }
+    if has_line {
+        text.extend(all.spellings().map(|flag| format!("-XX:{flag} ")).chain(["\n".into()]));
+    }
+    if has_final || has_initial {
+        text += &all.to_table(given);
+    }
+    text
+}

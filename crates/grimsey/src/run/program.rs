@@ -1,0 +1,68 @@
+//! Opening the class path, and learning the name of the main class.
+
+use std::error::Error;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use grimsey_classpath::{ClassPath, Manifest};
+use grimsey_jdk::Errand;
+use grimsey_options::{ClassPathOption, Program};
+
+/// Compiles the file that is its first argument, and runs it.
+const SOURCE_LAUNCHER: &str = "com.sun.tools.javac.launcher.Main";
+const SOURCE_COMMAND: &str = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+
+pub struct Opened {
+    pub class_path: ClassPath,
+    /// Empty if there is no program, or if the JDK is to find it in the manifest.
+    pub main_class: String,
+    pub jar: Option<PathBuf>,
+    pub manifest_packages: Vec<(String, bool)>,
+    pub command: OsString,
+}
+
+pub fn open(
+    program: Program,
+    option: Option<ClassPathOption>,
+    arguments: &mut Vec<OsString>,
+    errand: &Errand,
+) -> Result<Opened, Box<dyn Error>> {
+    let has_default = errand.needs_program() && !matches!(program, Program::Module(_));
+    let class_path = match (option, &program) {
+        (Some(ClassPathOption { text, has_wildcards: true }), _) => ClassPath::open(&text),
+        (Some(ClassPathOption { text, has_wildcards: false }), _) => ClassPath::open_literal(&text),
+        (None, Program::Jar(jar)) => ClassPath::open_jar(jar.as_ref()),
+        (None, _) => {
+            ClassPath::open(&std::env::var_os("CLASSPATH").unwrap_or(if has_default { "." } else { "" }.into()))
+        }
+    };
+    let (mut jar, mut manifest_packages) = (None, Vec::new());
+    let (main_class, named) = match program {
+        Program::None => (String::new(), OsString::new()),
+        // With no main class to miss, nothing else would say what is wrong with the code that is asked for.
+        Program::Class(name) if name.is_empty() => match class_path.passed_over().iter().find(|it| it.is_code()) {
+            Some(entry) => return Err(entry.error.to_string().into()),
+            None => (String::new(), name),
+        },
+        Program::Class(name) | Program::Module(name) => (name.to_string_lossy().into_owned(), name),
+        Program::Source(file) => {
+            arguments.insert(0, file);
+            (SOURCE_LAUNCHER.into(), SOURCE_COMMAND.into())
+        }
+        Program::Jar(file) => (main_of_jar(jar.insert(PathBuf::from(&file)), &mut manifest_packages)?, file),
+    };
+    let command = [&[named], &arguments[..]].concat().join(OsStr::new(" "));
+    Ok(Opened { class_path, main_class, jar, manifest_packages, command })
+}
+
+fn main_of_jar(jar: &Path, packages: &mut Vec<(String, bool)>) -> Result<String, Box<dyn Error>> {
+    let Some(manifest) = Manifest::read(jar)? else { return Ok(String::new()) };
+    if manifest.get("Launcher-Agent-Class").is_some() {
+        return Err(format!("{}: Launcher-Agent-Class is not implemented", jar.display()).into());
+    }
+    let main_class =
+        manifest.main_class().ok_or_else(|| format!("{}: its manifest has no Main-Class", jar.display()))?;
+    packages.extend(manifest.add_exports().map(|name| (name.to_owned(), false)));
+    packages.extend(manifest.add_opens().map(|name| (name.to_owned(), true)));
+    Ok(if manifest.get("JavaFX-Application-Class").is_some() { "" } else { main_class }.to_owned())
+}
