@@ -9,7 +9,7 @@
 //! # Ok::<(), grimsey::Error>(())
 //! ```
 //!
-//! The code runs with all the rights of your process. `grimsey call` is this API in a confined process.
+//! The code runs with all the rights of your process. `grimsey call` is this API in a second, confined process.
 
 #![cfg(feature = "runtime")]
 #![forbid(unsafe_code)]

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use grimsey_bytecode::{ClassDef, spin};
 use grimsey_classpath::ClassPath;
 use grimsey_runtime::{
-    Definition, Handle, Implementation, KnownMethod, Loader, Method, Result, Thread, Value, errors, text, vm,
+    Definition, Handle, Implementation, KnownMethod, Loader, Method, Result, Thread, Value, errors, events, text, vm,
 };
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -72,6 +72,7 @@ pub fn mapping() -> Option<&'static Mapping> {
 
 /// Does what is due at the end of a run, such as writing statistics.
 pub fn finish() {
+    events::post(|observer| observer.exiting());
     (jdk().launch.at_exit)();
 }
 

@@ -1,20 +1,25 @@
 //! The command line of `grimsey call`. Options that are not its own go on to the VM.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
-use grimsey::run::options::{takes_value, unknown_option};
+use grimsey::run::options::{parse_seconds, takes_value, unknown_option};
 
 use super::HELP;
 use super::confine::Allowed;
 
-const VALUED: [&str; 4] = ["--args", "--receiver", "--as-caller", "--allow-write"];
+const VALUED: [&str; 6] = ["--args", "--receiver", "--as-caller", "--allow-read", "--allow-write", "--env"];
 
 #[derive(Default)]
 pub struct Options {
+    /// All of them, for the worker to parse again.
+    pub words: Vec<String>,
     pub class_path: Option<OsString>,
     pub vm: Vec<String>,
-    /// The value of `--cache`, which is in `vm` too.
-    pub cache: Option<OsString>,
+    /// Those of `vm` that take a value, with it.
+    pub valued: Vec<(String, String)>,
+    /// A variable without a value has the caller's.
+    pub environment: Vec<(String, Option<String>)>,
     pub method: Option<String>,
     pub arguments: Vec<String>,
     pub json_arguments: Option<String>,
@@ -25,6 +30,30 @@ pub struct Options {
     pub allowed: Allowed,
 }
 
+impl Options {
+    /// What an option of the VM was last given.
+    pub fn value_of(&self, option: &str) -> Option<&str> {
+        self.valued.iter().rfind(|(name, _)| name == option).map(|(_, value)| &**value)
+    }
+
+    /// The VM reports a mistake in it.
+    pub fn timeout(&self) -> Option<Duration> {
+        parse_seconds(self.value_of("--timeout")?.trim()).ok()
+    }
+
+    pub fn prints_json(&self) -> bool {
+        self.is_json || self.is_batch
+    }
+}
+
+fn variable(text: &str) -> Result<(String, Option<String>), String> {
+    let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value.to_owned())));
+    match name.trim() {
+        "" => Err("--env needs NAME or NAME=VALUE".to_owned()),
+        name => Ok((name.to_owned(), value)),
+    }
+}
+
 pub fn is_valued(option: &std::ffi::OsStr) -> bool {
     takes_value(option) || VALUED.iter().any(|valued| option == *valued)
 }
@@ -32,8 +61,9 @@ pub fn is_valued(option: &std::ffi::OsStr) -> bool {
 /// `None` if help is wanted.
 pub fn parse(args: Vec<OsString>) -> Result<Option<Options>, String> {
     let words = args.into_iter().map(|arg| arg.into_string().map_err(|arg| format!("{} is not UTF-8", arg.display())));
-    let mut words = words.collect::<Result<Vec<_>, _>>()?.into_iter();
-    let mut options = Options { vm: vec!["--android".to_owned()], ..Options::default() };
+    let words = words.collect::<Result<Vec<_>, _>>()?;
+    let mut options = Options { words: words.clone(), vm: vec!["--android".to_owned()], ..Options::default() };
+    let mut words = words.into_iter();
     while let Some(word) = words.next() {
         let (name, attached) = match word.split_once('=') {
             Some((name, value)) if is_valued(name.as_ref()) && name.starts_with("--") => (name, Some(value.to_owned())),
@@ -50,13 +80,15 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Options>, String> {
             "--batch" => options.is_batch = true,
             "--json" => options.is_json = true,
             "--no-android" => options.vm.retain(|option| option != "--android"),
+            "--env" => options.environment.push(variable(&value()?)?),
+            "--allow-read" => options.allowed.readable.push(value()?.into()),
             "--allow-write" => options.allowed.folders.push(value()?.into()),
             "--allow-net" => options.allowed.network = true,
             "--allow-exec" => options.allowed.processes = true,
             "--allow-all" => options.allowed.everything = true,
             _ if takes_value(name.as_ref()) => {
                 let value = value()?;
-                options.cache = (name == "--cache").then(|| value.clone().into()).or(options.cache);
+                options.valued.push((name.to_owned(), value.clone()));
                 options.vm.extend([name.to_owned(), value]);
             }
             _ if name.starts_with("--") && !grimsey::run::HELP.split([' ', ',']).any(|known| known == name) => {

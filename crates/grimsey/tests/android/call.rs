@@ -127,7 +127,7 @@ fn a_batch_goes_on_after_each_kind_of_bad_line() {
         [8, "argument"],
         [9, -1],
         [10, "number 2 you"],
-        [11, 2]
+        [11, 1]
     ]);
     assert_eq!(summary.collect::<serde_json::Value>(), expected, "{}", outcome.stdout);
     assert_eq!(answers[3]["id"], json!(["x"]));

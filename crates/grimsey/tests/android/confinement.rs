@@ -17,7 +17,7 @@ fn call(options: &str, method: &str, arguments: &[&str]) -> Outcome {
 }
 
 /// Runs `grimsey call` as on a kernel that lacks a system call.
-fn without(system_call: i64, line: &str) -> Outcome {
+pub fn without(system_call: i64, line: &str) -> Outcome {
     let rules = [(system_call, Vec::new())].into();
     let filter =
         SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(libc::ENOSYS as u32), TargetArch::x86_64);
@@ -49,7 +49,7 @@ fn files_can_be_changed_only_where_that_is_allowed() {
     let file = folder.path().join("write-true");
     call("", "chmod", &[file.to_str().unwrap()]).prints("false");
     call("--allow-write /", "chmod", &[file.to_str().unwrap()]).prints("true");
-    call("", "everyday", &[file.to_str().unwrap()]).prints("written 1000");
+    call(&format!("--allow-read {}", file.display()), "everyday", &[file.to_str().unwrap()]).prints("written 1000");
     without(libc::SYS_landlock_create_ruleset, &format!("Target.delete {}", file.display())).fails(1, DENIED);
     without(libc::SYS_landlock_create_ruleset, &format!("{here} Target.count")).fails(1, &["no Landlock"]);
 }
@@ -79,7 +79,7 @@ fn processes_need_allow_exec_and_stay_confined() {
 
     let mut child = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
     let _input = child.stdin.take();
-    call("", "signal", &[&child.id().to_string()]).prints("false");
+    call("--allow-read /proc", "signal", &[&child.id().to_string()]).prints("false");
     assert!(child.try_wait().unwrap().is_none());
     call("--allow-exec", "signal", &[&child.id().to_string()]).prints("true");
     assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGTERM));

@@ -21,6 +21,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
             fs::rename(at("dex/classes.dex"), at(&format!("{name}.dex"))).unwrap();
         };
         compile("target", &[sources.join("Target.java")], folder);
+        compile("prying", &[sources.join("Prying.java")], folder);
         compile("supplied", &[sources.join("Supplied.java")], &supplied);
         compile("framework", &files_of_type(&sources.join("own"), "java"), folder);
         fs::create_dir(at("own")).and_then(|()| fs::rename(at("framework/android"), at("own/android"))).unwrap();
@@ -37,7 +38,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     })
 });
 
-fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in entries {
         archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();

@@ -7,6 +7,8 @@ mod confinement;
 mod docs;
 mod fixtures;
 mod mapping;
+mod secrets;
+mod supervision;
 mod supplied;
 #[expect(dead_code, reason = "each test binary uses a part")]
 #[path = "../support/mod.rs"]

@@ -1,0 +1,49 @@
+//! The files that options such as `--stats` ask for. The worker writes them, and the call fails if it could not.
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use grimsey::ErrorKind;
+
+use super::{Options, Problem};
+
+const OPTIONS: [&str; 4] = ["--stats", "--save-profile", "--cpu-profile", "--trace"];
+const STREAMS: [&str; 4] = ["-", "/dev/stdout", "/dev/stderr", "/dev/null"];
+
+/// Each with its option, and with what was there before the call.
+pub struct Reports<'a>(Vec<(&'static str, &'a Path, Option<Metadata>)>);
+
+impl<'a> Reports<'a> {
+    pub fn named(options: &'a Options) -> impl Iterator<Item = (&'static str, &'a Path)> {
+        let files = OPTIONS.into_iter().filter_map(|option| Some((option, options.value_of(option)?)));
+        files.filter(|(_, file)| !STREAMS.contains(file)).map(|(option, file)| (option, Path::new(file)))
+    }
+
+    pub fn folder_of(file: &Path) -> &Path {
+        file.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+    }
+
+    /// Refuses now what the worker would be denied at the end.
+    pub fn new(options: &'a Options) -> Result<Reports<'a>, Problem> {
+        for (option, file) in Self::named(options) {
+            if !options.allowed.everything && options.allowed.folder_that_holds(file).is_none() {
+                let (folder, file) = (Self::folder_of(file).display(), file.display());
+                let text = format!("{option} {file}: the call is confined, so this needs --allow-write {folder}");
+                return Err(Problem::new(ErrorKind::Start, text));
+            }
+        }
+        Ok(Reports(Self::named(options).map(|(option, file)| (option, file, file.metadata().ok())).collect()))
+    }
+
+    pub fn unwritten(&self) -> impl Iterator<Item = Problem> {
+        let stamp = |metadata: &Metadata| (metadata.ino(), metadata.ctime(), metadata.ctime_nsec());
+        let is_written = move |file: &Path, before: &Option<Metadata>| {
+            file.metadata()
+                .is_ok_and(|now| !now.is_file() || now.len() > 0 && Some(stamp(&now)) != before.as_ref().map(stamp))
+        };
+        self.0.iter().filter(move |(_, file, before)| !is_written(file, before)).map(|(option, file, _)| {
+            Problem::new(ErrorKind::Start, format!("{option} {}: the file was not written", file.display()))
+        })
+    }
+}

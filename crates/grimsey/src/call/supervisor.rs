@@ -1,0 +1,252 @@
+//! Keeping a worker: one loop passes it requests, relays its output, brokers its system calls and watches the clock.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::time::{Duration, Instant};
+
+use grimsey::ErrorKind;
+use libc::{POLLIN, POLLOUT};
+
+use super::broker::Broker;
+use super::denial::Denial;
+use super::outcome::{self, Outcome};
+use super::process::{self, Process};
+use super::{Answer, Options, Problem, Setup, Streams, channel, signals, worker};
+
+/// The worker's own clock comes first, since it can show the stack.
+const TIMEOUT_GRACE: Duration = Duration::from_secs(2);
+/// For writing profiles and statistics.
+const FINISH_LIMIT: Duration = Duration::from_secs(30);
+const MAX_REPLY: usize = 1 << 30;
+/// All that a pipe holds.
+const PIPE_SIZE: usize = 64 << 10;
+
+/// What ends a wait.
+enum Event {
+    Reply(Vec<u8>),
+    Ended,
+    Deadline,
+    Readable,
+}
+
+pub struct Supervisor<'a> {
+    options: &'a Options,
+    setup: &'a Setup,
+    pub streams: Streams,
+    broker: Broker<'a>,
+    process: Option<Process>,
+    buffer: Vec<u8>,
+}
+
+impl<'a> Supervisor<'a> {
+    pub fn new(options: &'a Options, setup: &'a Setup, streams: Streams) -> Supervisor<'a> {
+        process::hide_supervisor();
+        signals::install();
+        let broker = Broker::new(options, setup);
+        Supervisor { options, setup, streams, broker, process: None, buffer: vec![0; PIPE_SIZE] }
+    }
+
+    pub fn start(&mut self) -> Result<(), Problem> {
+        let process = Process::spawn(self.options, self.streams.is_merged)
+            .map_err(|error| Problem::new(ErrorKind::Start, format!("cannot start a process for the VM: {error}")))?;
+        self.broker.begin(process.id());
+        self.process = Some(process);
+        let setup = self.setup.encode(self.options) + "\n";
+        let outcome = self.exchange(setup.as_bytes(), worker::FIRST_NONCE, None);
+        self.broker.is_starting = false;
+        if outcome.is_err() {
+            self.end();
+        }
+        outcome.map(drop)
+    }
+
+    /// Starts a new worker if the last is gone.
+    pub fn ask(&mut self, line: &[u8], timeout: Option<Duration>) -> Answer {
+        Answer { outcome: self.call(line, timeout), denials: self.take_denials() }
+    }
+
+    fn call(&mut self, line: &[u8], timeout: Option<Duration>) -> Outcome {
+        // A thread that an earlier line left behind may have crashed since.
+        self.idle(Some(Instant::now()), None);
+        if self.process.is_none() {
+            self.streams.say("grimsey: the batch goes on in a new VM, where static fields start afresh");
+            self.start()?;
+        }
+        let nonce = RandomState::new().hash_one(());
+        let outcome = self.exchange(&[format!("{nonce} ").as_bytes(), line, b"\n"].concat(), nonce, timeout);
+        match &outcome {
+            Ok(returned) if self.options.prints_json() && !returned.is_json() => return Err(self.reject_reply()),
+            Err(problem) if self.options.is_batch && problem.spoils_vm() => _ = self.retire(),
+            _ => {}
+        }
+        outcome
+    }
+
+    pub fn take_denials(&mut self) -> Vec<Denial> {
+        std::mem::take(&mut self.broker.denials)
+    }
+
+    pub fn idle_until_readable(&mut self, input: BorrowedFd) {
+        self.idle(None, Some(input));
+    }
+
+    fn idle(&mut self, deadline: Option<Instant>, input: Option<BorrowedFd>) {
+        if self.process.is_some() && !matches!(self.wait(b"", deadline, input), Ok(Event::Readable | Event::Deadline)) {
+            let problem = self.end();
+            self.streams.say(format!("{problem}, between two lines"));
+        }
+    }
+
+    /// Ends the worker, and says what is left to say.
+    pub fn finish(&mut self) -> Result<(), Problem> {
+        let outcome = self.retire();
+        let _ = (self.streams.out.flush(), self.streams.error.flush());
+        self.report_denials();
+        outcome
+    }
+
+    fn report_denials(&mut self) {
+        let denials = self.take_denials();
+        self.streams.report(&denials);
+    }
+
+    /// Lets the worker write what is due at its end.
+    fn retire(&mut self) -> Result<(), Problem> {
+        let Some(process) = &self.process else { return Ok(()) };
+        let _ = process.channel.shutdown(Shutdown::Write);
+        let _ = self.wait(b"", Some(Instant::now() + FINISH_LIMIT), None);
+        match self.reap() {
+            Some(Ok(status)) if !status.success() => Err(Problem::ended(status)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Ends the worker at once, and gives the problem for one that has ended by itself.
+    fn end(&mut self) -> Problem {
+        self.reap().and_then(Result::ok).map_or_else(|| Problem::crash("the VM ended early"), Problem::ended)
+    }
+
+    fn reap(&mut self) -> Option<io::Result<std::process::ExitStatus>> {
+        let status = self.process.as_mut()?.end();
+        self.drain();
+        self.process = None;
+        if signals::is_asked_to_exit() {
+            self.report_denials();
+            signals::exit_if_asked();
+        }
+        Some(status)
+    }
+
+    fn reject_reply(&mut self) -> Problem {
+        self.end();
+        Problem::crash("the VM was ended: its reply was not of the right form, or was over 1 GiB")
+    }
+
+    fn exchange(&mut self, request: &[u8], nonce: u64, timeout: Option<Duration>) -> Outcome {
+        let deadline = timeout.and_then(|limit| Instant::now().checked_add(limit.checked_add(TIMEOUT_GRACE)?));
+        match self.wait(request, deadline, None) {
+            Ok(Event::Reply(reply)) => {
+                self.drain();
+                outcome::decode(nonce, &reply).unwrap_or_else(|| Err(self.reject_reply()))
+            }
+            Ok(Event::Deadline) => {
+                self.end();
+                let seconds = timeout.unwrap_or_default().as_secs_f64();
+                let text = format!("timed out after {seconds} s\nThe stack cannot be shown: the code did not stop.");
+                Err(Problem::new(ErrorKind::Timeout, text))
+            }
+            _ => Err(self.end()),
+        }
+    }
+
+    fn wait(&mut self, mut request: &[u8], deadline: Option<Instant>, input: Option<BorrowedFd>) -> io::Result<Event> {
+        let mut reply = Vec::new();
+        while let Some(process) = &mut self.process {
+            if !request.is_empty() {
+                request = &request[unless_blocked((&process.channel).write(request))?.unwrap_or(0)..];
+            }
+            let [out, error] = process.pipes.each_ref().map(|pipe| (pipe.as_ref().map(AsFd::as_fd), POLLIN));
+            let channel = (Some(process.channel.as_fd()), if request.is_empty() { POLLIN } else { POLLIN | POLLOUT });
+            let listener = (process.listener.as_ref().map(AsFd::as_fd), POLLIN);
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            let [channel, listener, out, error, input] = poll([channel, listener, out, error, (input, POLLIN)], left)?;
+            match &process.listener {
+                Some(waiting) if listener & POLLIN != 0 => self.broker.serve(waiting),
+                _ if listener != 0 => process.listener = None,
+                _ => {}
+            }
+            if channel & !POLLOUT != 0 {
+                let has_no_listener = self.broker.is_starting && process.listener.is_none() && reply.is_empty();
+                let count = if has_no_listener {
+                    let (byte, listener) = channel::receive(&process.channel)?;
+                    (self.buffer[0], process.listener) = (byte.unwrap_or(0), listener.map(Into::into));
+                    Some(usize::from(byte.is_some()))
+                } else {
+                    unless_blocked((&process.channel).read(&mut self.buffer))?
+                };
+                let received = &self.buffer[..count.unwrap_or(0)];
+                reply.extend_from_slice(received);
+                if count == Some(0) {
+                    return Ok(Event::Ended);
+                } else if received.contains(&b'\n') || reply.len() > MAX_REPLY {
+                    return Ok(Event::Reply(reply));
+                }
+            }
+            self.relay([out, error]);
+            if input != 0 {
+                return Ok(Event::Readable);
+            } else if left.is_some_and(|left| left.is_zero()) {
+                return Ok(Event::Deadline);
+            }
+        }
+        Ok(Event::Ended)
+    }
+
+    /// Relays what has been printed so far, and no more, since other threads may never stop printing.
+    fn drain(&mut self) {
+        let Some(process) = &self.process else { return };
+        let pipes = process.pipes.each_ref().map(|pipe| (pipe.as_ref().map(AsFd::as_fd), POLLIN));
+        self.relay(poll(pipes, Some(Duration::ZERO)).unwrap_or_default());
+    }
+
+    fn relay(&mut self, events: [i16; 2]) {
+        let Some(process) = &mut self.process else { return };
+        let streams = [&mut self.streams.out, &mut self.streams.error];
+        for ((slot, stream), events) in process.pipes.iter_mut().zip(streams).zip(events) {
+            let (Some(pipe), 1..) = (&mut *slot, events) else { continue };
+            let count = pipe.read(&mut self.buffer).unwrap_or(0);
+            // If the user's stream is broken, the code finds its own broken too.
+            if count == 0 || stream.write(&self.buffer[..count]).is_err() {
+                *slot = None;
+            }
+        }
+    }
+}
+
+fn unless_blocked(result: io::Result<usize>) -> io::Result<Option<usize>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// The events of each descriptor. A signal gives none.
+fn poll<const N: usize>(wanted: [(Option<BorrowedFd>, i16); N], limit: Option<Duration>) -> io::Result<[i16; N]> {
+    let entry = |(fd, events): (Option<BorrowedFd>, _)| libc::pollfd {
+        fd: fd.map_or(-1, |fd| fd.as_raw_fd()),
+        events,
+        revents: 0,
+    };
+    let mut entries = wanted.map(entry);
+    let milliseconds = limit.map_or(-1, |limit| limit.as_micros().div_ceil(1000).try_into().unwrap_or(i32::MAX));
+    // SAFETY: the array has `N` entries.
+    if unsafe { libc::poll(entries.as_mut_ptr(), N as libc::nfds_t, milliseconds) } < 0 {
+        let error = io::Error::last_os_error();
+        if error.kind() != io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok(entries.map(|entry| entry.revents))
+}

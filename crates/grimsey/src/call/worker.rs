@@ -1,0 +1,80 @@
+//! The process that has the VM. It reads its setup and then requests from the channel, a line each, until that ends.
+
+use std::error::Error;
+use std::ffi::{OsStr, OsString};
+use std::io::{BufRead, BufReader, Write};
+use std::mem::ManuallyDrop;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::process::ExitCode;
+
+use grimsey::{ErrorKind, Vm};
+
+use super::outcome::{self, Returned};
+use super::request::{self, Line};
+use super::{Options, Problem, Setup, channel, confine, options};
+
+/// Comes before the channel's descriptor.
+pub const FLAG: &str = "--worker-on";
+/// Of the reply that says whether the VM has started.
+pub const FIRST_NONCE: u64 = 0;
+
+pub fn run(descriptor: &OsStr) -> ExitCode {
+    let Some(channel) = channel::inherit(descriptor) else {
+        eprintln!("grimsey: {FLAG} is for grimsey's own use");
+        return 2.into();
+    };
+    // The supervisor takes the channel's end for the end of the process.
+    u8::from(serve(&ManuallyDrop::new(channel)).is_err()).into()
+}
+
+fn serve(mut channel: &UnixStream) -> Result<(), Box<dyn Error>> {
+    let mut lines = BufReader::new(channel).split(b'\n');
+    let (words, setup) = Setup::decode(&lines.next().ok_or("there is no setup")??)?;
+    let options = options::parse(words.into_iter().map(OsString::from).collect())?.ok_or("there is no call")?;
+    let started = confine(channel, &options).and_then(|()| start(&options, &setup));
+    let mut reply = |nonce, outcome| channel.write_all((outcome::encode(nonce, &outcome) + "\n").as_bytes());
+    let vm = match started {
+        Ok(vm) => vm,
+        Err(problem) => return Ok(reply(FIRST_NONCE, Err(problem))?),
+    };
+    reply(FIRST_NONCE, Ok(Returned::default()))?;
+    for line in lines {
+        let line = line?;
+        let (nonce, text) = line.split_at(line.iter().position(|&byte| byte == b' ').ok_or("there is no nonce")?);
+        let value = match options.is_batch {
+            true => Line::read(&text[1..]).and_then(|line| line.call(&vm, &options)),
+            false => request::call_once(&vm, &options),
+        };
+        reply(str::from_utf8(nonce)?.parse()?, value.map(|value| Returned::new(&value, options.prints_json())))?;
+    }
+    Ok(())
+}
+
+fn confine(channel: &UnixStream, options: &Options) -> Result<(), Problem> {
+    if options.allowed.everything {
+        return Ok(());
+    }
+    let sent = confine::apply(&options.allowed).and_then(|listener| Ok(channel::send(channel, listener.as_fd())?));
+    sent.map_err(|cause| {
+        Problem::new(ErrorKind::Start, format!("the code cannot be confined, so it is not run: {cause}"))
+    })
+}
+
+fn start(options: &Options, setup: &Setup) -> Result<Vm, Problem> {
+    grimsey::run::abort_on_panic();
+    grimsey_jdk::host::grow_in_large_steps();
+    let words: Vec<&str> = setup.vm_options.iter().chain(&options.vm).map(String::as_str).collect();
+    // With no locale the JDK would take file names for ASCII. It asks for the locale once, as it starts.
+    let lacks_locale = ["LC_ALL", "LC_CTYPE", "LANG"].iter().all(|name| std::env::var_os(name).is_none());
+    if lacks_locale {
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var("LC_CTYPE", "C.UTF-8") };
+    }
+    let vm = Vm::start(&setup.class_path, &words);
+    if lacks_locale {
+        // SAFETY: the VM's threads wait for the first call, and the C library frees nothing that one could be reading.
+        unsafe { std::env::remove_var("LC_CTYPE") };
+    }
+    Ok(vm?)
+}
