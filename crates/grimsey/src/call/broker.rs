@@ -52,7 +52,6 @@ pub struct Broker<'a> {
     options: &'a Options,
     grants: Grants,
     writable: Vec<PathBuf>,
-    /// It has other programs' code too, so it is open only while the VM starts.
     cache: Option<PathBuf>,
     input: Option<(u64, u64)>,
     worker: u32,
@@ -106,7 +105,9 @@ impl<'a> Broker<'a> {
     }
 
     fn refuse(&mut self, call: &Call) -> Verdict {
-        if let (libc::SYS_socket, Some(left @ 1..)) = (call.number, self.probes_left) {
+        if let (libc::SYS_socket, Some(left @ 1..), false) =
+            (call.number, self.probes_left, self.options.allowed.network)
+        {
             self.probes_left = Some(left - 1);
         } else if let Some(denial) = Denial::of(call) {
             self.note(denial);
@@ -175,9 +176,8 @@ impl<'a> Broker<'a> {
     /// Notes the denial too, unless it is of something that the JDK tries unasked.
     fn check_reading(&mut self, call: &Call, path: &Path, found: &Found) -> bool {
         let (real, allowed) = (&*found.real, &self.options.allowed);
-        let is_input = self.input == Some((found.metadata.dev(), found.metadata.ino()));
+        let is_input = self.is_input(found);
         let is_requests = is_input && self.options.is_batch && !found.metadata.file_type().is_char_device();
-        let is_cached = self.cache.as_deref() == real.parent() && real.extension().is_some_and(|it| it == "warm");
         let denial = match in_process_folder(real) {
             _ if is_requests => Denial::opening(real),
             _ if found.is_held_and_nameless() || found.is_held && is_input => return true,
@@ -195,7 +195,7 @@ impl<'a> Broker<'a> {
                 }
                 if is_own || is_public { Denial::reading(real) } else { Denial::opening(real) }
             }
-            None if self.grants.cover_directly(real) || is_cached && self.is_starting => return true,
+            None if self.grants.cover_directly(real) || self.is_needed_from_cache(real) => return true,
             None if self.is_starting && USER_FILES.iter().any(|file| real == *file) => return false,
             None if self.grants.cover_link(path, real) || self.grants.cover_indirectly(real) => return true,
             None => Denial::reading(real),
@@ -204,14 +204,32 @@ impl<'a> Broker<'a> {
         false
     }
 
+    /// The cache has other programs' code too. Once the VM has started, it opens only what `grimsey compile` has made.
+    fn is_needed_from_cache(&self, real: &Path) -> bool {
+        let name = self.cache.as_ref().and_then(|cache| real.strip_prefix(cache).ok()?.to_str());
+        name.is_some_and(|name| match name.strip_suffix(".warm") {
+            Some(stem) => self.is_starting || stem.starts_with("ahead-"),
+            None => self.is_starting && name.is_empty(),
+        })
+    }
+
+    fn is_input(&self, found: &Found) -> bool {
+        self.input == Some((found.metadata.dev(), found.metadata.ino()))
+    }
+
     fn write(&mut self, call: &Call, path: &Path, flags: c_int, is_held: bool) -> Verdict {
-        let (found, mode) = (find(path, flags & O_NOFOLLOW, is_held).ok(), flags & O_ACCMODE);
+        let (found, mode) = (find(path, flags & O_NOFOLLOW, is_held), flags & O_ACCMODE);
+        let is_special = match &found {
+            Ok(found) => found.is_terminal() || found.metadata.file_type().is_fifo() && self.is_input(found),
+            Err(error) => error.raw_os_error() == Some(libc::ELOOP),
+        };
+        if is_special {
+            self.note(Denial::opening(path));
+            return Verdict::Fail(EPERM);
+        }
+        let found = found.ok();
         let real = match &found {
             Some(found) if found.real == *"/dev/null" || found.is_held_and_nameless() => return found.give(flags),
-            Some(found) if found.is_terminal() => {
-                self.note(Denial::opening(&found.real));
-                return Verdict::Fail(EPERM);
-            }
             // `O_TMPFILE` names the folder.
             Some(found) if found.metadata.is_dir() => found.real.join("a temporary file"),
             Some(found) => found.real.clone(),

@@ -206,7 +206,7 @@ fn referred_by_manifests(class_path: &[PathBuf]) -> Vec<Grant> {
     let mut jars: Vec<PathBuf> = real(class_path).chain(class_path.iter().cloned()).collect();
     jars.retain(|jar| jar.is_file());
     while let Some(jar) = jars.pop() {
-        let manifest = Manifest::read(&jar).unwrap_or_default();
+        let manifest = Manifest::read(&jar).unwrap_or_default().unwrap_or_default();
         for url in manifest.get("Class-Path").unwrap_or_default().split_whitespace() {
             let name: Vec<u8> = percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).collect();
             let spelled = Reports::folder_of(&jar).join(OsStr::from_bytes(&name));

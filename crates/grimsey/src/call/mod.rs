@@ -43,7 +43,8 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
     {
         return worker::run(channel);
     }
-    let words = grimsey_options::argfile::expand(args, options::is_valued, &grimsey_options::Process).map_err(|error| error.to_string());
+    let words = grimsey_options::argfile::expand(args, options::is_valued, &grimsey_options::Process)
+        .map_err(|error| error.to_string());
     let problem = match words.and_then(options::parse) {
         Ok(Some(options)) => match answer(&options) {
             Ok(status) => return status.into(),

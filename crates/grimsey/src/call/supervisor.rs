@@ -147,10 +147,7 @@ impl<'a> Supervisor<'a> {
     fn exchange(&mut self, request: &[u8], nonce: u64, timeout: Option<Duration>) -> Outcome {
         let deadline = timeout.and_then(|limit| Instant::now().checked_add(limit.checked_add(TIMEOUT_GRACE)?));
         match self.wait(request, deadline, None) {
-            Ok(Event::Reply(reply)) => {
-                self.drain();
-                outcome::decode(nonce, &reply).unwrap_or_else(|| Err(self.reject_reply()))
-            }
+            Ok(Event::Reply(reply)) => outcome::decode(nonce, &reply).unwrap_or_else(|| Err(self.reject_reply())),
             Ok(Event::Deadline) => {
                 self.end();
                 let seconds = timeout.unwrap_or_default().as_secs_f64();
@@ -191,6 +188,8 @@ impl<'a> Supervisor<'a> {
                 if count == Some(0) {
                     return Ok(Event::Ended);
                 } else if received.contains(&b'\n') || reply.len() > MAX_REPLY {
+                    // `poll` looked at the pipes after the channel, so it saw all that was printed before the reply.
+                    self.relay([out, error]);
                     return Ok(Event::Reply(reply));
                 }
             }

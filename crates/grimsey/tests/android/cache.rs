@@ -54,6 +54,18 @@ fn a_call_restores_the_code_that_a_run_has_saved() {
 }
 
 #[test]
+fn the_vm_reads_the_cache_and_the_code_cannot() {
+    let folder = tempfile::tempdir().unwrap();
+    let [cache, rules] = ["cache", "rules.txt"].map(|name| folder.path().join(name));
+    fs::write(&rules, "HLTarget$Hot;->**(**)**\n").unwrap();
+    with_cache(&cache, &format!("compile --profile {} -cp target.dex", rules.display())).fails(0, &[]);
+    for line in ["call -cp target.dex Target$Hot.sum", "call -cp target Target$Hot.sum"] {
+        assert_eq!(with_cache(&cache, line).stderr, "");
+    }
+    with_cache(&cache, &format!("call -cp prying Prying.list {}", cache.display())).prints("null");
+}
+
+#[test]
 fn confined_code_cannot_change_the_cache() {
     let (folder, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let cache = folder.path().join("cache");
