@@ -53,6 +53,10 @@ impl Manifest {
     }
 
     fn parse(text: &[u8]) -> Result<Manifest, String> {
+        // The JDK drops a last line that has no end, such as the Ctrl-Z of old editors.
+        let last = text.rsplit(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+        let is_junk = !last.contains(&b':') && !last.starts_with(b" ");
+        let text = if is_junk { &text[..text.len() - last.len()] } else { text };
         // Join continuation lines as bytes: writers wrap at 72 bytes, even inside a character.
         let mut headers: Vec<(usize, Vec<u8>)> = Vec::new();
         for (line, number) in lines(text).take_while(|line| !line.is_empty()).zip(1..) {

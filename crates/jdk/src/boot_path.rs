@@ -68,8 +68,9 @@ impl BootPath {
         Some((bytes, path))
     }
 
+    /// The boot loader has no `Package` for the unnamed one.
     pub fn location_of(&self, package: &[u8]) -> Option<String> {
-        self.locations.lock().get(package).cloned()
+        self.locations.lock().get(package).filter(|_| !package.is_empty()).cloned()
     }
 
     fn read(&self, root: &Root, name: &[u8]) -> Option<Vec<u8>> {

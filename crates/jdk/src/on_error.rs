@@ -84,5 +84,6 @@ fn with_pid(text: &OsStr) -> OsString {
 }
 
 fn say(line: &str) {
-    let _ = writeln!(io::stdout(), "{line}");
+    let is_stderr = jdk().launch.behavior.reports_on_stderr;
+    let _ = if is_stderr { writeln!(io::stderr(), "{line}") } else { writeln!(io::stdout(), "{line}") };
 }

@@ -172,7 +172,13 @@ impl CommandLine {
             "-verifyremote" => pass("-Xverify:remote"),
             "-noverify" => pass("-Xverify:none"),
             // These mean nothing to `java` either.
-            "-server" | "-client" | "-checksource" | "-cs" | "-noasyncgc" | "--show-resolved-modules" => {}
+            "-server"
+            | "-client"
+            | "-checksource"
+            | "-cs"
+            | "-noasyncgc"
+            | "--show-resolved-modules"
+            | "-XXaltjvm=server" => {}
             _ if name == "-XshowSettings" || name.starts_with("-XshowSettings:") => self.show_settings = Some(name),
             _ if matches!(
                 name.as_bytes(),

@@ -35,7 +35,7 @@ const LACKING: [(&str, &str); 13] = [
     (
         "such mode",
         "AllocateHeapAt AllowParallelDefineClass AlwaysLockClassLoader CriticalJNINatives IgnoreEmptyClassPaths \
-         PreserveAllAnnotations RelaxAccessControlCheck ShowHiddenFrames ThreadPriorityPolicy WhiteBoxAPI",
+         PreserveAllAnnotations RelaxAccessControlCheck ShowHiddenFrames WhiteBoxAPI",
     ),
 ];
 
@@ -82,6 +82,7 @@ pub struct Behavior {
     pub on_error: Option<OsString>,
     pub error_file: Option<OsString>,
     pub dumps_core: bool,
+    pub reports_on_stderr: bool,
     pub allows_preview: bool,
 }
 
@@ -193,6 +194,7 @@ impl Flags {
             on_error: self.text("OnError").map(Into::into),
             error_file: self.text("ErrorFile").map(Into::into),
             dumps_core: self.is_on("CreateCoredumpOnCrash", true),
+            reports_on_stderr: self.is_on("DisplayVMOutputToStderr", false),
             allows_preview: false,
         }
     }

@@ -226,7 +226,9 @@ impl Settings {
             // These only tune HotSpot, or it ignores them too.
             ("-Xshare", "on" | "off" | "auto") | ("-Xverify", "" | "all" | "remote") => {}
             ("-Xbatch" | "-Xdebug" | "-Xnoagent" | "-Xprof" | "-native", "") => {}
-            _ if ["-Xmaxf", "-Xminf", "--illegal-access="].iter().any(|prefix| option.starts_with(prefix)) => {}
+            _ if ["-Xmaxf", "-Xminf", "-verbose", "--illegal-access="]
+                .iter()
+                .any(|prefix| option.starts_with(prefix)) => {}
             _ => return Ok(false),
         }
         self.warnings.extend(lack.map(|lack| format!("{option} is ignored: grimsey has no {lack}")));

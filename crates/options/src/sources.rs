@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use crate::command_line::vm_word;
 use crate::words::{after, split_flags, split_variable};
-use crate::{CommandLine, Host, Program, Result, mistake};
+use crate::{CommandLine, Flags, Host, Mistake, Program, Result, mistake};
 
 const OPTIONS_FILE: &str = "-XX:VMOptionsFile=";
 pub(crate) const FLAGS_FILE: &str = "-XX:Flags=";
@@ -59,7 +59,11 @@ impl Sources {
     /// Puts the options that `jlink --add-options` has stored before all others.
     pub fn add_from_image(&mut self, text: &[u8], host: &dyn Host) -> Result<()> {
         let words = expand_files(split_variable(text, "the options in the JDK's image")?, host)?;
-        self.words.splice(..0, words);
+        // A vendor's image may have flags that only its own VM knows, and that no user can take out.
+        let is_known = |flag| !matches!(Flags::default().set(flag), Err(Mistake::UnknownFlag(_)));
+        let words =
+            words.iter().filter(|word| after(word, FLAGS_FILE).is_some() || after(word, "-XX:").is_none_or(is_known));
+        self.words.splice(..0, words.cloned());
         Ok(())
     }
 

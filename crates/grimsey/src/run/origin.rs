@@ -45,7 +45,7 @@ impl Origin {
         {
             return Origin::of_stand_in(&process.join("cwd").join(script));
         }
-        let mapping = maps.split(|&byte| byte == b'\n').find_map(|line| line.strip_suffix(b"/lib/modules"));
+        let mapping = maps.split(|&byte| byte == b'\n').find_map(|line| line.strip_suffix(b"/lib/libjava.so"));
         let jdk =
             mapping.and_then(|line| Some(OsStr::from_bytes(&line[line.iter().position(|&byte| byte == b'/')?..])));
         Origin { is_java: true, jdk: jdk.map(Into::into), home: None }

@@ -1,10 +1,9 @@
 //! What scripts ask of the `java` launcher besides running a class.
 
-use std::path::Path;
 use std::process::Command;
 
-use crate::fixtures;
 use crate::support::{tools, vm};
+use crate::{assert_like_hotspot, fixtures};
 
 const SCRIPT: &str = r#"
 public class Script {
@@ -15,14 +14,6 @@ public class Script {
         System.exit(args.length);
     }
 }"#;
-
-/// Returns what both have printed.
-fn assert_like_hotspot(folder: &Path, line: &str) -> String {
-    let java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
-    let [expected, actual] = [java, vm::command()].map(|mut it| vm::run(it.current_dir(folder).args(line.split(' '))));
-    assert_eq!((actual.exit_code(), &actual.stdout), (expected.exit_code(), &expected.stdout), "\n{actual}");
-    actual.stdout
-}
 
 #[test]
 fn a_source_file_is_compiled_and_run() {
@@ -90,4 +81,26 @@ fn what_is_lacking_gives_one_warning_each_and_tuning_none() {
     assert_eq!((outcome.exit_code(), &*outcome.stdout), (Some(0), "grimsey\n"), "\n{outcome}");
     let warned = outcome.stderr.lines().map(|line| line.split(' ').nth(2).unwrap());
     assert!(warned.eq(options.split(' ')), "{outcome}");
+}
+
+#[test]
+fn the_version_is_spelled_as_the_jdk_spells_it() {
+    assert!(assert_like_hotspot(&fixtures::FOLDER, "--full-version").contains(" 17"));
+    let java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    let [expected, actual] = [java, vm::command()].map(|mut it| vm::run(it.arg("-version")).stderr);
+    assert_eq!(actual.lines().next(), expected.lines().next());
+    let version = format!("{}\n", tools::JDK.runtime_version());
+    crate::assert_prints("-Djava.vm.version=1 -cp probe Probe properties java.vm.version", &version);
+}
+
+#[test]
+fn modules_are_validated() {
+    assert_eq!(assert_like_hotspot(&fixtures::FOLDER, "-p module --validate-modules"), "");
+    assert!(assert_like_hotspot(&fixtures::FOLDER, "-p module:module.jar --validate-modules").contains("shadowed"));
+}
+
+#[test]
+fn the_help_command_lists_the_options() {
+    let help = tools::output_of(Command::new(env!("CARGO_BIN_EXE_grimsey")).args(["help", "run"]));
+    assert!(help.contains("--java-home"), "{help}");
 }

@@ -61,6 +61,8 @@ impl Builder<'_> {
         self.java_1_1(sources);
         tools::javac(&[], &[sources.join("DexLoaders.java")], &self.at("dex-loaders"));
         self.module();
+        tools::javac(&["-XDignore.symbol.file"], &[sources.join("Limits.java")], &self.at("limits"));
+        self.patch();
     }
 
     fn library(&self, name: &str) {
@@ -101,6 +103,14 @@ impl Builder<'_> {
         });
         tools::javac(&[], &sources, &self.at("module"));
         self.archive("module.jar", &["--main-class", "app.Main"], &["module"]);
+    }
+
+    fn patch(&self) {
+        let source = self.at("patch-sources/java/util/Observer.java");
+        write(&source, "package java.util; public interface Observer { static String name() { return \"patched\"; } }");
+        let option = format!("--patch-module=java.base={}", self.at("patch-sources").display());
+        tools::javac(&[&option], &[source], &self.at("patch"));
+        self.archive("patch.jar", &[], &["patch"]);
     }
 
     fn executables(&self) {

@@ -54,3 +54,14 @@ fn jdk_java_options_come_before_the_command_line() {
     assert_eq!(outcome.stdout, "one two\nline\n", "{outcome}");
     assert!(outcome.stderr.starts_with("NOTE: Picked up JDK_JAVA_OPTIONS: "), "{outcome}");
 }
+
+#[test]
+fn a_program_can_start_its_own_java_again() {
+    let parent = tempfile::tempdir().unwrap();
+    let home = parent.path().canonicalize().unwrap().join("jdk");
+    make(&home);
+    let (child, own) = (format!("{} kept\n", home.display()), home.join("bin/java"));
+    let expected = format!("{child}{child}{} [-cp, limits, Limits, again]\n", own.display());
+    assert_output(java(&home).args(["-cp", "limits", "Limits", "again"]), &expected);
+    assert_eq!(vm::run(java(&home).arg("-XX:+Unknown")).exit_code(), Some(1));
+}

@@ -4,18 +4,22 @@ mod bad_input;
 mod class_path;
 mod errands;
 mod fixtures;
+mod flags;
 mod https;
 mod jars;
 mod jdk_home;
+mod jdks;
 mod modules;
+mod odd_jars;
 mod options;
 #[path = "../support/mod.rs"]
 mod support;
 mod trouble;
 
+use std::path::Path;
 use std::process::Command;
 
-use support::vm;
+use support::{tools, vm};
 
 /// The VM, in the folder of the fixtures, with the words of `line` as its arguments.
 fn command(line: &str) -> Command {
@@ -33,4 +37,18 @@ fn assert_output(command: &mut Command, expected: &str) {
 #[track_caller]
 fn assert_prints(line: &str, expected: &str) {
     assert_output(&mut command(line), expected);
+}
+
+/// Gives HotSpot and grimsey the same arguments, and returns what both have printed.
+#[track_caller]
+fn same_as_hotspot(prepare: impl Fn(&mut Command) -> &mut Command) -> String {
+    let java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    let [expected, actual] = [java, vm::command()].map(|mut command| vm::run(prepare(&mut command)));
+    assert_eq!((actual.exit_code(), &actual.stdout), (expected.exit_code(), &expected.stdout), "\n{actual}{expected}");
+    actual.stdout
+}
+
+#[track_caller]
+fn assert_like_hotspot(folder: &Path, line: &str) -> String {
+    same_as_hotspot(|java| java.current_dir(folder).args(line.split(' ')))
 }
