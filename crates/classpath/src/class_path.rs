@@ -8,8 +8,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, panic, thread};
 
-use grimsey_dex::DexFile;
 use grimsey_dex::archive::{Archive, Entry};
+use grimsey_dex::{Cause, DexFile};
 
 use percent_encoding::percent_decode_str;
 
@@ -40,6 +40,11 @@ pub struct PassedOver {
 }
 
 impl PassedOver {
+    /// Whether it is a zip bomb, which must not be left to the JDK either.
+    pub fn is_too_large(&self) -> bool {
+        matches!(&self.error, Error::Format(error) if matches!(error.cause(), Cause::TooMuchCode { .. }))
+    }
+
     /// Whether it was asked for by a name that promises Android's code.
     pub fn is_android(&self) -> bool {
         !self.is_from_wildcard && has_extension(&self.path, &ANDROID_EXTENSIONS)

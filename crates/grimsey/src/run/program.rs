@@ -36,14 +36,14 @@ pub fn open(
             ClassPath::open(&std::env::var_os("CLASSPATH").unwrap_or(if has_default { "." } else { "" }.into()))
         }
     };
+    // With no main class to miss, nothing else would say what is wrong with the code that is asked for.
+    let has_no_main = matches!(&program, Program::Class(name) if name.is_empty());
+    if let Some(entry) = class_path.passed_over().iter().find(|it| it.is_too_large() || has_no_main && it.is_code()) {
+        return Err(entry.error.to_string().into());
+    }
     let (mut jar, mut manifest_packages) = (None, Vec::new());
     let (main_class, named) = match program {
         Program::None => (String::new(), OsString::new()),
-        // With no main class to miss, nothing else would say what is wrong with the code that is asked for.
-        Program::Class(name) if name.is_empty() => match class_path.passed_over().iter().find(|it| it.is_code()) {
-            Some(entry) => return Err(entry.error.to_string().into()),
-            None => (String::new(), name),
-        },
         Program::Class(name) | Program::Module(name) => (name.to_string_lossy().into_owned(), name),
         Program::Source(file) => {
             arguments.insert(0, file);
