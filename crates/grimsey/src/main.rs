@@ -90,7 +90,7 @@ fn main() -> ExitCode {
     // clap does not know the options of these.
     if let [_, help, command] = &mut args[..]
         && help == "help"
-        && ["run", "call", "profman", "profgen"].iter().any(|name| command == name)
+        && ["run", "call", "profgen"].iter().any(|name| command == name)
     {
         *help = std::mem::replace(command, "--help".into());
     }

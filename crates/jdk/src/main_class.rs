@@ -27,6 +27,9 @@ pub fn find(t: &mut Thread, launch: &Launch) -> std::result::Result<(&'static Cl
         Ok(None) if launch.main_class.ends_with(".class") => {
             return Err(format!("not found in {path}; give the name without .class"));
         }
+        Ok(None) if launch.main_class.starts_with("com.sun.tools.javac.") => {
+            return Err(format!("{} has no compiler: a source file needs a whole JDK", launch.jdk.home().display()));
+        }
         Ok(None) => {
             let suggestion = suggestion(&launch.main_class, launch.class_path.class_names());
             return Err(format!("not found in {path}{}{suggestion}", passed_over(launch)));
