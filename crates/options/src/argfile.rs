@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::iter::Peekable;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
-use crate::{Host, Result};
+use crate::{Host, Result, check_count};
 
 /// Replaces each `@file` before the main class (or the JAR of `-jar`) with the arguments in that file.
 ///
@@ -38,6 +38,9 @@ pub fn expand(
                 in_program = true;
             }
             expanded.push(word);
+            if !in_program {
+                check_count(expanded.len())?;
+            }
         }
     }
     Ok(expanded)

@@ -130,9 +130,14 @@ impl Flags {
             (fraction.filter(|it| (0.0..=limit).contains(it)).map(Value::Fraction), "=NUMBER, in its range")
         } else if is_among(TEXTS, name) {
             // Commands add up.
-            let earlier = self.text(name).filter(|_| name.starts_with("On") && !replaces);
-            let text = text.map(|text| earlier.map_or(text.into(), |earlier| [earlier, text].join(OsStr::new("\n"))));
-            (text.map(Value::Text), "=TEXT")
+            if let (Some(Value::Text(earlier)), Some(text)) = (self.0.get_mut(name), text)
+                && name.starts_with("On")
+                && !replaces
+            {
+                earlier.extend([OsStr::new("\n"), text]);
+                return Ok(());
+            }
+            (text.map(|text| Value::Text(text.into())), "=TEXT")
         } else {
             return Err(Mistake::UnknownFlag(switch.map_or(flag, |switch| switch.0).to_string_lossy().into_owned()));
         };

@@ -41,6 +41,11 @@ fn mistake<T>(text: impl Into<String>) -> Result<T> {
     Err(Mistake::Other(text.into()))
 }
 
+/// Files can be named many times over, so their sizes alone are no bound.
+fn check_count(options: usize) -> Result<()> {
+    if options > 20_000 { mistake("there may be at most 20,000 options") } else { Ok(()) }
+}
+
 /// Options may hold line breaks and terminal controls.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "?")

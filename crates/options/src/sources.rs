@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use crate::command_line::vm_word;
 use crate::words::{after, split_flags, split_variable};
-use crate::{CommandLine, Flags, Host, Mistake, Program, Result, mistake};
+use crate::{CommandLine, Flags, Host, Mistake, Program, Result, check_count, mistake};
 
 const OPTIONS_FILE: &str = "-XX:VMOptionsFile=";
 pub(crate) const FLAGS_FILE: &str = "-XX:Flags=";
@@ -103,6 +103,7 @@ fn expand_files(words: Vec<OsString>, host: &dyn Host) -> Result<Vec<OsString>> 
             return mistake(format!("{}: a file of VM options may not name another", file.display()));
         }
         expanded.extend(inner);
+        check_count(expanded.len())?;
     }
     Ok(expanded)
 }

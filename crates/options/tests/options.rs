@@ -98,6 +98,7 @@ fn a_mistake_is_named() {
         ("-XX:MaxRAM=-1", ("", ""), "NUMBER"),
         ("-Xmx1.5g", ("", ""), "a size is"),
         ("--add-opens", ("", ""), "needs a value"),
+        ("@f @f", ("f", &"-ea ".repeat(15_000)), "at most 20,000 options"),
     ] {
         let message = parse(line, &[given]).unwrap_err().to_string();
         assert!(message.contains(cause), "{line}: {message}");
@@ -112,6 +113,11 @@ fn only_what_is_lacking_gets_a_warning() {
     for option in ["-XX:+HeapDumpOnOutOfMemoryError", "-XX:StartFlightRecording:name=a", "-Xlog:gc:gc.log", "-Xlog"] {
         assert!(matches!(&settings(option).warnings[..], [only] if only.starts_with(option)), "{option}");
     }
+}
+
+#[test]
+fn commands_add_up_until_they_are_replaced() {
+    assert_eq!(settings("-XX:OnError=a -XX:OnError:=b -XX:OnError=c").behavior.on_error.unwrap(), "b\nc");
 }
 
 #[test]
