@@ -15,8 +15,9 @@ static DECODE: KnownMethod = KnownMethod::new("java/lang/String", "<init>", "([B
 
 /// Call only once the JDK has set the locale, which it does before it asks for the VM's properties.
 pub fn string(t: &mut Thread, text: &OsStr) -> Result<Handle> {
-    // Android has UTF-8 in every locale.
-    if text.is_ascii() || !jdk().dex_path.is_empty() || jdk().launch.support.contains(&Support::ANDROID) {
+    // Android has UTF-8 in every locale, and a host passes Rust's strings.
+    let is_android = !jdk().dex_path.is_empty() || jdk().launch.support.contains(&Support::ANDROID);
+    if text.is_ascii() || is_android || jdk().launch.is_hosted {
         return t.new_string(&text.to_string_lossy());
     }
     // SAFETY: the result ends in a zero, and is copied at once.
