@@ -1,8 +1,8 @@
-//! Whatever reads as a mapping must carry rules both ways.
+//! Whatever reads as a mapping must carry rules both ways, and retrace any frame.
 
 #![no_main]
 
-use grimsey_profile::{Dialect, Direction, Mapping, Rule, files};
+use grimsey_profile::{Dialect, Direction, Frame, Mapping, Retracer, Rule, files};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(mapping) = Mapping::parse(&files::text(bytes)) else { return };
@@ -10,4 +10,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .unwrap();
     let (obfuscated, _) = mapping.remap(Direction::ToObfuscated, &rules);
     mapping.remap(Direction::ToOriginal, &obfuscated);
+    let retracer = Retracer::new(files::text(bytes).into_owned());
+    for rule in &obfuscated {
+        let class = grimsey_profile::descriptor::to_java(&rule.class);
+        let method = rule.method.as_deref().and_then(|method| method.split('(').next()).unwrap_or_default();
+        let frames =
+            [-2, 0, 1, i32::MAX].map(|line| Frame { class: class.clone(), method: method.into(), file: None, line });
+        retracer.retrace(Some("java.lang.NullPointerException"), &frames);
+    }
 });

@@ -1,6 +1,6 @@
 //! Internal to grimsey: the `profile`, `profman` and `profgen` commands.
 
-// The one exception is taking over the descriptors that profman's `-fd` flags name.
+// The one exception is using the descriptors that profman's `-fd` flags name.
 #![deny(unsafe_code)]
 
 pub mod profgen;
@@ -8,6 +8,7 @@ pub mod profile;
 pub mod profman;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -32,6 +33,16 @@ fn complain(message: impl std::fmt::Display) {
 /// Names come from files, and must not reach a terminal as control sequences.
 fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}
+
+/// Android's installer pairs a `.dm` file with an APK by name, and refuses one that is left over.
+fn warn_of_dm_name(dm: &Path, apps: &[impl AsRef<Path>]) {
+    let apks = apps.iter().map(AsRef::as_ref).filter(|app| app.extension().is_some_and(|extension| extension == "apk"));
+    let names: Vec<_> = apks.filter_map(|apk| Some(Path::new(apk.file_name()?).with_extension("dm"))).collect();
+    if let Some(wanted) = names.first().filter(|_| !names.iter().any(|name| dm.ends_with(name))) {
+        let (dm, wanted) = (dm.display(), wanted.display());
+        complain(format_args!("warning: {dm}: Android installs it only under its APK's name, as {wanted}"));
+    }
 }
 
 fn exit_code(outcome: anyhow::Result<ExitCode>) -> ExitCode {

@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::error::from_dex;
-use crate::{Error, Metadata, Profile, Result, Version, binary, metadata};
+use crate::{Dialect, Error, Metadata, Profile, Result, Rule, Version, binary, files, metadata};
 
 /// The kind of file that a profile comes in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -142,6 +142,28 @@ impl Artifact {
     fn set_metadata(&mut self, name: &str, bytes: Cow<'_, [u8]>) -> Result<()> {
         self.metadata = Some(Part::new(Metadata::from_bytes(&bytes).map_err(|error| error.in_file(name))?, bytes));
         Ok(())
+    }
+}
+
+impl Rule {
+    /// The rules that an AAR carries, which may be none; `None` if the bytes are no AAR. `name` is for errors.
+    pub fn in_library(name: &str, bytes: &[u8]) -> Result<Option<Vec<Self>>> {
+        const ENTRY: &str = "baseline-prof.txt";
+        if !Archive::has_magic(bytes) {
+            return Ok(None);
+        }
+        let archive = Archive::parse(name, bytes).map_err(from_dex)?;
+        let has = |names: &[&str]| {
+            let found = archive.entries(|entry| names.iter().any(|name| entry == name.as_bytes()));
+            found.map(|found| !found.is_empty()).map_err(from_dex)
+        };
+        if !has(&["classes.jar", ENTRY])? || has(&["classes.dex"])? {
+            return Ok(None);
+        }
+        let bytes = read_entry(&archive, ENTRY, files::MAX_FILE_SIZE)?.unwrap_or_default();
+        Self::parse_all(&files::text(&bytes), Dialect::Any)
+            .map(Some)
+            .map_err(|error| error.in_file(ENTRY).in_file(name))
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Builder<'a> {
     /// By position in the app.
     keys: Vec<String>,
     /// The profile index of each DEX file's entry without annotation, once it has one.
-    plain_entries: Vec<Option<u16>>,
+    pub(crate) plain_entries: Vec<Option<u16>>,
     pub(crate) profile: Profile,
     losses: Losses,
 }

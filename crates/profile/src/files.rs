@@ -5,8 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
+pub use crate::draft::Draft;
 use crate::{Error, Result};
 
 /// The largest input file: 2 GiB.
@@ -40,33 +39,35 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// Writes each file beside its target and, once all are written, renames them into place. So a failed or killed write
-/// leaves the old files whole. Permissions and symbolic links are kept; a device or pipe is simply written to.
+/// leaves the old files whole, and [nothing else](Draft) for good. Permissions and symbolic links are kept; a device or pipe is simply written to.
 pub fn replace(outputs: &[(&Path, &[u8])]) -> Result<()> {
     let staged = outputs.iter().map(|&(path, bytes)| stage(path, bytes).map_err(|error| Error::io(path, error)));
-    for (target, file) in staged.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
-        file.persist(&target).map_err(|failure| Error::io(&target, failure.error))?;
+    for (target, draft) in staged.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+        draft.publish(&target).map_err(|error| Error::io(&target, error))?;
     }
     Ok(())
 }
 
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(PathBuf, NamedTempFile)>> {
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(PathBuf, Draft)>> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return fs::write(path, bytes).map(|()| None);
     }
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().unwrap_or(&target);
-    let mut file = tempfile::Builder::new().prefix(".grimsey-").make_in(folder, |path| File::create_new(path))?;
+    Draft::sweep(folder);
+    let draft = Draft::new(folder, 0o666)?;
+    let mut file = draft.file();
     if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
+        file.set_permissions(old.permissions())?;
         // Only a privileged process may give a file away, and only such a one needs to.
         #[cfg(unix)]
         let _ = {
             use std::os::unix::fs::MetadataExt;
-            std::os::unix::fs::fchown(file.as_file(), Some(old.uid()), Some(old.gid()))
+            std::os::unix::fs::fchown(file, Some(old.uid()), Some(old.gid()))
         };
     }
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_data()?;
-    Ok(Some((target, file)))
+    file.write_all(bytes)?;
+    file.sync_data()?;
+    Ok(Some((target, draft)))
 }

@@ -7,6 +7,7 @@
 //! | Read and write rules, in profman's and profgen's dialects | [`Rule`], [`RuleSet`] |
 //! | Turn rules into a profile, or move one to a new build | [`App`], [`Mapping`], [`Builder`] |
 //! | Turn a profile's indexes into names | [`Names`] |
+//! | Take a stack trace back through a mapping | [`Retracer`] |
 //!
 //! ```
 //! use grimsey_profile::{DexId, Flags, InlineCache, Profile, TypeRef, Version};
@@ -39,6 +40,7 @@ mod builder;
 mod convert;
 pub mod descriptor;
 mod dex_profile;
+mod draft;
 mod error;
 pub mod files;
 mod flags;
@@ -49,11 +51,12 @@ mod metadata;
 mod names;
 mod profile;
 mod remap;
+mod rewriting;
 mod tally;
 mod text;
 mod version;
 
-pub use app::{App, AppDex, Call, ClassDef, Keys, Match};
+pub use app::{App, AppDex, Call, ClassDef, Keys, Marker, Match};
 pub use artifact::{Artifact, Container, Part};
 pub use builder::Builder;
 pub use convert::Losses;
@@ -66,5 +69,5 @@ pub use names::Names;
 pub use profile::Profile;
 pub use remap::{Loss, LossReason};
 pub use tally::Tally;
-pub use text::{CallGroup, Dialect, Direction, Mapping, Rule, RuleSet, Seen};
+pub use text::{CallGroup, Dialect, Direction, Frame, Mapping, Retraced, Retracer, Rule, RuleSet, Seen};
 pub use version::Version;

@@ -88,12 +88,31 @@ impl Mapping {
                 kept.extend(exact.iter().map(|rule| self.rule(direction, rule)));
                 continue;
             }
+            let successors = if direction == Direction::ToObfuscated { self.successors(rule) } else { Vec::new() };
+            if !successors.is_empty() && !self.lists(direction, &rule.class, rule.method.as_deref()) {
+                kept.extend(successors);
+                continue;
+            }
             let renamed = self.rule(direction, rule);
             let reason = self.fate(direction, rule, &renamed);
             losses.extend(reason.map(|reason| Loss { rule: rule.clone(), reason }));
             kept.extend(matches!(reason, None | Some(LossReason::Unmapped)).then_some(renamed));
         }
         (kept, losses)
+    }
+
+    /// The rule, for what R8 has merged its class or method into.
+    fn successors(&self, rule: &Rule) -> Vec<Rule> {
+        let about = |class: &String, method: Option<&String>| Rule {
+            class: class.clone(),
+            method: method.cloned(),
+            calls: Vec::new(),
+            ..rule.clone()
+        };
+        match &rule.method {
+            None => self.lineage.merged_into.get(&rule.class).into_iter().flatten().map(|it| about(it, None)).collect(),
+            Some(method) => self.lineage.hosts(&rule.class, method).map(|it| about(&it.0, Some(&it.1))).collect(),
+        }
     }
 
     fn fate(&self, direction: Direction, rule: &Rule, renamed: &Rule) -> Option<LossReason> {
@@ -154,6 +173,7 @@ impl Profile {
                 remap.method(rule, annotation, (file, index), &sites)?;
             }
         }
+        remap.builder.add_synthetics()?;
         let (profile, _) = remap.builder.finish()?;
         Ok((profile.sorted(), remap.losses))
     }
@@ -184,12 +204,14 @@ impl Remap<'_> {
                 let primitive = (element.len() == 1 && !new.dex_files().is_empty()).then_some(0);
                 Some((new.find_class(element).map(|found| found.0).or(primitive)?, name))
             };
-            match self.carry(descriptor).and_then(home) {
-                Some((dex, name)) => self.builder.add_class(Slot { dex, annotation }, &name)?,
-                None => {
-                    let original = self.old.mapping().class(Direction::ToOriginal, descriptor);
-                    self.losses.push(Loss::missing(Rule::for_class(original), new.mapping()));
-                }
+            let original = self.old.mapping().class(Direction::ToOriginal, descriptor);
+            let heirs = new.mapping().lineage.heirs(&original).cloned();
+            let homes: Vec<_> = self.carry(descriptor).into_iter().chain(heirs).filter_map(home).collect();
+            if homes.is_empty() {
+                self.losses.push(Loss::missing(Rule::for_class(original), new.mapping()));
+            }
+            for (dex, name) in homes {
+                self.builder.add_class(Slot { dex, annotation }, &name)?;
             }
         }
         Ok(())
@@ -209,7 +231,14 @@ impl Remap<'_> {
             (new.mapping().rule(Direction::ToOriginal, &renamed) == rule).then_some((dex, method))
         });
         let Some((dex, method)) = found else {
-            self.losses.push(Loss::missing(rule, new.mapping()));
+            if !self.builder.add_hosts(
+                &rule.class,
+                rule.method.as_deref().unwrap_or_default(),
+                rule.flags,
+                annotation,
+            )? {
+                self.losses.push(Loss::missing(rule, new.mapping()));
+            }
             return Ok(());
         };
         let slot = Slot { dex, annotation };

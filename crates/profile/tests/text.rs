@@ -137,3 +137,26 @@ fn the_app_puts_right_a_signature_that_the_mapping_does_not_record() {
     assert_eq!(app.expand(&original), std::slice::from_ref(&original));
     assert_eq!(app.mapping().rule(Direction::ToObfuscated, &original[0]).to_string(), "HLshop/Calls;->noCalls(I)I");
 }
+
+#[test]
+fn many_wildcards_match_what_each_does_alone() {
+    let app = App::from_bytes("shop.apk", include_bytes!("data/shop.apk")).unwrap();
+    let classes = ["L**/Circle;", "**", "L**/S*;", "Lshop/*a*;", "L*/?val;", "**e;", "L**l**", "Lshop/**", "L**/None;"];
+    let methods = [
+        "area()I",
+        "*rea(**)**",
+        "**(**)V",
+        "m*(**)I",
+        "t**(L**;)?",
+        "<*>()V",
+        "*(I)*",
+        "no*(**)**",
+        "f*(**)**",
+        "z*()V",
+    ];
+    let text: String = classes.iter().flat_map(|class| methods.map(|method| format!("H{class}->{method}\n"))).collect();
+    let all = rules(&text);
+    let alone: Vec<_> = all.iter().flat_map(|rule| app.expand(std::slice::from_ref(rule))).collect();
+    assert!(alone.iter().filter(|matches| !matches.is_empty()).count() > 20);
+    assert_eq!(app.expand(&all), alone);
+}

@@ -217,3 +217,53 @@ fn another_librarys_class_of_the_same_name_is_not_suggested() {
     sandbox.write("r.txt", methods.map(|method| format!("HLokio/Counter;->{method}\n")).concat());
     assert!(!sandbox.expect(1, "profile check r.txt --apk shop.apk").contains("likely now"));
 }
+
+#[test]
+fn an_aar_is_checked_against_its_own_rules() {
+    let sandbox = Sandbox::new();
+    for (code, rule) in [(0, "HLfamily/Elder;->greet(Ljava/lang/Object;)I"), (1, "HLfamily/Elder;->wave()V")] {
+        let rules = format!("Lfamily/Child;\r\n{rule}\r\n").into_bytes();
+        sandbox.zip("lib.aar", Deflated, &[("classes.jar", sandbox.read("family.jar")), ("baseline-prof.txt", rules)]);
+        sandbox.expect(code, "profile check lib.aar");
+        assert!(sandbox.ok("profile show lib.aar").contains(rule));
+    }
+}
+
+#[test]
+fn a_dm_file_needs_its_apks_name() {
+    let sandbox = Sandbox::new();
+    for (name, is_wrong) in [("profile.dm", true), ("shop.dm", false)] {
+        for verb in [format!("build rules.txt --android 14 -o {name}"), format!("check {name}")] {
+            let ran = sandbox.run(&format!("profile {verb} --apk shop.apk"));
+            assert_eq!((ran.code, ran.err.contains("as shop.dm")), (0, is_wrong), "{verb}: {}", ran.err);
+        }
+    }
+}
+
+#[test]
+fn the_installer_can_pair_every_key_of_a_feature_module() {
+    let sandbox = Sandbox::new();
+    sandbox.zip(
+        "shop.aab",
+        Deflated,
+        &[
+            ("BundleConfig.pb", Vec::new()),
+            ("base/dex/classes.dex", sandbox.read("family.dex")),
+            ("pay/dex/classes.dex", sandbox.entry("shop.apk", "classes.dex")),
+            ("pay/dex/classes2.dex", sandbox.entry("shop.apk", "classes2.dex")),
+        ],
+    );
+    sandbox.write("r.txt", "Lfamily/Elder;\nLshop/Main;\nLshop/Star;\n");
+    let keys = |file: &str| {
+        let files = sandbox.json(0, &format!("profile show {file}"))["dex_files"].clone();
+        let mut keys: Vec<_> =
+            files.as_array().unwrap().iter().map(|dex| dex["key"].as_str().unwrap().to_owned()).collect();
+        keys.sort();
+        keys
+    };
+    sandbox.ok("profile build r.txt --apk shop.aab -o with.aab");
+    sandbox.ok("profile check with.aab");
+    assert_eq!(keys("with.aab"), ["classes.dex", "classes3.dex", "split_pay.apk"]);
+    sandbox.ok("profile convert with.aab --android 14 -o device.prof");
+    assert_eq!(keys("device.prof"), ["base.apk", "split_pay.apk", "split_pay.apk!classes2.dex"]);
+}

@@ -2,8 +2,11 @@
 
 mod check;
 mod diff;
+mod minified;
 mod profgen;
 mod profman;
 mod recorded;
+#[cfg(target_os = "linux")]
+mod replacing;
 mod sandbox;
 mod writing;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{ArgAction, Args, Parser};
-use grimsey_profile::{App, Mapping, Version};
+use grimsey_profile::{App, Version};
 
 /// Short options of more than one letter, which clap does not have.
 const LONG_SHORTS: [(&str, &str); 3] =
@@ -114,9 +114,7 @@ impl AppArgs {
     pub fn open(&self) -> Result<App> {
         let mut app = App::open(&self.apk)?;
         ensure!(!app.dex_files().is_empty(), "{}: there is no classes.dex in it", self.apk.display());
-        if let Some(path) = &self.map {
-            app.set_mapping(Mapping::open(path)?);
-        }
+        app.adopt_mapping(&self.apk, self.map.as_deref())?;
         Ok(app)
     }
 }

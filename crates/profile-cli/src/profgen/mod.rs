@@ -123,6 +123,7 @@ fn extract(apk: &Path, output: &Path, version: Version) -> Result<()> {
     if !losses.is_empty() {
         complain(format_args!("warning: version {version} cannot hold {losses}"));
     }
+    crate::warn_of_dm_name(output, &[apk]);
     Ok(files::replace(&[(output, &profile.to_dm(Some(&metadata.content))?)])?)
 }
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use grimsey_profile::{Keys, Metadata, Rule, Version, files};
+use grimsey_profile::{Direction, Keys, Metadata, Rule, Version, files};
 
-use super::input::{AppArgs, Built, Input, metadata_of, profile_of, require_same_build};
+use super::input::{AppArgs, Built, Input, metadata_of, profile_of, require_names_before, require_same_build};
 use super::output::{Kind, OutputArgs, Written};
 use super::{joined, warn};
 
@@ -23,11 +23,11 @@ pub struct Args {
     out: OutputArgs,
 }
 
-fn read_rules(paths: &[PathBuf]) -> Result<Vec<Rule>> {
+fn read_rules(paths: &[PathBuf]) -> Result<Vec<Vec<Rule>>> {
     let mut rules = Vec::new();
     for path in paths {
         match Input::open(path)? {
-            Input::Rules(more) => rules.extend(more),
+            Input::Rules(more, _) => rules.push(more),
             Input::Binary(_) => {
                 bail!("{}: this is not a rule file; `grimsey profile convert` rewrites a profile", path.display())
             }
@@ -44,6 +44,10 @@ pub fn run(args: &Args) -> Result<Written> {
     });
     let rules = rules?;
     let app = app?.context("building a profile needs its app: add --apk")?;
+    for (path, rules) in args.rules.iter().zip(&rules) {
+        require_names_before(Direction::ToObfuscated, rules, app.mapping(), path)?;
+    }
+    let rules: Vec<Rule> = rules.into_iter().flatten().collect();
     let (version, keys) = match (args.out.version(), args.out.kind()) {
         (None, Kind::Prof) => (Version::V010, Keys::Packaged),
         (version, _) => (version.unwrap_or(Version::V015), args.out.keys().unwrap_or(Keys::Installed)),

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use grimsey_profile::{
-    App, Artifact, CallGroup, DexId, Direction, InlineCache, Metadata, Names, Profile, Rule, RuleSet, Seen, TypeRef,
-    Version,
+    App, AppDex, Artifact, CallGroup, DexId, Direction, InlineCache, Metadata, Names, Profile, Rule, RuleSet, Seen,
+    TypeRef, Version,
 };
 use serde::Serialize;
 
@@ -107,6 +107,30 @@ impl<'a> Side<'a> {
         Ok(Self { path, app: AppArgs { apk: apk.to_vec(), mapping }.open_for(&input, path)?, input })
     }
 
+    /// Takes the other side's mapping if this has none and is the same build, as an APK is that was made from a bundle.
+    fn borrow_mapping(&mut self, other: &Side<'_>) {
+        let (Some(ours), Some(theirs)) = (&mut self.app, &other.app) else { return };
+        if !ours.mapping().is_empty() || theirs.mapping().is_empty() {
+            return;
+        }
+        let has_id = ours.markers().any(|marker| !marker.map_ids.is_empty());
+        let is_same_build = if has_id {
+            let their_ids: Vec<_> = theirs.markers().flat_map(|marker| &marker.map_ids).collect();
+            ours.markers().flat_map(|marker| &marker.map_ids).any(|id| their_ids.contains(&id))
+        } else {
+            let is_shared = |dex: &AppDex| theirs.find(&dex.id(String::new())).is_some();
+            !ours.dex_files().is_empty() && ours.dex_files().iter().all(is_shared)
+        };
+        if is_same_build {
+            ours.set_mapping(theirs.mapping().clone());
+        } else if has_id {
+            let path = self.path.display();
+            warn(format_args!(
+                "{path}: it has R8's names and the other side the source's: add --mapping-a or --mapping-b"
+            ));
+        }
+    }
+
     fn artifact(&self) -> Option<&Artifact> {
         if let Input::Binary(artifact) = &self.input { Some(artifact) } else { None }
     }
@@ -127,7 +151,7 @@ impl<'a> Side<'a> {
     /// Everything by name, or by index where the DEX file is not at hand.
     fn rules(&'a self, other: &'a Self, skipped: &BTreeSet<String>) -> Result<RuleSet> {
         let artifact = match &self.input {
-            Input::Rules(rules) => {
+            Input::Rules(rules, _) => {
                 // Against a profile, rules are what they match. Against rules they are so only when an app is named.
                 return Ok(match self.app.as_ref().or(other.app.as_ref()) {
                     None => rules.iter().cloned().collect(),
@@ -147,7 +171,7 @@ impl<'a> Side<'a> {
                 Some(app) => {
                     rules.extend(names.rules(dex)?.iter().map(|rule| app.mapping().rule(Direction::ToOriginal, rule)))
                 }
-                None if matches!(&other.input, Input::Rules(rules) if !rules.is_empty()) => {
+                None if matches!(&other.input, Input::Rules(rules, _) if !rules.is_empty()) => {
                     bail!(
                         "{}: comparing it with rules needs the DEX file {}: add --apk",
                         self.path.display(),
@@ -203,12 +227,14 @@ fn counterpart<'a>(id: &DexId, other: &'a Side<'_>) -> Option<&'a DexId> {
 }
 
 pub fn run(args: &Args) -> Result<Difference> {
-    let a = Side::open(&args.a, &args.apk_a, args.mapping_a.as_ref(), &args.both)?;
-    let b = Side::open(&args.b, &args.apk_b, args.mapping_b.as_ref(), &args.both)?;
+    let mut a = Side::open(&args.a, &args.apk_a, args.mapping_a.as_ref(), &args.both)?;
+    let mut b = Side::open(&args.b, &args.apk_b, args.mapping_b.as_ref(), &args.both)?;
     ensure!(
         args.both.mapping.is_none() || a.app.is_some() || b.app.is_some(),
         "a mapping needs the app that it made: add --apk"
     );
+    a.borrow_mapping(&b);
+    b.borrow_mapping(&a);
     let mut difference = Difference::default();
     let artifacts = a.artifact().zip(b.artifact());
     let only_metadata =
@@ -222,7 +248,7 @@ pub fn run(args: &Args) -> Result<Difference> {
     if let Some((a, b)) = artifacts {
         difference.compare_profiles(a, b);
         difference.compare_metadata(a, b);
-    } else if let (Input::Rules(a), Input::Rules(b)) = (&a.input, &b.input)
+    } else if let (Input::Rules(a, _), Input::Rules(b, _)) = (&a.input, &b.input)
         && difference.causes.is_empty()
     {
         let (in_a, in_b) = (first_mentions(a), first_mentions(b));

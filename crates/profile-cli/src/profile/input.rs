@@ -9,24 +9,40 @@ use grimsey_profile::{
 };
 
 pub enum Input {
-    Rules(Vec<Rule>),
+    Rules(Vec<Rule>, Carrier),
     Binary(Box<Artifact>),
+}
+
+pub enum Carrier {
+    Text,
+    Aar,
 }
 
 impl Input {
     /// An empty file has no rules.
     pub fn open(path: &Path) -> Result<Self> {
         let (name, bytes) = (path.display().to_string(), files::read(path)?);
+        if let Some(rules) = Rule::in_library(&name, &bytes)? {
+            if rules.is_empty() {
+                super::warn(format_args!("{name}: it has no baseline-prof.txt with rules"));
+            }
+            return Ok(Self::Rules(rules, Carrier::Aar));
+        }
         let text = if Artifact::has_magic(&bytes) && !bytes.is_empty() { None } else { Some(files::text(&bytes)) };
         Ok(match text.filter(|text| !text.chars().take(8).any(|c| c == '\0')) {
-            Some(text) => Self::Rules(Rule::parse_all(&text, Dialect::Any).map_err(|error| error.in_file(name))?),
+            Some(text) => {
+                Self::Rules(Rule::parse_all(&text, Dialect::Any).map_err(|error| error.in_file(name))?, Carrier::Text)
+            }
             None => Self::Binary(Box::new(Artifact::from_bytes(&name, &bytes)?)),
         })
     }
 
-    /// Whether the file is an APK or bundle, and so has the DEX files for its own profile.
+    /// Whether the file is an APK, bundle or AAR, and so has the code that its profile is about.
     pub fn is_app(&self) -> bool {
-        matches!(self, Self::Binary(artifact) if matches!(artifact.container, Container::Apk | Container::Bundle))
+        match self {
+            Self::Rules(_, carrier) => matches!(carrier, Carrier::Aar),
+            Self::Binary(artifact) => matches!(artifact.container, Container::Apk | Container::Bundle),
+        }
     }
 }
 
@@ -68,11 +84,9 @@ impl AppArgs {
             app.append(&split.file_name().unwrap_or_default().to_string_lossy(), App::open(split)?);
         }
         ensure!(!app.is_empty(), "{}: there are no classes in it", base.display());
-        if let Some(path) = &self.mapping {
-            app.set_mapping(Mapping::open(path)?);
-            if app.mapping().is_empty() {
-                super::warn(format_args!("{}: the mapping lists no class", path.display()));
-            }
+        app.adopt_mapping(base, self.mapping.as_deref())?;
+        if let Some(path) = self.mapping.as_ref().filter(|_| app.mapping().is_empty()) {
+            super::warn(format_args!("{}: the mapping lists no class", path.display()));
         }
         Ok(Some(app))
     }
@@ -92,6 +106,30 @@ fn require_dex_files(app: &App) -> Result<()> {
     Ok(())
 }
 
+/// Fails if most of the rules that the mapping knows have the names that `direction` leads to, and so would be lost.
+pub fn require_names_before(direction: Direction, rules: &[Rule], mapping: &Mapping, path: &Path) -> Result<()> {
+    let is_renamed =
+        |direction, rule: &Rule| !mapping.is_empty() && mapping.rule(direction, rule).name() != rule.name();
+    let (before, rest): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| is_renamed(direction, rule));
+    let is_after = |rule: &&&Rule| {
+        is_renamed(direction.reversed(), rule) && !mapping.was_optimized_away(&rule.class, rule.method.as_deref())
+    };
+    let after: Vec<_> = rest.iter().filter(is_after).collect();
+    if after.len() <= before.len() {
+        return Ok(());
+    }
+    let (side, advice) = match direction {
+        Direction::ToObfuscated => ("obfuscated", "`grimsey profile remap --to original` gives the source's"),
+        Direction::ToOriginal => ("original", "`--to obfuscated` gives the shipped ones"),
+    };
+    anyhow::bail!(
+        "{}:{}: the rules have {side} names already, such as {}; {advice}",
+        path.display(),
+        after[0].line,
+        after[0].name()
+    )
+}
+
 /// The profile that rules make, and what of them it leaves out.
 pub struct Built {
     pub profile: Profile,
@@ -103,7 +141,7 @@ impl Built {
     pub fn new(rules: &[Rule], app: &App, version: Version, keys: Keys) -> Result<Self> {
         require_dex_files(app)?;
         let mut builder = Builder::new(app, version, keys);
-        let unmatched_rules = builder.add_matches(rules)?.iter().filter(|&&matches| matches == 0).count();
+        let unmatched_rules = builder.add_rewritten(rules)?.iter().filter(|&&matches| matches == 0).count();
         let (profile, dropped) = builder.finish()?;
         Ok(Self { profile: profile.sorted(), dropped, unmatched_rules })
     }

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
-use grimsey_profile::{App, Artifact, DexId, Keys, Losses, Metadata, Profile, Tally, Version};
+use grimsey_profile::{App, Artifact, DexId, Direction, Keys, Losses, Metadata, Profile, Tally, Version};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::input::{AppArgs, Built, Input, key_in, metadata_of, profile_of, require_same_build};
+use super::input::{AppArgs, Built, Input, key_in, metadata_of, profile_of, require_names_before, require_same_build};
 use super::output::{Kind, OutputArgs, Written};
 use super::rule_votes::RuleVotes;
 
@@ -159,13 +159,14 @@ impl Job<'_> {
         let name = || path.display().to_string();
         let mut profile = match (Input::open(path)?, self.app) {
             (Input::Binary(artifact), _) => self.prepare(*artifact, path)?,
-            (Input::Rules(rules), Some(app)) => {
+            (Input::Rules(rules, _), Some(app)) => {
+                require_names_before(Direction::ToObfuscated, &rules, app.mapping(), path)?;
                 let built = Built::new(&rules, app, Version::V015, Keys::Installed)?;
                 total.losses += built.dropped;
                 total.unmatched_rules += built.unmatched_rules;
                 built.profile
             }
-            (Input::Rules(rules), None) => {
+            (Input::Rules(rules, _), None) => {
                 if !rules.is_empty() {
                     first_seen().rules.get_or_insert_with(|| path.to_owned());
                 }

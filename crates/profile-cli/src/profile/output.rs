@@ -154,6 +154,9 @@ impl OutputArgs {
             }
             Kind::Dm => {
                 ensure!(version >= Version::V010, "{}: Android reads .dm files only from release 9 on", context());
+                if let Some((_, apk)) = app {
+                    crate::warn_of_dm_name(out, &[apk]);
+                }
                 profile.to_dm(metadata).with_context(context)?
             }
             Kind::App => {

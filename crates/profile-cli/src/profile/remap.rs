@@ -1,14 +1,15 @@
 //! `profile remap`.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use grimsey_profile::{Artifact, Direction, Loss, Mapping, Metadata, Rule, RuleSet, Version};
+use grimsey_profile::{App, Artifact, Direction, Loss, Mapping, Metadata, Rule, RuleSet, Version};
 use serde::Serialize;
 
 use super::Report;
-use super::input::{AppArgs, Input, profile_of};
+use super::input::{AppArgs, Input, profile_of, require_names_before};
 use super::output::{Kind, OutputArgs, Written};
 
 #[derive(clap::Args)]
@@ -69,7 +70,7 @@ impl From<Loss> for Lost {
 pub fn run(args: &Args, json: bool) -> Result<Remapped> {
     let input = Input::open(&args.file)?;
     let report = match &input {
-        Input::Rules(rules) => remap_rules(args, rules)?,
+        Input::Rules(rules, _) => remap_rules(args, rules)?,
         Input::Binary(artifact) => remap_profile(args, &input, artifact)?,
     };
     // Standard output then holds nothing but the rules.
@@ -100,6 +101,7 @@ fn remap_rules(args: &Args, rules: &[Rule]) -> Result<Remapped> {
         Side::Obfuscated => Direction::ToObfuscated,
         Side::Original => Direction::ToOriginal,
     };
+    require_names_before(direction, rules, &mapping, &args.file)?;
     let (kept, lost) = mapping.remap(direction, rules);
     let kept: RuleSet = kept.into_iter().collect();
     let out = args.output.as_deref().map(OutputArgs::at);
@@ -122,6 +124,13 @@ fn remap_profile(args: &Args, input: &Input, artifact: &Artifact) -> Result<Rema
     let old =
         old.context("a profile has only indexes, so remapping it needs the build that it is from: add --old-apk")?;
     let new = args.new.open()?.context("remapping a binary profile needs the new build: add --apk")?;
+    let ids = |app: &App| app.markers().flat_map(|marker| marker.map_ids.clone()).collect::<BTreeSet<_>>();
+    // Another run of R8 hands the same short names to other classes.
+    for (app, option) in [(&old, "--old-mapping"), (&new, "--mapping")] {
+        let is_needed =
+            !ids(app).is_empty() && (ids(&old) != ids(&new) || old.mapping().is_empty() != new.mapping().is_empty());
+        ensure!(!is_needed || !app.mapping().is_empty(), "R8 has renamed one of the builds: add {option}");
+    }
     let (profile, lost) =
         profile_of(artifact, &args.file)?.remap(&old, &new).with_context(|| args.file.display().to_string())?;
     let (profile, dropped) = profile.convert(out.version().unwrap_or(profile.version()), Some(&new))?;

@@ -72,31 +72,18 @@ impl Source {
         files::read_open(file).with_context(|| self.to_string())
     }
 
-    /// Replaces the content. A descriptor can only be written in place; if that fails, the old content is put back.
+    /// Replaces the content. A failure or a kill leaves the old content or the new.
     pub fn replace(&self, bytes: &[u8]) -> Result<()> {
         if let Self::Path(path) = self {
             return Ok(files::replace(&[(path, bytes)])?);
         }
         let mut file = self.open(true)?;
-        if !file.metadata()?.is_file() {
-            return file.write_all(bytes).with_context(|| self.to_string());
+        #[cfg(unix)]
+        if file.metadata()?.is_file() {
+            let old = self.read(&file).ok();
+            return super::in_place::replace(&file, old.as_deref(), bytes).with_context(|| self.to_string());
         }
-        let old = self.read(&file).ok();
-        let mut overwrite = |bytes: &[u8]| {
-            file.rewind()?;
-            file.write_all(bytes)?;
-            if file.stream_position()? != bytes.len() as u64 {
-                // In append mode the only way to reach the start is to truncate.
-                file.set_len(0)?;
-                file.write_all(bytes)?;
-            }
-            file.set_len(bytes.len() as u64)
-        };
-        let outcome = overwrite(bytes);
-        if let (Err(_), Some(old)) = (&outcome, old) {
-            let _ = overwrite(&old);
-        }
-        outcome.with_context(|| self.to_string())
+        file.write_all(bytes).with_context(|| self.to_string())
     }
 
     fn default_location(&self) -> Result<String> {

@@ -3,6 +3,8 @@
 mod boot_image;
 mod create;
 mod dump;
+#[cfg(unix)]
+mod in_place;
 mod inputs;
 mod merge;
 mod options;

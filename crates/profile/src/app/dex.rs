@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use grimsey_dex::{DexFile, EncodedMethod, MethodIndex, Opcode, ProtoIndex, TypeIndex};
+use grimsey_dex::{DexFile, EncodedMethod, FieldIndex, Instruction, MethodIndex, Opcode, ProtoIndex, TypeIndex};
 use indexmap::IndexSet;
 
 use crate::dex_profile::MAX_IDS;
 use crate::error::from_dex;
-use crate::{DexId, Error, Result, Version};
+use crate::{DexId, Error, Marker, Result, Version};
 
 /// Names share their parts in the file, so a small one could spell out gigabytes. Real ones stay under 20 MB.
 const MAX_NAME_BYTES: usize = 256 << 20;
@@ -37,6 +37,9 @@ pub struct AppDex {
     pub(super) split: Option<String>,
     /// The file's place in multidex order, from 1.
     number: usize,
+    /// Its place among the files of all splits, from 1.
+    pub(super) number_in_app: usize,
+    pub(super) marker: Marker,
     checksum: u32,
     container: Arc<Vec<u8>>,
     position_in_container: usize,
@@ -71,6 +74,15 @@ pub struct Call {
     pub callee: u16,
     /// Whether that is a method of an interface.
     pub is_interface: bool,
+}
+
+/// What a method's code names, as indexes in its file.
+#[derive(Default)]
+pub(crate) struct Uses {
+    pub methods: Vec<u16>,
+    pub instantiated: Vec<u16>,
+    /// The classes that it loads: those too, and the holders of its callees and of the static fields that it reads.
+    pub classes: Vec<u16>,
 }
 
 impl ClassDef {
@@ -108,6 +120,8 @@ impl AppDex {
             let mut dex = Self {
                 split: None,
                 number: position + 1,
+                number_in_app: position + 1,
+                marker: Marker::of(file),
                 checksum: crc.map_or(file.checksum(), |crc| crc.wrapping_add(position as u32)),
                 container: Arc::clone(&container),
                 position_in_container: position,
@@ -231,8 +245,12 @@ impl AppDex {
     }
 
     /// The file's key. A bundle's feature module `pay` is the APK `split_pay.apk` in both styles.
+    ///
+    /// An app's installer gives up on the whole profile if a key has a separator. So there a module's further files are
+    /// numbered on from the base's, and Android finds them by checksum.
     pub fn key(&self, style: Keys, version: Version) -> String {
         match (&self.split, style, self.number) {
+            (Some(_), Keys::Packaged, 2..) => format!("classes{}.dex", self.number_in_app),
             (Some(split), ..) => self.location(split, version),
             (None, Keys::Installed, _) => self.location("base.apk", version),
             (None, Keys::Packaged, 1) => "classes.dex".to_owned(),
@@ -309,20 +327,41 @@ impl AppDex {
 
     /// The virtual and interface calls that a profile can describe in a method, by ascending pc.
     pub fn calls(&self, method: u16) -> Result<Vec<Call>> {
-        let Some(code_offset) = self.code_offset(method) else { return Ok(Vec::new()) };
-        let files = DexFile::parse_all(&self.key(Keys::Packaged, Version::V015), &self.container).map_err(from_dex)?;
-        let encoded = EncodedMethod { method: MethodIndex(method.into()), flags: 0, code_offset };
-        let Some(code) = files[self.position_in_container].code(&encoded).map_err(from_dex)? else {
-            return Ok(Vec::new());
-        };
         let mut calls = Vec::new();
-        for instruction in code.instructions() {
-            let instruction = instruction.map_err(from_dex)?;
+        self.for_each_instruction(method, |_, instruction| {
             if let (true, Ok(pc)) = (instruction.opcode.has_inline_cache(), u16::try_from(instruction.pc)) {
                 let is_interface = matches!(instruction.opcode, Opcode::InvokeInterface | Opcode::InvokeInterfaceRange);
                 calls.push(Call { pc, callee: instruction.index as u16, is_interface });
             }
-        }
+        })?;
         Ok(calls)
+    }
+
+    pub(crate) fn uses(&self, method: u16) -> Result<Uses> {
+        let mut uses = Uses::default();
+        self.for_each_instruction(method, |file, Instruction { opcode, index, .. }| {
+            if (Opcode::InvokeVirtual..=Opcode::InvokeInterfaceRange).contains(&opcode) {
+                uses.methods.push(index as u16);
+                uses.classes.extend(self.methods.get(index as usize).map(|callee| callee.0));
+            } else if (Opcode::Sget..=Opcode::SgetShort).contains(&opcode) {
+                uses.classes.extend(file.field(FieldIndex(index)).map(|field| field.class.0 as u16));
+            } else if opcode == Opcode::NewInstance {
+                uses.instantiated.push(index as u16);
+                uses.classes.push(index as u16);
+            }
+        })?;
+        Ok(uses)
+    }
+
+    fn for_each_instruction(&self, method: u16, mut visit: impl FnMut(&DexFile<'_>, Instruction)) -> Result<()> {
+        let Some(code_offset) = self.code_offset(method) else { return Ok(()) };
+        let files = DexFile::parse_all(&self.key(Keys::Packaged, Version::V015), &self.container).map_err(from_dex)?;
+        let file = &files[self.position_in_container];
+        let encoded = EncodedMethod { method: MethodIndex(method.into()), flags: 0, code_offset };
+        let Some(code) = file.code(&encoded).map_err(from_dex)? else { return Ok(()) };
+        for instruction in code.instructions() {
+            visit(file, instruction.map_err(from_dex)?);
+        }
+        Ok(())
     }
 }

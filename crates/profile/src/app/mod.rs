@@ -1,7 +1,9 @@
 //! The program that a profile is about: its DEX files, or for a library its class files.
 
 mod dex;
+mod marker;
 mod matching;
+mod rule_index;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,6 +12,7 @@ use grimsey_dex::DexFile;
 use grimsey_dex::archive::{Archive, Entry};
 
 pub use self::dex::{AppDex, Call, ClassDef, Keys};
+pub use self::marker::Marker;
 pub use self::matching::Match;
 pub(crate) use self::matching::Target;
 use crate::artifact::read_entry;
@@ -69,6 +72,40 @@ impl App {
         other.dex_files.iter_mut().for_each(|dex| _ = dex.split.get_or_insert_with(|| split.to_owned()));
         self.dex_files.append(&mut other.dex_files);
         self.class_files.append(&mut other.class_files);
+        self.number_dex_files();
+    }
+
+    fn number_dex_files(&mut self) {
+        for (number, dex) in (1..).zip(&mut self.dex_files) {
+            dex.number_in_app = number;
+        }
+    }
+
+    /// Whether R8 made the app, so that it may lack code that its source has.
+    pub fn is_minified(&self) -> bool {
+        !self.mapping.is_empty() && !self.mapping.is_from_d8 || self.markers().any(|marker| marker.is_minified)
+    }
+
+    /// What each DEX file says of its compiler.
+    pub fn markers(&self) -> impl Iterator<Item = &Marker> {
+        self.dex_files.iter().map(|dex| &dex.marker)
+    }
+
+    /// Takes the mapping in a file, or with none keeps a bundle's own. Fails if the app, or one of its splits, was made
+    /// with another. `name` is the app's, for errors.
+    pub fn adopt_mapping(&mut self, name: &Path, file: Option<&Path>) -> Result<()> {
+        let given = file.map(Mapping::open).transpose()?;
+        for split in self.dex_files.chunk_by(|one, next| one.split == next.split) {
+            let checked = given.as_ref().unwrap_or(&self.mapping).check_build(split.iter().map(|dex| &dex.marker));
+            checked.map_err(|error| match file {
+                Some(file) => error.in_file(file.display()),
+                None => error.in_file(BUNDLE_MAPPING).in_file(name.display()),
+            })?;
+        }
+        if let Some(mapping) = given {
+            self.set_mapping(mapping);
+        }
+        Ok(())
     }
 
     /// The R8 mapping that made the app: a bundle's own, one that was [set](Self::set_mapping), or an empty one.
@@ -152,6 +189,7 @@ impl App {
             let split = (module != "base").then(|| format!("split_{module}.apk"));
             self.read_dex_files(archive, &format!("{module}/dex/"), split.as_deref(), budget)?;
         }
+        self.number_dex_files();
         if let Some(bytes) = read_entry(archive, BUNDLE_MAPPING, MAX_CODE_SIZE)? {
             let mapping = Mapping::parse(&files::text(&bytes));
             self.set_mapping(mapping.map_err(|error| error.in_file(BUNDLE_MAPPING).in_file(name))?);

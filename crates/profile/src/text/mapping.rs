@@ -6,8 +6,10 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
+use super::Member;
+use super::lineage::Lineage;
 use crate::app::ClassFile;
-use crate::{App, Result, descriptor, files};
+use crate::{App, Error, ErrorKind, Marker, Result, descriptor, files};
 
 /// Which way to read a [`Mapping`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,7 +21,9 @@ pub enum Direction {
 }
 
 impl Direction {
-    pub(crate) fn reversed(self) -> Self {
+    /// The other way.
+    #[must_use]
+    pub fn reversed(self) -> Self {
         if self == Self::ToOriginal { Self::ToObfuscated } else { Self::ToOriginal }
     }
 }
@@ -33,13 +37,20 @@ pub struct Mapping {
     pub(super) inlined: HashMap<String, HashSet<String>>,
     /// Original classes that R8 lists as gone.
     pub(super) removed: HashSet<String>,
+    pub(crate) lineage: Lineage,
+    /// The `pg_map_id` of each build that it describes.
+    pub(super) ids: Vec<String>,
+    /// D8 renames only what it makes itself, and removes nothing.
+    pub(crate) is_from_d8: bool,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Table {
     pub classes: HashMap<String, String>,
     /// By class, then by `name(parameters)result`: the class and method on the other side.
-    pub methods: HashMap<String, HashMap<String, (String, String)>>,
+    pub methods: HashMap<String, HashMap<String, Member>>,
+    /// The same, by name.
+    pub fields: HashMap<String, HashMap<String, Member>>,
 }
 
 impl Mapping {
@@ -51,6 +62,39 @@ impl Mapping {
     /// Whether nothing is renamed.
     pub fn is_empty(&self) -> bool {
         self.tables[0].classes.is_empty()
+    }
+
+    /// Fails if DEX files say that they were made with other mappings, and none with this one. Files and mappings that
+    /// have no id pass.
+    pub fn check_build<'a>(&self, markers: impl IntoIterator<Item = &'a Marker>) -> Result<()> {
+        let theirs: Vec<_> = markers.into_iter().flat_map(|marker| &marker.map_ids).collect();
+        match self.ids.first().zip(theirs.first()) {
+            Some((ours, first)) if !theirs.iter().any(|id| self.ids.contains(id)) => {
+                let (ours, first) = (ours.escape_debug(), first.escape_debug());
+                let cause =
+                    format!("this is another build's mapping: its pg_map_id is {ours}, and the app's is {first}");
+                Err(Error::new(ErrorKind::Conflict, cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The descriptor of each class of the shipped app, with its original one.
+    pub fn classes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.tables[Direction::ToOriginal as usize].classes.iter().map(|(shipped, original)| (&**shipped, &**original))
+    }
+
+    /// A field's class and name on the other side, if it is listed.
+    pub fn field(&self, direction: Direction, class: &str, name: &str) -> Option<(&str, &str)> {
+        let (class, name) = self.tables[direction as usize].fields.get(class)?.get(name)?;
+        Some((class, name))
+    }
+
+    /// The `name(parameters)result` of each method that is listed for an original class, the inlined ones too.
+    pub fn original_methods(&self, class: &str) -> impl Iterator<Item = &str> {
+        let shipped =
+            self.tables[Direction::ToObfuscated as usize].methods.get(class).into_iter().flat_map(HashMap::keys);
+        shipped.chain(self.inlined.get(class).into_iter().flatten()).map(String::as_str)
     }
 
     /// The descriptor of a class, array or primitive on the other side.
@@ -74,12 +118,14 @@ impl Mapping {
         }
     }
 
-    /// Whether R8 inlined this original method somewhere, or, without a method, any of the class or removed it.
+    /// Whether R8 inlined this original method somewhere, or, without a method, any of the class, or merged or removed it.
     pub fn was_optimized_away(&self, class: &str, method: Option<&str>) -> bool {
         let survives = || self.lists(Direction::ToObfuscated, class, method);
         let inlined =
             self.inlined.get(class).is_some_and(|methods| method.is_none_or(|method| methods.contains(method)));
-        (inlined || self.removed.contains(class)) && !survives()
+        let is_gone = self.removed.contains(class) || self.lineage.merged_into.contains_key(class);
+        let is_absorbed = method.is_some_and(|method| self.lineage.hosts(class, method).next().is_some());
+        is_absorbed || (inlined || is_gone) && !survives()
     }
 
     /// Whether the mapping has a line for this class or method on the side that `direction` starts from.
@@ -90,7 +136,7 @@ impl Mapping {
         }
     }
 
-    fn listed_method(&self, direction: Direction, class: &str, method: &str) -> Option<&(String, String)> {
+    fn listed_method(&self, direction: Direction, class: &str, method: &str) -> Option<&Member> {
         self.tables[direction as usize].methods.get(class)?.get(method)
     }
 
@@ -124,6 +170,11 @@ impl Mapping {
                     .or_default()
                     .insert(original.1.clone(), (class.to_owned(), real.clone()));
                 listed.insert(real.clone(), original);
+                if let Some(synthetic) = self.lineage.synthetic_methods.get_mut(class)
+                    && synthetic.remove(guessed)
+                {
+                    synthetic.insert(real.clone());
+                }
             }
         }
     }

@@ -8,122 +8,149 @@
 //!       # {"id":"com.android.tools.r8.residualsignature","signature":"(La/d;)I"}
 //! ```
 //!
-//! Lines that share a range and a new name are one stack of inlined frames, and only the last is a method of the app.
+//! Of a stack of inlined frames, only the last is a method of the app.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::{Direction, Mapping, error_at, trim};
+use super::mapping_line::{Fault, Line, MethodLine, class_expected, is_removed, qualify, says_synthesized};
+use super::{Direction, Mapping, Member, error_at};
 use crate::{Result, descriptor, files};
 
 const RESIDUAL_SIGNATURE: &str = "com.android.tools.r8.residualsignature";
-const REMOVED_CLASS: &str = "R8$$REMOVED$$CLASS";
+/// Mappings before version 1.0 have no comments, and later ones do not mark the frames that are inlined.
+const SYNTHETIC_MARKS: [&str; 5] = ["$$ExternalSynthetic", "$$InternalSynthetic", "$$Lambda$", "$r8$", "$$Nest$"];
 
-/// A method line, as slices of the text.
+/// The class whose section has a line.
+#[derive(Clone, Copy)]
+struct Holder<'a> {
+    old: &'a str,
+    new: &'a str,
+    is_synthetic: bool,
+}
+
 #[derive(Clone, Copy)]
 struct Frame<'a> {
-    /// The original and the new name of the class whose section has the line.
-    holder: (&'a str, &'a str),
-    /// `1:2:`, or nothing.
-    range: &'a str,
-    result: &'a str,
-    /// Qualified if the method came from another class.
-    name: &'a str,
-    parameters: &'a str,
-    has_original_line: bool,
-    new_name: &'a str,
+    holder: Holder<'a>,
+    line: MethodLine<'a>,
     /// The descriptor in the app, where R8 changed more than names.
     residual: Option<&'a str>,
-    inlined: bool,
+    is_synthetic: bool,
+    is_inlined: bool,
 }
 
 #[derive(Default)]
 struct Parser<'a> {
     mapping: Mapping,
-    holder: Option<(&'a str, &'a str)>,
+    holder: Option<Holder<'a>>,
+    has_members: bool,
     /// The method line that was read last, until the next line shows whether it is inlined.
     pending: Option<Frame<'a>>,
     frames: Vec<Frame<'a>>,
     /// Where each method of the present class is in `frames`; most have many lines.
     seen: HashMap<([&'a str; 4], bool), usize>,
+    /// The inlined frames above the pending one, as positions in `frames`.
+    stack: Vec<usize>,
+    /// A frame, and the method of the app that it is in.
+    inlinings: HashSet<(usize, usize)>,
+    /// Those with nothing but synthetic frames around them.
+    wrappings: HashSet<(usize, usize)>,
 }
 
-/// The part of the line at fault, and the cause.
-type Fault<'a> = (&'a str, String);
+fn has_synthetic_name(name: &str) -> bool {
+    name.contains('$') && SYNTHETIC_MARKS.iter().any(|mark| name.contains(mark))
+}
+
+impl Frame<'_> {
+    fn original(&self) -> Member {
+        let (class, name) = qualify(self.holder.old, self.line.name);
+        (descriptor::from_java(class), format!("{name}{}", self.line.signature()))
+    }
+
+    fn shipped(&self, mapping: &Mapping) -> Member {
+        let renamed = || mapping.rename_types(Direction::ToObfuscated, &self.line.signature());
+        let signature = self.residual.map_or_else(renamed, str::to_owned);
+        (descriptor::from_java(self.holder.new), format!("{}{signature}", self.line.new_name))
+    }
+}
 
 impl Mapping {
     /// Reads the text of a mapping file.
     pub fn parse(text: &str) -> Result<Self> {
         let mut parser = Parser::default();
         for (number, line) in files::lines(text) {
-            parser.line(trim(line)).map_err(|(part, cause)| error_at(number, line, part, cause))?;
+            parser.line(line).map_err(|(part, cause)| error_at(number, line, part, cause))?;
         }
         parser.settle(None);
-        let Parser { mut mapping, frames, .. } = parser;
-        frames.iter().for_each(|frame| mapping.add(frame));
-        Ok(mapping)
+        Ok(parser.finish())
     }
 
-    fn add(&mut self, frame: &Frame<'_>) {
-        let (class, name) = frame.name.rsplit_once('.').unwrap_or((frame.holder.0, frame.name));
-        let parameters = frame.parameters.split(',').map(str::trim).filter(|part| !part.is_empty());
-        let parameters: String = parameters.map(descriptor::from_java).collect();
-        let signature = format!("({parameters}){}", descriptor::from_java(frame.result));
-        let original = (descriptor::from_java(class), format!("{name}{signature}"));
-        if frame.inlined || frame.holder.1.starts_with(REMOVED_CLASS) {
+    fn add_method(&mut self, frame: &Frame<'_>) {
+        let original = frame.original();
+        if frame.is_inlined || is_removed(frame.holder.new) {
             self.inlined.entry(original.0).or_default().insert(original.1);
             return;
         }
-        let signature =
-            frame.residual.map_or_else(|| self.rename_types(Direction::ToObfuscated, &signature), str::to_owned);
-        let new = (descriptor::from_java(frame.holder.1), format!("{}{signature}", frame.new_name));
-        for (direction, from, to) in
-            [(Direction::ToObfuscated, original.clone(), new.clone()), (Direction::ToOriginal, new, original)]
-        {
-            self.tables[direction as usize].methods.entry(from.0).or_default().entry(from.1).or_insert(to);
+        let shipped = frame.shipped(self);
+        if frame.is_synthetic {
+            self.lineage.synthetic_methods.entry(shipped.0.clone()).or_default().insert(shipped.1.clone());
+        } else if !self.lists(Direction::ToObfuscated, &original.0, None) {
+            self.lineage.merge(&original.0, &shipped.0);
         }
+        let [forward, backward] = &mut self.tables;
+        let first = backward.methods.entry(shipped.0.clone()).or_default().entry(shipped.1.clone());
+        if *first.or_insert_with(|| original.clone()) != original {
+            self.lineage.absorb(original.clone(), shipped.clone());
+        }
+        forward.methods.entry(original.0).or_default().entry(original.1).or_insert(shipped);
     }
 }
 
 impl<'a> Parser<'a> {
-    fn line(&mut self, line: &'a str) -> Result<(), Fault<'a>> {
-        if line.starts_with('#') {
-            if let Some(frame) = self.pending.as_mut().filter(|_| line.contains(RESIDUAL_SIGNATURE)) {
-                // No quote can be part of a descriptor, and no other string here starts with a parenthesis.
-                frame.residual = line.split(['"', '\'']).find(|part| part.starts_with('('));
+    fn line(&mut self, text: &'a str) -> Result<(), Fault<'a>> {
+        match (Line::parse(text)?, self.holder) {
+            (Line::Blank, _) => {}
+            (Line::Comment(comment), _) => self.comment(comment),
+            (Line::Class { old, new }, _) => self.class(old, new)?,
+            (_, None) => return Err(class_expected(text)),
+            (Line::Field { name, new_name }, Some(holder)) => self.field(holder, name, new_name),
+            (Line::Method(line), Some(holder)) => {
+                let is_synthetic = has_synthetic_name(line.name) || holder.is_synthetic && !line.name.contains('.');
+                self.settle(Some(Frame { holder, line, residual: None, is_synthetic, is_inlined: false }));
             }
-            return Ok(());
         }
-        if line.is_empty() {
-            return Ok(());
-        }
-        if let Some(at) = line.find(|c: char| c == char::REPLACEMENT_CHARACTER || c.is_control() && c != '\t') {
-            return Err((&line[at..], "the text is not UTF-8".to_owned()));
-        }
-        let (old, new) =
-            line.rsplit_once("->").ok_or_else(|| (line, "expected 'original -> obfuscated'".to_owned()))?;
-        let (old, new) = (old.trim_end(), new.trim_start());
-        if let Some(new) = new.strip_suffix(':') {
-            self.settle(None);
-            return self.class(old, new.trim_end());
-        }
-        let is_member = old.contains(char::is_whitespace);
-        let holder = self.holder.filter(|_| is_member);
-        let holder =
-            holder.ok_or_else(|| (line, "expected a class, 'original -> obfuscated:', with its colon".to_owned()))?;
-        check_name(new)?;
-        let frame = old.contains('(').then(|| method(holder, old, new)).transpose()?;
-        self.settle(frame);
         Ok(())
     }
 
+    fn comment(&mut self, comment: &'a str) {
+        // Android's build appends the mapping of the desugared library, with a header of its own.
+        if let Some(id) = comment.strip_prefix("pg_map_id:") {
+            self.mapping.ids.push(id.trim().to_owned());
+        } else if let Some(compiler) = comment.strip_prefix("compiler:").filter(|_| self.holder.is_none()) {
+            self.mapping.is_from_d8 = compiler.trim() == "D8";
+        } else if let Some(frame) = &mut self.pending {
+            frame.is_synthetic |= says_synthesized(comment);
+            if comment.contains(RESIDUAL_SIGNATURE) {
+                // No quote can be part of a descriptor, and no other string here starts with a parenthesis.
+                frame.residual = comment.split(['"', '\'']).find(|part| part.starts_with('('));
+            }
+        } else if let Some(holder) = self.holder.as_mut().filter(|_| !self.has_members && says_synthesized(comment)) {
+            holder.is_synthetic = true;
+            self.mapping.lineage.synthetic_classes.insert(descriptor::from_java(holder.new));
+        }
+    }
+
     fn class(&mut self, old: &'a str, new: &'a str) -> Result<(), Fault<'a>> {
-        check_name(old).and(check_name(new))?;
-        self.holder = Some((old, new));
+        self.settle(None);
+        let is_synthetic = has_synthetic_name(old);
+        (self.holder, self.has_members) = (Some(Holder { old, new, is_synthetic }), false);
         self.seen = HashMap::default();
         let (original, renamed) = (descriptor::from_java(old), descriptor::from_java(new));
-        if new.starts_with(REMOVED_CLASS) {
+        if is_removed(new) {
             self.mapping.removed.insert(original);
             return Ok(());
+        }
+        if is_synthetic {
+            self.mapping.lineage.synthetic_classes.insert(renamed.clone());
         }
         let [forward, backward] = &mut self.mapping.tables;
         if forward.classes.insert(original.clone(), renamed.clone()).is_some_and(|earlier| earlier != renamed) {
@@ -133,40 +160,72 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Files the pending method line, now that the one after it is known.
-    fn settle(&mut self, next: Option<Frame<'a>>) {
-        let Some(mut frame) = std::mem::replace(&mut self.pending, next) else { return };
-        let continues = |next: Frame<'_>| (next.range, next.new_name) == (frame.range, frame.new_name);
-        frame.inlined = !frame.range.is_empty() && frame.has_original_line && next.is_some_and(continues);
-        let key = ([frame.result, frame.name, frame.parameters, frame.new_name], frame.inlined);
-        let at = *self.seen.entry(key).or_insert(self.frames.len());
-        match self.frames.get_mut(at) {
-            Some(first) => first.residual = first.residual.or(frame.residual),
-            None => self.frames.push(frame),
+    fn field(&mut self, holder: Holder<'a>, name: &str, new_name: &str) {
+        self.settle(None);
+        let (class, name) = qualify(holder.old, name);
+        let original = (descriptor::from_java(class), name.to_owned());
+        let shipped = (descriptor::from_java(holder.new), new_name.to_owned());
+        if class != holder.old && !is_removed(holder.new) {
+            self.mapping.lineage.merge(&original.0, &shipped.0);
+        }
+        let [forward, backward] = &mut self.mapping.tables;
+        for (table, from, to) in [(forward, original.clone(), shipped.clone()), (backward, shipped, original)] {
+            table.fields.entry(from.0).or_default().entry(from.1).or_insert(to);
         }
     }
-}
 
-fn method<'a>(holder: (&'a str, &'a str), old: &'a str, new_name: &'a str) -> Result<Frame<'a>, Fault<'a>> {
-    let is_position = |c: char| c.is_ascii_digit() || c == ':';
-    let rest = old.trim_start_matches(is_position);
-    let range = &old[..old.len() - rest.len()];
-    let malformed = || (rest, "expected a method such as 'int area(int,long)'".to_owned());
-    let (result, rest) = rest.trim_start().split_once(char::is_whitespace).ok_or_else(malformed)?;
-    let (name, parameters, position) = descriptor::split_method(rest.trim_start()).ok_or_else(malformed)?;
-    if !position.chars().all(is_position) {
-        return Err((position, "expected line numbers or '->' after the parameters".to_owned()));
+    /// Files the pending method line, now that the one after it is known.
+    fn settle(&mut self, next: Option<Frame<'a>>) {
+        self.has_members = true;
+        let Some(mut frame) = std::mem::replace(&mut self.pending, next) else { return };
+        let line = frame.line;
+        frame.is_inlined = next.is_some_and(|next| line.is_inlined_into(&next.line));
+        let key = ([line.result, line.name, line.parameters, line.new_name], frame.is_inlined);
+        let at = *self.seen.entry(key).or_insert(self.frames.len());
+        match self.frames.get_mut(at) {
+            Some(first) => {
+                first.residual = first.residual.or(frame.residual);
+                first.is_synthetic |= frame.is_synthetic;
+            }
+            None => self.frames.push(frame),
+        }
+        if frame.is_inlined {
+            self.stack.push(at);
+            return;
+        }
+        let outermost_written = self.stack.iter().rfind(|&&inner| !self.frames[inner].is_synthetic);
+        self.wrappings.extend(outermost_written.map(|&inner| (inner, at)));
+        self.inlinings.extend(self.stack.drain(..).map(|inner| (inner, at)));
     }
-    let name = name.trim_end();
-    check_name(result).and(check_name(name))?;
-    let has_original_line = !position.is_empty();
-    Ok(Frame { holder, range, result, name, parameters, has_original_line, new_name, residual: None, inlined: false })
-}
 
-fn check_name(name: &str) -> Result<(), Fault<'_>> {
-    match name.char_indices().find(|&(_, c)| !descriptor::is_name_char(c) && !".<>[]".contains(c)) {
-        Some((at, c)) => Err((&name[at..], format!("illegal character {c:?}"))),
-        None if name.is_empty() => Err((name, "a name is missing".to_owned())),
-        None => Ok(()),
+    fn finish(self) -> Mapping {
+        let Self { mut mapping, frames, inlinings, wrappings, .. } = self;
+        for frame in &frames {
+            mapping.add_method(frame);
+        }
+        for pair in inlinings {
+            let (inner, host) = (&frames[pair.0], &frames[pair.1]);
+            if is_removed(host.holder.new) {
+                continue;
+            }
+            let (class, name) = qualify(inner.holder.old, inner.line.name);
+            let (class, home) = (descriptor::from_java(class), descriptor::from_java(host.holder.new));
+            let is_wrapped = host.is_synthetic && wrappings.contains(&pair);
+            if is_wrapped {
+                let shipped = host.shipped(&mapping);
+                mapping.lineage.absorb(inner.original(), shipped);
+            }
+            if mapping.lists(Direction::ToObfuscated, &class, None) {
+                continue;
+            }
+            // The merging of classes inlines their constructors, and the methods that it unites.
+            if is_wrapped && !host.holder.is_synthetic || name == "<init>" && host.line.new_name == name {
+                mapping.lineage.merge(&class, &home);
+            }
+            mapping.lineage.inlined_into.entry(class).or_default().insert(home);
+        }
+        let live = &mapping.tables[Direction::ToObfuscated as usize].classes;
+        mapping.lineage.merged_into.retain(|class, _| !live.contains_key(class));
+        mapping
     }
 }

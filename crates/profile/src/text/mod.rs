@@ -1,18 +1,25 @@
 //! The text formats: rules in two dialects, and R8 mappings.
 
+mod lineage;
 mod mapping;
+mod mapping_line;
 mod mapping_parser;
 mod pattern;
+mod retrace;
 mod rule;
 mod rule_parser;
 mod rule_set;
 
 pub use self::mapping::{Direction, Mapping};
 pub(crate) use self::pattern::{MethodPattern, Pattern, has_wildcard};
+pub use self::retrace::{Frame, Retraced, Retracer};
 pub use self::rule::{CallGroup, Rule, Seen};
 pub use self::rule_parser::Dialect;
 pub use self::rule_set::RuleSet;
 use crate::{Error, Place};
+
+/// The descriptor of a class, and a field's name or a method's `name(parameters)result`.
+pub(crate) type Member = (String, String);
 
 /// An error at `part`, which is a slice of `line`.
 fn error_at(number: usize, line: &str, part: &str, cause: impl std::fmt::Display) -> Error {

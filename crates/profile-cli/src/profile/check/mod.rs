@@ -9,19 +9,22 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use grimsey_profile::{App, Direction, Flags, Keys, Rule, Seen, Version};
+use grimsey_profile::{App, AppDex, Container, Direction, Flags, Keys, Rule, Seen, Version};
 
 use self::report::{Findings, Miss, MissKind, StartupClass, Wildcard};
 use self::scope::{Accepted, Scope};
-use self::suggest::Suggester;
-use super::input::{AppArgs, Input, rules_from_profile, warn_of_profman_forms};
+use self::suggest::{OBFUSCATED, Suggester};
+use super::input::{AppArgs, Built, Input, rules_from_profile, warn_of_profman_forms};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A rule file, with --apk; or an APK, app bundle or binary profile, whose packaging is checked
+    /// A rule file, with --apk, or an AAR; or an APK, app bundle or binary profile, whose packaging is checked
     file: PathBuf,
     #[command(flatten)]
     app: AppArgs,
+    /// The app from before R8, which tells stale rules from those whose code R8 removed. May be repeated
+    #[arg(long, value_name = "APP")]
+    unminified: Vec<PathBuf>,
     /// Check only the rules about this package or class, such as com.example or 'Lcom/example/**'
     #[arg(long, value_name = "PATTERN")]
     include: Vec<String>,
@@ -62,14 +65,18 @@ pub fn run(args: &Args) -> Result<Findings> {
     let mut findings = Findings { file: args.file.display().to_string(), verbose: args.verbose, ..Findings::default() };
     let scope = Scope::new(&args.include, &args.exclude);
     let mut rules = match input {
-        Input::Rules(rules) => {
+        Input::Rules(rules, _) => {
             let (checked, excluded): (Vec<_>, Vec<_>) = rules.into_iter().partition(|rule| scope.contains(&rule.class));
             findings.excluded = excluded.len();
-            check_rules(&checked, &app, &Accepted::open(&args.accept)?, &mut findings);
+            let source = AppArgs { apk: args.unminified.clone(), mapping: None }.open()?;
+            check_rules(&checked, &app, source.as_ref(), &Accepted::open(&args.accept)?, &mut findings);
             warn_of_profman_forms(&findings.file, checked.iter().filter(|rule| rule.needs_profman()).count());
             checked
         }
         Input::Binary(artifact) => {
+            if artifact.container == Container::DexMetadata {
+                crate::warn_of_dm_name(&args.file, &args.app.apk);
+            }
             packaging::check(&artifact, &args.file, &app, &mut findings)?;
             artifact.profile.map(|part| rules_from_profile(&part.content, &app)).transpose()?.unwrap_or_default()
         }
@@ -85,16 +92,21 @@ pub fn run(args: &Args) -> Result<Findings> {
         Allowance::Rules(rules) => rules,
         Allowance::Percent(percent) => (findings.rules as f64 * percent / 100.0 + 1e-9) as usize,
     };
+    if app.mapping().is_empty() && findings.not_in_build.len() > findings.max_stale {
+        findings.problems.push("R8 made the app, and may have renamed what the rules name: add --mapping".to_owned());
+    }
     findings.ok =
         findings.problems.is_empty() && findings.stale.len() + findings.stale_receivers.len() <= findings.max_stale;
     Ok(findings)
 }
 
-fn check_rules(rules: &[Rule], app: &App, accepted: &Accepted, findings: &mut Findings) {
-    let expansions = app.expand(rules);
+/// `source` is the app from before R8. Without it, what a minified app lacks may have been removed as unused.
+fn check_rules(rules: &[Rule], app: &App, source: Option<&App>, accepted: &Accepted, findings: &mut Findings) {
+    let (expansions, in_source) = (app.expand(rules), source.map(|source| source.expand(rules)));
+    let (complete, is_uncertain) = (source.unwrap_or(app), source.is_none() && app.is_minified());
     let mut suggester = None;
     findings.rules = rules.len();
-    for (rule, matches) in rules.iter().zip(&expansions) {
+    for (at, (rule, matches)) in rules.iter().zip(&expansions).enumerate() {
         findings.matched += usize::from(!matches.is_empty());
         if rule.has_wildcard() && !matches.is_empty() {
             let classes = matches.iter().filter(|exact| exact.method.is_none()).count();
@@ -109,8 +121,9 @@ fn check_rules(rules: &[Rule], app: &App, accepted: &Accepted, findings: &mut Fi
             });
         }
         if !matches.is_empty() {
-            if let Some(class) = stale_receiver(rule, app).filter(|_| !accepted.contains(rule)) {
-                let (reason, suggestion) = suggester.get_or_insert_with(|| Suggester::new(app, rules)).explain(&class);
+            if let Some(class) = stale_receiver(rule, complete).filter(|_| !is_uncertain && !accepted.contains(rule)) {
+                let (reason, suggestion) =
+                    suggester.get_or_insert_with(|| Suggester::new(complete, rules)).explain(&class);
                 let (rule, suggestion) = (class.to_string(), suggestion.map(|rule| rule.to_string()));
                 findings.stale_receivers.push(Miss { line: class.line, rule, reason: Some(reason), suggestion });
             }
@@ -119,18 +132,23 @@ fn check_rules(rules: &[Rule], app: &App, accepted: &Accepted, findings: &mut Fi
         let mut miss = Miss { line: rule.line, rule: rule.to_string(), reason: None, suggestion: None };
         let kind = if accepted.contains(rule) {
             MissKind::Accepted
-        } else if app.mapping().was_optimized_away(&rule.class, rule.method.as_deref()) {
+        } else if in_source.as_ref().map_or_else(|| is_optimized_away(rule, app), |matches| !matches[at].is_empty()) {
             MissKind::OptimizedAway
         } else if suggest::is_compiler_made(rule) {
             MissKind::CompilerMade
         } else {
-            let (reason, suggestion) = suggester.get_or_insert_with(|| Suggester::new(app, rules)).explain(rule);
-            (miss.reason, miss.suggestion) = (Some(reason), suggestion.map(|rule| rule.to_string()));
-            MissKind::Stale
+            let (reason, suggestion) = suggester.get_or_insert_with(|| Suggester::new(complete, rules)).explain(rule);
+            miss.suggestion = suggestion.map(|rule| rule.to_string());
+            if is_uncertain && reason != OBFUSCATED {
+                MissKind::NotInBuild
+            } else {
+                miss.reason = Some(reason);
+                MissKind::Stale
+            }
         };
         findings.misses(kind).push(miss);
     }
-    if findings.matched == 0 {
+    if findings.matched == 0 && !makes_profile(rules, app) {
         let cause = match (rules.len(), findings.excluded) {
             (0, 0) => "the file has no rules, so the profile is empty",
             (0, _) => "--include and --exclude leave no rule to check",
@@ -138,6 +156,15 @@ fn check_rules(rules: &[Rule], app: &App, accepted: &Accepted, findings: &mut Fi
         };
         findings.problems.push(cause.to_owned());
     }
+}
+
+fn is_optimized_away(rule: &Rule, app: &App) -> bool {
+    app.mapping().was_optimized_away(rule.class.trim_start_matches('['), rule.method.as_deref())
+}
+
+/// Rules that match nothing by name may still pass to what R8 has merged their classes into.
+fn makes_profile(rules: &[Rule], app: &App) -> bool {
+    Built::new(rules, app, Version::V015, Keys::Installed).is_ok_and(|built| !built.profile.is_empty())
 }
 
 /// The first class in a rule's inline caches that no DEX file mentions, as a rule on the same line.
@@ -165,8 +192,10 @@ fn late_startup_classes(rules: &[Rule], app: &App, scope: &Scope) -> Vec<Startup
             classes.insert(found.class.to_owned(), dex);
         }
     });
-    let located = classes
-        .into_iter()
-        .map(|(class, dex)| StartupClass { class, dex: app.dex_files()[dex].key(Keys::Packaged, Version::V015) });
-    located.collect()
+    // A feature module's files go by its name.
+    let name = |dex: &AppDex| match dex.key(Keys::Installed, Version::V015) {
+        key if key.starts_with("base.apk") => dex.key(Keys::Packaged, Version::V015),
+        key => key,
+    };
+    classes.into_iter().map(|(class, dex)| StartupClass { class, dex: name(&app.dex_files()[dex]) }).collect()
 }

@@ -25,6 +25,8 @@ pub struct Findings {
     pub stale_receivers: Vec<Miss>,
     pub compiler_made: Vec<Miss>,
     pub optimized_away: Vec<Miss>,
+    /// In a minified app: removed by R8 or gone from the source, which the mapping does not tell apart.
+    pub not_in_build: Vec<Miss>,
     pub accepted: Vec<Miss>,
     pub wildcards: Vec<Wildcard>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,6 +41,7 @@ pub enum MissKind {
     Stale,
     CompilerMade,
     OptimizedAway,
+    NotInBuild,
     Accepted,
 }
 
@@ -73,6 +76,7 @@ impl Findings {
             MissKind::Stale => &mut self.stale,
             MissKind::CompilerMade => &mut self.compiler_made,
             MissKind::OptimizedAway => &mut self.optimized_away,
+            MissKind::NotInBuild => &mut self.not_in_build,
             MissKind::Accepted => &mut self.accepted,
         }
     }
@@ -103,13 +107,18 @@ impl fmt::Display for Findings {
         let kinds = [
             ("optimized away by R8", &self.optimized_away),
             ("compiler-made", &self.compiler_made),
+            ("not in the minified build", &self.not_in_build),
             ("stale", &self.stale),
             ("stale receiver", &self.stale_receivers),
         ];
         for (label, miss) in kinds.iter().flat_map(|(label, misses)| misses.iter().map(move |miss| (label, miss))) {
             let reason = miss.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
             writeln!(f, "{file}:{}: {label}{reason}: {}", miss.line, miss.rule)?;
-            miss.suggestion.iter().try_for_each(|rule| writeln!(f, "    likely now: {rule}"))?;
+            match &miss.suggestion {
+                Some(rule) if miss.reason.is_some() => writeln!(f, "    likely now: {rule}")?,
+                Some(rule) if self.verbose => writeln!(f, "    if it was renamed, likely now: {rule}")?,
+                _ => {}
+            }
         }
         if let Some(classes) = &self.startup_outside_primary_dex {
             writeln!(f, "{} outside classes.dex", count(classes.len(), "start-up class"))?;
@@ -126,6 +135,7 @@ impl fmt::Display for Findings {
                 ("with a stale receiver", self.stale_receivers.len()),
                 (kinds[1].0, kinds[1].1.len()),
                 (kinds[0].0, kinds[0].1.len()),
+                (kinds[2].0, kinds[2].1.len()),
                 ("accepted", self.accepted.len()),
                 ("more excluded", self.excluded),
             ];
@@ -134,6 +144,12 @@ impl fmt::Display for Findings {
                 .filter(|other| other.1 > 0)
                 .try_for_each(|(label, number)| write!(f, ", {number} {label}"))?;
             writeln!(f)?;
+        }
+        if !self.not_in_build.is_empty() {
+            writeln!(
+                f,
+                "a mapping does not list the code that R8 removed; --unminified tells whether the source has it"
+            )?;
         }
         writeln!(f, "{}", if self.ok { "check passed" } else { "check failed" })
     }

@@ -19,6 +19,8 @@ const MADE_CLASS_MARKS: [&str; 9] = [
 const MADE_METHOD_MARKS: [&str; 8] =
     ["lambda$", "$lambda", "$r8$", "$$Nest$", "access$", "$default$", "$bridge", "$jacoco"];
 
+pub const OBFUSCATED: &str = "the name is obfuscated";
+
 /// How alike two names must be, from 0 to 1.
 const MIN_LIKENESS: f64 = 0.6;
 /// How many methods must vouch for a class with another name in another package.
@@ -94,8 +96,12 @@ impl<'a> Suggester<'a> {
             new
         };
         let original = self.app.mapping().rule(Direction::ToOriginal, rule);
-        if original.class != rule.class && self.has(&original.class, original.method.as_deref()) {
-            return ("the name is obfuscated", Some(original));
+        let is_renamed = self.app.mapping().class(Direction::ToOriginal, &rule.class) != rule.class;
+        if is_renamed
+            && !self.classes.contains_key(&rule.class)
+            && self.has(&original.class, original.method.as_deref())
+        {
+            return (OBFUSCATED, Some(original));
         }
         if rule.class.contains(['*', '?']) {
             return ("the wildcard matches nothing", None);

@@ -16,7 +16,7 @@ use super::{Report, count, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .prof, .profm or .dm file, an APK, an app bundle or a rule file
+    /// A .prof, .profm or .dm file, an APK, an app bundle, an AAR or a rule file
     file: PathBuf,
     #[command(flatten)]
     app: AppArgs,
@@ -91,8 +91,10 @@ pub fn run(args: &Args) -> Result<Listing> {
     let app = args.app.open_for(&input, &args.file)?;
     let mut listing = Listing { file: args.file.display().to_string(), ..Listing::default() };
     let profile = match (&input, &app) {
-        (Input::Rules(rules), Some(app)) => Some(profile_from_rules(rules, app, &args.file)?),
-        (Input::Rules(rules), None) => {
+        (Input::Rules(rules, _), Some(app)) if !app.dex_files().is_empty() => {
+            Some(profile_from_rules(rules, app, &args.file)?)
+        }
+        (Input::Rules(rules, _), _) => {
             listing.rules =
                 Some(rules.iter().cloned().collect::<RuleSet>().iter().map(|rule| rule.to_string()).collect());
             None
