@@ -1,14 +1,15 @@
 //! `grimsey jdk-home`: a folder that build tools take for a JDK, and whose `bin/java` is grimsey.
 
-use std::fs::{self, Permissions};
+use std::fs::{self};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use grimsey_classpath::{Jdk, STAND_IN_KEY};
 use grimsey_jdk::AS_JAVA;
+use grimsey_profile::files::Draft;
 
 /// What every kernel reads of a `#!` line.
 const MAX_FIRST_LINE: usize = 127;
@@ -65,9 +66,10 @@ fn script(grimsey: &Path) -> Vec<u8> {
 
 fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-    file.write_all(content)?;
-    file.persist(path).map(drop).map_err(Into::into)
+    Draft::sweep(folder);
+    let draft = Draft::new(folder, mode)?;
+    draft.file().write_all(content)?;
+    draft.publish(path)
 }
 
 /// Makes the links in `to` those to the entries of `from`.

@@ -57,6 +57,10 @@ impl Library for Jdk17 {
         own.or_else(|| method.is_native().then(|| jni::implementation(method)))
     }
 
+    fn source_names(&self) -> Option<&dyn grimsey_runtime::SourceNames> {
+        self.launch.mapping.as_ref().map(|mapping| mapping as _)
+    }
+
     fn routines(&self) -> Vec<Routine> {
         routines::all()
     }

@@ -3,11 +3,11 @@
 
 use std::fmt::Write;
 
+use grimsey_profile::Frame;
 use grimsey_runtime::jdk17::{THREAD_NAME, THREAD_STATUS};
 use grimsey_runtime::{Activation, Handle, KnownField, Status, Thread, ThreadState, gc, text};
 
 use crate::library::jdk;
-use crate::mapping::traces::Frame;
 use crate::natives::stack_trace;
 use crate::threads;
 
@@ -98,8 +98,9 @@ pub fn deadlocks(t: &Thread, pictures: &[Picture], through_synchronizers: bool) 
 pub fn text(t: &mut Thread) -> String {
     let pictures = take(t, true);
     let name = |thread: Handle| name_of(t, thread);
-    let lock =
-        |object: Handle| format!("<{:#018x}> (a {})", object.obj(t).address(), object.obj(t).class().java_name());
+    let lock = |object: Handle| {
+        format!("<{:#018x}> (a {})", object.obj(t).address(), object.obj(t).class().source_java_name())
+    };
     let mut text = format!("Full thread dump grimsey ({}):\n", env!("CARGO_PKG_VERSION"));
     for picture in &pictures {
         let (thread, (state, verb)) = (picture.thread, picture.state());
@@ -135,11 +136,14 @@ pub fn visible_frames(state: &ThreadState) -> impl Iterator<Item = Activation> {
 /// A line for each frame, with its original name if there is a mapping.
 pub fn trace(frames: impl Iterator<Item = Activation>) -> String {
     let frames: Vec<Frame> = frames.take(MAX_DEPTH).map(frame).collect();
-    let retraced = jdk().launch.mapping.as_ref().map(|mapping| mapping.retrace(None, &frames));
-    retraced.unwrap_or(frames).iter().map(|frame| format!("\tat {frame}\n")).collect()
+    let lines = match &jdk().launch.mapping {
+        Some(mapping) => mapping.retrace(None, &frames),
+        None => frames.iter().map(|frame| format!("at {frame}")).collect(),
+    };
+    lines.iter().map(|line| format!("\t{line}\n")).collect()
 }
 
-fn frame(at: Activation) -> Frame {
+pub(crate) fn frame(at: Activation) -> Frame {
     let method = at.method;
     let file = method.class.source().and_then(|source| source.details().ok()?.source_file);
     let (file, line) = stack_trace::position(at, file);

@@ -18,7 +18,7 @@ use context::Context;
 use edit::{Step, Stop};
 use grimsey_bytecode::Target;
 use grimsey_runtime::jit::{self, Optimized, Queries};
-use grimsey_runtime::{Method, text};
+use grimsey_runtime::{MemberName, Method, text};
 use lower::Machine;
 
 #[derive(Default)]
@@ -53,10 +53,12 @@ impl jit::Optimizer for Optimizer {
         vm: &Queries,
     ) -> Result<Optimized, &'static str> {
         let title = grimsey_runtime::vm().options.print_ir.as_ref().and_then(|wanted| {
-            let name = format!("{}.{}", text::dotted(method.class.name), text::display(method.name));
+            let MemberName { class, name, descriptor } = method.source_name();
+            let name = format!("{}.{name}", class.replace('/', "."));
+            let shipped = format!("{}.{}", text::dotted(method.class.name), text::display(method.name));
             let at = entry.map(|index| format!(" from instruction {index}")).unwrap_or_default();
-            name.contains(wanted)
-                .then(|| format!("{}{}{at}", name.escape_debug(), text::display(method.descriptor).escape_debug()))
+            (name.contains(wanted) || shipped.contains(wanted))
+                .then(|| format!("{}{}{at}", name.escape_debug(), descriptor.escape_debug()))
         });
         self.compile(method, entry, vm, title.as_deref()).map_err(|stop| {
             let reason = if let Stop::Refused(reason) = stop { reason } else { "its locks and unlocks do not pair up" };

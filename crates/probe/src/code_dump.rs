@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use grimsey_runtime::Method;
 use grimsey_runtime::events::Observer;
 use grimsey_runtime::jit::{CodeView, Location};
+use grimsey_runtime::{Method, SourcePosition};
 
 use crate::output::say;
 use crate::{Pattern, x86_64};
@@ -48,7 +48,12 @@ fn listing(code: &CodeView) -> String {
 }
 
 fn describe(at: &Location) -> String {
-    let method = at.method.method();
-    let line = method.line(at.pc).map(|line| format!(", line {line}")).unwrap_or_default();
-    format!("{} pc {}{line}", crate::filter::short_name(method), at.pc)
+    let positions = at.method.method().source_positions(at.pc);
+    let texts = positions.iter().enumerate().map(|(depth, SourcePosition { class, method, line, .. })| {
+        // Those that R8 has inlined have no pcs of their own.
+        let pc = if depth + 1 == positions.len() { format!(" pc {}", at.pc) } else { String::new() };
+        let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+        format!("{class}.{method}{pc}{line}").replace(char::is_control, "\u{fffd}")
+    });
+    texts.collect::<Vec<_>>().join(" < ")
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use grimsey_runtime::events::Observer;
-use grimsey_runtime::{Method, Tier, text};
+use grimsey_runtime::{Method, Tier};
 
 use crate::output::say;
 
@@ -29,7 +29,8 @@ impl Pattern {
     }
 
     pub fn matches(&self, method: &Method) -> bool {
-        !self.is_empty() && self.matches_name(&method.symbol_name().replace('/', "."))
+        let matches = |name: String| self.matches_name(&name.replace('/', "."));
+        !self.is_empty() && (matches(method.symbol_name()) || matches(method.shipped_symbol_name()))
     }
 
     fn matches_name(&self, symbol: &str) -> bool {
@@ -50,7 +51,9 @@ impl Pattern {
 
 /// As in `pkg.Class.name`, on one line.
 pub(crate) fn short_name(method: &Method) -> String {
-    format!("{}.{}", method.class.java_name(), text::display(method.name)).replace(char::is_control, "\u{fffd}")
+    let mut name = method.symbol_name();
+    name.truncate(name.rfind('(').unwrap_or(name.len()));
+    name
 }
 
 #[derive(Default)]

@@ -76,7 +76,7 @@ fn receivers(t: &Thread, method: &Method) -> String {
     sites.sort_by_key(|site| std::cmp::Reverse(site.1.counts.iter().map(|&count| u64::from(count)).sum::<u64>()));
     let lines = sites.into_iter().take(SHOWN_SITES).map(|(pc, seen)| {
         let classes = seen.classes.iter().zip(seen.counts).map(|(class, count)| {
-            class.java_name().escape_debug().to_string()
+            class.source_java_name().escape_debug().to_string()
                 + &if has_counts() { format!(" {count}") } else { String::new() }
         });
         let classes: Vec<String> = classes.chain(seen.is_megamorphic.then(|| "and more".to_owned())).collect();

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use grimsey_runtime::events::Observer;
 use grimsey_runtime::jit::{CodeView, Location};
-use grimsey_runtime::text;
 use parking_lot::Mutex;
 
 use crate::output::create_named;
@@ -62,11 +61,9 @@ impl Observer for Jitdump {
 
 /// The source file, under its package's folders, and the line.
 fn source_of(at: Location) -> Option<(String, u32)> {
-    let method = at.method.method();
-    let (line, file) = (method.line(at.pc)?, method.class.source()?.details().ok()?.source_file?);
-    let path =
-        [method.class.package(), file].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(&b'/');
-    Some((text::display(&path).replace(char::is_control, "\u{fffd}"), line))
+    let innermost = at.method.method().source_positions(at.pc).into_iter().next()?;
+    let folders = innermost.class[..innermost.class.rfind('.').map_or(0, |dot| dot + 1)].replace('.', "/");
+    Some(((folders + &innermost.file?).replace(char::is_control, "\u{fffd}"), innermost.line?))
 }
 
 fn record(kind: u32, body: Vec<u8>) -> Vec<u8> {

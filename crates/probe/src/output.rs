@@ -1,9 +1,11 @@
 //! Files and text that tools write.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+
+use grimsey_profile::files::{self, Draft};
 
 /// A file that is written at exit.
 pub struct Output {
@@ -20,7 +22,7 @@ impl Output {
                 Err(io::ErrorKind::IsADirectory.into())
             }
             () if output.path == *"-" || output.is_special() => Ok(()),
-            () => output.folder().read_dir().and_then(|_| tempfile::tempfile_in(output.folder())).map(drop),
+            () => output.folder().read_dir().and_then(|_| Draft::new(output.folder(), 0o600)).map(drop),
         };
         outcome.map_err(|error| output.describe(error))?;
         Ok(output)
@@ -48,10 +50,7 @@ impl Output {
         if self.is_special() {
             return std::fs::write(&self.path, bytes);
         }
-        let mut file =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(self.folder())?;
-        file.write_all(bytes)?;
-        Ok(file.persist(&self.path).map(drop)?)
+        files::replace(&[(&self.path, bytes)]).map_err(|error| io::Error::other(error.cause().to_owned()))
     }
 
     fn folder(&self) -> &Path {

@@ -32,6 +32,9 @@ pub trait Library: Send + Sync {
     /// An `OutOfMemoryError` with this message is about to be thrown. It must not allocate.
     fn out_of_memory(&self, t: &mut Thread, message: &str);
 
+    /// What tools call the program's classes and members, if that is not what the program calls them.
+    fn source_names(&self) -> Option<&dyn crate::SourceNames>;
+
     /// May rename the classes and descriptors in the symbols of a method that has just been lowered.
     fn rename_types(&self, caller: &'static Class, symbols: &mut [Symbol<'static>]);
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use grimsey_classpath::{ClassPath, Jdk};
+use grimsey_jdk::{Errand, Mapping};
 use grimsey_runtime::jit::advice::{self, Advisor};
 use grimsey_runtime::{Options, Tier};
 use grimsey_warm::{Cache, Guide, Saver, SaverOptions, StartupEnd, Store};
@@ -36,6 +37,8 @@ pub struct Run<'r> {
     pub options: &'r Options,
     pub main: &'r str,
     pub class_path: &'r ClassPath,
+    pub mapping: Option<&'r Mapping>,
+    pub errand: &'r Errand,
 }
 
 impl Learning {
@@ -95,10 +98,12 @@ impl Learning {
     /// Opens the files.
     pub fn start(self, run: Run) -> Result<Advisors, Box<dyn Error>> {
         let Learning { profile, save_profile, startup_end, save_period, is_deterministic, .. } = self;
-        let Run { store, jdk, options, main, class_path } = run;
+        let Run { store, jdk, options, main, class_path, mapping, errand } = run;
         let cache = store.and_then(|store| Cache::open(store, jdk, options, main, class_path)).map(leak);
         let guide = profile
-            .map(|path| Guide::open(&path, class_path, !cache.is_some_and(Cache::knows_program)))
+            .map(|path| {
+                Guide::open(&path, class_path, mapping.map(Mapping::names), !cache.is_some_and(Cache::knows_program))
+            })
             .transpose()?
             .map(leak);
         let saver = save_profile.map(|file| {
@@ -106,7 +111,9 @@ impl Learning {
             let period = (!is_deterministic).then(|| save_period.unwrap_or(SAVE_PERIOD));
             Saver::new(SaverOptions { file, startup_end: startup_end.unwrap_or(usual_end), period }, class_path)
         });
-        let saver = saver.transpose()?.map(leak);
+        // A dry run tries the file, and has nothing to record.
+        let saver = saver.transpose()?;
+        let saver = if *errand == Errand::Run { saver.map(leak) } else { None };
         let advisors = [
             cache.map(|it| it as &dyn Advisor),
             guide.map(|it| it as &dyn Advisor),

@@ -97,9 +97,17 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
         program::open(program, class_path, &mut arguments, &errand)?;
     // An empty name would stand for any program.
     let main = if main_class.is_empty() && jar.is_some() { "-jar" } else { &main_class };
-    let (write_stats, mapping) = (stats::writer(stats)?, mapping.as_deref().map(Mapping::open).transpose()?);
-    let advisors =
-        learning.start(learning::Run { jdk: &jdk, options: &options, main, class_path: &class_path, store })?;
+    let (write_stats, mapping) =
+        (stats::writer(stats)?, mapping.map(|path| Mapping::open(&path, &class_path)).transpose()?);
+    let advisors = learning.start(learning::Run {
+        jdk: &jdk,
+        options: &options,
+        main,
+        class_path: &class_path,
+        mapping: mapping.as_ref(),
+        errand: &errand,
+        store,
+    })?;
     tools.start()?;
     let at_exit = Box::new(move || {
         advisors.finish();

@@ -27,6 +27,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         fs::create_dir(at("own")).and_then(|()| fs::rename(at("framework/android"), at("own/android"))).unwrap();
         compile("shop", &files_of_type(&shop.join("src"), "java"), folder);
         compile("outsider", &[sources.join("outsider/Outsider.java")], &at("shop"));
+        compile("overrider", &[sources.join("outsider/Overrider.java")], &at("shop"));
         ["target", "framework", "outsider"].into_iter().for_each(dex);
         ["shop.apk", "mapping.txt"].iter().for_each(|name| _ = fs::copy(shop.join(name), at(name)).unwrap());
         for (source, output) in

@@ -60,3 +60,58 @@ fn call_takes_the_sources_names_and_the_shipped_ones() {
     call("shop.Coupons.named a").fails(2, &["shop.Coupon"]);
     grimsey("call --mapping shop.apk a.b", &[]).fails(1, &["shop.apk:"]);
 }
+
+#[test]
+fn another_builds_mapping_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let older = folder.path().join("older.txt");
+    let text = fs::read_to_string(FOLDER.join("mapping.txt")).unwrap();
+    fs::write(&older, text.replace("# pg_map_id: ", "# pg_map_id: 0")).unwrap();
+    for (verb, target) in [("run", "shop.Main"), ("call", "shop.Cart.add")] {
+        let outcome = grimsey(&format!("{verb} -cp shop.apk --mapping"), &[older.to_str().unwrap(), target, "1"]);
+        outcome.fails(1, &["older.txt: this is another build's mapping"]);
+    }
+}
+
+#[test]
+fn tools_take_and_show_the_sources_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |options: &str| {
+        let options = options.replace('@', folder.path().to_str().unwrap());
+        let outcome =
+            grimsey(&format!("run --eager --mapping mapping.txt {options} -cp shop.apk shop.Main"), &["1"; 20]);
+        assert_eq!(outcome.exit_code(), Some(0), "\n{outcome}");
+        outcome.stdout + &outcome.stderr
+    };
+    let has = |text: &str, parts: &[&str]| {
+        for part in parts {
+            assert!(text.contains(part), "{part:?} is not in\n{text}");
+        }
+        assert!(!text.contains("shop.b") && !text.contains("shop/b"), "{text}");
+    };
+    let inlined = "shop.Cart.checked, line 22 < shop.Cart.add pc";
+    has(&run("--dump-code Cart.add"), &["== shop.Cart.add(I)V", inlined]);
+    has(&run("--print-ir Cart.add"), &["shop.Cart.add(I)V", "shop/Cart.cents"]);
+    has(&run("-verbose:class"), &["shop.Cart source:"]);
+    run("--trace @/trace.json --save-profile @/rules.txt --startup-end shop.Cart.total");
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    has(&read("trace.json"), &["class shop.Cart", "shop.Cart.add(I)V"]);
+    has(&read("rules.txt"), &["Lshop/Cart;\n", "Lshop/Cart;->add(I)V", "PLshop/Cart;->total(Lshop/Coupon;)I"]);
+}
+
+#[test]
+fn a_tests_override_and_its_suppressed_exceptions_have_the_sources_names() {
+    let outcome = grimsey("run --mapping mapping.txt -cp shop.apk:overrider Overrider", &[]);
+    let lines: Vec<&str> = outcome.stderr.lines().map(|line| line.split('(').next().unwrap()).collect();
+    let expected = [
+        "Exception in thread \"main\" java.lang.IllegalStateException",
+        "\tat Overrider.add",
+        "\tat Overrider.main",
+        "\tSuppressed: shop.BadPrice: -1 is negative",
+        "\t\tat shop.Cart.checked",
+        "\t\tat shop.Cart.add",
+        "\t\tat Overrider.add",
+        "\t\t... 1 more",
+    ];
+    assert_eq!(lines, expected, "\n{outcome}");
+}

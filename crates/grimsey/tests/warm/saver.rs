@@ -75,7 +75,7 @@ fn only_methods_that_have_run_are_saved_and_an_empty_jar_gets_no_file() {
     let sandbox = Sandbox::new();
     zip::ZipWriter::new(fs::File::create(sandbox.at("empty.jar")).unwrap()).finish().unwrap();
     sandbox.ok("run --tier interpreter --save-profile a.prof -cp empty.jar:app.apk Sites left");
-    assert!(sandbox.has_rule("a.prof", "SLSites;->left()V"));
+    assert!(sandbox.has_rule("a.prof", "HSLSites;->left()V"));
     assert!(!sandbox.rules("a.prof").iter().any(|rule| rule.contains("->right(")));
     assert!(sandbox.profile("a.prof").dex_files().all(|entry| entry.id().key.starts_with("app.apk")));
     sandbox.run("run --save-profile empty.prof -cp empty.jar Sites").says(1, &["the class path has none"]);
@@ -109,13 +109,13 @@ fn start_up_ends_at_a_method_or_a_time() {
     sandbox.ok("run --save-profile a.prof --startup-end Sites.right -cp app.apk Sites left none right none late");
     let expected = [
         "LSites;",
-        "SLSites;->left()V",
-        "SLSites;->main([Ljava/lang/String;)V",
-        "SPLSites;->rarely(LShape;)I",
+        "HSLSites;->left()V",
+        "HSLSites;->main([Ljava/lang/String;)V",
+        "HSPLSites;->rarely(LShape;)I",
         "PLSites;->right()V",
         "PLSites$Late;->begin()V",
     ];
-    let without_flags_of_main = |rule: &str| rule.replace("SPLSites;->main", "SLSites;->main");
+    let without_flags_of_main = |rule: &str| rule.replace("HSPLSites;->main", "HSLSites;->main");
     let mut rules: Vec<_> = sandbox.rules("a.prof").iter().map(|rule| without_flags_of_main(rule)).collect();
     rules.sort_by_key(|rule| expected.iter().position(|known| known == rule));
     assert_eq!(rules, expected);
@@ -175,7 +175,7 @@ fn a_killed_run_leaves_what_was_saved_before() {
         let mut child = sandbox.command(line).stdout(std::process::Stdio::null()).spawn().unwrap();
         std::thread::sleep(delay);
         child.kill().and_then(|()| child.wait()).unwrap();
-        assert!(sandbox.has_rule("a.prof", "SLSites;->left()V"));
+        assert!(sandbox.has_rule("a.prof", "HSLSites;->left()V"));
     }
     let (mut child, started) = (sandbox.waiting(&line.replace("all", "right")), Instant::now());
     while !sandbox.rules("a.prof").iter().any(|rule| rule.ends_with("->right()V")) {
@@ -193,7 +193,7 @@ fn runs_that_save_at_once_all_end_up_in_the_file() {
     let mut children = ["left", "right", "late", "all"].map(start);
     children.iter_mut().for_each(|child| drop(child.stdin.take()));
     assert!(children.iter_mut().all(|child| child.wait().unwrap().success()));
-    for rule in ["SLSites;->left()V", "SLSites;->right()V", "SLSites$Late;->begin()V"] {
+    for rule in ["HSLSites;->left()V", "HSLSites;->right()V", "HSLSites$Late;->begin()V"] {
         assert!(sandbox.has_rule("a.prof", rule), "{rule}");
     }
     assert_eq!(sandbox.sites("a.prof"), SITES);
@@ -215,4 +215,35 @@ fn what_cannot_be_saved_is_explained() {
     fs::rename(sandbox.at("other.apk"), sandbox.at("app.apk")).unwrap();
     run("--save-profile a.prof -cp app.apk").says(0, &["app.apk!classes2.dex is dropped", "checksum"]);
     assert_eq!(sandbox.sites("a.prof"), SITES);
+}
+
+#[test]
+fn a_method_of_start_up_is_hot_in_every_format() {
+    let sandbox = Sandbox::new();
+    for file in ["a.prof", "baseline-prof.txt", "startup-prof.txt"] {
+        sandbox.ok(&format!("run --save-profile {file} --startup-end Sites.right -cp app.apk Sites left right"));
+    }
+    assert!(sandbox.has_rule("a.prof", "HSLSites;->left()V") && sandbox.has_rule("a.prof", "PLSites;->right()V"));
+    for file in ["baseline-prof.txt", "startup-prof.txt"] {
+        assert!(sandbox.text(file).lines().any(|rule| rule == "HSLSites;->left()V"), "{file}");
+    }
+}
+
+#[test]
+fn a_dry_run_writes_no_profile() {
+    let sandbox = Sandbox::new();
+    for file in ["a.prof", "a.txt"] {
+        sandbox.ok(&format!("run --dry-run --save-profile {file} -cp app.apk Sites all"));
+        assert!(!sandbox.at(file).exists());
+    }
+}
+
+#[test]
+fn the_cache_is_rid_of_what_a_killed_run_was_writing() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("run --cache c -cp app.apk Sites none");
+    fs::write(sandbox.at("c/.grimsey-unfinished-a1b2c3"), "half").unwrap();
+    sandbox.ok("run --cache c -cp app.jar Sites all");
+    let names = fs::read_dir(sandbox.at("c")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    assert_eq!(names.filter(|name| name.starts_with('.')).collect::<Vec<_>>(), [""; 0]);
 }

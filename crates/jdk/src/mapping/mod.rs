@@ -1,73 +1,49 @@
 //! `--mapping`: an app that R8 has renamed, in the names of its source.
 //!
 //! Invariant: the app itself sees what it would see on a device. Reflection and `getStackTrace` give the shipped names, so
-//! a missing keep rule fails here too. Only printed traces, and the references of classes outside the app, are translated.
+//! a missing keep rule fails here too. Only printed traces, tools, and the references of classes outside the app are translated.
 
 pub mod references;
 pub mod traces;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::OnceLock;
 
-use foldhash::{HashMap, HashSet};
-use grimsey_profile::{Direction, files};
-use proguard::{ProguardMapper, ProguardMapping, ProguardRecord};
+use foldhash::HashMap;
+use grimsey_classpath::ClassPath;
+use grimsey_dex::DexFile;
+use grimsey_profile::{Direction, Marker, Retracer, files};
+use grimsey_runtime::{Activation, Method, SourceNames, SourcePosition};
+use parking_lot::RwLock;
 
 /// Classes are named with slashes here, and methods as `name(parameters)result`.
 pub struct Mapping {
-    signatures: grimsey_profile::Mapping,
-    text: &'static str,
+    names: grimsey_profile::Mapping,
+    lines: Retracer,
     /// The original name of each class of the app, by its shipped name.
     originals: HashMap<String, String>,
-    /// By original class, with dots, and original name. Of several overloads, one.
-    fields: HashMap<(&'static str, &'static str), &'static str>,
-    methods: HashMap<(&'static str, &'static str), &'static str>,
-    /// The methods whose lines are in the app, which for one that is gone means that it was inlined.
-    inlined: HashSet<(&'static str, &'static str)>,
-    /// By shipped class, with dots, and shipped name: the methods in which pc 0 and pc 1 have the same lines.
-    ranged_from_zero: HashSet<(&'static str, &'static str)>,
-    frames: OnceLock<ProguardMapper<'static>>,
+    /// By class outside the app: each method that has taken the shipped name of the one that it overrides, with its own.
+    overrides: RwLock<HashMap<String, BTreeMap<String, String>>>,
 }
 
 impl Mapping {
-    pub fn open(path: &Path) -> Result<Mapping, String> {
-        let bytes = files::read(path).map_err(|error| error.to_string())?;
-        let text = files::text(&bytes);
-        let signatures =
-            grimsey_profile::Mapping::parse(&text).map_err(|error| format!("{}:{error}", path.display()))?;
-        let text = regular_layout(&text).leak();
-        let (originals, fields, methods, inlined, ranged_from_zero, frames) = Default::default();
-        let mut mapping = Mapping { signatures, text, originals, fields, methods, inlined, ranged_from_zero, frames };
-        let (mut class, mut shipped) = ("", "");
-        for record in ProguardMapping::new(mapping.text.as_bytes()).iter().flatten() {
-            match record {
-                ProguardRecord::Class { original, obfuscated } => {
-                    (class, shipped) = (original, obfuscated);
-                    mapping.originals.insert(obfuscated.replace('.', "/"), original.replace('.', "/"));
-                }
-                ProguardRecord::Field { original, obfuscated, .. } => {
-                    mapping.fields.insert((class, original), obfuscated);
-                }
-                ProguardRecord::Method { original, obfuscated, original_class, line_mapping, .. } => {
-                    let is_ranged_from_zero = line_mapping.is_some_and(|lines| {
-                        let is_one_line =
-                            lines.original_endline.or(lines.original_startline) == lines.original_startline;
-                        lines.startline == Some(0)
-                            && lines.endline > Some(0)
-                            && lines.original_startline > Some(0)
-                            && is_one_line
-                    });
-                    mapping.ranged_from_zero.extend(is_ranged_from_zero.then_some((shipped, obfuscated)));
-                    mapping.inlined.insert((original_class.unwrap_or(class), original));
-                    if original_class.is_none() {
-                        mapping.methods.insert((class, original), obfuscated);
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(mapping)
+    /// Refuses the mapping of another build than the class path's.
+    pub fn open(path: &Path, class_path: &ClassPath) -> Result<Mapping, String> {
+        let text = files::text(&files::read(path).map_err(|error| error.to_string())?).into_owned();
+        let describe = |error: grimsey_profile::Error| error.in_file(path.display()).to_string();
+        let names = grimsey_profile::Mapping::parse(&text).map_err(describe)?;
+        let images = class_path.elements().iter().flat_map(|element| &element.dex);
+        let files = images.flat_map(|image| DexFile::parse_all(&image.location, image.bytes)).flatten();
+        names.check_build(&files.map(|file| Marker::of(&file)).collect::<Vec<_>>()).map_err(describe)?;
+        let originals =
+            names.classes().map(|(shipped, original)| (bare(shipped).into(), bare(original).into())).collect();
+        Ok(Mapping { names, lines: Retracer::new(text), originals, overrides: RwLock::default() })
+    }
+
+    /// In descriptors, as rules have them.
+    pub fn names(&self) -> &grimsey_profile::Mapping {
+        &self.names
     }
 
     /// `None` unless the class is part of the app.
@@ -77,11 +53,14 @@ impl Mapping {
 
     /// Also takes the name of an array class.
     pub fn shipped_class(&self, original: &str) -> String {
-        if original.starts_with('[') {
-            return self.shipped_descriptor(original).into_owned();
+        self.rename_class(Direction::ToObfuscated, original)
+    }
+
+    fn rename_class(&self, direction: Direction, name: &str) -> String {
+        if name.starts_with('[') {
+            return self.names.class(direction, name).into_owned();
         }
-        let descriptor = format!("L{original};");
-        bare(&self.shipped_descriptor(&descriptor)).to_owned()
+        bare(&self.names.class(direction, &format!("L{name};"))).to_owned()
     }
 
     /// Of a field or a method.
@@ -90,7 +69,7 @@ impl Mapping {
     }
 
     fn rename_descriptor<'a>(&'a self, direction: Direction, descriptor: &'a str) -> Cow<'a, str> {
-        let rename = |descriptor| self.signatures.class(direction, descriptor);
+        let rename = |descriptor| self.names.class(direction, descriptor);
         match grimsey_profile::descriptor::split_method(descriptor) {
             None => rename(descriptor),
             Some((_, parameters, result)) => {
@@ -102,33 +81,54 @@ impl Mapping {
 
     /// The class too, since R8 moves methods.
     pub fn shipped_method(&self, original_class: &str, method: &str) -> (String, String) {
-        self.method(Direction::ToObfuscated, original_class, method)
+        self.rename_method(Direction::ToObfuscated, original_class, method)
     }
 
     pub fn original_method(&self, shipped_class: &str, method: &str) -> (String, String) {
-        self.method(Direction::ToOriginal, shipped_class, method)
+        let (class, mut original) = self.rename_method(Direction::ToOriginal, shipped_class, method);
+        if let Some(name) = self.overrides.read().get(shipped_class).and_then(|methods| methods.get(method)) {
+            original.replace_range(..original.find('(').unwrap_or(0), name);
+        }
+        (class, original)
     }
 
-    fn method(&self, direction: Direction, class: &str, method: &str) -> (String, String) {
+    fn rename_method(&self, direction: Direction, class: &str, method: &str) -> (String, String) {
         let descriptor = format!("L{class};");
-        let (class, method) = self.signatures.method(direction, &descriptor, method);
+        let (class, method) = self.names.method(direction, &descriptor, method);
         (bare(&class).to_owned(), method.into_owned())
     }
 
+    /// The methods of that name that the mapping lists, inlined or not, in order.
+    fn overloads(&self, original_class: &str, name: &str) -> Vec<String> {
+        let class = format!("L{original_class};");
+        let is_named = |method: &&str| method.strip_prefix(name).is_some_and(|rest| rest.starts_with('('));
+        let mut methods: Vec<_> = self.names.original_methods(&class).filter(is_named).map(str::to_owned).collect();
+        methods.sort();
+        methods
+    }
+
+    /// Of several overloads, one.
     pub fn shipped_method_name(&self, original_class: &str, name: &str) -> Option<String> {
-        self.methods.get(&(&*original_class.replace('/', "."), name)).map(|&name| name.to_owned())
+        let (class, home) = (format!("L{original_class};"), self.shipped_class(original_class));
+        let mut overloads = self.overloads(original_class, name);
+        overloads.retain(|method| !self.names.was_optimized_away(&class, Some(method)));
+        let (_, method) = overloads.iter().map(|it| self.shipped_method(original_class, it)).find(|it| it.0 == home)?;
+        Some(method.split_once('(')?.0.to_owned())
     }
 
     fn shipped_field_name(&self, original_class: &str, name: &str) -> String {
-        self.fields.get(&(&*original_class.replace('/', "."), name)).map_or(name, |name| name).to_owned()
+        let field = self.names.field(Direction::ToObfuscated, &format!("L{original_class};"), name);
+        field
+            .filter(|field| bare(field.0) == self.shipped_class(original_class))
+            .map_or(name, |field| field.1)
+            .to_owned()
     }
 
     /// Why the app lacks a class or member that its source has. A method may be given by its name alone.
     pub fn absence(&self, original_class: &str, method: Option<&str>) -> &'static str {
-        let class = format!("L{original_class};");
         let was_inlined = match method {
-            Some(name) if !name.contains('(') => self.inlined.contains(&(&*original_class.replace('/', "."), name)),
-            _ => self.signatures.was_optimized_away(&class, method),
+            Some(name) if !name.contains('(') => !self.overloads(original_class, name).is_empty(),
+            _ => self.names.was_optimized_away(&format!("L{original_class};"), method),
         };
         if was_inlined {
             "R8 inlined and removed it: add a keep rule"
@@ -142,24 +142,41 @@ impl Mapping {
     }
 }
 
-fn bare(descriptor: &str) -> &str {
-    descriptor.strip_prefix('L').and_then(|rest| rest.strip_suffix(';')).unwrap_or(descriptor)
+impl SourceNames for Mapping {
+    fn class(&self, shipped: &str) -> String {
+        self.rename_class(Direction::ToOriginal, shipped)
+    }
+
+    fn method(&self, class: &str, method: &str) -> (String, String) {
+        self.original_method(class, method)
+    }
+
+    fn field(&self, class: &str, name: &str) -> (String, String) {
+        let listed = self.names.field(Direction::ToOriginal, &format!("L{class};"), name);
+        listed.map_or_else(|| (self.class(class), name.to_owned()), |it| (bare(it.0).to_owned(), it.1.to_owned()))
+    }
+
+    fn positions(&self, method: &'static Method, pc: u32) -> Vec<SourcePosition> {
+        let shipped = crate::thread_dump::frame(Activation { method, pc: Some(pc) });
+        let (retraced, own) = (self.retrace_frames(None, &[shipped]), method.source_name());
+        let position = |frame: &grimsey_profile::Frame| SourcePosition {
+            class: frame.class.clone(),
+            method: frame.method.clone(),
+            file: frame.file.clone(),
+            line: frame.line.try_into().ok(),
+        };
+        // Of several readings, the one that ends in this method.
+        let mut readings = retraced.chunk_by(|_, next| !next.is_alternative);
+        let reading = readings.clone().find(|frames| frames.last().is_some_and(|it| it.frame.method == own.name));
+        match reading.or(readings.next()) {
+            Some(frames) => frames.iter().map(|it| position(&it.frame)).collect(),
+            None => {
+                vec![SourcePosition { class: own.class.replace('/', "."), method: own.name, file: None, line: None }]
+            }
+        }
+    }
 }
 
-/// The `proguard` crate wants exactly the spaces that R8 writes.
-fn regular_layout(text: &str) -> String {
-    let mut regular = String::with_capacity(text.len());
-    let mut is_in_member = false;
-    for line in text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()) {
-        if line.starts_with('#') {
-            regular.extend([if is_in_member { "      " } else { "" }, line]);
-        } else {
-            is_in_member = !line.ends_with(':');
-            regular.push_str(if is_in_member { "    " } else { "" });
-            regular.extend(line.split_whitespace().flat_map(|word| [word, " "]));
-            regular.pop();
-        }
-        regular.push('\n');
-    }
-    regular
+fn bare(descriptor: &str) -> &str {
+    descriptor.strip_prefix('L').and_then(|rest| rest.strip_suffix(';')).unwrap_or(descriptor)
 }

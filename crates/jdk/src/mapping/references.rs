@@ -72,7 +72,12 @@ impl Mapping {
             if method.flags & (access::STATIC | access::PRIVATE) == 0 && !method.name.starts_with(b"<") {
                 let inherited =
                     supertypes.iter().find_map(|class| self.method_in(class, method.name, method.descriptor));
-                method.name = inherited.map_or(method.name, |inherited| inherited.name);
+                if let Some(inherited) = inherited.filter(|inherited| inherited.name != method.name) {
+                    let [class, own, name, descriptor] = [def.name, method.name, inherited.name, method.descriptor]
+                        .map(|it| text::display(it).into_owned());
+                    self.overrides.write().entry(class).or_default().insert(name + &descriptor, own);
+                    method.name = inherited.name;
+                }
             }
         }
     }

@@ -1,10 +1,11 @@
 //! Printing stack traces with their original names and lines, and with the frames that R8 inlined.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 
+use grimsey_profile::{Frame, Retraced};
 use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
-use grimsey_runtime::{Handle, Implementation, KnownField, KnownMethod, Method, Thread};
-use proguard::{ProguardMapper, ProguardMapping, StackFrame, StackTrace, Throwable};
+use grimsey_runtime::{Handle, Implementation, KnownField, KnownMethod, Method, SourceNames, Thread};
 
 use super::Mapping;
 use crate::library::jdk;
@@ -24,94 +25,99 @@ thread_local! {
     static IS_PRINTING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A line of a stack trace. The class has dots, and the line is negative as in `StackTraceElement`.
-#[derive(Clone)]
-pub struct Frame {
-    pub class: String,
-    pub method: String,
-    pub file: Option<String>,
-    pub line: i32,
+fn frame_of(t: &Thread, element: Handle) -> Frame {
+    let text = |field: &KnownField<Handle>| field.of(element.obj(t)).map(|text| text.string_lossy());
+    let (class, method) = (text(&CLASS_NAME).unwrap_or_default(), text(&METHOD).unwrap_or_default());
+    Frame { class, method, file: text(&FILE), line: LINE.get(t, element) }
 }
 
-impl std::fmt::Display for Frame {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{}.{}", self.class, self.method)?;
-        match (&self.file, self.line) {
-            (_, -2) => write!(out, "(Native Method)"),
-            (None, _) => write!(out, "(Unknown Source)"),
-            (Some(file), 0..) => write!(out, "({file}:{})", self.line),
-            (Some(file), _) => write!(out, "({file})"),
-        }
-    }
+/// Reads a line of a trace as its indentation and its frame.
+fn parse_frame(line: &str) -> Option<(&str, Frame)> {
+    let rest = line.trim_start_matches('\t');
+    let (name, place) = rest.strip_prefix("at ")?.strip_suffix(')')?.split_once('(')?;
+    let (class, method) = name.rsplit('/').next()?.rsplit_once('.')?;
+    let numbered = place.rsplit_once(':').and_then(|(file, number)| Some((file, number.parse().ok()?)));
+    let (file, number) = numbered.unwrap_or((place, if place == "Native Method" { -2 } else { -1 }));
+    let frame = Frame { class: class.into(), method: method.into(), file: Some(file.into()), line: number };
+    Some((&line[..line.len() - rest.len()], frame))
 }
 
-impl Frame {
-    fn of(t: &Thread, element: Handle) -> Frame {
-        let text = |field: &KnownField<Handle>| field.of(element.obj(t)).map(|text| text.string_lossy());
-        let (class, method) = (text(&CLASS_NAME).unwrap_or_default(), text(&METHOD).unwrap_or_default());
-        Frame { class, method, file: text(&FILE), line: LINE.get(t, element) }
-    }
-
-    /// Reads a line of a trace as its indentation and its frame.
-    fn parse(line: &str) -> Option<(&str, Frame)> {
-        let rest = line.trim_start_matches('\t');
-        let (name, place) = rest.strip_prefix("at ")?.strip_suffix(')')?.rsplit_once('(')?;
-        let (class, method) = name.rsplit('/').next()?.rsplit_once('.')?;
-        let (file, number) = match place.rsplit_once(':') {
-            Some((file, number)) => (file, number.parse().ok()?),
-            None => (place, if place == "Native Method" { -2 } else { -1 }),
-        };
-        let frame = Frame { class: class.into(), method: method.into(), file: Some(file.into()), line: number };
-        Some((&line[..line.len() - rest.len()], frame))
-    }
+/// Splits the line that names an exception into what comes before its class, that class, and its message.
+fn parse_heading(line: &str) -> (&str, &str, &str) {
+    let rest = line.trim_start_matches('\t');
+    let rest = ["Caused by: ", "Suppressed: "].iter().find_map(|label| rest.strip_prefix(label)).unwrap_or(rest);
+    let (class, message) = rest.split_at(rest.find(':').unwrap_or(rest.len()));
+    (&line[..line.len() - rest.len()], class, message)
 }
 
 impl Mapping {
-    pub fn has_frame(&self, frame: &Frame) -> bool {
-        self.original_class(&frame.class.replace('.', "/")).is_some()
+    fn has_frame(&self, frame: &Frame) -> bool {
+        self.original_class(&frame.class.replace('.', "/")).is_some() || !self.override_names(frame).is_empty()
     }
 
-    /// Translates neighbouring frames of the app together, since an outline's line depends on its caller. `thrown` is the
-    /// class of the exception if they are its first frames.
-    pub fn retrace(&self, thrown: Option<&str>, frames: &[Frame]) -> Vec<Frame> {
-        let mapper = self.frames.get_or_init(|| ProguardMapper::new(ProguardMapping::new(self.text.as_bytes())));
-        let shipped = frames.iter().map(|frame| {
-            let file = frame.file.as_deref().unwrap_or("Unknown Source");
-            // The crate takes 0 for no line, but it is also the first pc. The next is then in the same range.
-            let is_first_pc = frame.line == 0 && self.ranged_from_zero.contains(&(&*frame.class, &*frame.method));
-            StackFrame::with_file(&frame.class, &frame.method, frame.line.max(is_first_pc.into()) as usize, file)
-        });
-        let trace = StackTrace::new(thrown.map(Throwable::new), shipped.collect());
-        let trace = mapper.remap_stacktrace_typed(&trace);
-        let written = trace.frames().iter().filter(|frame| !frame.method_synthesized());
-        written
-            .map(|frame| Frame {
-                class: frame.class().to_owned(),
-                method: frame.method().to_owned(),
-                file: frame.file().map(str::to_owned),
-                line: frame.line().filter(|&line| line > 0).map_or(-1, |line| line as i32),
-            })
-            .collect()
+    /// What the source calls a method outside the app that has been renamed: several names if overloads share the new one.
+    fn override_names(&self, frame: &Frame) -> BTreeSet<String> {
+        let overrides = self.overrides.read();
+        let methods = overrides.get(&frame.class.replace('.', "/")).into_iter().flatten();
+        let namesakes = methods.filter(|(shipped, _)| shipped.split('(').next() == Some(&frame.method));
+        namesakes.map(|(_, own)| own.clone()).collect()
+    }
+
+    pub(super) fn retrace_frames(&self, thrown: Option<&str>, frames: &[Frame]) -> Vec<Retraced> {
+        let mut all = Vec::new();
+        for retraced in self.lines.retrace(thrown, frames) {
+            let names = self.override_names(&retraced.frame);
+            if names.is_empty() {
+                all.push(retraced);
+                continue;
+            }
+            for (number, method) in names.into_iter().enumerate() {
+                all.push(Retraced { frame: Frame { method, ..retraced.frame.clone() }, is_alternative: number > 0 });
+            }
+        }
+        all
+    }
+
+    /// The lines for neighbouring frames, without their indentation. `thrown` is the class of the exception if they are its
+    /// first frames.
+    pub fn retrace(&self, thrown: Option<&str>, frames: &[Frame]) -> Vec<String> {
+        let line = |it: &Retraced| format!("{}at {}", if it.is_alternative { "<OR> " } else { "" }, it.frame);
+        self.retrace_frames(thrown, frames).iter().map(line).collect()
     }
 
     /// Works on the text, as R8's retrace does, so that `... 2 more` counts the frames that a device has.
     fn retrace_text(&self, trace: &str) -> String {
-        let of_app = |line| Frame::parse(line).filter(|(_, frame)| self.has_frame(frame));
+        let of_app = |line| parse_frame(line).filter(|(_, frame)| self.has_frame(frame));
         let lines: Vec<_> = trace.split_terminator('\n').map(|line| (line, of_app(line))).collect();
         let (mut retraced, mut thrown) = (Vec::new(), None);
         for run in lines.chunk_by(|one, next| one.1.is_some() && next.1.is_some()) {
             let Some((indentation, _)) = &run[0].1 else {
-                let heading = run[0].0.trim_start();
-                let heading =
-                    ["Caused by: ", "Suppressed: "].iter().find_map(|it| heading.strip_prefix(it)).unwrap_or(heading);
-                thrown = heading.split(':').next();
-                retraced.push(run[0].0.to_owned());
+                let (label, class, message) = parse_heading(run[0].0);
+                if !label.trim_start().is_empty() || retraced.is_empty() {
+                    thrown = Some(class);
+                    retraced.push(format!("{label}{}{message}", self.heading_class(class)));
+                } else {
+                    // The rest of a message is no frame, and leaves the next one the first.
+                    if parse_frame(run[0].0).is_some() {
+                        thrown = None;
+                    }
+                    retraced.push(run[0].0.to_owned());
+                }
                 continue;
             };
             let frames: Vec<Frame> = run.iter().filter_map(|line| Some(line.1.as_ref()?.1.clone())).collect();
-            retraced.extend(self.retrace(thrown, &frames).iter().map(|frame| format!("{indentation}at {frame}")));
+            retraced.extend(self.retrace(thrown.take(), &frames).iter().map(|line| format!("{indentation}{line}")));
         }
         retraced.join("\n")
+    }
+
+    /// `Throwable.toString` gives the original name already, but a class may have a `toString` of its own.
+    fn heading_class(&self, printed: &str) -> String {
+        let name = printed.replace('.', "/");
+        match self.original_class(&name) {
+            Some(original) if self.shipped_class(&name) == name => original.replace('/', "."),
+            _ => printed.to_owned(),
+        }
     }
 }
 
@@ -142,13 +148,17 @@ pub fn replace(class: &str, name: &str, method: &Method) -> Option<Implementatio
         }),
         // Test runners and loggers print the elements one by one.
         (ELEMENT_NAME, "toString") => around(|t, original, arguments| {
-            let frame = Frame::of(t, arguments[0].handle());
-            let is_shipped = !IS_PRINTING.get() && mapping.has_frame(&frame);
-            let frames = if is_shipped { mapping.retrace(None, &[frame]) } else { Vec::new() };
-            if frames.is_empty() {
+            let mut frame = frame_of(t, arguments[0].handle());
+            if IS_PRINTING.get() || !mapping.has_frame(&frame) {
                 return t.call(original, arguments);
             }
-            Ok(t.new_string(&frames.iter().map(Frame::to_string).collect::<Vec<_>>().join("\n\tat "))?.into())
+            let mut text = mapping.retrace(None, std::slice::from_ref(&frame)).join("\n\t");
+            // A trace leaves out a frame that R8 has made, but an element needs some text.
+            if text.is_empty() {
+                frame.class = mapping.class(&frame.class.replace('.', "/")).replace('/', ".");
+                text = frame.to_string();
+            }
+            Ok(t.new_string(text.strip_prefix("at ").unwrap_or(&text))?.into())
         }),
         _ => return None,
     })

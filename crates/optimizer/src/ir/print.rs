@@ -2,9 +2,13 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use grimsey_runtime::text::display;
+use grimsey_runtime::MemberName;
 
 use super::{Graph, InLanes, Location, Loops, Op, State, Test, Ty, Value};
+
+fn member(MemberName { class, name, .. }: MemberName) -> String {
+    format!("{class}.{name}")
+}
 
 impl Display for Graph {
     fn fmt(&self, out: &mut Formatter) -> Result {
@@ -48,10 +52,10 @@ impl Graph {
 
     fn state(&self, out: &mut Formatter, state: &State) -> Result {
         let place = self.tables.places[state.place as usize];
-        write!(out, " [{}@{}:", display(place.method.name), place.index)?;
+        write!(out, " [{}@{}:", place.method.source_name().name, place.index)?;
         state.registers.iter().try_for_each(|&(_, value)| self.operand(out, value))?;
         for object in &state.objects {
-            write!(out, "; v{} is {}", object.name.0, display(object.class.name))?;
+            write!(out, "; v{} is {}", object.name.0, object.class.source_name())?;
             object.fields.iter().try_for_each(|&(_, _, value)| self.operand(out, value))?;
         }
         write!(out, "]")
@@ -65,9 +69,9 @@ impl Display for Test {
             Test::Less => write!(out, "Less"),
             Test::AtMost => write!(out, "AtMost"),
             Test::Below => write!(out, "Below"),
-            Test::Instance(class, _) => write!(out, "Instance {}", display(class.name)),
-            Test::Exact(class) => write!(out, "Exact {}", display(class.name)),
-            Test::Selects(_, method) => write!(out, "Selects {}.{}", display(method.class.name), display(method.name)),
+            Test::Instance(class, _) => write!(out, "Instance {}", class.source_name()),
+            Test::Exact(class) => write!(out, "Exact {}", class.source_name()),
+            Test::Selects(_, method) => write!(out, "Selects {}", member(method.source_name())),
             Test::Storable(_) => write!(out, "Storable"),
             Test::Initialized => write!(out, "Initialized"),
             Test::Assumed => write!(out, "Assumed"),
@@ -78,7 +82,7 @@ impl Display for Test {
 impl Display for Location {
     fn fmt(&self, out: &mut Formatter) -> Result {
         match self {
-            Location::Field(field) => write!(out, "{}.{}", display(field.class.name), display(field.name)),
+            Location::Field(field) => write!(out, "{}", member(field.source_name())),
             Location::Element(kind) => write!(out, "{kind:?}[]"),
         }
     }
@@ -98,10 +102,10 @@ impl Display for Op {
             Op::Load(location) => return write!(out, "Load {location}"),
             Op::Store { location, marks_card: true } => return write!(out, "Store and mark {location}"),
             Op::Store { location, .. } => return write!(out, "Store {location}"),
-            Op::New(class) => return write!(out, "New {}", display(class.name)),
+            Op::New(class) => return write!(out, "New {}", class.source_name()),
             Op::Unsafe { access, kind, .. } => return write!(out, "Unsafe {access:?} {kind:?}"),
             Op::Call(method, route) => {
-                return write!(out, "Call {route:?} {}.{}", display(method.class.name), display(method.name));
+                return write!(out, "Call {route:?} {}", member(method.source_name()));
             }
             Op::Routine(id, _) => return write!(out, "Routine {}.{}", id.routine().class, id.routine().name),
             Op::Service(service) => return write!(out, "Service {service:?}"),

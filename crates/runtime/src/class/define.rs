@@ -134,10 +134,10 @@ impl Class {
             fingerprint::register(class);
             vm().stats.classes_loaded.add(1);
             vm().stats.classes_restored.add(class.source().is_some_and(|source| source.is_restored()).into());
-            span.end("class", || class.java_name());
+            span.end("class", || class.source_java_name());
             events::post(|observer| observer.class_defined(t, class));
             if vm().options.verbose_class {
-                crate::log("class,load", format_args!("{} source: {}", class.java_name(), how.origin));
+                crate::log("class,load", format_args!("{} source: {}", class.source_java_name(), how.origin));
             }
         } else if !how.loader.is_boot() {
             let (loader, name, category) = (how.loader.describe(t), class.java_name(), winner.category());

@@ -127,7 +127,7 @@ impl ThreadState {
         // SAFETY: compiled code keeps its frame pointer.
         self.anchor.set(unsafe { Anchor::caller_of(frame) });
         let tier = if let CodeKind::Optimized { .. } = code.kind { "optimised" } else { "baseline" };
-        Some(format!("the {tier} code of {} at offset {:#x}", code.method.describe(), pc - code.start()))
+        Some(format!("the {tier} code of {} at offset {:#x}", code.method.symbol_name(), pc - code.start()))
     }
 }
 

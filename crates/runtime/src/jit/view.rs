@@ -105,12 +105,6 @@ impl Method {
     pub fn declaration(&'static self) -> &'static Method {
         self.class.methods().get(self.index as usize).filter(|it| it.descriptor == self.descriptor).unwrap_or(self)
     }
-
-    /// As in `pkg.Cls.name(I)V`, on one line whatever its names hold.
-    pub fn symbol_name(&self) -> String {
-        let name = format!("{}.{}{}", self.class.java_name(), text::display(self.name), text::display(self.descriptor));
-        name.replace(char::is_control, "\u{fffd}")
-    }
 }
 
 impl Jit {
@@ -194,7 +188,11 @@ impl Code {
     }
 
     fn describe_data(&self, t: &Thread) -> Vec<(usize, String)> {
-        let descriptor = |class: &'static crate::Class| text::display(&class.descriptor()).escape_debug().to_string();
+        let descriptor = |class: &'static crate::Class| match class.descriptor().first() {
+            Some(b'L') => format!("L{};", class.source_name().escape_debug()),
+            Some(b'[') => class.source_name().escape_debug().to_string(),
+            _ => text::display(&class.descriptor()).into_owned(),
+        };
         let describe = |bits: u32| {
             // SAFETY: pools hold objects, and this thread is running.
             match unsafe { Obj::from_ref(grimsey_heap::Ref(bits)) } {

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use grimsey_classpath::{InflatedStore, keep_mapped};
+use grimsey_profile::files::Draft;
 use memmap2::{Mmap, MmapOptions};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
@@ -23,8 +24,7 @@ pub const REPORT: &str = "last-run";
 pub const DEX_PREFIX: &str = "dex-";
 /// Linux caches a file in pieces as large as its writes, and maps a whole piece at a touch. Little of a DEX file is used.
 const SPARSE_PIECE: usize = 64 << 10;
-const TEMPORARY_PREFIX: &str = ".unfinished-";
-/// A file that is used has its time renewed this often, and one that is unfinished for this long is abandoned.
+/// A file that is used has its time renewed this often.
 const LONG_AGO: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
@@ -92,7 +92,7 @@ fn is_private(metadata: &Metadata) -> bool {
 /// Nothing else in the folder is ever touched.
 fn is_own_name(name: &str) -> bool {
     let is_hash = |part: &str| part.len() >= 8 && part.bytes().all(|digit| digit.is_ascii_hexdigit());
-    name == REPORT || name.starts_with(TEMPORARY_PREFIX) || name.rsplit_once('-').is_some_and(|(_, last)| is_hash(last))
+    name == REPORT || name.rsplit_once('-').is_some_and(|(_, last)| is_hash(last))
 }
 
 fn is_long_ago(time: SystemTime) -> bool {
@@ -172,15 +172,16 @@ impl Store {
         if !is_private(&fs::metadata(&self.folder)?) {
             return Err(io::Error::other("another user can write to the folder"));
         }
-        let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).suffix(SUFFIX).tempfile_in(&self.folder)?;
+        let mut draft = Draft::new(&self.folder, 0o600)?;
+        let mut file = draft.file();
         file.write_all(&[*MAGIC, xxh3_64(content).to_le_bytes()].concat())?;
         let piece = if name.starts_with(DEX_PREFIX) { SPARSE_PIECE } else { usize::MAX };
         content.chunks(piece).try_for_each(|piece| file.write_all(piece))?;
         // Renaming over a file makes ext4 write the new one out first, which takes milliseconds. Exchanging them does not.
-        if self.path(name).is_file() && exchange(file.path(), &self.path(name)).is_ok() {
-            return file.close();
+        if self.path(name).is_file() && exchange(draft.path()?, &self.path(name)).is_ok() {
+            return Ok(());
         }
-        Ok(file.persist(self.path(name)).map(drop)?)
+        draft.publish(&self.path(name))
     }
 
     /// Writes the file if it has new content, and otherwise puts off its eviction.
@@ -204,13 +205,13 @@ impl Store {
         files
     }
 
-    /// Removes the files that have been unused for longest, until the rest fit the limit.
+    /// Removes what killed runs have left, and the files that have been unused for longest, until the rest fit the limit.
     pub fn evict(&self) {
+        Draft::sweep(&self.folder);
         let mut total = 0;
         for file in self.list() {
-            let is_abandoned = file.name.starts_with(TEMPORARY_PREFIX) && is_long_ago(file.used);
-            total += if is_abandoned { 0 } else { file.size };
-            if is_abandoned || total > self.limit {
+            total += file.size;
+            if total > self.limit {
                 let _ = fs::remove_file(self.path(&file.name));
             }
         }
@@ -221,6 +222,7 @@ impl Store {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
             _ => Ok(()),
         };
+        Draft::sweep(&self.folder);
         self.list().iter().try_for_each(remove)
     }
 }

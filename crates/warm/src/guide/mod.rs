@@ -10,7 +10,7 @@ use ahead::Ahead;
 use binary::Binary;
 use grimsey_bytecode::Body;
 use grimsey_classpath::ClassPath;
-use grimsey_profile::{Artifact, Dialect, Flags, Rule, files};
+use grimsey_profile::{Artifact, Dialect, Direction, Flags, Mapping, Rule, files};
 use grimsey_runtime::jit::advice::{Advice, Advisor, ClassName, Receiver};
 use grimsey_runtime::{Loader, Method, Thread};
 use rules::Rules;
@@ -34,10 +34,24 @@ enum Source {
 
 impl Guide {
     /// Takes a binary profile, an archive that holds one, or rules.
-    pub fn open(path: &Path, class_path: &ClassPath, lowers_ahead: bool) -> Result<Guide, Box<dyn std::error::Error>> {
+    pub fn open(
+        path: &Path,
+        class_path: &ClassPath,
+        mapping: Option<&Mapping>,
+        lowers_ahead: bool,
+    ) -> Result<Guide, Box<dyn std::error::Error>> {
         let (name, bytes) = (path.display().to_string(), files::read(path)?);
-        if bytes.is_empty() || !Artifact::has_magic(&bytes) {
-            let rules = Rule::parse_all(&files::text(&bytes), Dialect::Any).map_err(|error| error.in_file(&name))?;
+        let rules = if bytes.is_empty() || !Artifact::has_magic(&bytes) {
+            Some(Rule::parse_all(&files::text(&bytes), Dialect::Any).map_err(|error| error.in_file(&name))?)
+        } else {
+            Rule::in_library(&name, &bytes)?
+        };
+        if let Some(mut rules) = rules {
+            if let Some(mapping) = mapping {
+                // Rules that have the shipped names already serve too.
+                let (shipped, _) = mapping.remap(Direction::ToObfuscated, &rules);
+                rules.extend(shipped);
+            }
             if !rules.iter().any(|rule| rule.flags.contains(Flags::HOT)) {
                 warn(format_args!("{name}: it has no hot method"));
             }

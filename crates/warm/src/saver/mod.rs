@@ -1,6 +1,6 @@
 //! The profile saver: `--save-profile`.
 //!
-//! It follows ART's, with two differences that short runs need: a method is hot once it is warm, and the call sites of
+//! It follows ART's, with two differences that short runs need: after start-up a method is hot once it is warm, and the call sites of
 //! methods that have reached only the baseline tier are saved too.
 
 mod binary;
@@ -15,11 +15,11 @@ use std::time::{Duration, Instant};
 
 use grimsey_classpath::ClassPath;
 use grimsey_runtime::jit::advice::{Advice, Advisor};
-use grimsey_runtime::{Method, Thread, text};
+use grimsey_runtime::{MemberName, Method, Thread, text};
 use parking_lot::Mutex;
 use snapshot::{Snapshot, Startup};
 
-use crate::app::{self, App};
+use crate::app::App;
 use crate::observer::observe;
 use crate::warn;
 
@@ -103,7 +103,7 @@ impl Saver {
         if let (StartupEnd::Method(name), None) = (&self.options.startup_end, self.startup.get()) {
             warn(format_args!("{name} was never called, so the whole run counts as start-up"));
         }
-        // The process is about to end, and a save that began now would leave its temporary file behind.
+        // The process is about to end, and a save that began now would be cut short.
         std::mem::forget(self.saved.lock());
         self.has_booted.store(false, Relaxed);
     }
@@ -166,13 +166,17 @@ impl Advisor for Saver {
     }
 }
 
-fn is_named(method: &'static Method, name: &str) -> bool {
-    let own = text::display(method.name);
-    name.contains(&*own)
-        && match name.split_once("->") {
-            Some((class, member)) => {
-                class == app::descriptor(method.class) && (member == own || member == app::signature(method))
+/// By its name in the source, or as it is shipped.
+fn is_named(method: &'static Method, wanted: &str) -> bool {
+    let [class, name, descriptor] =
+        [method.class.name, method.name, method.descriptor].map(|it| text::display(it).into());
+    [method.source_name(), MemberName { class, name, descriptor }].iter().any(
+        |MemberName { class, name, descriptor }| match wanted.split_once("->") {
+            Some((holder, member)) => {
+                holder == format!("L{class};")
+                    && member.strip_prefix(name).is_some_and(|it| it.is_empty() || it == descriptor)
             }
-            None => name == format!("{}.{own}", method.class.java_name()),
-        }
+            None => wanted == format!("{}.{name}", class.replace('/', ".")),
+        },
+    )
 }

@@ -1,9 +1,9 @@
-//! A snapshot as baseline-profile rules. They have no inline caches, since profgen skips a line that has one.
+//! A snapshot as baseline-profile rules, in the names of the source. They have no inline caches, since profgen skips a line that has one.
 
 use grimsey_profile::{Dialect, Flags, Result, Rule, RuleSet, files};
+use grimsey_runtime::MemberName;
 
 use super::snapshot::Snapshot;
-use crate::app::{descriptor, signature};
 
 pub fn parse(bytes: &[u8]) -> Result<RuleSet> {
     Rule::parse_all(&files::text(bytes), Dialect::Any).map(RuleSet::from_iter)
@@ -14,8 +14,11 @@ pub fn merged(earlier: &[u8], snapshot: &Snapshot, is_startup_only: bool) -> Res
     let mut rules = parse(earlier)?;
     let methods = snapshot.methods.iter().filter(|(_, usage)| !is_startup_only || usage.flags.contains(Flags::STARTUP));
     let own = methods
-        .map(|(method, usage)| Rule::for_method(usage.flags, descriptor(method.class), signature(method)))
-        .chain(snapshot.classes.iter().map(|class| Rule::for_class(descriptor(class))));
+        .map(|(method, usage)| {
+            let MemberName { class, name, descriptor } = method.source_name();
+            Rule::for_method(usage.flags, format!("L{class};"), name + &descriptor)
+        })
+        .chain(snapshot.classes.iter().map(|class| Rule::for_class(format!("L{};", class.source_name()))));
     // A class file may have names that no rule can spell.
     let can_be_read = |rule: &Rule| {
         Rule::parse(&rule.to_string(), 0, Dialect::Profgen).is_ok_and(|read| read.as_ref() == Some(rule))

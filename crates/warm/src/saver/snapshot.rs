@@ -70,7 +70,10 @@ impl Snapshot {
         for method in methods_that_have_run(t).filter(|method| is_from_class_path(t, method.class)) {
             let usage = methods.entry(&method.class.methods()[method.index as usize]).or_default();
             usage.flags |= startup.map_or(Flags::STARTUP, |startup| startup.flags(method));
-            usage.flags |= if method.is_warm() { Flags::HOT } else { Flags::NONE };
+            // A device compiles only hot methods, and one sample during start-up is enough for ART's saver.
+            if method.is_warm() || usage.flags.contains(Flags::STARTUP) {
+                usage.flags |= Flags::HOT;
+            }
             for cache in method.inline_caches() {
                 let (seen, site) = (cache.receivers(t), usage.sites.entry(cache.pc).or_default());
                 site.has_other_receivers |= seen.classes.iter().any(|class| !class.home.is_immortal());

@@ -6,7 +6,7 @@ use grimsey_heap::Ref;
 
 use super::overlay::{Site, Store, Variable, narrow};
 use super::rehearsal::{Halt, Rehearsal};
-use crate::{Class, Handle, Method, Obj, Thread, Value, layout, text};
+use crate::{Class, Handle, MemberName, Method, Obj, Thread, Value, layout};
 
 #[derive(Clone, Copy)]
 enum Expected {
@@ -37,7 +37,7 @@ impl Form {
 
     fn describe(self) -> String {
         let length = self.length.map(|length| format!(" of length {length}")).unwrap_or_default();
-        format!("an instance of {}{length}", self.class.java_name().escape_debug())
+        format!("an instance of {}{length}", self.class.source_java_name().escape_debug())
     }
 }
 
@@ -210,7 +210,12 @@ impl Difference {
     fn report(&self) -> String {
         let Difference { site: Site { method, index }, subject, expected, actual, .. } = self;
         let pc = method.program().map_or(0, |program| program.body.pcs[*index as usize]);
-        let line = method.line(pc).map(|line| format!(", line {line}")).unwrap_or_default();
+        let line = method
+            .source_positions(pc)
+            .pop()
+            .and_then(|at| at.line)
+            .map(|line| format!(", line {line}"))
+            .unwrap_or_default();
         format!(
             "  at {} pc {pc}{line}, {subject}\n    interpreted: {expected}\n    compiled:    {actual}\n",
             method.symbol_name()
@@ -234,10 +239,8 @@ fn name(object: Obj) -> String {
 fn describe_variable(at: Variable) -> String {
     match (at.field, at.offset.checked_sub(layout::ARRAY_DATA).filter(|_| at.object.is_array())) {
         (Some(field), _) => {
-            format!(
-                "the field {} is",
-                format!("{}.{}", field.class.java_name(), text::display(field.name)).escape_debug()
-            )
+            let MemberName { class, name, .. } = field.source_name();
+            format!("the field {}.{} is", class.replace('/', ".").escape_debug(), name.escape_debug())
         }
         (None, Some(offset)) => format!("element {} of {} is", offset >> at.object.element_shift(), name(at.object)),
         (None, None) => format!("offset {} of {} holds", at.offset, name(at.object)),
