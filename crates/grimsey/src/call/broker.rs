@@ -158,6 +158,10 @@ impl<'a> Broker<'a> {
             }
             found => found?,
         };
+        // The C library asks whether it has a new root, and does as well without an answer.
+        if flags & libc::O_PATH != 0 && found.real == *"/" && !self.grants.cover_directly(&found.real) {
+            return Ok(Some(Verdict::Fail(EACCES)));
+        }
         if !is_input && !self.check_reading(call, &path, &found) {
             return Ok(Some(Verdict::Fail(EACCES)));
         }

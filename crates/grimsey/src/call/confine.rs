@@ -50,7 +50,7 @@ const ALWAYS: &[c_long] = &[
     // Threads, time and this process's own signals
     SYS_futex, SYS_set_robust_list, SYS_rseq, SYS_sched_yield, SYS_sched_getaffinity, SYS_exit, SYS_exit_group,
     SYS_nanosleep, SYS_clock_nanosleep, SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_time, SYS_times,
-    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_restart_syscall,
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_restart_syscall, SYS_alarm, SYS_setitimer,
     // Questions
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getgroups, SYS_getrlimit,
     SYS_getrusage, SYS_getcpu, SYS_getrandom, SYS_getcwd, SYS_uname, SYS_sysinfo,
@@ -194,7 +194,11 @@ fn allow_list(allowed: &Allowed) -> Result<AllowList, Box<dyn Error>> {
     list.one_of(SYS_prlimit64, 0, &[0])?;
     list.one_of(SYS_prctl, 0, &[PR_SET_NAME, PR_GET_NAME])?;
     // Others can aim `SIGIO` at another process, or type into the terminal.
-    list.one_of(SYS_fcntl, 1, &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_GETLK, F_OFD_GETLK])?;
+    list.one_of(
+        SYS_fcntl,
+        1,
+        &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_GETLK, F_OFD_GETLK, F_SETPIPE_SZ],
+    )?;
     list.when(SYS_fcntl, &[(1, -1, F_SETFL), (2, O_ASYNC, 0)])?;
     list.one_of(SYS_ioctl, 1, &[FIONREAD, FIONBIO, TCGETS, TIOCGWINSZ].map(|request| request as c_int))?;
     // For `can_give_files`. The code never has a listener.

@@ -60,6 +60,14 @@ impl AsFd for Listener {
 }
 
 impl Listener {
+    /// The caller and the broker take turns, so they do best on one processor. Linux knows the hint from 6.6 on.
+    pub fn for_broker(descriptor: OwnedFd) -> Listener {
+        const SYNC_WAKE_UP: u64 = 1;
+        // SAFETY: the request takes no pointer.
+        unsafe { libc::ioctl(descriptor.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
+        Listener(descriptor)
+    }
+
     pub fn try_clone(&self) -> io::Result<Listener> {
         self.0.try_clone().map(Listener)
     }

@@ -37,13 +37,18 @@ impl<'a> Reports<'a> {
     }
 
     pub fn unwritten(&self) -> impl Iterator<Item = Problem> {
-        let stamp = |metadata: &Metadata| (metadata.ino(), metadata.ctime(), metadata.ctime_nsec());
-        let is_written = move |file: &Path, before: &Option<Metadata>| {
-            file.metadata()
-                .is_ok_and(|now| !now.is_file() || now.len() > 0 && Some(stamp(&now)) != before.as_ref().map(stamp))
-        };
-        self.0.iter().filter(move |(_, file, before)| !is_written(file, before)).map(|(option, file, _)| {
-            Problem::new(ErrorKind::Start, format!("{option} {}: the file was not written", file.display()))
-        })
+        self.0.iter().filter(|(option, file, before)| !is_written(option, file, before.as_ref())).map(
+            |(option, file, _)| {
+                Problem::new(ErrorKind::Start, format!("{option} {}: the file was not written", file.display()))
+            },
+        )
     }
+}
+
+fn is_written(option: &str, file: &Path, before: Option<&Metadata>) -> bool {
+    let Ok(now) = file.metadata() else { return false };
+    let stamp = |metadata: &Metadata| (metadata.ino(), metadata.ctime(), metadata.ctime_nsec());
+    // The saver makes an empty file to lock before it has anything to write.
+    let is_only_locked = option == "--save-profile" && now.len() == 0;
+    !now.is_file() || !is_only_locked && Some(stamp(&now)) != before.map(stamp)
 }

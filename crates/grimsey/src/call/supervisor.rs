@@ -11,6 +11,7 @@ use libc::{POLLIN, POLLOUT};
 
 use super::broker::Broker;
 use super::denial::Denial;
+use super::listener::Listener;
 use super::outcome::{self, Outcome};
 use super::process::{self, Process};
 use super::{Answer, Options, Problem, Setup, Streams, channel, signals, worker};
@@ -20,8 +21,8 @@ const TIMEOUT_GRACE: Duration = Duration::from_secs(2);
 /// For writing profiles and statistics.
 const FINISH_LIMIT: Duration = Duration::from_secs(30);
 const MAX_REPLY: usize = 1 << 30;
-/// All that a pipe holds.
-const PIPE_SIZE: usize = 64 << 10;
+/// The most that a pipe holds, so that one read empties it.
+const PIPE_SIZE: usize = 1 << 20;
 
 /// What ends a wait.
 enum Event {
@@ -178,7 +179,7 @@ impl<'a> Supervisor<'a> {
                 let has_no_listener = self.broker.is_starting && process.listener.is_none() && reply.is_empty();
                 let count = if has_no_listener {
                     let (byte, listener) = channel::receive(&process.channel)?;
-                    (self.buffer[0], process.listener) = (byte.unwrap_or(0), listener.map(Into::into));
+                    (self.buffer[0], process.listener) = (byte.unwrap_or(0), listener.map(Listener::for_broker));
                     Some(usize::from(byte.is_some()))
                 } else {
                     unless_blocked((&process.channel).read(&mut self.buffer))?

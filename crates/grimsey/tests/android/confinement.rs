@@ -65,6 +65,7 @@ fn sockets_need_allow_net() {
     call("--allow-net", "connect", &[&port]).prints("");
     call("--allow-net", "listen", &[]).prints("");
     assert!(server.accept().is_ok());
+    assert_eq!(grimsey("call --allow-net java.net.InetAddress.getByName localhost", &[]).stderr, "");
 }
 
 #[test]

@@ -110,6 +110,9 @@ fn a_named_file_is_written_or_the_call_fails() {
             assert!(outcome.stderr.is_empty() && !fs::read(folder.path().join(name)).unwrap().is_empty(), "{outcome}");
         }
     }
+    let sampled =
+        grimsey(&format!("call -cp prying --allow-write {top} --cpu-profile {top}/c.txt Prying.ordinary"), &[]);
+    assert!(sampled.stderr.is_empty() && folder.path().join("c.txt").exists(), "{sampled}");
     let line = format!("call -cp prying --allow-write {top} --stats {top}/s.json Prying.locked -1");
     grimsey(&line, &[]).fails(139, &["s.json: the file was not written"]);
 }
