@@ -91,6 +91,11 @@ pub fn apply(allowed: &Allowed) -> Result<Listener, Box<dyn Error>> {
     if !restrict_paths(&allowed.folders)? && !allowed.folders.is_empty() && !allowed.writes_anywhere() {
         return Err("this kernel has no Landlock, which --allow-write needs for any folder but /".into());
     }
+    if !parent_can_read_memory() {
+        return Err(
+            "kernel.yama.ptrace_scope forbids checking which files it opens; --allow-all does without it".into()
+        );
+    }
     drop_capabilities().map_err(|error| format!("capset: {error}"))?;
     let refusal = |cause: &dyn Error| format!("seccomp: {cause}; --allow-all does without it");
     // The flags of `clone3` are out of a filter's sight. This answer makes the C library use `clone`.
@@ -103,6 +108,15 @@ pub fn apply(allowed: &Allowed) -> Result<Listener, Box<dyn Error>> {
         return Err("seccomp: Linux 5.9 or later is needed; --allow-all does without it".into());
     }
     Ok(listener)
+}
+
+/// The broker reads paths from the worker's memory.
+fn parent_can_read_memory() -> bool {
+    match std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default().trim() {
+        // SAFETY: the call has no arguments and cannot fail.
+        "2" => (unsafe { geteuid() }) == 0,
+        scope => scope != "3",
+    }
 }
 
 /// Root keeps its rights over files, signals and ports, which the options give out. Others would open `/proc` to it.

@@ -18,6 +18,8 @@ use super::{Answer, Options, Problem, Setup, Streams, channel, signals, worker};
 
 /// The worker's own clock comes first, since it can show the stack.
 const TIMEOUT_GRACE: Duration = Duration::from_secs(2);
+/// Under a shorter `--timeout`, which is for calls.
+const START_LIMIT: Duration = Duration::from_secs(30);
 /// For writing profiles and statistics.
 const FINISH_LIMIT: Duration = Duration::from_secs(30);
 const MAX_REPLY: usize = 1 << 30;
@@ -55,7 +57,9 @@ impl<'a> Supervisor<'a> {
         self.broker.begin(process.id());
         self.process = Some(process);
         let setup = self.setup.encode(self.options) + "\n";
-        let outcome = self.exchange(setup.as_bytes(), worker::FIRST_NONCE, None);
+        // The code can run this early too, as the system class loader for one.
+        let limit = self.options.timeout().map(|limit| limit.max(START_LIMIT));
+        let outcome = self.exchange(setup.as_bytes(), worker::FIRST_NONCE, limit);
         self.broker.is_starting = false;
         if outcome.is_err() {
             self.end();
