@@ -95,6 +95,8 @@ fn rules_that_are_on_the_other_side_already_are_refused() {
         sandbox.refuses(&line, "shipped.txt:2: the rules have obfuscated names already");
     }
     sandbox.refuses("profile remap r.txt --mapping real.map --to original", "r.txt:1: the rules have original names");
+    sandbox.write("wild.txt", "HLshop/?;->**(**)**\n");
+    sandbox.refuses("profile remap wild.txt --mapping real.map", "wild.txt:1: no rule would be left");
 }
 
 #[test]

@@ -104,9 +104,8 @@ impl<'a> MethodLine<'a> {
     /// Lines that share a range and a new name are one stack of inlined frames, the innermost first. R8 leaves out an
     /// original line that is the shipped one; where no line has any, ProGuard has listed overloads.
     pub fn is_inlined_into(&self, next: &Self) -> bool {
-        !self.range.is_empty()
-            && !(self.position.is_empty() && next.position.is_empty())
-            && (next.range, next.new_name) == (self.range, self.new_name)
+        let has_original_line = !self.position.is_empty() || !next.position.is_empty();
+        !self.range.is_empty() && has_original_line && (next.range, next.new_name) == (self.range, self.new_name)
     }
 
     /// `(parameters)result`, in the original descriptors.
