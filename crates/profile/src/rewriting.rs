@@ -20,6 +20,9 @@ impl Builder<'_> {
     pub fn add_rewritten(&mut self, rules: &[Rule]) -> Result<Vec<usize>> {
         let mut counts = self.add_matches(rules)?;
         let (app, lineage) = (self.app, &self.app.mapping().lineage);
+        if app.mapping().is_empty() {
+            return Ok(counts);
+        }
         let (mut classes, mut methods) = (Vec::new(), Vec::new());
         lineage.program().match_rules(rules, |found| match found.method {
             None => classes.extend(lineage.heirs(found.class).map(|heir| (found.rule, heir))),
