@@ -19,4 +19,6 @@ mod embed;
 #[doc(hidden)]
 pub mod run;
 
+#[doc(hidden)]
+pub use embed::Client;
 pub use embed::{Error, ErrorKind, Method, Value, Vm};

@@ -1,9 +1,10 @@
-//! Descriptors on the socket between the supervisor and the worker. It is a socket because `/proc` cannot reopen one.
+//! The socket between the supervisor and the worker. It is a socket because `/proc` cannot reopen one.
 
 use std::ffi::{OsStr, c_int};
-use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::io::{self, Read};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 /// A control message with one descriptor.
 #[repr(C)]
@@ -60,4 +61,33 @@ pub fn receive(channel: &UnixStream) -> io::Result<(Option<u8>, Option<OwnedFd>)
     let byte = transfer(&mut rights, call)?;
     // SAFETY: the kernel has just made it, since no other control message is asked for.
     Ok((byte, (rights.descriptor >= 0).then(|| unsafe { OwnedFd::from_raw_fd(rights.descriptor) })))
+}
+
+/// Waits in `poll`. A thread that waits in `read` is also woken, for nothing, each time that the other end takes a reply.
+pub struct Reader<'a>(pub &'a UnixStream);
+
+impl Read for Reader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        poll([(Some(self.0.as_fd()), libc::POLLIN)], None)?;
+        self.0.read(buffer)
+    }
+}
+
+/// The events of each descriptor. A signal gives none.
+pub fn poll<const N: usize>(wanted: [(Option<BorrowedFd>, i16); N], limit: Option<Duration>) -> io::Result<[i16; N]> {
+    let entry = |(fd, events): (Option<BorrowedFd>, _)| libc::pollfd {
+        fd: fd.map_or(-1, |fd| fd.as_raw_fd()),
+        events,
+        revents: 0,
+    };
+    let mut entries = wanted.map(entry);
+    let milliseconds = limit.map_or(-1, |limit| limit.as_micros().div_ceil(1000).try_into().unwrap_or(i32::MAX));
+    // SAFETY: the array has `N` entries.
+    if unsafe { libc::poll(entries.as_mut_ptr(), N as libc::nfds_t, milliseconds) } < 0 {
+        let error = io::Error::last_os_error();
+        if error.kind() != io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok(entries.map(|entry| entry.revents))
 }

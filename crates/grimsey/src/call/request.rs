@@ -12,6 +12,8 @@ use super::{HELP, Options, Problem};
 
 const KEYS: [&str; 6] = ["id", "method", "args", "receiver", "as_caller", "timeout"];
 
+pub type Call<'vm> = (Method<'vm>, Vec<Value>);
+
 pub struct Line<'a>(BTreeMap<String, &'a RawValue>);
 
 fn mistake(text: impl ToString) -> Problem {
@@ -44,7 +46,7 @@ impl<'a> Line<'a> {
         self.member("timeout").map(parse_seconds).transpose().map_err(|cause| mistake(format!("\"timeout\": {cause}")))
     }
 
-    pub fn call(&self, vm: &Vm, options: &Options) -> Result<Value, Problem> {
+    pub fn to_call<'vm>(&self, vm: &'vm Vm, options: &Options) -> Result<Call<'vm>, Problem> {
         if let Some(key) = self.0.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(mistake(format!("{key:?} is not a key{}", suggestion(key, KEYS))));
         }
@@ -60,25 +62,26 @@ impl<'a> Line<'a> {
         if let Some(limit) = self.timeout()? {
             method = method.timeout(limit);
         }
-        Ok(method.call(&array_of(self.member("args").unwrap_or("[]"), "\"args\"")?)?)
+        Ok((method, array_of(self.member("args").unwrap_or("[]"), "\"args\"")?))
     }
 }
 
-pub fn call_once(vm: &Vm, options: &Options) -> Result<Value, Problem> {
+pub fn of_command_line<'vm>(vm: &'vm Vm, options: &Options) -> Result<Call<'vm>, Problem> {
     let arguments = match &options.json_arguments {
         Some(json) => array_of(json, "--args")?,
         None => options.arguments.iter().map(|argument| Value::from(&**argument)).collect(),
     };
+    Ok((method(vm, options.method.as_deref().unwrap_or_default(), options), arguments))
+}
+
+pub fn explain(error: grimsey::Error, options: &Options) -> Problem {
     let is_option = |word: &&String| word.starts_with("--") && HELP.split_whitespace().any(|known| known == *word);
-    method(vm, options.method.as_deref().unwrap_or_default(), options).call(&arguments).map_err(|error| {
-        match options.arguments.iter().find(is_option).filter(|_| error.kind() == ErrorKind::Argument) {
-            Some(late) => Problem::new(
-                error.kind(),
-                format!("{error}\n{late} is taken as an argument: options come before the method"),
-            ),
-            None => error.into(),
+    match options.arguments.iter().find(is_option) {
+        Some(late) if error.kind() == ErrorKind::Argument => {
+            mistake(format!("{error}\n{late} is taken as an argument: options come before the method"))
         }
-    })
+        _ => error.into(),
+    }
 }
 
 fn method<'vm>(vm: &'vm Vm, name: &str, options: &Options) -> Method<'vm> {

@@ -3,13 +3,14 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 use grimsey::ErrorKind;
 use libc::{POLLIN, POLLOUT};
 
 use super::broker::Broker;
+use super::channel::poll;
 use super::denial::Denial;
 use super::listener::Listener;
 use super::outcome::{self, Outcome};
@@ -234,23 +235,4 @@ fn unless_blocked(result: io::Result<usize>) -> io::Result<Option<usize>> {
         Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
         result => result.map(Some),
     }
-}
-
-/// The events of each descriptor. A signal gives none.
-fn poll<const N: usize>(wanted: [(Option<BorrowedFd>, i16); N], limit: Option<Duration>) -> io::Result<[i16; N]> {
-    let entry = |(fd, events): (Option<BorrowedFd>, _)| libc::pollfd {
-        fd: fd.map_or(-1, |fd| fd.as_raw_fd()),
-        events,
-        revents: 0,
-    };
-    let mut entries = wanted.map(entry);
-    let milliseconds = limit.map_or(-1, |limit| limit.as_micros().div_ceil(1000).try_into().unwrap_or(i32::MAX));
-    // SAFETY: the array has `N` entries.
-    if unsafe { libc::poll(entries.as_mut_ptr(), N as libc::nfds_t, milliseconds) } < 0 {
-        let error = io::Error::last_os_error();
-        if error.kind() != io::ErrorKind::Interrupted {
-            return Err(error);
-        }
-    }
-    Ok(entries.map(|entry| entry.revents))
 }

@@ -2,16 +2,15 @@
 
 use std::error::Error;
 use std::ffi::{OsStr, OsString};
-use std::io::{BufRead, BufReader, Write};
-use std::mem::ManuallyDrop;
+use std::io::{BufRead, BufReader, Split, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 
-use grimsey::{ErrorKind, Vm};
+use grimsey::{Client, ErrorKind, Value, Vm};
 
-use super::outcome::{self, Returned};
-use super::request::{self, Line};
+use super::outcome::{self, Outcome, Returned};
+use super::request::{self, Call, Line};
 use super::{Options, Problem, Setup, channel, confine, options};
 
 /// Comes before the channel's descriptor.
@@ -25,30 +24,60 @@ pub fn run(descriptor: &OsStr) -> ExitCode {
         return 2.into();
     };
     // The supervisor takes the channel's end for the end of the process.
-    u8::from(serve(&ManuallyDrop::new(channel)).is_err()).into()
+    u8::from(serve(Box::leak(Box::new(channel))).is_err()).into()
 }
 
-fn serve(mut channel: &UnixStream) -> Result<(), Box<dyn Error>> {
-    let mut lines = BufReader::new(channel).split(b'\n');
+fn serve(channel: &'static UnixStream) -> Result<(), Box<dyn Error>> {
+    let mut lines = BufReader::new(channel::Reader(channel)).split(b'\n');
     let (words, setup) = Setup::decode(&lines.next().ok_or("there is no setup")??)?;
     let options = options::parse(words.into_iter().map(OsString::from).collect())?.ok_or("there is no call")?;
-    let started = confine(channel, &options).and_then(|()| start(&options, &setup));
-    let mut reply = |nonce, outcome| channel.write_all((outcome::encode(nonce, &outcome) + "\n").as_bytes());
-    let vm = match started {
-        Ok(vm) => vm,
-        Err(problem) => return Ok(reply(FIRST_NONCE, Err(problem))?),
-    };
-    reply(FIRST_NONCE, Ok(Returned::default()))?;
-    for line in lines {
-        let line = line?;
-        let (nonce, text) = line.split_at(line.iter().position(|&byte| byte == b' ').ok_or("there is no nonce")?);
-        let value = match options.is_batch {
-            true => Line::read(&text[1..]).and_then(|line| line.call(&vm, &options)),
-            false => request::call_once(&vm, &options),
-        };
-        reply(str::from_utf8(nonce)?.parse()?, value.map(|value| Returned::new(&value, options.prints_json())))?;
+    match confine(channel, &options).and_then(|()| start(&options, &setup)) {
+        Ok(vm) => {
+            reply(channel, FIRST_NONCE, Ok(Returned::default()));
+            let vm: &Vm = Box::leak(Box::new(vm));
+            vm.serve(Requests { vm, options, channel, lines, nonce: FIRST_NONCE })?;
+            grimsey_jdk::host::finish();
+        }
+        Err(problem) => reply(channel, FIRST_NONCE, Err(problem)),
     }
     Ok(())
+}
+
+/// If the channel is broken, the next read says so.
+fn reply(mut channel: &UnixStream, nonce: u64, outcome: Outcome) {
+    let _ = channel.write_all((outcome::encode(nonce, &outcome) + "\n").as_bytes());
+}
+
+struct Requests {
+    vm: &'static Vm,
+    options: Options,
+    channel: &'static UnixStream,
+    lines: Split<BufReader<channel::Reader<'static>>>,
+    /// Of the call that is running.
+    nonce: u64,
+}
+
+impl Client for Requests {
+    fn next_call(&mut self) -> Option<Call<'static>> {
+        loop {
+            let line = self.lines.next()?.ok()?;
+            let (nonce, text) = line.split_at(line.iter().position(|&byte| byte == b' ')?);
+            self.nonce = str::from_utf8(nonce).ok()?.parse().ok()?;
+            let call = match self.options.is_batch {
+                true => Line::read(&text[1..]).and_then(|line| line.to_call(self.vm, &self.options)),
+                false => request::of_command_line(self.vm, &self.options),
+            };
+            match call {
+                Ok(call) => return Some(call),
+                Err(problem) => reply(self.channel, self.nonce, Err(problem)),
+            }
+        }
+    }
+
+    fn answer(&mut self, outcome: Result<Value, grimsey::Error>) {
+        let outcome = outcome.map(|value| Returned::new(&value, self.options.prints_json()));
+        reply(self.channel, self.nonce, outcome.map_err(|error| request::explain(error, &self.options)));
+    }
 }
 
 fn confine(channel: &UnixStream, options: &Options) -> Result<(), Problem> {

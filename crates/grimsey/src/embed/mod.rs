@@ -8,6 +8,7 @@ mod invocation;
 mod json;
 mod lookup;
 mod scalars;
+mod serving;
 mod value;
 mod worker;
 
@@ -19,6 +20,7 @@ use std::time::Duration;
 pub use error::{Error, ErrorKind};
 use grimsey_jdk::Errand;
 use invocation::Request;
+pub use serving::Client;
 pub use value::Value;
 use worker::Worker;
 
@@ -75,6 +77,13 @@ impl Vm {
     pub fn method(&self, name: &str) -> Method<'_> {
         Method { vm: self, name: name.to_owned(), receiver: None, caller: None, timeout: self.timeout }
     }
+
+    /// For the `grimsey` command only: not part of the API.
+    #[doc(hidden)]
+    pub fn serve(&self, client: impl Client) -> Result<(), Error> {
+        let mut slot = self.worker.lock().unwrap_or_else(PoisonError::into_inner);
+        serving::serve(&slot.take().map_or_else(Worker::replacement, Ok)?, client)
+    }
 }
 
 impl Drop for Vm {
@@ -115,11 +124,14 @@ impl Method<'_> {
 
     /// Calls the method. [`Value`] says how arguments and the result are converted.
     pub fn call(&self, arguments: &[Value]) -> Result<Value, Error> {
-        let Method { vm, name, receiver, caller, timeout } = self.clone();
-        let mut slot = vm.worker.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.vm.worker.lock().unwrap_or_else(PoisonError::into_inner);
         let worker = slot.take().map_or_else(Worker::replacement, Ok)?;
-        let answer = worker.ask(Request { name, receiver, caller, arguments: arguments.to_vec() }, timeout)?;
+        let answer = worker.ask(self.clone().into_request(arguments.to_vec()), self.timeout)?;
         *slot = Some(worker);
         answer
+    }
+
+    fn into_request(self, arguments: Vec<Value>) -> Request {
+        Request { name: self.name, receiver: self.receiver, caller: self.caller, arguments }
     }
 }

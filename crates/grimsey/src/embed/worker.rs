@@ -1,6 +1,6 @@
 //! The thread on which calls run. It is ours, so that its stack has the size asked for, and a timeout can leave it behind.
 
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use grimsey_jdk::host;
@@ -10,10 +10,10 @@ use super::invocation::{Invoker, Request};
 use super::{Error, ErrorKind, Value};
 
 type Answer = Result<Value, Error>;
+type Job = Box<dyn FnOnce(&mut Thread, &mut Invoker) + Send>;
 
 pub struct Worker {
-    requests: Sender<Request>,
-    answers: Receiver<Answer>,
+    jobs: Sender<Job>,
     state: &'static ThreadState,
 }
 
@@ -23,14 +23,13 @@ impl Worker {
         stack_size: usize,
         attach: impl FnOnce() -> Result<Thread, String> + Send + 'static,
     ) -> Result<Worker, Error> {
-        let ((requests, inbox), (outbox, answers), (started, has_started)) =
-            (mpsc::channel(), mpsc::channel(), mpsc::channel());
+        let ((jobs, inbox), (started, has_started)) = (mpsc::channel::<Job>(), mpsc::channel());
         let serve = move || match attach() {
             Ok(mut t) => {
                 let _ = started.send(Ok(t.state()));
                 let mut invoker = Invoker::default();
-                while let Ok(request) = t.stopped(|| inbox.recv()) {
-                    let _ = outbox.send(invoker.answer(&mut t, &request));
+                while let Ok(job) = t.stopped(|| inbox.recv()) {
+                    job(&mut t, &mut invoker);
                 }
                 // Its `Thread` object lives on, and ending that would run Java, perhaps after a timeout has halted it.
                 loop {
@@ -44,7 +43,7 @@ impl Worker {
             .spawn(serve)
             .map_err(|error| Error::new(ErrorKind::Start, format!("cannot start a thread: {error}")))?;
         let state = has_started.recv().map_err(|_| crashed())?.map_err(|cause| Error::new(ErrorKind::Start, cause))?;
-        Ok(Worker { requests, answers, state })
+        Ok(Worker { jobs, state })
     }
 
     pub fn replacement() -> Result<Worker, Error> {
@@ -52,18 +51,27 @@ impl Worker {
         Worker::start(grimsey_runtime::vm().options.stack_size, attach)
     }
 
+    /// Does not wait for it.
+    pub fn run(&self, job: impl FnOnce(&mut Thread, &mut Invoker) + Send + 'static) -> Result<(), Error> {
+        self.jobs.send(Box::new(job)).map_err(|_| crashed())
+    }
+
     /// After an outer error this worker is of no more use.
     pub fn ask(&self, request: Request, timeout: Option<Duration>) -> Result<Answer, Error> {
-        self.requests.send(request).map_err(|_| crashed())?;
-        let Some(limit) = timeout else { return self.answers.recv().map_err(|_| crashed()) };
-        self.answers.recv_timeout(limit).map_err(|cause| {
-            if cause == RecvTimeoutError::Disconnected {
-                return crashed();
-            }
-            let own = self.state;
-            let stack = host::halt(move |_, state| std::ptr::eq(state, own));
-            Error::new(ErrorKind::Timeout, format!("timed out after {} s\n{stack}", limit.as_secs_f64()))
+        let (outbox, answers) = mpsc::sync_channel(1);
+        self.run(move |t, invoker| _ = outbox.send(invoker.answer(t, &request)))?;
+        let Some(limit) = timeout else { return answers.recv().map_err(|_| crashed()) };
+        answers.recv_timeout(limit).map_err(|cause| match cause {
+            RecvTimeoutError::Disconnected => crashed(),
+            RecvTimeoutError::Timeout => self.halt(limit),
         })
+    }
+
+    /// Stops the thread for good, since its call has taken `limit`.
+    pub fn halt(&self, limit: Duration) -> Error {
+        let own = self.state;
+        let stack = host::halt(move |_, state| std::ptr::eq(state, own));
+        Error::new(ErrorKind::Timeout, format!("timed out after {} s\n{stack}", limit.as_secs_f64()))
     }
 }
 

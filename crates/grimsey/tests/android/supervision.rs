@@ -83,6 +83,14 @@ fn a_crash_a_timeout_or_a_full_heap_costs_only_its_line() {
 }
 
 #[test]
+fn each_line_has_its_own_clock() {
+    let lines = b"{\"args\": [1], \"timeout\": 900}\n{\"args\": [-2], \"timeout\": 0.2}\n[3]\n";
+    let outcome = with_input("call -cp prying --batch Prying.locked", lines);
+    assert_eq!(summary(&outcome.stdout), json!([2, "timeout", 6]), "{outcome}");
+    assert!(outcome.stdout.contains("at Prying.locked"), "{outcome}");
+}
+
+#[test]
 fn a_signal_ends_a_batch_that_waits_for_its_next_line() {
     let mut command = command("call -cp prying --batch Prying.locked", &[]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
