@@ -25,6 +25,24 @@ pub struct Body<'a> {
     pub handlers: Vec<Handler>,
     /// Whether some `Const` is the return address of a `jsr`, and some `Switch` a `ret`.
     pub has_subroutines: bool,
+    /// The source's variables, which keep their objects alive. The JDK's own code needs none.
+    pub locals: Vec<Local>,
+    /// Each pc at which a primitive takes the place of such a variable; sorted.
+    pub overwrites: Vec<(u32, RefReg)>,
+}
+
+/// A register that is a variable of the source from one pc up to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Local {
+    pub reg: RefReg,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Local {
+    pub fn throughout(reg: RefReg) -> Local {
+        Local { reg, start: 0, end: u32::MAX }
+    }
 }
 
 impl Body<'_> {

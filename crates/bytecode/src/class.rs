@@ -99,6 +99,11 @@ pub trait ClassSource<'a>: Send + Sync {
     fn method_details(&self, method: usize) -> Result<MemberDetails<'a>>;
     /// An entry of the constant pool that this class's annotation bytes refer to.
     fn pool_entry(&self, index: u16) -> Option<PoolEntry<'a>>;
+
+    /// One more than the highest index in a class file's constant pool.
+    fn pool_size(&self) -> u16 {
+        0
+    }
 }
 
 /// Verification accepts the method, and leaves its code as it is, wherever all of these hold.
@@ -138,6 +143,12 @@ pub enum PoolEntry<'a> {
     Long(i64),
     Float(f32),
     Double(f64),
+    Class(Name<'a>),
+    String(Name<'a>),
+    NameAndType(Name<'a>, Name<'a>),
+    /// To a member of the class at `owner`, or to what the bootstrap method with that number gives.
+    Reference { tag: u8, owner: u16, name_and_type: u16 },
+    Other { tag: u8 },
 }
 
 /// The body of a class-file annotation attribute, which is what the JDK's parser takes.

@@ -9,6 +9,9 @@ pub enum Error {
     /// `UnsupportedClassVersionError`
     #[error("class file version {major}.{minor} is not supported")]
     Version { major: u16, minor: u16 },
+    /// `NoClassDefFoundError`
+    #[error("is not a class because access_flag ACC_MODULE is set")]
+    Module,
     /// `VerifyError`
     #[error("at pc {pc}: {cause}")]
     Verify { pc: u32, cause: String },

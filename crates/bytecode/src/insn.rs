@@ -31,7 +31,7 @@ pub struct SymbolId(pub u16);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operands {
     pub start: u32,
-    pub len: u8,
+    pub len: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -16,6 +16,7 @@ mod insn;
 mod listing;
 mod liveness;
 pub mod spin;
+mod scopes;
 mod symbol;
 pub mod verify;
 
@@ -24,6 +25,7 @@ pub use class::*;
 pub use error::*;
 pub use insn::*;
 pub use liveness::*;
+pub use scopes::*;
 pub use symbol::*;
 
 /// A name, descriptor or string constant in modified UTF-8, borrowed from the file that holds it.

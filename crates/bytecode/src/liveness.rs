@@ -14,7 +14,7 @@ pub struct Liveness {
 
 /// A set of reference registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LiveSet<'l>(&'l [u64]);
+pub struct LiveSet<'l>(pub(crate) &'l [u64]);
 
 impl<'l> LiveSet<'l> {
     pub fn contains(self, reg: RefReg) -> bool {
@@ -38,6 +38,18 @@ impl Liveness {
         let mut liveness = Liveness { words, before: table.clone(), during: table };
         let mut live = vec![0; words];
         while liveness.sweep(body, &mut live) {}
+        liveness
+    }
+
+    /// The registers whose objects a frame keeps alive: the live ones, and the variables that hold one.
+    pub fn with_locals(body: &Body) -> Liveness {
+        let mut liveness = Liveness::new(body);
+        if !body.locals.is_empty() {
+            let held = crate::HeldLocals::new(body, |_| true);
+            for table in [&mut liveness.before, &mut liveness.during] {
+                table.iter_mut().zip(&held.rows).for_each(|(live, held)| *live |= held);
+            }
+        }
         liveness
     }
 
@@ -89,11 +101,11 @@ impl Liveness {
     }
 }
 
-fn word(reg: RefReg) -> usize {
+pub(crate) fn word(reg: RefReg) -> usize {
     usize::from(reg.0 / 64)
 }
 
-fn bit(reg: RefReg) -> u64 {
+pub(crate) fn bit(reg: RefReg) -> u64 {
     1 << (reg.0 % 64)
 }
 

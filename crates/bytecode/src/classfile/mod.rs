@@ -6,6 +6,7 @@
 //!
 //! Invariant: no input makes this module panic, whether it is trusted or not.
 
+mod attributes;
 mod lower;
 pub(crate) mod opcode;
 mod parse;

@@ -19,6 +19,8 @@ pub mod tag {
     pub const METHOD_TYPE: u8 = 16;
     pub const DYNAMIC: u8 = 17;
     pub const INVOKE_DYNAMIC: u8 = 18;
+    pub const MODULE: u8 = 19;
+    pub const PACKAGE: u8 = 20;
 }
 
 pub const NOP: u8 = 0;

@@ -28,7 +28,9 @@ pub(super) fn class(bytes: &[u8], trust: Trust) -> Result<ClassDef<'_>> {
     let mut pool = Pool::read(bytes, &mut reader)?;
 
     let raw_flags = reader.u16()?;
-    require(raw_flags & MODULE == 0 || major <= since::JAVA_8, "A module descriptor is not a class")?;
+    if raw_flags & MODULE != 0 && major > since::JAVA_8 {
+        return Err(Error::Module);
+    }
     let mut flags = class_flags(raw_flags, major);
     let name = pool.class(reader.u16()?)?;
     let superclass = optional(reader.u16()?, |index| pool.class(index))?;

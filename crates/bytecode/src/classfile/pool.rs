@@ -31,7 +31,7 @@ impl<'a> Pool<'a> {
     pub fn read(bytes: &'a [u8], reader: &mut Reader<'a>) -> Checked<Pool<'a>> {
         const SIZES: [u8; 256] = {
             let mut sizes = [0; 256];
-            let known = [0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5];
+            let known = [0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3];
             sizes.split_at_mut(known.len()).0.copy_from_slice(&known);
             sizes
         };

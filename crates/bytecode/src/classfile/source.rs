@@ -139,8 +139,21 @@ impl<'a> ClassSource<'a> for ClassFile<'a> {
             tag::LONG => entry.array().map(i64::from_be_bytes).map(PoolEntry::Long).ok(),
             tag::FLOAT => entry.array().map(f32::from_be_bytes).map(PoolEntry::Float).ok(),
             tag::DOUBLE => entry.array().map(f64::from_be_bytes).map(PoolEntry::Double).ok(),
+            tag::CLASS => self.pool.class(index).map(PoolEntry::Class).ok(),
+            tag::STRING => entry.u16().and_then(|text| self.pool.utf8(text)).map(PoolEntry::String).ok(),
+            tag::NAME_AND_TYPE => {
+                self.pool.name_and_type(index).map(|(name, descriptor)| PoolEntry::NameAndType(name, descriptor)).ok()
+            }
+            tag::FIELD..=tag::INTERFACE_METHOD | tag::DYNAMIC | tag::INVOKE_DYNAMIC => {
+                Some(PoolEntry::Reference { tag, owner: entry.u16().ok()?, name_and_type: entry.u16().ok()? })
+            }
+            tag::METHOD_HANDLE | tag::METHOD_TYPE => Some(PoolEntry::Other { tag }),
             _ => None,
         }
+    }
+
+    fn pool_size(&self) -> u16 {
+        self.pool.count()
     }
 }
 
@@ -153,7 +166,9 @@ impl<'a> ClassFile<'a> {
                 b"Exceptions" if is_method => details.exceptions = pool.classes(&mut body)?,
                 b"MethodParameters" if is_method => {
                     let count = body.u8()?;
-                    let parameter = |_| Ok((optional(body.u16()?, |index| pool.utf8(index))?, body.u16()?));
+                    // No parameter has the empty name, so the JDK complains of a bad index, and only when it is asked.
+let name = |index| (index != 0).then(|| pool.utf8(index).unwrap_or_default());
+let parameter = |_| Ok((name(body.u16()?), body.u16()?));
                     details.parameters = Some((0..count).map(parameter).collect::<Checked<_>>()?);
                 }
                 _ if self.major < since::JAVA_5 => {}

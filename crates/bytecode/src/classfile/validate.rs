@@ -41,6 +41,7 @@ pub(super) fn class(
     unique(fields.iter().map(|field| (field.name, field.descriptor)), "Duplicate field name")?;
     file.methods.iter().try_for_each(|each| method(file, each, is_interface))?;
     unique(file.methods.iter().map(|method| (method.def.name, method.def.descriptor)), "Duplicate method name")?;
+    super::attributes::check(file)?;
     file.details().map(drop)
 }
 
@@ -57,6 +58,7 @@ fn constants(pool: &Pool, major: u16) -> Result<()> {
         let introduced = match tag {
             tag::METHOD_HANDLE | tag::METHOD_TYPE | tag::INVOKE_DYNAMIC => since::JAVA_7,
             tag::DYNAMIC => since::JAVA_11,
+            tag::MODULE | tag::PACKAGE => u16::MAX,
             _ => 0,
         };
         require(major >= introduced, "Class file version does not support constant tag")?;
@@ -134,12 +136,12 @@ fn method(file: &ClassFile, method: &Method, in_interface: bool) -> Result<()> {
         legal(is_legal, "Illegal modifiers of method", def.name)?;
     }
     if def.flags & (NATIVE | ABSTRACT) == 0 {
-        code(&file.pool, Code::read(method.code)?, slots)?;
+        code(&file.pool, Code::read(method.code)?, slots, file.major)?;
     }
     Ok(())
 }
 
-fn code<'a>(pool: &Pool<'a>, mut code: Code<'a>, parameter_slots: usize) -> Checked {
+fn code<'a>(pool: &Pool<'a>, mut code: Code<'a>, parameter_slots: usize, major: u16) -> Checked {
     require(parameter_slots <= code.max_locals.into(), "Arguments can't fit into locals")?;
     let length = code.bytes.len() as u16;
     for [start, end, target, class] in code.tail.table()? {
@@ -147,12 +149,23 @@ fn code<'a>(pool: &Pool<'a>, mut code: Code<'a>, parameter_slots: usize) -> Chec
         require(target < length, "Illegal exception table handler")?;
         optional(class, |index| pool.expect(index, tag::CLASS))?;
     }
+    let mut has_stack_map = false;
     pool.attributes(&mut code.tail, |attribute, mut body| {
-        if attribute == b"LineNumberTable" {
-            require(body.table()?.all(|[pc, _]| pc < length), "Invalid pc in LineNumberTable")?;
-            require(body.0.is_empty(), "LineNumberTable attribute has wrong length")?;
+        match attribute {
+            b"LineNumberTable" => require(body.table()?.all(|[pc, _]| pc < length), "Invalid pc in LineNumberTable")?,
+            b"LocalVariableTable" => {
+                for [start, span, name, descriptor, slot] in body.table()? {
+                    require(start < length && span <= length - start, "Invalid pc in LocalVariableTable")?;
+                    require(slot < code.max_locals, "Invalid index in LocalVariableTable")?;
+                    pool.expect(name, tag::UTF8).and(pool.expect(descriptor, tag::UTF8))?;
+                }
+            }
+            b"StackMapTable" if major >= since::JAVA_6 => {
+                return require(!std::mem::replace(&mut has_stack_map, true), "Multiple StackMapTable attributes");
+            }
+            _ => return Ok(()),
         }
-        Ok(())
+        require(body.0.is_empty(), "A table in the Code attribute has wrong length")
     })?;
     require(code.tail.0.is_empty(), "Code segment has wrong length")
 }

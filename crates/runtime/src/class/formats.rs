@@ -2,7 +2,7 @@
 
 use grimsey_bytecode as bytecode;
 use grimsey_bytecode::{
-    CompareOp, Condition, FloatOp, Format, HandleKind, Handler, Insn, IntOp, InvokeKind, Operands, PrimReg, RefReg,
+    CompareOp, Condition, FloatOp, Format, HandleKind, Handler, Insn, IntOp, InvokeKind, Local, Operands, PrimReg, RefReg,
     Reg, SwitchTable, UnaryOp,
 };
 
@@ -29,7 +29,8 @@ wire_structs! {
     RecordComponent { name, descriptor, details }
     MemberDetails { signature, annotations, type_annotations, parameter_annotations, annotation_default, exceptions, parameters }
 
-    Body { insns, pcs, prim_count, ref_count, parameters, operands, symbols, switches, array_data, handlers, has_subroutines }
+    Body { insns, pcs, prim_count, ref_count, parameters, operands, symbols, switches, array_data, handlers, has_subroutines, locals, overwrites }
+    Local { reg, start, end }
     Operands { start, len }
     SwitchTable { cases, default }
     ArrayData { element_size, bytes }

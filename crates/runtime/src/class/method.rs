@@ -60,7 +60,7 @@ pub(crate) struct Program {
 
 impl Program {
     pub fn liveness(&self) -> &Liveness {
-        self.liveness.get_or_init(|| Box::new(Liveness::new(&self.body)))
+        self.liveness.get_or_init(|| Box::new(Liveness::with_locals(&self.body)))
     }
 }
 

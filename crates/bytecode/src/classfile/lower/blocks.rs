@@ -20,6 +20,8 @@ const INSIDE_BLOCK: u32 = u32::MAX - 1;
 pub(super) struct Blocks {
     marks: Vec<u32>,
     targets: Vec<usize>,
+    /// The targets of backward branches.
+    loop_heads: Vec<usize>,
     /// In the order of their pcs.
     list: Vec<Block>,
     /// The stacks on entry to the blocks, end to end.
@@ -53,8 +55,17 @@ impl Blocks {
         self.marks[pc] = INSIDE_BLOCK;
     }
 
-    pub fn mark_target(&mut self, pc: usize) {
+    pub fn mark_target(&mut self, from: usize, pc: usize) {
         self.targets.push(pc);
+        if pc <= from {
+            self.loop_heads.push(pc);
+        }
+    }
+
+    /// Whether a loop starts at `pc`, under a handler.
+    pub fn is_guarded_loop(&self, pc: usize, is_synchronized: bool) -> bool {
+        self.loop_heads.binary_search(&pc).is_ok()
+            && (is_synchronized || self.catches.iter().any(|catch| catch.pcs.contains(&(pc as u32))))
     }
 
     /// Whether an instruction starts at `pc` that control reaches only from the one before.
@@ -101,7 +112,9 @@ impl<'a> Lowering<'_, 'a> {
         shapes.clear();
         catches.clear();
         *cursor = 0;
+        self.blocks.loop_heads.clear();
         self.scan()?;
+        self.blocks.loop_heads.sort_unstable();
 
         let Blocks { marks, targets, list, catches, unreached_catches, .. } = &mut *self.blocks;
         let is_instruction = |pc: u16| marks.get(usize::from(pc)).is_some_and(|&mark| mark != INSIDE_INSTRUCTION);
@@ -159,6 +172,7 @@ impl<'a> Lowering<'_, 'a> {
             if !catch.reached && insns[covered(pcs, &catch.pcs)].iter().any(|insn| insn.can_throw()) {
                 catch.reached = true;
                 let target = catch.target;
+                require(self.frame.has_stack(), "Operand stack overflow")?;
                 blocks.unreached_catches -= 1;
                 blocks.offer_bindings(target, self.subroutines.current);
                 blocks.offer_shape(target, [Type::Reference].into_iter())?;

@@ -35,7 +35,7 @@ struct Entry {
 #[derive(Clone, Copy, Default)]
 struct Signature {
     first_argument: u32,
-    argument_count: u8,
+    argument_count: u16,
     result: Option<Kind>,
 }
 
@@ -61,7 +61,8 @@ impl SymbolTable {
             self.arguments.extend(Kind::of(parameter).map(Type::of));
             rest = after;
         }
-        let argument_count = u8::try_from(self.arguments.len() - first).or(Err(Fault::Other("Too many arguments")))?;
+        // With more than 255, the call fails when it is linked.
+let argument_count = u16::try_from(self.arguments.len() - first).or(Err(Fault::Other("Too many arguments")))?;
         Ok(Signature { first_argument: first as u32, argument_count, result: rest.get(1..).and_then(Kind::of) })
     }
 }
@@ -165,7 +166,8 @@ impl<'a> Lowering<'_, 'a> {
         let index = self.short(1);
         let (callee, signature) = self.intern((index, opcode), |this| {
             let (member, on_interface) = this.file.pool.method(index)?;
-            let either = !on_interface || this.file.major >= since::JAVA_8;
+            // Reflection's accessors have an older version, whatever they call.
+let either = !on_interface || this.file.major >= since::JAVA_8 || this.file.trust == Trust::Full;
             let (kind, fits) = match opcode {
                 INVOKEVIRTUAL => (InvokeKind::Virtual, !on_interface),
                 INVOKESPECIAL => (InvokeKind::Special, either),
@@ -206,7 +208,7 @@ impl<'a> Lowering<'_, 'a> {
         Ok(())
     }
 
-    fn pop_run(&mut self, len: u8, type_of: impl Fn(&Self, usize) -> Type) -> Checked<Operands> {
+    fn pop_run(&mut self, len: u16, type_of: impl Fn(&Self, usize) -> Type) -> Checked<Operands> {
         let (position, start) = (self.top(len.into())?, self.body.operands.len() as u32);
         for offset in 0..usize::from(len) {
             let ty = type_of(self, offset);
@@ -242,7 +244,7 @@ impl<'a> Lowering<'_, 'a> {
         let dimensions = syntax::dimensions(self.file.pool.class(index)?);
         require((1..=dimensions).contains(&count.into()), "Illegal dimension in multianewarray instruction")?;
         let class = self.class_symbol(index)?;
-        let lengths = self.pop_run(count, |_, _| Type::Int)?;
+        let lengths = self.pop_run(count.into(), |_, _| Type::Int)?;
         self.allocate(|dst| Insn::NewMultiArray { dst, lengths, class })
     }
 

@@ -126,6 +126,9 @@ impl<'a> Lowering<'_, 'a> {
         self.pc = 0;
         self.flow_to(0)?;
         while let Some(block) = self.enter_next_block() {
+            if self.file.trust == Trust::None && self.blocks.is_guarded_loop(self.pc, self.lock.is_some()) {
+                self.allow_exception()?;
+            }
             while self.translate()? && self.advance()? {}
             self.leave_block(block)?;
         }
@@ -133,6 +136,9 @@ impl<'a> Lowering<'_, 'a> {
         let code = self.lay_out(cleared, prologue);
         self.add_handlers(code.clone())?;
         self.unlock_on_exception(code);
+        if self.file.trust == Trust::None {
+            (self.body.locals, self.body.overwrites) = self.frame.reference_locals();
+        }
         [self.body.prim_count, self.body.ref_count] = self.frame.register_counts();
         Ok(())
     }
@@ -162,6 +168,14 @@ impl<'a> Lowering<'_, 'a> {
         self.append(load, 0);
         self.append(Insn::MonitorEnter { object }, 0);
         self.lock = Some(object);
+        Ok(())
+    }
+
+    /// `Thread.stop` and a bus error throw at the head of a loop, so that needs a way to the handlers.
+    fn allow_exception(&mut self) -> Checked {
+        let constant = self.add_symbol(Symbol::Constant(Constant::Class(self.file.name)))?;
+        let dst = Reg::Ref(RefReg(self.frame.free_temporary(Type::Reference)));
+        self.emit(Insn::LoadConstant { dst, constant });
         Ok(())
     }
 

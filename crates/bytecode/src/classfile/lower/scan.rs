@@ -52,21 +52,21 @@ impl Lowering<'_, '_> {
             RET | MULTIANEWARRAY => {}
             IFEQ..=JSR | IFNULL..=JSR_W => {
                 let target = self.branch_target(opcode)?;
-                self.blocks.mark_target(target);
+self.blocks.mark_target(self.pc, target);
                 if matches!(opcode, JSR | JSR_W) {
                     require(self.file.major < since::JAVA_7, "jsr is illegal in this version of class file")?;
                     if self.next < self.code.len() {
-                        self.blocks.mark_target(self.next);
+                        self.blocks.mark_target(self.pc, self.next);
                         self.subroutines.add_call(target, self.next);
                     }
                 }
             }
             TABLESWITCH | LOOKUPSWITCH => {
                 let default = self.read_switch(opcode, |this, _, target| {
-                    this.blocks.mark_target(target);
+                    this.blocks.mark_target(this.pc, target);
                     Ok(())
                 })?;
-                self.blocks.mark_target(default);
+                self.blocks.mark_target(self.pc, default);
             }
             WIDE => match self.code.get(self.pc + 1) {
                 Some(&IINC) => self.next += 6,

@@ -3,6 +3,7 @@
 //! A value on the stack is a constant or names any register. Whatever writes a register first moves the values that
 //! name it elsewhere.
 
+use crate::Local;
 use super::Lowering;
 use super::scan::LENGTHS;
 use crate::classfile::opcode::*;
@@ -82,6 +83,8 @@ pub(super) struct Frame {
     /// Each local's register in each bank, assigned at its first use.
     locals: Vec<[u16; 2]>,
     banks: [Bank; 2],
+    /// The pc of each store of a primitive, and a local that it covers.
+    primitive_stores: Vec<(u32, u16)>,
 }
 
 impl Frame {
@@ -89,11 +92,17 @@ impl Frame {
         self.stack.clear();
         self.max_depth = max_stack.min(MAX_DEPTH).into();
         self.locals.clear();
+        self.primitive_stores.clear();
         self.locals.resize(max_locals.into(), [UNASSIGNED; 2]);
         for bank in &mut self.banks {
             bank.holders.clear();
             bank.temporaries.clear();
         }
+    }
+
+    /// Whether there is room for a handler's exception.
+    pub fn has_stack(&self) -> bool {
+        self.max_depth > 0
     }
 
     /// The sizes of the primitive and the reference bank.
@@ -111,6 +120,23 @@ impl Frame {
             let banks = [Type::Int, Type::Reference].into_iter().zip(registers).filter(|bank| bank.1 != UNASSIGNED);
             banks.map(move |(ty, register)| Variable { reg: ty.register(register), slot, name: None, pcs: 0..u32::MAX })
         })
+    }
+
+    /// What [`Body::locals`](crate::Body::locals) and [`Body::overwrites`](crate::Body::overwrites) are to be.
+    pub fn reference_locals(&self) -> (Vec<Local>, Vec<(u32, RefReg)>) {
+        let register = |&[_, register]: &[u16; 2]| (register != UNASSIGNED).then_some(RefReg(register));
+        let overwrite = |&(pc, local): &(u32, u16)| Some((pc, register(&self.locals[usize::from(local)])?));
+        let mut overwrites: Vec<_> = self.primitive_stores.iter().filter_map(overwrite).collect();
+        overwrites.sort_unstable_by_key(|entry| entry.0);
+        (self.locals.iter().filter_map(register).map(Local::throughout).collect(), overwrites)
+    }
+
+    /// `local` has been checked.
+    #[inline]
+    fn note_store(&mut self, pc: usize, local: u16, ty: Type) {
+        if ty != Type::Reference {
+            self.primitive_stores.extend((local..local + ty.slots()).map(|covered| (pc as u32, covered)));
+        }
     }
 
     pub fn new_register(&mut self, ty: Type) -> u16 {
@@ -139,7 +165,7 @@ impl Frame {
     }
 
     #[inline]
-    fn free_temporary(&mut self, ty: Type) -> u16 {
+    pub fn free_temporary(&mut self, ty: Type) -> u16 {
         let Bank { holders, temporaries } = &self.banks[ty.bank()];
         let free = temporaries.iter().copied().find(|&register| holders[usize::from(register)] == 0);
         let count = temporaries.len();
@@ -346,6 +372,7 @@ impl Lowering<'_, '_> {
             && !self.frame.is_held(ty, register)
         {
             self.next = end;
+            self.frame.note_store(self.pc, local, ty);
             return if is_kept { self.frame.push(ty, register).map(|()| register) } else { Ok(register) };
         }
         self.temporary_result(ty)
@@ -390,6 +417,7 @@ impl Lowering<'_, '_> {
             (found, expected) => require(found == expected, BAD_TYPE)?,
         }
         let register = self.frame.local(local, value.ty)?;
+        self.frame.note_store(self.pc, local, value.ty);
         if value.register != register {
             self.vacate(value.ty, register);
             self.copy(register, value);

@@ -130,7 +130,7 @@ impl Emitter<'_, '_> {
         if registers.next().is_some() {
             return Err(misfit());
         }
-        let arguments = Operands { start: start as u32, len: (self.body.operands.len() - start) as u8 };
+        let arguments = Operands { start: start as u32, len: (self.body.operands.len() - start) as u16 };
         check_result(step, Category::of_letter(signature.result))?;
         Ok(Insn::Invoke { dst: step.writes.map(|category| self.frame.place(step.insn.a, category)), callee, arguments })
     }

@@ -12,6 +12,7 @@ mod emit;
 mod frame;
 mod graph;
 mod linking;
+mod locals;
 mod prune;
 mod shape;
 mod symbols;
@@ -41,7 +42,8 @@ pub(super) fn lower<'a>(classes: &'a DexClasses<'a>, method: &EncodedMethod) -> 
     let budget = &mut Budget::new();
     let graph = Graph::new(code, budget)?;
     let types = EntryTypes::infer(&graph, parameters.clone(), budget)?;
-    let draft = Emitter::new(classes, &graph, Category::of_letter(signature.result)).run(parameters, &types)?;
+    let mut draft = Emitter::new(classes, &graph, Category::of_letter(signature.result)).run(parameters, &types)?;
+    draft.body.locals = locals::find(&graph.code, &draft);
     prune::finish(draft, budget)
 }
 

@@ -52,7 +52,12 @@ fn place_constants(draft: &mut Draft) -> Vec<Fate> {
             Insn::Null { dst } => draft.frame.existing_reference(dst.0).map(|place| *dst = place),
             _ => return Fate::Kept,
         };
-        placed.map_or(Fate::Unplaced, |()| Fate::Unread)
+        match (placed, *insn) {
+            (None, _) => Fate::Unplaced,
+            // It lets go of the variable's object.
+            (_, Insn::Null { dst }) if draft.body.locals.iter().any(|local| local.reg == dst) => Fate::Kept,
+            _ => Fate::Unread,
+        }
     };
     draft.body.insns.iter_mut().map(fate).collect()
 }

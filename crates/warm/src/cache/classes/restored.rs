@@ -132,4 +132,8 @@ impl ClassSource<'static> for Restored {
     fn pool_entry(&self, index: u16) -> Option<PoolEntry<'static>> {
         self.parsed().ok()?.pool_entry(index)
     }
+
+    fn pool_size(&self) -> u16 {
+        self.parsed().map_or(0, |parsed| parsed.pool_size())
+    }
 }
