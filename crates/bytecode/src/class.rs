@@ -147,8 +147,14 @@ pub enum PoolEntry<'a> {
     String(Name<'a>),
     NameAndType(Name<'a>, Name<'a>),
     /// To a member of the class at `owner`, or to what the bootstrap method with that number gives.
-    Reference { tag: u8, owner: u16, name_and_type: u16 },
-    Other { tag: u8 },
+    Reference {
+        tag: u8,
+        owner: u16,
+        name_and_type: u16,
+    },
+    Other {
+        tag: u8,
+    },
 }
 
 /// The body of a class-file annotation attribute, which is what the JDK's parser takes.

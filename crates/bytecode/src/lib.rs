@@ -15,8 +15,8 @@ mod error;
 mod insn;
 mod listing;
 mod liveness;
-pub mod spin;
 mod scopes;
+pub mod spin;
 mod symbol;
 pub mod verify;
 

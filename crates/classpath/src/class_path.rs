@@ -197,7 +197,8 @@ impl Element {
 
     fn read(path: &Path, file: &'static [u8]) -> Result<Element, Error> {
         if DexFile::has_magic(file) || has_extension(path, &["dex"]) {
-            let dex = vec![DexImage::checked(path.display().to_string(), file, None)?];
+            // A copy, since a build may write over the file while the program runs.
+            let dex = vec![DexImage::checked(path.display().to_string(), file.to_vec().leak(), None)?];
             return Ok(Element { dex, is_archive_or_folder: false, ..Element::plain(path) });
         }
         let archive = archive::open(path, file)?;

@@ -1,6 +1,5 @@
 //! Keeping large DEX files from one run to the next, since inflating one takes as long as starting the JDK.
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use grimsey_dex::archive::{Archive, Entry};
@@ -29,10 +28,8 @@ pub(crate) fn read(archive: &Archive<'static>, entry: &Entry) -> Result<&'static
     if let Some(bytes) = loaded.filter(|bytes| bytes.len() as u64 == entry.size) {
         return Ok(bytes);
     }
-    let bytes = match archive.read(entry)? {
-        Cow::Borrowed(stored) => stored,
-        Cow::Owned(inflated) => inflated.leak(),
-    };
+    // Even a stored entry is copied, since a build may write over the archive while the program runs.
+    let bytes = &*archive.read(entry)?.into_owned().leak();
     kept.into_iter().for_each(|(store, deflated)| store.save(deflated, entry.crc32, bytes));
     Ok(bytes)
 }

@@ -9,8 +9,10 @@
 use std::io;
 use std::ops::Range;
 use std::thread::JoinHandle;
+use std::time::Duration;
 use std::time::Instant;
 
+use crate::region::release_pages;
 use crate::region::{HUGE_PAGE, fault_in_background};
 use crate::sizing::{Sizing, Timing};
 use crate::space::{ObjectStarts, Space};
@@ -25,6 +27,8 @@ pub const MAX_HEAP: usize = 29 << 30;
 const LEAST_FOR_HUGE_PAGES: usize = 64 * MIB;
 /// Under stress the old space slides down through this, a word each major collection, so that every object moves.
 const SLIDE_ROOM: usize = 16 * MIB;
+/// Zeroing this much takes about a millisecond.
+const LEAST_RELEASED: usize = 16 * MIB;
 const POISON: u8 = 0xfe;
 
 #[derive(Clone, Copy, Debug)]
@@ -55,8 +59,17 @@ impl Taken {
     #[inline]
     pub unsafe fn zeroed(self) -> Range<usize> {
         let stale = self.range.start..self.range.end.min(self.touched);
+        // The thread cannot stop meanwhile, so the system is left to zero most of a large object, page by page.
+        let pages = stale.start.next_multiple_of(HUGE_PAGE)..stale.end / HUGE_PAGE * HUGE_PAGE;
         // SAFETY: the range is the caller's alone.
-        unsafe { std::ptr::write_bytes(stale.start as *mut u8, 0, stale.len()) };
+        unsafe {
+            if pages.len() >= LEAST_RELEASED && release_pages(pages.clone()) {
+                std::ptr::write_bytes(stale.start as *mut u8, 0, pages.start - stale.start);
+                std::ptr::write_bytes(pages.end as *mut u8, 0, stale.end - pages.end);
+            } else {
+                std::ptr::write_bytes(stale.start as *mut u8, 0, stale.len());
+            }
+        }
         self.range
     }
 }
@@ -194,11 +207,13 @@ impl Heap {
         if self.old.used() > self.sizing.old_limit { Collection::Major } else { Collection::Minor }
     }
 
+    /// The pause has begun `waited` earlier, when the first thread was asked to stop.
+    ///
     /// # Safety
     /// No other thread touches the heap, and none uses a buffer taken before.
-    pub unsafe fn collect(&mut self, kind: Collection, model: &mut impl Model) -> io::Result<()> {
+    pub unsafe fn collect(&mut self, kind: Collection, model: &mut impl Model, waited: Duration) -> io::Result<()> {
         let vacated = [self.eden.range(), self.survivors.range()];
-        let (started, old_top) = (Instant::now(), self.old.top);
+        let (started, old_top) = (Instant::now() - waited, self.old.top);
         let timing = |last: &mut Instant| {
             let since = std::mem::replace(last, Instant::now());
             Timing { pause: *last - started, period: *last - since }

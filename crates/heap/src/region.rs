@@ -76,6 +76,15 @@ impl Region {
     }
 }
 
+/// Returns whether the pages now read as zeros.
+///
+/// # Safety
+/// They are whole pages of a region, and nothing needs their contents.
+pub(crate) unsafe fn release_pages(pages: Range<usize>) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_DONTNEED) == 0 }
+}
+
 /// Has another processor take the page faults of memory that is about to be written. A refusal costs only speed.
 pub(crate) fn fault_in_background(ranges: Vec<Range<usize>>) -> Option<JoinHandle<()>> {
     let populate = move || {

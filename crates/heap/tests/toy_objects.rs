@@ -72,7 +72,7 @@ fn verify(heap: &Heap, toys: &mut Toys) -> Result<(), String> {
 fn collect(heap: &mut Heap, toys: &mut Toys, kind: Collection) {
     verify(heap, toys).unwrap();
     // SAFETY: one thread, which keeps no buffer.
-    unsafe { heap.collect(kind, toys) }.unwrap();
+    unsafe { heap.collect(kind, toys, Default::default()) }.unwrap();
     verify(heap, toys).unwrap();
 }
 
@@ -174,7 +174,7 @@ fn a_heap_that_fills_up_takes_no_more_memory_than_its_largest_size() {
         }
         let kind = heap.due();
         // SAFETY: one thread, which keeps no buffer.
-        unsafe { heap.collect(kind, &mut toys) }.unwrap();
+        unsafe { heap.collect(kind, &mut toys, Default::default()) }.unwrap();
         assert!(resident(heap.addresses()) <= heap.max() + 4 * 4096, "with {} in use", heap.used());
     }
 }

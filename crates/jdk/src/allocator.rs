@@ -3,6 +3,7 @@
 //! Left alone, it grows a thread's arena with a system call and a fault for each page, which is a fifth of a short run.
 //! Another allocator was tried: with huge pages it doubled the peak memory, and without them it gained little.
 
+use grimsey_runtime::limits;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Address space, and not memory: pages are still taken as they are touched.
@@ -14,6 +15,11 @@ static HAS_LARGE_STEPS: AtomicBool = AtomicBool::new(false);
 
 /// Call before starting threads, in a process of grimsey's own.
 pub fn grow_in_large_steps() {
+    if limits::are_set() {
+        // SAFETY: it changes only how many arenas there are. Each takes 64 MiB of address space.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 2) };
+        return;
+    }
     // SAFETY: it changes only how much the allocator asks the system for.
     unsafe { libc::mallopt(libc::M_TOP_PAD, GROWTH as i32) };
     HAS_LARGE_STEPS.store(true, Relaxed);

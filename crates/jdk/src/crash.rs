@@ -38,9 +38,24 @@ pub fn report_faults() {
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = handle as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_RESETHAND;
-        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
+        for signal in [libc::SIGSEGV, libc::SIGILL, libc::SIGFPE] {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
+        (action.sa_sigaction, action.sa_flags) = (handle_bus_error as *const () as usize, libc::SA_SIGINFO);
+        libc::sigaction(libc::SIGBUS, &action, std::ptr::null_mut());
+        // A write beyond `ulimit -f` is then an error like any other. Child processes would inherit `SIG_IGN`.
+        libc::signal(libc::SIGXFSZ, ignore as *const () as usize);
+    }
+}
+
+pub(crate) extern "C" fn ignore(_: i32) {}
+
+extern "C" fn handle_bus_error(signal: i32, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
+    // A signal that a process has sent has no positive code.
+    if info.si_code <= 0 || !crate::bus_error::recover(context) {
+        // SAFETY: it only has the next such signal end the process.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+        handle(signal, info, context);
     }
 }
 

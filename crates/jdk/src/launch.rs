@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use grimsey_classpath::{ClassPath, Image, Jdk};
 use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
 use grimsey_runtime::jit::Compilers;
+use grimsey_runtime::limits;
 use grimsey_runtime::{KnownMethod, Options, Result, Thread, Vm, events, gc};
 
 use crate::boot_path::BootPath;
@@ -77,7 +78,7 @@ pub fn launch(launch: Launch, compilers: Compilers) -> std::result::Result<Infal
             allocator::prefer_huge_pages();
             run_main(&mut start(launch, compilers)?)
         })
-        .map_err(|error| format!("cannot start the main thread: {error}"))?;
+        .map_err(|error| format!("cannot start the main thread{}: {error}", limits::note()))?;
     main.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
@@ -98,6 +99,7 @@ pub fn start(mut launch: Launch, compilers: Compilers) -> std::result::Result<Th
     PRELUDE.get().map_or(Ok(()), |prelude| prelude(&library.launch))?;
     let attached = Vm::create(library.launch.options.clone(), library, compilers).and_then(|()| Thread::attach());
     let mut t = attached.map_err(|error| format!("cannot start the VM: {error}"))?;
+    t.limit_stack(library.launch.options.stack_size);
     match boot::run(&mut t).and_then(|has_booted| {
         if has_booted { bundles::add_parts(&mut t).and_then(|()| open_packages(&mut t)) } else { exit(1) }
     }) {
@@ -147,7 +149,7 @@ fn run_main(t: &mut Thread) -> std::result::Result<Infallible, String> {
     let outcome = t.scope(|t| {
         let arguments = platform_text::strings(t, &launch.arguments)?;
         main.0.initialize(t)?;
-        t.invoke(main.1, &[arguments.into()])
+        t.invoke(main.1, &[arguments.into()]).and_then(|_| t.poll_and_throw())
     });
     threads::finish_current(t);
     threads::wait_for_user_threads(t);

@@ -14,6 +14,7 @@ mod boot;
 mod boot_path;
 mod boot_state;
 mod bundles;
+mod bus_error;
 mod class_finder;
 mod class_store;
 mod code_source;
@@ -58,6 +59,10 @@ pub mod tooling {
     pub use crate::threads::{
         CLASS as THREAD, attach_current, exit_current, is_daemon, live, start_with, state_of, system_group,
     };
+
+    pub fn launched() -> &'static crate::Launch {
+        &crate::library::jdk().launch
+    }
 }
 
 pub use boot_state::BootStore;

@@ -54,7 +54,8 @@ pub fn define_class_file(
     how: Definition,
 ) -> Result<&'static Class> {
     // What the JDK itself has written needs no checks: its image, its lambda forms and reflection's accessors.
-    let parse = if how.loader.is_privileged() { classfile::parse_trusted } else { classfile::parse };
+    let is_trusted = how.loader.is_privileged() || how.loader.is_reflections();
+    let parse = if is_trusted { classfile::parse_trusted } else { classfile::parse };
     let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
     if bytes.get(4..8) == Some(PREVIEW_VERSION) && !jdk().launch.behavior.allows_preview {
         let message = format!(
@@ -66,8 +67,7 @@ pub fn define_class_file(
     if !how.loader.is_privileged() {
         metaspace::charge(t, how.home, bytes.len())?;
     }
-    let restored =
-        class_store().filter(|_| !how.hidden).and_then(|it| it.class_file(&bytes, how.loader.is_privileged()));
+    let restored = class_store().filter(|_| !how.hidden).and_then(|it| it.class_file(&bytes, is_trusted));
     let def = restored.map_or_else(|| parse(how.home.keep_all(bytes)), Ok);
     let def = def.map_err(|error| t.throw_refusal(&subject(), &error))?;
     if let Some(name) = name.filter(|&name| name != def.name && !how.hidden) {
@@ -88,7 +88,11 @@ pub fn define(t: &mut Thread, mut def: ClassDef<'static>, how: Definition) -> Re
     if let Some(mapping) = jdk().mapping_for(how.loader, def.name) {
         mapping.rename_definition(t, how.loader, &mut def);
     }
-    let class = Class::define(t, def, how)?;
+    let class = if how.hidden {
+        Class::define(t, def, how)
+    } else {
+        how.loader.while_locked(t, |t| Class::define(t, def, how))
+    }?;
     metaspace::keep_if_asked(t, class);
     Ok(class)
 }

@@ -1,8 +1,10 @@
 //! The life of a `java.lang.Thread`: its start, its end, and OS threads that join from outside.
 
+use std::cell::Cell;
 use std::sync::{OnceLock, mpsc};
 
 use grimsey_runtime::jdk17::THREAD_NAME;
+use grimsey_runtime::limits;
 use grimsey_runtime::{
     Handle, KnownClass, KnownField, KnownMethod, Result, Status, Thread, ThreadState, errors, events, vm,
 };
@@ -17,6 +19,8 @@ static STATE: KnownField<u64> = KnownField::new(THREAD, "eetop");
 pub static ID: KnownField<i64> = KnownField::new(THREAD, "tid");
 static PRIORITY: KnownField<i32> = KnownField::new(THREAD, "priority");
 static DAEMON: KnownField<u8> = KnownField::new(THREAD, "daemon");
+/// It has been stopped before its start.
+pub static STILLBORN: KnownField<u8> = KnownField::new(THREAD, "stillborn");
 static STACK_SIZE: KnownField<i64> = KnownField::new(THREAD, "stackSize");
 static NEW_NAMED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 static NEW_NUMBERED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
@@ -33,6 +37,10 @@ static USER_THREADS: Mutex<usize> = Mutex::new(0);
 static USER_THREAD_ENDED: Condvar = Condvar::new();
 
 pub static CENSUS: Mutex<Census> = Mutex::new(Census { started: 0, live: 0, peak: 0 });
+
+thread_local! {
+    static IS_STARTED_HERE: Cell<bool> = const { Cell::new(false) };
+}
 
 pub struct Census {
     pub started: i64,
@@ -132,7 +140,20 @@ pub fn attach_current(name: Option<&str>, group: Handle, is_daemon: bool) -> Opt
 
 pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
     // An exception stays pending for `exit_current`.
-    start_with(t, thread, |t| _ = t.scope(|t| RUN.call(t, &[t.object().into()])))
+    start_with(t, thread, |t| {
+        if STILLBORN.get(t, t.object()) == 0 {
+            let _ = t.scope(|t| RUN.call(t, &[t.object().into()]));
+        }
+    })
+}
+
+/// Tells the kernel of a thread's new name. As on HotSpot, only a thread that the VM has started does so, for itself.
+pub fn rename(t: &Thread, thread: Handle, name: Handle) {
+    if thread.get(t) == t.object().get(t) && IS_STARTED_HERE.get() {
+        let name = name.obj(t).string_mutf8().into_iter().chain([0]).collect::<Vec<u8>>();
+        // SAFETY: the name ends in a zero. The kernel takes its first 15 bytes.
+        unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+    }
 }
 
 pub fn start_with(t: &mut Thread, thread: Handle, work: impl FnOnce(&mut Thread) + Send + 'static) -> Result<()> {
@@ -143,6 +164,8 @@ pub fn start_with(t: &mut Thread, thread: Handle, work: impl FnOnce(&mut Thread)
     // `thread` is this thread's handle, and lasts until the new one has answered.
     let run = move || {
         let Ok(mut t) = Thread::attach() else { return };
+        t.limit_stack(java_size);
+        IS_STARTED_HERE.set(true);
         bind(&t, thread);
         count_if_user_thread(&t);
         let _ = started.send(());
@@ -154,10 +177,8 @@ pub fn start_with(t: &mut Thread, thread: Handle, work: impl FnOnce(&mut Thread)
     if t.stopped(|| builder.spawn(run).is_ok() && has_started.recv().is_ok()) {
         return Ok(());
     }
-    Err(t.throw(
-        errors::OUT_OF_MEMORY,
-        "unable to create native thread: possibly out of memory or process/resource limits reached",
-    ))
+    let message = "unable to create native thread: possibly out of memory or process/resource limits reached";
+    Err(t.throw(errors::OUT_OF_MEMORY, message.to_owned() + &limits::note()))
 }
 
 pub fn exit_current(mut t: Thread) {
@@ -168,6 +189,8 @@ pub fn exit_current(mut t: Thread) {
 /// Reports a pending exception, and ends the `Thread` object's life. The OS thread stays attached.
 pub fn finish_current(t: &mut Thread) {
     t.scope(|t| {
+        // A bus error in its last moments may have lost a write, and so is reported.
+        let _ = t.poll_and_throw();
         let (thread, exception) = (t.object(), t.take_exception());
         if !exception.is_null() && DISPATCH_UNCAUGHT.call(t, &[thread.into(), exception.into()]).is_err() {
             let (class, name) =

@@ -31,7 +31,7 @@ pub fn halt(is_chosen: impl Fn(&Thread, &'static ThreadState) -> bool + Send + '
         let Ok(mut t) = Thread::attach() else { return };
         let stacks: String = t.stop_the_world(|t, all| {
             let chosen = all.iter().filter(|state| !state.java_thread().is_null() && is_chosen(t, state));
-            chosen.inspect(|state| state.halt()).map(|state| describe(t, state)).collect()
+            chosen.inspect(|state| state.suspend()).map(|state| describe(t, state)).collect()
         });
         t.detach();
         let _ = sender.send(stacks);

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
+use std::sync::Once;
 use std::sync::OnceLock;
 
 use grimsey_jdk::Launch;
@@ -79,6 +80,24 @@ pub fn install(agents: Vec<Agent>) -> &'static dyn Observer {
     };
     PRELUDE.get_or_init(|| Box::new(load_all));
     Box::leak(Box::<Poster>::default())
+}
+
+/// For a run with no agent, in which a JNI library may still ask for an environment. Until then it costs nothing.
+pub fn offer() {
+    static STARTED: Once = Once::new();
+    OTHER_INTERFACE.get_or_init(|| {
+        |version| {
+            let environment = environment::create(version)?;
+            STARTED.call_once(|| {
+                PROPERTIES.get_or_init(|| tooling::properties(tooling::launched()));
+                let poster: &'static Poster = Box::leak(Box::default());
+                Phase::Live.enter();
+                poster.start_thread();
+                grimsey_runtime::events::watch_from_now_on(poster);
+            });
+            Some(environment)
+        }
+    });
 }
 
 pub fn unload_all() {

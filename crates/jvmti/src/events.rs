@@ -142,6 +142,18 @@ impl Poster {
         }
     }
 
+    pub fn start_thread(&'static self) {
+        let serve = || attach_current(Some("JVMTI Events"), system_group(), true).map(|mut t| self.serve(&mut t));
+        let builder = std::thread::Builder::new().name(THREAD_NAME.into()).stack_size(Thread::os_stack_size(1 << 20));
+        match builder.spawn(serve) {
+            Ok(_) => {
+                let queue = &mut *self.queue.lock();
+                (queue.has_thread, queue.is_prompt) = (true, true);
+            }
+            Err(error) => eprintln!("grimsey: warning: agents get no events about code: {error}"),
+        }
+    }
+
     fn serve(&self, t: &mut Thread) {
         for (environment, callback) in listeners(Event::DynamicCodeGenerated, None) {
             code::post_stubs(t, environment, callback);
@@ -171,15 +183,7 @@ impl Observer for Poster {
         Phase::Live.enter();
         post(t, Event::VmInit, Handle::NULL);
         post(t, Event::ThreadStart, Handle::NULL);
-        let serve = || attach_current(Some("JVMTI Events"), system_group(), true).map(|mut t| self.serve(&mut t));
-        let builder = std::thread::Builder::new().name(THREAD_NAME.into()).stack_size(Thread::os_stack_size(1 << 20));
-        match builder.spawn(serve) {
-            Ok(_) => {
-                let queue = &mut *self.queue.lock();
-                (queue.has_thread, queue.is_prompt) = (true, true);
-            }
-            Err(error) => eprintln!("grimsey: warning: agents get no events about code: {error}"),
-        }
+        self.start_thread();
     }
 
     /// The thread that exits posts the last events, since it may hold locks that the agent needs.

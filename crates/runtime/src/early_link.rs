@@ -71,11 +71,13 @@ impl Program {
     ) -> Option<&'static Link> {
         let (cell, symbol) = (self.links.get(usize::from(id.0))?, &self.body.symbols[usize::from(id.0)]);
         cell.get().or_else(|| {
-            let link = t.quietly(|t| {
-                let is_ready = is_at_hand(t, method.class, symbol)? && self.are_assumptions_settled(method, id);
-                is_ready.then(|| link::resolve(t, method, symbol, 0)).transpose()
-            })??;
-            Some(cell.get_or_init(|| link))
+            t.quietly(|t| {
+                if !is_at_hand(t, method.class, symbol)? || !self.are_assumptions_settled(method, id) {
+                    return Ok(None);
+                }
+                let link = link::resolve(t, method, symbol, 0)?;
+                self.commit(t, method, id, link).map(Some)
+            })?
         })
     }
 

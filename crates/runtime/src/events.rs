@@ -52,14 +52,21 @@ pub trait Observer: Send + Sync {
 
 static OBSERVERS: OnceLock<Vec<&'static dyn Observer>> = OnceLock::new();
 
+static LATECOMER: OnceLock<&'static dyn Observer> = OnceLock::new();
+
 /// Call before the VM is created.
 pub fn watch(observers: Vec<&'static dyn Observer>) {
     OBSERVERS.get_or_init(|| observers);
 }
 
+/// For the one tool that a library can ask for while the program runs.
+pub fn watch_from_now_on(observer: &'static dyn Observer) {
+    LATECOMER.get_or_init(|| observer);
+}
+
 #[inline]
 fn all() -> impl Iterator<Item = &'static dyn Observer> {
-    OBSERVERS.get().into_iter().flatten().copied()
+    OBSERVERS.get().into_iter().flatten().chain(LATECOMER.get()).copied()
 }
 
 #[inline]

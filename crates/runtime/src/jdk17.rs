@@ -31,6 +31,8 @@ pub static CLASS_MODIFIERS: KnownField<i32> = KnownField::new("java/lang/Class",
 
 pub static LOADER_METADATA: KnownField<u64> = KnownField::new("java/lang/ClassLoader", "vm.metadata");
 pub static LOADER_PARENT: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "parent");
+/// Null unless the loader is parallel capable.
+pub(crate) static LOADER_LOCKS: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "parallelLockMap");
 pub static LOADER_NAME: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "name");
 pub static LOADER_NAME_AND_ID: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "nameAndId");
 pub static LOADER_UNNAMED_MODULE: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "unnamedModule");
@@ -115,6 +117,7 @@ pub(crate) fn is_exported_to_all(package: &[u8]) -> bool {
 
 /// The superclass of reflection's generated accessors, which may touch anything.
 pub(crate) const MAGIC_ACCESSOR: &[u8] = b"jdk/internal/reflect/MagicAccessorImpl";
+pub(crate) const REFLECTION_PACKAGE: &[u8] = b"jdk/internal/reflect/";
 /// The loader of those accessors.
 pub(crate) const DELEGATING_LOADER: &[u8] = b"jdk/internal/reflect/DelegatingClassLoader";
 /// The superclass of the platform and application loaders.
@@ -157,6 +160,7 @@ pub(crate) fn intrinsic(class: &[u8], name: &[u8], descriptor: &[u8]) -> Option<
     let wide = descriptor.starts_with(b"(J");
     Some(match (class, name) {
         (b"java/lang/Object", b"getClass") => Intrinsic::GetClass,
+        (b"java/lang/Object", b"<init>") => Intrinsic::Construct,
         (b"java/lang/Thread", b"currentThread") => Intrinsic::CurrentThread,
         (b"java/lang/Float", b"floatToRawIntBits" | b"intBitsToFloat") => Intrinsic::Identity,
         (b"java/lang/Double", b"doubleToRawLongBits" | b"longBitsToDouble") => Intrinsic::Identity,
@@ -249,7 +253,7 @@ pub(crate) fn effect_of_native(method: &Method) -> Option<Effect> {
         | (b"java/lang/Class", b"getSuperclass" | b"getModifiers") => Effect::Answers,
         _ => match intrinsic(class, name, method.descriptor)? {
             Intrinsic::Unsafe { access, kind } => Effect::Unsafe(access, kind),
-            Intrinsic::Empty | Intrinsic::FullFence => Effect::None,
+            Intrinsic::Empty | Intrinsic::Construct | Intrinsic::FullFence => Effect::None,
             _ => Effect::Answers,
         },
     })

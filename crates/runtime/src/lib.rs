@@ -18,6 +18,7 @@ pub mod jdk17;
 pub mod jit;
 mod known;
 mod library;
+pub mod limits;
 mod link;
 mod object;
 mod source_names;
@@ -32,10 +33,10 @@ pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use library::{Implementation, Library};
 pub use link::{Call, Dispatch, constant_value, resolve_method};
-pub use object::{Handle, Obj, Primitive, Value, layout, text};
+pub use object::{Handle, Obj, Primitive, Value, copy, layout, text};
 pub use source_names::{MemberName, SourceNames, SourcePosition};
 pub use stats::Stats;
-pub use thread::{Status, Thread, ThreadState, sampling};
+pub use thread::{STRETCH, Status, Thread, ThreadState, sampling};
 pub use vm::{Options, Tier, Vm, vm};
 
 /// A name in modified UTF-8 that lives as long as its class.

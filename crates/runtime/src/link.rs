@@ -1,8 +1,12 @@
 //! Resolving a method's symbols, each when an instruction first needs it (JVMS 5.4.3).
 
+use foldhash::HashMap;
 use grimsey_bytecode::{Constant, Format, InvokeKind, MemberRef, Symbol, SymbolId, access};
+use parking_lot::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::class::Program;
+use crate::early_link::{class_named_by, known};
 use crate::jdk17::THROWABLE_MESSAGE;
 use crate::{Class, Field, Form, Handle, Method, Result, Thread, Value, errors, layout, text, vm};
 
@@ -79,14 +83,8 @@ impl Program {
             let link = match cell.get() {
                 Some(link) => link,
                 None => {
-                    let link = resolve(t, method, symbol, pc)
-                        .and_then(|link| self.check_assumptions(t, method, id).map(|()| link))
-                        .or_else(|_| {
-                            let error = t.catch(errors::LINKAGE)?;
-                            vm().library.explain(t, method, symbol, error)?;
-                            Ok(Link::Failed(method.class.hold(t, error)))
-                        })?;
-                    cell.get_or_init(|| link)
+                    let committed = resolve(t, method, symbol, pc).and_then(|link| self.commit(t, method, id, link));
+                    committed.or_else(|_| self.commit_failure(t, method, id))?
                 }
             };
             match *link {
@@ -96,7 +94,43 @@ impl Program {
             }
         })
     }
+
+    /// The only way by which a link gets into its cell, and so to any tier. Threads may race, and all get the first.
+    pub(crate) fn commit(
+        &'static self,
+        t: &mut Thread,
+        method: &Method,
+        id: SymbolId,
+        link: Link,
+    ) -> Result<&'static Link> {
+        if !matches!(link, Link::Failed(_)) {
+            self.check_assumptions(t, method, id)?;
+        }
+        Ok(self.links[usize::from(id.0)].get_or_init(|| link))
+    }
+
+    /// Makes the pending exception the symbol's link, if it is a `LinkageError`.
+    fn commit_failure(&'static self, t: &mut Thread, method: &'static Method, id: SymbolId) -> Result<&'static Link> {
+        let (caller, symbol, error) = (method.class, &self.body.symbols[usize::from(id.0)], t.catch(errors::LINKAGE)?);
+        vm().library.explain(t, method, symbol, error)?;
+        let error = caller.hold(t, error);
+        // ART tries again.
+        if let Some(name) = class_named_by(symbol).filter(|_| !caller.is_dex())
+            && !caller.can_use(t, name)
+        {
+            caller.home.annex::<FailedClasses>().0.lock().entry((caller.serial, name.into())).or_insert(error);
+            caller.has_failed_class.store(true, Relaxed);
+        }
+        self.commit(t, method, id, Link::Failed(error))
+    }
 }
+
+/// A loader's, by the serial number of the class that has named one. Each method has its own symbols, but a class that
+/// has failed to resolve fails for all (JVMS 5.4.3).
+#[derive(Default)]
+struct FailedClasses(Mutex<HashMap<UserAndName, Handle>>);
+
+type UserAndName = (u32, Box<[u8]>);
 
 /// Throws an error like `first`, with the stack trace of this attempt.
 fn throw_again(t: &mut Thread, first: Handle) -> crate::Thrown {
@@ -139,6 +173,9 @@ impl Class {
         if name == self.name {
             return Ok(self);
         }
+        if let Some(error) = self.earlier_failure(name) {
+            return Err(throw_again(t, error));
+        }
         let class = self.loader.resolve(t, name)?;
         if !self.can_access_class(class) {
             let (other, places) = (class.innermost().java_name(), class.innermost().describe_places(t, self));
@@ -148,6 +185,19 @@ impl Class {
             ));
         }
         self.module_objection(t, class)?.map_or(Ok(class), |objection| Err(t.throw(errors::ILLEGAL_ACCESS, objection)))
+    }
+
+    #[inline]
+    fn earlier_failure(&self, name: &[u8]) -> Option<Handle> {
+        if !self.has_failed_class.load(Relaxed) {
+            return None;
+        }
+        self.home.annex::<FailedClasses>().0.lock().get(&(self.serial, name.into())).copied()
+    }
+
+    /// Whether the class of this name is at hand and accessible. Asks no loader.
+    fn can_use(&'static self, t: &mut Thread, name: &[u8]) -> bool {
+        known(self, name).is_some() && t.quietly(|t| self.resolve_class(t, name)).is_some()
     }
 }
 
@@ -307,6 +357,10 @@ fn special_target(
     let is_super =
         !named.is_interface() && (named != caller || kind == InvokeKind::Super) && caller.is_subtype_of(named);
     let start = caller.superclass.filter(|_| is_super).unwrap_or(named);
+    // A static method does not hide what it would have overridden.
+    let finds_static =
+        |class: &&'static Class| class.find_method(resolved.name, resolved.descriptor).is_some_and(Method::is_static);
+    let start = start.ancestry().find(|class| !finds_static(class)).unwrap_or(start);
     match start.find_method(resolved.name, resolved.descriptor) {
         Some(method) if method.class.is_interface() && method.class != start => start.select_default(t, method),
         Some(method) if !method.is_static() => Ok(method),

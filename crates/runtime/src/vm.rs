@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use crate::class::Classes;
 use crate::gc::Collector;
 use crate::jit::{Compilers, Jit};
+use crate::limits;
 use crate::object::InternTable;
 use crate::thread::{Monitors, World};
 use crate::{Library, Stats};
@@ -71,20 +72,26 @@ pub fn vm() -> &'static Vm {
     VM.get().expect("the VM exists")
 }
 
+fn no_room(part: &str, error: io::Error) -> io::Error {
+    io::Error::other(format!("no room for {part}{}: {error}", limits::note()))
+}
+
 impl Vm {
     /// Reserves the VM's memory. The next steps are [`Thread::attach`](crate::Thread::attach) and [`Classes::bootstrap`].
-    pub fn create(options: Options, library: &'static dyn Library, compilers: Compilers) -> io::Result<()> {
+    pub fn create(mut options: Options, library: &'static dyn Library, compilers: Compilers) -> io::Result<()> {
+        limits::fit(&mut options);
         let taken = || io::Error::other("a process can have only one VM");
         if VM.get().is_some() {
             return Err(taken());
         }
         let stress = options.gc_stress.is_some();
-        let heap = Heap::new(Config { initial: options.initial_heap, max: options.max_heap, stress })?;
+        let heap = Heap::new(Config { initial: options.initial_heap, max: options.max_heap, stress })
+            .map_err(|error| no_room(&format!("a heap of {} MiB", options.max_heap >> 20), error))?;
         let vm = Vm {
             stats: Stats::default(),
-            classes: Classes::new()?,
+            classes: Classes::new().map_err(|error| no_room("the table of methods", error))?,
             collector: Collector::default(),
-            jit: Jit::new(&options, compilers)?,
+            jit: Jit::new(&options, compilers).map_err(|error| no_room("the code cache", error))?,
             library,
             heap: Mutex::new(heap),
             world: World::default(),

@@ -5,6 +5,7 @@ use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::jit::{Access, Intrinsic, abi};
 use grimsey_runtime::layout;
 
+use super::emitter::Cc;
 use super::emitter::{Emitter, RAX, RCX, RDX, RSI};
 use super::memory::Address;
 
@@ -13,6 +14,11 @@ impl Emitter<'_> {
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, dst: Option<Reg>, arguments: &[Reg]) {
         match intrinsic {
             Intrinsic::Empty => return,
+            Intrinsic::Construct => {
+                self.load(RCX, arguments[0]);
+                asm!(self; mov ecx, [rcx * 8]; cmp BYTE [rcx * 8 + layout::class::HAS_FINALIZER as i32], 0);
+                return self.step_if(Cc::NotEqual);
+            }
             Intrinsic::FullFence => return self.fence(),
             Intrinsic::Getter { kind, offset } => {
                 self.load(RAX, arguments[0]);

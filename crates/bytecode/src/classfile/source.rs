@@ -167,8 +167,8 @@ impl<'a> ClassFile<'a> {
                 b"MethodParameters" if is_method => {
                     let count = body.u8()?;
                     // No parameter has the empty name, so the JDK complains of a bad index, and only when it is asked.
-let name = |index| (index != 0).then(|| pool.utf8(index).unwrap_or_default());
-let parameter = |_| Ok((name(body.u16()?), body.u16()?));
+                    let name = |index| (index != 0).then(|| pool.utf8(index).unwrap_or_default());
+                    let parameter = |_| Ok((name(body.u16()?), body.u16()?));
                     details.parameters = Some((0..count).map(parameter).collect::<Checked<_>>()?);
                 }
                 _ if self.major < since::JAVA_5 => {}

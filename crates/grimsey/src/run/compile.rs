@@ -44,9 +44,9 @@ pub fn run(Args { class_path, profile, cache, java_home, cpu, android }: Args) -
     let words = valued.into_iter().filter_map(|(option, value)| Some([option.into(), value?])).flatten();
     // The empty main class stands for any.
     let words = words.chain(android.then(|| "--android".into())).chain([OsString::new()]);
+    abort_on_panic();
     let (launch, advisors) = prepare(options::parse(words.collect())?.ok_or("no class path is given")?)?;
     let cache = advisors.cache.ok_or("there is no cache to fill")?;
-    abort_on_panic();
     let builder = std::thread::Builder::new().stack_size(Thread::os_stack_size(launch.options.stack_size));
     let worker = builder.spawn(move || {
         let mut t = grimsey_jdk::start(launch, compilers())?;

@@ -4,6 +4,7 @@ use grimsey_jdk::container;
 use grimsey_options::{Flags, HeapSizes, Settings};
 use grimsey_runtime::gc::MAX_HEAP;
 use grimsey_runtime::jit::MAX_CODE_CACHE;
+use grimsey_runtime::limits;
 use grimsey_runtime::{Options, Tier};
 
 const MIN_HEAP: u64 = 4 << 20;
@@ -17,8 +18,9 @@ pub fn apply(settings: &mut Settings, options: &mut Options) -> Result<(), Strin
     if heap.is_explicit && heap.max > MAX_HEAP as u64 {
         settings.warnings.push("the heap is limited to 29g".into());
     }
-    options.max_heap = heap.max.clamp(MIN_HEAP, MAX_HEAP as u64) as usize;
-    options.initial_heap = heap.initial.min(MAX_HEAP as u64) as usize;
+    let most = if heap.is_explicit { MAX_HEAP } else { MAX_HEAP.min(limits::largest_default_heap()) };
+    options.max_heap = heap.max.clamp(MIN_HEAP, most as u64) as usize;
+    options.initial_heap = heap.initial.min(most as u64) as usize;
     match flags.number("ThreadStackSize").map(|kibibytes| kibibytes.saturating_mul(1024)) {
         None | Some(0) => {}
         Some(size @ ..=MAX_STACK) => options.stack_size = size as usize,

@@ -62,8 +62,8 @@ fn start(request: Request, compilers: Compilers) -> Result<(), Box<dyn Error>> {
     if request.errand == Errand::Nothing && request.show_settings.is_none() && !has_module_options {
         return Ok(());
     }
-    let (launch, _) = prepare(request)?;
     abort_on_panic();
+    let (launch, _) = prepare(request)?;
     match grimsey_jdk::launch(launch, compilers)? {}
 }
 

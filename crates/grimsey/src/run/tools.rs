@@ -55,6 +55,9 @@ impl Tools {
         let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
         sinks.extend(cpu_profile.map(|output| Box::new(CpuProfile::new(output)) as _));
         sinks.extend(self.hot_methods.then(|| Box::new(HotMethods::default()) as _));
+        if self.agents.is_empty() {
+            grimsey_jvmti::offer();
+        }
         let observers = [
             (!sinks.is_empty()).then(|| leak(Sampler::new(sinks))),
             self.trace.map(|path| Output::new(path, "the trace")).transpose()?.map(Trace::new).map(leak),

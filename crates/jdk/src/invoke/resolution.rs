@@ -27,11 +27,11 @@ pub(super) fn resolve(t: &mut Thread, name: Handle, caller: Handle, is_speculati
     if is_speculative && !exists(named, &member) {
         return Ok(Handle::NULL);
     }
+    let caller = if caller.is_null() { OBJECT.get(t)? } else { caller.obj(t).as_class() };
     let outcome = if FLAGS.get(t, name) & IS_FIELD == 0 {
-        let caller = if caller.is_null() { OBJECT.get(t)? } else { caller.obj(t).as_class() };
         resolve_callable(t, name, caller, named, &member)
     } else {
-        resolve_field(t, name, named, &member)
+        resolve_field(t, name, caller, named, &member)
     };
     match outcome {
         Err(_) if is_speculative => t.catch(errors::LINKAGE).map(|_| Handle::NULL),
@@ -67,10 +67,20 @@ fn has_kind(t: &Thread, name: Handle, kind: HandleKind) -> bool {
 }
 
 /// The JDK checks a field's access, and whether it is static, itself.
-fn resolve_field(t: &mut Thread, name: Handle, named: &'static Class, member: &MemberRef) -> Result<()> {
+fn resolve_field(
+    t: &mut Thread,
+    name: Handle,
+    caller: &'static Class,
+    named: &'static Class,
+    member: &MemberRef,
+) -> Result<()> {
     let is_setter = has_kind(t, name, HandleKind::PutField) || has_kind(t, name, HandleKind::PutStatic);
     match named.find_field(member.name, member.descriptor) {
-        Some(field) => attach_field(t, name, field, is_setter),
+        Some(field) => {
+            let action = || format!("resolving field {}.{}", named.java_name(), text::display(field.name));
+            caller.share_member(t, field.class, field.descriptor, action)?;
+            attach_field(t, name, field, is_setter)
+        }
         None => Err(t.throw(errors::NO_SUCH_FIELD, text::display(member.name))),
     }
 }

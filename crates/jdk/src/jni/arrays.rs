@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use grimsey_runtime::copy;
 use grimsey_runtime::{Class, Handle, KnownClass, KnownField, KnownMethod, Result, Thread, errors, text, vm};
 
 use super::env::{IsCopy, enter, lend_copy, running};
@@ -68,6 +69,7 @@ jni_functions! {
 
     fn new_of_objects(t, length: i32, element: Handle, initial: Handle) -> Handle {
         let class = element.as_class(t)?.array_class(t)?;
+        class.innermost().initialize(t)?;
         let array = t.new_array(class, length)?;
         if let Some(initial) = initial.get(t) {
             (0..length as usize).for_each(|index| array.obj(t).set_element(index, Some(initial)));
@@ -101,7 +103,7 @@ jni_functions! {
         let array = array.non_null(t)?.obj(t);
         if mode != JNI_ABORT {
             // SAFETY: the copy was made from this array.
-            unsafe { array.data().copy_from_nonoverlapping(copy, array.elements::<u8>().len()) };
+            unsafe { copy::elements(copy, array.data(), array.elements::<u8>().len(), array.element_shift()) };
         }
         if mode != JNI_COMMIT {
             // SAFETY: it came from `lend_copy`.
@@ -113,14 +115,14 @@ jni_functions! {
     fn get_region(t, array: Handle, start: i32, count: i32, buffer: *mut u8) {
         let bytes = checked_region(t, array, start, count)?;
         // SAFETY: the region is inside the array, and the buffer has room for it.
-        unsafe { buffer.copy_from(array.obj(t).data().add(bytes.start), bytes.len()) };
+        unsafe { copy::elements(array.obj(t).data().add(bytes.start), buffer, bytes.len(), array.obj(t).element_shift()) };
         Ok(())
     }
 
     fn set_region(t, array: Handle, start: i32, count: i32, buffer: *const u8) {
         let bytes = checked_region(t, array, start, count)?;
         // SAFETY: as above.
-        unsafe { buffer.copy_to(array.obj(t).data().add(bytes.start), bytes.len()) };
+        unsafe { copy::elements(buffer, array.obj(t).data().add(bytes.start), bytes.len(), array.obj(t).element_shift()) };
         Ok(())
     }
 

@@ -40,15 +40,28 @@ fn gather(method: &Method, receiver: Handle, list: impl ArgumentList) -> Vec<Val
     receiver.into_iter().chain(parameters.map(|kind| from_c(kind, read(kind)))).collect()
 }
 
+/// An object that C has not asked for gets no local reference, which nobody would delete.
+fn result<const WANTS_OBJECT: bool>(value: Value) -> Value {
+    match value {
+        Value::Ref(object) if !WANTS_OBJECT => (!object.is_null()).into(),
+        _ => value,
+    }
+}
+
 /// Serves static methods too: their class is where the receiver would be.
-pub extern "C" fn call<A: ArgumentList>(env: Thread, receiver: Handle, method: JMethod, list: A) -> Returned {
+pub extern "C" fn call<A: ArgumentList, const WANTS_OBJECT: bool>(
+    env: Thread,
+    receiver: Handle,
+    method: JMethod,
+    list: A,
+) -> Returned {
     enter_typed(env, |t| {
         let method = method.get(t)?;
-        t.invoke(method, &gather(method, receiver, list))
+        t.invoke(method, &gather(method, receiver, list)).map(result::<WANTS_OBJECT>)
     })
 }
 
-pub extern "C" fn call_nonvirtual<A: ArgumentList>(
+pub extern "C" fn call_nonvirtual<A: ArgumentList, const WANTS_OBJECT: bool>(
     env: Thread,
     receiver: Handle,
     _class: Handle,
@@ -57,7 +70,7 @@ pub extern "C" fn call_nonvirtual<A: ArgumentList>(
 ) -> Returned {
     enter_typed(env, |t| {
         let (method, receiver) = (method.get(t)?, receiver.non_null(t)?);
-        t.call(method, &gather(method, receiver, list))
+        t.call(method, &gather(method, receiver, list)).map(result::<WANTS_OBJECT>)
     })
 }
 
@@ -69,8 +82,10 @@ pub extern "C" fn new_object<A: ArgumentList>(env: Thread, class: Handle, constr
     })
 }
 
-variadic!(call_variadic, 3, call::<&VaList>);
-variadic!(call_nonvirtual_variadic, 4, call_nonvirtual::<&VaList>);
+variadic!(call_for_object, 3, call::<&VaList, true>);
+variadic!(call_variadic, 3, call::<&VaList, false>);
+variadic!(call_nonvirtual_for_object, 4, call_nonvirtual::<&VaList, true>);
+variadic!(call_nonvirtual_variadic, 4, call_nonvirtual::<&VaList, false>);
 variadic!(new_object_variadic, 3, new_object::<&VaList>);
 
 pub fn instantiate(t: &mut Thread, class: &'static Class) -> Result<Handle> {

@@ -42,7 +42,7 @@ pub fn running<R>(mut t: Thread, work: impl FnOnce(&mut Thread) -> R) -> R {
 #[inline]
 pub fn enter<R: Outcome>(env: Thread, work: impl FnOnce(&mut Thread) -> Result<R>) -> R {
     running(env, |t| {
-        let mark = t.local_handles().len();
+        let mark = t.handle_count();
         let earlier = t.take_exception();
         let mut result = work(t).unwrap_or(R::FAILED);
         if !earlier.is_null() && t.pending().is_ok() {
@@ -213,7 +213,7 @@ pub fn lend_copy<T: Copy + Default>(
     }
     // SAFETY: there is room for the contents and one more.
     unsafe {
-        copy.copy_from_nonoverlapping(contents.as_ptr(), contents.len());
+        grimsey_runtime::copy::memory(contents.as_ptr().cast(), copy.cast(), size_of_val(&*contents));
         copy.add(contents.len()).write(T::default());
     }
     Ok(copy)

@@ -33,7 +33,7 @@ pub extern "C" fn throw_new(env: Thread, class: Handle, message: Text) -> Status
 
 pub extern "C" fn occurred(env: Thread) -> Handle {
     running(env, |t| {
-        let (mark, exception) = (t.local_handles().len(), t.take_exception());
+        let (mark, exception) = (t.handle_count(), t.take_exception());
         t.throw_object(exception);
         references::keep_only(t, mark, exception)
     })

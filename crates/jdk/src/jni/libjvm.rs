@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicPtr, Ordering::*};
 
 use grimsey_runtime::errors;
 
+use super::borrowed_exports;
 use super::x86_64::{self, Returned};
 use super::{elf, services};
 
@@ -75,13 +76,37 @@ static LIBJAVA: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 pub fn start(java_home: &Path) -> Result<(), String> {
     let stubs = UNIMPLEMENTED.split_ascii_whitespace().zip((0..=u8::MAX).map(x86_64::unimplemented_stub));
     let symbols: Vec<_> = services::exports().into_iter().chain(stubs).collect();
-    open_image(&elf::library("libjvm.so", VERSION, &symbols))
-        .map_err(|error| format!("cannot load the stand-in for libjvm.so: {error}"))?;
+    if let Err(error) = open_image(&elf::library("libjvm.so", VERSION, &symbols)) {
+        let hint = if error.kind() == io::ErrorKind::FileTooLarge { " for ulimit -f" } else { "" };
+        borrow_exports(java_home, &symbols)
+            .map_err(|second| format!("cannot load the stand-in for libjvm.so: {error}{hint}; {second}"))?;
+    }
     let path = java_home.join("lib/libjava.so");
     let libjava = open(path.as_os_str().as_bytes(), libc::RTLD_LOCAL)
         .map_err(|error| format!("cannot load the JDK's native library: {error}"))?;
     LIBJAVA.store(libjava, Release);
     Ok(())
+}
+
+fn borrow_exports(java_home: &Path, symbols: &[(&str, usize)]) -> Result<(), String> {
+    let library = try_open(java_home.join("lib/server/libjvm.so").as_os_str().as_bytes(), libc::RTLD_GLOBAL)?;
+    let address_of = |name: &str| {
+        let own = symbols.iter().find(|symbol| symbol.0 == name).map(|symbol| symbol.1);
+        own.or_else(|| name.starts_with("JVM_").then(|| further_stub(name))?)
+    };
+    // SAFETY: it has just been opened, and the libraries that name it come later.
+    unsafe { borrowed_exports::redirect(library, address_of) }.map_err(|error| error.to_string())
+}
+
+/// A stub for a function that no known `libjvm.so` has. `None` if it has one already, or no number is left.
+fn further_stub(name: &str) -> Option<usize> {
+    let mut further = FURTHER.lock();
+    let number = usize::from(u8::MAX) - further.len();
+    if further.iter().any(|known| known == name) || number < UNIMPLEMENTED.split_ascii_whitespace().count() {
+        return None;
+    }
+    further.push(name.to_owned());
+    Some(x86_64::unimplemented_stub(number as u8))
 }
 
 fn open_image(image: &[u8]) -> io::Result<*mut c_void> {
@@ -111,13 +136,7 @@ pub fn open(path: &[u8], scope: c_int) -> Result<*mut c_void, String> {
 fn supply_import(message: &str) -> bool {
     let mut words = message.rsplit([' ', ',', ':']);
     let Some(name) = words.find(|word| word.starts_with("JVM_") && !word.contains(['/', '.'])) else { return false };
-    let mut further = FURTHER.lock();
-    let number = usize::from(u8::MAX) - further.len();
-    if further.iter().any(|known| known == name) || number < UNIMPLEMENTED.split_ascii_whitespace().count() {
-        return false;
-    }
-    further.push(name.to_owned());
-    open_image(&elf::library(name, VERSION, &[(name, x86_64::unimplemented_stub(number as u8))])).is_ok()
+    further_stub(name).is_some_and(|stub| open_image(&elf::library(name, VERSION, &[(name, stub)])).is_ok())
 }
 
 fn try_open(path: &[u8], scope: c_int) -> Result<*mut c_void, String> {

@@ -8,6 +8,7 @@
 pub mod env;
 mod arrays;
 mod binder;
+mod borrowed_exports;
 mod calls;
 mod classes;
 mod elf;

@@ -49,7 +49,7 @@ fn call(
     if is_synchronized {
         unlock(t, owner)?;
     }
-    t.pending()?;
+    t.pending().and_then(|()| t.poll_and_throw())?;
     Ok(result.map_or(Value::Prim(0), |kind| from_c(kind, returned.bits(kind))))
 }
 

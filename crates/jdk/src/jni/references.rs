@@ -55,7 +55,7 @@ fn with_locals<T: Default>(work: impl FnOnce(&mut Locals) -> T) -> T {
 #[inline]
 fn open_frame(t: &Thread, is_pushed: bool) -> usize {
     with_locals(|locals| {
-        locals.frames.push(Frame { base: t.local_handles().len(), is_pushed });
+        locals.frames.push(Frame { base: t.handle_count(), is_pushed });
         locals.frames.len() - 1
     })
 }
@@ -91,20 +91,16 @@ pub fn keep_only(t: &mut Thread, mark: usize, object: Handle) -> Handle {
     }
     // A new handle makes sure that the slot at `mark` exists.
     t.handle(object.get(t));
-    let slot = &t.local_handles()[hole.unwrap_or(mark)];
+    let slot = t.local_slot(hole.unwrap_or(mark));
     slot.set(reference);
     t.truncate_handles(mark + usize::from(hole.is_none()));
     Handle::to(slot)
 }
 
-fn local_position(t: &Thread, handle: Handle) -> Option<usize> {
-    t.local_handles().element_offset(handle.slot()?)
-}
-
 pub extern "C" fn delete_local(env: Thread, handle: Handle) {
     running(env, |t| {
-        if let Some(position) = local_position(t, handle).filter(|_| !handle.is_null()) {
-            t.local_handles()[position].set(Default::default());
+        if let Some(position) = t.position_of(handle).filter(|_| !handle.is_null()) {
+            t.local_slot(position).set(Default::default());
             with_locals(|locals| {
                 if position >= locals.base() {
                     locals.holes.push(position);
@@ -132,7 +128,7 @@ pub extern "C" fn pop_local_frame(env: Thread, result: Handle) -> Handle {
             locals.close(locals.frames.len() - 1);
             Some(frame.base)
         });
-        keep_only(t, base.unwrap_or(t.local_handles().len()), result)
+        keep_only(t, base.unwrap_or(t.handle_count()), result)
     })
 }
 
@@ -150,11 +146,8 @@ pub extern "C" fn delete_global<const IS_WEAK: bool>(env: Thread, handle: Handle
 
 pub extern "C" fn reference_type(env: Thread, handle: Handle) -> i32 {
     running(env, |t| {
-        let is_in = [
-            local_position(t, handle).is_some(),
-            globals::<false>().contains(handle),
-            globals::<true>().contains(handle),
-        ];
+        let is_in =
+            [t.position_of(handle).is_some(), globals::<false>().contains(handle), globals::<true>().contains(handle)];
         // `jobjectRefType` counts them from 1, after the invalid one.
         is_in.iter().position(|&is_in| is_in).map_or(0, |index| index as i32 + 1)
     })

@@ -10,7 +10,8 @@ const LENGTH: usize = 234;
 const RESERVED: usize = 4;
 const PRIMITIVE_TYPES: usize = 8;
 const FIELD_TYPES: usize = PRIMITIVE_TYPES + 1;
-const RESULT_TYPES: usize = FIELD_TYPES + 1;
+/// With `void`.
+const OTHER_RESULTS: usize = PRIMITIVE_TYPES + 1;
 
 #[inline]
 pub fn address() -> usize {
@@ -43,14 +44,21 @@ fn build() -> Vec<usize> {
         27: [calls::allocate_object];
         28: [calls::new_object_variadic, calls::new_object::<&VaList>, calls::new_object::<Array>];
         31: [classes::object_class, classes::is_instance, calls::method_id::<false>];
-        34: [calls::call_variadic, calls::call::<&VaList>, calls::call::<Array>] * RESULT_TYPES;
-        64: [calls::call_nonvirtual_variadic, calls::call_nonvirtual::<&VaList>, calls::call_nonvirtual::<Array>]
-            * RESULT_TYPES;
+        34: [calls::call_for_object, calls::call::<&VaList, true>, calls::call::<Array, true>];
+        37: [calls::call_variadic, calls::call::<&VaList, false>, calls::call::<Array, false>] * OTHER_RESULTS;
+        64: [calls::call_nonvirtual_for_object];
+        65: [calls::call_nonvirtual::<&VaList, true>, calls::call_nonvirtual::<Array, true>];
+        67: [
+            calls::call_nonvirtual_variadic,
+            calls::call_nonvirtual::<&VaList, false>,
+            calls::call_nonvirtual::<Array, false>,
+        ] * OTHER_RESULTS;
         94: [fields::field_id::<false>];
         95: [fields::get] * FIELD_TYPES;
         104: [fields::set] * FIELD_TYPES;
         113: [calls::method_id::<true>];
-        114: [calls::call_variadic, calls::call::<&VaList>, calls::call::<Array>] * RESULT_TYPES;
+        114: [calls::call_for_object, calls::call::<&VaList, true>, calls::call::<Array, true>];
+        117: [calls::call_variadic, calls::call::<&VaList, false>, calls::call::<Array, false>] * OTHER_RESULTS;
         144: [fields::field_id::<true>];
         145: [fields::get] * FIELD_TYPES;
         154: [fields::set] * FIELD_TYPES;

@@ -4,6 +4,7 @@ use grimsey_runtime::{Class, Handle, Result, Thread, Thrown, errors, text};
 
 #[inline]
 pub fn copy(t: &mut Thread, source: Handle, from: i32, target: Handle, to: i32, count: i32) -> Result<()> {
+    let arrays = [source, target];
     let (Some(source), Some(target)) = (source.get(t), target.get(t)) else {
         return Err(t.throw_bare(errors::NULL_POINTER));
     };
@@ -17,16 +18,19 @@ pub fn copy(t: &mut Thread, source: Handle, from: i32, target: Handle, to: i32, 
     if (from | to | count) < 0 || start + length > source_length || target_start + length > target_length {
         return Err(throw_out_of_bounds(t, source_class, [(from, source_length), (to, target_length)], count));
     }
-    let storable = match target_class.component() {
-        Some(component) if !is_same && !source_class.is_subtype_of(target_class) => {
-            let fits =
-                |&index: &usize| source.element(index).is_none_or(|element| element.class().is_subtype_of(component));
-            (start..start + length).take_while(fits).count()
-        }
-        _ => length,
-    };
-    source.copy_elements(start, target, target_start, storable);
-    if storable == length { Ok(()) } else { Err(throw_unstorable(t, source_class, target_class)) }
+    let checked = target_class.component().filter(|_| !is_same && !source_class.is_subtype_of(target_class));
+    // To test an element takes longer than to copy it.
+    let shift = if checked.is_some() { 4 } else { source.element_shift() };
+    let is_backwards = source == target && target_start > start;
+    t.in_stretches(length, shift, is_backwards, |t, part| {
+        let (source, first) = (arrays[0].obj(t), start + part.start);
+        let storable = checked.map_or(part.len(), |component| {
+            let fits = |&index: &usize| source.element(index).is_none_or(|it| it.class().is_subtype_of(component));
+            (first..first + part.len()).take_while(fits).count()
+        });
+        source.copy_elements(first, arrays[1].obj(t), target_start + part.start, storable);
+        if storable == part.len() { Ok(()) } else { Err(throw_unstorable(t, source_class, target_class)) }
+    })
 }
 
 fn holds_references(class: &Class) -> bool {

@@ -57,7 +57,11 @@ pub fn implement(name: &str) -> Option<Implementation> {
                                    source: Handle| {
             let address = BUFFER_ADDRESS.get(t, buffer) as usize + start as usize;
             // SAFETY: `ClassLoader` passes a direct buffer, with its position and the bytes that remain.
-            let bytes = unsafe { std::slice::from_raw_parts(address as *const u8, length as usize) }.to_vec();
+            let source_bytes = unsafe { std::slice::from_raw_parts(address as *const u8, length as usize) };
+            let mut bytes = vec![0; source_bytes.len()];
+            let copy = bytes.as_mut_ptr();
+            // SAFETY: the vector has that length.
+            super::memory::access(t, || unsafe { copy.copy_from(source_bytes.as_ptr(), source_bytes.len()) })?;
             define(t, loader, name, bytes, domain, source)?
         }),
         "defineClass0" => native!(|t,
@@ -83,6 +87,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
                 ..Definition::new(loader, &origin)
             };
             let class = define_class_file(t, internal_name(t, name).as_deref(), bytes, how)?;
+            class.verify(t)?;
             if initializes {
                 class.initialize(t)?;
             }

@@ -5,9 +5,9 @@ use grimsey_runtime::{Implementation, Method};
 
 pub fn replace(name: &str, method: &Method) -> Option<Implementation> {
     Some(match name {
-        "sin" => native!(|_, x: f64| x.sin()),
-        "cos" => native!(|_, x: f64| x.cos()),
-        "tan" => native!(|_, x: f64| x.tan()),
+        "sin" => native!(|_, x: f64| sin(x)),
+        "cos" => native!(|_, x: f64| cos(x)),
+        "tan" => native!(|_, x: f64| tan(x)),
         "log" => native!(|_, x: f64| x.ln()),
         "log10" => native!(|_, x: f64| x.log10()),
         "exp" => native!(|_, x: f64| x.exp()),
@@ -16,6 +16,21 @@ pub fn replace(name: &str, method: &Method) -> Option<Implementation> {
         "fma" => native!(|_, a: f32, b: f32, c: f32| a.mul_add(b, c)),
         _ => return None,
     })
+}
+
+/// From about here on the C library reduces an argument in another way, which loses bits near a multiple of pi/2.
+const LARGE_ANGLE: f64 = 1e8;
+
+pub fn sin(x: f64) -> f64 {
+    if x.abs() < LARGE_ANGLE { x.sin() } else { libm::sin(x) }
+}
+
+pub fn cos(x: f64) -> f64 {
+    if x.abs() < LARGE_ANGLE { x.cos() } else { libm::cos(x) }
+}
+
+pub fn tan(x: f64) -> f64 {
+    if x.abs() < LARGE_ANGLE { x.tan() } else { libm::tan(x) }
 }
 
 pub fn pow(x: f64, y: f64) -> f64 {

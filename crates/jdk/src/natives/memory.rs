@@ -1,10 +1,33 @@
 //! `Unsafe`'s blocks of raw memory. Its Java half has checked sizes, and its callers vouch for the addresses.
 
 use grimsey_runtime::{Handle, Implementation, Thread};
+use grimsey_runtime::{Result, copy};
 
 /// An offset into an object, or with a null `base` an address.
 pub fn address(t: &Thread, base: Handle, offset: i64) -> *mut u8 {
     base.get(t).map_or(0, |base| base.address()).wrapping_add(offset as usize) as *mut u8
+}
+
+/// Runs `work`, which owns nothing, and throws if it meets a bus error, as in a mapped file that has been truncated.
+#[inline]
+pub fn access<T: Copy>(t: &mut Thread, work: impl FnOnce() -> T + Copy) -> Result<T> {
+    t.try_access(work).ok_or_else(|| t.throw_bus_error())
+}
+
+/// From the first of `ends` to the second, with the bytes of each `element` reversed.
+fn copy_swapped(t: &mut Thread, ends: [(Handle, i64); 2], size: usize, element: usize) -> Result<()> {
+    let addresses = |t: &Thread| ends.map(|(base, offset)| address(t, base, offset));
+    let is_backwards = addresses(t).is_sorted();
+    t.in_stretches(size, 0, is_backwards, |t, part| {
+        let ([from, to], size) = (addresses(t).map(|start| start.wrapping_add(part.start)), part.len());
+        // SAFETY: the caller vouches for both ranges, and the slice is made once the source has been read.
+        access(t, move || unsafe {
+            copy::memory(from, to, size);
+            if element > 1 {
+                std::slice::from_raw_parts_mut(to, size).chunks_exact_mut(element).for_each(<[u8]>::reverse);
+            }
+        })
+    })
 }
 
 pub fn implement(name: &str) -> Option<Implementation> {
@@ -19,21 +42,18 @@ pub fn implement(name: &str) -> Option<Implementation> {
         // SAFETY: as above.
         "freeMemory0" => native!(|_, _: Handle, block: i64| unsafe { libc::free(block as *mut _) }),
         "setMemory0" => native!(|t, _: Handle, base: Handle, offset: i64, size: i64, value: i32| {
-            // SAFETY: the caller vouches for the range.
-            unsafe { address(t, base, offset).write_bytes(value as u8, size as usize) }
+            t.in_stretches(size as usize, 0, false, |t, part| {
+                let (start, size) = (address(t, base, offset).wrapping_add(part.start), part.len());
+                // SAFETY: the caller vouches for the range.
+                access(t, move || unsafe { start.write_bytes(value as u8, size) })
+            })?
         }),
         "copyMemory0" => native!(|t, _: Handle, source: Handle, from: i64, target: Handle, to: i64, size: i64| {
-            // SAFETY: the caller vouches for both ranges.
-            unsafe { std::ptr::copy(address(t, source, from), address(t, target, to), size as usize) }
+            copy_swapped(t, [(source, from), (target, to)], size as usize, 1)?
         }),
         "copySwapMemory0" => {
             native!(|t, _: Handle, source: Handle, from: i64, target: Handle, to: i64, size: i64, element: i64| {
-                // SAFETY: the caller vouches for both ranges, and the slice is made once the source has been read.
-                let copied = unsafe {
-                    std::ptr::copy(address(t, source, from), address(t, target, to), size as usize);
-                    std::slice::from_raw_parts_mut(address(t, target, to), size as usize)
-                };
-                copied.chunks_exact_mut(element as usize).for_each(<[u8]>::reverse)
+                copy_swapped(t, [(source, from), (target, to)], size as usize, element as usize)?
             })
         }
         "getLoadAverage0" => native!(|t, _: Handle, array: Handle, wanted: i32| {

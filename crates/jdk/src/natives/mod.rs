@@ -48,6 +48,8 @@ pub fn implement(class: &str, name: &str, method: &'static Method) -> Option<Imp
         "java/lang/SecurityManager" | "java/security/AccessController" => security::implement(name),
         "jdk/internal/misc/Signal" => signal::implement(name),
         "jdk/internal/misc/Unsafe" => unsafe_access::implement(name, method).or_else(|| memory::implement(name)),
+        "java/util/zip/CRC32" | "java/util/zip/Adler32" => crate::routines::implement_checksum(class, name),
+        "jdk/internal/vm/vector/VectorSupport" => object::implement_vector(name),
         _ if class.starts_with("sun/management/") => Some(management::implement(name)),
         _ => system::implement(class, name),
     }
@@ -76,6 +78,8 @@ pub fn replace(class: &str, name: &str, method: &'static Method) -> Option<Imple
             crate::mapping::references::type_finder()
         }
         ("javax/crypto/Cipher", "tokenizeTransformation") => crate::android::padding_synonym(),
+        ("java/lang/Object", "<init>") => Some(object::constructor()),
+        _ if class.starts_with("com/sun/crypto/provider/") => crate::routines::replace_in_cipher(class, name, method),
         ("java/lang/Math", _) => math::replace(name, method),
         ("java/lang/Module", "isStaticallyExportedOrOpen") => crate::dex_path::opener(),
         ("java/security/AccessController", "executePrivileged") => Some(security::execute_privileged()),

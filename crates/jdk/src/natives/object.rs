@@ -33,6 +33,23 @@ pub fn implement(name: &str) -> Option<Implementation> {
     })
 }
 
+pub fn constructor() -> Implementation {
+    native!(|t, this: Handle| t.register_finalizer(this)?)
+}
+
+/// The Vector API then runs as the Java that it is written in.
+pub fn implement_vector(name: &str) -> Option<Implementation> {
+    const VECTOR_BYTES: usize = 16;
+    Some(match name {
+        "registerNatives" => native!(|_| 0),
+        "getMaxLaneCount" => native!(|t, lane: Handle| {
+            let kind = Some(lane.as_class(t)?).filter(|lane| lane.is_primitive()).and_then(|lane| lane.kind());
+            kind.map_or(-1, |kind| (VECTOR_BYTES / kind.size()) as i32)
+        }),
+        _ => return None,
+    })
+}
+
 pub fn implement_reference(name: &str) -> Option<Implementation> {
     let pending = &vm().collector.pending_references;
     Some(match name {

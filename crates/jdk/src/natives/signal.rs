@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use grimsey_runtime::{Handle, Implementation, KnownMethod, Thread, vm};
 
+use crate::crash::ignore;
 use crate::{thread_dump, threads};
 
 /// What `Signal.handle0` takes and returns, beside the addresses of C handlers.
@@ -43,7 +44,6 @@ pub fn implement(name: &str) -> Option<Implementation> {
 /// Makes a closed pipe or an oversized file an `IOException`, and `SIGQUIT` a request for a thread dump. Child processes
 /// would inherit `SIG_IGN`, but do not inherit a handler.
 pub fn replace_default_actions() {
-    extern "C" fn ignore(_: i32) {}
     let actions: [(i32, extern "C" fn(i32)); 3] =
         [(libc::SIGPIPE, ignore), (libc::SIGXFSZ, ignore), (libc::SIGQUIT, forward)];
     for (signal, handler) in actions.into_iter().filter(|action| !is_left_alone(action.0)) {

@@ -4,6 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use grimsey_runtime::gc::{self, Collection};
 use grimsey_runtime::jdk17::STRING;
+use grimsey_runtime::vm;
 use grimsey_runtime::{Handle, Implementation, KnownMethod, Result, Thread};
 
 use super::{array_copy, nothing, unsupported};
@@ -40,7 +41,10 @@ pub fn implement(class: &str, name: &str) -> Option<Implementation> {
         ("java/lang/Runtime", "totalMemory") => native!(|t| gc::usage(t).capacity as i64),
         ("java/lang/Runtime", "maxMemory") => native!(|t| gc::usage(t).max as i64),
         ("java/lang/Runtime", "gc") if !jdk().launch.behavior.allows_explicit_gc => nothing(),
-        ("java/lang/Runtime", "gc") => native!(|t| gc::collect(t, Collection::Major)),
+        ("java/lang/Runtime", "gc") => native!(|t| {
+            gc::collect(t, Collection::Major);
+            vm().collector.pending_references.wait_for_handler(t)
+        }),
         ("java/lang/Shutdown", "beforeHalt") | ("jdk/internal/misc/VM", "initialize") => nothing(),
         ("java/lang/Shutdown", "halt0") => native!(|t, status: i32| t.stopped::<()>(|| launch::exit(status))),
 

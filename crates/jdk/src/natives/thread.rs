@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use grimsey_runtime::ThreadState;
 use grimsey_runtime::{Activation, Handle, Implementation, Result, Thread, errors};
 
-use super::{nothing, stack_trace, unsupported};
+use super::{nothing, stack_trace};
 use crate::threads;
 
 pub fn implement(name: &str) -> Option<Implementation> {
@@ -29,10 +30,25 @@ pub fn implement(name: &str) -> Option<Implementation> {
         "getThreads" => native!(|t| array_of_live(t)?),
         "dumpThreads" => native!(|t, threads: Handle| dump(t, threads)?),
         // Linux gives an ordinary user's threads no priorities, and has no interrupt event.
-        "setPriority0" | "clearInterruptEvent" | "setNativeName" => nothing(),
-        "stop0" | "suspend0" | "resume0" => unsupported(),
+        "setPriority0" | "clearInterruptEvent" => nothing(),
+        "setNativeName" => native!(|t, this: Handle, name: Handle| threads::rename(t, this, name)),
+        "stop0" => native!(|t, this: Handle, exception: Handle| {
+            let exception = exception.non_null(t)?;
+            if threads::state_of(t, this).is_none() {
+                threads::STILLBORN.set(t, this, 1);
+            }
+            ask(t, this, |state| state.send_exception(exception))?
+        }),
+        "suspend0" => native!(|t, this: Handle| ask(t, this, ThreadState::suspend)?),
+        "resume0" => native!(|t, this: Handle| ask(t, this, ThreadState::resume)?),
         _ => return None,
     })
+}
+
+/// Makes a request of a thread, if that is alive. It may be the calling thread.
+fn ask(t: &mut Thread, thread: Handle, request: impl FnOnce(&ThreadState)) -> Result<()> {
+    t.stop_the_world(|t, _| threads::state_of(t, thread).map(request));
+    t.poll_and_throw()
 }
 
 pub fn array_of_live(t: &mut Thread) -> Result<Handle> {

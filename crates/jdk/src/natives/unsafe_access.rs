@@ -15,12 +15,12 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
         let exchanged = name.strip_prefix("compareAndExchange").and(method.result_kind());
         if let Some(kind) = exchanged {
             return Some(Implementation::Native(Box::new(move |t, _, arguments| {
-                Ok(Value::Prim(exchange(t, arguments, kind).unwrap_or_else(|found| found)))
+                guarded(t, arguments, move |t| exchange(t, arguments, kind).unwrap_or_else(|found| found))
             })));
         }
         if let Some((access, kind)) = jdk17::unsafe_access(name) {
             return Some(Implementation::Native(Box::new(move |t, _, arguments| {
-                Ok(Value::Prim(perform(t, arguments, access, kind)))
+                guarded(t, arguments, move |t| perform(t, arguments, access, kind))
             })));
         }
     }
@@ -76,7 +76,7 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
                 _ if is_absolute => Some(Duration::from_millis(amount).saturating_sub(system::wall_clock())),
                 0 => None,
                 _ => Some(Duration::from_nanos(amount)),
-            })
+            })?
         }),
         "unpark" => native!(|t, _: Handle, thread: Handle| {
             if threads::CLASS.is_instance(t, thread)?
@@ -93,6 +93,14 @@ fn array_class(t: &mut Thread, class: Handle) -> Result<&'static Class> {
     Some(class.as_class(t)?)
         .filter(|class| class.component().is_some())
         .ok_or_else(|| t.throw_bare("java/io/InvalidClassException"))
+}
+
+/// Without an object, the address may be in a mapped file.
+#[inline]
+fn guarded(t: &mut Thread, arguments: Arguments, work: impl FnOnce(&Thread) -> u64 + Copy) -> Result<Value> {
+    let thread = &*t;
+    let bits = if arguments.object(t, 1).is_some() { Some(work(t)) } else { t.try_access(|| work(thread)) };
+    bits.map(Value::Prim).ok_or_else(|| t.throw_bus_error())
 }
 
 /// The address that the object and the offset, arguments 1 and 2, name. A reference stored there gets its card marked.

@@ -86,6 +86,8 @@ static FIELD: MemberClass = MemberClass::new(FIELD_NAME);
 static METHOD: ExecutableClass = ExecutableClass::new(METHOD_NAME);
 static CONSTRUCTOR: ExecutableClass = ExecutableClass::new("java/lang/reflect/Constructor");
 
+static REDEFINITIONS: KnownField<i32> = KnownField::new("java/lang/Class", "classRedefinedCount");
+
 fn fill(
     t: &mut Thread,
     object: Handle,
@@ -177,8 +179,13 @@ pub(super) fn is_record(t: &mut Thread, class: &'static Class) -> Result<bool> {
         && class.details(t)?.record_components.is_some())
 }
 
+/// The static members of a lambda's class are the VM's own, and the JDK's lambdas have none.
+fn is_listed(class: &Class, flags: u16, public_only: bool) -> bool {
+    (!public_only || flags & access::PUBLIC != 0) && !(class.is_spun() && flags & access::STATIC != 0)
+}
+
 pub(super) fn declared_fields(t: &mut Thread, class: &'static Class, public_only: bool) -> Result<Handle> {
-    let fields = class.fields().iter().filter(|field| !public_only || field.flags & access::PUBLIC != 0);
+    let fields = class.fields().iter().filter(|field| is_listed(class, field.flags, public_only));
     let element = FIELD.class.get(t)?;
     t.new_array_from(element, fields.collect::<Vec<_>>(), field_object)
 }
@@ -192,13 +199,16 @@ pub(super) fn declared_executables(
     let methods = class.methods().iter().filter(|method| {
         method.is_constructor() == constructors
             && method.name != b"<clinit>"
-            && (!public_only || method.flags & access::PUBLIC != 0)
+            && is_listed(class, method.flags, public_only)
     });
     let element = if constructors { &CONSTRUCTOR } else { &METHOD }.member.class.get(t)?;
     let (is_lenient, mut listed) = (class.is_dex() && is_finding_one(t), Vec::new());
     for method in methods {
         if !is_lenient || has_its_types(t, method)? {
             listed.push(method);
+        } else {
+            // The JDK then drops what it has cached of the class, so that no other caller gets this list.
+            REDEFINITIONS.set(t, class.handle(), REDEFINITIONS.get(t, class.handle()).wrapping_add(1));
         }
     }
     t.new_array_from(element, listed, method_object)

@@ -10,7 +10,6 @@ mod members;
 mod nesting;
 mod stack_walker;
 
-use crate::natives::unsupported;
 pub use class::modifiers as class_modifiers;
 use grimsey_runtime::{Class, Handle, Implementation, Method, Result, Thread};
 pub use members::{
@@ -18,7 +17,7 @@ pub use members::{
 };
 
 /// The code of a native method of the boot class `class`, if it belongs to reflection.
-pub fn implement(class: &str, name: &str, _: &'static Method) -> Option<Implementation> {
+pub fn implement(class: &str, name: &'static str, _: &'static Method) -> Option<Implementation> {
     match class {
         "java/lang/Class" => class::implement(name).or_else(|| nesting::implement(name)),
         "java/lang/reflect/Array" => array::implement(name),

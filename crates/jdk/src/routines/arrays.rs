@@ -7,10 +7,12 @@ use grimsey_runtime::jit::Routine;
 use grimsey_runtime::jit::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::layout::class::ELEMENT_SHIFT;
 use grimsey_runtime::{Primitive, Thread};
+use grimsey_runtime::{STRETCH, copy};
 
 use super::binding::{Object, routine};
 use super::blocks;
 use super::objects::{is_instance, is_subclass};
+use super::stretches;
 use super::view::{Array, span, whole_words};
 
 const ARRAYS: &str = "java/util/Arrays";
@@ -74,12 +76,15 @@ fn copy(source: Object, from: i32, target: Object, to: i32, count: i32) -> Optio
     }
     let shift = class.get::<u8>(ELEMENT_SHIFT);
     let (start, size) = (target.data().wrapping_add((to as usize) << shift), (count as usize) << shift);
+    if size > STRETCH {
+        return None;
+    }
     // No safepoint comes between the marks and the stores, so their order does not matter.
     if class.reference_element_class().is_some() {
         mark_cards(start as usize, size);
     }
     // SAFETY: both ranges were just checked.
-    unsafe { blocks::copy(source.data().add((from as usize) << shift), start, size) };
+    unsafe { copy::elements(source.data().add((from as usize) << shift), start, size, shift) };
     Some(())
 }
 
@@ -92,16 +97,17 @@ fn copy_between_classes(source: Object, from: i32, target: Object, to: i32, coun
     let (start, size) = (target.data().wrapping_add(4 * to as usize), 4 * count as usize);
     mark_cards(start as usize, size);
     // SAFETY: both ranges were just checked.
-    unsafe { blocks::copy(source.data().add(4 * from as usize), start, size) };
+    unsafe { copy::elements(source.data().add(4 * from as usize), start, size, 2) };
     Some(())
 }
 
-/// Whether `source` is an array of references that has this range, with only nulls and instances of `wanted` in it.
+/// Whether `source` is an array of references that has this short range, with only nulls and instances of `wanted` in it.
 #[inline(always)]
 fn can_store_all(source: Object, from: i32, count: i32, wanted: Object) -> bool {
     let Some(declared) = source.class_object().reference_element_class() else { return false };
     let mut range = span(from, count);
     range.end <= source.length()
+        && range.len() <= STRETCH / 8
         && (is_subclass(declared, wanted)
             || range.all(|index| source.element(index).is_none_or(|element| is_instance(element, wanted))))
 }
@@ -127,7 +133,7 @@ fn copy_of_range(t: Thread, source: Object, from: i32, to: i32, class: Object) -
     }
     let copy = t.new_array_in_buffer(class, (to - from) as u32)?;
     // SAFETY: both arrays have `count` references there. The copy is young, so it needs no marks.
-    unsafe { blocks::copy(source.data().add(4 * from as usize), copy.data(), 4 * count as usize) };
+    unsafe { copy::elements(source.data().add(4 * from as usize), copy.data(), 4 * count as usize, 2) };
     Some(copy)
 }
 
@@ -145,37 +151,64 @@ fn fill(array: Object, from: i32, to: i32, bits: u64) -> Option<()> {
     };
     let (start, size) = (array.data().wrapping_add((from as usize) << shift), ((to - from) as usize) << shift);
     // SAFETY: the range was just checked.
-    blocks::fill(unsafe { std::slice::from_raw_parts(start.cast::<Cell<u8>>(), size) }, pattern);
-    Some(())
+    let cells = unsafe { std::slice::from_raw_parts(start.cast::<Cell<u8>>(), size) };
+    stretches::each(
+        size,
+        #[inline(always)]
+        move |part| blocks::fill(&cells[part], pattern),
+    )
 }
 
 fn fill_references(array: Object, from: i32, to: i32, value: Option<Object>) -> Option<()> {
     let Some(value) = value else { return fill(array, from, to, 0) };
     array.class_object().reference_element_class().filter(|&wanted| is_instance(value, wanted))?;
-    fill(array, from, to, value.to_ref().0.into())?;
-    mark_cards(array.data() as usize + 4 * from as usize, 4 * (to - from) as usize);
-    Some(())
+    // The marks come first, since filling may decline halfway.
+    if 0 <= from && from <= to && to as usize <= array.length() {
+        mark_cards(array.data() as usize + 4 * from as usize, 4 * (to - from) as usize);
+    }
+    fill(array, from, to, value.to_ref().0.into())
 }
 
 /// The first of `size` bytes at which two arrays, which have that many, differ.
 #[inline(always)]
-pub fn first_difference(left: Object, right: Object, size: usize) -> Option<usize> {
-    blocks::mismatch(whole_words(left, size), whole_words(right, size)).filter(|&index| index < size)
+pub fn first_difference(left: Object, right: Object, size: usize) -> Option<Option<usize>> {
+    Some(mismatch(whole_words(left, size), whole_words(right, size))?.filter(|&index| index < size))
 }
 
 #[inline(always)]
-fn equals(left: Option<Object>, right: Option<Object>) -> bool {
-    let (Some(a), Some(b)) = (left, right) else { return left == right };
-    a == b || (a.length() == b.length() && first_difference(a, b, a.length() << a.element_shift()).is_none())
+fn mismatch(left: &[u8], right: &[u8]) -> Option<Option<usize>> {
+    stretches::find(
+        left.len(),
+        #[inline(always)]
+        move |part| blocks::mismatch(&left[part.clone()], &right[part]),
+    )
 }
 
 #[inline(always)]
-fn hash<T: Primitive + Into<i32>>(array: Array<T>) -> i32 {
-    blocks::hash(1, array.all())
+fn equals(left: Option<Object>, right: Option<Object>) -> Option<bool> {
+    let (Some(a), Some(b)) = (left, right) else { return Some(left == right) };
+    Some(a == b || (a.length() == b.length() && first_difference(a, b, a.length() << a.element_shift())?.is_none()))
+}
+
+#[inline(always)]
+fn hash<T: Primitive + Into<i32>>(array: Array<T>) -> Option<i32> {
+    hash_from(1, array.all())
+}
+
+#[inline(always)]
+pub fn hash_from<T: Copy + Into<i32>>(start: i32, values: &[T]) -> Option<i32> {
+    stretches::fold(
+        values.len(),
+        start,
+        |_| true,
+        #[inline(always)]
+        move |hash, part| blocks::hash(hash, &values[part]),
+    )
 }
 
 /// The complement of a negative result is the number of elements left for the caller to compare, which here is none.
 fn vectorized_mismatch(
+    t: Thread,
     left: Option<Object>,
     left_offset: u64,
     right: Option<Object>,
@@ -184,10 +217,12 @@ fn vectorized_mismatch(
     shift: u32,
 ) -> Option<i32> {
     let size = usize::try_from(length).ok().filter(|_| shift <= 3)? << shift;
+    let is_in_heap = left.is_some() && right.is_some();
     let [left, right] = [address(left, left_offset, size)?, address(right, right_offset, size)?];
     // SAFETY: ranges in objects were just checked, and the JDK vouches for others.
     let [left, right] = [left, right].map(|start| unsafe { std::slice::from_raw_parts(start.cast_const(), size) });
-    Some(blocks::mismatch(left, right).map_or(!0, |index| (index >> shift) as i32))
+    let found = if is_in_heap { mismatch(left, right)? } else { t.try_access(|| mismatch(left, right))?? };
+    Some(found.map_or(!0, |index| (index >> shift) as i32))
 }
 
 /// Where `size` bytes start that `Unsafe` names by an object, or null, and an offset.

@@ -4,6 +4,7 @@ use grimsey_runtime::jit::Routine;
 use grimsey_runtime::jit::Writes::PrimitiveArrays;
 
 use super::binding::{This, routine};
+use super::stretches;
 use super::view::{Bytes, store};
 
 /// The basic alphabet, and the one for URLs.
@@ -34,26 +35,31 @@ fn encode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, i
     let (groups, []) = source.between(from, end).filter(|_| source.0 != target.0)?.as_chunks() else { return None };
     let cells = target.cells(to, (groups.len() as i32).checked_mul(4)?)?;
     let alphabet = ALPHABETS[usize::from(is_url)];
-    for (&[a, b, c], cells) in groups.iter().zip(cells.chunks_exact(4)) {
-        let bits = u32::from_be_bytes([0, a, b, c]) as usize;
-        store(cells, [18, 12, 6, 0].map(|shift| alphabet[(bits >> shift) & 63]));
-    }
-    Some(())
+    stretches::each(groups.len(), |part| {
+        for (&[a, b, c], cells) in groups[part.clone()].iter().zip(cells[4 * part.start..].chunks_exact(4)) {
+            let bits = u32::from_be_bytes([0, a, b, c]) as usize;
+            store(cells, [18, 12, 6, 0].map(|shift| alphabet[(bits >> shift) & 63]));
+        }
+    })
 }
 
 /// Stops at the first group that has anything but digits, and returns the number of bytes written.
 fn decode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<i32> {
     let groups = source.between(from, end).filter(|_| source.0 != target.0)?.as_chunks::<4>().0;
-    let (values, mut written) = (&VALUES[usize::from(is_url)], 0);
+    let (values, room) = (&VALUES[usize::from(is_url)], target.all_cells().get(to as usize..)?);
     // Where the target ends first, the bytecode carries on from there.
-    for (group, cells) in groups.iter().zip(target.all_cells().get(to as usize..)?.chunks_exact(3)) {
-        let [a, b, c, d] = group.map(|digit| i32::from(values[usize::from(digit)]));
-        let bits = (a << 18) | (b << 12) | (c << 6) | d;
-        if bits < 0 {
-            break;
+    let count = groups.len().min(room.len() / 3);
+    let first_other = stretches::find(count, |part| {
+        let places = room[3 * part.start..].chunks_exact(3);
+        for (at, (group, cells)) in groups[part].iter().zip(places).enumerate() {
+            let [a, b, c, d] = group.map(|digit| i32::from(values[usize::from(digit)]));
+            let bits = (a << 18) | (b << 12) | (c << 6) | d;
+            if bits < 0 {
+                return Some(at);
+            }
+            store(cells, [16, 8, 0].map(|shift| (bits >> shift) as u8));
         }
-        store(cells, [16, 8, 0].map(|shift| (bits >> shift) as u8));
-        written += 3;
-    }
-    Some(written)
+        None
+    })?;
+    Some(3 * first_other.unwrap_or(count) as i32)
 }

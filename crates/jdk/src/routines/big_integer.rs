@@ -12,6 +12,9 @@ use super::view::Ints;
 
 const BIG_INTEGER: &str = "java/math/BigInteger";
 
+/// So many products of two `int`s take about a millisecond. More would hold up a safepoint.
+const MOST_PRODUCTS: usize = 1 << 22;
+
 pub fn routines() -> Vec<Routine> {
     vec![
         routine(BIG_INTEGER, "implMultiplyToLen", "([II[II[I)[I", Anything, multiply_to_length),
@@ -128,7 +131,10 @@ fn multiply_to_length(
     out: Option<Object>,
 ) -> Option<Object> {
     let (left, right) = (x.cells(0, x_length)?, y.cells(0, y_length)?);
-    let length = x_length.checked_add(y_length).filter(|_| x_length > 0 && y_length > 0)?;
+    if !(1..=MOST_PRODUCTS).contains(&(left.len() * right.len())) {
+        return None;
+    }
+    let length = x_length + y_length;
     let roomy = out.filter(|out| out.length() >= length as usize);
     let out = roomy.or_else(|| t.new_array_in_buffer(x.0.class_object(), length as u32))?;
     let cells = x.like(out)?.cells(0, length)?;
@@ -137,7 +143,7 @@ fn multiply_to_length(
 }
 
 fn square_to_length(x: Ints, length: i32, out: Ints, out_length: i32) -> Option<Object> {
-    let x = x.cells(0, length)?;
+    let x = x.cells(0, length).filter(|x| x.len() * x.len() <= MOST_PRODUCTS)?;
     // The bytecode counts places from the end of `out`.
     let cells = out.cells(0, out_length).filter(|cells| cells.len() == 2 * x.len() && cells.len() == out.len())?;
     with_product(x, x, 0, |product| pack(product, cells));
@@ -147,7 +153,12 @@ fn square_to_length(x: Ints, length: i32, out: Ints, out_length: i32) -> Option<
 /// Adds `x * factor` to the part of `out` that ends `offset` before its end, and returns the carry.
 fn multiply_add(out: Ints, x: Ints, offset: i32, length: i32, factor: u32) -> Option<u32> {
     let start = (out.len() as i32).checked_sub(offset)?.checked_sub(length)?;
-    let places = out.cells(start, length)?.iter().zip(x.cells(0, length)?).rev();
+    let places = out
+        .cells(start, length)
+        .filter(|cells| cells.len() <= MOST_PRODUCTS / 4)?
+        .iter()
+        .zip(x.cells(0, length)?)
+        .rev();
     Some(places.fold(0, |carry, (sum, word)| {
         let (low, high) = word.get().carrying_mul_add(factor, sum.get(), carry);
         sum.set(low);

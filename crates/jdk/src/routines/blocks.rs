@@ -2,48 +2,11 @@
 //! size of block first, and where it can lets the last block overlap the one before in place of a tail.
 
 use std::cell::Cell;
-use std::mem::MaybeUninit;
 
 use grimsey_runtime::Primitive;
 
 use super::view::store;
 use super::x86_64::{differing_bytes, with_wide_vectors};
-
-/// Copies bytes that may overlap. No aligned element is split.
-///
-/// # Safety
-/// Both ranges are mapped.
-#[inline(always)]
-pub unsafe fn copy(from: *const u8, to: *mut u8, size: usize) {
-    /// Moves the first and the last `N` bytes.
-    #[inline(always)]
-    unsafe fn ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
-        // SAFETY: `size` is at least `N`.
-        unsafe {
-            let [first, last] = [0, size - N].map(|at| from.add(at).cast::<MaybeUninit<[u8; N]>>().read());
-            to.cast::<MaybeUninit<[u8; N]>>().write(first);
-            to.add(size - N).cast::<MaybeUninit<[u8; N]>>().write(last);
-        }
-    }
-    // SAFETY: each arm stays inside the two ranges.
-    unsafe {
-        if size <= 16 {
-            match size {
-                8.. => ends::<8>(from, to, size),
-                4.. => ends::<4>(from, to, size),
-                2.. => ends::<2>(from, to, size),
-                1 => to.write(from.read()),
-                0 => {}
-            }
-        } else if size <= 32 {
-            ends::<16>(from, to, size);
-        } else if size <= 64 {
-            ends::<32>(from, to, size);
-        } else {
-            std::ptr::copy(from, to, size);
-        }
-    }
-}
 
 /// Calls `visit` with the start of each block of `N` in `length`, which is at least `N`.
 #[inline(always)]
@@ -61,7 +24,8 @@ fn cover<const N: usize>(length: usize, mut visit: impl FnMut(usize)) {
 pub fn fill(target: &[Cell<u8>], pattern: u64) {
     #[inline(always)]
     fn by<const N: usize>(target: &[Cell<u8>], pattern: u64) {
-        let words = [pattern.to_ne_bytes(); 8];
+        // Knowing the pattern, the compiler might call `memset`, which may write single bytes.
+        let words = [std::hint::black_box(pattern).to_ne_bytes(); 8];
         let block: [u8; N] = *words.as_flattened().first_chunk().expect("a block has at most 64 bytes");
         cover::<N>(target.len(), |at| store(&target[at..], block));
     }

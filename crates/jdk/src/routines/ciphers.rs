@@ -5,14 +5,17 @@ use std::cell::Cell;
 use grimsey_runtime::jit::Routine;
 use grimsey_runtime::jit::Writes::{Anything, PrimitiveArrays};
 use grimsey_runtime::{Handle, KnownField};
+use grimsey_runtime::{Implementation, Method};
 
 use super::binding::{Object, This, routine};
+use super::stretches::{in_parts, short};
 use super::view::{Array, Bytes, Ints, load, store};
 use super::x86_64::{Crypto, RoundKey};
 
 const AES: &str = "com/sun/crypto/provider/AESCrypt";
 const CBC: &str = "com/sun/crypto/provider/CipherBlockChaining";
 const CTR: &str = "com/sun/crypto/provider/CounterMode";
+const GHASH: &str = "com/sun/crypto/provider/GHASH";
 const BLOCK: usize = 16;
 
 static KEYS: KnownField<Handle> = KnownField::new(AES, "K");
@@ -29,8 +32,17 @@ pub fn routines() -> Vec<Routine> {
         routine(CBC, "implEncrypt", "([BII[BI)I", PrimitiveArrays, chain::<true>),
         routine(CBC, "implDecrypt", "([BII[BI)I", PrimitiveArrays, chain::<false>),
         routine(CTR, "implCrypt", "([BII[BI)I", Anything, count),
-        routine("com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", PrimitiveArrays, ghash),
+        routine(GHASH, "processBlocks", "([BII[J[J)V", PrimitiveArrays, ghash),
     ]
+}
+
+/// The code of the methods whose routines take only so much at a time.
+pub fn replace(class: &str, name: &str, method: &'static Method) -> Option<Implementation> {
+    match (class, name) {
+        (CBC, "implEncrypt" | "implDecrypt") | (CTR, "implCrypt") => in_parts(method, 3, 0, &[2, 5]),
+        (GHASH, "processBlocks") => in_parts(method, 2, BLOCK.ilog2() as u8, &[1]),
+        _ => None,
+    }
 }
 
 #[inline(always)]
@@ -84,7 +96,8 @@ fn chain<const ENCRYPTS: bool>(
         return None;
     }
     let (keys, link) = (embedded_keys(mode)?, block_in(&CHAIN, mode)?);
-    let blocks = source.cells(from, length)?.chunks_exact(BLOCK).zip(target.cells(to, length)?.chunks_exact(BLOCK));
+    let blocks =
+        source.cells(from, short(length)?)?.chunks_exact(BLOCK).zip(target.cells(to, length)?.chunks_exact(BLOCK));
     cpu.enable(
         #[inline(always)]
         || {
@@ -111,7 +124,7 @@ fn count(cpu: Crypto, This(mode): This, source: Bytes, from: i32, length: i32, t
         return None;
     }
     let (keys, counter, stream) = (embedded_keys(mode)?, block_in(&COUNTER, mode)?, block_in(&KEY_STREAM, mode)?);
-    let (source, target) = (source.cells(from, length)?, target.cells(to, length)?);
+    let (source, target) = (source.cells(from, short(length)?)?, target.cells(to, length)?);
     let mut used = USED.of(mode) as usize;
     let left_over = stream.get(used..)?;
     let apply = |at: usize, stream: &[Cell<u8>]| {
@@ -143,7 +156,7 @@ fn count(cpu: Crypto, This(mode): This, source: Bytes, from: i32, length: i32, t
 }
 
 fn ghash(cpu: Crypto, data: Bytes, from: i32, blocks: i32, state: Array<u64>, key: Array<u64>) -> Option<()> {
-    let (data, state) = (data.range(from, blocks.checked_mul(BLOCK as i32)?)?, state.cells(0, 2)?);
+    let (data, state) = (data.range(from, short(blocks.checked_mul(BLOCK as i32)?)?)?, state.cells(0, 2)?);
     let join = |[high, low]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
     let (mut hash, key) = (join(load(state)), join(load(key.cells(0, 2)?)));
     cpu.enable(

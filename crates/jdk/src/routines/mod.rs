@@ -1,7 +1,7 @@
 //! The leaf routines that stand for methods of the JDK in compiled code; see [`Routine`].
 //!
 //! Each is a plain function whose parameters are the method's. One that returns an `Option` declines with `None`, which
-//! it must do before its first write. All check their own bounds, apart from those that the JDK hands raw addresses.
+//! it must do before any write that the method would not make again. All check their own bounds, apart from those that the JDK hands raw addresses.
 
 mod arrays;
 mod base64;
@@ -11,6 +11,7 @@ mod blocks;
 mod ciphers;
 mod digests;
 mod objects;
+mod stretches;
 mod strict_math;
 mod strings;
 mod system;
@@ -18,6 +19,9 @@ mod view;
 mod x86_64;
 
 use grimsey_runtime::jit::Routine;
+
+pub use ciphers::replace as replace_in_cipher;
+pub use digests::implement as implement_checksum;
 
 pub fn all() -> Vec<Routine> {
     let groups = [

@@ -1,13 +1,13 @@
 //! Questions about objects and classes, and making objects that fit the thread's buffer.
 
 use grimsey_runtime::Thread;
+use grimsey_runtime::copy;
 use grimsey_runtime::jdk17::{CLASS_ARRAY_CLASS, CLASS_MODIFIERS, REFERENT};
 use grimsey_runtime::jit::Routine;
 use grimsey_runtime::jit::Writes::{Anything, Nothing};
 use grimsey_runtime::layout::{self, HEADER_SIZE};
 
 use super::binding::{Nullable, Object, This, class_object, routine};
-use super::blocks;
 
 const OBJECT: &str = "java/lang/Object";
 const CLASS: &str = "java/lang/Class";
@@ -80,7 +80,7 @@ fn clone(t: Thread, This(original): This) -> Option<Object> {
     let copy = t.new_twin_in_buffer(original)?;
     let [from, to] = [original, copy].map(|object| (object.address() + HEADER_SIZE) as *mut u8);
     // SAFETY: two objects of the same size. The copy is young, so it needs no marks.
-    unsafe { blocks::copy(from, to, original.size() - HEADER_SIZE) };
+    unsafe { copy::memory(from, to, original.size() - HEADER_SIZE) };
     Some(copy)
 }
 

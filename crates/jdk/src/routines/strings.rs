@@ -1,6 +1,8 @@
 //! Comparing, searching, hashing and recoding the arrays inside strings.
 
+use std::cell::Cell;
 use std::convert::identity;
+use std::ops::Range;
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::jit::Routine;
@@ -8,8 +10,10 @@ use grimsey_runtime::jit::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::{Primitive, Thread, vm};
 
 use super::arrays::first_difference;
+use super::arrays::hash_from;
 use super::binding::{Object, class_object, routine};
 use super::blocks;
+use super::stretches;
 use super::view::{Array, Bytes, Chars, Utf16};
 use super::x86_64::{shorten, widen};
 
@@ -24,9 +28,11 @@ pub fn routines() -> Vec<Routine> {
         routine(LATIN1, "compareTo", "([B[B)I", Nothing, compare::<u8>),
         routine(UTF16, "compareTo", "([B[B)I", Nothing, compare::<u16>),
         routine(LATIN1, "compareToUTF16", "([B[B)I", Nothing, compare_mixed),
-        routine(UTF16, "compareToLatin1", "([B[B)I", Nothing, |left: Utf16, right: Bytes| -compare_mixed(right, left)),
-        routine(LATIN1, "hashCode", "([B)I", Nothing, |text: Bytes| blocks::hash(0, text.all())),
-        routine(UTF16, "hashCode", "([B)I", Nothing, |text: Utf16| blocks::hash(0, text.all())),
+        routine(UTF16, "compareToLatin1", "([B[B)I", Nothing, |left: Utf16, right: Bytes| {
+            Some(-compare_mixed(right, left)?)
+        }),
+        routine(LATIN1, "hashCode", "([B)I", Nothing, |text: Bytes| hash_from(0, text.all())),
+        routine(UTF16, "hashCode", "([B)I", Nothing, |text: Utf16| hash_from(0, text.all())),
         routine(LATIN1, "indexOf", "([BII)I", Nothing, index_of_byte),
         routine(LATIN1, "lastIndexOf", "([BII)I", Nothing, last_index_of_byte),
         routine(UTF16, "indexOfChar", "([BIII)I", Nothing, index_of_char),
@@ -57,23 +63,25 @@ pub fn routines() -> Vec<Routine> {
 type Text<T> = Array<T, u8>;
 
 #[inline(always)]
-fn equals<T: Primitive>(left: Text<T>, right: Text<T>) -> bool {
+fn equals<T: Primitive>(left: Text<T>, right: Text<T>) -> Option<bool> {
     let size = left.0.length();
-    size == right.0.length() && first_difference(left.0, right.0, size - size % size_of::<T>()).is_none()
+    Some(size == right.0.length() && first_difference(left.0, right.0, size - size % size_of::<T>())?.is_none())
 }
 
 #[inline(always)]
-fn compare<T: Primitive + Into<i32>>(left: Text<T>, right: Text<T>) -> i32 {
+fn compare<T: Primitive + Into<i32>>(left: Text<T>, right: Text<T>) -> Option<i32> {
     let (a, b) = (left.all(), right.all());
-    match first_difference(left.0, right.0, a.len().min(b.len()) * size_of::<T>()) {
+    Some(match first_difference(left.0, right.0, a.len().min(b.len()) * size_of::<T>())? {
         Some(at) => a[at / size_of::<T>()].into() - b[at / size_of::<T>()].into(),
         None => a.len() as i32 - b.len() as i32,
-    }
+    })
 }
 
-fn compare_mixed(left: Bytes, right: Utf16) -> i32 {
-    let mut differences = left.all().iter().zip(right.all()).map(|(&a, &b)| i32::from(a) - i32::from(b));
-    differences.find(|&difference| difference != 0).unwrap_or(left.len() as i32 - right.len() as i32)
+fn compare_mixed(left: Bytes, right: Utf16) -> Option<i32> {
+    let (a, b) = (left.all(), right.all());
+    let differs = |part: Range<usize>| a[part.clone()].iter().zip(&b[part]).position(|(&a, &b)| u16::from(a) != b);
+    let first = stretches::find(a.len().min(b.len()), differs)?;
+    Some(first.map_or(a.len() as i32 - b.len() as i32, |at| i32::from(a[at]) - i32::from(b[at])))
 }
 
 #[inline(always)]
@@ -82,22 +90,51 @@ fn position(found: Option<usize>, from: i32) -> i32 {
 }
 
 #[inline(always)]
-fn index_of_byte(text: Bytes, wanted: i32, from: i32) -> i32 {
+fn index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
     let from = from.max(0);
-    let (Ok(wanted), Some(rest)) = (u8::try_from(wanted), text.all().get(from as usize..)) else { return -1 };
-    let is_short = rest.len() < 16;
-    position(if is_short { rest.iter().position(|&byte| byte == wanted) } else { memchr::memchr(wanted, rest) }, from)
+    let (Ok(wanted), Some(rest)) = (u8::try_from(wanted), text.all().get(from as usize..)) else { return Some(-1) };
+    let found = match rest.len() {
+        ..16 => rest.iter().position(|&byte| byte == wanted),
+        length => stretches::find(length, move |part| memchr::memchr(wanted, &rest[part]))?,
+    };
+    Some(position(found, from))
 }
 
-fn last_index_of_byte(text: Bytes, wanted: i32, from: i32) -> i32 {
-    let (Ok(wanted), Ok(from)) = (u8::try_from(wanted), usize::try_from(from)) else { return -1 };
-    position(memchr::memrchr(wanted, &text.all()[..text.len().min(from + 1)]), 0)
+fn last_index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
+    let (Ok(wanted), Ok(from)) = (u8::try_from(wanted), usize::try_from(from)) else { return Some(-1) };
+    let end = text.len().min(from + 1);
+    let from_end = stretches::find(end, |part| {
+        memchr::memrchr(wanted, &text.all()[end - part.end..end - part.start]).map(|at| part.len() - 1 - at)
+    })?;
+    Some(position(from_end.map(|distance| end - 1 - distance), 0))
 }
 
 fn index_of_char(text: Utf16, wanted: i32, from: i32, end: i32) -> Option<i32> {
     let (rest, wanted) = (text.between(from, end)?, u16::try_from(wanted).ok()?);
-    let before = blocks::count_leading(rest, |char| char != wanted);
-    Some(position((before < rest.len()).then_some(before), from))
+    Some(position(first_not(rest, move |char| char != wanted)?, from))
+}
+
+#[inline(always)]
+fn first_not(chars: &[u16], passes: impl Fn(u16) -> bool + Copy) -> Option<Option<usize>> {
+    stretches::find(
+        chars.len(),
+        #[inline(always)]
+        move |part| Some(blocks::count_leading(&chars[part.clone()], passes)).filter(|&count| count < part.len()),
+    )
+}
+
+#[inline(always)]
+fn convert<A: Primitive, B: Primitive>(
+    source: &[A],
+    target: &[Cell<B>],
+    change: impl Fn(A) -> B + Copy,
+    change_eight: impl Fn([A; 8]) -> [B; 8] + Copy,
+) -> Option<()> {
+    stretches::each(
+        source.len(),
+        #[inline(always)]
+        move |part| blocks::convert(&source[part.clone()], &target[part], change, change_eight),
+    )
 }
 
 fn index_of<T, U>(text: Text<T>, end: i32, needle: Text<U>, count: i32, from: i32) -> Option<i32>
@@ -106,14 +143,17 @@ where
     U: Primitive,
 {
     let needle = needle.range(0, count).filter(|needle| !needle.is_empty())?;
-    Some(position(blocks::find(text.between(from, end)?, needle), from))
+    let text = text.between(from, end)?;
+    // A match may start at the end of a part.
+    let search =
+        |part: Range<usize>| blocks::find(&text[part.start..text.len().min(part.end + needle.len() - 1)], needle);
+    Some(position(stretches::find(text.len(), search)?, from))
 }
 
 #[inline(always)]
 fn inflate<Stored: Copy>(source: Bytes, from: i32, target: Array<u16, Stored>, to: i32, count: i32) -> Option<()> {
     let cells = target.cells(to, count).filter(|_| source.0 != target.0)?;
-    blocks::convert(source.range(from, count)?, cells, u16::from, widen);
-    Some(())
+    convert(source.range(from, count)?, cells, u16::from, widen)
 }
 
 /// Copies characters as bytes up to the first that is not below `LIMIT`, and returns how many it has copied.
@@ -126,8 +166,8 @@ fn narrow<Stored: Copy, const LIMIT: u16>(
     count: i32,
 ) -> Option<i32> {
     let (chars, cells) = (source.range(from, count)?, target.cells(to, count).filter(|_| source.0 != target.0)?);
-    let fitting = blocks::count_leading(chars, |char| char < LIMIT);
-    blocks::convert(&chars[..fitting], cells, |char| char as u8, shorten);
+    let fitting = first_not(chars, |char| char < LIMIT)?.unwrap_or(chars.len());
+    convert(&chars[..fitting], cells, |char| char as u8, shorten)?;
     Some(fitting as i32)
 }
 
@@ -138,8 +178,7 @@ fn compress<Stored: Copy>(source: Array<u16, Stored>, from: i32, target: Bytes, 
 
 #[inline(always)]
 fn copy_chars<Stored: Copy>(chars: &[u16], target: Array<u16, Stored>, to: i32) -> Option<()> {
-    blocks::convert(chars, target.cells(to, chars.len() as i32)?, identity, identity);
-    Some(())
+    convert(chars, target.cells(to, chars.len() as i32)?, identity, identity)
 }
 
 fn get_chars(text: Utf16, from: i32, end: i32, target: Chars, to: i32) -> Option<()> {
@@ -160,5 +199,6 @@ fn to_bytes(t: Thread, source: Chars, from: i32, count: i32) -> Option<Object> {
 
 #[inline(always)]
 fn has_negatives(bytes: Bytes, from: i32, count: i32) -> Option<bool> {
-    Some(!bytes.range(from, count)?.is_ascii())
+    let bytes = bytes.range(from, count)?;
+    stretches::fold(bytes.len(), false, |has_one| !has_one, move |_, part| !bytes[part].is_ascii())
 }

@@ -2,10 +2,11 @@
 
 use grimsey_runtime::jit::Routine;
 use grimsey_runtime::jit::Writes::{Anything, Nothing};
+use grimsey_runtime::{STRETCH, Thread, copy};
 
 use super::arrays::address;
 use super::binding::{Object, This, routine};
-use super::blocks;
+use crate::natives::math;
 use crate::natives::math::pow;
 use crate::natives::system::{monotonic_nanos, wall_millis};
 
@@ -18,9 +19,9 @@ pub fn routines() -> Vec<Routine> {
         routine("java/lang/System", "currentTimeMillis", "()J", Anything, || wall_millis()),
         routine(UNSAFE, "copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V", Anything, copy_memory),
         routine(UNSAFE, "setMemory0", "(Ljava/lang/Object;JJB)V", Anything, set_memory),
-        routine(MATH, "sin", "(D)D", Nothing, f64::sin),
-        routine(MATH, "cos", "(D)D", Nothing, f64::cos),
-        routine(MATH, "tan", "(D)D", Nothing, f64::tan),
+        routine(MATH, "sin", "(D)D", Nothing, math::sin),
+        routine(MATH, "cos", "(D)D", Nothing, math::cos),
+        routine(MATH, "tan", "(D)D", Nothing, math::tan),
         routine(MATH, "log", "(D)D", Nothing, f64::ln),
         routine(MATH, "log10", "(D)D", Nothing, f64::log10),
         routine(MATH, "exp", "(D)D", Nothing, f64::exp),
@@ -30,15 +31,24 @@ pub fn routines() -> Vec<Routine> {
     ]
 }
 
-fn copy_memory(_: This, source: Option<Object>, from: u64, target: Option<Object>, to: u64, size: u64) -> Option<()> {
-    let size = size as usize;
+fn copy_memory(
+    t: Thread,
+    _: This,
+    source: Option<Object>,
+    from: u64,
+    target: Option<Object>,
+    to: u64,
+    size: u64,
+) -> Option<()> {
+    let size = Some(size as usize).filter(|&size| size <= STRETCH)?;
+    let (from, to) = (address(source, from, size)?, address(target, to, size)?);
     // SAFETY: ranges in objects are checked, and the caller vouches for others.
-    unsafe { blocks::copy(address(source, from, size)?, address(target, to, size)?, size) };
-    Some(())
+    t.try_access(move || unsafe { copy::memory(from, to, size) })
 }
 
-fn set_memory(_: This, base: Option<Object>, offset: u64, size: u64, value: i32) -> Option<()> {
+fn set_memory(t: Thread, _: This, base: Option<Object>, offset: u64, size: u64, value: i32) -> Option<()> {
+    let size = Some(size as usize).filter(|&size| size <= STRETCH)?;
+    let start = address(base, offset, size)?;
     // SAFETY: as above.
-    unsafe { address(base, offset, size as usize)?.write_bytes(value as u8, size as usize) };
-    Some(())
+    t.try_access(move || unsafe { start.write_bytes(value as u8, size) })
 }

@@ -1,6 +1,7 @@
 //! Calls whose method is known: each becomes an intrinsic, a routine, the callee's own code, or a call.
 
 use grimsey_bytecode::{Operands, Reg, SymbolId};
+use grimsey_runtime::jit::Intrinsic;
 use grimsey_runtime::jit::abi::register_position;
 use grimsey_runtime::jit::{Cause, Linked, Mark, RoutineId, Writes};
 use grimsey_runtime::{Dispatch, Method, events};
@@ -47,6 +48,11 @@ impl Builder<'_> {
         if !method.holder.home.is_immortal() && !holders.contains(&method.holder) {
             holders.push(method.holder);
         }
+        if site.dst.is_none() && self.is_fence(method) {
+            for &object in site.args.iter().filter(|&&value| self.e.ty(value) == Ty::Ref).collect::<Vec<_>>() {
+                self.e.keep_alive(object);
+            }
+        }
         self.try_intrinsic(method, site)?;
         match RoutineId::of(method) {
             Some(routine) => {
@@ -64,6 +70,13 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether a call whose result is unused can only be meant to keep its arguments alive, as it does on HotSpot.
+    fn is_fence(&self, method: &'static Method) -> bool {
+        let is_empty = matches!(self.e.context.vm.intrinsic(method), Some(Intrinsic::Empty | Intrinsic::GetClass));
+        let is_pure = || RoutineId::of(method).is_some_and(|routine| routine.routine().writes == Writes::Nothing);
+        !self.code().method.class.loader.is_boot() && (is_empty || is_pure())
+    }
+
     pub fn remark(&mut self, callee: &Method, fate: &str) {
         if events::wants_details(self.e.context.root) {
             let (indent, pc) = ("  ".repeat(self.scopes.len() - 1), self.code().body.pcs[self.scope().index as usize]);
@@ -74,6 +87,7 @@ impl Builder<'_> {
     pub fn call(&mut self, method: &'static Method, route: Route, site: &Site) -> Step {
         let ty = Ty::of_result(method);
         let result = self.emit_throwing(Op::Call(method, route), ty, &site.args);
+        self.keep_locals();
         self.resume(site, Some(result).filter(|_| ty != Ty::Void))
     }
 

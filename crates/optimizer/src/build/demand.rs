@@ -1,5 +1,6 @@
 //! Which registers a method still needs at each instruction, and as what type.
 
+use grimsey_bytecode::HeldLocals;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Body, CompareOp, Insn, IntOp, Reg, Symbol, Target, UnaryOp};
 use grimsey_runtime::jit::abi::register_position;
@@ -41,7 +42,7 @@ pub struct Demand {
 }
 
 impl Demand {
-    pub fn of(body: &Body, result: Ty) -> Demand {
+    pub fn of(body: &Body, result: Ty, held: Option<&HeldLocals>) -> Demand {
         let width = usize::from(body.ref_count) + usize::from(body.prim_count);
         let mut demand = Demand { width, before: vec![0; width * body.insns.len()] };
         let (mut row, mut is_changing) = (vec![0; width], true);
@@ -71,6 +72,9 @@ impl Demand {
                             row[register_position(body, reg)] |= need;
                         });
                     }
+                }
+                for reg in held.iter().flat_map(|held| held.before(index as Target).iter()) {
+                    row[register_position(body, Reg::Ref(reg))] |= bit(Ty::Ref);
                 }
                 let old = &mut demand.before[index * width..][..width];
                 is_changing |= *old != row[..];

@@ -3,6 +3,7 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Insn, SymbolId};
 use grimsey_runtime::jit::{Access, Cause, Intrinsic, Linked, Mark, RoutineId, Writes};
+use grimsey_runtime::layout::class::HAS_FINALIZER;
 use grimsey_runtime::{Class, Field, Method};
 
 use super::Builder;
@@ -19,6 +20,7 @@ impl Builder<'_> {
     pub fn try_intrinsic(&mut self, method: &'static Method, site: &Site) -> Step {
         let result = match (jdk17::recognise(method), self.e.context.vm.intrinsic(method)) {
             (Some(known), _) => self.library_method(known, method, site)?,
+            (None, Some(Intrinsic::Construct)) => self.construct(site.args[0])?,
             (None, Some(intrinsic)) => self.instruction_like(intrinsic, method, &site.args),
             (None, None) => None,
         };
@@ -28,7 +30,7 @@ impl Builder<'_> {
     fn instruction_like(&mut self, intrinsic: Intrinsic, method: &'static Method, args: &[Value]) -> Option<Value> {
         let (e, ty) = (&mut self.e, Ty::of_result(method));
         Some(match intrinsic {
-            Intrinsic::Getter { .. } => return None,
+            Intrinsic::Getter { .. } | Intrinsic::Construct => return None,
             Intrinsic::Empty => Value::NONE,
             Intrinsic::Identity => e.coerce(args[0], ty),
             Intrinsic::GetClass => e.emit(Op::ClassOf, ty, args),
@@ -79,7 +81,10 @@ impl Builder<'_> {
                 self.box_parts(method).map(|(field, cache)| self.emit_fallible(Op::Box(field), ty, &[args[0], cache]))
             }
             Known::LightFence => Some(self.e.emit(Op::Fence { is_full: false }, ty, &[])),
-            Known::KeepAlive => Some(self.e.emit(Op::KeepAlive, ty, args)),
+            Known::KeepAlive => {
+                self.e.keep_alive(args[0]);
+                Some(Value::NONE)
+            }
             Known::IsCompileConstant => Some(self.e.int(self.e.as_object(args[0]).is_some().into())),
             Known::ProfileBoolean => Some(args[0]),
             Known::CheckCustomized => self.e.as_object(args[0]).map(|_| Value::NONE),
@@ -125,6 +130,21 @@ impl Builder<'_> {
                 .map(|()| None);
             }
         })
+    }
+
+    /// `Object`'s constructor is called only for an object that may have a finalizer.
+    fn construct(&mut self, object: Value) -> Step<Option<Value>> {
+        let facts = self.e.facts(object);
+        if let Some(class) = facts.exact_class() {
+            return Ok((!class.has_finalizer).then_some(Value::NONE));
+        }
+        if self.is_marked(Mark::Declined) || facts.class.is_some_and(|class| class.has_finalizer) {
+            return Ok(None);
+        }
+        let flag = [self.e.emit(Op::ClassOf, Ty::Ref, &[object]), self.e.constant(Ty::Long, HAS_FINALIZER as i64)];
+        let flag = self.e.emit(Op::Unsafe { access: Access::Get, kind: Kind::Byte, is_ordered: false }, Ty::Int, &flag);
+        let has_none = Condition::new(Test::Equal, flag, self.e.int(0));
+        self.guard_for(has_none, Cause::Blamed(Mark::Declined)).map(|()| Some(Value::NONE))
     }
 
     /// The caller of the current method, if that asks with reason and is inlined.

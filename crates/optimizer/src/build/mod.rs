@@ -9,6 +9,7 @@ mod exceptions;
 mod inlining;
 mod instructions;
 mod intrinsics;
+mod locals;
 mod objects;
 mod order;
 mod paths;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 
 use demand::Demand;
 use foldhash::HashMap;
+use grimsey_bytecode::HeldLocals;
 use grimsey_bytecode::{Body, Reg, Target, descriptor};
 use grimsey_runtime::jit::abi::{self, register_position};
 use grimsey_runtime::jit::{Cause, Place, Profile};
@@ -41,6 +43,7 @@ struct Code {
     profile: &'static Profile,
     demand: Demand,
     order: Order,
+    held: Option<HeldLocals>,
 }
 
 /// The method that is being compiled, or one that is being inlined.
@@ -144,8 +147,12 @@ impl Builder<'_> {
             return None;
         }
         self.e.context.vm.rely_on_bytecode(method, body);
-        let (demand, order) = (Demand::of(body, Ty::of_result(method)), Order::of(body, profile));
-        Some(self.codes.entry(method.id).or_insert(Rc::new(Code { method, body, profile, demand, order })).clone())
+        let order = Order::of(body, profile);
+        let held = locals::held(body, profile, &order);
+        let demand = Demand::of(body, Ty::of_result(method), held.as_ref());
+        Some(
+            self.codes.entry(method.id).or_insert(Rc::new(Code { method, body, profile, demand, order, held })).clone(),
+        )
     }
 
     fn enter_call(&mut self, code: &Code) {
@@ -249,7 +256,11 @@ impl Builder<'_> {
             let next =
                 changing.iter().zip(&phis).map(|(&(position, _), &phi)| self.register_at(position, self.e.ty(phi)));
             let next: Vec<Value> = next.collect();
-            self.emit_here(Op::Poll, Ty::Void, &[]);
+            let may_catch = self.has_handlers() || !code.body.handlers.is_empty();
+            let state = may_catch.then(|| self.exact_state(Cause::Rarity));
+            let poll = self.emit_here(Op::Poll { throws: true }, Ty::Void, &[]);
+            self.e.graph[poll].state = state;
+            self.keep_locals();
             self.e.close_loop(header, &next);
         }
         Ok(())

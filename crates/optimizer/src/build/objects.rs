@@ -139,10 +139,7 @@ impl Builder<'_> {
     pub fn new_object(&mut self, symbol: SymbolId) -> Step<Value> {
         let class = self.linked_class(symbol)?;
         self.require_initialized(class);
-        if class.has_finalizer {
-            let class = self.e.class_object(class);
-            return Ok(self.emit_throwing(Op::Service(Service::Allocate), Ty::Ref, &[class]));
-        }
+
         Ok(self.emit_fallible(Op::New(class), Ty::Ref, &[]))
     }
 

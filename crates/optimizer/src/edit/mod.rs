@@ -207,6 +207,13 @@ impl<'c> Editor<'c> {
         }
     }
 
+    /// The pool keeps a constant.
+    pub fn keep_alive(&mut self, object: Value) {
+        if !self.graph[object].op.is_constant() {
+            self.append(Op::KeepAlive, Ty::Void, &[object], Facts::any(Ty::Void));
+        }
+    }
+
     pub fn length(&mut self, array: Value) -> Value {
         match (self.graph[array].op, self.graph[array].args.first()) {
             (Op::Object(object), _) if let Some(length) = self.context.vm.describe(object).length => {

@@ -239,7 +239,10 @@ pub enum Op {
     KeepAlive,
     /// With the kind of its lanes. Only the last pass makes these.
     Vector(InLanes, Kind),
-    Poll,
+    /// If it `throws`, an asynchronous exception is thrown here, or with a state in the interpreter.
+    Poll {
+        throws: bool,
+    },
     /// Holds the state for guards that move out of the loop that follows.
     LoopEntry,
     /// Deoptimises unless the test gives this answer.
@@ -292,7 +295,7 @@ impl Op {
     }
 
     pub fn is_safepoint(self) -> bool {
-        self.is_call() || matches!(self, Op::New(_) | Op::Box(_) | Op::Lock | Op::Poll)
+        self.is_call() || matches!(self, Op::New(_) | Op::Box(_) | Op::Lock | Op::Poll { .. })
     }
 
     /// An acquiring load counts as changing everything, since no later load may be answered from before it.

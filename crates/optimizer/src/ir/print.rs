@@ -127,7 +127,7 @@ impl Display for Op {
             Op::Unlock => "Unlock",
             Op::Fence { .. } => "Fence",
             Op::KeepAlive => "KeepAlive",
-            Op::Poll => "Poll",
+            Op::Poll { .. } => "Poll",
             Op::LoopEntry => "LoopEntry",
             Op::Declined => "Declined",
             Op::Caught => "Caught",

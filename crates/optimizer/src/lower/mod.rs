@@ -228,7 +228,7 @@ impl<'g> Lowerer<'g> {
                 return self.allocate(class, node).pipe(|address| self.hold(value, Form::Address, address));
             }
             Op::Lock | Op::Unlock => return self.monitor(node),
-            Op::Poll => return self.poll(node),
+            Op::Poll { .. } => return self.poll(node),
             Op::Guard(test, holds) => return self.guard(test, holds, node),
             Op::Call(..) | Op::Service(_) | Op::Routine(..) => return self.call(block, value),
             Op::Declined => {

@@ -99,7 +99,14 @@ impl Lowerer<'_> {
         let is_wanted = self.ins().icmp_imm_s(IntCC::SignedLessThan, word, 0);
         self.leave_if(is_wanted, slow);
         self.rejoin(slow, None, |this| {
-            this.stop_for(Service::Poll, &[], node);
+            let service = match (node.op, node.state) {
+                (_, Some(_)) => Service::TryPoll,
+                (Op::Poll { throws: true }, None) => Service::PollAndThrow,
+                _ => Service::Poll,
+            };
+            this.stop_for(service, &[], node);
+            let result = this.read_buffer(0, Ty::Int);
+            this.exit_unless(result, node);
             None
         });
     }

@@ -8,6 +8,7 @@ use grimsey_runtime::jit::PoolEntry;
 
 use super::liveness::{is_tracked, read_arguments};
 use super::{Lowerer, MEMORY};
+use crate::ir::Op;
 use crate::ir::*;
 
 const SHIFT: i64 = 3;
@@ -203,7 +204,8 @@ impl Lowerer<'_> {
         for &each in around.iter().filter(|each| each.calls < FEW_CALLS).flat_map(|each| &each.blocks) {
             let nodes =
                 graph[each].nodes.iter().filter(|_| graph[each].frequency >= FEW_CALLS * graph[block].frequency);
-            nodes.flat_map(|&value| read_arguments(&graph[value])).for_each(|value| is_read[value.index()] = true);
+            let nodes = nodes.map(|&value| &graph[value]).filter(|node| node.op != Op::KeepAlive);
+            nodes.flat_map(read_arguments).for_each(|value| is_read[value.index()] = true);
         }
         let (mut wanted, mut unchanged) = (Vec::new(), Vec::new());
         for &value in &self.liveness.on_entry[block.index()] {

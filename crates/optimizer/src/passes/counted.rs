@@ -1,5 +1,5 @@
 //! Loops that step a counter towards a limit. The counter's bounds are known, so tests before the loop can stand for
-//! its range checks; and one that is bounded by an array needs no poll.
+//! its range checks; and one that has few turns needs no poll.
 
 use grimsey_runtime::jit::Mark;
 
@@ -13,8 +13,10 @@ const MAX_SCALE: i64 = 1 << 10;
 const MAX_INDEX_DEPTH: u32 = 3;
 /// With fewer turns, the checks cost less than the tests that would replace them.
 const MIN_TURNS: f32 = 3.0;
-/// A loop that cannot turn more often than this holds no safepoint up for long.
-const SHORT: i64 = 10_000;
+/// A loop whose turns have no more nodes than this together holds no safepoint up for long.
+const SHORT: i64 = 1 << 20;
+/// A turn takes at least as long as so many nodes, since it may wait for memory or for a division.
+const LEAST_TURN: usize = 16;
 
 /// A loop whose header goes on while `counter + offset` has not passed `limit`.
 #[derive(Clone, Copy)]
@@ -68,6 +70,10 @@ impl Shape {
     }
 }
 
+pub fn polls<'g>(graph: &'g Graph, each: &'g Loop) -> impl Iterator<Item = Value> + 'g {
+    graph[each.latch].nodes.iter().copied().filter(|&value| matches!(graph[value].op, Op::Poll { .. }))
+}
+
 impl<'g> Copier<'_, 'g> {
     pub fn bound(&mut self, each: &Loop, first: &[Value]) -> Step<Option<Bounded>> {
         let Some(shape) = Shape::of(self.old, each).filter(|shape| self.is_invariant(each, shape.limit)) else {
@@ -111,11 +117,10 @@ impl<'g> Copier<'_, 'g> {
         self.e.coerce(stop, Ty::Int)
     }
 
-    pub fn drop_polls(&mut self, each: &Loop) {
-        let nodes = each.blocks.iter().flat_map(|&block| &self.old[block].nodes);
-        nodes
-            .filter(|&&value| self.old[value].op == Op::Poll)
-            .for_each(|value| self.fates[value.index()] = Fate::Dropped);
+    pub fn set_polls(&mut self, each: &Loop, fate: Fate) {
+        for poll in polls(self.old, each) {
+            self.fates[poll.index()] = fate;
+        }
     }
 
     pub fn predicate(&mut self, each: &'g Loop, bounded: &Bounded) -> Step {
@@ -143,15 +148,38 @@ impl<'g> Copier<'_, 'g> {
         }
         let far_end = if shape.step > 0 { bounded.limit } else { bounded.first };
         let is_over_array = state.is_some() || self.e.graph[self.e.graph.split_sum(far_end).0].op == Op::Length;
-        let is_short =
-            (is_over_array && bounded.facts.low >= -SHORT) || bounded.facts.high - bounded.facts.low <= SHORT;
         // A routine may itself go through an array.
         let is_routine = |value: &Value| matches!(old[*value].op, Op::Routine(..));
         let has_routine = each.blocks.iter().flat_map(|&block| &old[block].nodes).any(is_routine);
-        if is_short && each.is_innermost && each.calls < 0.01 && !has_routine {
-            self.drop_polls(each);
+        if each.is_innermost && each.calls < 0.01 && !has_routine && self.make_short(each, bounded, is_over_array)? {
+            self.set_polls(each, Fate::Dropped);
         }
         Ok(())
+    }
+
+    /// Returns whether the loop has few turns. If it `may_bet` on that and has had few so far, a guard makes sure.
+    fn make_short(&mut self, each: &Loop, bounded: &Bounded, may_bet: bool) -> Step<bool> {
+        let nodes: usize = each.blocks.iter().map(|&block| self.old[block].nodes.len()).sum();
+        let most_turns = SHORT / nodes.max(LEAST_TURN) as i64;
+        let span = (most_turns * bounded.shape.step.abs()).min(i32::MAX.into());
+        if bounded.facts.high - bounded.facts.low <= span {
+            return Ok(true);
+        }
+        let (low, high) =
+            if bounded.shape.step > 0 { (bounded.first, bounded.limit) } else { (bounded.limit, bounded.first) };
+        let is_likely = may_bet && each.turns < most_turns as f32 / 4.0;
+        let Some(state) = is_likely.then(|| self.speculation(Mark::Long)).flatten() else { return Ok(false) };
+        let condition = match self.e.facts(low).low {
+            0.. if self.e.facts(low).high <= span => Condition::new(Test::Less, high, self.e.int(span)),
+            _ => {
+                let (low, high) = (self.e.widen(low), self.e.widen(high));
+                Condition::new(Test::Less, self.e.binary(Binary::Sub, high, low), self.e.constant(Ty::Long, span))
+            }
+        };
+        if self.e.proves(condition.not()) {
+            return Ok(false);
+        }
+        self.e.guard(condition, |_| state).map(|()| true)
     }
 
     /// If the loop is entered at all, tests each index in the first turn and in the last.

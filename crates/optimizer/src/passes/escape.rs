@@ -178,7 +178,13 @@ impl Copier<'_, '_> {
             }
             Op::Lock => snapshot.locks += 1,
             Op::Unlock => snapshot.locks = snapshot.locks.saturating_sub(1),
-            _ => debug_assert!(node.op == Op::KeepAlive && old[object].ty == Ty::Ref),
+            // It would have kept alive what it refers to, as a view of a direct buffer keeps the memory.
+            _ => {
+                debug_assert!(node.op == Op::KeepAlive && old[object].ty == Ty::Ref);
+                for &(_, _, content) in snapshot.fields.iter().filter(|field| field.1 == Kind::Reference) {
+                    e.keep_alive(content);
+                }
+            }
         }
         true
     }

@@ -20,7 +20,7 @@ pub fn factor(graph: &Graph, each: &Loop) -> Option<usize> {
     }
     Shape::of(graph, each)?;
     let weight = |value: &Value| match graph[*value].op {
-        Op::Phi | Op::Jump | Op::Poll => 0,
+        Op::Phi | Op::Jump | Op::Poll { .. } | Op::KeepAlive => 0,
         Op::New(_) | Op::Lock | Op::Routine(..) => MAX_NODES,
         Op::Guard(..) => GUARD_NODES,
         _ => 1,
@@ -42,24 +42,22 @@ impl<'g> Copier<'_, 'g> {
             old.phis(each.header).zip(&phis).find(|(phi, _)| *phi == shape.counter).map_or(stop, |(_, &new)| new);
         let (a, b) = if rises { (counter, stop) } else { (stop, counter) };
         let [body, rest] = self.e.branch(Condition::new(Test::Less, a, b), 1.0 - 1.0 / turns);
-        let poll = old[each.latch].nodes.iter().find(|&&value| old[value].op == Op::Poll);
-        self.drop_polls(each);
+
         if let Some(body) = body {
             self.e.current = body;
             self.fates[shape.test.index()] = Fate::Taken(shape.inside);
-            match (0..factor).try_fold(Values::from_slice(&phis), |values, _| self.copy_turn(each, &values)) {
-                Ok(next) => {
-                    if let Some(&poll) = poll {
-                        self.e.place = old[poll].place;
-                        self.e.emit(Op::Poll, Ty::Void, &[]);
-                    }
-                    self.e.close_loop(header, &next);
-                }
+            let turn = |values: Values, turn: usize| {
+                self.set_polls(each, if turn == factor { Fate::Pending } else { Fate::Dropped });
+                self.copy_turn(each, &values)
+            };
+            match (1..=factor).try_fold(Values::from_slice(&phis), turn) {
+                Ok(next) => self.e.close_loop(header, &next),
                 Err(Stop::Ended) => {}
                 Err(other) => return Err(other),
             }
             self.fates[shape.test.index()] = Fate::Pending;
         }
+        self.set_polls(each, Fate::Dropped);
         self.states.fill(None);
         self.e.current = rest.ok_or(Stop::Ended)?;
         Ok(phis.into())

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use grimsey_bytecode::descriptor::Kind;
 
 use super::copy::Copier;
+use super::counted::polls;
 use super::counted::{Bounded, Shape};
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
@@ -113,10 +114,12 @@ impl Plan {
     }
 }
 
-/// What a turn does, apart from steering the loop. An array bounds the loop, so it needs no poll.
+/// What a turn does, apart from steering the loop. The loop that does the last turns keeps alive what has to be.
 fn body<'g>(graph: &'g Graph, each: &'g Loop) -> impl Iterator<Item = Value> + 'g {
     let nodes = each.blocks.iter().flat_map(|&block| graph[block].nodes.iter().copied());
-    nodes.filter(|&value| !matches!(graph[value].op, Op::Phi | Op::Branch(_) | Op::Jump | Op::Poll))
+    nodes.filter(|&value| {
+        !matches!(graph[value].op, Op::Phi | Op::Branch(_) | Op::Jump | Op::Poll { .. } | Op::KeepAlive)
+    })
 }
 
 /// Whether a chain leads from the phi to its next value, and nothing else in the loop sees a link of it.
@@ -172,6 +175,10 @@ impl<'g> Copier<'_, 'g> {
                 body(old, each).try_for_each(|value| self.copy_in_lanes(plan, value, &mut vectors))?;
                 let after = self.e.binary_with(Binary::Add, counter, at_once as i64);
                 next = old_phis.iter().map(|&phi| vectors.get(&old[phi].args[1]).copied().unwrap_or(after)).collect();
+            }
+            if let Some(poll) = polls(old, each).next() {
+                self.e.place = old[poll].place;
+                self.e.emit(Op::Poll { throws: false }, Ty::Void, &[]);
             }
             self.e.close_loop(header, &next);
         }

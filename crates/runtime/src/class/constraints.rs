@@ -136,7 +136,7 @@ impl Class {
     /// Makes sure that this class and `owner` mean the same by the descriptor of a member that `owner` declares.
     /// `action` says what is being done, for the error.
     #[inline]
-    pub(crate) fn share_member(
+    pub fn share_member(
         &'static self,
         t: &mut Thread,
         owner: &'static Class,

@@ -204,6 +204,7 @@ impl Class {
             proxy_for: None,
             is_trusted: false,
             has_finalizer: superclass.is_some_and(|parent| parent.has_finalizer),
+            has_failed_class: false.into(),
             depth: superclass.map_or(0, |parent| parent.depth + 1),
             shape: superclass.map_or(Shape::Plain, |parent| parent.shape),
             fields_end: superclass.map_or(HEADER_SIZE as u32, |parent| parent.fields_end),
@@ -260,6 +261,7 @@ impl Class {
         object.set(at::REFERENCE_MAP, mapped.sum::<u64>());
         object.set(at::INSTANCE_SIZE, self.instance_size);
         object.set(at::SHAPE, self.shape as u8);
+        object.set(at::HAS_FINALIZER, u8::from(self.has_finalizer));
         object.set(at::OWN_SIZE, size as u32);
         object.set(at::CHECK_OFFSET, self.display_offset().unwrap_or(0));
         object.set(at::KEY, self.key());

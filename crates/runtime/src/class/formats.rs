@@ -2,8 +2,8 @@
 
 use grimsey_bytecode as bytecode;
 use grimsey_bytecode::{
-    CompareOp, Condition, FloatOp, Format, HandleKind, Handler, Insn, IntOp, InvokeKind, Local, Operands, PrimReg, RefReg,
-    Reg, SwitchTable, UnaryOp,
+    CompareOp, Condition, FloatOp, Format, HandleKind, Handler, Insn, IntOp, InvokeKind, Local, Operands, PrimReg,
+    RefReg, Reg, SwitchTable, UnaryOp,
 };
 
 use crate::wire::{Reader, Wire, Writer};

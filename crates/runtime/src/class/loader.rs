@@ -162,10 +162,9 @@ impl Loader {
             return Ok(Some(class));
         }
         if let Some(parent) = self.stands_for {
-            return match Loader::boot().load(t, name)? {
-                None => parent.load(t, name),
-                found => Ok(found),
-            };
+            // The accessor's own supertypes, which a loader need not pass on.
+            let is_reflections = name.starts_with(jdk17::REFLECTION_PACKAGE);
+            return if is_reflections { Loader::boot() } else { parent }.load(t, name);
         }
         let found = if name.starts_with(b"[") {
             self.load_array(t, name)?
@@ -177,16 +176,37 @@ impl Loader {
         {
             Some(class)
         } else {
-            t.scope(|t| {
-                let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
-                let dotted = t.new_string_mutf8(&dotted)?;
-                // The JDK forgets a JAR that it fails to open.
-                let class =
-                    t.with_spare_stack(|t| LOAD_CLASS.call(t, &[self.handle().into(), dotted.into()]))?.handle();
-                Ok(class.get(t).map(Obj::as_class).filter(|class| class.name == name && !class.is_hidden))
-            })?
+            return self
+                .while_locked(t, |t| self.loaded(name).map_or_else(|| self.ask(t, name), |class| Ok(Some(class))));
         };
         found.map(|class| self.record(t, class)).transpose()
+    }
+
+    /// Calls `loadClass`.
+    fn ask(&'static self, t: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
+        t.scope(|t| {
+            let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+            let dotted = t.new_string_mutf8(&dotted)?;
+            // The JDK forgets a JAR that it fails to open.
+            let class = t.with_spare_stack(|t| LOAD_CLASS.call(t, &[self.handle().into(), dotted.into()]))?.handle();
+            let class = class.get(t).map(Obj::as_class).filter(|class| class.name == name && !class.is_hidden);
+            class.map(|class| self.record(t, class)).transpose()
+        })
+    }
+
+    /// A loader that is not parallel capable may leave its locking to the VM.
+    pub fn while_locked<T>(&'static self, t: &mut Thread, work: impl FnOnce(&mut Thread) -> Result<T>) -> Result<T> {
+        if self.is_builtin || self.is_reflections() || jdk17::LOADER_LOCKS.of(self.handle().obj(t)).is_some() {
+            return work(t);
+        }
+        t.lock(self.handle());
+        let outcome = work(t);
+        t.unlock(self.handle()).and(outcome)
+    }
+
+    /// Whether it is one of those that hold reflection's generated accessors.
+    pub fn is_reflections(&self) -> bool {
+        self.stands_for.is_some()
     }
 
     /// Returns the class that now has the name.

@@ -8,12 +8,15 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::*};
 
 use grimsey_heap::Region;
+use parking_lot::Mutex;
 
 use crate::{Method, vm};
 
 const TABLE: usize = 0x1000_0000;
 const TABLE_SIZE: usize = 0x3000_0000;
 const PAGE: u32 = 4096;
+/// The table is mapped in steps of this size.
+const STEP: usize = 4 << 20;
 
 #[repr(C)]
 pub(crate) struct EntrySlot {
@@ -66,23 +69,25 @@ impl MethodId {
 }
 
 pub(crate) struct EntryTable {
-    region: Region,
+    steps: Mutex<Vec<Region>>,
     top: AtomicUsize,
 }
 
 impl EntryTable {
     pub fn new() -> io::Result<EntryTable> {
-        Ok(EntryTable { region: Region::at(TABLE, TABLE_SIZE)?, top: AtomicUsize::new(TABLE) })
+        Ok(EntryTable { steps: Mutex::new(vec![Region::at(TABLE, STEP)?]), top: AtomicUsize::new(TABLE) })
     }
 
     /// `None` once some 50 million methods have been loaded.
     pub fn take(&self, count: usize) -> Option<Range<u32>> {
-        let size = count * size_of::<EntrySlot>();
-        let start = self
-            .top
-            .fetch_update(Relaxed, Relaxed, |top| Some(top + size).filter(|&end| end <= self.region.end()))
-            .ok()?;
-        Some(start as u32..(start + size) as u32)
+        let mut steps = self.steps.lock();
+        let start = self.top.load(Relaxed);
+        let end = Some(start + count * size_of::<EntrySlot>()).filter(|&end| end <= TABLE + TABLE_SIZE)?;
+        for step in steps.len()..(end - TABLE).div_ceil(STEP) {
+            steps.push(Region::at(TABLE + step * STEP, STEP).ok()?);
+        }
+        self.top.store(end, Relaxed);
+        Some(start as u32..end as u32)
     }
 
     /// Zeroes the slots, and gives back the pages that have no method left. The world is stopped, so none is being filled.
@@ -96,7 +101,7 @@ impl EntryTable {
         pages.sort_unstable();
         pages.dedup();
         for page in pages.into_iter().filter(|&page| MethodId::all_in(page..page + PAGE).all(MethodId::is_vacant)) {
-            self.region.release(page as usize..(page + PAGE) as usize);
+            self.steps.lock()[(page as usize - TABLE) / STEP].release(page as usize..(page + PAGE) as usize);
         }
     }
 }

@@ -22,6 +22,7 @@ mod verification;
 mod vtable;
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::{AtomicU8, AtomicU32};
 
 pub use define::Definition;
@@ -76,6 +77,8 @@ pub struct Class {
     /// Exempt from access checks.
     pub(crate) is_trusted: bool,
     pub has_finalizer: bool,
+    /// Whether a class that it names has failed to resolve.
+    pub(crate) has_failed_class: AtomicBool,
     /// The number of superclasses.
     pub(crate) depth: u32,
     pub(crate) shape: Shape,
@@ -162,6 +165,11 @@ impl Class {
 
     pub fn is_interface(&self) -> bool {
         self.flags & flags::INTERFACE != 0
+    }
+
+    /// Whether the VM has written it for a call site.
+    pub fn is_spun(&self) -> bool {
+        self.proxy_for.is_some()
     }
 
     pub fn is_primitive(&self) -> bool {

@@ -105,7 +105,7 @@ impl Class {
         !self.is_trusted && self.source().is_some_and(|source| !source.is_trusted())
     }
 
-    /// Verifies every method now, for a program that asks whether the class is usable.
+    /// Verifies every method now, and those of its supertypes, for a program that asks whether the class is usable.
     pub fn verify(&'static self, t: &mut Thread) -> Result<()> {
         if self.is_initialized() || !self.needs_verification() {
             return Ok(());
@@ -113,8 +113,9 @@ impl Class {
         if self.flags & (access::ABSTRACT | access::FINAL) == access::ABSTRACT | access::FINAL {
             return Err(t.throw(errors::VERIFY, format!("class {} is both abstract and final", self.java_name())));
         }
-        self.superclass.map_or(Ok(()), |superclass| t.check_stack().and_then(|()| superclass.verify(t)))?;
-        let mut with_code = self.methods().iter().filter(|method| !method.is_abstract() && !method.is_native());
+        let unverified = self.supertypes().filter(|class| !class.is_initialized() && class.needs_verification());
+        let mut with_code =
+            unverified.flat_map(Class::methods).filter(|method| !method.is_abstract() && !method.is_native());
         with_code.try_for_each(|method| method.prepare(t).map(drop))
     }
 

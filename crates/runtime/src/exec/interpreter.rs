@@ -2,6 +2,7 @@
 
 use grimsey_bytecode::{Insn, Reg, Target};
 use grimsey_heap::Ref;
+use std::ops::ControlFlow;
 
 use super::operations::Context;
 use super::{Frame, arithmetic, unwind};
@@ -30,10 +31,20 @@ pub(super) fn run(
     mut index: Target,
     is_call: bool,
 ) -> Result<Outcome> {
-    if is_call && let Some(pc) = tiering::heat(t, method, 0, Heat::Call) {
+    let context = Context { method, program, frame, is_step: false };
+    macro_rules! throw_requested {
+        ($index:expr) => {
+            match throw_requested(t, &context, $index)? {
+                ControlFlow::Continue(handler) => handler,
+                ControlFlow::Break(value) => return Ok(Outcome::Returned(value)),
+            }
+        };
+    }
+    if t.poll() {
+        index = throw_requested!(index);
+    } else if is_call && let Some(pc) = tiering::heat(t, method, 0, Heat::Call) {
         return Ok(Outcome::Compiled(pc));
     }
-    let context = Context { method, program, frame, is_step: false };
     let insns = &program.body.insns[..];
     loop {
         frame.set_position(index, false);
@@ -52,6 +63,10 @@ pub(super) fn run(
         };
         if target <= index {
             frame.set_position(target, false);
+            if t.poll() {
+                index = throw_requested!(target);
+                continue;
+            }
             if let Some(pc) = tiering::heat(t, method, target, Heat::Loop) {
                 vm().stats.osr_entries.add(1);
                 return Ok(Outcome::Compiled(pc));
@@ -59,6 +74,31 @@ pub(super) fn run(
         }
         index = target;
     }
+}
+
+/// Goes on to an instruction that has a way to the handlers, and throws the asynchronous exception there. Gives the
+/// handler that has caught it, or the method's result if that has come first.
+#[cold]
+fn throw_requested(t: &mut Thread, context: &Context, mut index: Target) -> Result<ControlFlow<u64, Target>> {
+    /// A loop that has found no such instruction by then has none.
+    const PATIENCE: usize = 1000;
+    let &Context { method, program, frame, .. } = context;
+    let insn = |index: Target| program.body.insns[index as usize];
+    let mut turns = 0..if program.body.handlers.is_empty() { 0 } else { PATIENCE };
+    let thrown = loop {
+        frame.set_position(index, false);
+        if insn(index).can_throw() && !matches!(insn(index), Insn::MonitorExit { .. }) || turns.next().is_none() {
+            break t.throw_requested();
+        }
+        match execute_one(t, context, index) {
+            Ok(Flow::Next) => index += 1,
+            Ok(Flow::Jump(target)) => index = target,
+            Ok(Flow::Return(value)) => return Ok(ControlFlow::Break(value)),
+            Err(thrown) => break thrown,
+        }
+    };
+    let handler = if insn(index).can_throw() { unwind::catch(t, method, program, frame, index) } else { None };
+    handler.map(ControlFlow::Continue).ok_or(thrown)
 }
 
 /// Runs one instruction, which neither jumps nor returns, in a compiled frame.
@@ -69,10 +109,12 @@ pub(super) fn step(
     frame: Frame,
     index: Target,
 ) -> Result<()> {
-    let context = Context { method, program, frame, is_step: true };
-    execute(t, &context, index, &program.body.insns[index as usize])
-        .map(drop)
-        .inspect_err(|_| context.note_failure(index))
+    execute_one(t, &Context { method, program, frame, is_step: true }, index).map(drop)
+}
+
+#[inline(never)]
+fn execute_one(t: &mut Thread, context: &Context, index: Target) -> Result<Flow> {
+    execute(t, context, index, &context.program.body.insns[index as usize]).inspect_err(|_| context.note_failure(index))
 }
 
 #[inline(always)]

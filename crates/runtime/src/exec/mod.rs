@@ -29,4 +29,4 @@ pub use services::Service;
 pub use throw::{Result, Thrown};
 pub(crate) use unwind::Resume;
 pub use walk::Activation;
-pub(crate) use walk::{Anchor, running_code, visit_frames};
+pub(crate) use walk::{Anchor, running_code, stack_charge, visit_frames};

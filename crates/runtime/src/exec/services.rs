@@ -15,6 +15,10 @@ use crate::{Arguments, Handle, Result, Thread, errors};
 pub enum Service {
     /// Stops at a safepoint.
     Poll,
+    /// The same, and throws an asynchronous exception that is due.
+    PollAndThrow,
+    /// The same, but gives zero where that throws.
+    TryPoll,
     /// Of a class, and for an array class a length.
     Allocate,
     /// The same, but gives null where that throws.
@@ -53,7 +57,8 @@ pub(super) fn serve(t: &mut Thread, service: Service) -> Result<u64> {
     let (first, second) = (operands.bits(t, 1), operands.bits(t, 2));
     let class = |t: &Thread, index| operands.handle(t, index).obj(t).as_class();
     let thrown = match service {
-        Service::Poll => return Ok((t.poll(), 0).1),
+        Service::Poll | Service::TryPoll => return Ok((!t.poll()).into()),
+        Service::PollAndThrow => return t.poll_and_throw().map(|()| 0),
         Service::Allocate | Service::TryAllocate => {
             let class = class(t, 1);
             let made =

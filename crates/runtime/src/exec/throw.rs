@@ -92,6 +92,7 @@ impl Thread {
     pub fn throw_refusal(&mut self, subject: &str, error: &Error) -> Thrown {
         match error {
             Error::Format(cause) => self.throw(errors::CLASS_FORMAT, format!("{cause} in {subject}")),
+            Error::Module => self.throw(errors::NO_CLASS_DEF_FOUND, format!("{subject} {error}")),
             Error::Verify { .. } => self.throw(errors::VERIFY, format!("{subject} {error}")),
             Error::Version { major, minor } => {
                 let message = format!(

@@ -58,7 +58,11 @@ pub(super) extern "C" fn checked(mut t: Thread, id: MethodId) -> Exit {
     finish(&mut t, result)
 }
 
-pub(super) extern "C" fn overflow(mut t: Thread) -> Exit {
+/// Returns the id of the method, whose frame has not fitted, if the call is to be tried again.
+pub(super) extern "C" fn overflow(mut t: Thread, id: MethodId) -> Exit {
+    if t.extend_stack(Frame::size_of(id.method())) {
+        return finish(&mut t, Ok(id.0.into()));
+    }
     let thrown = t.throw_stack_overflow();
     finish(&mut t, Err(thrown))
 }
@@ -108,7 +112,7 @@ pub(super) extern "C" fn step(mut t: Thread) -> Exit {
     let site = code.site_at(anchor.pc);
     // SAFETY: the stub was called from an activation of this code.
     let frame = unsafe { Frame::new(anchor.frame, &code.program.body) };
-    t.poll();
+    let must_throw = t.poll();
     if let SiteKind::HotCall | SiteKind::HotLoop = site.kind
         && let Some(pc) = tiering::out_of_budget(&mut t, code, (site.kind == SiteKind::HotLoop).then_some(site.index))
     {
@@ -117,7 +121,7 @@ pub(super) extern "C" fn step(mut t: Thread) -> Exit {
     let is_outdated = if site.kind == SiteKind::Unlinked {
         code.count_unlinked_step(site.index)
     } else {
-        matches!(site.kind, SiteKind::Poll | SiteKind::HotLoop) && code.is_retired()
+        matches!(site.kind, SiteKind::Poll | SiteKind::HotLoop) && (code.is_retired() || must_throw)
     };
     if is_outdated {
         frame.set_method(code.method.id);

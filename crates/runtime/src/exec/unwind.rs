@@ -6,6 +6,7 @@ use grimsey_heap::Ref;
 use super::walk::{JavaFrame, PlainFrame};
 use super::{Anchor, Frame, stubs};
 use crate::class::Program;
+use crate::errors;
 use crate::jit::{Catch, FrameMaps, Mark, abi, run};
 use crate::link::Link;
 use crate::{Class, Handle, Method, Thread};
@@ -60,6 +61,7 @@ pub(super) fn unwind(t: &mut Thread) -> Resume {
             }
         };
         if let Some(handler) = handler {
+            t.reset_stack_limit_at(handler.stack);
             return Resume { saved: dropped.saved, ..handler };
         }
         // SAFETY: the frame is live.
@@ -117,15 +119,19 @@ fn matches(t: &mut Thread, method: &'static Method, id: SymbolId) -> bool {
     let is_unique = |class: &Class| std::ptr::eq(class.loader, method.class.loader) || class.name.starts_with(b"java/");
     // A hidden class means itself by its name, and no other class means it.
     let names_hidden_class = namesake.is_hidden || (method.class.is_hidden && method.class.name == namesake.name);
-    if !names_hidden_class && is_unique(namesake) {
-        link.get_or_init(|| Link::Class(namesake));
-        return true;
-    }
+    let needs_no_loader = link.get().is_none() && !names_hidden_class && is_unique(namesake);
     t.scope(|t| {
         let exception = t.take_exception();
-        let is_caught =
-            matches!(program.link(t, method, id, || 0), Ok(Link::Class(caught)) if thrown.is_subtype_of(caught));
+        let linked = match needs_no_loader {
+            true => program.commit(t, method, id, Link::Class(namesake)),
+            false => program.link(t, method, id, || 0),
+        };
+        // What linking throws, a `VerifyError` above all, goes on in the exception's place. ART passes over a handler
+        // whose class is missing.
+        if linked.is_err() && !(method.class.is_dex() && t.catch(errors::NO_CLASS_DEF_FOUND).is_ok()) {
+            return false;
+        }
         t.throw_object(exception);
-        is_caught
+        matches!(linked, Ok(Link::Class(caught)) if thrown.is_subtype_of(caught))
     })
 }

@@ -89,6 +89,19 @@ pub(crate) fn running_code(thread: &ThreadState) -> impl Iterator<Item = &'stati
     frames(thread).filter_map(|(_, frame)| frame.code())
 }
 
+/// About what the thread's frames would take of HotSpot's stack. An inlined method is free, unless it is a recursion.
+pub(crate) fn stack_charge(thread: &ThreadState) -> usize {
+    const LINKAGE: usize = 24;
+    let charge = |(_, frame)| match frame {
+        JavaFrame::Plain(frame) => LINKAGE + Frame::size_of(frame.method),
+        JavaFrame::Optimized { code, maps, point } => {
+            let levels = maps.places_from(point.place).filter(|place| place.method == code.method).count();
+            levels * (LINKAGE + Frame::size_of(code.method))
+        }
+    };
+    frames(thread).map(charge).sum()
+}
+
 /// A method on a stack.
 #[derive(Clone, Copy)]
 pub struct Activation {
@@ -118,6 +131,10 @@ impl ThreadState {
 }
 
 impl ThreadState {
+    pub fn is_compiled_code(&self, pc: usize) -> bool {
+        vm().jit.code_at(pc).is_some()
+    }
+
     /// For a crash report: if `pc` is in compiled code, says whose, and starts later walks at its caller.
     ///
     /// # Safety
@@ -145,7 +162,7 @@ impl Thread {
     }
 }
 
-/// Visits the live references of a stopped thread's frames, and clears the dead ones.
+/// Visits the references that a stopped thread's frames keep, and clears the others.
 pub(crate) fn visit_frames(thread: &ThreadState, edges: Edges, visit: &mut impl FnMut(&Slot)) {
     for (pointer, found) in frames(thread) {
         if let Some(code) = found.code() {

@@ -215,8 +215,11 @@ global_asm!(
         jnz grimsey_resume
         leave
         ret
-    3:  grimsey_call_for_caller {overflow}
-        ud2
+    3:  grimsey_spill_arguments
+    grimsey_call_for_caller {overflow}
+    mov edi, eax
+    grimsey_load_arguments
+    jmp grimsey_interpreter
 
     grimsey_stub grimsey_step
         grimsey_call_for_caller {step}
@@ -277,7 +280,7 @@ global_asm!(
         jz grimsey_preserving_service
         ret
 
-    // Optimised code has only scalars in the vector registers.
+    // Optimised code has no vector of over 16 bytes.
     grimsey_stub grimsey_preserving_service
         mov [r15 + {anchor_frame}], rbp
         push rbp
@@ -285,9 +288,9 @@ global_asm!(
         .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r11
             push \register
         .endr
-        sub rsp, 128
+        sub rsp, 256
         .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-            movsd qword ptr [rsp + 8 * \number], xmm\number
+            movups [rsp + 16 * \number], xmm\number
         .endr
         mov rax, [rbp + 8]
         mov [r15 + {anchor_pc}], rax
@@ -298,9 +301,9 @@ global_asm!(
         jnz grimsey_resume
         mov [r15 + {arguments}], rax
         .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-            movsd xmm\number, qword ptr [rsp + 8 * \number]
+            movups xmm\number, [rsp + 16 * \number]
         .endr
-        add rsp, 128 + 8
+        add rsp, 256 + 8
         .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp
             pop \register
         .endr

@@ -105,6 +105,7 @@ pub(crate) fn collect_and_take(
     size: usize,
     take: impl Fn(&mut Heap, bool) -> Option<Taken>,
 ) -> Option<Taken> {
+    t.reset_stack_limit();
     t.stop_the_world(|_, threads| {
         let heap = &mut *vm().heap.lock();
         // Another thread may have collected while this one waited.
@@ -126,7 +127,8 @@ pub(crate) fn collect_and_take(
 }
 
 fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clears_soft: bool) {
-    let (vm, started, used) = (vm(), Instant::now(), heap.used());
+    let (vm, used, waited) = (vm(), heap.used(), vm().world.take_wait());
+    let started = Instant::now() - waited;
     let span = events::Span::start();
     events::post(|observer| observer.collecting(false));
     threads.iter().for_each(|thread| thread.drop_buffer());
@@ -139,8 +141,8 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     };
     verify(heap, &mut model, "before");
     // SAFETY: the world is stopped, and its buffers have been dropped.
-    if let Err(error) = unsafe { heap.collect(kind, &mut model) } {
-        eprintln!("grimsey: no memory for the collector's tables: {error}");
+    if let Err(error) = unsafe { heap.collect(kind, &mut model, waited) } {
+        eprintln!("grimsey: no memory for the collector's tables{}: {error}", crate::limits::note());
         std::process::exit(1);
     }
     vm.stats.classes_moved.add(model.classes_moved);

@@ -4,6 +4,7 @@
 
 use grimsey_heap::{Edges, Ref, Slot, Tracer};
 use parking_lot::{Condvar, Mutex};
+use std::time::Duration;
 
 use super::model::{JavaModel, view};
 use crate::jdk17::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENT};
@@ -80,7 +81,8 @@ fn clear_if_dead<M>(reference: Obj, tracer: &impl Tracer<M>) {
 #[derive(Default)]
 pub struct PendingReferences {
     pub(super) first: Slot,
-    lock: Mutex<()>,
+    /// Whether the handler waits, which it does once it has enqueued all that it took.
+    is_idle: Mutex<bool>,
     changed: Condvar,
 }
 
@@ -93,7 +95,7 @@ impl PendingReferences {
 
     pub(super) fn announce(&self) {
         if !self.is_empty() {
-            let _lock = self.lock.lock();
+            let _lock = self.is_idle.lock();
             self.changed.notify_all();
         }
     }
@@ -107,6 +109,19 @@ impl PendingReferences {
     }
 
     pub fn wait(&self, t: &mut Thread) {
-        t.stopped(|| self.changed.wait_while(&mut self.lock.lock(), |()| self.is_empty()));
+        t.stopped(|| {
+            let mut is_idle = self.is_idle.lock();
+            *is_idle = true;
+            self.changed.notify_all();
+            self.changed.wait_while(&mut is_idle, |_| self.is_empty());
+            *is_idle = false;
+        });
+    }
+
+    /// Programs expect references to be enqueued just after `System.gc()`. On HotSpot the handler wins that race because
+    /// collections are slow. The wait is short, since the handler may need a lock of the caller's.
+    pub fn wait_for_handler(&self, t: &mut Thread) {
+        let (is_busy, patience) = (|is_idle: &mut bool| !*is_idle || !self.is_empty(), Duration::from_millis(50));
+        t.stopped(|| self.changed.wait_while_for(&mut self.is_idle.lock(), is_busy, patience));
     }
 }

@@ -14,9 +14,9 @@ use range_alloc::RangeAllocator;
 
 use super::Code;
 
-/// The most that code and its data can be allowed together, and the address space of each.
+/// The most that code and its data can be allowed together.
 pub const MAX_CODE_CACHE: usize = 512 << 20;
-const COUNTERS_SIZE: usize = 256 << 20;
+const LEAST_SPAN: usize = 16 << 20;
 /// Code starts at multiples of this, and the index has an entry for each.
 const GRANULE: usize = 64;
 /// A page that both views have touched counts twice as resident, so the writable one is let go after this much.
@@ -28,6 +28,7 @@ pub(super) struct CodeCache {
     /// The executable view, the data, and the counters.
     region: Region,
     writable: usize,
+    span: usize,
     index: Region,
     pub limit: usize,
     spaces: Mutex<Spaces>,
@@ -57,35 +58,42 @@ impl Room {
     }
 }
 
+/// The address space of the code, and that of its data, with room for holes. The counters have half as much.
+fn span(limit: usize) -> usize {
+    (2 * limit).clamp(LEAST_SPAN, MAX_CODE_CACHE).next_multiple_of(1 << 20)
+}
+
+/// All the address space that a cache takes.
+pub(crate) fn reservation(limit: usize) -> usize {
+    span(limit) / 8 * 29
+}
+
 impl CodeCache {
     pub fn new(limit: usize) -> io::Result<CodeCache> {
-        let region = Region::anywhere(2 * MAX_CODE_CACHE + COUNTERS_SIZE)?;
+        let span = span(limit);
+        let region = Region::anywhere(2 * span + span / 2)?;
         let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: makes a new mapping, and a second view of it over the start of `region`, which is ours and unused.
         let writable = unsafe {
-            let writable =
-                libc::mmap(std::ptr::null_mut(), MAX_CODE_CACHE, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
+            let writable = libc::mmap(std::ptr::null_mut(), span, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
             let executable = region.start() as *mut libc::c_void;
             if writable == libc::MAP_FAILED
-                || libc::mremap(writable, 0, MAX_CODE_CACHE, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, executable)
+                || libc::mremap(writable, 0, span, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, executable)
                     == libc::MAP_FAILED
-                || libc::mprotect(executable, MAX_CODE_CACHE, libc::PROT_READ | libc::PROT_EXEC) != 0
+                || libc::mprotect(executable, span, libc::PROT_READ | libc::PROT_EXEC) != 0
             {
                 return Err(io::Error::last_os_error());
             }
             writable as usize
         };
-        let part = |start: usize| RangeAllocator::new(start..start + MAX_CODE_CACHE);
+        let part = |start: usize| RangeAllocator::new(start..start + span);
         Ok(CodeCache {
-            spaces: Mutex::new(Spaces {
-                code: part(region.start()),
-                data: part(region.start() + MAX_CODE_CACHE),
-                used: 0,
-            }),
-            counters: Mutex::new(RangeAllocator::new(region.end() - COUNTERS_SIZE..region.end())),
+            spaces: Mutex::new(Spaces { code: part(region.start()), data: part(region.start() + span), used: 0 }),
+            counters: Mutex::new(RangeAllocator::new(region.start() + 2 * span..region.end())),
             region,
             writable,
-            index: Region::anywhere(MAX_CODE_CACHE / GRANULE * size_of::<usize>())?,
+            span,
+            index: Region::anywhere(span / GRANULE * size_of::<usize>())?,
             limit,
             all: Mutex::default(),
             retired_bytes: AtomicUsize::new(0),
@@ -147,7 +155,7 @@ impl CodeCache {
         let written = self.written_bytes.fetch_add(bytes.len(), Relaxed);
         if written / WRITE_WINDOW != (written + bytes.len()) / WRITE_WINDOW {
             // SAFETY: the mapping is ours, and being shared it keeps its contents.
-            unsafe { libc::madvise(self.writable as *mut _, MAX_CODE_CACHE, libc::MADV_DONTNEED) };
+            unsafe { libc::madvise(self.writable as *mut _, self.span, libc::MADV_DONTNEED) };
         }
         self.entries_of(code).iter().for_each(|entry| entry.store(std::ptr::from_ref(code).cast_mut(), Release));
         code
@@ -185,6 +193,6 @@ impl CodeCache {
     #[inline]
     fn index(&self) -> &[AtomicPtr<Code>] {
         // SAFETY: the region has that many words, which start as null.
-        unsafe { std::slice::from_raw_parts(self.index.start() as *const _, MAX_CODE_CACHE / GRANULE) }
+        unsafe { std::slice::from_raw_parts(self.index.start() as *const _, self.span / GRANULE) }
     }
 }

@@ -46,7 +46,7 @@ impl Fact {
         let is_ready = |class: &Class| class.is_initialized() || (method.is_static() && class == method.class);
         let Some(&link) = program.links[usize::from(id.0)].get() else { return Fact::Unlinked };
         match (link, &program.body.symbols[usize::from(id.0)]) {
-            (Link::Class(class), Symbol::Instantiated(_)) if is_ready(class) && !class.has_finalizer => {
+            (Link::Class(class), Symbol::Instantiated(_)) if is_ready(class) => {
                 Fact::Instantiable { size: class.instance_size }
             }
             (Link::Class(class), Symbol::Class(_)) => Fact::Class {

@@ -1,4 +1,4 @@
-//! Calls that a compiler may replace with a few instructions. None of them can throw or collect.
+//! Calls that a compiler may replace with a few instructions. None of those can throw or collect.
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Insn, Reg, access};
@@ -10,6 +10,8 @@ use crate::{Method, jdk17};
 pub enum Intrinsic {
     /// Does nothing.
     Empty,
+    /// `Object`'s constructor, which has to be called only if the receiver's class has a finalizer.
+    Construct,
     /// Returns a field of its receiver.
     Getter {
         kind: Kind,

@@ -31,6 +31,7 @@ pub use call_cell::CallCell;
 pub use code::Code;
 pub(crate) use code::CodeKind;
 pub use code_cache::MAX_CODE_CACHE;
+pub(crate) use code_cache::reservation as code_cache_reservation;
 pub use facts::Fact;
 use hierarchy::Assumption;
 pub use inline_cache::{HoldsStill, InlineCache, Marked, Receivers};

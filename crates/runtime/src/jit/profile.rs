@@ -39,6 +39,8 @@ pub enum Mark {
     Declined = 16,
     /// The code for the running loop that starts here has met a surprise.
     Surprised = 32,
+    /// The loop that starts here has had too many turns to go without a safepoint.
+    Long = 64,
 }
 
 pub struct Profile {
@@ -141,6 +143,12 @@ impl Profile {
     pub fn calls(&self) -> u32 {
         let left = self.counters.get(CALL_BUDGET as usize).map_or(0, |budget| budget.load(Relaxed));
         (self.granted_calls.load(Relaxed).wrapping_sub(left) as i32).max(0) as u32
+    }
+
+    /// The most of those that this run or the last has had.
+    pub fn calls_in_a_run(&self) -> u32 {
+        let (earlier, recent) = self.guidance.as_ref().map_or((0, 0), |guidance| guidance.earlier_calls());
+        self.calls().saturating_sub(earlier).max(recent)
     }
 
     /// How often its optimised code has been thrown away because a speculation failed.

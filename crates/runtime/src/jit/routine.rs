@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use grimsey_heap::Ref;
 
+use crate::Value;
 use crate::layout::{self, Shape};
 use crate::{Method, Obj, Thread, ThreadState, vm};
 
@@ -101,6 +102,23 @@ impl<'t> Obj<'t> {
 
 /// What routines need of their thread. None of it can collect.
 impl Thread {
+    /// Makes the call that compiled code would make. `None` if the routine declines.
+    ///
+    /// # Safety
+    /// The arguments fit the method that the routine stands for, and the receiver is not null.
+    pub unsafe fn call_routine(&self, id: RoutineId, arguments: &[Value]) -> Option<u64> {
+        self.arguments.iter().zip(arguments).for_each(|(cell, value)| cell.set(value.bits()));
+        let [a, b, c, d, e] = std::array::from_fn(|position| self.arguments[position].get());
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { (id.routine().function)(self.state(), a, b, c, d, e) };
+        (outcome.declined == 0).then_some(outcome.bits)
+    }
+
+    /// Whether the calling thread is wanted at a safepoint.
+    pub fn is_awaited() -> bool {
+        Thread::current_state().is_some_and(|state| state.poll.load(std::sync::atomic::Ordering::Relaxed) == usize::MAX)
+    }
+
     /// An argument that had no register.
     #[inline]
     pub fn buffered_argument(&self, position: usize) -> u64 {

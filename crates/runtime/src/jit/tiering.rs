@@ -67,11 +67,10 @@ impl Thresholds {
     }
 }
 
-/// Polls, and counts an event before the instruction `index` of the innermost frame, which is interpreted.
+/// Counts an event before the instruction `index` of the innermost frame, which is interpreted.
 /// Returns the address in baseline code at which that frame can continue, if there is one.
 #[inline]
 pub(crate) fn heat(t: &mut Thread, method: &'static Method, index: Target, event: Heat) -> Option<usize> {
-    t.poll();
     let earlier = Some(method.hotness.load(Relaxed)).filter(|&hotness| hotness > 0);
     let hotness =
         earlier.unwrap_or_else(|| advice::first_call(t, method)).saturating_add(event as u32).min(u32::MAX - 1);

@@ -15,11 +15,15 @@ impl Thread {
     /// A zeroed instance of a concrete class, which this does not initialise.
     #[inline]
     pub fn new_object(&mut self, class: &'static Class) -> Result<Handle> {
-        let object = self.allocate(class.instance_size as usize, Some(class), None)?;
-        if class.has_finalizer {
+        self.allocate(class.instance_size as usize, Some(class), None)
+    }
+
+    /// All that `Object`'s constructor does. An object that never gets so far is not finalised (JLS 12.6.1).
+    pub fn register_finalizer(&mut self, object: Handle) -> Result<()> {
+        if object.obj(self).class().has_finalizer {
             jdk17::REGISTER_FINALIZER.call(self, &[object.into()])?;
         }
-        Ok(object)
+        Ok(())
     }
 
     /// `class` is the class of the array.
@@ -73,17 +77,27 @@ impl Thread {
         }
     }
 
-    /// A shallow copy of any object but a class object.
+    /// A shallow copy of any object but a class object. That of a class loader has no classes yet.
     pub fn clone_object(&mut self, original: Handle) -> Result<Handle> {
         let (class, size) = (original.obj(self).class(), original.obj(self).size());
-        let copy = match class.component() {
-            Some(_) => self.new_array(class, original.obj(self).length())?,
-            None => self.new_object(class)?,
-        };
+        if class.component().is_some() {
+            let (length, shift) = (original.obj(self).length(), original.obj(self).element_shift());
+            let copy = self.new_array(class, length)?;
+            self.in_stretches(length, shift, false, |t, part| {
+                original.obj(t).copy_elements(part.start, copy.obj(t), part.start, part.len());
+                Ok(())
+            })?;
+            return Ok(copy);
+        }
+        let copy = self.new_object(class)?;
         let (from, to) = (original.obj(self).address() + HEADER_SIZE, copy.obj(self).address() + HEADER_SIZE);
         // SAFETY: two objects of the same size.
-        unsafe { std::ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, size - HEADER_SIZE) };
+        unsafe { super::copy::memory(from as *const u8, to as *mut u8, size - HEADER_SIZE) };
         cards::mark_range(to..to + size - HEADER_SIZE);
+        if class.shape == layout::Shape::Loader {
+            jdk17::LOADER_METADATA.set(self, copy, 0);
+        }
+        self.register_finalizer(copy)?;
         Ok(copy)
     }
 

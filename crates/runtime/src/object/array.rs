@@ -68,8 +68,8 @@ impl<'t> Obj<'t> {
         let shift = self.element_shift();
         assert!(start + count <= self.length() && target_start + count <= target.length());
         let to = target.data().wrapping_add(target_start << shift);
-        // SAFETY: both ranges were just checked. `memmove` never splits an aligned element on x86-64.
-        unsafe { std::ptr::copy(self.data().add(start << shift), to, count << shift) };
+        // SAFETY: both ranges were just checked.
+        unsafe { super::copy::elements(self.data().add(start << shift), to, count << shift, shift) };
         if target.shape() == Shape::ReferenceArray {
             cards::mark_range(to as usize..to as usize + 4 * count);
         }

@@ -1,9 +1,9 @@
 //! References that survive collections.
 
 use std::cell::Cell;
-use std::io;
+use std::cell::OnceCell;
 
-use grimsey_heap::{Ref, Region, Slot};
+use grimsey_heap::{Ref, Slot};
 
 use crate::{Class, Obj, Result, Thread, errors};
 
@@ -66,25 +66,46 @@ impl Handle {
     }
 }
 
+/// The slots of a thread's first segment. Each of the others has as many as all before it.
+const FIRST_SEGMENT: usize = 512;
+const LATER_SEGMENTS: usize = (Handle::PER_THREAD / FIRST_SEGMENT).ilog2() as usize;
+
+/// A slot never moves, so the stack grows by segments, and only as far as it is used.
 pub(crate) struct HandleStack {
-    region: Region,
-    top: Cell<usize>,
+    count: Cell<usize>,
+    first: [Slot; FIRST_SEGMENT],
+    later: [OnceCell<Box<[Slot]>>; LATER_SEGMENTS],
 }
 
 impl HandleStack {
-    pub fn new() -> io::Result<HandleStack> {
-        let region = Region::anywhere(Handle::PER_THREAD * size_of::<Slot>())?;
-        Ok(HandleStack { top: Cell::new(region.start()), region })
+    pub fn new() -> HandleStack {
+        HandleStack { count: Cell::new(0), first: std::array::from_fn(|_| Slot::default()), later: Default::default() }
     }
 
-    pub fn slots(&self) -> &'static [Slot] {
-        let start = self.region.start();
-        // SAFETY: the region holds slots up to `top`, and thread states are never freed.
-        unsafe { std::slice::from_raw_parts(start as *const Slot, (self.top.get() - start) / size_of::<Slot>()) }
+    #[inline]
+    fn slot(&self, position: usize) -> &Slot {
+        self.first.get(position).unwrap_or_else(|| self.later_slot(position))
+    }
+
+    #[cold]
+    fn later_slot(&self, position: usize) -> &Slot {
+        let (number, start) = ((position / FIRST_SEGMENT).ilog2() as usize, 1 << position.ilog2());
+        let segment = self.later.get(number).expect("JNI leaves the VM enough handles");
+        &segment.get_or_init(|| (0..start).map(|_| Slot::default()).collect())[position - start]
+    }
+
+    /// Each with the position of its first slot.
+    fn segments(&self) -> impl Iterator<Item = (usize, &[Slot])> {
+        let later = self.later.iter().map_while(OnceCell::get).map(|segment| (segment.len(), &segment[..]));
+        [(0, &self.first[..])].into_iter().chain(later)
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+        self.segments().flat_map(|segment| segment.1).take(self.count.get())
     }
 
     pub fn clear(&self) {
-        self.top.set(self.region.start());
+        self.count.set(0);
     }
 }
 
@@ -92,11 +113,7 @@ impl Thread {
     #[inline]
     pub fn handle<'t>(&'t self, object: impl Into<Option<Obj<'t>>>) -> Handle {
         let Some(object) = object.into() else { return Handle::NULL };
-        let top = self.handles.top.get();
-        assert!(top < self.handles.region.end(), "JNI leaves the VM enough handles");
-        self.handles.top.set(top + size_of::<Slot>());
-        // SAFETY: just checked; thread states are never freed.
-        let slot = unsafe { Slot::at(top) };
+        let slot = self.local_slot(self.handles.count.replace(self.handles.count.get() + 1));
         slot.set(object.to_ref());
         Handle::to(slot)
     }
@@ -111,19 +128,33 @@ impl Thread {
     /// Releases the handles that `work` makes.
     #[inline]
     pub fn scope<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
-        let mark = self.handles.top.get();
+        let mark = self.handles.count.get();
         let result = work(self);
-        self.handles.top.set(mark);
+        self.handles.count.set(mark);
         result
     }
 
-    /// The live local handles, oldest first. With `truncate_handles`, this serves JNI's local frames.
-    pub fn local_handles(&self) -> &'static [Slot] {
-        self.handles.slots()
+    /// The number of live local handles. This and the next three serve JNI's local frames.
+    #[inline]
+    pub fn handle_count(&self) -> usize {
+        self.handles.count.get()
     }
 
+    /// The oldest handle's is at position 0.
+    #[inline]
+    pub fn local_slot(&self, position: usize) -> &'static Slot {
+        self.state().handles.slot(position)
+    }
+
+    /// `None` unless it is a live local handle.
+    pub fn position_of(&self, handle: Handle) -> Option<usize> {
+        let slot = handle.slot()?;
+        let position = self.handles.segments().find_map(|(start, slots)| Some(start + slots.element_offset(slot)?));
+        position.filter(|&position| position < self.handle_count())
+    }
+
+    #[inline]
     pub fn truncate_handles(&mut self, count: usize) {
-        let top = self.handles.region.start() + count * size_of::<Slot>();
-        self.handles.top.set(top.min(self.handles.top.get()));
+        self.handles.count.set(count.min(self.handles.count.get()));
     }
 }

@@ -21,6 +21,8 @@ pub mod class {
     pub const SHAPE: usize = 124;
     /// The base-2 logarithm of an array's element size.
     pub const ELEMENT_SHIFT: usize = 125;
+    /// A byte that is not zero if its instances are to be finalised.
+    pub const HAS_FINALIZER: usize = 126;
     /// The size of this class object.
     pub const OWN_SIZE: usize = 128;
     /// The offset in the display at which this class's subclasses hold it, or zero if it is a secondary supertype.

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod array;
+pub mod copy;
 mod handle;
 pub mod layout;
 mod obj;

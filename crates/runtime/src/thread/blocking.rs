@@ -31,7 +31,7 @@ pub(super) struct Flags {
     permit: bool,
     pub notified: bool,
     /// The thread's `interrupted` field, which only a running thread may read, is worth another look.
-    poked: bool,
+    pub poked: bool,
 }
 
 impl Signals {
@@ -47,6 +47,10 @@ impl Signals {
     /// A thread that is asleep sees the change after the next `wake`.
     pub fn change(&self, change: impl FnOnce(&mut Flags)) {
         change(&mut self.flags.lock());
+    }
+
+    pub fn wait_while(&self, condition: impl Fn() -> bool) {
+        self.changed.wait_while(&mut self.flags.lock(), |_| condition());
     }
 
     pub fn wake(&self) {
@@ -90,17 +94,19 @@ impl Thread {
 
     pub fn sleep(&mut self, time: Duration) -> Result<()> {
         self.block(Status::Sleeping, Some(time), |_| false);
+        self.poll_and_throw()?;
         self.check_interrupt(Some("sleep interrupted"))
     }
 
-    pub fn park(&mut self, timeout: Option<Duration>) {
+    pub fn park(&mut self, timeout: Option<Duration>) -> Result<()> {
         let take_permit = |flags: &mut Flags| std::mem::take(&mut flags.permit);
         if !take_permit(&mut self.signals.flags.lock()) {
             self.block(if timeout.is_some() { Status::TimedParked } else { Status::Parked }, timeout, take_permit);
         }
+        self.poll_and_throw()
     }
 
-    /// Blocks until `is_done`, an interrupt or the timeout.
+    /// Blocks until `is_done`, an interrupt, an asynchronous exception or the timeout.
     pub(super) fn block(&mut self, status: Status, timeout: Option<Duration>, is_done: impl Fn(&mut Flags) -> bool) {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let signals = &self.state().signals;
@@ -118,7 +124,7 @@ impl Thread {
         };
         self.set_status(status);
         self.record.waits.update(|count| count + 1);
-        while !self.is_interrupted() && self.stopped(wait_for_poke) {}
+        while !self.is_interrupted() && !self.is_exception_due() && self.stopped(wait_for_poke) {}
         self.set_status(Status::Runnable);
     }
 }

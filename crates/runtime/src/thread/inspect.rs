@@ -15,8 +15,7 @@ pub(super) struct Record {
     pub monitor: Cell<Option<&'static Monitor>>,
     pub blocks: Cell<u64>,
     pub waits: Cell<u64>,
-    /// The lowest address of its stack, and one more than the highest.
-    pub stack: Cell<(usize, usize)>,
+
     clock: AtomicI32,
     os_id: AtomicI32,
 }

@@ -140,6 +140,7 @@ impl Thread {
         }
         self.check_interrupt(None)?;
         let was_notified = inflate(object.obj(self)).wait(self, timeout);
+        self.poll_and_throw()?;
         if was_notified { Ok(()) } else { self.check_interrupt(None) }
     }
 

@@ -4,9 +4,12 @@ mod blocking;
 mod inspect;
 mod lock_word;
 mod monitor;
+mod recovery;
+mod requests;
 mod safepoint;
 pub mod sampling;
 mod saved_hashes;
+mod stack;
 mod x86_64;
 
 use std::cell::{Cell, RefCell};
@@ -18,20 +21,14 @@ pub use blocking::Status;
 use grimsey_heap::{Edges, Ref, Slot};
 pub(crate) use lock_word::{ONE_ENTRY, try_lock, try_unlock};
 pub(crate) use monitor::Monitors;
+pub use safepoint::STRETCH;
 pub(crate) use safepoint::World;
 
 use crate::exec::{self, Anchor, Resume};
 use crate::jit::abi::{BUFFER_WORDS, Helper};
 use crate::jit::routine;
 use crate::object::HandleStack;
-use crate::{Handle, Loader, Name, Result, immortal, vm};
-
-/// Stack that Java frames leave free, for the VM's and native libraries' own.
-const STACK_RESERVE: usize = 256 * 1024;
-/// Stack that Java frames take only in [`Thread::with_spare_stack`].
-const STACK_SPARE: usize = 256 * 1024;
-/// Our frames are larger than HotSpot's, so `-Xss` buys this many times the bytes, for at least the same depth.
-const STACK_FACTOR: usize = 4;
+use crate::{Handle, Loader, Name, immortal, vm};
 
 /// The right to run in the VM as a thread. Whatever can collect takes it mutably.
 #[repr(transparent)]
@@ -65,7 +62,10 @@ pub struct ThreadState {
     is_running: AtomicBool,
     /// How often it has gone from stopped to running.
     resumptions: AtomicUsize,
-    is_halted: AtomicBool,
+    requests: requests::Requests,
+    stack: stack::Stack,
+    /// Zero outside [`ThreadState::try_access`].
+    recovery: Cell<usize>,
     /// The depth of JNI critical sections, inside which native code holds collections off.
     pub critical_depth: Cell<u32>,
     pub(crate) is_out_of_memory: Cell<bool>,
@@ -98,22 +98,16 @@ thread_local! {
 }
 
 impl Thread {
-    /// The size of the OS stack for a thread that asks for `java_size`.
-    pub fn os_stack_size(java_size: usize) -> usize {
-        java_size.clamp(128 * 1024, 1 << 30) * STACK_FACTOR + STACK_SPARE + STACK_RESERVE
-    }
-
     /// Joins the calling OS thread to the VM, running. It must not have joined already.
     pub fn attach() -> io::Result<Thread> {
         assert!(CURRENT.get().is_none(), "a thread attaches once");
-        let (bottom, size) = stack_bounds()?;
+        let bounds = stack::bounds()?;
         let state = vm().world.enrol(ThreadState::new)?;
-        state.stack_limit.set(lowest_limit(bottom, size) + STACK_SPARE.min(size.saturating_sub(2 * STACK_RESERVE) / 2));
+        state.stack_limit.set(state.stack.reset(bounds));
         state.poll.store(state.stack_limit.get(), SeqCst);
         state.signals.reset();
         state.record.reset();
-        state.record.stack.set((bottom, bottom + size));
-        state.is_halted.store(false, SeqCst);
+
         CURRENT.set(Some(state));
         let mut thread = Thread(state, std::marker::PhantomData);
         thread.leave_native();
@@ -124,6 +118,7 @@ impl Thread {
     pub fn detach(mut self) {
         self.release_native_locks();
         self.handles.clear();
+        self.requests.reset();
         self.object.set(Ref::NULL);
         self.exception.set(Ref::NULL);
         self.drop_buffer();
@@ -152,39 +147,6 @@ impl Thread {
         self.object.set(object.to_ref());
     }
 
-    /// Throws `StackOverflowError` if Rust code that recurses has used up the stack.
-    pub fn check_stack(&mut self) -> Result<()> {
-        let marker = 0u8;
-        if (&raw const marker as usize) < self.stack_limit.get() - STACK_RESERVE / 4 {
-            Err(self.throw_stack_overflow())
-        } else {
-            Ok(())
-        }
-    }
-
-    /// For Java code that the VM runs when it sees fit, and that an overflow would leave broken for good. Calls that nest
-    /// share the spare stack.
-    pub(crate) fn with_spare_stack<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
-        let (bottom, top) = self.record.stack.get();
-        let usual = self.move_stack_limit(lowest_limit(bottom, top - bottom));
-        let result = work(self);
-        self.move_stack_limit(usual);
-        result
-    }
-
-    /// Returns the earlier limit. A request for a safepoint stays.
-    fn move_stack_limit(&self, limit: usize) -> usize {
-        let earlier = self.stack_limit.replace(limit);
-        let _ = self.poll.compare_exchange(earlier, limit, SeqCst, SeqCst);
-        earlier
-    }
-
-    /// The bytes that Java code may still take.
-    pub(crate) fn stack_left(&self) -> usize {
-        let marker = 0u8;
-        (&raw const marker as usize).saturating_sub(self.stack_limit.get())
-    }
-
     /// The `java.lang.Thread`, or null.
     pub fn object(&self) -> Handle {
         self.0.java_thread()
@@ -208,10 +170,12 @@ impl ThreadState {
             guards_until_stress: Cell::new(vm().options.deopt_stress.unwrap_or(0)),
             unchecked_entry: Cell::new(0),
             rebuilt_frames: RefCell::default(),
-            handles: HandleStack::new()?,
+            handles: HandleStack::new(),
             is_running: AtomicBool::new(false),
             resumptions: AtomicUsize::new(0),
-            is_halted: AtomicBool::new(false),
+            requests: Default::default(),
+            stack: Default::default(),
+            recovery: Cell::new(0),
             critical_depth: Cell::new(0),
             is_out_of_memory: Cell::new(false),
             hash_state: Cell::new(number.wrapping_mul(0x9e37_79b9) | 1),
@@ -235,26 +199,10 @@ impl ThreadState {
     }
 
     pub(crate) fn visit_roots(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
-        [&self.object, &self.exception].into_iter().chain(self.handles.slots()).for_each(&mut *visit);
+        [&self.object, &self.exception, &self.requests.exception]
+            .into_iter()
+            .chain(self.handles.slots())
+            .for_each(&mut *visit);
         exec::visit_frames(self, edges, visit);
     }
-}
-
-fn lowest_limit(bottom: usize, size: usize) -> usize {
-    bottom + STACK_RESERVE.min(size / 2)
-}
-
-/// The lowest address and the size of the calling thread's stack.
-fn stack_bounds() -> io::Result<(usize, usize)> {
-    let mut attributes = std::mem::MaybeUninit::uninit();
-    let (mut bottom, mut size) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are read and destroyed only after the first call has filled them in.
-    unsafe {
-        match libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) {
-            0 => libc::pthread_attr_getstack(attributes.as_ptr(), &mut bottom, &mut size),
-            error => return Err(io::Error::from_raw_os_error(error)),
-        };
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
-    }
-    Ok((bottom as usize, size))
 }

@@ -4,12 +4,18 @@
 //! without stopping, and the collector always finds it free.
 
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::*};
 use std::time::Duration;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 
+use crate::Result;
 use crate::{Thread, ThreadState, vm};
+
+/// The most bytes that Rust code may go through between two polls, which takes it up to about a millisecond.
+pub const STRETCH: usize = 2 << 20;
 
 #[derive(Default)]
 pub(crate) struct World {
@@ -17,6 +23,8 @@ pub(crate) struct World {
     is_stopping: AtomicBool,
     /// Held by whoever has stopped the world. The others wait on it.
     gate: Mutex<()>,
+    /// How long the latest stop has waited for the threads.
+    wait: Mutex<Duration>,
 }
 
 #[derive(Default)]
@@ -41,18 +49,16 @@ impl World {
         self.is_stopping.load(SeqCst)
     }
 
+    /// The part of the current pause that has gone by before the last thread had stopped. It counts once.
+    pub fn take_wait(&self) -> Duration {
+        std::mem::take(&mut self.wait.lock())
+    }
+
     pub fn discharge(&self, state: &'static ThreadState) {
         let mut roster = self.roster.lock();
         roster.attached.retain(|other| !std::ptr::eq(*other, state));
         roster.spare.push(state);
         roster.departures += 1;
-    }
-}
-
-impl ThreadState {
-    /// Keeps the thread at its next poll for ever, with whatever locks it holds. The world must be stopped.
-    pub fn halt(&self) {
-        self.is_halted.store(true, SeqCst);
     }
 }
 
@@ -102,21 +108,31 @@ impl Thread {
         result
     }
 
+    /// Does `work` on the parts of `0..count` in turn, for items of `1 << shift` bytes, and polls between them.
     #[inline]
-    pub fn poll(&mut self) {
-        if self.poll.load(Relaxed) == usize::MAX {
-            self.poll.store(self.stack_limit.get(), SeqCst);
-            self.stopped(|| ());
-            while self.is_halted.load(Relaxed) {
-                self.stopped(std::thread::park);
+    pub fn in_stretches(
+        &mut self,
+        count: usize,
+        shift: u8,
+        is_backwards: bool,
+        mut work: impl FnMut(&mut Thread, Range<usize>) -> Result<()>,
+    ) -> Result<()> {
+        let most = STRETCH >> shift;
+        for done in (0..count).step_by(most) {
+            if done > 0 {
+                self.poll();
             }
+            let next = count.min(done + most);
+            work(self, if is_backwards { count - next..count - done } else { done..next })?;
         }
+        Ok(())
     }
 
     /// Runs `work` on all threads, this one too, while all the others are stopped.
     pub fn stop_the_world<T>(&mut self, work: impl FnOnce(&Thread, &[&'static ThreadState]) -> T) -> T {
         let world = &vm().world;
         let gate = self.stopped(|| world.gate.lock());
+        let started = Instant::now();
         world.is_stopping.store(true, SeqCst);
         // A thread that attaches from now on has no roots, and waits at the gate.
         let threads = Thread::all();
@@ -131,6 +147,7 @@ impl Thread {
                 }
             }
         }
+        *world.wait.lock() = started.elapsed();
         let result = work(self, &threads);
         world.is_stopping.store(false, SeqCst);
         parking_lot::MutexGuard::unlock_fair(gate);

@@ -85,7 +85,7 @@ extern "C" fn on_signal(_: i32, _: &libc::siginfo_t, context: &libc::ucontext_t)
     let Some(state) = Thread::current_state().filter(|state| !state.java_thread().is_null()) else { return };
     let register = |number: libc::c_int| context.uc_mcontext.gregs[number as usize] as usize;
     let at = Registers { pc: register(libc::REG_RIP), stack: register(libc::REG_RSP), frame: register(libc::REG_RBP) };
-    let (bottom, base) = state.record.stack.get();
+    let (bottom, base) = state.stack.bounds.get();
     // Code is freed only while the world is stopped, which would have to wait for this thread.
     let may_search = state.is_running.load(SeqCst) && !vm().world.is_stopping();
     if (bottom..base).contains(&at.stack)

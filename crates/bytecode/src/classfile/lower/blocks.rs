@@ -122,6 +122,7 @@ impl<'a> Lowering<'_, 'a> {
             self.pc = start.into();
             let ends_well = is_instruction(end) || usize::from(end) == marks.len();
             require(is_instruction(start) && ends_well && is_instruction(target), "Illegal exception table entry")?;
+            require(self.frame.has_stack(), "Operand stack overflow")?;
             targets.push(target.into());
             catches.push(Catch { pcs: start.into()..end.into(), target: target.into(), class, reached: false });
         }
@@ -172,7 +173,7 @@ impl<'a> Lowering<'_, 'a> {
             if !catch.reached && insns[covered(pcs, &catch.pcs)].iter().any(|insn| insn.can_throw()) {
                 catch.reached = true;
                 let target = catch.target;
-                require(self.frame.has_stack(), "Operand stack overflow")?;
+
                 blocks.unreached_catches -= 1;
                 blocks.offer_bindings(target, self.subroutines.current);
                 blocks.offer_shape(target, [Type::Reference].into_iter())?;

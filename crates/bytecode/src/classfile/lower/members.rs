@@ -62,7 +62,7 @@ impl SymbolTable {
             rest = after;
         }
         // With more than 255, the call fails when it is linked.
-let argument_count = u16::try_from(self.arguments.len() - first).or(Err(Fault::Other("Too many arguments")))?;
+        let argument_count = u16::try_from(self.arguments.len() - first).or(Err(Fault::Other("Too many arguments")))?;
         Ok(Signature { first_argument: first as u32, argument_count, result: rest.get(1..).and_then(Kind::of) })
     }
 }
@@ -167,7 +167,7 @@ impl<'a> Lowering<'_, 'a> {
         let (callee, signature) = self.intern((index, opcode), |this| {
             let (member, on_interface) = this.file.pool.method(index)?;
             // Reflection's accessors have an older version, whatever they call.
-let either = !on_interface || this.file.major >= since::JAVA_8 || this.file.trust == Trust::Full;
+            let either = !on_interface || this.file.major >= since::JAVA_8 || this.file.trust == Trust::Full;
             let (kind, fits) = match opcode {
                 INVOKEVIRTUAL => (InvokeKind::Virtual, !on_interface),
                 INVOKESPECIAL => (InvokeKind::Special, either),

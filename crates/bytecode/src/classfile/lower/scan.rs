@@ -52,7 +52,7 @@ impl Lowering<'_, '_> {
             RET | MULTIANEWARRAY => {}
             IFEQ..=JSR | IFNULL..=JSR_W => {
                 let target = self.branch_target(opcode)?;
-self.blocks.mark_target(self.pc, target);
+                self.blocks.mark_target(self.pc, target);
                 if matches!(opcode, JSR | JSR_W) {
                     require(self.file.major < since::JAVA_7, "jsr is illegal in this version of class file")?;
                     if self.next < self.code.len() {

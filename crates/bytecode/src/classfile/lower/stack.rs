@@ -3,9 +3,9 @@
 //! A value on the stack is a constant or names any register. Whatever writes a register first moves the values that
 //! name it elsewhere.
 
-use crate::Local;
 use super::Lowering;
 use super::scan::LENGTHS;
+use crate::Local;
 use crate::classfile::opcode::*;
 use crate::classfile::{Checked, Fault, require};
 use crate::descriptor::Kind;

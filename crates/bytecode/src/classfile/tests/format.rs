@@ -58,7 +58,10 @@ fn members_and_attributes_are_read() {
     assert_eq!([0, 3, 4, 11, 21].map(|pc| source.line(0, pc).unwrap()), [10, 10, 20, 20, 30]);
     assert!(source.markers(0).hidden && !source.markers(0).caller_sensitive);
     assert_eq!(source.method_details(0).unwrap().exceptions, [b"E"]);
-    assert_eq!([7, 2, 999].map(|index| source.pool_entry(index)), [Some(PoolEntry::Int(0x1ff)), None, None]);
+    assert_eq!(
+        [7, 2, 999].map(|index| source.pool_entry(index)),
+        [Some(PoolEntry::Int(0x1ff)), Some(PoolEntry::Class(b"T")), None]
+    );
     let details = source.details().unwrap();
     assert_eq!(details.nested, Some(Nested { outer: Some(b"O"), simple_name: Some(b"value"), flags: STATIC }));
     assert_eq!(details.member_classes, [b"M"]);
@@ -97,6 +100,12 @@ fn illegal_names_flags_and_constants_are_refused() {
     refuses("Illegal method signature", |class| class.add_method(NATIVE, b"m", b"(L;)V", &[]));
     refuses("Absent Code", |class| class.add_method(0, b"m", b"()V", &[]));
     refuses("Illegal class modifiers", |class| class.flags = FINAL | ABSTRACT);
+    refuses("Multiple attributes 'NestHost'", |class| (0..2).for_each(|_| class.add_attribute(b"NestHost", &[0, 2])));
+    refuses("Wrong length of the attribute 'Deprecated'", |class| class.add_attribute(b"Deprecated", &[0]));
+    refuses("Conflicting NestHost", |class| {
+        class.add_attribute(b"NestHost", &[0, 2]);
+        class.add_attribute(b"NestMembers", &[0, 0]);
+    });
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn a_synchronized_method_unlocks_a_copy_of_its_receiver_on_every_exit() {
     assert_eq!(listing(&body), "r1 = r0; lock r1; r0 = null; unlock r1; return; unlock r1; throw r2");
     assert!(body.to_string().ends_with("catch any (r2) in 2..5 -> 5\n"));
     let body = lower_in(writer(), STATIC | SYNCHRONIZED, "()V", &[GOTO, 0, 0], &[]).unwrap();
-    assert_eq!(listing(&body), "r0 = class T; lock r0; goto 2; unlock r0; throw r1");
+    assert_eq!(listing(&body), "r0 = class T; lock r0; r1 = class T; goto 2; unlock r0; throw r1");
 }
 
 #[test]

@@ -13,7 +13,8 @@ use crate::{Insn, Local, RefReg, Reg};
 /// Damaged debug information counts as far as it goes.
 pub fn find(code: &Code, draft: &Draft) -> Vec<Local> {
     let (mut locals, mut open, mut is_debug_build) = (Vec::new(), BTreeMap::new(), false);
-    let place = |register: u32| draft.frame.existing_reference(u16::try_from(register).ok().filter(|&it| it < code.registers)?);
+    let place =
+        |register: u32| draft.frame.existing_reference(u16::try_from(register).ok().filter(|&it| it < code.registers)?);
     if let Ok(Some(mut info)) = code.debug_info() {
         is_debug_build = info.parameter_names.iter().any(Option::is_some);
         while let Ok(Some((pc, event))) = info.next_event() {
@@ -29,7 +30,9 @@ pub fn find(code: &Code, draft: &Draft) -> Vec<Local> {
             }
         }
     }
-    locals.extend(open.into_iter().filter_map(|(register, start)| Some(Local { reg: place(register)?, start, end: u32::MAX })));
+    locals.extend(
+        open.into_iter().filter_map(|(register, start)| Some(Local { reg: place(register)?, start, end: u32::MAX })),
+    );
 
     let is_written = |reg: RefReg| {
         draft.body.insns.iter().any(|insn| match *insn {

@@ -127,6 +127,13 @@ pub(super) struct Guidance {
     has_tried_stopgap: AtomicBool,
 }
 
+impl Guidance {
+    /// In all earlier runs, and in the last.
+    pub(super) fn earlier_calls(&self) -> (u32, u32) {
+        self.history.as_ref().map_or((0, 0), |history| (history.calls, history.recent_calls))
+    }
+}
+
 static ADVISORS: OnceLock<Vec<&'static dyn Advisor>> = OnceLock::new();
 
 /// Call before the VM is created. The first advisor that has something to say of a method is heard.

@@ -1,0 +1,72 @@
+//! Fitting the VM's reservations under `ulimit -v` and `ulimit -d`, which count address space although it is unused.
+
+use std::sync::LazyLock;
+
+use crate::Options;
+use crate::jit::code_cache_reservation;
+
+const MIB: usize = 1 << 20;
+/// The executable, the JDK's image and libraries, the card table and the first threads.
+const FIXED_ADDRESS_SPACE: usize = 448 * MIB;
+/// The part of that which is private and writable.
+const FIXED_DATA: usize = 96 * MIB;
+const CODE_SHARE: usize = 128;
+const LEAST_CODE: usize = 4 * MIB;
+const LEAST_HEAP: usize = 16 * MIB;
+
+#[derive(Clone, Copy)]
+struct Limit {
+    flag: char,
+    bytes: usize,
+    fixed: usize,
+}
+
+static ADDRESS_SPACE: LazyLock<Option<Limit>> = LazyLock::new(|| read(libc::RLIMIT_AS, 'v', FIXED_ADDRESS_SPACE));
+static DATA: LazyLock<Option<Limit>> = LazyLock::new(|| read(libc::RLIMIT_DATA, 'd', FIXED_DATA));
+
+fn read(resource: libc::__rlimit_resource_t, flag: char, fixed: usize) -> Option<Limit> {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: it writes one `rlimit`.
+    unsafe { libc::getrlimit(resource, &mut limit) };
+    (limit.rlim_cur != libc::RLIM_INFINITY).then_some(Limit { flag, bytes: limit.rlim_cur as usize, fixed })
+}
+
+fn all() -> impl Iterator<Item = Limit> {
+    [*ADDRESS_SPACE, *DATA].into_iter().flatten()
+}
+
+impl Limit {
+    fn code_cache(self) -> usize {
+        (self.bytes / CODE_SHARE).max(LEAST_CODE)
+    }
+
+    /// Leaves a quarter of the room to threads and the C library. The nursery and the tables come on top of the heap.
+    fn heap(self) -> usize {
+        let room = self.bytes.saturating_sub(self.fixed + code_cache_reservation(self.code_cache())) / 4 * 3;
+        let spaces = (room / 16 * 15).saturating_sub(16 * MIB);
+        (spaces.saturating_sub(256 * MIB).max(spaces / 3 * 2) / MIB * MIB).max(LEAST_HEAP)
+    }
+}
+
+pub fn are_set() -> bool {
+    all().next().is_some()
+}
+
+/// The most that the heap's default size can be. HotSpot too leaves half of the address space to the rest.
+pub fn largest_default_heap() -> usize {
+    ADDRESS_SPACE.map_or(usize::MAX, |limit| limit.heap().min(limit.bytes / 2))
+}
+
+/// HotSpot starts with any `-Xmx` under `ulimit -d`, and fails only once the program wants more than that.
+pub(crate) fn fit(options: &mut Options) {
+    options.code_cache_size = all().map(Limit::code_cache).fold(options.code_cache_size, usize::min);
+    if let Some(limit) = *DATA {
+        options.max_heap = options.max_heap.min(limit.heap());
+        options.initial_heap = options.initial_heap.min(options.max_heap);
+    }
+}
+
+/// To follow a message about memory that could not be had. Empty without limits.
+pub fn note() -> String {
+    all().map(|limit| format!(" (ulimit -{} is {})", limit.flag, limit.bytes >> 10)).collect()
+}

@@ -1,0 +1,108 @@
+//! What is asked of a thread from outside: to stand still, or to throw.
+//!
+//! A request keeps the thread's poll word set until it has been met. An exception is thrown only where the bytecode has
+//! a way to its handlers, so that `finally` blocks run and locks are released: in the interpreter, at the head of an
+//! optimised loop, or in a native method that blocks. Other polls pass it by.
+
+use std::cell::Cell;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use grimsey_heap::{Ref, Slot};
+
+use super::{Thread, ThreadState};
+use crate::{Handle, Result, Thrown, errors};
+
+#[derive(Default)]
+pub(super) struct Requests {
+    pub exception: Slot,
+    has_faulted: AtomicBool,
+    is_suspended: AtomicBool,
+    /// Exceptions wait while this is set.
+    pub defers: Cell<bool>,
+}
+
+impl Requests {
+    pub fn reset(&self) {
+        self.exception.set(Ref::NULL);
+        self.has_faulted.store(false, Relaxed);
+        self.is_suspended.store(false, SeqCst);
+    }
+
+    fn has_exception(&self) -> bool {
+        self.has_faulted.load(Relaxed) || !self.exception.get().is_null()
+    }
+}
+
+impl ThreadState {
+    /// Keeps the thread at its next poll, with whatever locks it holds. The world must be stopped.
+    pub fn suspend(&self) {
+        self.requests.is_suspended.store(true, SeqCst);
+        self.poll.store(usize::MAX, SeqCst);
+    }
+
+    pub fn resume(&self) {
+        self.signals.raise(|_| self.requests.is_suspended.store(false, SeqCst));
+    }
+
+    /// Has the thread throw `exception` soon, even if it sleeps or waits. The world must be stopped.
+    pub fn send_exception(&self, exception: Handle) {
+        self.requests.exception.set(exception.to_ref());
+        self.poll.store(usize::MAX, SeqCst);
+        self.signals.raise(|flags| flags.poked = true);
+    }
+
+    /// Has the calling thread throw an `InternalError` soon. A signal handler may call this.
+    pub fn note_bus_error(&self) {
+        self.requests.has_faulted.store(true, Relaxed);
+        self.poll.store(usize::MAX, SeqCst);
+    }
+
+    pub(crate) fn is_exception_due(&self) -> bool {
+        self.requests.has_exception() && !self.requests.defers.get()
+    }
+}
+
+impl Thread {
+    /// Stops if a safepoint is wanted, or the thread is suspended. Returns whether an exception is due.
+    #[inline]
+    pub fn poll(&mut self) -> bool {
+        self.poll.load(Relaxed) == usize::MAX && self.meet_requests()
+    }
+
+    #[cold]
+    fn meet_requests(&mut self) -> bool {
+        let state = self.state();
+        let is_suspended = || state.requests.is_suspended.load(SeqCst);
+        self.poll.store(self.stack_limit.get(), SeqCst);
+        self.stopped(|| ());
+        while is_suspended() {
+            self.stopped(|| state.signals.wait_while(is_suspended));
+        }
+        if self.requests.has_exception() {
+            self.poll.store(usize::MAX, SeqCst);
+        }
+        self.is_exception_due()
+    }
+
+    /// A poll at which an exception can be thrown.
+    #[inline]
+    pub fn poll_and_throw(&mut self) -> Result<()> {
+        if self.poll() { Err(self.throw_requested()) } else { Ok(()) }
+    }
+
+    /// One is due.
+    #[cold]
+    pub(crate) fn throw_requested(&mut self) -> Thrown {
+        if self.requests.has_faulted.swap(false, Relaxed) {
+            return self.throw_bus_error();
+        }
+        let thrown = self.throw_object(Handle::to(&self.state().requests.exception));
+        self.requests.exception.set(Ref::NULL);
+        thrown
+    }
+
+    pub fn throw_bus_error(&mut self) -> Thrown {
+        self.throw(errors::INTERNAL, "a fault occurred in an unsafe memory access operation")
+    }
+}

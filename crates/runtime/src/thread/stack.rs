@@ -1,0 +1,146 @@
+//! How deep a thread's Java code may go.
+//!
+//! An interpreted call takes several times the stack that it takes on HotSpot, and an optimised one far less. A limit
+//! in bytes would therefore be too near for the one, or let a runaway recursion fill the heap in the other. So the OS
+//! stack is ample, and `-Xss` is an allowance from which each activation is charged the same in every tier. Calls
+//! only compare with a limit in bytes. When that is reached, the stack is walked, and the limit lowered while allowance
+//! is left. It rises again after an exception or a collection, since the next frames may be denser.
+
+use std::cell::Cell;
+use std::io;
+use std::sync::atomic::Ordering::SeqCst;
+
+use super::Thread;
+use crate::{Result, exec, limits};
+
+/// Stack that Java frames leave free, for the VM's and native libraries' own.
+const RESERVE: usize = 256 * 1024;
+/// Stack that Java frames take only in [`Thread::with_spare_stack`].
+const SPARE: usize = 256 * 1024;
+const LEAST_ALLOWANCE: usize = 128 * 1024;
+/// No tier's frames are smaller than this part of their charge, but for inlining.
+const DENSEST: usize = 4;
+/// Less than this part of the allowance is not worth another walk.
+const LEAST_REST: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Stack {
+    /// The lowest address, and one more than the highest.
+    pub bounds: Cell<(usize, usize)>,
+    /// The lowest that the limit may be without the spare stack.
+    floor: Cell<usize>,
+    allowance: Cell<usize>,
+}
+
+impl Stack {
+    /// For the calling thread, with no limit but the OS stack. Returns the limit.
+    pub fn reset(&self, (bottom, size): (usize, usize)) -> usize {
+        self.bounds.set((bottom, bottom + size));
+        self.floor.set(self.lowest_limit() + SPARE.min(size.saturating_sub(2 * RESERVE) / 2));
+        self.allowance.set(size);
+        self.floor.get()
+    }
+
+    fn lowest_limit(&self) -> usize {
+        let (bottom, top) = self.bounds.get();
+        bottom + RESERVE.min((top - bottom) / 2)
+    }
+}
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let marker = 0u8;
+    &raw const marker as usize
+}
+
+impl Thread {
+    /// The size of the OS stack for a thread that asks for `java_size`.
+    pub fn os_stack_size(java_size: usize) -> usize {
+        let factor = if limits::are_set() { 2 } else { 8 };
+        java_size.clamp(LEAST_ALLOWANCE, 1 << 30) * factor + SPARE + RESERVE
+    }
+
+    /// Lets Java code go about as deep as `java_size` does on HotSpot. Call before any runs.
+    pub fn limit_stack(&self, java_size: usize) {
+        self.stack.allowance.set(java_size.max(LEAST_ALLOWANCE));
+        self.reset_stack_limit();
+    }
+
+    pub(crate) fn reset_stack_limit(&self) {
+        self.reset_stack_limit_at(stack_pointer());
+    }
+
+    /// Has the stack walked again once it has grown a little from `top`.
+    pub(crate) fn reset_stack_limit_at(&self, top: usize) {
+        let (limit, near) = (self.stack_limit.get(), top.saturating_sub(self.stack.allowance.get() / DENSEST));
+        let is_on_spare_stack = limit < self.stack.floor.get();
+        if near > limit && !is_on_spare_stack {
+            self.move_stack_limit(near);
+        }
+    }
+
+    /// A frame of this size would pass the limit. Lowers that, unless the stack is full.
+    pub(crate) fn extend_stack(&self, frame_size: usize) -> bool {
+        let (limit, floor, allowance) = (self.stack_limit.get(), self.stack.floor.get(), self.stack.allowance.get());
+        if limit <= floor {
+            return false;
+        }
+        let charged = exec::stack_charge(self) + frame_size;
+        let rest = allowance.saturating_sub(charged);
+        if rest < allowance / LEAST_REST {
+            return false;
+        }
+        // Half of what the rest would take at this rate, since the code may get denser.
+        let used = self.stack.bounds.get().1 - stack_pointer() + frame_size;
+        let step = (rest as f64 * used as f64 / charged as f64) as usize / 2;
+        self.move_stack_limit(limit.min(stack_pointer()).saturating_sub(step + frame_size).max(floor));
+        true
+    }
+
+    /// Throws `StackOverflowError` if Rust code that recurses has used up the stack.
+    pub fn check_stack(&mut self) -> Result<()> {
+        if stack_pointer() < self.hard_limit() - RESERVE / 4 { Err(self.throw_stack_overflow()) } else { Ok(()) }
+    }
+
+    /// For Java code that the VM runs when it sees fit, and that an overflow or an asynchronous exception would leave
+    /// broken for good. Calls that nest share the spare stack.
+    pub(crate) fn with_spare_stack<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
+        let (usual, was_deferring) =
+            (self.move_stack_limit(self.stack.lowest_limit()), self.requests.defers.replace(true));
+        let result = work(self);
+        self.move_stack_limit(usual);
+        self.requests.defers.set(was_deferring);
+        result
+    }
+
+    /// Returns the earlier limit. A request for a safepoint stays.
+    fn move_stack_limit(&self, limit: usize) -> usize {
+        let earlier = self.stack_limit.replace(limit);
+        let _ = self.poll.compare_exchange(earlier, limit, SeqCst, SeqCst);
+        earlier
+    }
+
+    fn hard_limit(&self) -> usize {
+        self.stack_limit.get().min(self.stack.floor.get())
+    }
+
+    /// The bytes of the OS stack that Java code could still take.
+    pub(crate) fn stack_left(&self) -> usize {
+        stack_pointer().saturating_sub(self.hard_limit())
+    }
+}
+
+/// The lowest address and the size of the calling thread's stack.
+pub(super) fn bounds() -> io::Result<(usize, usize)> {
+    let mut attributes = std::mem::MaybeUninit::uninit();
+    let (mut bottom, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only after the first call has filled them in.
+    unsafe {
+        match libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) {
+            0 => libc::pthread_attr_getstack(attributes.as_ptr(), &mut bottom, &mut size),
+            error => return Err(io::Error::from_raw_os_error(error)),
+        };
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    Ok((bottom as usize, size))
+}
