@@ -12,6 +12,7 @@
 
 mod demands;
 mod flow;
+mod monitors;
 mod patch;
 mod rules;
 mod subroutines;
@@ -113,7 +114,7 @@ struct Verifier<'v, 'a> {
     byte_stores: Vec<(Target, bool)>,
 }
 
-/// Checks `body`, and makes its stores into a `boolean[]` keep one bit.
+/// Checks `body`, makes its stores into a `boolean[]` keep one bit, and holds it to structured locking.
 ///
 /// `judge` says whether an assumption is known to hold or to fail. Returns the others, in the order of their sources.
 pub fn method<'a>(
@@ -156,6 +157,7 @@ pub fn method<'a>(
     if open.last().is_some_and(|last| usize::from(last.source.0) == body.symbols.len()) {
         body.link_on_entry(subject.class)?;
     }
+    body.enforce_structured_locking()?;
     Ok(open)
 }
 

@@ -44,7 +44,7 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    fn retarget(&mut self, moved: impl Fn(Target) -> Target) {
+    pub(super) fn retarget(&mut self, moved: impl Fn(Target) -> Target) {
         let branches = self.insns.iter_mut().filter_map(Insn::target_mut);
         let tables = self.switches.iter_mut();
         let cases = tables.flat_map(|table| table.cases.iter_mut().map(|case| &mut case.1).chain([&mut table.default]));
@@ -54,7 +54,7 @@ impl<'a> Body<'a> {
     }
 }
 
-fn new_register(count: &mut u16) -> Result<u16> {
+pub(super) fn new_register(count: &mut u16) -> Result<u16> {
     let full = || Error::Verify { pc: 0, cause: "a bank needs more than 65535 registers".to_owned() };
     Ok(std::mem::replace(count, count.checked_add(1).ok_or_else(full)?))
 }
