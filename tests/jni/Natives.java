@@ -202,9 +202,20 @@ public class Natives {
         ClassLoader loader = new ClassLoader() {};
         Class<?> defined = define(loader, Files.readAllBytes(Path.of(args[1])));
         log(defined + " " + (defined.getClassLoader() == loader));
+        asHotSpotAllows(Element.class);
     }
 
-    static native void hoard(Object object);
+    static class Element { static { log("initialised"); } }
+
+    static Object fresh() {
+        Object object = new Object();
+        watch(object);
+        return object;
+    }
+
+    static native void asHotSpotAllows(Class<?> lazy);
+
+static native void hoard(Object object);
 
     /** Not for HotSpot, which has no limit. */
     static class Hoarder {

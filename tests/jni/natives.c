@@ -1,4 +1,5 @@
 /* Loading, binding, the calling convention, references and threads. */
+#include <jvmti.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -135,12 +136,16 @@ NATIVE(void, references, jobject object) {
     JNI(DeleteWeakGlobalRef, weak);
 }
 
+static jweak watched;
+
 NATIVE(void, hoard, jobject object) {
+    JNI(CallStaticVoidMethod, natives, JNI(GetStaticMethodID, natives, "fresh", "()" OBJECT));
+    collect(env);
+    say(env, "a dropped result is gone %d", JNI(IsSameObject, watched, NULL));
     while (JNI(NewLocalRef, object)) {}
     if (!(*env)->ExceptionOccurred(env)) (*env)->ExceptionClear(env);
 }
 
-static jweak watched;
 NATIVE(void, watch, jobject object) { watched = JNI(NewWeakGlobalRef, object); }
 NATIVE(jobject, watched) { return watched; }
 
@@ -172,6 +177,18 @@ static void *visit(void *group) {
     show_exception_class(env);
     JNI(MonitorEnter, group);
     return NULL;
+}
+
+NATIVE(void, asHotSpotAllows, jclass lazy) {
+    JNI(NewObjectArray, 1, lazy, NULL);
+    say(env, "made an array");
+    jvmtiEnv *jvmti;
+    jvmtiPhase phase = 0;
+    char *signature = "";
+    jint status = (*java_vm)->GetEnv(java_vm, (void **)&jvmti, JVMTI_VERSION_1_2);
+    (*jvmti)->GetPhase(jvmti, &phase);
+    (*jvmti)->GetClassSignature(jvmti, lazy, &signature, NULL);
+    say(env, "JVMTI without an agent %d %d %s", status, phase, signature);
 }
 
 NATIVE(void, threads, jobject group) {

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Phaser;
 import sun.misc.Signal;
 
 /** Reports what the VM's options have changed. The first argument says what to report. */
@@ -56,7 +57,19 @@ public class Limits {
                 System.out.println(found.getClassLoader() + " " + found.getModule().getName() + " " + found.getPackage());
                 System.out.println(found.getMethod("name").invoke(null));
             }
-            case "units" -> {
+            case "later" -> {
+                Class<?> found = Class.forName(args[1], false, Limits.class.getClassLoader());
+                System.out.println("loaded");
+                System.in.read();
+                System.out.println(found.getMethod("name").invoke(null));
+            }
+            case "threads" -> {
+                Phaser allAlive = new Phaser(101);
+                for (int i = 0; i < 100; i++) new Thread(allAlive::arriveAndAwaitAdvance).start();
+                allAlive.arriveAndAwaitAdvance();
+                System.out.println("100 threads");
+            }
+case "units" -> {
                 for (char unit : (args[1] + System.getProperty("text")).toCharArray()) System.out.println((int) unit);
             }
             case "home" -> System.out.println(System.getProperty("java.home") + " " + System.getenv("with.dots"));

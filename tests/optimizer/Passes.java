@@ -11,6 +11,7 @@ import java.util.function.IntUnaryOperator;
 public class Passes {
     static final int LIMIT = Integer.parseInt("12");
     static final int[] TABLE = new int[256];
+    static final byte[] LONG = new byte[200_000];
     static final MethodHandle TWICE;
     static final VarHandle X;
     static final Point[] POINTS = {new Point(1, 2), new Point(3, 4), new Point(5, 6)};
@@ -188,7 +189,13 @@ public class Passes {
         return n;
     }
 
-    // 1: Poll
+    // 1 in loops: Poll
+    public static int aLoopOverALongArrayKeepsOnePoll(int n) {
+        for (byte each : LONG) n = n * 5 + each;
+        return n;
+    }
+
+// 1: Poll
     public static int aLoopWithNoBoundKeepsItsPoll(int n) {
         int steps = 0;
         for (long rest = n + 1000; rest != 0; rest >>= 1) steps++;

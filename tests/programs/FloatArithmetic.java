@@ -39,7 +39,9 @@ public class FloatArithmetic {
         };
     }
 
-    public static void main(String[] args) throws Throwable {
+    static boolean isNear(double a, double b) { return Math.abs(a - b) <= 2 * Math.ulp(b); }
+
+public static void main(String[] args) throws Throwable {
         for (int operation = 0; operation < OPERATIONS.length; operation++) {
             long doubles = 0, floats = 0;
             for (double a : VALUES) for (double b : VALUES) {
@@ -63,7 +65,11 @@ public class FloatArithmetic {
                     StrictMath.exp(x), StrictMath.pow(x, 1.5), StrictMath.atan2(x, -1), StrictMath.IEEEremainder(7, x));
             show("exact cases", Math.pow(2, 10), Math.pow(-8, x), Math.log(0), Math.exp(0), Math.sin(-0.0),
                     Math.log10(1000), Math.fma(x, 10, -1));
-            show("raw NaN", Long.toHexString(Double.doubleToRawLongBits(Double.longBitsToDouble(0x7FF8_0000_0000_1234L))));
+            for (double huge : new double[] {0x1.6ac5b262ca1ffp849, 0x1.81ae0dffa3b33p959, 1e22, -0x1.921fb54442d18p40}) {
+                show("near StrictMath", isNear(Math.sin(huge), StrictMath.sin(huge)),
+                        isNear(Math.cos(huge), StrictMath.cos(huge)), isNear(Math.tan(huge), StrictMath.tan(huge)));
+            }
+show("raw NaN", Long.toHexString(Double.doubleToRawLongBits(Double.longBitsToDouble(0x7FF8_0000_0000_1234L))));
         });
     }
 }

@@ -74,5 +74,10 @@ public class Threads {
         });
         for (int i = 0; i < 300; i++) start(total::incrementAndGet).join();
         show("many threads", total);
+
+        start(() -> {
+            Thread.currentThread().setName("a name of more than 15 bytes");
+            show("the kernel's name", java.nio.file.Files.readString(java.nio.file.Path.of("/proc/thread-self/comm")).trim());
+        }).join();
     }
 }

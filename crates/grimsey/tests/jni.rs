@@ -65,5 +65,6 @@ fn too_many_local_references_are_an_error() {
     command.arg("-cp").arg(folder.join("classes")).arg("Natives$Hoarder").arg(folder.join("libnatives.so"));
     let outcome = vm::run(&mut command);
     assert_eq!(outcome.exit_code(), Some(0), "{outcome}");
+    assert!(outcome.stdout.contains("a dropped result is gone 1\n"), "{outcome}");
     assert!(outcome.stdout.ends_with("a thread holds more than 15728640 JNI local references\n"), "{outcome}");
 }

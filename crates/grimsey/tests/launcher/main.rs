@@ -15,6 +15,7 @@ mod options;
 #[path = "../support/mod.rs"]
 mod support;
 mod trouble;
+mod ulimits;
 
 use std::path::Path;
 use std::process::Command;

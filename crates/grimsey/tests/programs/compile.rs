@@ -35,7 +35,8 @@ fn compile(program: &Program, folder: &Path, jar: &Path) {
     let concat =
         if program.keeps_invokedynamic { "-XDstringConcat=indyWithConstants" } else { "-XDstringConcat=inline" };
     let sources = program.source.parent().unwrap().to_str().unwrap();
-    tools::javac(&[concat, "-XDignore.symbol.file", "-sourcepath", sources], &[&program.source], &classes);
+    let names = if program.names_variables { "-g" } else { "-g:source,lines" };
+    tools::javac(&[concat, names, "-XDignore.symbol.file", "-sourcepath", sources], &[&program.source], &classes);
 
     let class_file = |name: &str| classes.join(format!("{name}.class"));
     for name in &program.deleted {

@@ -42,6 +42,7 @@ pub struct Program {
     pub expected_stdout: PathBuf,
     pub expected_stderr: Option<PathBuf>,
     pub keeps_invokedynamic: bool,
+    pub names_variables: bool,
     pub deleted: Vec<String>,
     /// Pairs of a class, and the class that takes its place and name.
     pub replaced: Vec<String>,
@@ -91,6 +92,7 @@ impl Program {
         let words = value.split_whitespace().map(str::to_owned);
         match (key.trim(), value.trim()) {
             ("forms", "class") => self.forms = vec![Form::Class],
+            ("forms", "debug") => (self.forms, self.names_variables) = (vec![Form::Class, Form::DexIndy], true),
             ("options", _) => self.options.extend(words),
             ("args", _) => self.args.extend(words),
             ("gc-stress", number) => self.gc_stress = number.parse().ok()?,

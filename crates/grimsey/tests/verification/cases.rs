@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::matrix;
 use crate::support::{cache, files_of_type, in_repository, tools};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,12 +39,15 @@ impl Format {
             let name = class.split(' ').next().unwrap().into();
             Case { name, outcome: outcome.into(), superclass, interface, code: code.into() }
         };
-        table.split("\n== ").skip(1).map(case).collect()
+        let matrix = if self == Format::Class { matrix::table() } else { String::new() };
+        (table + &matrix).split("\n== ").skip(1).map(case).collect()
     }
 
     fn folder(self) -> PathBuf {
         let (sources, name) = (in_repository("tests/verification"), format!("verification.{}", self.name()));
-        cache::built(&name, &[&sources], include_str!("cases.rs"), |folder| self.build(&sources, folder))
+        cache::built(&name, &[&sources], concat!(include_str!("cases.rs"), include_str!("matrix.rs")), |folder| {
+            self.build(&sources, folder)
+        })
     }
 
     pub fn class_path(self) -> String {
@@ -57,7 +61,9 @@ impl Format {
     }
 
     fn build(self, sources: &Path, folder: &Path) {
-        tools::javac(&[], &files_of_type(sources, "java"), folder);
+        let odd = folder.join("Odd.java");
+        fs::write(&odd, matrix::classes()).unwrap();
+        tools::javac(&[], &[files_of_type(sources, "java"), vec![odd]].concat(), folder);
         if self == Format::Dex {
             let alone = folder.join("specimen");
             fs::create_dir(&alone).unwrap();

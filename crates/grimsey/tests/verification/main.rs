@@ -2,6 +2,7 @@
 
 mod cases;
 mod limits;
+mod matrix;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "each test binary uses a part")]
 mod support;
