@@ -208,13 +208,10 @@ impl<'a> Broker<'a> {
         false
     }
 
-    /// The cache has other programs' code too. Once the VM has started, it opens only what `grimsey compile` has made.
+    /// The cache has other programs' code too, so it is open only until the VM has started.
     fn is_needed_from_cache(&self, real: &Path) -> bool {
         let name = self.cache.as_ref().and_then(|cache| real.strip_prefix(cache).ok()?.to_str());
-        name.is_some_and(|name| match name.strip_suffix(".warm") {
-            Some(stem) => self.is_starting || stem.starts_with("ahead-"),
-            None => self.is_starting && name.is_empty(),
-        })
+        self.is_starting && name.is_some_and(|name| name.is_empty() || name.ends_with(".warm"))
     }
 
     fn is_input(&self, found: &Found) -> bool {

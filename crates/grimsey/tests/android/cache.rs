@@ -54,6 +54,26 @@ fn a_call_restores_the_code_that_a_run_has_saved() {
 }
 
 #[test]
+fn a_call_takes_nothing_that_another_app_of_the_same_name_has_left() {
+    let folder = tempfile::tempdir().unwrap();
+    let [cache, stats, namesake] = ["cache", "stats.json", "target.dex"].map(|name| folder.path().join(name));
+    fs::copy(command("", &[]).get_current_dir().unwrap().join("target.dex"), &namesake).unwrap();
+    let restored = || {
+        let line = format!("call --allow-all --stats {} -cp {} Target$Hot.sum", stats.display(), namesake.display());
+        with_cache(&cache, &line).prints("499500");
+        let stats: serde_json::Value = serde_json::from_slice(&fs::read(&stats).unwrap()).unwrap();
+        stats["cache"]["classes_restored"].as_u64().unwrap()
+    };
+    with_cache(&cache, "compile -cp target.dex").fails(0, &[]);
+    with_cache(&cache, "run -cp target.dex Target$Hot").prints("499500");
+    assert_eq!(restored(), 0);
+    with_cache(&cache, &format!("run -cp {} Target$Hot", namesake.display())).prints("499500");
+    assert_eq!(restored(), 0, "that run has started from the other app's entry");
+    with_cache(&cache, &format!("compile -cp {}", namesake.display())).fails(0, &[]);
+    assert!(restored() > 0);
+}
+
+#[test]
 fn the_vm_reads_the_cache_and_the_code_cannot() {
     let folder = tempfile::tempdir().unwrap();
     let [cache, rules] = ["cache", "rules.txt"].map(|name| folder.path().join(name));

@@ -12,6 +12,7 @@ use grimsey_runtime::{Name, wire_structs};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::index::{self, Index};
+use super::provenance::Provenance;
 use super::setup::Setup;
 
 #[derive(Clone)]
@@ -49,6 +50,7 @@ wire_structs! {
 
 pub struct Entry {
     pub header: Header,
+    pub provenance: Provenance,
     index: Index,
     records: &'static [u8],
 }
@@ -105,10 +107,11 @@ impl Entry {
     pub fn parse(bytes: &'static [u8]) -> Option<Entry> {
         let mut from = Reader::new(bytes);
         let (header, index) = from.get()?;
-        Some(Entry { header, index: Index::new(index), records: from.bytes })
+        let provenance = Provenance(*bytes.last_chunk()?);
+        Some(Entry { header, provenance, index: Index::new(index), records: from.bytes })
     }
 
-    pub fn encode(header: &Header, mut records: Vec<(u64, Record)>) -> Vec<u8> {
+    pub fn encode(header: &Header, provenance: Provenance, mut records: Vec<(u64, Record)>) -> Vec<u8> {
         // Of a method that two loaders have had, the record with more code stays.
         records.sort_by_key(|(key, record)| (*key, std::cmp::Reverse(record.code.len())));
         records.dedup_by_key(|record| record.0);
@@ -122,6 +125,7 @@ impl Entry {
         header.write(&mut start);
         start.put_bytes(&index);
         body.bytes.splice(..0, start.bytes);
+        body.bytes.extend(provenance.0);
         body.bytes
     }
 

@@ -9,6 +9,7 @@ mod entry;
 mod harvest;
 mod index;
 mod pieces;
+mod provenance;
 mod report;
 mod setup;
 mod stopgaps;
@@ -30,6 +31,7 @@ use grimsey_runtime::wire::Reader;
 use grimsey_runtime::{Class, Method, Options, Thread, fingerprint, vm};
 use harvest::Harvest;
 use parking_lot::Mutex;
+use provenance::Provenance;
 use setup::Setup;
 use stopgaps::Stopgaps;
 pub use store::Store;
@@ -50,6 +52,8 @@ pub struct Cache {
     entry: Option<Entry>,
     /// Whether that is the program's own, and not one of a program like it.
     is_own: bool,
+    /// Of the entry that this run saves.
+    provenance: Provenance,
     /// What `grimsey compile` has made, for the methods that the entry of a run lacks.
     compiled: Option<Entry>,
     /// Where the entry is from, or why there is none.
@@ -68,8 +72,11 @@ impl Cache {
     /// Call before the VM is created.
     pub fn open(store: Store, jdk: &Jdk, options: &Options, main: &str, class_path: &ClassPath) -> Option<Cache> {
         let (setup, program) = (Setup::new(jdk, options)?, Program::new(main, class_path));
+        let files = Provenance::of(class_path);
+        let may_read = |name: &str| !main.is_empty() || files.has_made(&store, name);
         let entry_of = |program: &Program| {
-            let bytes = store.read(&program.entry_name(&setup))?;
+            let name = program.entry_name(&setup);
+            let bytes = if may_read(&name) { store.read(&name)? } else { return Err(Unread::Missing) };
             Entry::parse(bytes).filter(|it| it.header.setup == setup).ok_or(Unread::Damaged)
         };
         let own = entry_of(&program);
@@ -79,15 +86,23 @@ impl Cache {
             Ok(entry) => (Some(entry), "Its entry was found".to_owned()),
             Err(Unread::Damaged) => (None, "Its entry was damaged".to_owned()),
             Err(Unread::NotPrivate) => (None, "Its entry was ignored, since another user can write to it".to_owned()),
-            Err(Unread::Missing) => borrow(&store, &setup, &program),
+            Err(Unread::Missing) => borrow(&store, &setup, &program, may_read),
         };
         fingerprint::enable();
         let lender = entry.as_ref().map_or(&program, |entry| &entry.header.program);
         let is_from_run = entry.is_some() && !lender.main.is_empty();
         let compiled = is_from_run.then(|| entry_of(&program.with_any_main()).ok()).flatten();
-        let classes: &Classes = Box::leak(Box::new(Classes::open(&store, &lender.entry_name(&setup))));
-        let baseline = entry.is_some().then(|| BaselineCode::open(&store, &lender.entry_name(&setup)));
+        let lent = lender.entry_name(&setup);
+        let classes = if may_read(&lent) { Classes::open(&store, &lent) } else { Classes::none() };
+        let classes: &Classes = Box::leak(Box::new(classes));
+        let baseline = entry.is_some().then(|| BaselineCode::open(&store, &lent));
         let stopgaps = Stopgaps::new([&program, lender].map(|program| program.with_any_main().entry_name(&setup)));
+        if main.is_empty() {
+            stopgaps.restrict(&store, may_read);
+        }
+        let is_pure =
+            entry.as_ref().map_or(main.is_empty() || classes.unread.is_some(), |entry| entry.provenance == files);
+        let provenance = if is_pure { files } else { Provenance::MIXED };
         grimsey_jdk::take_classes_from(classes);
         let modules = Mutex::new("were built, since an option changes them".to_owned());
         Some(Cache {
@@ -96,6 +111,7 @@ impl Cache {
             program,
             entry,
             is_own,
+            provenance,
             compiled,
             origin,
             modules,
@@ -149,7 +165,10 @@ impl Cache {
         let name = self.program.entry_name(&self.setup);
         let header =
             Header { setup: self.setup.clone(), program: self.program.clone(), saves: saves.saturating_add(1) };
-        let entry = Renewal { name: name.clone(), content: records.map(|records| Entry::encode(&header, records)) };
+        let entry = Renewal {
+            name: name.clone(),
+            content: records.map(|records| Entry::encode(&header, self.provenance, records)),
+        };
         let baseline = self.baseline.as_ref().map(|baseline| baseline.renewal(&name, self.is_own));
         let renewals: Vec<_> =
             baseline.into_iter().chain(self.classes.renewals(&name, self.is_own)).chain([entry]).collect();
@@ -164,7 +183,7 @@ impl Cache {
 }
 
 /// The entry of a program like this one, and where it is from; or why there is none.
-fn borrow(store: &Store, setup: &Setup, program: &Program) -> (Option<Entry>, String) {
+fn borrow(store: &Store, setup: &Setup, program: &Program, may_read: impl Fn(&str) -> bool) -> (Option<Entry>, String) {
     let (files, mut origin) = (store.list(), None);
     let named = |main| {
         let prefix = Program::prefix(main);
@@ -173,7 +192,7 @@ fn borrow(store: &Store, setup: &Setup, program: &Program) -> (Option<Entry>, St
     // `grimsey call` has no main class, so any program's entry for its class path serves.
     let own = program.entry_name(setup);
     let alike = files.iter().filter(|file| program.main.is_empty() && Program::differ_only_in_main(&file.name, &own));
-    for file in alike.chain(named(&program.main)).chain(named("")) {
+    for file in alike.chain(named(&program.main)).chain(named("")).filter(|file| may_read(&file.name)) {
         let entry = store.read(&file.name).ok().and_then(Entry::parse);
         let Some(entry) = entry.filter(|entry| program.resembles(&entry.header.program)) else { continue };
         if entry.header.setup == *setup {

@@ -27,6 +27,11 @@ pub struct Stopgaps {
     misses: Mutex<Vec<String>>,
 }
 
+fn open(store: &Store, entry: &str) -> Option<Pieces> {
+    let name = format!("{STOPGAPS_PREFIX}{entry}");
+    Pieces::open(store, &name).inspect(|_| store.note_use(&name))
+}
+
 impl Stopgaps {
     pub fn new(entries: [String; 2]) -> Stopgaps {
         Stopgaps { entries, saved: OnceLock::new(), hits: AtomicUsize::new(0), misses: Mutex::default() }
@@ -58,12 +63,18 @@ impl Stopgaps {
         store.write(&format!("{STOPGAPS_PREFIX}{}", self.entries[0]), &Pieces::encode(&made)).map(|()| made.len())
     }
 
+    /// Opens the code now, before confined code runs. `grimsey compile` removes what it may not read, which its new
+    /// entry would vouch for.
+    pub fn restrict(&self, store: &Store, may_read: impl Fn(&str) -> bool) {
+        if !may_read(&self.entries[0]) {
+            store.remove(&format!("{STOPGAPS_PREFIX}{}", self.entries[0]));
+        }
+        self.saved
+            .get_or_init(|| self.entries.iter().filter(|entry| may_read(entry)).find_map(|entry| open(store, entry)));
+    }
+
     pub fn find(&self, store: &Store, method: &Method) -> Option<&'static [u8]> {
-        let open = |entry: &String| {
-            let name = format!("{STOPGAPS_PREFIX}{entry}");
-            Pieces::open(store, &name).inspect(|_| store.note_use(&name))
-        };
-        let saved = self.saved.get_or_init(|| self.entries.iter().find_map(open)).as_ref()?;
+        let saved = self.saved.get_or_init(|| self.entries.iter().find_map(|entry| open(store, entry))).as_ref()?;
         // It is asked for once, and its class lives as long as the process.
         Some(saved.read(method.key())?.leak())
     }

@@ -212,8 +212,14 @@ impl Store {
         for file in self.list() {
             total += file.size;
             if total > self.limit {
-                let _ = fs::remove_file(self.path(&file.name));
+                self.remove(&file.name);
             }
+        }
+    }
+
+    pub fn remove(&self, name: &str) {
+        if !self.is_read_only {
+            let _ = fs::remove_file(self.path(name));
         }
     }
 

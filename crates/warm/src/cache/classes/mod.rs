@@ -90,6 +90,10 @@ impl Classes {
         Classes { unread: shelf.as_ref().err().copied(), shelf: shelf.unwrap_or_default(), files, ..Classes::default() }
     }
 
+    pub fn none() -> Classes {
+        Classes { unread: Some(Unread::Missing), ..Classes::default() }
+    }
+
     /// Their files, which have new content if enough is new, or if they are not yet the entry's own.
     pub fn renewals(&'static self, entry: &str, is_own: bool) -> impl Iterator<Item = Renewal> {
         let misses = CLASS_WEIGHT * self.classes.misses() + self.methods.misses();

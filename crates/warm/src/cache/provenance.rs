@@ -1,0 +1,37 @@
+//! Whose code an entry can hold.
+//!
+//! An entry keeps records from other programs that had a file of the same name, and code that `grimsey call` confines can
+//! read all that the VM has in memory. So a call takes only an entry that its own files alone have made.
+
+use std::os::unix::fs::MetadataExt;
+
+use grimsey_classpath::ClassPath;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Store;
+
+/// Stands for the files of a class path as they are now. It is the end of an entry, to be read without the rest.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Provenance(pub [u8; 8]);
+
+impl Provenance {
+    pub const MIXED: Provenance = Provenance([0; 8]);
+
+    pub fn of(class_path: &ClassPath) -> Provenance {
+        let mut hasher = Xxh3Default::new();
+        for file in class_path.elements().iter().flat_map(|element| element.path.metadata()) {
+            let version =
+                if file.is_file() { [file.len(), file.mtime() as u64, file.mtime_nsec() as u64] } else { [0; 3] };
+            for word in [file.dev(), file.ino()].into_iter().chain(version) {
+                hasher.update(&word.to_le_bytes());
+            }
+        }
+        Provenance(hasher.digest().to_le_bytes())
+    }
+
+    pub fn has_made(self, store: &Store, entry: &str) -> bool {
+        let end =
+            store.open_unchecked(entry).and_then(|file| file.read(file.len().checked_sub(self.0.len())?, self.0.len()));
+        end.is_some_and(|end| end == self.0)
+    }
+}
