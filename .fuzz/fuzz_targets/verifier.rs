@@ -53,7 +53,9 @@ impl Pool {
         let texts = [name, descriptor].map(|text| self.text(text));
         let both = self.add(12, &texts);
         for owner in [self.classes[0], self.classes[1]] {
-            tags.iter().for_each(|&tag| _ = self.add(tag, &[owner, both]));
+            for &tag in tags {
+                self.add(tag, &[owner, both]);
+            }
         }
         texts
     }
@@ -64,7 +66,9 @@ impl Pool {
         pool.add(8, &[pool.code]);
         let names = CLASSES.map(|name| pool.text(name));
         pool.classes = names.map(|name| pool.add(7, &[name]));
-        FIELDS.into_iter().for_each(|field| _ = pool.member(field, &[9]));
+        for field in FIELDS {
+            pool.member(field, &[9]);
+        }
         pool.methods = METHODS.map(|method| pool.member(method, if method.0 == "m" { &[10, 11] } else { &[10] }));
         pool
     }

@@ -153,10 +153,7 @@ fn expand_wildcard(literal: PathBuf) -> Vec<(PathBuf, bool)> {
         Some(folder @ ([] | [.., b'/'])) if !literal.exists() => Path::new(OsStr::from_bytes(folder)),
         _ => return vec![(literal, false)],
     };
-    let is_wanted = |name: &OsString| {
-        let is_jar = name.as_bytes().ends_with(b".jar") || name.as_bytes().ends_with(b".JAR");
-        (is_jar || has_extension(name.as_ref(), &WILDCARD_EXTENSIONS)) && !name.as_bytes().contains(&b':')
-    };
+    let is_wanted = |name: &OsString| is_for_wildcard(name.as_ref()) && !name.as_bytes().contains(&b':');
     let listing = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
     let names = listing.map(|entry| entry.file_name()).filter(is_wanted);
     let files: Vec<_> = names.map(|name| (folder.join(name), true)).collect();
@@ -250,4 +247,10 @@ impl std::fmt::Debug for DexImage {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "{} ({} bytes)", self.location, self.bytes.len())
     }
+}
+
+/// Whether `folder/*` stands for a file of this name.
+pub fn is_for_wildcard(file: &Path) -> bool {
+    let name = file.as_os_str().as_bytes();
+    name.ends_with(b".jar") || name.ends_with(b".JAR") || has_extension(file, &WILDCARD_EXTENSIONS)
 }

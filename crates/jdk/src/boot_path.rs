@@ -70,7 +70,7 @@ impl BootPath {
 
     /// The boot loader has no `Package` for the unnamed one.
     pub fn location_of(&self, package: &[u8]) -> Option<String> {
-        self.locations.lock().get(package).filter(|_| !package.is_empty()).cloned()
+        if package.is_empty() { None } else { self.locations.lock().get(package).cloned() }
     }
 
     fn read(&self, root: &Root, name: &[u8]) -> Option<Vec<u8>> {
@@ -78,7 +78,7 @@ impl BootPath {
         if root.path.is_dir() {
             return std::fs::read(root.path.join(file.trim_start_matches('/'))).ok();
         }
-        let zip = self.zip.as_ref().filter(|_| root.path.is_file())?;
+        let zip = if root.path.is_file() { self.zip.as_ref()? } else { return None };
         zip.read(*root.archive.get_or_init(|| zip.open(&root.path)), &CString::new(file).ok()?)
     }
 }

@@ -39,7 +39,9 @@ fn printable(text: &str) -> String {
 fn warn_of_dm_name(dm: &Path, apps: &[impl AsRef<Path>]) {
     let apks = apps.iter().map(AsRef::as_ref).filter(|app| app.extension().is_some_and(|extension| extension == "apk"));
     let names: Vec<_> = apks.filter_map(|apk| Some(Path::new(apk.file_name()?).with_extension("dm"))).collect();
-    if let Some(wanted) = names.first().filter(|_| !names.iter().any(|name| dm.ends_with(name))) {
+    if let Some(wanted) = names.first()
+        && !names.iter().any(|name| dm.ends_with(name))
+    {
         let (dm, wanted) = (dm.display(), wanted.display());
         complain(format_args!("warning: {dm}: Android installs it only under its APK's name, as {wanted}"));
     }

@@ -100,7 +100,8 @@ fn find_host(app: &App, (class, method): &Member) -> Option<MethodId> {
         let ((dex, definition), name) = (app.find_class(class)?, &method[..=method.find('(')?]);
         let has_name = |&&index: &&u16| app.dex_files()[dex].method(index).is_some_and(|it| it.1.starts_with(name));
         let mut namesakes = definition.methods().iter().filter(has_name);
-        namesakes.next().filter(|_| namesakes.next().is_none()).map(|&index| (dex, index))
+        let (&index, other) = (namesakes.next()?, namesakes.next());
+        other.is_none().then_some((dex, index))
     })
 }
 

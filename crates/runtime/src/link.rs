@@ -115,7 +115,8 @@ impl Program {
         vm().library.explain(t, method, symbol, error)?;
         let error = caller.hold(t, error);
         // ART tries again.
-        if let Some(name) = class_named_by(symbol).filter(|_| !caller.is_dex())
+        if !caller.is_dex()
+            && let Some(name) = class_named_by(symbol)
             && !caller.can_use(t, name)
         {
             caller.home.annex::<FailedClasses>().0.lock().entry((caller.serial, name.into())).or_insert(error);

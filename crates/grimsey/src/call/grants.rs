@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
-use grimsey_classpath::Manifest;
+use grimsey_classpath::{Manifest, is_for_wildcard};
 use percent_encoding::percent_decode_str;
 
 use super::reports::Reports;
@@ -37,7 +37,6 @@ const VALUED_INPUTS: &[&str] =
     &["--mapping", "--profile", "-p", "--module-path", "--upgrade-module-path", "--patch-module"];
 const ATTACHED_INPUTS: &[&str] =
     &["-Xbootclasspath/a:", "-agentpath:", "-javaagent:", "-XX:Flags=", "-XX:VMOptionsFile="];
-const WILDCARD_EXTENSIONS: &[&str] = &["jar", "apk", "dex", "aar"];
 
 enum Grant {
     /// A file, or a folder with all below it.
@@ -144,10 +143,6 @@ impl Grants {
         };
         self.indirect.get_or_init(find).iter().any(|grant| grant.covers(path))
     }
-}
-
-fn is_for_wildcard(file: &Path) -> bool {
-    file.extension().is_some_and(|actual| WILDCARD_EXTENSIONS.iter().any(|wanted| actual.eq_ignore_ascii_case(wanted)))
 }
 
 /// The files that the VM's options name for it to read.

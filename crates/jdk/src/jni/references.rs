@@ -99,7 +99,9 @@ pub fn keep_only(t: &mut Thread, mark: usize, object: Handle) -> Handle {
 
 pub extern "C" fn delete_local(env: Thread, handle: Handle) {
     running(env, |t| {
-        if let Some(position) = t.position_of(handle).filter(|_| !handle.is_null()) {
+        if !handle.is_null()
+            && let Some(position) = t.position_of(handle)
+        {
             t.local_slot(position).set(Default::default());
             with_locals(|locals| {
                 if position >= locals.base() {

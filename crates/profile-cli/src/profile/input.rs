@@ -85,7 +85,9 @@ impl AppArgs {
         }
         ensure!(!app.is_empty(), "{}: there are no classes in it", base.display());
         app.adopt_mapping(base, self.mapping.as_deref())?;
-        if let Some(path) = self.mapping.as_ref().filter(|_| app.mapping().is_empty()) {
+        if let Some(path) = &self.mapping
+            && app.mapping().is_empty()
+        {
             super::warn(format_args!("{}: the mapping lists no class", path.display()));
         }
         Ok(Some(app))

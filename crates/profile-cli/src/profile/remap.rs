@@ -103,7 +103,9 @@ fn remap_rules(args: &Args, rules: &[Rule]) -> Result<Remapped> {
     };
     require_names_before(direction, rules, &mapping, &args.file)?;
     let (kept, lost) = mapping.remap(direction, rules);
-    if let Some(first) = lost.first().filter(|_| kept.is_empty()) {
+    if let Some(first) = lost.first()
+        && kept.is_empty()
+    {
         let (file, Loss { rule, reason, .. }) = (args.file.display(), first);
         bail!("{file}:{}: no rule would be left; the first is {reason}: {rule}", rule.line);
     }

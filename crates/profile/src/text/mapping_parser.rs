@@ -125,7 +125,9 @@ impl<'a> Parser<'a> {
         // Android's build appends the mapping of the desugared library, with a header of its own.
         if let Some(id) = comment.strip_prefix("pg_map_id:") {
             self.mapping.ids.push(id.trim().to_owned());
-        } else if let Some(compiler) = comment.strip_prefix("compiler:").filter(|_| self.holder.is_none()) {
+        } else if let Some(compiler) = comment.strip_prefix("compiler:")
+            && self.holder.is_none()
+        {
             self.mapping.is_from_d8 = compiler.trim() == "D8";
         } else if let Some(frame) = &mut self.pending {
             frame.is_synthetic |= says_synthesized(comment);
@@ -133,7 +135,10 @@ impl<'a> Parser<'a> {
                 // No quote can be part of a descriptor, and no other string here starts with a parenthesis.
                 frame.residual = comment.split(['"', '\'']).find(|part| part.starts_with('('));
             }
-        } else if let Some(holder) = self.holder.as_mut().filter(|_| !self.has_members && says_synthesized(comment)) {
+        } else if let Some(holder) = &mut self.holder
+            && !self.has_members
+            && says_synthesized(comment)
+        {
             holder.is_synthetic = true;
             self.mapping.lineage.synthetic_classes.insert(descriptor::from_java(holder.new));
         }

@@ -121,7 +121,10 @@ fn check_rules(rules: &[Rule], app: &App, source: Option<&App>, accepted: &Accep
             });
         }
         if !matches.is_empty() {
-            if let Some(class) = stale_receiver(rule, complete).filter(|_| !is_uncertain && !accepted.contains(rule)) {
+            if !is_uncertain
+                && !accepted.contains(rule)
+                && let Some(class) = stale_receiver(rule, complete)
+            {
                 let (reason, suggestion) =
                     suggester.get_or_insert_with(|| Suggester::new(complete, rules)).explain(&class);
                 let (rule, suggestion) = (class.to_string(), suggestion.map(|rule| rule.to_string()));
