@@ -4,8 +4,11 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use grimsey_profile::files::{self, Draft};
+
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// A file that is written at exit.
 pub struct Output {
@@ -39,8 +42,14 @@ impl Output {
 
     pub fn write(&self, bytes: io::Result<Vec<u8>>) {
         if let Err(error) = bytes.and_then(|bytes| self.replace(&bytes)) {
+            HAS_FAILED.store(true, Ordering::Relaxed);
             say(&format!("grimsey: {}\n", self.describe(error)));
         }
+    }
+
+    /// Whether a [`write`](Self::write) in this process has failed.
+    pub fn has_any_failed() -> bool {
+        HAS_FAILED.load(Ordering::Relaxed)
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {

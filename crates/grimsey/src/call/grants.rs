@@ -6,7 +6,6 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use grimsey_classpath::{Manifest, is_for_wildcard};
@@ -25,6 +24,8 @@ const SYSTEM_FILES: &[&str] = &[
 ];
 const LIBRARY_FOLDERS: &[&str] =
     &["/usr/lib", "/usr/lib64", "/lib", "/lib64", "/usr/local/lib", "/usr/java/packages/lib", "/nix/store"];
+/// With `LIBRARY_FOLDERS`, where packages keep their JARs.
+const SHARED_FOLDERS: &[&str] = &["/usr/share", "/usr/local/share"];
 /// For `--allow-net`: names, routes and certificates.
 #[rustfmt::skip]
 pub const NETWORK_FILES: &[&str] = &[
@@ -43,8 +44,6 @@ enum Grant {
     Tree(PathBuf),
     /// A file, or the names in a folder.
     Only(PathBuf),
-    /// What every user may read below a folder.
-    Public(PathBuf),
     Classes(PathBuf),
     Libraries(PathBuf),
 }
@@ -55,11 +54,6 @@ impl Grant {
         match self {
             Grant::Tree(top) => real.starts_with(top),
             Grant::Only(path) => real == path,
-            Grant::Public(top) => {
-                let is_public =
-                    |part: &Path| part.metadata().is_ok_and(|metadata| metadata.mode() & libc::S_IROTH != 0);
-                real.starts_with(top) && real.ancestors().take_while(|part| part.starts_with(top)).all(is_public)
-            }
             Grant::Classes(top) => real.starts_with(top) && name().ends_with(".class"),
             Grant::Libraries(top) => real.starts_with(top) && (name().ends_with(".so") || name().contains(".so.")),
         }
@@ -90,9 +84,9 @@ impl Grants {
         let mut direct = vec![Grant::Tree(setup.java_home.clone())];
         let mut class_path = Vec::new();
         for element in std::env::split_paths(&setup.class_path) {
-            if element.as_os_str().is_empty() {
-                // Nobody has chosen to show the current folder, which may be the user's home.
-                direct.extend(real(["."]).map(Grant::Classes));
+            if element.as_os_str().is_empty() || options.class_path.is_none() && element.is_dir() {
+                // Nobody has chosen to show this folder to this code, and it may be the user's home.
+                direct.extend(real([Path::new(".").join(element)]).map(Grant::Classes));
             } else if element.ends_with("*") && !element.exists() {
                 let folder = Path::new(".").join(element.with_file_name(""));
                 class_path.extend(children(&folder).map(|entry| entry.path()).filter(|file| is_for_wildcard(file)));
@@ -146,7 +140,7 @@ impl Grants {
 }
 
 /// The files that the VM's options name for it to read.
-fn inputs(options: &Options) -> Vec<PathBuf> {
+pub fn inputs(options: &Options) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for (option, value) in options.valued.iter().filter(|(option, _)| VALUED_INPUTS.contains(&option.as_str())) {
         match option.as_str() {
@@ -183,33 +177,43 @@ fn find_links(folder: &Path, links: &mut Vec<PathBuf>) {
     }
 }
 
-fn has_code(file: &Path) -> bool {
-    let mut magic = [0; 4];
-    let is_read = File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
-    is_read && (magic == *b"dex\n" || magic.starts_with(b"PK") && is_for_wildcard(file))
+fn is_library(file: &Path) -> bool {
+    let is_named = |wanted| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    let starts_with = |wanted: &[u8]| {
+        let mut magic = [0; 4];
+        File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic.starts_with(wanted)
+    };
+    file.is_file() && (is_named("jar") && starts_with(b"PK") || is_named("dex") && starts_with(b"dex\n"))
 }
 
-fn is_plainly_below(path: &Path, folder: &Path) -> bool {
-    let is_plain = |rest: &Path| rest != "" && rest.iter().all(|name| !name.as_bytes().starts_with(b"."));
-    real([folder]).any(|folder| folder.parent().is_some() && path.strip_prefix(folder).is_ok_and(is_plain))
+/// Where packaging puts a JAR's libraries. A link named `lib` is not followed, since it may have come with the JAR.
+fn homes_of_libraries(jar: &Path) -> Vec<PathBuf> {
+    let own = real([Reports::folder_of(jar)]).filter(|folder| folder.parent().is_some());
+    let near = own.flat_map(|folder| [folder.with_file_name("lib"), folder.with_file_name("libs"), folder]);
+    near.chain(SHARED_FOLDERS.iter().chain(LIBRARY_FOLDERS).map(PathBuf::from)).collect()
 }
 
-/// The code's author writes `Class-Path`, so it opens only code, and public files in folders below the JAR's own.
+/// The code's author writes `Class-Path`, so it opens only libraries and class files, and only in their usual places.
 fn referred_by_manifests(class_path: &[PathBuf]) -> Vec<Grant> {
-    let (mut grants, mut seen) = (Vec::new(), HashSet::new());
     // The JDK follows a link to a JAR before it reads the manifest, and grimsey's search for DEX files does not.
-    let mut jars: Vec<PathBuf> = real(class_path).chain(class_path.iter().cloned()).collect();
-    jars.retain(|jar| jar.is_file());
+    let jars: HashSet<PathBuf> = real(class_path).chain(class_path.iter().cloned()).collect();
+    jars.into_iter().filter(|jar| jar.is_file()).flat_map(referred_by).collect()
+}
+
+fn referred_by(named: PathBuf) -> Vec<Grant> {
+    let (mut grants, mut seen, homes) = (Vec::new(), HashSet::new(), homes_of_libraries(&named));
+    let mut jars = vec![named];
     while let Some(jar) = jars.pop() {
         let manifest = Manifest::read(&jar).unwrap_or_default().unwrap_or_default();
         for url in manifest.get("Class-Path").unwrap_or_default().split_whitespace() {
             let name: Vec<u8> = percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).collect();
             let spelled = Reports::folder_of(&jar).join(OsStr::from_bytes(&name));
-            let Ok(path) = spelled.canonicalize() else { continue };
+            let Some(path) = real([&spelled]).find(|path| homes.iter().any(|home| path.starts_with(home))) else {
+                continue;
+            };
             if path.is_dir() {
-                grants.extend(is_plainly_below(&path, Reports::folder_of(&jar)).then(|| Grant::Public(path.clone())));
                 grants.push(Grant::Classes(path));
-            } else if path.is_file() && has_code(&path) && seen.insert(path.clone()) {
+            } else if is_library(&path) && seen.insert(path.clone()) {
                 grants.push(Grant::Only(path));
                 jars.push(spelled);
             }

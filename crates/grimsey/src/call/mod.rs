@@ -15,6 +15,7 @@ mod listener;
 mod options;
 mod outcome;
 mod output;
+mod pipes;
 mod process;
 mod reports;
 mod request;
@@ -46,7 +47,7 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
     let words = grimsey_options::argfile::expand(args, options::is_valued, &grimsey_options::Process)
         .map_err(|error| error.to_string());
     let problem = match words.and_then(options::parse) {
-        Ok(Some(options)) => match answer(&options) {
+        Ok(Some(options)) => match pipes::replace_by_copies(options).and_then(|options| answer(&options)) {
             Ok(status) => return status.into(),
             Err(error) => Problem::new(ErrorKind::Start, error),
         },
@@ -80,6 +81,9 @@ fn answer(options: &Options) -> io::Result<u8> {
     };
     let mut problems: Vec<Problem> = supervisor.finish().err().into_iter().collect();
     problems.extend(reports.unwritten());
+    if options.is_batch && supervisor.has_lost_a_vm {
+        problems.extend(reports.incomplete());
+    }
     for problem in &problems {
         supervisor.streams.say(problem);
     }

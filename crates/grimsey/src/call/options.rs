@@ -9,6 +9,7 @@ use super::HELP;
 use super::confine::Allowed;
 
 const VALUED: [&str; 6] = ["--args", "--receiver", "--as-caller", "--allow-read", "--allow-write", "--env"];
+const CLASS_PATH_PROPERTY: &str = "-Djava.class.path=";
 
 #[derive(Default)]
 pub struct Options {
@@ -86,6 +87,9 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Options>, String> {
             "--allow-net" => options.allowed.network = true,
             "--allow-exec" => options.allowed.processes = true,
             "--allow-all" => options.allowed.everything = true,
+            _ if name.starts_with(CLASS_PATH_PROPERTY) => {
+                options.class_path = name.strip_prefix(CLASS_PATH_PROPERTY).map(Into::into)
+            }
             _ if takes_value(name.as_ref()) => {
                 let value = value()?;
                 options.valued.push((name.to_owned(), value.clone()));

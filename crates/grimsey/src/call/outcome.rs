@@ -43,6 +43,10 @@ impl Problem {
         Problem { status: (number as u8).max(1), ..Problem::crash(format!("the VM ended early, with {status}")) }
     }
 
+    pub fn followed_by(self, lines: &str) -> Problem {
+        Problem { text: format!("{}\n{lines}", self.text), ..self }
+    }
+
     /// Whether later calls could suffer from it: the code still has its locks, or has left no room even for a trace.
     pub fn spoils_vm(&self) -> bool {
         self.kind == "timeout" || self.text.ends_with("(printing it threw java.lang.OutOfMemoryError)")

@@ -36,6 +36,13 @@ impl<'a> Reports<'a> {
         Ok(Reports(Self::named(options).map(|(option, file)| (option, file, file.metadata().ok())).collect()))
     }
 
+    /// For a batch that has lost a VM. Only a profile is meant to cover them all.
+    pub fn incomplete(&self) -> Option<Problem> {
+        let (option, file, _) = self.0.iter().find(|report| report.0 == "--save-profile")?;
+        let text = format!("{option} {}: a VM ended early, so what its lines ran may be missing", file.display());
+        Some(Problem::new(ErrorKind::Start, text))
+    }
+
     pub fn unwritten(&self) -> impl Iterator<Item = Problem> {
         self.0.iter().filter(|(option, file, before)| !is_written(option, file, before.as_ref())).map(
             |(option, file, _)| {

@@ -9,6 +9,7 @@ use grimsey_classpath::Jdk;
 use serde_json::json;
 
 use super::output::Streams;
+use super::pipes::is_pipe;
 use super::{Options, Problem};
 
 #[derive(Default)]
@@ -35,6 +36,11 @@ impl Setup {
         ];
         vm_options.extend(user_properties().into_iter().flatten());
         let class_path = options.class_path.clone().or_else(|| std::env::var_os("CLASSPATH")).unwrap_or_default();
+        // The worker lacks the descriptor, so it would say that there is no such file.
+        if let Some(pipe) = std::env::split_paths(&class_path).find(|element| is_pipe(element)) {
+            let text = format!("{}: not a regular file; the class path cannot have a pipe", pipe.display());
+            return Err(Problem::new(ErrorKind::Start, text));
+        }
         Ok(Setup { class_path, vm_options, java_home, cache })
     }
 

@@ -26,6 +26,9 @@ const FINISH_LIMIT: Duration = Duration::from_secs(30);
 const MAX_REPLY: usize = 1 << 30;
 /// The most that a pipe holds, so that one read empties it.
 const PIPE_SIZE: usize = 1 << 20;
+/// How much of standard error is kept, to find a crash report in.
+const TAIL_SIZE: usize = 1 << 17;
+const STACK_HEADING: &str = "Java stack of ";
 
 /// What ends a wait.
 enum Event {
@@ -42,6 +45,10 @@ pub struct Supervisor<'a> {
     broker: Broker<'a>,
     process: Option<Process>,
     buffer: Vec<u8>,
+    /// The end of what the worker has printed to standard error since the last request.
+    tail: Vec<u8>,
+    /// Whether a VM has ended without writing what was due.
+    pub has_lost_a_vm: bool,
 }
 
 impl<'a> Supervisor<'a> {
@@ -49,7 +56,16 @@ impl<'a> Supervisor<'a> {
         process::hide_supervisor();
         signals::install();
         let broker = Broker::new(options, setup);
-        Supervisor { options, setup, streams, broker, process: None, buffer: vec![0; PIPE_SIZE] }
+        Supervisor {
+            options,
+            setup,
+            streams,
+            broker,
+            process: None,
+            buffer: vec![0; PIPE_SIZE],
+            tail: Vec::new(),
+            has_lost_a_vm: false,
+        }
     }
 
     pub fn start(&mut self) -> Result<(), Problem> {
@@ -124,14 +140,31 @@ impl<'a> Supervisor<'a> {
         let _ = process.channel.shutdown(Shutdown::Write);
         let _ = self.wait(b"", Some(Instant::now() + FINISH_LIMIT), None);
         match self.reap() {
-            Some(Ok(status)) if !status.success() => Err(Problem::ended(status)),
+            Some(Ok(status)) if status.code() == Some(worker::WRITE_FAILED.into()) => {
+                Err(Problem::new(ErrorKind::Start, "the call fails, since a file was not written"))
+            }
+            Some(Ok(status)) if !status.success() => {
+                self.has_lost_a_vm = true;
+                Err(Problem::ended(status))
+            }
             _ => Ok(()),
         }
     }
 
     /// Ends the worker at once, and gives the problem for one that has ended by itself.
     fn end(&mut self) -> Problem {
+        self.has_lost_a_vm = true;
         self.reap().and_then(Result::ok).map_or_else(|| Problem::crash("the VM ended early"), Problem::ended)
+    }
+
+    /// An answer in JSON is read apart from standard error, so it repeats the stack of the VM's report.
+    fn crashed(&mut self) -> Problem {
+        let problem = self.end();
+        let tail = String::from_utf8_lossy(&self.tail);
+        match tail.rfind(STACK_HEADING) {
+            Some(start) if self.options.prints_json() => problem.followed_by(tail[start..].trim_end()),
+            _ => problem,
+        }
     }
 
     fn reap(&mut self) -> Option<io::Result<std::process::ExitStatus>> {
@@ -151,6 +184,7 @@ impl<'a> Supervisor<'a> {
     }
 
     fn exchange(&mut self, request: &[u8], nonce: u64, timeout: Option<Duration>) -> Outcome {
+        self.tail.clear();
         let deadline = timeout.and_then(|limit| Instant::now().checked_add(limit.checked_add(TIMEOUT_GRACE)?));
         match self.wait(request, deadline, None) {
             Ok(Event::Reply(reply)) => outcome::decode(nonce, &reply).unwrap_or_else(|| Err(self.reject_reply())),
@@ -160,7 +194,7 @@ impl<'a> Supervisor<'a> {
                 let text = format!("timed out after {seconds} s\nThe stack cannot be shown: the code did not stop.");
                 Err(Problem::new(ErrorKind::Timeout, text))
             }
-            _ => Err(self.end()),
+            _ => Err(self.crashed()),
         }
     }
 
@@ -219,9 +253,16 @@ impl<'a> Supervisor<'a> {
     fn relay(&mut self, events: [i16; 2]) {
         let Some(process) = &mut self.process else { return };
         let streams = [&mut self.streams.out, &mut self.streams.error];
-        for ((slot, stream), events) in process.pipes.iter_mut().zip(streams).zip(events) {
+        for (((slot, stream), events), is_error) in process.pipes.iter_mut().zip(streams).zip(events).zip([false, true])
+        {
             let (Some(pipe), 1..) = (&mut *slot, events) else { continue };
             let count = pipe.read(&mut self.buffer).unwrap_or(0);
+            if is_error {
+                self.tail.extend_from_slice(&self.buffer[..count]);
+                if self.tail.len() > 2 * TAIL_SIZE {
+                    self.tail.drain(..self.tail.len() - TAIL_SIZE);
+                }
+            }
             // If the user's stream is broken, the code finds its own broken too.
             if count == 0 || stream.write(&self.buffer[..count]).is_err() {
                 *slot = None;

@@ -17,6 +17,8 @@ use super::{Options, Problem, Setup, channel, confine, options};
 pub const FLAG: &str = "--worker-on";
 /// Of the reply that says whether the VM has started.
 pub const FIRST_NONCE: u64 = 0;
+/// The exit status if a file such as that of `--stats` could not be written. It is `EX_IOERR`.
+pub const WRITE_FAILED: u8 = 74;
 
 pub fn run(descriptor: &OsStr) -> ExitCode {
     let Some(channel) = channel::inherit(descriptor) else {
@@ -24,7 +26,10 @@ pub fn run(descriptor: &OsStr) -> ExitCode {
         return 2.into();
     };
     // The supervisor takes the channel's end for the end of the process.
-    u8::from(serve(Box::leak(Box::new(channel))).is_err()).into()
+    match serve(Box::leak(Box::new(channel))) {
+        Ok(()) if grimsey_probe::Output::has_any_failed() => WRITE_FAILED.into(),
+        outcome => u8::from(outcome.is_err()).into(),
+    }
 }
 
 fn serve(channel: &'static UnixStream) -> Result<(), Box<dyn Error>> {

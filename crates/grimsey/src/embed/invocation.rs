@@ -55,7 +55,7 @@ impl Invoker {
     fn call(&mut self, t: &mut Thread, request: &Request) -> std::result::Result<Value, Failure> {
         if !self.found.contains_key(&request.name) {
             let name = Name::parse(&request.name)?;
-            let (class, overloads) = name.overloads(t)?;
+            let (class, overloads) = name.overloads(t).map_err(with_passed_over)?;
             self.found.insert(request.name.clone(), Found { class, candidates: name.choose(&overloads), overloads });
         }
         let found = &self.found[&request.name];
@@ -83,6 +83,13 @@ impl Invoker {
         let stand_in = StandIn::new(t, &class, &method)?;
         Ok(*self.stand_ins.entry(caller.to_owned()).or_insert(stand_in))
     }
+}
+
+/// What was not found may be in an element of the class path that could not be opened.
+fn with_passed_over(failure: Failure) -> Failure {
+    let Failure::Refused(error) = failure else { return failure };
+    let notes = host::class_path().passed_over().iter().map(|entry| format!("\npassed over {}", entry.error));
+    Failure::new(error.kind(), format!("{error}{}", notes.collect::<String>()))
 }
 
 fn choose(

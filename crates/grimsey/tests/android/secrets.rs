@@ -1,7 +1,7 @@
 //! What the code can read: files and variables that the test has made.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -85,32 +85,50 @@ fn wildcards_and_manifests_bring_in_code_and_no_secrets() {
     let (folder, token) = secret();
     let at = |name: &str| folder.path().join(name);
     let class = |name: &str| fs::read(FOLDER.join(name)).unwrap();
-    let manifest = format!("Class-Path: ../far.jar conf/ ../private/ ../private/token {}/\n", at("").display());
-    fs::create_dir_all(at("libé/conf")).unwrap();
+    let named = "../lib/far.jar conf/ ../private/ ../private/token ../private/a.jar own.apk link.jar ../libs/a.jar";
+    let manifest = format!("Class-Path: {named} {}/\n", at("").display());
+    fs::create_dir_all(at("libé/conf")).and_then(|()| fs::create_dir(at("lib"))).unwrap();
     for (name, content) in [
-        ("near.jar", zip(&[("META-INF/MANIFEST.MF", manifest.as_bytes())])),
-        ("far.jar", zip(&[("Prying.class", &class("prying/Prying.class"))])),
-        ("libé/target.jar", zip(&[("Target.class", &class("target/Target.class"))])),
-        ("libé/conf/note.txt", b"noted".into()),
+        ("libé/near.jar", zip(&[("META-INF/MANIFEST.MF", manifest.as_bytes())])),
+        ("lib/far.jar", zip(&[("Prying.class", &class("prying/Prying.class"))])),
+        ("target.jar", zip(&[("note.txt", b"noted")])),
+        ("libé/conf/Target.class", class("target/Target.class")),
+        ("libé/conf/tax.txt", b"sesame".into()),
         ("libé/notes", b"sesame".into()),
+        ("private/a.jar", zip(&[("a", b"")])),
+        ("private/A.class", b"sesame".into()),
+        ("libé/own.apk", zip(&[("a", b"")])),
     ] {
         fs::write(at(name), content).unwrap();
     }
-    fs::rename(at("near.jar"), at("libé/near.jar")).unwrap();
-    fs::rename(at("libé/target.jar"), at("target.jar"))
-        .and_then(|()| symlink("../target.jar", at("libé/t.jar")))
-        .unwrap();
+    for (target, link) in [("../target.jar", "libé/t.jar"), ("../private/a.jar", "libé/link.jar"), ("private", "libs")]
+    {
+        symlink(target, at(link)).unwrap();
+    }
     let call = |line: &str| vm::run(command(&format!("call -cp libé/* {line}"), &[]).current_dir(&folder));
     call("Target.resource note.txt").prints("noted");
-    call(&format!("Prying.read {token}")).prints("failed");
-    call("Prying.read libé/notes").prints("failed");
-    fs::set_permissions(at("libé/conf/note.txt"), fs::Permissions::from_mode(0o600)).unwrap();
-    call("Prying.read libé/conf/note.txt").prints("failed");
+    for path in [&token, "libé/notes", "libé/conf/tax.txt", "libé/own.apk", "private/a.jar", "private/A.class"] {
+        call(&format!("-cp libé/near.jar Prying.read {path}")).fails(0, &[&format!("{path}; --allow-read")]);
+    }
 
     fs::create_dir(at("links"))
         .and_then(|()| symlink(FOLDER.join("target/Target.class"), at("links/Target.class")))
         .unwrap();
     call("-cp links Target.count").prints("1");
+}
+
+#[test]
+fn only_a_class_path_that_is_typed_opens_its_folders() {
+    let (folder, token) = secret();
+    let prying = FOLDER.join("prying").display().to_string();
+    let class_path = format!(".:{prying}");
+    let read = |options: &[&str]| {
+        let mut command = command("call", options);
+        vm::run(command.args(["Prying.read", &token]).current_dir(&folder).env("CLASSPATH", &class_path))
+    };
+    read(&[]).prints("failed");
+    read(&["-cp", &class_path]).prints("sesame");
+    read(&[&format!("-Djava.class.path={class_path}")]).prints("sesame");
 }
 
 #[test]

@@ -3,11 +3,13 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::fd::FromRawFd;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::ptr::{null, null_mut};
 
 use serde_json::{Value, json};
 
+use crate::fixtures::FOLDER;
+use crate::support::vm::{self, Outcome};
 use crate::{command, grimsey, with_input};
 
 /// What reaches a terminal that is all three standard streams.
@@ -79,6 +81,7 @@ fn a_crash_a_timeout_or_a_full_heap_costs_only_its_line() {
     let outcome = with_input("call -Xmx16m -cp prying --batch Prying.locked", lines);
     assert_eq!(summary(&outcome.stdout), json!([2, "crash", 4, "timeout", 6, "thrown", 8]), "{outcome}");
     outcome.fails(1, &["segmentation fault", "static fields start afresh"]);
+    assert!(outcome.stdout.lines().nth(1).unwrap().contains("at Prying.locked"), "{outcome}");
     grimsey("call -cp prying Prying.locked -1", &[]).fails(139, &["SIGSEGV"]);
 }
 
@@ -123,4 +126,34 @@ fn a_named_file_is_written_or_the_call_fails() {
     assert!(sampled.stderr.is_empty() && folder.path().join("c.txt").exists(), "{sampled}");
     let line = format!("call -cp prying --allow-write {top} --stats {top}/s.json Prying.locked -1");
     grimsey(&line, &[]).fails(139, &["s.json: the file was not written"]);
+}
+
+#[test]
+fn a_lost_profile_or_a_failed_write_fails_the_call() {
+    let folder = tempfile::tempdir().unwrap();
+    let top = folder.path().display();
+    let line = format!("call -cp prying --allow-write {top} --save-profile {top}/p.txt --batch Prying.locked");
+    with_input(&line, b"[1]\n[-1]\n[2]\n").fails(1, &["p.txt: a VM ended early"]);
+    grimsey("call -cp target --allow-write / --stats /dev/full Target.count", &[]).fails(1, &["No space left"]);
+}
+
+fn in_bash(line: &str) -> Outcome {
+    let script = format!("{} {line}", env!("CARGO_BIN_EXE_grimsey"));
+    vm::run(vm::isolated(Command::new("bash")).args(["-c", &script]).current_dir(&*FOLDER))
+}
+
+#[test]
+fn each_vm_of_a_batch_gets_a_piped_input() {
+    let lines = r#"printf '%s\n' '{"method": "Prying.locked", "args": [-1]}' '[-1]'"#;
+    for options in ["--mapping <(cat mapping.txt)", "--allow-all --mapping=<(cat mapping.txt)"] {
+        let outcome = in_bash(&format!("call {options} -cp shop.apk:prying --batch shop.Cart.add < <({lines})"));
+        assert_eq!(summary(&outcome.stdout), json!(["crash", "thrown"]), "{outcome}");
+        assert!(outcome.stdout.contains("shop.BadPrice"), "{outcome}");
+    }
+}
+
+#[test]
+fn a_missing_class_comes_with_what_was_passed_over() {
+    in_bash("call -cp absent:mapping.txt Target.count").fails(2, &["passed over absent", "passed over mapping.txt"]);
+    in_bash("call -cp <(cat base.apk) Target.count").fails(1, &["/dev/fd/", "not a regular file"]);
 }
