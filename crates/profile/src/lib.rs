@@ -52,6 +52,7 @@ mod names;
 mod profile;
 mod remap;
 mod rewriting;
+mod source_rules;
 mod tally;
 mod text;
 mod version;

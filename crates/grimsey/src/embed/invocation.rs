@@ -37,6 +37,7 @@ pub struct Invoker {
 }
 
 struct Found {
+    name: Name,
     class: &'static Class,
     overloads: Vec<&'static Method>,
     /// Those that the name can mean.
@@ -56,7 +57,8 @@ impl Invoker {
         if !self.found.contains_key(&request.name) {
             let name = Name::parse(&request.name)?;
             let (class, overloads) = name.overloads(t).map_err(with_passed_over)?;
-            self.found.insert(request.name.clone(), Found { class, candidates: name.choose(&overloads), overloads });
+            self.found
+                .insert(request.name.clone(), Found { class, candidates: name.choose(&overloads), overloads, name });
         }
         let found = &self.found[&request.name];
         let (class, (method, plans)) = (found.class, choose(t, found, request)?);
@@ -99,7 +101,8 @@ fn choose(
 ) -> std::result::Result<(&'static Method, Vec<Plan>), Failure> {
     let (mut fitting, mut misfits) = (Vec::new(), Vec::new());
     for &method in &found.candidates {
-        match Planner::new(t).arguments(method, &request.arguments) {
+        let bound = found.name.bind(method, &request.arguments);
+        match bound.and_then(|arguments| Planner::new(t).arguments(method, &arguments)) {
             Ok(plans) => fitting.push((method, plans)),
             Err(cause) => misfits.push(format!("{}: {cause}", lookup::signature(method))),
         }

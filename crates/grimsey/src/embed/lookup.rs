@@ -1,12 +1,15 @@
 //! Finding the methods that a name stands for. With a mapping, the source's names are tried before the shipped ones.
 
+use std::borrow::Cow;
+
 use grimsey_classpath::suggestion;
 use grimsey_jdk::host;
+use grimsey_profile::descriptor;
 use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
 use grimsey_runtime::{Class, Method, Result, Thread, errors, text};
 
-use super::ErrorKind;
 use super::error::Failure;
+use super::{ErrorKind, Value};
 
 const BRIDGE: u16 = 0x40;
 
@@ -44,8 +47,11 @@ impl Name {
         };
         let mut methods =
             methods_of(class, |method| source_signature(method).1.split('(').next() == Some(&self.method));
-        if methods.is_empty() {
-            methods = methods_of(class, |method| text::display(method.name) == self.method);
+        if self.choose(&methods).is_empty() {
+            let shipped = methods_of(class, |method| text::display(method.name) == self.method);
+            if methods.is_empty() || !self.choose(&shipped).is_empty() {
+                methods = shipped;
+            }
         }
         if methods.is_empty() {
             return Err(self.no_method(class));
@@ -66,6 +72,36 @@ impl Name {
             None => {}
         }
         chosen
+    }
+
+    /// The arguments in the order in which `method` takes them. With a name from the source, they come in the source's.
+    pub fn bind<'v>(&self, method: &Method, arguments: &'v [Value]) -> std::result::Result<Cow<'v, [Value]>, String> {
+        let Some([source, shipped]) = changed_parameters(method).filter(|_| !self.is_shipped_name_of(method)) else {
+            return Ok(arguments.into());
+        };
+        // Only their types tell where the parameters went, and one that is gone may have become a constant.
+        let order: Vec<_> = shipped.iter().filter_map(|kind| source.iter().position(|it| it == kind)).collect();
+        if shipped.len() != source.len() || !(0..source.len()).all(|at| order.contains(&at)) {
+            let shipped = shipped_signature(method);
+            return Err(format!(
+                "R8 changed its parameters; call '{shipped}' with the arguments that are left, or add a keep rule"
+            ));
+        }
+        if arguments.len() != order.len() {
+            return Ok(arguments.into());
+        }
+        Ok(order.iter().map(|&at| arguments[at].clone()).collect())
+    }
+
+    fn is_shipped_name_of(&self, method: &Method) -> bool {
+        let original = host::mapping().and_then(|mapping| mapping.original_class(&self.class));
+        match &self.descriptor {
+            Some(written) => *written == text::display(method.descriptor),
+            None => {
+                original.is_some_and(|original| original != self.class) && self.method == text::display(method.name)
+                    || source_signature(method).1.split('(').next() != Some(&self.method)
+            }
+        }
     }
 
     /// The other class into which R8 has moved the method.
@@ -151,10 +187,28 @@ fn source_signature(method: &Method) -> (String, String) {
     }
 }
 
-/// In the form that names it exactly.
+/// The types of the parameters in the source and in the app, both by shipped name, if R8 did more than rename them.
+fn changed_parameters(method: &Method) -> Option<[Vec<String>; 2]> {
+    let (mapping, (_, source), shipped) =
+        (host::mapping()?, source_signature(method), text::display(method.descriptor));
+    let parameters = |method| descriptor::split(descriptor::split_method(method).map_or("", |parts| parts.1));
+    let source: Vec<_> = parameters(&source).map(|kind| mapping.shipped_descriptor(kind).into_owned()).collect();
+    let shipped: Vec<_> = parameters(&shipped).map(str::to_owned).collect();
+    (source != shipped).then_some([source, shipped])
+}
+
+fn shipped_signature(method: &Method) -> String {
+    let [class, name, descriptor] = [method.class.name, method.name, method.descriptor].map(text::display);
+    format!("L{class};->{name}{descriptor}")
+}
+
+/// In the form that names it exactly. What is said of its arguments is about the shipped parameters, so it shows those too.
 pub fn signature(method: &Method) -> String {
-    let (class, method) = source_signature(method);
-    format!("L{class};->{method}")
+    let (class, own) = source_signature(method);
+    match changed_parameters(method) {
+        Some(_) => format!("L{class};->{own}, shipped as {}", shipped_signature(method)),
+        None => format!("L{class};->{own}"),
+    }
 }
 
 pub fn listing(methods: impl IntoIterator<Item = &'static Method>) -> String {

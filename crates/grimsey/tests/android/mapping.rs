@@ -1,8 +1,10 @@
 use std::fs;
+use std::path::Path;
 
 use crate::fixtures::FOLDER;
 use crate::grimsey;
 use crate::support::in_repository;
+use crate::support::vm::Outcome;
 
 #[test]
 fn traces_equal_those_of_r8s_retrace_however_the_mapping_is_saved() {
@@ -114,4 +116,55 @@ fn a_tests_override_and_its_suppressed_exceptions_have_the_sources_names() {
         "\t\t... 1 more",
     ];
     assert_eq!(lines, expected, "\n{outcome}");
+}
+
+/// Runs commands in which `@` is a folder whose `map.txt` is the example's, with some text replaced.
+fn with_edited_mapping(edits: &[(&str, &str)], test: impl FnOnce(&dyn Fn(&str) -> Outcome, &Path)) {
+    let folder = tempfile::tempdir().unwrap();
+    let text = fs::read_to_string(FOLDER.join("mapping.txt")).unwrap();
+    fs::write(folder.path().join("map.txt"), edits.iter().fold(text, |text, (old, new)| text.replace(old, new)))
+        .unwrap();
+    test(&|line| grimsey(&line.replace('@', folder.path().to_str().unwrap()), &[]), folder.path());
+}
+
+#[test]
+fn saved_rules_have_the_sources_signatures_even_where_a_run_without_the_mapping_began_them() {
+    with_edited_mapping(&[("add(int)", "add(long,int)")], |run, folder| {
+        run("run -cp shop.apk --mapping @/map.txt --save-profile @/fresh.txt shop.Main 100");
+        let fresh = fs::read_to_string(folder.join("fresh.txt")).unwrap();
+        assert!(fresh.contains("HSLshop/Cart;->add(JI)V\n"), "{fresh}");
+        run("run -cp shop.apk --save-profile @/mixed.txt shop.Main 100");
+        for _ in 0..2 {
+            run("run -cp shop.apk --mapping @/map.txt --save-profile @/mixed.txt shop.Main 100");
+            assert_eq!(fs::read_to_string(folder.join("mixed.txt")).unwrap(), fresh);
+        }
+    });
+}
+
+#[test]
+fn saved_rules_name_what_r8_put_inside_its_own_methods() {
+    let lambda = "shop.Main$$ExternalSyntheticLambda0 -> shop.b:
+    0:6:void shop.Main.lambda$main$0(int):8:8 -> a
+    0:6:void accept(int):0 -> a
+shop.Cart -> R8$$REMOVED$$CLASS$$0:";
+    with_edited_mapping(&[("shop.Cart -> shop.b:", lambda)], |run, folder| {
+        run("run -cp shop.apk --mapping @/map.txt --save-profile @/rules.txt shop.Main 100");
+        let rules = fs::read_to_string(folder.join("rules.txt")).unwrap();
+        assert!(rules.contains("HSLshop/Main;->lambda$main$0(I)V\n") && !rules.contains("Synthetic"), "{rules}");
+    });
+}
+
+#[test]
+fn call_follows_reordered_parameters_and_refuses_other_changes() {
+    let listed = "java.lang.Integer -> java.lang.Integer:
+    int read(int,java.lang.String) -> parseInt
+      # {'id':'com.android.tools.r8.residualsignature','signature':'(Ljava/lang/String;I)I'}
+shop.Coupon -> shop.c:";
+    with_edited_mapping(&[("shop.Coupon -> shop.c:", listed), ("add(int)", "add(int,int)")], |run, _| {
+        let call = |line: &str| run(&format!("call --mapping @/map.txt -cp shop.apk {line}"));
+        call("java.lang.Integer.read 16 11").prints("17");
+        call("Ljava/lang/Integer;->parseInt(Ljava/lang/String;I)I 11 16").prints("17");
+        call("shop.Cart.add 1 2").fails(2, &["R8 changed its parameters; call 'Lshop/b;->a(I)V'"]);
+        call("Lshop/b;->a(I)V -1").fails(1, &["-1 is negative"]);
+    });
 }

@@ -151,3 +151,22 @@ HSLshop/Square;-><init>()V
     sandbox.write("r.txt", "Lapp/Right;\nHLapp/Start;->lambda$main$0()I\n");
     assert_eq!(sandbox.ok("profile remap r.txt --mapping rewritten.map"), "HLshop/Circle;->area()I\nLshop/Oval;\n");
 }
+
+#[test]
+fn a_forgotten_mapping_is_named() {
+    let sandbox = sandbox();
+    sandbox.write("r.txt", "Lshop/Main;\nLshop/Calls;\nLshop/Circle;\n");
+    assert!(sandbox.expect(1, "profile check r.txt --apk real.apk --unminified shop.apk").contains("add --mapping"));
+    sandbox.refuses("profile build r.txt --apk real.apk -o o.prof", "add --mapping");
+    sandbox.write("shipped.txt", "Lshop/Main;\nLshop/b;\nLshop/z;\n");
+    let ran = sandbox.run("profile build shipped.txt --apk real.apk -o o.prof");
+    assert!(ran.code == 0 && ran.err.contains("add --mapping"), "{}", ran.err);
+}
+
+#[test]
+fn a_package_that_the_build_never_heard_of_is_stale() {
+    let sandbox = sandbox();
+    sandbox.write("r.txt", "Lshop/Cart;\nLshop/Unused;\nLcom/typo/Nope;\n");
+    let report = sandbox.json(1, "profile check r.txt --apk real.apk --mapping real.map");
+    assert_eq!([&report["not_in_build"][0]["line"], &report["stale"][0]["line"]], [&json!(2), &json!(3)]);
+}

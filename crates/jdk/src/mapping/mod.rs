@@ -13,13 +13,14 @@ use std::path::Path;
 use foldhash::HashMap;
 use grimsey_classpath::ClassPath;
 use grimsey_dex::DexFile;
-use grimsey_profile::{Direction, Marker, Retracer, files};
+use grimsey_profile::{App, Direction, Marker, Retracer, files};
 use grimsey_runtime::{Activation, Method, SourceNames, SourcePosition};
 use parking_lot::RwLock;
 
 /// Classes are named with slashes here, and methods as `name(parameters)result`.
 pub struct Mapping {
-    names: grimsey_profile::Mapping,
+    /// The class path's code, with the mapping.
+    app: App,
     lines: Retracer,
     /// The original name of each class of the app, by its shipped name.
     originals: HashMap<String, String>,
@@ -38,12 +39,18 @@ impl Mapping {
         names.check_build(&files.map(|file| Marker::of(&file)).collect::<Vec<_>>()).map_err(describe)?;
         let originals =
             names.classes().map(|(shipped, original)| (bare(shipped).into(), bare(original).into())).collect();
-        Ok(Mapping { names, lines: Retracer::new(text), originals, overrides: RwLock::default() })
+        let mut app = code_of(class_path);
+        app.set_mapping(names);
+        Ok(Mapping { app, lines: Retracer::new(text), originals, overrides: RwLock::default() })
     }
 
     /// In descriptors, as rules have them.
     pub fn names(&self) -> &grimsey_profile::Mapping {
-        &self.names
+        self.app.mapping()
+    }
+
+    pub fn app(&self) -> &App {
+        &self.app
     }
 
     /// `None` unless the class is part of the app.
@@ -58,9 +65,9 @@ impl Mapping {
 
     fn rename_class(&self, direction: Direction, name: &str) -> String {
         if name.starts_with('[') {
-            return self.names.class(direction, name).into_owned();
+            return self.names().class(direction, name).into_owned();
         }
-        bare(&self.names.class(direction, &format!("L{name};"))).to_owned()
+        bare(&self.names().class(direction, &format!("L{name};"))).to_owned()
     }
 
     /// Of a field or a method.
@@ -69,7 +76,7 @@ impl Mapping {
     }
 
     fn rename_descriptor<'a>(&'a self, direction: Direction, descriptor: &'a str) -> Cow<'a, str> {
-        let rename = |descriptor| self.names.class(direction, descriptor);
+        let rename = |descriptor| self.names().class(direction, descriptor);
         match grimsey_profile::descriptor::split_method(descriptor) {
             None => rename(descriptor),
             Some((_, parameters, result)) => {
@@ -94,7 +101,7 @@ impl Mapping {
 
     fn rename_method(&self, direction: Direction, class: &str, method: &str) -> (String, String) {
         let descriptor = format!("L{class};");
-        let (class, method) = self.names.method(direction, &descriptor, method);
+        let (class, method) = self.names().method(direction, &descriptor, method);
         (bare(&class).to_owned(), method.into_owned())
     }
 
@@ -102,7 +109,7 @@ impl Mapping {
     fn overloads(&self, original_class: &str, name: &str) -> Vec<String> {
         let class = format!("L{original_class};");
         let is_named = |method: &&str| method.strip_prefix(name).is_some_and(|rest| rest.starts_with('('));
-        let mut methods: Vec<_> = self.names.original_methods(&class).filter(is_named).map(str::to_owned).collect();
+        let mut methods: Vec<_> = self.names().original_methods(&class).filter(is_named).map(str::to_owned).collect();
         methods.sort();
         methods
     }
@@ -111,13 +118,13 @@ impl Mapping {
     pub fn shipped_method_name(&self, original_class: &str, name: &str) -> Option<String> {
         let (class, home) = (format!("L{original_class};"), self.shipped_class(original_class));
         let mut overloads = self.overloads(original_class, name);
-        overloads.retain(|method| !self.names.was_optimized_away(&class, Some(method)));
+        overloads.retain(|method| !self.names().was_optimized_away(&class, Some(method)));
         let (_, method) = overloads.iter().map(|it| self.shipped_method(original_class, it)).find(|it| it.0 == home)?;
         Some(method.split_once('(')?.0.to_owned())
     }
 
     fn shipped_field_name(&self, original_class: &str, name: &str) -> String {
-        let field = self.names.field(Direction::ToObfuscated, &format!("L{original_class};"), name);
+        let field = self.names().field(Direction::ToObfuscated, &format!("L{original_class};"), name);
         field
             .filter(|field| bare(field.0) == self.shipped_class(original_class))
             .map_or(name, |field| field.1)
@@ -128,7 +135,7 @@ impl Mapping {
     pub fn absence(&self, original_class: &str, method: Option<&str>) -> &'static str {
         let was_inlined = match method {
             Some(name) if !name.contains('(') => !self.overloads(original_class, name).is_empty(),
-            _ => self.names.was_optimized_away(&format!("L{original_class};"), method),
+            _ => self.names().was_optimized_away(&format!("L{original_class};"), method),
         };
         if was_inlined {
             "R8 inlined and removed it: add a keep rule"
@@ -152,7 +159,7 @@ impl SourceNames for Mapping {
     }
 
     fn field(&self, class: &str, name: &str) -> (String, String) {
-        let listed = self.names.field(Direction::ToOriginal, &format!("L{class};"), name);
+        let listed = self.names().field(Direction::ToOriginal, &format!("L{class};"), name);
         listed.map_or_else(|| (self.class(class), name.to_owned()), |it| (bare(it.0).to_owned(), it.1.to_owned()))
     }
 
@@ -175,6 +182,20 @@ impl SourceNames for Mapping {
             }
         }
     }
+}
+
+/// The DEX files, or if there are none the JARs. One that is damaged is reported when a class is loaded from it.
+fn code_of(class_path: &ClassPath) -> App {
+    let images = class_path.elements().iter().flat_map(|element| &element.dex);
+    let mut parts: Vec<_> = images.map(|image| App::from_bytes(&image.location, image.bytes)).collect();
+    if parts.is_empty() {
+        parts.extend(class_path.elements().iter().map(|element| App::open(&element.path)));
+    }
+    let mut app = App::default();
+    for (number, part) in parts.into_iter().flatten().enumerate() {
+        app.append(&number.to_string(), part);
+    }
+    app
 }
 
 fn bare(descriptor: &str) -> &str {

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use grimsey_profile::{Direction, Keys, Metadata, Rule, Version, files};
 
-use super::input::{AppArgs, Built, Input, metadata_of, profile_of, require_names_before, require_same_build};
+use super::input::{
+    AppArgs, Built, Input, NEEDS_MAPPING, metadata_of, profile_of, require_names_before, require_same_build,
+};
 use super::output::{Kind, OutputArgs, Written};
-use super::{joined, warn};
+use super::{count, joined, warn};
 
 #[derive(clap::Args)]
 #[command(
@@ -58,6 +60,13 @@ pub fn run(args: &Args) -> Result<Written> {
         "{}: no rule matches anything in it; is this the right app, and does it need --mapping?",
         args.app.apk[0].display()
     );
+    if unmatched_rules > 0 && app.is_minified() && app.mapping().is_empty() {
+        let (apk, all) = (args.app.apk[0].display(), count(rules.len(), "rule"));
+        let cause = format!("{apk}: nothing matches {unmatched_rules} of {all}; {NEEDS_MAPPING}");
+        // Rules with the shipped names need no mapping, and a few of them may be stale.
+        ensure!(2 * unmatched_rules <= rules.len(), cause);
+        warn(cause);
+    }
     if profile.is_empty() {
         warn("the profile is empty");
     }

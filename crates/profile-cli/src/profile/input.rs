@@ -8,6 +8,8 @@ use grimsey_profile::{
     Rule, Version, files,
 };
 
+pub const NEEDS_MAPPING: &str = "R8 made the app, and may have renamed what the rules name: add --mapping";
+
 pub enum Input {
     Rules(Vec<Rule>, Carrier),
     Binary(Box<Artifact>),
@@ -110,11 +112,10 @@ fn require_dex_files(app: &App) -> Result<()> {
 
 /// Fails if most of the rules that the mapping knows have the names that `direction` leads to, and so would be lost.
 pub fn require_names_before(direction: Direction, rules: &[Rule], mapping: &Mapping, path: &Path) -> Result<()> {
-    let is_renamed =
-        |direction, rule: &Rule| !mapping.is_empty() && mapping.rule(direction, rule).name() != rule.name();
-    let (before, rest): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| is_renamed(direction, rule));
+    let (before, rest): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| mapping.would_rename(direction, rule));
     let is_after = |rule: &&&Rule| {
-        is_renamed(direction.reversed(), rule) && !mapping.was_optimized_away(&rule.class, rule.method.as_deref())
+        mapping.would_rename(direction.reversed(), rule)
+            && !mapping.was_optimized_away(&rule.class, rule.method.as_deref())
     };
     let after: Vec<_> = rest.iter().filter(is_after).collect();
     if after.len() <= before.len() {

@@ -17,6 +17,8 @@ pub(crate) struct Lineage {
     pub inlined_into: HashMap<String, BTreeSet<String>>,
     /// By class and method: the methods that stand for it under another's name, as a lambda's or a merged class's do.
     pub absorbed: HashMap<String, HashMap<String, BTreeSet<Member>>>,
+    /// The reverse of `absorbed`, by shipped class and method.
+    pub guests: HashMap<Member, BTreeSet<Member>>,
     /// By shipped name.
     pub synthetic_classes: HashSet<String>,
     /// By shipped class and name: a bridge may have the original name of the method that it leads to.
@@ -29,7 +31,17 @@ impl Lineage {
     }
 
     pub(super) fn absorb(&mut self, method: Member, host: Member) {
+        self.guests.entry(host.clone()).or_default().insert(method.clone());
         self.absorbed.entry(method.0).or_default().entry(method.1).or_default().insert(host);
+    }
+
+    pub(super) fn rehost(&mut self, old: &Member, new: &Member) {
+        for guest in self.guests.remove(old).into_iter().flatten() {
+            if let Some(hosts) = self.absorbed.get_mut(&guest.0).and_then(|methods| methods.get_mut(&guest.1)) {
+                hosts.remove(old);
+            }
+            self.absorb(guest, new.clone());
+        }
     }
 
     /// The classes that load in place of one that is gone. Code that is copied into several tells nothing of any.

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::Member;
 use super::lineage::Lineage;
 use crate::app::ClassFile;
-use crate::{App, Error, ErrorKind, Marker, Result, descriptor, files};
+use crate::{App, Error, ErrorKind, Marker, Result, Rule, descriptor, files};
 
 /// Which way to read a [`Mapping`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,6 +84,18 @@ impl Mapping {
         self.tables[Direction::ToOriginal as usize].classes.iter().map(|(shipped, original)| (&**shipped, &**original))
     }
 
+    /// Each original class that is mentioned, those that are gone too. Some come several times.
+    pub fn original_classes(&self) -> impl Iterator<Item = &str> {
+        let Table { classes, methods, fields } = &self.tables[Direction::ToObfuscated as usize];
+        let present = classes.keys().chain(methods.keys()).chain(fields.keys());
+        present.chain(self.inlined.keys()).chain(&self.removed).map(String::as_str)
+    }
+
+    /// Whether the rule's class or method has another name on the other side.
+    pub fn would_rename(&self, direction: Direction, rule: &Rule) -> bool {
+        !self.is_empty() && self.rule(direction, rule).name() != rule.name()
+    }
+
     /// A field's class and name on the other side, if it is listed.
     pub fn field(&self, direction: Direction, class: &str, name: &str) -> Option<(&str, &str)> {
         let (class, name) = self.tables[direction as usize].fields.get(class)?.get(name)?;
@@ -129,7 +141,7 @@ impl Mapping {
     }
 
     /// Whether the mapping has a line for this class or method on the side that `direction` starts from.
-    pub(crate) fn lists(&self, direction: Direction, class: &str, method: Option<&str>) -> bool {
+    pub fn lists(&self, direction: Direction, class: &str, method: Option<&str>) -> bool {
         match method {
             None => self.tables[direction as usize].classes.contains_key(class.trim_start_matches('[')),
             Some(method) => self.listed_method(direction, class, method).is_some(),
@@ -170,6 +182,7 @@ impl Mapping {
                     .or_default()
                     .insert(original.1.clone(), (class.to_owned(), real.clone()));
                 listed.insert(real.clone(), original);
+                self.lineage.rehost(&(class.to_owned(), guessed.clone()), &(class.to_owned(), real.clone()));
                 if let Some(synthetic) = self.lineage.synthetic_methods.get_mut(class)
                     && synthetic.remove(guessed)
                 {

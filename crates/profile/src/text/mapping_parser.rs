@@ -56,7 +56,7 @@ struct Parser<'a> {
     wrappings: HashSet<(usize, usize)>,
 }
 
-fn has_synthetic_name(name: &str) -> bool {
+pub(crate) fn has_synthetic_name(name: &str) -> bool {
     name.contains('$') && SYNTHETIC_MARKS.iter().any(|mark| name.contains(mark))
 }
 

@@ -11,6 +11,7 @@ mod rule_parser;
 mod rule_set;
 
 pub use self::mapping::{Direction, Mapping};
+pub(crate) use self::mapping_parser::has_synthetic_name;
 pub(crate) use self::pattern::{MethodPattern, Pattern, has_wildcard};
 pub use self::retrace::{Frame, Retraced, Retracer};
 pub use self::rule::{CallGroup, Rule, Seen};

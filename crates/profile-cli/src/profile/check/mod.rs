@@ -5,7 +5,8 @@ mod report;
 mod scope;
 mod suggest;
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -14,7 +15,7 @@ use grimsey_profile::{App, AppDex, Container, Direction, Flags, Keys, Rule, Seen
 use self::report::{Findings, Miss, MissKind, StartupClass, Wildcard};
 use self::scope::{Accepted, Scope};
 use self::suggest::{OBFUSCATED, Suggester};
-use super::input::{AppArgs, Built, Input, rules_from_profile, warn_of_profman_forms};
+use super::input::{AppArgs, Built, Input, NEEDS_MAPPING, rules_from_profile, warn_of_profman_forms};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -92,8 +93,8 @@ pub fn run(args: &Args) -> Result<Findings> {
         Allowance::Rules(rules) => rules,
         Allowance::Percent(percent) => (findings.rules as f64 * percent / 100.0 + 1e-9) as usize,
     };
-    if app.mapping().is_empty() && findings.not_in_build.len() > findings.max_stale {
-        findings.problems.push("R8 made the app, and may have renamed what the rules name: add --mapping".to_owned());
+    if app.mapping().is_empty() && findings.not_in_build.len() + findings.optimized_away.len() > findings.max_stale {
+        findings.problems.push(NEEDS_MAPPING.to_owned());
     }
     findings.ok =
         findings.problems.is_empty() && findings.stale.len() + findings.stale_receivers.len() <= findings.max_stale;
@@ -105,6 +106,9 @@ fn check_rules(rules: &[Rule], app: &App, source: Option<&App>, accepted: &Accep
     let (expansions, in_source) = (app.expand(rules), source.map(|source| source.expand(rules)));
     let (complete, is_uncertain) = (source.unwrap_or(app), source.is_none() && app.is_minified());
     let mut suggester = None;
+    let roots = LazyCell::new(|| known_roots(app));
+    let is_foreign =
+        |rule: &Rule| !app.mapping().is_empty() && root_package(&rule.class).is_some_and(|root| !roots.contains(root));
     findings.rules = rules.len();
     for (at, (rule, matches)) in rules.iter().zip(&expansions).enumerate() {
         findings.matched += usize::from(!matches.is_empty());
@@ -142,7 +146,7 @@ fn check_rules(rules: &[Rule], app: &App, source: Option<&App>, accepted: &Accep
         } else {
             let (reason, suggestion) = suggester.get_or_insert_with(|| Suggester::new(complete, rules)).explain(rule);
             miss.suggestion = suggestion.map(|rule| rule.to_string());
-            if is_uncertain && reason != OBFUSCATED {
+            if is_uncertain && reason != OBFUSCATED && !is_foreign(rule) {
                 MissKind::NotInBuild
             } else {
                 miss.reason = Some(reason);
@@ -159,6 +163,19 @@ fn check_rules(rules: &[Rule], app: &App, source: Option<&App>, accepted: &Accep
         };
         findings.problems.push(cause.to_owned());
     }
+}
+
+/// The first two parts of a class's package, such as `com/example`. R8 often removes a whole package further down.
+fn root_package(descriptor: &str) -> Option<&str> {
+    let name = descriptor.trim_start_matches('[').strip_prefix('L')?;
+    let (end, _) = name.match_indices('/').take(2).last()?;
+    Some(&name[..end]).filter(|root| !root.contains(['*', '?']))
+}
+
+fn known_roots(app: &App) -> HashSet<String> {
+    let mut roots: HashSet<_> = app.mapping().original_classes().filter_map(root_package).map(str::to_owned).collect();
+    app.for_each_name(|class, _| roots.extend(root_package(class).map(str::to_owned)));
+    roots
 }
 
 fn is_optimized_away(rule: &Rule, app: &App) -> bool {
