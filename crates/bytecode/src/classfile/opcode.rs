@@ -20,7 +20,6 @@ pub mod tag {
     pub const DYNAMIC: u8 = 17;
     pub const INVOKE_DYNAMIC: u8 = 18;
     pub const MODULE: u8 = 19;
-    pub const PACKAGE: u8 = 20;
 }
 
 pub const NOP: u8 = 0;

@@ -31,6 +31,7 @@ pub(super) fn class(bytes: &[u8], trust: Trust) -> Result<ClassDef<'_>> {
     if raw_flags & MODULE != 0 && major > since::JAVA_8 {
         return Err(Error::Module);
     }
+    require(!pool.describes_module, "Unknown constant tag")?;
     let mut flags = class_flags(raw_flags, major);
     let name = pool.class(reader.u16()?)?;
     let superclass = optional(reader.u16()?, |index| pool.class(index))?;

@@ -10,6 +10,8 @@ use super::opcode::tag;
 const MAX_NESTING: u32 = 100;
 
 pub(super) struct Pool<'a> {
+    /// Whether it has a constant that only a `module-info` may have.
+    pub describes_module: bool,
     pub bytes: &'a [u8],
     /// Where each entry's tag lies. An unusable index has offset 0, where the magic number is no tag.
     offsets: Vec<u32>,
@@ -37,19 +39,19 @@ impl<'a> Pool<'a> {
         };
         let mut offsets = vec![0; usize::from(reader.u16()?)];
         let mut offset = bytes.len() - reader.0.len();
-        let mut index = 1;
+        let (mut index, mut highest_tag) = (1, 0);
         while index < offsets.len() {
             let Some(&[tag, high, low]) = bytes.get(offset..offset + 3) else { return Err(Fault::Truncated) };
             let size = SIZES[usize::from(tag)];
             require(size != 0, "Unknown constant tag")?;
-            offsets[index] = offset as u32;
+            (offsets[index], highest_tag) = (offset as u32, highest_tag.max(tag));
             let text_length = usize::from(u16::from_be_bytes([high, low])) * usize::from(tag == tag::UTF8);
             offset += usize::from(size) + text_length;
             index += 1 + usize::from(size == 9);
         }
         require(index == offsets.len(), "Invalid constant pool size")?;
         *reader = Reader(bytes.get(offset..).ok_or(Fault::Truncated)?);
-        Ok(Pool { bytes, offsets, bootstraps: Vec::new() })
+        Ok(Pool { bytes, offsets, bootstraps: Vec::new(), describes_module: highest_tag >= tag::MODULE })
     }
 
     pub fn count(&self) -> u16 {

@@ -58,7 +58,7 @@ fn constants(pool: &Pool, major: u16) -> Result<()> {
         let introduced = match tag {
             tag::METHOD_HANDLE | tag::METHOD_TYPE | tag::INVOKE_DYNAMIC => since::JAVA_7,
             tag::DYNAMIC => since::JAVA_11,
-            tag::MODULE | tag::PACKAGE => u16::MAX,
+
             _ => 0,
         };
         require(major >= introduced, "Class file version does not support constant tag")?;

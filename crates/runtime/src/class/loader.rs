@@ -163,8 +163,8 @@ impl Loader {
         }
         if let Some(parent) = self.stands_for {
             // The accessor's own supertypes, which a loader need not pass on.
-            let is_reflections = name.starts_with(jdk17::REFLECTION_PACKAGE);
-            return if is_reflections { Loader::boot() } else { parent }.load(t, name);
+            let own = if name.starts_with(jdk17::REFLECTION_PACKAGE) { Loader::boot().load(t, name)? } else { None };
+            return if own.is_some() { Ok(own) } else { parent.load(t, name) };
         }
         let found = if name.starts_with(b"[") {
             self.load_array(t, name)?

@@ -92,6 +92,7 @@ fn illegal_names_flags_and_constants_are_refused() {
         assert!(cause.starts_with(expected), "{cause}");
     };
     refuses("Illegal class name \"a.b\"", |class| _ = class.class(b"a.b"));
+    refuses("Unknown constant tag", |class| _ = class.constant(tag::MODULE, &[0, 1]));
     refuses("Illegal UTF8", |class| _ = class.utf8(b"\0"));
     refuses("Invalid constant pool index 2", |class| _ = class.constant(tag::STRING, &[0, 2]));
     refuses("Illegal field signature", |class| class.add_field(0, b"f", b"V", &[]));
