@@ -31,7 +31,7 @@ pub fn verify(class: &ClassDef<'_>) {
 fn check(body: &Body<'_>) {
     body.check().unwrap_or_else(|error| panic!("{error}\n{body}"));
     let (live, with_locals) = (Liveness::new(body), Liveness::with_locals(body));
-    HeldLocals::new(body, |_| true);
+    HeldLocals::until(body, None);
     // The collector reads these, so each must have been written.
     assert!(with_locals.before(0).iter().all(|reg| body.parameters.contains(&Reg::Ref(reg))), "{body}");
     for index in 0..body.insns.len() as u32 {

@@ -94,6 +94,9 @@ public class Natives {
     static native void watch(Object object);
     static native Object watched();
     static native int sumCritically(int[] array, int rounds);
+    static native void holdCritically(int[] array);
+    static native boolean isHolding();
+    static native void letGo();
 
     static void log(Object value) {
         if (value instanceof char[]) value = new String((char[]) value).chars().toArray();
@@ -217,7 +220,25 @@ public class Natives {
 
 static native void hoard(Object object);
 
-    /** Not for HotSpot, which has no limit. */
+    /** While one thread waits for a collection, the others go on. */
+    static class Pinner {
+        public static void main(String[] args) throws InterruptedException {
+            System.load(args[0]);
+            Thread pinner = new Thread(() -> holdCritically(new int[1])), collector = new Thread(System::gc);
+            letGo();
+            pinner.getStackTrace();
+            System.gc();
+            pinner.start();
+            while (!isHolding()) Thread.sleep(1);
+            collector.start();
+            Thread.sleep(50);
+            String method = pinner.getStackTrace()[0].getMethodName();
+            letGo();
+            System.out.println(method);
+        }
+    }
+
+/** Not for HotSpot, which has no limit. */
     static class Hoarder {
         public static void main(String[] args) {
             System.load(args[0]);

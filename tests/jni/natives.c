@@ -179,6 +179,17 @@ static void *visit(void *group) {
     return NULL;
 }
 
+static _Atomic jboolean is_holding;
+
+NATIVE(void, holdCritically, jarray array) {
+    void *elements = JNI(GetPrimitiveArrayCritical, array, NULL);
+    for (is_holding = JNI_TRUE; is_holding;) sched_yield();
+    JNI(ReleasePrimitiveArrayCritical, array, elements, 0);
+}
+
+NATIVE(jboolean, isHolding) { return is_holding; }
+NATIVE(void, letGo) { is_holding = JNI_FALSE; }
+
 NATIVE(void, asHotSpotAllows, jclass lazy) {
     JNI(NewObjectArray, 1, lazy, NULL);
     say(env, "made an array");

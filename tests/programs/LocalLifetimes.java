@@ -1,6 +1,5 @@
 // forms: debug
 // gc-stress: 20000
-// options: -XX:CompileThresholdScaling=1000
 
 import static support.Report.*;
 
@@ -8,10 +7,7 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;
 
-/**
- * A local variable keeps its object until it is overwritten, in a method that is seldom called. On HotSpot only the
- * interpreter does that, so the option keeps it there.
- */
+/** A local variable keeps its object until it is overwritten, as long as HotSpot would interpret its method. */
 public class LocalLifetimes {
     static WeakReference<Object> watched;
     static Object sink;
@@ -63,16 +59,16 @@ public class LocalLifetimes {
     static void throughHotLoop() {
         Object held = watch();
         int lost = 0;
-        for (int i = 0; i < 400_000; i++) {
+        for (int i = 0; i < 45_000; i++) {
             sink = new byte[16];
-            if (i % 100_000 == 99_999 && state().equals("gone")) lost++;
+            if (i % 9000 == 8999 && state().equals("gone")) lost++;
         }
         show("in a hot loop", lost, state());
     }
 
     static void insideAnother() {
         Object[] holder = {watch()};
-        for (int i = 0; i < 400_000; i++) sink = holder.length;
+        for (int i = 0; i < 45_000; i++) sink = holder.length;
         show("inside another", state());
     }
 
@@ -97,7 +93,7 @@ public class LocalLifetimes {
         temporary();
         callee();
         show("after the return", state());
-        for (int i = 0; i < 400_000; i++) sink = new byte[16];
+        for (int i = 0; i < 45_000; i++) sink = new byte[16];
         state();
         Thread.sleep(20);
         show("main's key", map.size());

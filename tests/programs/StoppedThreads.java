@@ -65,7 +65,10 @@ public class StoppedThreads {
         stop("asleep", () -> Thread.sleep(1_000_000));
         stop("waiting", LOCK::wait);
         stop("parked", () -> { while (true) LockSupport.park(); });
-        fails("itself", () -> Thread.currentThread().stop());
+        stop("inside a loader", () -> Class.forName("Absent", false, new ClassLoader() {
+            @Override protected Class<?> findClass(String name) { while (true) LockSupport.park(); }
+        }));
+fails("itself", () -> Thread.currentThread().stop());
 
         AtomicLong turns = new AtomicLong();
         Thread worker = new Thread(() -> { while (true) turns.incrementAndGet(); });
@@ -75,7 +78,9 @@ public class StoppedThreads {
         long before = turns.get();
         System.gc();
         Thread.sleep(30);
-        show("turns while suspended", turns.get() - before);
+        // A thread that was waiting inside the VM goes on to its next poll.
+        show("stands still", turns.get() - before <= 1);
+        before = turns.get();
         worker.resume();
         while (turns.get() == before) Thread.sleep(1);
         worker.stop();

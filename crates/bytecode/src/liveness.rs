@@ -45,7 +45,7 @@ impl Liveness {
     pub fn with_locals(body: &Body) -> Liveness {
         let mut liveness = Liveness::new(body);
         if !body.locals.is_empty() {
-            let held = crate::HeldLocals::new(body, |_| true);
+            let held = crate::HeldLocals::until(body, None);
             for table in [&mut liveness.before, &mut liveness.during] {
                 table.iter_mut().zip(&held.rows).for_each(|(live, held)| *live |= held);
             }

@@ -14,8 +14,8 @@ pub struct HeldLocals {
 }
 
 impl HeldLocals {
-    /// A store at an instruction that fails `keeps` ends the variable's hold, as one of a primitive does.
-    pub fn new(body: &Body, keeps: impl Fn(Target) -> bool) -> HeldLocals {
+    /// From the instruction `end` on, they hold nothing.
+    pub fn until(body: &Body, end: Option<Target>) -> HeldLocals {
         let words = usize::from(body.ref_count).div_ceil(64);
         let mut held = HeldLocals { words, rows: vec![!0; words * body.insns.len()] };
         held.rows[..words].fill(0);
@@ -24,7 +24,10 @@ impl HeldLocals {
                 held.rows[word(reg)] |= bit(reg);
             }
         }
-        while held.sweep(body, &keeps) {}
+        if let Some(end) = end {
+            held.rows[end as usize * words..].fill(0);
+        }
+        while held.sweep(body) {}
         held.keep_to_locals(body);
         held
     }
@@ -34,7 +37,7 @@ impl HeldLocals {
     }
 
     /// One forward pass over the method. Says whether another is needed.
-    fn sweep(&mut self, body: &Body, keeps: &impl Fn(Target) -> bool) -> bool {
+    fn sweep(&mut self, body: &Body) -> bool {
         let (mut is_stale, mut written) = (false, vec![0; self.words]);
         for (insn, index) in body.insns.iter().zip(0..) {
             written.copy_from_slice(self.before(index).0);
@@ -42,8 +45,7 @@ impl HeldLocals {
                 is_stale |= self.meet(handler.target, &written) && handler.target <= index;
             }
             match insn.dst() {
-                Some(Reg::Ref(reg)) if keeps(index) => written[word(reg)] |= bit(reg),
-                Some(Reg::Ref(reg)) => written[word(reg)] &= !bit(reg),
+                Some(Reg::Ref(reg)) => written[word(reg)] |= bit(reg),
                 Some(Reg::Prim(_)) => {
                     for reg in overwritten_at(body, body.pcs[index as usize]) {
                         written[word(reg)] &= !bit(reg);
@@ -108,7 +110,7 @@ mod tests {
             overwrites: vec![(4, parameter)],
             ..Body::default()
         };
-        let held = HeldLocals::new(&body, |_| true);
+        let held = HeldLocals::until(&body, None);
         let sets: Vec<Vec<u16>> = (0..6).map(|index| held.before(index).iter().map(|reg| reg.0).collect()).collect();
         assert_eq!(sets, [&[0][..], &[0], &[0, 1], &[0], &[0, 1], &[1]]);
     }

@@ -59,12 +59,22 @@ fn references_survive_collections_under_compiled_code() {
     check(vm::command().args(["--eager", "--verify-heap", "--gc-stress", "50"]), "classes.dex");
 }
 
-#[test]
-fn too_many_local_references_are_an_error() {
+fn run_nested(class: &str) -> vm::Outcome {
     let (folder, mut command) = (built(), vm::command());
-    command.arg("-cp").arg(folder.join("classes")).arg("Natives$Hoarder").arg(folder.join("libnatives.so"));
+    command.arg("-cp").arg(folder.join("classes")).arg(format!("Natives${class}")).arg(folder.join("libnatives.so"));
     let outcome = vm::run(&mut command);
     assert_eq!(outcome.exit_code(), Some(0), "{outcome}");
+    outcome
+}
+
+#[test]
+fn a_critical_section_holds_up_only_the_collection() {
+    assert!(run_nested("Pinner").stdout.ends_with("holdCritically\n"));
+}
+
+#[test]
+fn too_many_local_references_are_an_error() {
+    let outcome = run_nested("Hoarder");
     assert!(outcome.stdout.contains("a dropped result is gone 1\n"), "{outcome}");
     assert!(outcome.stdout.ends_with("a thread holds more than 15728640 JNI local references\n"), "{outcome}");
 }

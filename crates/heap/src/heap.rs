@@ -35,6 +35,8 @@ const POISON: u8 = 0xfe;
 pub struct Config {
     pub initial: usize,
     pub max: usize,
+    /// Eden and the survivor spaces reserve no more address space than this, on top of `max`.
+    pub nursery_room: usize,
     /// Move every object that can move, and poison what it vacates.
     pub stress: bool,
 }
@@ -94,7 +96,7 @@ pub struct Heap {
 impl Heap {
     pub fn new(config: Config) -> io::Result<Heap> {
         cards::map()?;
-        let sizing = Sizing::new(config.initial, config.max);
+        let sizing = Sizing::new(config.initial, config.max, config.nursery_room / 2);
         let [eden_room, survivor_room, old_room] =
             [sizing.largest_eden, sizing.largest_eden / 2, SLIDE_ROOM + config.max]
                 .map(|room| room.next_multiple_of(HUGE_PAGE));

@@ -70,9 +70,9 @@ pub(crate) struct Sizing {
 }
 
 impl Sizing {
-    pub fn new(initial: usize, max: usize) -> Sizing {
-        let largest_eden =
-            (max / 4).min(LARGEST_EDEN.max(initial / 4)).min(4 * LARGEST_EDEN).next_multiple_of(64 * 1024);
+    pub fn new(initial: usize, max: usize, eden_room: usize) -> Sizing {
+        let wanted = (max / 4).min(LARGEST_EDEN.max(initial / 4)).min(4 * LARGEST_EDEN);
+        let largest_eden = wanted.min(eden_room).next_multiple_of(64 * 1024);
         let least_eden = LEAST_EDEN.max(initial / 4 / MIB * MIB).min(largest_eden);
         let mut sizing = Sizing {
             eden: least_eden,
@@ -163,7 +163,7 @@ mod tests {
 
     #[test]
     fn eden_grows_while_pauses_are_dear_and_shrinks_again() {
-        let mut sizing = Sizing::new(0, 1 << 30);
+        let mut sizing = Sizing::new(0, 1 << 30, usize::MAX);
         let mut run = |pauses: &[u64], times: usize| {
             let timings = pauses.repeat(times).into_iter().map(per_mille);
             timings.for_each(|timing| sizing.after_minor(timing, Survival::default(), 0));
@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn long_lived_survivors_are_promoted_at_once_for_a_while() {
-        let mut sizing = Sizing::new(0, 1 << 30);
+        let mut sizing = Sizing::new(0, 1 << 30, usize::MAX);
         sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB / 2 }, 0);
         assert!(!sizing.promotes_at_once());
         sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB }, 0);
@@ -190,7 +190,7 @@ mod tests {
 
     #[test]
     fn the_old_limit_follows_the_cost_of_major_collections_within_the_heap() {
-        let mut sizing = Sizing::new(0, 100 * MIB);
+        let mut sizing = Sizing::new(0, 100 * MIB, usize::MAX);
         sizing.after_major(None, 4 * MIB);
         assert_eq!(sizing.old_limit, 20 * MIB);
         sizing.after_major(Some(per_mille(500)), 4 * MIB);

@@ -49,7 +49,7 @@ unsafe impl Model for Toys {
 }
 
 fn new_heap(stress: bool) -> Heap {
-    Heap::new(Config { initial: 0, max: 16 << 20, stress }).unwrap()
+    Heap::new(Config { initial: 0, max: 16 << 20, nursery_room: usize::MAX, stress }).unwrap()
 }
 
 /// A null `class` makes the object its own class.

@@ -10,7 +10,7 @@ use crate::{launch, threads};
 
 /// As the `timeout` command's.
 pub const EXIT_STATUS: u8 = 124;
-/// Native code in a critical section can put a safepoint off for ever.
+/// In case a thread never reaches a safepoint.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Ends the process after `limit`, with the stack of each thread that was keeping it alive.

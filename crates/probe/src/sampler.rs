@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use crate::output::say;
 
-/// Native code in a critical section can put a safepoint off for ever.
+/// In case a thread never reaches a safepoint.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 static IS_REPORT_WANTED: AtomicBool = AtomicBool::new(false);

@@ -1,6 +1,7 @@
 //! Fitting the VM's reservations under `ulimit -v` and `ulimit -d`, which count address space although it is unused.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use crate::Options;
 use crate::jit::code_cache_reservation;
@@ -13,6 +14,11 @@ const FIXED_DATA: usize = 96 * MIB;
 const CODE_SHARE: usize = 128;
 const LEAST_CODE: usize = 4 * MIB;
 const LEAST_HEAP: usize = 16 * MIB;
+const LEAST_NURSERY: usize = 16 * MIB;
+/// The first threads get ample stacks, up to this part of a limit.
+const STACK_SHARE: usize = 16;
+
+static IS_HEAP_CUT: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy)]
 struct Limit {
@@ -40,11 +46,13 @@ impl Limit {
         (self.bytes / CODE_SHARE).max(LEAST_CODE)
     }
 
-    /// Leaves a quarter of the room to threads and the C library. The nursery and the tables come on top of the heap.
+    /// For the old space and the nursery. A quarter of the room is left to threads and the C library, and some to tables.
+    fn spaces(self) -> usize {
+        self.bytes.saturating_sub(self.fixed + code_cache_reservation(self.code_cache())) / 4 * 3 / 16 * 15
+    }
+
     fn heap(self) -> usize {
-        let room = self.bytes.saturating_sub(self.fixed + code_cache_reservation(self.code_cache())) / 4 * 3;
-        let spaces = (room / 16 * 15).saturating_sub(16 * MIB);
-        (spaces.saturating_sub(256 * MIB).max(spaces / 3 * 2) / MIB * MIB).max(LEAST_HEAP)
+        (self.spaces().saturating_sub(LEAST_NURSERY) / MIB * MIB).max(LEAST_HEAP)
     }
 }
 
@@ -61,8 +69,26 @@ pub fn largest_default_heap() -> usize {
 pub(crate) fn fit(options: &mut Options) {
     options.code_cache_size = all().map(Limit::code_cache).fold(options.code_cache_size, usize::min);
     if let Some(limit) = *DATA {
+        IS_HEAP_CUT.store(limit.heap() < options.max_heap, Relaxed);
         options.max_heap = options.max_heap.min(limit.heap());
         options.initial_heap = options.initial_heap.min(options.max_heap);
+    }
+}
+
+pub(crate) fn nursery_room(max_heap: usize) -> usize {
+    all().map(|limit| limit.spaces().saturating_sub(max_heap).max(LEAST_NURSERY)).min().unwrap_or(usize::MAX)
+}
+
+pub(crate) fn has_room_for_stack(size: usize) -> bool {
+    static ASKED: AtomicUsize = AtomicUsize::new(0);
+    let total = ASKED.fetch_add(size, Relaxed) + size;
+    all().all(|limit| total <= limit.bytes / STACK_SHARE)
+}
+
+/// The heap is full. Says so once if a limit has made it smaller than the options would have.
+pub(crate) fn explain_full_heap(max_heap: usize) {
+    if IS_HEAP_CUT.swap(false, Relaxed) {
+        eprintln!("grimsey: the heap is full, and had room for only {} MiB{}", max_heap / MIB, note());
     }
 }
 

@@ -85,7 +85,8 @@ impl Vm {
             return Err(taken());
         }
         let stress = options.gc_stress.is_some();
-        let heap = Heap::new(Config { initial: options.initial_heap, max: options.max_heap, stress })
+        let nursery_room = limits::nursery_room(options.max_heap);
+        let heap = Heap::new(Config { initial: options.initial_heap, max: options.max_heap, nursery_room, stress })
             .map_err(|error| no_room(&format!("a heap of {} MiB", options.max_heap >> 20), error))?;
         let vm = Vm {
             stats: Stats::default(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use grimsey_runtime::{Class, Method, Thread, vm};
 
-/// Native code in a critical section can keep the world stopped for ever.
+/// In case a thread never reaches a safepoint.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Runs `work` on a thread that joins the VM for it. The caller must not hold up a safepoint.

@@ -29,6 +29,11 @@ fn what_cannot_fit_names_the_limit() {
     let outcome = under("-v 2000000", "-Xmx4g -cp limits Limits threads");
     assert_eq!(outcome.exit_code(), Some(1), "{outcome}");
     assert!(outcome.stderr.contains("ulimit -v is 2000000"), "{outcome}");
+    let outcome = under("-d 600000", "-Xmx4g -cp limits Limits fill");
+    assert!(
+        outcome.stdout.starts_with("OutOfMemoryError") && outcome.stderr.contains("ulimit -d is 600000"),
+        "{outcome}"
+    );
 }
 
 #[test]

@@ -366,3 +366,11 @@ fn it_has_a_default_place_and_a_size_limit_and_can_be_cleared() {
     assert_eq!(size(), 8);
     sandbox.run("cache list").says(1, &["the cache is off"]);
 }
+
+#[test]
+fn dead_variables_live_as_long_warm_as_cold() {
+    let sandbox = Sandbox::new();
+    for nodes in [10, 10, 10, 10, 30_000_000, 30_000_000, 30_000_000, 10] {
+        assert_eq!(sandbox.ok(&format!("run --cache c -Xmx256m -cp upcast.jar Locals {nodes}")), "0\n", "{nodes}");
+    }
+}

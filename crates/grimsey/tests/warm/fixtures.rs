@@ -49,7 +49,7 @@ fn shop(sources: &Path, folder: &Path) {
     tools::jar(&[], &[&at("shop")], &at("shop.jar"));
 }
 
-/// `upcast.jar` and `upcast.dex` have `Upcast` and `Loaders`. `unrelated.jar` has another version of a class of the first.
+/// `upcast.jar` and `upcast.dex` have `Upcast`, `Loaders` and `Locals`. `unrelated.jar` has another version of a class of the first.
 fn upcast(sources: &Path, folder: &Path) {
     let at = |name: &str| folder.join(name);
     for (source, name) in [("app", "upcast"), ("unrelated", "unrelated")] {

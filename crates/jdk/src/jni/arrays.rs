@@ -5,7 +5,7 @@ use std::ops::Range;
 use grimsey_runtime::copy;
 use grimsey_runtime::{Class, Handle, KnownClass, KnownField, KnownMethod, Result, Thread, errors, text, vm};
 
-use super::env::{IsCopy, enter, lend_copy, running};
+use super::env::{IsCopy, enter, lend_copy};
 
 const JNI_COMMIT: i32 = 1;
 const JNI_ABORT: i32 = 2;
@@ -48,18 +48,17 @@ pub extern "C" fn new_primitive<const LETTER: u8>(env: Thread, length: i32) -> H
     })
 }
 
-/// The thread keeps running until the release, so nothing moves.
 pub extern "C" fn get_critical(env: Thread, array: Handle, is_copy: IsCopy) -> *mut u8 {
     is_copy.set(false);
     enter(env, |t| {
-        let data = array.non_null(t)?.obj(t).data();
-        t.critical_depth.update(|depth| depth + 1);
-        Ok(data)
+        array.non_null(t)?;
+        t.pin_heap();
+        Ok(array.obj(t).data())
     })
 }
 
 pub extern "C" fn release_critical(env: Thread) {
-    running(env, |t| t.critical_depth.update(|depth| depth.saturating_sub(1)));
+    env.unpin_heap();
 }
 
 jni_functions! {

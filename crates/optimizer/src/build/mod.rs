@@ -148,7 +148,8 @@ impl Builder<'_> {
         }
         self.e.context.vm.rely_on_bytecode(method, body);
         let order = Order::of(body, profile);
-        let held = locals::held(body, profile, &order);
+        // A stopgap is installed only once its method is hot.
+        let held = if self.e.context.vm.is_for_stopgap { None } else { locals::held(body, profile, &order) };
         let demand = Demand::of(body, Ty::of_result(method), held.as_ref());
         Some(
             self.codes.entry(method.id).or_insert(Rc::new(Code { method, body, profile, demand, order, held })).clone(),

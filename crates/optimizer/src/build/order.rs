@@ -23,9 +23,7 @@ pub struct Cycle {
     pub starts: Vec<Target>,
     /// For each register.
     pub is_written: Vec<bool>,
-    /// For each entry, and in all.
     pub turns: f32,
-    pub passes: u64,
 }
 
 pub struct Order {
@@ -142,7 +140,7 @@ impl Search<'_> {
             self.loop_tests.extend((leaves && (repeats || start == head)).then_some(last));
         }
         let turns = if passes == 0 { USUAL_TURNS } else { (passes as f32 / exits.max(1) as f32).max(1.0) };
-        Cycle { head: self.block(head), rest, starts, is_written, turns, passes }
+        Cycle { head: self.block(head), rest, starts, is_written, turns }
     }
 }
 

@@ -59,7 +59,7 @@ impl Class {
         // HotSpot has initialised other classes of the JDK by now, so a program cannot know which are left. Nor does
         // it know that a lambda's class has an initialiser.
         let run = |t: &mut Thread| self.run_initializers(t);
-        let outcome = if self.loader.is_boot() || self.is_hidden { t.with_spare_stack(run) } else { run(t) };
+        let outcome = if self.loader.is_boot() || self.is_hidden { t.undisturbed(run) } else { run(t) };
         let outcome = outcome.map_err(|_| self.record_failure(t));
         self.initializer.store(0, Relaxed);
         let _progress = PROGRESS.lock();

@@ -188,7 +188,8 @@ impl Loader {
             let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
             let dotted = t.new_string_mutf8(&dotted)?;
             // The JDK forgets a JAR that it fails to open.
-            let class = t.with_spare_stack(|t| LOAD_CLASS.call(t, &[self.handle().into(), dotted.into()]))?.handle();
+            let load = |t: &mut Thread| LOAD_CLASS.call(t, &[self.handle().into(), dotted.into()]);
+            let class = if self.is_builtin { t.undisturbed(load) } else { t.with_spare_stack(load) }?.handle();
             let class = class.get(t).map(Obj::as_class).filter(|class| class.name == name && !class.is_hidden);
             class.map(|class| self.record(t, class)).transpose()
         })

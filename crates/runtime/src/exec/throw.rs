@@ -131,6 +131,7 @@ impl Thread {
             eprintln!("grimsey: the heap is too small to start the JDK; raise -Xmx");
             std::process::exit(1);
         };
+        crate::limits::explain_full_heap(vm().options.max_heap);
         vm().library.out_of_memory(self, HEAP_SPACE);
         if self.is_out_of_memory.replace(true) {
             return self.throw_object(last_resort);

@@ -92,11 +92,13 @@ pub(crate) fn running_code(thread: &ThreadState) -> impl Iterator<Item = &'stati
 /// About what the thread's frames would take of HotSpot's stack. An inlined method is free, unless it is a recursion.
 pub(crate) fn stack_charge(thread: &ThreadState) -> usize {
     const LINKAGE: usize = 24;
+    /// The least that HotSpot's interpreter takes. Our frames of large methods say little about its frames.
+    const MOST: usize = 96;
+    let of_method = |method: &Method| MOST.min(LINKAGE + Frame::size_of(method));
     let charge = |(_, frame)| match frame {
-        JavaFrame::Plain(frame) => LINKAGE + Frame::size_of(frame.method),
+        JavaFrame::Plain(frame) => of_method(frame.method),
         JavaFrame::Optimized { code, maps, point } => {
-            let levels = maps.places_from(point.place).filter(|place| place.method == code.method).count();
-            levels * (LINKAGE + Frame::size_of(code.method))
+            maps.places_from(point.place).filter(|place| place.method == code.method).count() * of_method(code.method)
         }
     };
     frames(thread).map(charge).sum()

@@ -63,7 +63,7 @@ pub unsafe fn instances(t: &Thread, test: impl Fn(&'static Class) -> bool) -> Ve
 }
 
 pub fn collect(t: &mut Thread, kind: Collection) {
-    t.stop_the_world(|_, threads| run(&mut vm().heap.lock(), threads, kind, false));
+    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, kind, false));
 }
 
 /// Runs a major collection if the metadata of the program's own loaders has grown enough since the last.
@@ -71,13 +71,13 @@ pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
     let is_due = || vm().classes.graveyard.wants_collection();
     if is_due() {
         // Another thread may collect while this one waits.
-        t.stop_the_world(|_, threads| is_due().then(|| run(&mut vm().heap.lock(), threads, Collection::Major, false)));
+        t.stop_to_collect(|threads| is_due().then(|| run(&mut vm().heap.lock(), threads, Collection::Major, false)));
     }
 }
 
 /// A major collection that also clears soft references.
 pub fn collect_soft_references(t: &mut Thread) {
-    t.stop_the_world(|_, threads| run(&mut vm().heap.lock(), threads, Collection::Major, true));
+    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, Collection::Major, true));
 }
 
 /// Begins what [`Options::gc_stress`](crate::Options::gc_stress) asks for.
@@ -106,7 +106,7 @@ pub(crate) fn collect_and_take(
     take: impl Fn(&mut Heap, bool) -> Option<Taken>,
 ) -> Option<Taken> {
     t.reset_stack_limit();
-    t.stop_the_world(|_, threads| {
+    t.stop_to_collect(|threads| {
         let heap = &mut *vm().heap.lock();
         // Another thread may have collected while this one waited.
         if let Some(taken) = take(heap, false) {

@@ -41,6 +41,8 @@ pub enum Mark {
     Surprised = 32,
     /// The loop that starts here has had too many turns to go without a safepoint.
     Long = 64,
+    /// In the loop that starts here, a method with few calls has had so many turns that HotSpot would compile it.
+    Busy = 128,
 }
 
 pub struct Profile {
@@ -52,6 +54,8 @@ pub struct Profile {
     pub(super) marks: Box<[AtomicU8]>,
     /// What the call budget has been given so far.
     pub(super) granted_calls: AtomicU32,
+    /// The same for the loop budget, in this run alone.
+    granted_turns: AtomicU32,
     pub(super) baseline: AtomicPtr<Code>,
     pub(super) optimized: AtomicPtr<Code>,
     /// Optimised code that a running loop can enter, each with the instruction at which it does.
@@ -99,6 +103,7 @@ impl Profile {
             first_counters,
             marks: counted.iter().map(|_| AtomicU8::new(0)).collect(),
             granted_calls: AtomicU32::new(0),
+            granted_turns: AtomicU32::new(0),
             baseline: AtomicPtr::default(),
             optimized: AtomicPtr::default(),
             loop_entries: Mutex::default(),
@@ -141,14 +146,29 @@ impl Profile {
 
     /// How often its baseline code has been called, roughly.
     pub fn calls(&self) -> u32 {
-        let left = self.counters.get(CALL_BUDGET as usize).map_or(0, |budget| budget.load(Relaxed));
-        (self.granted_calls.load(Relaxed).wrapping_sub(left) as i32).max(0) as u32
+        self.spent(CALL_BUDGET, &self.granted_calls)
     }
 
-    /// The most of those that this run or the last has had.
-    pub fn calls_in_a_run(&self) -> u32 {
+    /// The loop turns of its baseline code in this run, roughly.
+    pub(super) fn turns(&self) -> u32 {
+        self.spent(LOOP_BUDGET, &self.granted_turns)
+    }
+
+    fn spent(&self, budget: u32, granted: &AtomicU32) -> u32 {
+        let left = self.counters.get(budget as usize).map_or(0, |budget| budget.load(Relaxed));
+        (granted.load(Relaxed).wrapping_sub(left) as i32).max(0) as u32
+    }
+
+    fn grant(&self, budget: u32, granted: &AtomicU32, amount: u32) {
+        if let Some(budget) = self.counters.get(budget as usize) {
+            granted.fetch_add(amount.wrapping_sub(budget.swap(amount, Relaxed)), Relaxed);
+        }
+    }
+
+    /// Whether HotSpot would interpret its calls, going by this run and the last.
+    pub fn has_few_calls(&self) -> bool {
         let (earlier, recent) = self.guidance.as_ref().map_or((0, 0), |guidance| guidance.earlier_calls());
-        self.calls().saturating_sub(earlier).max(recent)
+        self.calls().saturating_sub(earlier).max(recent) < vm().jit.thresholds.hotspot_calls
     }
 
     /// How often its optimised code has been thrown away because a speculation failed.
@@ -167,14 +187,12 @@ impl Profile {
     }
 
     pub(super) fn set_budgets(&self, calls: u32, turns: u32) {
-        if let Some(budget) = self.counters.get(CALL_BUDGET as usize) {
-            self.granted_calls.fetch_add(calls.wrapping_sub(budget.swap(calls, Relaxed)), Relaxed);
-        }
+        self.grant(CALL_BUDGET, &self.granted_calls, calls);
         self.set_loop_budget(turns);
     }
 
     pub(super) fn set_loop_budget(&self, turns: u32) {
-        self.counters.get(LOOP_BUDGET as usize).into_iter().for_each(|budget| budget.store(turns, Relaxed));
+        self.grant(LOOP_BUDGET, &self.granted_turns, turns);
     }
 
     pub(super) fn baseline(&self) -> Option<&'static Code> {

@@ -25,6 +25,10 @@ const FEW_CALLS: u32 = 4;
 /// How many loop turns a frame gets to reach the loop that has code, before another loop gets some too.
 const ENTRY_PATIENCE: u32 = 2000;
 
+/// The calls, and the loop turns, after which HotSpot compiles a method. Its variables then hold no dead objects.
+const HOTSPOT_BUDGETS: (u32, u32) = (200, 60_000);
+const EAGER_HOTSPOT_CALLS: u32 = 2;
+
 /// What an event adds to a method's hotness.
 #[derive(Clone, Copy)]
 pub(crate) enum Heat {
@@ -35,6 +39,7 @@ pub(crate) enum Heat {
 pub(super) struct Thresholds {
     pub warm: u32,
     pub hot: u32,
+    pub hotspot_calls: u32,
     is_eager: bool,
     pub has_booted: AtomicBool,
 }
@@ -45,6 +50,7 @@ impl Thresholds {
         Thresholds {
             warm,
             hot: if options.tier == Tier::Interpreter { u32::MAX } else { hot },
+            hotspot_calls: if options.eager { EAGER_HOTSPOT_CALLS } else { HOTSPOT_BUDGETS.0 },
             is_eager: options.eager,
             has_booted: AtomicBool::new(false),
         }
@@ -116,6 +122,7 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
     if advice::may_optimize(t, method, profile, turn)
         && jit.thresholds.has_booted.load(Relaxed)
         && profile.deoptimizations() < MAX_DEOPTIMIZATIONS
+        && is_fate_of_locals_known(code, turn)
     {
         let (is_optimized, is_called) = (profile.optimized().is_some(), profile.calls() >= FEW_CALLS);
         if turn.is_some() && (is_optimized || !is_called) && loop_entry().is_none() {
@@ -127,6 +134,22 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
     }
     events::catch_up(t);
     loop_entry().inspect(|_| profile.demand.missed_entries.store(0, Relaxed)).map(Code::call_entry)
+}
+
+/// Programs count on dead variables keeping their objects while HotSpot interprets a method, and on their letting go
+/// once it has compiled a loop. Optimised code counts no turns, so it has to wait until that loop is known.
+fn is_fate_of_locals_known(code: &Code, turn: Option<Target>) -> bool {
+    let (profile, body) = (code.profile(), &code.program.body);
+    let is_known = || (0..body.insns.len() as Target).any(|index| profile.is_marked(index, Mark::Busy));
+    if body.locals.is_empty() || vm().options.eager || !profile.has_few_calls() || profile.turns() == 0 || is_known() {
+        return true;
+    }
+    let missing = HOTSPOT_BUDGETS.1.saturating_sub(profile.turns());
+    match turn {
+        Some(index) if missing == 0 => code.method.mark(index, Mark::Busy),
+        _ => profile.set_loop_budget(missing),
+    }
+    turn.is_some() && missing == 0
 }
 
 /// A speculation of `code` has failed. The method is profiled for a while, and is then optimised again.

@@ -21,6 +21,7 @@ pub use blocking::Status;
 use grimsey_heap::{Edges, Ref, Slot};
 pub(crate) use lock_word::{ONE_ENTRY, try_lock, try_unlock};
 pub(crate) use monitor::Monitors;
+use parking_lot::RwLockReadGuard;
 pub use safepoint::STRETCH;
 pub(crate) use safepoint::World;
 
@@ -67,7 +68,8 @@ pub struct ThreadState {
     /// Zero outside [`ThreadState::try_access`].
     recovery: Cell<usize>,
     /// The depth of JNI critical sections, inside which native code holds collections off.
-    pub critical_depth: Cell<u32>,
+    critical_depth: Cell<u32>,
+    pin: RefCell<Option<RwLockReadGuard<'static, ()>>>,
     pub(crate) is_out_of_memory: Cell<bool>,
     hash_state: Cell<u32>,
     signals: blocking::Signals,
@@ -123,6 +125,7 @@ impl Thread {
         self.exception.set(Ref::NULL);
         self.drop_buffer();
         self.critical_depth.set(0);
+        self.unpin_heap();
         self.enter_native();
         CURRENT.set(None);
         vm().world.discharge(self.0);
@@ -177,6 +180,7 @@ impl ThreadState {
             stack: Default::default(),
             recovery: Cell::new(0),
             critical_depth: Cell::new(0),
+            pin: RefCell::default(),
             is_out_of_memory: Cell::new(false),
             hash_state: Cell::new(number.wrapping_mul(0x9e37_79b9) | 1),
             signals: blocking::Signals::default(),

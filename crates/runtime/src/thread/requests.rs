@@ -91,6 +91,14 @@ impl Thread {
         if self.poll() { Err(self.throw_requested()) } else { Ok(()) }
     }
 
+    /// For code of the JDK's that the VM runs when it sees fit, and that any exception would leave broken for good.
+    pub(crate) fn undisturbed<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
+        let was_deferring = self.requests.defers.replace(true);
+        let result = self.with_spare_stack(work);
+        self.requests.defers.set(was_deferring);
+        result
+    }
+
     /// One is due.
     #[cold]
     pub(crate) fn throw_requested(&mut self) -> Thrown {

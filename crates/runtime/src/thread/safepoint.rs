@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::*};
 use std::time::Duration;
 use std::time::Instant;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use crate::Result;
 use crate::{Thread, ThreadState, vm};
@@ -25,6 +25,8 @@ pub(crate) struct World {
     gate: Mutex<()>,
     /// How long the latest stop has waited for the threads.
     wait: Mutex<Duration>,
+    /// Shared by the threads whose native code has a pointer into the heap, and exclusive to a collection.
+    pins: RwLock<()>,
 }
 
 #[derive(Default)]
@@ -68,12 +70,10 @@ impl Thread {
         vm().world.roster.lock().attached.clone()
     }
 
-    /// Stops this thread, unless it is in a critical section. It must not touch the heap until `leave_native`.
+    /// Stops this thread. It must not touch the heap until `leave_native`.
     #[inline]
     pub fn enter_native(&mut self) {
-        if self.critical_depth.get() == 0 {
-            self.is_running.store(false, Release);
-        }
+        self.is_running.store(false, Release);
     }
 
     #[inline]
@@ -126,6 +126,38 @@ impl Thread {
             work(self, if is_backwards { count - next..count - done } else { done..next })?;
         }
         Ok(())
+    }
+
+    /// Begins a JNI critical section, in which no object moves. It holds up only the threads that need a collection.
+    pub fn pin_heap(&mut self) {
+        if self.pin.borrow().is_none() {
+            let pins = &vm().world.pins;
+            let pin = pins.try_read().unwrap_or_else(|| self.stopped(|| pins.read()));
+            self.pin.replace(Some(pin));
+        }
+        self.critical_depth.update(|depth| depth + 1);
+    }
+
+    pub fn unpin_heap(&self) {
+        self.critical_depth.update(|depth| depth.saturating_sub(1));
+        if self.critical_depth.get() == 0 {
+            self.pin.take();
+        }
+    }
+
+    /// [`stop_the_world`](Self::stop_the_world) for `work` that moves objects.
+    pub(crate) fn stop_to_collect<T>(&mut self, work: impl FnOnce(&[&'static ThreadState]) -> T) -> T {
+        // To allocate in a critical section is against the rules, but must not hang.
+        let (world, started, was_pinned) = (&vm().world, Instant::now(), self.pin.take().is_some());
+        let is_pinned = world.pins.is_locked() && !world.pins.is_locked_exclusive();
+        let exclusive = world.pins.try_write().unwrap_or_else(|| self.stopped(|| world.pins.write()));
+        let waited = if is_pinned { started.elapsed() } else { Duration::ZERO };
+        let result = self.stop_the_world(|_, threads| {
+            *world.wait.lock() += waited;
+            work(threads)
+        });
+        self.pin.replace(was_pinned.then(|| parking_lot::RwLockWriteGuard::downgrade(exclusive)));
+        result
     }
 
     /// Runs `work` on all threads, this one too, while all the others are stopped.

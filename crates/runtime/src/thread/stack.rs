@@ -17,6 +17,9 @@ use crate::{Result, exec, limits};
 const RESERVE: usize = 256 * 1024;
 /// Stack that Java frames take only in [`Thread::with_spare_stack`].
 const SPARE: usize = 256 * 1024;
+/// The OS stack over the allowance: enough for interpreted frames, or where `ulimit` forbids that, for compiled ones.
+const AMPLE: usize = 8;
+const SCANT: usize = 2;
 const LEAST_ALLOWANCE: usize = 128 * 1024;
 /// No tier's frames are smaller than this part of their charge, but for inlining.
 const DENSEST: usize = 4;
@@ -27,7 +30,7 @@ const LEAST_REST: usize = 64;
 pub(super) struct Stack {
     /// The lowest address, and one more than the highest.
     pub bounds: Cell<(usize, usize)>,
-    /// The lowest that the limit may be without the spare stack.
+    /// The lowest that the limit may be.
     floor: Cell<usize>,
     allowance: Cell<usize>,
 }
@@ -56,8 +59,9 @@ fn stack_pointer() -> usize {
 impl Thread {
     /// The size of the OS stack for a thread that asks for `java_size`.
     pub fn os_stack_size(java_size: usize) -> usize {
-        let factor = if limits::are_set() { 2 } else { 8 };
-        java_size.clamp(LEAST_ALLOWANCE, 1 << 30) * factor + SPARE + RESERVE
+        let java_size = java_size.clamp(LEAST_ALLOWANCE, 1 << 30);
+        let factor = if limits::has_room_for_stack(AMPLE * java_size) { AMPLE } else { SCANT };
+        java_size * factor + SPARE + RESERVE
     }
 
     /// Lets Java code go about as deep as `java_size` does on HotSpot. Call before any runs.
@@ -73,8 +77,8 @@ impl Thread {
     /// Has the stack walked again once it has grown a little from `top`.
     pub(crate) fn reset_stack_limit_at(&self, top: usize) {
         let (limit, near) = (self.stack_limit.get(), top.saturating_sub(self.stack.allowance.get() / DENSEST));
-        let is_on_spare_stack = limit < self.stack.floor.get();
-        if near > limit && !is_on_spare_stack {
+        let has_spare_stack = self.stack.floor.get() == self.stack.lowest_limit();
+        if near > limit && !has_spare_stack {
             self.move_stack_limit(near);
         }
     }
@@ -102,22 +106,19 @@ impl Thread {
         if stack_pointer() < self.hard_limit() - RESERVE / 4 { Err(self.throw_stack_overflow()) } else { Ok(()) }
     }
 
-    /// For Java code that the VM runs when it sees fit, and that an overflow or an asynchronous exception would leave
-    /// broken for good. Calls that nest share the spare stack.
+    /// For Java code that the VM runs when it sees fit, and that an overflow would leave broken for good.
     pub(crate) fn with_spare_stack<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
-        let (usual, was_deferring) =
-            (self.move_stack_limit(self.stack.lowest_limit()), self.requests.defers.replace(true));
+        let (floor, limit) = (self.stack.floor.replace(self.stack.lowest_limit()), self.stack_limit.get());
+        self.move_stack_limit(limit.min(stack_pointer().saturating_sub(SPARE)).max(self.stack.lowest_limit()));
         let result = work(self);
-        self.move_stack_limit(usual);
-        self.requests.defers.set(was_deferring);
+        self.stack.floor.set(floor);
+        self.move_stack_limit(limit);
         result
     }
 
-    /// Returns the earlier limit. A request for a safepoint stays.
-    fn move_stack_limit(&self, limit: usize) -> usize {
-        let earlier = self.stack_limit.replace(limit);
-        let _ = self.poll.compare_exchange(earlier, limit, SeqCst, SeqCst);
-        earlier
+    /// A request for a safepoint stays.
+    fn move_stack_limit(&self, limit: usize) {
+        let _ = self.poll.compare_exchange(self.stack_limit.replace(limit), limit, SeqCst, SeqCst);
     }
 
     fn hard_limit(&self) -> usize {
