@@ -94,9 +94,9 @@ impl Thread {
         if rest < allowance / LEAST_REST {
             return false;
         }
-        // Half of what the rest would take at this rate, since the code may get denser.
+        // Half of what the rest would take at this rate, and not much, since the code may get far denser.
         let used = self.stack.bounds.get().1 - stack_pointer() + frame_size;
-        let step = (rest as f64 * used as f64 / charged as f64) as usize / 2;
+        let step = ((rest as f64 * used as f64 / charged as f64) as usize / 2).min(allowance / DENSEST);
         self.move_stack_limit(limit.min(stack_pointer()).saturating_sub(step + frame_size).max(floor));
         true
     }
