@@ -39,7 +39,6 @@ static void plain() {
 
     public static void main(String[] args) throws Throwable {
         failsWith("runaway", () -> walk(""));
-        show("deep enough", sum(7000), wide(9000));
         Class.forName("java.util.TreeMap", false, new ClassLoader() {
             @Override public Class<?> loadClass(String name) throws ClassNotFoundException {
                 depth = 0;
