@@ -63,6 +63,16 @@ impl<'a> DexFile<'a> {
         self.methods.len()
     }
 
+    /// The notes that D8 and R8 leave among the strings: each tool's name, and its JSON. What cannot be read is none.
+    pub fn markers(&self) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
+        /// It sorts after all other ASCII text.
+        const PREFIX: &[u8] = b"~~";
+        let strings = (0..self.string_count()).rev().map_while(|index| self.string(StringIndex(index)).ok());
+        strings
+            .take_while(|&string| string >= PREFIX)
+            .filter_map(|string| string.strip_prefix(PREFIX)?.split_at_checked(2))
+    }
+
     /// A string in modified UTF-8, without its terminator. The encoding is not checked.
     #[inline]
     pub fn string(&self, index: StringIndex) -> Result<&'a [u8]> {

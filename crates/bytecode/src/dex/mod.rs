@@ -21,6 +21,7 @@ pub struct DexClasses<'a> {
     definitions: Vec<u32>,
     signatures: Signatures,
     hash: OnceLock<u64>,
+    is_release_build: OnceLock<bool>,
 }
 
 impl<'a> DexClasses<'a> {
@@ -33,7 +34,20 @@ impl<'a> DexClasses<'a> {
                 None => return Err(Error::Format(format!("{}: class {index} has no valid type", dex.name()))),
             }
         }
-        Ok(Self { definitions, signatures: Signatures::new(dex.proto_count()), dex, hash: OnceLock::new() })
+        Ok(Self {
+            definitions,
+            signatures: Signatures::new(dex.proto_count()),
+            dex,
+            hash: OnceLock::new(),
+            is_release_build: OnceLock::new(),
+        })
+    }
+
+    /// If so, its debug information has only lines.
+    fn is_release_build(&self) -> bool {
+        const MODE: &[u8] = br#""compilation-mode":"release""#;
+        let modes = || self.dex.markers().map(|(_, json)| json.windows(MODE.len()).any(|part| part == MODE));
+        *self.is_release_build.get_or_init(|| modes().reduce(|all, this| all && this) == Some(true))
     }
 
     pub fn dex(&self) -> &DexFile<'a> {

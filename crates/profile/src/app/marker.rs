@@ -1,10 +1,7 @@
 //! The notes that R8 leaves among a DEX file's strings, such as `~~R8{"backend":"dex","pg-map-id":"8a12a04"}`.
 
-use grimsey_dex::{DexFile, StringIndex};
+use grimsey_dex::DexFile;
 use serde_json::Value;
-
-/// Markers sort after all other ASCII text.
-const PREFIX: &[u8] = b"~~";
 
 /// What a DEX file says of the compiler that made it.
 #[derive(Debug, Clone, Default)]
@@ -19,11 +16,7 @@ pub struct Marker {
 impl Marker {
     /// Reads the markers of a file. A string that cannot be read is none.
     pub fn of(file: &DexFile<'_>) -> Self {
-        let strings = (0..file.string_count()).rev().map_while(|index| file.string(StringIndex(index)).ok());
-        let notes = strings.take_while(|&string| string >= PREFIX).filter_map(|string| {
-            let (tool, json) = string.strip_prefix(PREFIX)?.split_at_checked(2)?;
-            Some((tool, serde_json::from_slice::<Value>(json).ok()?))
-        });
+        let notes = file.markers().filter_map(|(tool, json)| Some((tool, serde_json::from_slice::<Value>(json).ok()?)));
         let mut marker = Self::default();
         for (tool, note) in notes {
             // The desugared library is minified apart from the app, and so is a library that comes as class files.

@@ -11,11 +11,11 @@ use super::emit::Draft;
 use crate::{Insn, Local, RefReg, Reg};
 
 /// Damaged debug information counts as far as it goes.
-pub fn find(code: &Code, draft: &Draft) -> Vec<Local> {
+pub fn find(code: &Code, draft: &Draft, is_release_build: bool) -> Vec<Local> {
     let (mut locals, mut open, mut is_debug_build) = (Vec::new(), BTreeMap::new(), false);
     let place =
         |register: u32| draft.frame.existing_reference(u16::try_from(register).ok().filter(|&it| it < code.registers)?);
-    if let Ok(Some(mut info)) = code.debug_info() {
+    if !is_release_build && let Ok(Some(mut info)) = code.debug_info() {
         is_debug_build = info.parameter_names.iter().any(Option::is_some);
         while let Ok(Some((pc, event))) = info.next_event() {
             match event {
@@ -34,18 +34,19 @@ pub fn find(code: &Code, draft: &Draft) -> Vec<Local> {
         open.into_iter().filter_map(|(register, start)| Some(Local { reg: place(register)?, start, end: u32::MAX })),
     );
 
-    let is_written = |reg: RefReg| {
-        draft.body.insns.iter().any(|insn| match *insn {
-            Insn::Null { dst } => draft.frame.existing_reference(dst.0) == Some(reg),
-            _ => insn.dst() == Some(Reg::Ref(reg)),
-        })
-    };
-    for &parameter in &draft.body.parameters {
-        if let Reg::Ref(reg) = parameter
-            && (is_debug_build || !is_written(reg))
-        {
-            locals.push(Local::throughout(reg));
+    let references =
+        draft.body.parameters.iter().filter_map(|&it| if let Reg::Ref(reg) = it { Some(reg) } else { None });
+    let mut kept: Vec<Local> = references.map(Local::throughout).collect();
+    if !is_debug_build && !kept.is_empty() {
+        let written = draft.body.insns.iter().filter_map(|insn| match (*insn, insn.dst()) {
+            (Insn::Null { dst }, _) => draft.frame.existing_reference(dst.0),
+            (_, Some(Reg::Ref(reg))) => Some(reg),
+            _ => None,
+        });
+        for reg in written {
+            kept.retain(|local| local.reg != reg);
         }
     }
-    locals
+    kept.append(&mut locals);
+    kept
 }

@@ -43,7 +43,7 @@ pub(super) fn lower<'a>(classes: &'a DexClasses<'a>, method: &EncodedMethod) -> 
     let graph = Graph::new(code, budget)?;
     let types = EntryTypes::infer(&graph, parameters.clone(), budget)?;
     let mut draft = Emitter::new(classes, &graph, Category::of_letter(signature.result)).run(parameters, &types)?;
-    draft.body.locals = locals::find(&graph.code, &draft);
+    draft.body.locals = locals::find(&graph.code, &draft, classes.is_release_build());
     prune::finish(draft, budget)
 }
 
