@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use grimsey_dex::{Code, DebugEvent};
 
 use super::emit::Draft;
-use crate::{Insn, Local, RefReg, Reg};
+use crate::{Insn, Local, Reg};
 
 /// Damaged debug information counts as far as it goes.
 pub fn find(code: &Code, draft: &Draft, is_release_build: bool) -> Vec<Local> {
