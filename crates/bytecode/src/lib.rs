@@ -15,6 +15,7 @@ mod error;
 mod insn;
 mod listing;
 mod liveness;
+pub mod mutf8;
 mod scopes;
 pub mod spin;
 mod symbol;

@@ -1,9 +1,11 @@
+#[path = "../../dex/tests/support/zip.rs"]
+mod zip;
+
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use grimsey_classpath::{ClassPath, Manifest};
-use rawzip::CompressionMethod;
+use zip::CompressionMethod;
 
 /// A DEX file with no classes, followed by `padding` bytes that do not compress.
 fn dex(padding: usize) -> Vec<u8> {
@@ -17,21 +19,7 @@ fn dex(padding: usize) -> Vec<u8> {
 }
 
 fn zip(method: CompressionMethod, entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut archive = rawzip::ZipArchiveWriter::new(&mut bytes);
-    for &(name, content) in entries {
-        let (mut entry, config) = archive.new_file(name).compression_method(method).start().unwrap();
-        let sink: Box<dyn Write> = match method {
-            CompressionMethod::DEFLATE => Box::new(flate2::write::DeflateEncoder::new(&mut entry, <_>::default())),
-            _ => Box::new(&mut entry),
-        };
-        let mut writer = config.wrap(sink);
-        writer.write_all(content).unwrap();
-        let descriptor = writer.finish().unwrap().1;
-        entry.finish(descriptor).unwrap();
-    }
-    archive.finish().unwrap();
-    bytes
+    zip::zip(method, entries)
 }
 
 fn open_one(name: &str, content: &[u8]) -> Result<ClassPath, String> {

@@ -1,11 +1,13 @@
 //! Headers, version 041 containers and zip archives. What lies behind a header is tested through `grimsey-bytecode`.
 
+#[path = "support/zip.rs"]
+mod zip;
+
 use std::borrow::Cow;
-use std::io::Write;
 
 use grimsey_dex::archive::Archive;
 use grimsey_dex::{Cause, DexFile, StringIndex};
-use rawzip::CompressionMethod;
+use zip::CompressionMethod;
 
 fn put(bytes: &mut [u8], at: usize, value: usize) {
     bytes[at..at + 4].copy_from_slice(&(value as u32).to_le_bytes());
@@ -66,21 +68,7 @@ fn indices_and_the_checksum_are_checked_when_asked_for() {
 
 /// An archive in which each entry holds its own name.
 fn zip(names: &[&str], method: CompressionMethod) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut archive = rawzip::ZipArchiveWriter::new(&mut bytes);
-    for &name in names {
-        let (mut entry, config) = archive.new_file(name).compression_method(method).start().unwrap();
-        let sink: Box<dyn Write> = match method {
-            CompressionMethod::DEFLATE => Box::new(flate2::write::DeflateEncoder::new(&mut entry, Default::default())),
-            _ => Box::new(&mut entry),
-        };
-        let mut writer = config.wrap(sink);
-        writer.write_all(name.as_bytes()).unwrap();
-        let descriptor = writer.finish().unwrap().1;
-        entry.finish(descriptor).unwrap();
-    }
-    archive.finish().unwrap();
-    bytes
+    zip::zip(method, &names.iter().map(|name| (name, name)).collect::<Vec<_>>())
 }
 
 #[test]

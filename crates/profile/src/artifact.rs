@@ -1,11 +1,8 @@
 //! The files that carry a profile: `.prof`, `.profm`, `.dm`, APKs and app bundles.
 
 use std::borrow::Cow;
-use std::io::{Cursor, Write};
 
-use grimsey_dex::archive::Archive;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
+use grimsey_dex::archive::{Archive, ArchiveWriter};
 
 use crate::error::from_dex;
 use crate::{Dialect, Error, Metadata, Profile, Result, Rule, Version, binary, files, metadata};
@@ -184,66 +181,43 @@ pub(crate) fn read_entry<'a>(archive: &Archive<'a>, name: &str, limit: u64) -> R
     archive.read(entry).map(Some).map_err(from_dex)
 }
 
-type Writer = ZipWriter<Cursor<Vec<u8>>>;
-
 impl Profile {
     /// Encodes a `.dm` file. It has no time stamps, so equal profiles give equal bytes.
     pub fn to_dm(&self, metadata: Option<&Metadata>) -> Result<Vec<u8>> {
-        self.finish_archive(Writer::new(Cursor::default()), Container::DexMetadata, metadata)
+        self.finish_archive(ArchiveWriter::new("the .dm file"), Container::DexMetadata, metadata)
     }
 
     /// A copy of an APK or app bundle with this as its baseline profile. The copy is aligned, and must be signed again.
     pub fn embed_in(&self, name: &str, app: &[u8], metadata: &Metadata) -> Result<Vec<u8>> {
-        let container = Container::of(&Archive::parse(name, app).map_err(from_dex)?)?;
+        let app = Archive::parse(name, app).map_err(from_dex)?;
+        let container = Container::of(&app)?;
         let (Container::Apk | Container::Bundle, Some(profile_entry)) = (container, container.profile_entry()) else {
             return Err(Error::malformed("this is neither an APK nor an app bundle").in_file(name));
         };
-        let copy = copy_entries(app, |entry| !entry.starts_with(profile_entry) && !is_signature(entry));
-        self.finish_archive(copy.map_err(|error| Error::malformed(error).in_file(name))?, container, Some(metadata))
+        let is_kept = |entry: &[u8]| !entry.starts_with(profile_entry.as_bytes()) && !is_signature(entry);
+        let mut copy = ArchiveWriter::new(name);
+        copy.copy_from(&app, is_kept).map_err(from_dex)?;
+        self.finish_archive(copy, container, Some(metadata))
     }
 
-    fn finish_archive(&self, mut zip: Writer, container: Container, metadata: Option<&Metadata>) -> Result<Vec<u8>> {
+    fn finish_archive(
+        &self,
+        mut archive: ArchiveWriter,
+        container: Container,
+        metadata: Option<&Metadata>,
+    ) -> Result<Vec<u8>> {
         let name = container.profile_entry().unwrap_or_default();
-        let parts = [
-            (name.to_owned(), Some(self.to_bytes()?)),
-            (format!("{name}m"), metadata.map(Metadata::to_bytes).transpose()?),
-        ];
-        for (name, bytes) in parts {
-            if let Some(bytes) = bytes {
-                zip.start_file(&name, stored(&name))
-                    .and_then(|()| Ok(zip.write_all(&bytes)?))
-                    .map_err(Error::malformed)?;
-            }
+        archive.add_stored(name, &self.to_bytes()?).map_err(from_dex)?;
+        if let Some(metadata) = metadata {
+            archive.add_stored(&format!("{name}m"), &metadata.to_bytes()?).map_err(from_dex)?;
         }
-        Ok(zip.finish().map_err(Error::malformed)?.into_inner())
+        archive.finish().map_err(from_dex)
     }
 }
 
-fn copy_entries(archive: &[u8], keep: impl Fn(&str) -> bool) -> zip::result::ZipResult<Writer> {
-    let (mut source, mut copy) = (ZipArchive::new(Cursor::new(archive))?, Writer::new(Cursor::default()));
-    for index in 0..source.len() {
-        let mut entry = source.by_index_raw(index)?;
-        if !keep(entry.name()) {
-            continue;
-        }
-        if entry.compression() == CompressionMethod::Stored && entry.is_file() {
-            copy.start_file(entry.name(), stored(entry.name()))?;
-            std::io::copy(&mut entry, &mut copy)?;
-        } else {
-            copy.raw_copy_file(entry)?;
-        }
-    }
-    Ok(copy)
-}
-
-/// Android maps stored entries into memory: native libraries by the page, the rest by the word.
-fn stored(name: &str) -> SimpleFileOptions {
-    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-    options.last_modified_time(zip::DateTime::default()).with_alignment(if name.ends_with(".so") { 16_384 } else { 4 })
-}
-
-fn is_signature(entry: &str) -> bool {
-    let signs =
-        |file: &str| file == "MANIFEST.MF" || [".SF", ".RSA", ".DSA", ".EC"].iter().any(|end| file.ends_with(end));
-    entry.strip_prefix("META-INF/").is_some_and(|file| !file.contains('/') && signs(file))
+fn is_signature(entry: &[u8]) -> bool {
+    let signs = |file: &[u8]| {
+        file == b"MANIFEST.MF" || [".SF", ".RSA", ".DSA", ".EC"].iter().any(|end| file.ends_with(end.as_bytes()))
+    };
+    entry.strip_prefix(b"META-INF/").is_some_and(|file| !file.contains(&b'/') && signs(file))
 }

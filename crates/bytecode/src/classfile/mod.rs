@@ -2,13 +2,14 @@
 //!
 //! Every start of the VM parses hundreds of classes and uses a small part of each. So parsing is one pass that notes
 //! where each constant and each member lies, and the rest is read from the file's bytes when it is asked for. That is
-//! why this reader is not `noak`, which decodes and checks every constant up front.
+//! why this reader is not a library's, such as `noak`, which decodes and checks every constant up front.
 //!
 //! Invariant: no input makes this module panic, whether it is trusted or not.
 
 mod attributes;
 mod lower;
 pub(crate) mod opcode;
+mod outline;
 mod parse;
 mod pool;
 mod reader;
@@ -19,6 +20,7 @@ mod validate;
 #[cfg(test)]
 mod tests;
 
+pub use self::outline::{Outline, outline};
 use crate::{ClassDef, Error, Result};
 
 /// Parses a class file, with the format checks of JVMS 4.8.

@@ -14,12 +14,8 @@ const METHOD_FLAGS: u16 = 0x1dff;
 const MODULE: u16 = 0x8000;
 
 pub(super) fn class(bytes: &[u8], trust: Trust) -> Result<ClassDef<'_>> {
-    require(u32::try_from(bytes.len()).is_ok(), "Class file is larger than 4 GB")?;
     let mut reader = Reader(bytes);
-    let (magic, minor, major) = (reader.u32()?, reader.u16()?, reader.u16()?);
-    if magic != MAGIC {
-        return Err(Error::Format(format!("Incompatible magic value {magic}")));
-    }
+    let (major, minor) = version(&mut reader)?;
     // Whoever defines the class decides whether preview features are allowed.
     let is_preview = (major, minor) == (since::JAVA_17, u16::MAX);
     if !(45..=since::JAVA_17).contains(&major) || (major >= since::JAVA_12 && minor != 0 && !is_preview) {
@@ -67,6 +63,16 @@ pub(super) fn class(bytes: &[u8], trust: Trust) -> Result<ClassDef<'_>> {
     let methods = file.methods.iter().map(|method| method.def).collect();
     let (format, source) = (Format::ClassFile { major, minor }, Box::new(file));
     Ok(ClassDef { format, name, flags, superclass, interfaces, fields, methods, permitted_subclasses, source })
+}
+
+/// Reads the start of a file, and gives its major and minor version.
+pub(super) fn version(reader: &mut Reader<'_>) -> Result<(u16, u16)> {
+    require(u32::try_from(reader.0.len()).is_ok(), "Class file is larger than 4 GB")?;
+    let (magic, minor, major) = (reader.u32()?, reader.u16()?, reader.u16()?);
+    if magic != MAGIC {
+        return Err(Error::Format(format!("Incompatible magic value {magic}")));
+    }
+    Ok((major, minor))
 }
 
 fn class_flags(raw: u16, major: u16) -> u16 {

@@ -1,26 +1,6 @@
-//! The grammar of names and descriptors (JVMS 4.2 and 4.3), and of modified UTF-8.
+//! The grammar of names and descriptors (JVMS 4.2 and 4.3).
 
 use crate::{Name, descriptor};
-
-/// Whether `text` is well formed. Files before Java 1.4 may spell a character with more bytes than it needs.
-pub fn is_modified_utf8(text: &[u8], allow_overlong: bool) -> bool {
-    // Without an early exit this vectorises, and nearly all text is ASCII.
-    if text.iter().fold(true, |ascii, &byte| ascii & (byte as i8 > 0)) {
-        return true;
-    }
-    let mut rest = text;
-    loop {
-        rest = match rest {
-            [] => return true,
-            [1..=0x7f, rest @ ..] | [0xc0, 0x80, rest @ ..] | [0xc2..=0xdf, 0x80..=0xbf, rest @ ..] => rest,
-            [0xe0, 0xa0..=0xbf, 0x80..=0xbf, rest @ ..] | [0xe1..=0xef, 0x80..=0xbf, 0x80..=0xbf, rest @ ..] => rest,
-            [0xc0 | 0xc1, 0x80..=0xbf, rest @ ..] | [0xe0, 0x80..=0xbf, 0x80..=0xbf, rest @ ..] if allow_overlong => {
-                rest
-            }
-            _ => return false,
-        };
-    }
-}
 
 pub fn is_field_name(name: Name) -> bool {
     !name.is_empty() && !name.iter().any(|byte| matches!(byte, b'.' | b';' | b'[' | b'/'))
@@ -63,7 +43,9 @@ pub fn dimensions(name: Name) -> usize {
 pub fn parameter_slots(text: Name) -> Option<usize> {
     let (mut rest, mut slots) = (text.strip_prefix(b"(")?, 0);
     while let Some((parameter, after)) = descriptor::split_type(rest) {
-        is_field_descriptor(parameter).then_some(())?;
+        if !is_field_descriptor(parameter) {
+            return None;
+        }
         slots += 1 + usize::from(matches!(parameter, b"J" | b"D"));
         rest = after;
     }

@@ -5,6 +5,7 @@ use super::pool::{Pool, optional};
 use super::source::{ClassFile, Code, Method};
 use super::{Checked, Fault, require, since, syntax};
 use crate::access::*;
+use crate::mutf8;
 use crate::{ClassSource, Error, FieldDef, Name, Result};
 
 const BRIDGE: u16 = 0x40;
@@ -64,7 +65,7 @@ fn constants(pool: &Pool, major: u16) -> Result<()> {
         require(major >= introduced, "Class file version does not support constant tag")?;
         match tag {
             tag::UTF8 => {
-                let is_legal = syntax::is_modified_utf8(pool.utf8(index)?, major <= 47);
+                let is_legal = mutf8::is_well_formed(pool.utf8(index)?, major <= 47);
                 require(is_legal, "Illegal UTF8 string in constant pool")?;
             }
             tag::CLASS => {

@@ -1,10 +1,13 @@
 //! APKs, app bundles and other zip archives, held in memory.
 
+mod writer;
+
 use std::borrow::Cow;
 
 use flate2::{Crc, Decompress, FlushDecompress};
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 
+pub use self::writer::ArchiveWriter;
 use crate::{Cause, FormatError, Result};
 
 /// The most that one entry may inflate to: 1 GiB.
@@ -101,7 +104,7 @@ impl<'a> Archive<'a> {
         self.zip.entries().all(|record| {
             record.is_ok_and(|record| {
                 let mut fields = record.extra_fields();
-                fields.by_ref().for_each(drop);
+                while fields.next().is_some() {}
                 [CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&record.compression_method())
                     && !record.flags().is_encrypted()
                     && str::from_utf8(record.file_path().as_ref()).is_ok()

@@ -1,11 +1,12 @@
 //! The files that these tests run, made from `tests/android` and `examples/shop`.
 
 use std::fs::{self, File};
-use std::io::{Cursor, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use crate::support::zip::{self, CompressionMethod};
 use crate::support::{cache, files_of_type, in_repository, tools};
 
 pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -40,12 +41,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in entries {
-        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(content).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
+    zip::zip(CompressionMethod::DEFLATE, entries)
 }
 
 /// Each has `Target` and `note.txt` in its first part, and `Framework` in another.

@@ -1,16 +1,14 @@
 //! Classes from the JARs of the class path, which grimsey reads itself where it can. HotSpot gives each expected output.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use tempfile::TempDir;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
 
+use crate::support::zip::{CompressionMethod, zip};
 use crate::support::{cache, in_repository, tools, vm};
 use crate::{assert_output, fixtures};
 
@@ -43,15 +41,12 @@ impl Jars {
 
     /// An archive of the `classes` and of `texts`.
     fn add(&self, name: &str, classes: &str, texts: &[(&str, &str)]) -> &Jars {
-        let mut zip = ZipWriter::new(File::create(self.at(name)).unwrap());
-        let method = if name.starts_with("stored") { CompressionMethod::Stored } else { CompressionMethod::Deflated };
+        let method = if name.starts_with("stored") { CompressionMethod::STORE } else { CompressionMethod::DEFLATE };
         let texts = texts.iter().map(|(name, text)| (name.to_string(), text.as_bytes().to_vec()));
         let files = classes.split_whitespace().map(|class| format!("{class}.class"));
-        for (name, content) in texts.chain(files.map(|file| (file.clone(), fs::read(CLASSES.join(file)).unwrap()))) {
-            zip.start_file(name, SimpleFileOptions::default().compression_method(method)).unwrap();
-            zip.write_all(&content).unwrap();
-        }
-        zip.finish().unwrap();
+        let entries: Vec<_> =
+            texts.chain(files.map(|file| (file.clone(), fs::read(CLASSES.join(file)).unwrap()))).collect();
+        fs::write(self.at(name), zip(method, &entries)).unwrap();
         self
     }
 

@@ -1,23 +1,29 @@
 //! Strays on the class path, and JARs that no ordinary tool writes. HotSpot gives each expected output.
 
-use std::io::{Cursor, Write};
-
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
-
 use crate::support::vm;
+use crate::support::zip::{self, CompressionMethod};
 use crate::{assert_like_hotspot, command, fixtures};
 
 const MANIFEST: (&str, &[u8]) = ("META-INF/MANIFEST.MF", b"Main-Class: Probe\n");
 
-fn zip(entries: &[(&str, &[u8])], change: impl FnOnce(&mut ZipWriter<Cursor<Vec<u8>>>)) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in entries {
-        zip.start_file(*name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
-        zip.write_all(content).unwrap();
-    }
-    change(&mut zip);
-    zip.finish().unwrap().into_inner()
+const END_RECORD_LEN: usize = 22;
+
+fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    zip::zip(CompressionMethod::STORE, entries)
+}
+
+fn with_comment(archive: &[u8], comment: &[u8]) -> Vec<u8> {
+    [&archive[..archive.len() - 2], &(comment.len() as u16).to_le_bytes(), comment].concat()
+}
+
+/// With the end record and locator of zip64, although nothing is large.
+fn with_zip64_end(archive: &[u8]) -> Vec<u8> {
+    let (body, end) = archive.split_at(archive.len() - END_RECORD_LEN);
+    let widened = |field: &[u8]| [field, &[0; 8][field.len()..]].concat();
+    let [count, size, offset] = [&end[10..12], &end[12..16], &end[16..20]].map(widened);
+    let record = [&b"PK\x06\x06"[..], &44_u64.to_le_bytes(), &[45, 0, 45, 0], &[0; 8], &count, &count, &size, &offset];
+    let locator = [&b"PK\x06\x07"[..], &[0; 4], &(body.len() as u64).to_le_bytes(), &1_u32.to_le_bytes()];
+    [body, &record.concat(), &locator.concat(), end].concat()
 }
 
 fn replaced(mut bytes: Vec<u8>, old: &[u8], change: impl Fn(&mut [u8])) -> Vec<u8> {
@@ -33,22 +39,20 @@ fn replaced(mut bytes: Vec<u8>, old: &[u8], change: impl Fn(&mut [u8])) -> Vec<u
 fn an_odd_jar_runs() {
     let [probe, a, b, dex] = ["probe/Probe.class", "a/Which.class", "b/Which.class", "b.dex"].map(fixtures::read);
     let usual = [MANIFEST, ("Probe.class", &probe), ("Which.class", &a)];
-    let with = |entry| zip(&[&usual[..], &[entry]].concat(), |_| ());
-    let plain = zip(&usual, |_| ());
+    let with = |entry| zip(&[&usual[..], &[entry]].concat());
+    let plain = zip(&usual);
     let jars = [
         [b"#!/bin/sh\nexec java -jar $0\n", &plain[..]].concat(),
         [&plain[..], b"trailing bytes"].concat(),
-        zip(&usual, |zip| zip.set_raw_comment([&b"see PK\x05\x06"[..], &[0; 40]].concat().into())),
-        zip(&usual, |zip| zip.set_zip64_comment(Some(""))),
-        zip(&[MANIFEST, ("Probe.class/", &probe), ("Which.class", &a)], |_| ()),
+        with_comment(&plain, &[&b"see PK\x05\x06"[..], &[0; 40]].concat()),
+        with_zip64_end(&plain),
+        zip(&[MANIFEST, ("Probe.class/", &probe), ("Which.class", &a)]),
         replaced(plain.clone(), b"PK\x01\x02", |header| header[16] ^= 1),
-        replaced(zip(&[MANIFEST, usual[1], ("Twice.class", &b), usual[2]], |_| ()), b"Twice", |name| {
-            name[..5].copy_from_slice(b"Which")
-        }),
+        zip(&[MANIFEST, usual[1], ("Which.class", &b), usual[2]]),
         with(("classes.dex", b"no DEX file")),
         with(("classes.dex", &dex)),
-        zip(&[(MANIFEST.0, b"Main-Class: Probe\r\n\x1A"), usual[1], usual[2]], |_| ()),
-        zip(&[("meta-inf/manifest.mf", b"main-class:  Probe \r\rName: x\r"), usual[1], usual[2]], |_| ()),
+        zip(&[(MANIFEST.0, b"Main-Class: Probe\r\n\x1A"), usual[1], usual[2]]),
+        zip(&[("meta-inf/manifest.mf", b"main-class:  Probe \r\rName: x\r"), usual[1], usual[2]]),
     ];
     let folder = tempfile::tempdir().unwrap();
     for (number, jar) in jars.iter().enumerate() {

@@ -1,9 +1,9 @@
 //! `profile check` and `profile show`.
 
 use serde_json::json;
-use zip::CompressionMethod::{Deflated, Stored};
 
 use crate::sandbox::Sandbox;
+use crate::zip::CompressionMethod;
 
 const AGED: &str = "Lshop/Main;
 HLshop/Circle;->getArea()I
@@ -81,7 +81,7 @@ fn rules_are_checked_against_dex_files_jars_and_aars() {
     let sandbox = Sandbox::new();
     sandbox.zip(
         "family.aar",
-        Deflated,
+        CompressionMethod::DEFLATE,
         &[("AndroidManifest.xml", Vec::new()), ("classes.jar", sandbox.read("family.jar"))],
     );
     sandbox.write("r.txt", "HLfamily/Elder;->greet(Ljava/lang/Object;)I\nHLfamily/Child;->greet(Ljava/lang/Object;)I");
@@ -108,7 +108,7 @@ fn a_bundle_brings_its_feature_modules_and_its_mapping() {
     let sandbox = Sandbox::new();
     sandbox.zip(
         "shop.aab",
-        Deflated,
+        CompressionMethod::DEFLATE,
         &[
             ("BundleConfig.pb", Vec::new()),
             ("arts/dex/classes.dex", sandbox.entry("shop.apk", "classes2.dex")),
@@ -137,16 +137,16 @@ fn packaging_faults_are_named() {
     sandbox.ok("profile build other.txt --apk shop.apk -o other.prof");
     sandbox.ok("profile build rules.txt --apk shop.apk --android 11 -o device.prof");
     for (method, dex_from, metadata, fault) in [
-        (Stored, "shop.apk", Some("device.profm"), "the key base.apk!classes2.dex is a device's"),
-        (Deflated, "shop.apk", Some("good.profm"), "baseline.prof is compressed"),
-        (Stored, "shop.apk", None, "baseline.profm is missing"),
+        (CompressionMethod::STORE, "shop.apk", Some("device.profm"), "the key base.apk!classes2.dex is a device's"),
+        (CompressionMethod::DEFLATE, "shop.apk", Some("good.profm"), "baseline.prof is compressed"),
+        (CompressionMethod::STORE, "shop.apk", None, "baseline.profm is missing"),
         (
-            Stored,
+            CompressionMethod::STORE,
             "shop-v2.apk",
             Some("good.profm"),
             "classes2.dex (checksum e4ff3dcc) is not one of the app's DEX files",
         ),
-        (Stored, "shop.apk", Some("other.profm"), "the .profm lists other classes for classes.dex"),
+        (CompressionMethod::STORE, "shop.apk", Some("other.profm"), "the .profm lists other classes for classes.dex"),
     ] {
         let mut entries = Vec::from(["classes.dex", "classes2.dex"].map(|name| (name, sandbox.entry(dex_from, name))));
         let profile = if metadata == Some("device.profm") { "device.prof" } else { "good.prof" };
@@ -223,7 +223,11 @@ fn an_aar_is_checked_against_its_own_rules() {
     let sandbox = Sandbox::new();
     for (code, rule) in [(0, "HLfamily/Elder;->greet(Ljava/lang/Object;)I"), (1, "HLfamily/Elder;->wave()V")] {
         let rules = format!("Lfamily/Child;\r\n{rule}\r\n").into_bytes();
-        sandbox.zip("lib.aar", Deflated, &[("classes.jar", sandbox.read("family.jar")), ("baseline-prof.txt", rules)]);
+        sandbox.zip(
+            "lib.aar",
+            CompressionMethod::DEFLATE,
+            &[("classes.jar", sandbox.read("family.jar")), ("baseline-prof.txt", rules)],
+        );
         sandbox.expect(code, "profile check lib.aar");
         assert!(sandbox.ok("profile show lib.aar").contains(rule));
     }
@@ -245,7 +249,7 @@ fn the_installer_can_pair_every_key_of_a_feature_module() {
     let sandbox = Sandbox::new();
     sandbox.zip(
         "shop.aab",
-        Deflated,
+        CompressionMethod::DEFLATE,
         &[
             ("BundleConfig.pb", Vec::new()),
             ("base/dex/classes.dex", sandbox.read("family.dex")),

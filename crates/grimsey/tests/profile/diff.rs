@@ -2,9 +2,9 @@
 
 use grimsey_profile::Profile;
 use serde_json::json;
-use zip::CompressionMethod::{Deflated, Stored};
 
 use crate::sandbox::Sandbox;
+use crate::zip::CompressionMethod;
 
 const BASE: &str = "HLshop/Star;->area()I\nHLshop/Calls;->mono(Lshop/Shape;)I+]Lshop/Shape;Lshop/Circle;\n";
 
@@ -33,8 +33,8 @@ fn each_cause_is_told_apart_with_or_without_the_app() {
         }
     }
     assert_eq!(sandbox.ok("profile diff a.prof a.prof"), "no difference\n");
-    sandbox.zip("stored.dm", Stored, &[("primary.prof", sandbox.read("a.prof"))]);
-    sandbox.zip("deflated.dm", Deflated, &[("primary.prof", sandbox.read("a.prof"))]);
+    sandbox.zip("stored.dm", CompressionMethod::STORE, &[("primary.prof", sandbox.read("a.prof"))]);
+    sandbox.zip("deflated.dm", CompressionMethod::DEFLATE, &[("primary.prof", sandbox.read("a.prof"))]);
     assert_eq!(sandbox.json(1, "profile diff stored.dm deflated.dm")["causes"], json!(["compression"]));
 }
 

@@ -10,3 +10,5 @@ mod recorded;
 mod replacing;
 mod sandbox;
 mod writing;
+#[path = "../../../dex/tests/support/zip.rs"]
+mod zip;

@@ -1,9 +1,9 @@
 //! Builds that R8 has made: whose mapping it is, and what became of the rules.
 
 use serde_json::json;
-use zip::CompressionMethod::Deflated;
 
 use crate::sandbox::Sandbox;
+use crate::zip::CompressionMethod;
 
 /// Describes the sample app as if R8 had made it. Its `main` makes a `Circle` and a `Square`, and calls `poly`.
 const REWRITTEN: &str = r#"# compiler: R8
@@ -46,7 +46,7 @@ fn bundle(sandbox: &Sandbox, name: &str, mapping: &str) {
         ("base/dex/classes.dex", sandbox.entry("real.apk", "classes.dex")),
         ("BUNDLE-METADATA/com.android.tools.build.obfuscation/proguard.map", sandbox.read(mapping)),
     ];
-    sandbox.zip(name, Deflated, &entries);
+    sandbox.zip(name, CompressionMethod::DEFLATE, &entries);
 }
 
 #[test]

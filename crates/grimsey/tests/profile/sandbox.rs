@@ -1,13 +1,14 @@
 //! A temporary folder with the sample app in it, and ways to run grimsey there.
 
 use std::fs;
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use grimsey_dex::archive::Archive;
 use serde_json::Value;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use crate::zip::{CompressionMethod, zip};
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -47,19 +48,13 @@ impl Sandbox {
 
     /// An entry of a zip archive.
     pub fn entry(&self, archive: &str, name: &str) -> Vec<u8> {
-        let mut archive = ZipArchive::new(fs::File::open(self.path(archive)).unwrap()).unwrap();
-        let mut bytes = Vec::new();
-        std::io::copy(&mut archive.by_name(name).unwrap(), &mut bytes).unwrap();
-        bytes
+        let bytes = self.read(archive);
+        let archive = Archive::parse(archive, &bytes).unwrap();
+        archive.read(&archive.entries(|found| found == name.as_bytes()).unwrap()[0]).unwrap().into_owned()
     }
 
     pub fn zip(&self, name: &str, method: CompressionMethod, entries: &[(&str, Vec<u8>)]) {
-        let mut zip = ZipWriter::new(fs::File::create(self.path(name)).unwrap());
-        for (name, bytes) in entries {
-            zip.start_file(*name, SimpleFileOptions::default().compression_method(method)).unwrap();
-            zip.write_all(bytes).unwrap();
-        }
-        zip.finish().unwrap();
+        self.write(name, zip(method, entries));
     }
 
     /// grimsey with arguments that are separated by white space.

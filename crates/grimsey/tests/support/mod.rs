@@ -3,6 +3,9 @@
 pub mod cache;
 pub mod tools;
 pub mod vm;
+#[allow(dead_code, reason = "only some test programs use it")]
+#[path = "../../../dex/tests/support/zip.rs"]
+pub mod zip;
 
 use std::fs;
 use std::path::{Path, PathBuf};

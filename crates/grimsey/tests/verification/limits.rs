@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use zip::write::{SimpleFileOptions, ZipWriter};
+use flate2::write::DeflateEncoder;
+use rawzip::{CompressionMethod, DataDescriptorOutput, ZipArchiveWriter};
 
 use crate::support::{cache, tools, vm};
 
@@ -102,12 +103,20 @@ fn a_hierarchy_may_be_as_deep_as_the_stack_allows() {
 #[test]
 fn a_zip_that_inflates_to_gigabytes_is_refused() {
     let folder = tempfile::tempdir().unwrap();
+    // Deflated once, and written as every entry.
+    let zeros = vec![0; 16 << 20];
+    let mut encoder = flate2::CrcWriter::new(DeflateEncoder::new(Vec::new(), flate2::Compression::default()));
+    encoder.write_all(&zeros).unwrap();
+    let (crc, deflated) = (encoder.crc().sum(), encoder.into_inner().finish().unwrap());
     for (name, first, extension) in [("bomb.apk", "classes.dex", "dex"), ("bomb.jar", "Main.class", "class")] {
         let path = folder.path().join(name);
-        let mut zip = ZipWriter::new(File::options().create_new(true).read(true).write(true).open(&path).unwrap());
-        zip.start_file(first, SimpleFileOptions::default()).unwrap();
-        zip.write_all(&vec![0; 16 << 20]).unwrap();
-        (2..=256).for_each(|number| zip.deep_copy_file(first, &format!("classes{number}.{extension}")).unwrap());
+        let mut zip = ZipArchiveWriter::new(File::create(&path).unwrap());
+        let others = (2..=256).map(|number| format!("classes{number}.{extension}"));
+        for name in [first.to_owned()].into_iter().chain(others) {
+            let (mut entry, _) = zip.new_file(name).compression_method(CompressionMethod::DEFLATE).start().unwrap();
+            entry.write_all(&deflated).unwrap();
+            entry.finish(DataDescriptorOutput::new(crc, zeros.len() as u64)).unwrap();
+        }
         zip.finish().unwrap();
         let outcome = run("", &path);
         let reason = format!("{name} at 0x0: its code inflates to 4294967296 bytes, over the limit");

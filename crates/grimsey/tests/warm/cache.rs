@@ -7,6 +7,7 @@ use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use crate::Sandbox;
+use crate::support::zip::{CompressionMethod, zip};
 use crate::support::{files_under, tools, vm};
 
 const JARS: &str = "-cp shop.jar:library.jar:stable.jar Shop";
@@ -152,11 +153,9 @@ fn a_portable_cache_serves_in_another_place() {
 #[test]
 fn a_large_dex_file_is_inflated_once() {
     let sandbox = Sandbox::new();
-    let mut apk = zip::ZipWriter::new(File::create(sandbox.at("large.apk")).unwrap());
-    apk.start_file("classes.dex", zip::write::SimpleFileOptions::default()).unwrap();
     // What follows the size in its header is not read.
-    std::io::Write::write_all(&mut apk, &[sandbox.read("first.dex"), vec![0; 1 << 20]].concat()).unwrap();
-    apk.finish().unwrap();
+    let dex = [sandbox.read("first.dex"), vec![0; 1 << 20]].concat();
+    fs::write(sandbox.at("large.apk"), zip(CompressionMethod::DEFLATE, &[("classes.dex", dex)])).unwrap();
     for _ in 0..2 {
         assert_eq!(sandbox.ok("run --cache c -cp large.apk Sites none"), "0\n");
         assert_eq!(sandbox.ok("cache list --cache c").matches("an inflated DEX file").count(), 1);

@@ -1,10 +1,10 @@
 //! The files that these tests run, made from `tests/warm`.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use crate::support::zip::{self, CompressionMethod};
 use crate::support::{cache, files_of_type, in_repository, tools};
 
 pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -61,11 +61,5 @@ fn upcast(sources: &Path, folder: &Path) {
 }
 
 fn zip(file: &Path, entries: &[(&str, &[u8])]) {
-    let mut archive = zip::ZipWriter::new(File::create(file).unwrap());
-    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    for (name, content) in entries {
-        archive.start_file(name, stored).unwrap();
-        archive.write_all(content).unwrap();
-    }
-    archive.finish().unwrap();
+    fs::write(file, zip::zip(CompressionMethod::STORE, entries)).unwrap();
 }

@@ -73,7 +73,7 @@ fn each_site_has_its_exact_receivers_in_every_mode() {
 #[test]
 fn only_methods_that_have_run_are_saved_and_an_empty_jar_gets_no_file() {
     let sandbox = Sandbox::new();
-    zip::ZipWriter::new(fs::File::create(sandbox.at("empty.jar")).unwrap()).finish().unwrap();
+    rawzip::ZipArchiveWriter::new(fs::File::create(sandbox.at("empty.jar")).unwrap()).finish().unwrap();
     sandbox.ok("run --tier interpreter --save-profile a.prof -cp empty.jar:app.apk Sites left");
     assert!(sandbox.has_rule("a.prof", "HSLSites;->left()V"));
     assert!(!sandbox.rules("a.prof").iter().any(|rule| rule.contains("->right(")));

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use grimsey_bytecode::mutf8;
 use grimsey_dex::{DexFile, EncodedMethod, FieldIndex, Instruction, MethodIndex, Opcode, ProtoIndex, TypeIndex};
 use indexmap::IndexSet;
 
@@ -105,7 +106,7 @@ impl ClassDef {
 
 pub(super) fn decode(name: &[u8]) -> Cow<'_, str> {
     // DEX names may hold unpaired surrogates, which no rule can spell.
-    cesu8::from_java_cesu8(name).unwrap_or_else(|_| name.escape_ascii().to_string().into())
+    mutf8::decode(name).unwrap_or_else(|| name.escape_ascii().to_string().into())
 }
 
 impl AppDex {

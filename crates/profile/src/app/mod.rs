@@ -8,6 +8,7 @@ mod rule_index;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use grimsey_bytecode::{MethodDef, access, classfile};
 use grimsey_dex::DexFile;
 use grimsey_dex::archive::{Archive, Entry};
 
@@ -245,20 +246,15 @@ impl Budget<'_> {
 }
 
 fn read_class(name: &str, bytes: &[u8]) -> Result<ClassFile> {
-    let read = || -> Result<ClassFile, noak::error::DecodeError> {
-        let class = noak::reader::Class::new(bytes)?;
-        let text = |index| {
-            class.pool().get(index).map(|text: &noak::reader::cpool::Utf8<'_>| dex::decode(text.content.as_bytes()))
-        };
-        let mut methods = Vec::new();
-        for method in class.methods() {
-            let method = method?;
-            let has_code = !method.access_flags().intersects(noak::AccessFlags::ABSTRACT | noak::AccessFlags::NATIVE);
-            methods.push((format!("{}{}", text(method.name())?, text(method.descriptor())?), has_code));
-        }
-        Ok(ClassFile { descriptor: format!("L{};", text(class.pool().get(class.this_class())?.name)?), methods })
+    let class = classfile::outline(bytes).map_err(|error| Error::malformed(error).in_file(name))?;
+    let method = |method: &MethodDef<'_>| {
+        let has_code = method.flags & (access::ABSTRACT | access::NATIVE) == 0;
+        (format!("{}{}", dex::decode(method.name), dex::decode(method.descriptor)), has_code)
     };
-    read().map_err(|error| Error::malformed(error).in_file(name))
+    Ok(ClassFile {
+        descriptor: format!("L{};", dex::decode(class.name)),
+        methods: class.methods.iter().map(method).collect(),
+    })
 }
 
 /// Maps on every core, keeping the order.

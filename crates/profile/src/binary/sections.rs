@@ -1,5 +1,7 @@
 //! Versions 015 and 016: a table of sections, and type indexes relative to the entry that holds them.
 
+use grimsey_bytecode::mutf8;
+
 use super::stream::{Coding, Indexes, Put, Reader, deflate};
 use super::{check_size, records};
 use crate::profile::out_of_range;
@@ -108,8 +110,8 @@ impl Decoder {
     fn descriptor(&mut self, section: &mut Reader<'_>) -> Result<()> {
         let start = section.clone();
         let len = section.u16()?;
-        let text = cesu8::from_java_cesu8(section.bytes(len.into())?);
-        let text = text.map_err(|_| start.malformed("a descriptor is not modified UTF-8"))?;
+        let text = mutf8::decode(section.bytes(len.into())?);
+        let text = text.ok_or_else(|| start.malformed("a descriptor is not modified UTF-8"))?;
         self.extra.push(self.profile.add_extra_descriptor(&text).map_err(|error| start.locate(error))?);
         Ok(())
     }
@@ -165,7 +167,9 @@ pub(super) fn write(profile: &Profile, out: &mut Vec<u8>) -> Result<()> {
     dex_files.put_u16(profile.entries.len() as u16);
     if !profile.extra.is_empty() {
         descriptors.put_u16(profile.extra.len() as u16);
-        profile.extra.iter().try_for_each(|text| descriptors.put_prefixed(&cesu8::to_java_cesu8(text)))?;
+        for text in &profile.extra {
+            descriptors.put_prefixed(&mutf8::encode(text))?;
+        }
     }
     for (dex, entry) in (0..).zip(profile.dex_files()) {
         let id = &entry.id;
