@@ -15,7 +15,7 @@ mod flow;
 mod x86_64;
 
 use grimsey_bytecode::Body;
-use grimsey_runtime::jit::{Compiled, Compiler, Fact};
+use grimsey_runtime::compiler::{Compiled, Compiler, Fact};
 
 pub struct Baseline;
 

@@ -12,6 +12,7 @@ pub mod descriptor;
 pub mod dex;
 mod effects;
 mod error;
+mod formats;
 mod insn;
 mod listing;
 mod liveness;

@@ -6,10 +6,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use grimsey_classpath::{ClassPath, Image, Jdk};
+use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
-use grimsey_runtime::jit::Compilers;
-use grimsey_runtime::limits;
-use grimsey_runtime::{KnownMethod, Options, Result, Thread, Vm, events, gc};
+use grimsey_runtime::{KnownMethod, Options, Result, Thread, Vm, events, gc, limits};
 
 use crate::boot_path::BootPath;
 use crate::dex_path::DexPath;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use grimsey_bytecode::{Bootstrapped, Constant, MemberRef, Symbol};
 use grimsey_classpath::Image;
-use grimsey_runtime::jit::Routine;
+use grimsey_runtime::compiler::Routine;
 use grimsey_runtime::{Call, Class, Handle, Implementation, Library, Method, Result, Thread, Value};
 
 use crate::boot_path::BootPath;

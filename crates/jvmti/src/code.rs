@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use grimsey_jdk::tooling::call_out;
-use grimsey_runtime::jit::{CodeView, Location, Remains};
+use grimsey_runtime::code::{CodeView, Location, Remains};
 use grimsey_runtime::{Thread, stub_addresses, vm};
 
 use crate::border::in_vm;

@@ -9,8 +9,8 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use grimsey_jdk::tooling::{attach_current, call_out, current_env, running, system_group};
+use grimsey_runtime::code::{CodeView, Remains};
 use grimsey_runtime::events::Observer;
-use grimsey_runtime::jit::{CodeView, Remains};
 use grimsey_runtime::{Class, Handle, Thread};
 use parking_lot::{Condvar, Mutex};
 

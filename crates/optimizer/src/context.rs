@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use foldhash::{HashMap, HashSet};
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Format, Symbol, access};
-use grimsey_runtime::jit::{Constant, ObjectId, Queries};
+use grimsey_runtime::compiler::{Constant, ObjectId, Queries};
 use grimsey_runtime::{Class, Field, Form, Loader, Method, Name, vm};
 
 use crate::ir::{Facts, Ty};

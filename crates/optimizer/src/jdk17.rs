@@ -1,7 +1,7 @@
 //! What the optimiser knows of JDK 17's classes.
 
 use grimsey_bytecode::access;
-use grimsey_runtime::jit::Service;
+use grimsey_runtime::compiler::Service;
 use grimsey_runtime::{Class, Field, Method};
 
 use crate::ir::{Binary, Unary};

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 use context::Context;
 use edit::{Step, Stop};
 use grimsey_bytecode::Target;
-use grimsey_runtime::jit::{self, Optimized, Queries};
+use grimsey_runtime::compiler::{self, Optimized, Queries};
 use grimsey_runtime::{MemberName, Method, text};
 use lower::Machine;
 
@@ -45,7 +45,7 @@ impl Optimizer {
     }
 }
 
-impl jit::Optimizer for Optimizer {
+impl compiler::Optimizer for Optimizer {
     fn optimize(
         &self,
         method: &'static Method,

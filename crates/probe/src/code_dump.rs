@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use grimsey_runtime::code::{CodeView, Location};
 use grimsey_runtime::events::Observer;
-use grimsey_runtime::jit::{CodeView, Location};
 use grimsey_runtime::{Method, SourcePosition};
 
 use crate::output::say;

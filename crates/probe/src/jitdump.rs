@@ -5,8 +5,8 @@ use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::sync::Arc;
 
+use grimsey_runtime::code::{CodeView, Location};
 use grimsey_runtime::events::Observer;
-use grimsey_runtime::jit::{CodeView, Location};
 use parking_lot::Mutex;
 
 use crate::output::create_named;

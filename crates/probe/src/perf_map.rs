@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::Arc;
 
+use grimsey_runtime::code::CodeView;
 use grimsey_runtime::events::Observer;
-use grimsey_runtime::jit::CodeView;
 
 use crate::output::create_named;
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use crate::jit::{CodeView, Remains};
+use crate::code::{CodeView, Remains};
 use crate::{Class, Method, Thread, Tier};
 
 /// Only a method that is given a `Thread` may run Java or wait for another thread.

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::descriptor::Kind;
 
-use crate::jit::{Access, Intrinsic, RoutineId};
+use crate::compiler::{Access, Intrinsic, RoutineId};
 use crate::layout::Shape;
 use crate::{Class, Field, Handle, KnownClass, KnownField, KnownMethod, Method, MethodId, Obj};
 

@@ -1,5 +1,5 @@
 //! The virtual machine: loaders, linking, threads, monitors, stack walks, the interpreter, inline caches and the code
-//! cache. The class library plugs in through [`Library`], and compilers through [`jit::Compilers`].
+//! cache. The class library plugs in through [`Library`], and compilers through [`compiler::Compilers`].
 //!
 //! Whatever can collect takes `&mut Thread`. An [`Obj`] borrows the thread, so the compiler refuses to keep one across
 //! such a call; a [`Handle`] can be kept.
@@ -9,26 +9,29 @@
 #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
 compile_error!("grimsey's runtime supports only x86-64 Linux; --no-default-features builds the profile commands alone");
 
+mod arch;
 mod class;
-mod early_link;
+pub mod code;
+pub mod compiler;
 pub mod events;
 mod exec;
 pub mod gc;
 pub mod jdk17;
-pub mod jit;
+
 mod known;
 mod library;
 pub mod limits;
 mod link;
 mod object;
+pub mod saved;
 mod source_names;
 mod stats;
 mod thread;
+pub mod tiering;
 mod vm;
-pub mod wire;
 
-pub use class::{Class, Definition, Field, Form, Loader, Method, MethodId, Reprieve, fingerprint};
-pub use exec::stubs::extent as stub_addresses;
+pub use arch::stubs::extent as stub_addresses;
+pub use class::{Class, Definition, Field, Form, Loader, Method, MethodId, Reprieve};
 pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use library::{Implementation, Library};

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::{Bootstrapped, Constant, MemberRef, Symbol};
 
-use crate::jit::Routine;
+use crate::compiler::Routine;
 use crate::{Arguments, Call, Class, Handle, Method, Result, Thread, Value};
 
 type NativeFn = dyn Fn(&mut Thread, &'static Method, Arguments) -> Result<Value> + Send + Sync;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use crate::Options;
-use crate::jit::code_cache_reservation;
+use crate::code::code_cache_reservation;
 
 const MIB: usize = 1 << 20;
 /// The executable, the JDK's image and libraries, the card table and the first threads.

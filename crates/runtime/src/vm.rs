@@ -7,12 +7,12 @@ use grimsey_heap::{Config, Heap};
 use parking_lot::Mutex;
 
 use crate::class::Classes;
+use crate::code::Jit;
+use crate::compiler::Compilers;
 use crate::gc::Collector;
-use crate::jit::{Compilers, Jit};
-use crate::limits;
 use crate::object::InternTable;
 use crate::thread::{Monitors, World};
-use crate::{Library, Stats};
+use crate::{Library, Stats, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {

@@ -2,8 +2,8 @@
 
 use grimsey_bytecode::{Operands, Reg, SymbolId};
 use grimsey_runtime::Dispatch;
-use grimsey_runtime::jit::abi::{self, Helper};
-use grimsey_runtime::jit::{Fact, RoutineId, SiteKind};
+use grimsey_runtime::compiler::abi::{self, Helper};
+use grimsey_runtime::compiler::{Fact, RoutineId, SiteKind};
 
 use super::emitter::{Cc, Detour, Emitter, R8, R9, RAX, RCX, RDX, RSI};
 

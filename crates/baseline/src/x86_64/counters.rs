@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::{SymbolId, Target};
 use grimsey_runtime::Dispatch;
-use grimsey_runtime::jit::{Datum, Fact, SiteKind};
+use grimsey_runtime::compiler::{Datum, Fact, SiteKind};
 
 use super::emitter::{Cc, Detour, Emitter};
 

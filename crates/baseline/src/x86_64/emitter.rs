@@ -5,8 +5,9 @@
 
 use dynasmrt::SimpleAssembler;
 use grimsey_bytecode::{Body, RefReg, Reg, SymbolId, Target};
-use grimsey_runtime::jit::abi::{self, Helper};
-use grimsey_runtime::jit::{Compiled, Datum, Fact, Relocation, Site, SiteKind, profile};
+use grimsey_runtime::compiler::abi::{self, Helper};
+use grimsey_runtime::compiler::{Compiled, Datum, Fact, Relocation, Site, SiteKind};
+use grimsey_runtime::tiering::profile;
 
 use crate::flow::{Arrival, NonNull};
 

@@ -2,11 +2,10 @@
 
 use grimsey_bytecode::Reg;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jit::{Access, Intrinsic, abi};
+use grimsey_runtime::compiler::{Access, Intrinsic, abi};
 use grimsey_runtime::layout;
 
-use super::emitter::Cc;
-use super::emitter::{Emitter, RAX, RCX, RDX, RSI};
+use super::emitter::{Cc, Emitter, RAX, RCX, RDX, RSI};
 use super::memory::Address;
 
 impl Emitter<'_> {

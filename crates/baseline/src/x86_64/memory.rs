@@ -2,8 +2,8 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{PrimReg, RefReg, Reg, SymbolId};
-use grimsey_runtime::jit::Fact;
-use grimsey_runtime::jit::abi::{self, Helper};
+use grimsey_runtime::compiler::Fact;
+use grimsey_runtime::compiler::abi::{self, Helper};
 use grimsey_runtime::layout::{self, class};
 
 use super::emitter::{Cc, Emitter, R8, RAX, RCX, RDX, RSI};

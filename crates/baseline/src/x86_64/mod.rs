@@ -1,4 +1,4 @@
-//! Code for x86-64, by the conventions of [`grimsey_runtime::jit::abi`].
+//! Code for x86-64, by the conventions of [`grimsey_runtime::compiler::abi`].
 
 macro_rules! asm {
     ($emitter:expr; $($code:tt)*) => {{
@@ -19,7 +19,8 @@ mod objects;
 
 use emitter::{Emitter, RAX};
 use grimsey_bytecode::{Body, Insn, Reg};
-use grimsey_runtime::jit::{Compiled, Fact, SiteKind, profile};
+use grimsey_runtime::compiler::{Compiled, Fact, SiteKind};
+use grimsey_runtime::tiering::profile;
 
 pub fn compile(body: &Body, has_receiver: bool, facts: &[Fact], counts: bool) -> Compiled {
     let mut e = Emitter::new(body, has_receiver, facts, counts);

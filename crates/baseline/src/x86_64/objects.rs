@@ -1,8 +1,8 @@
 //! Allocation, type tests and monitors.
 
 use grimsey_bytecode::{PrimReg, RefReg, Reg, SymbolId};
-use grimsey_runtime::jit::Fact;
-use grimsey_runtime::jit::abi::{self, Helper};
+use grimsey_runtime::compiler::Fact;
+use grimsey_runtime::compiler::abi::{self, Helper};
 use grimsey_runtime::layout;
 
 use super::emitter::{Cc, Emitter, RAX, RDX, RSI, Short};

@@ -2,10 +2,9 @@
 
 use grimsey_jdk::container;
 use grimsey_options::{Flags, HeapSizes, Settings};
+use grimsey_runtime::code::MAX_CODE_CACHE;
 use grimsey_runtime::gc::MAX_HEAP;
-use grimsey_runtime::jit::MAX_CODE_CACHE;
-use grimsey_runtime::limits;
-use grimsey_runtime::{Options, Tier};
+use grimsey_runtime::{Options, Tier, limits};
 
 const MIN_HEAP: u64 = 4 << 20;
 const MAX_STACK: u64 = 1 << 30;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use grimsey_classpath::{ClassPath, Jdk};
 use grimsey_jdk::{Errand, Mapping};
-use grimsey_runtime::jit::advice::{self, Advisor};
+use grimsey_runtime::tiering::advice::{self, Advisor};
 use grimsey_runtime::{Options, Tier};
 use grimsey_warm::{Cache, Guide, Saver, SaverOptions, StartupEnd, Store};
 

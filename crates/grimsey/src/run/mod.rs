@@ -20,7 +20,7 @@ use grimsey_baseline::Baseline;
 use grimsey_jdk::{Errand, Launch, Mapping};
 use grimsey_optimizer::Optimizer;
 use grimsey_options::Settings;
-use grimsey_runtime::jit::Compilers;
+use grimsey_runtime::compiler::Compilers;
 use options::Request;
 pub use origin::Origin;
 use program::Opened;

@@ -10,7 +10,7 @@ use grimsey_classpath::{Image, Jdk, suggestion};
 use grimsey_jdk::{Errand, Support};
 use grimsey_jvmti::Agent;
 use grimsey_options::{CommandLine, Mistake, Process, Program, Query, Settings, Sources, parse_size, printable};
-use grimsey_runtime::jit::MAX_CODE_CACHE;
+use grimsey_runtime::code::MAX_CODE_CACHE;
 use grimsey_runtime::{Options, Tier};
 
 use super::flags::{self, MIN_CODE_CACHE};

@@ -8,8 +8,8 @@ use grimsey_bytecode::classfile;
 use grimsey_classpath::{ClassPath, Jdk};
 use grimsey_jdk::{Assertions, Launch};
 use grimsey_optimizer::Optimizer;
+use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::gc::{self, Collection};
-use grimsey_runtime::jit::Compilers;
 use grimsey_runtime::{Class, Definition, Handle, KnownMethod, Loader, Method, Options, Thread, Tier};
 
 use crate::support::{self, cache, tools, vm};

@@ -10,8 +10,8 @@ mod unloading;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use bench::*;
+use grimsey_runtime::code::Compilation;
 use grimsey_runtime::gc::{self, Collection};
-use grimsey_runtime::jit::Compilation;
 use grimsey_runtime::{Handle, Method, Thread, Tier, Value, vm};
 
 const BOTH_TIERS: &[Tier] = &[Tier::Interpreter, Tier::Baseline];

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use grimsey_bytecode::Target;
 use grimsey_runtime::Method;
-use grimsey_runtime::jit::{Compilers, Optimized, Optimizer, Queries};
+use grimsey_runtime::compiler::{Compilers, Optimized, Optimizer, Queries};
 
 use crate::fixtures::{assert_has, built, succeeding};
 use crate::support::vm;

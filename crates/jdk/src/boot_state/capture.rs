@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use grimsey_bytecode::access;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::wire::{Wire, Writer};
 use grimsey_runtime::{Class, Field, Handle, KnownMethod, Loader, Obj, Result, Thread, layout, text, vm};
+use grimsey_wire::{Wire, Writer};
 use parking_lot::Mutex;
 
 use super::{Module, Number, Object, ROOTS, State, hash_of_class_file};

@@ -11,8 +11,8 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 pub use capture::note_module;
-use grimsey_runtime::wire::{Reader, Wire, Writer};
-use grimsey_runtime::{Result, Thread, wire_enums, wire_structs};
+use grimsey_runtime::{Result, Thread};
+use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
 pub use restore::{define_modules, initialize_class};
 
 use crate::host;

@@ -2,8 +2,8 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::jdk17::OBJECT_ARRAY;
-use grimsey_runtime::wire::Reader;
 use grimsey_runtime::{Class, Handle, Loader, Obj, Result, Thread, errors, layout, vm};
+use grimsey_wire::Reader;
 use parking_lot::Mutex;
 
 use super::capture::instance_fields;

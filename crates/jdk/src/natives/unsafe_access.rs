@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
 use std::time::Duration;
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jit::Access;
+use grimsey_runtime::compiler::Access;
 use grimsey_runtime::{Arguments, Class, Handle, Implementation, Method, Result, Thread, Value, errors, jdk17, layout};
 
 use super::{class_loader, memory, system};

@@ -3,17 +3,15 @@
 use std::cell::Cell;
 
 use grimsey_heap::cards;
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::{Anything, Nothing, PrimitiveArrays};
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::layout::class::ELEMENT_SHIFT;
-use grimsey_runtime::{Primitive, Thread};
-use grimsey_runtime::{STRETCH, copy};
+use grimsey_runtime::{Primitive, STRETCH, Thread, copy};
 
 use super::binding::{Object, routine};
-use super::blocks;
 use super::objects::{is_instance, is_subclass};
-use super::stretches;
 use super::view::{Array, span, whole_words};
+use super::{blocks, stretches};
 
 const ARRAYS: &str = "java/util/Arrays";
 

@@ -1,7 +1,7 @@
 //! The whole groups of Base64. The bytecode deals with padding, line ends and errors.
 
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::PrimitiveArrays;
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::PrimitiveArrays;
 
 use super::binding::{This, routine};
 use super::stretches;

@@ -4,8 +4,8 @@
 use std::cell::Cell;
 
 use grimsey_runtime::Thread;
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::{Anything, PrimitiveArrays};
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::{Anything, PrimitiveArrays};
 
 use super::binding::{Object, routine};
 use super::view::Ints;

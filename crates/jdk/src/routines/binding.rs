@@ -1,8 +1,8 @@
 //! Making a routine of a Rust function with typed parameters.
 
 use grimsey_heap::Ref;
-use grimsey_runtime::jit::abi::REGISTER_ARGUMENTS;
-use grimsey_runtime::jit::{Outcome, Routine, Writes};
+use grimsey_runtime::compiler::abi::REGISTER_ARGUMENTS;
+use grimsey_runtime::compiler::{Outcome, Routine, Writes};
 use grimsey_runtime::{Class, Obj, Thread, ThreadState};
 
 /// An object that stays where it is until the routine returns. No routine keeps one longer.

@@ -2,10 +2,9 @@
 
 use std::cell::Cell;
 
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::{Anything, PrimitiveArrays};
-use grimsey_runtime::{Handle, KnownField};
-use grimsey_runtime::{Implementation, Method};
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::{Anything, PrimitiveArrays};
+use grimsey_runtime::{Handle, Implementation, KnownField, Method};
 
 use super::binding::{Object, This, routine};
 use super::stretches::{in_parts, short};

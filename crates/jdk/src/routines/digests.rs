@@ -1,9 +1,8 @@
 //! Checksums, and the compression functions of message digests.
 
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::{Nothing, PrimitiveArrays};
-use grimsey_runtime::{Handle, KnownField, Primitive};
-use grimsey_runtime::{Implementation, Thread};
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::{Nothing, PrimitiveArrays};
+use grimsey_runtime::{Handle, Implementation, KnownField, Primitive, Thread};
 
 use super::binding::{Body, This, routine};
 use super::stretches;

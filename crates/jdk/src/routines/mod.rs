@@ -18,10 +18,9 @@ mod system;
 mod view;
 mod x86_64;
 
-use grimsey_runtime::jit::Routine;
-
 pub use ciphers::replace as replace_in_cipher;
 pub use digests::implement as implement_checksum;
+use grimsey_runtime::compiler::Routine;
 
 pub fn all() -> Vec<Routine> {
     let groups = [

@@ -1,11 +1,10 @@
 //! Questions about objects and classes, and making objects that fit the thread's buffer.
 
-use grimsey_runtime::Thread;
-use grimsey_runtime::copy;
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::{Anything, Nothing};
 use grimsey_runtime::jdk17::{CLASS_ARRAY_CLASS, CLASS_MODIFIERS, REFERENT};
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::{Anything, Nothing};
 use grimsey_runtime::layout::{self, HEADER_SIZE};
+use grimsey_runtime::{Thread, copy};
 
 use super::binding::{Nullable, Object, This, class_object, routine};
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use grimsey_runtime::jit::RoutineId;
+use grimsey_runtime::compiler::RoutineId;
 use grimsey_runtime::{Implementation, Method, STRETCH, Thread, Value};
 
 use crate::natives::around;

@@ -3,8 +3,8 @@
 
 use std::sync::OnceLock;
 
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::Nothing;
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::Nothing;
 
 use super::binding::{Parameter, Words, routine};
 use crate::jni::libjvm::find_in_libjava;

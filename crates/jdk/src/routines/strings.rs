@@ -5,17 +5,15 @@ use std::convert::identity;
 use std::ops::Range;
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::{Anything, Nothing, PrimitiveArrays};
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::{Primitive, Thread, vm};
 
-use super::arrays::first_difference;
-use super::arrays::hash_from;
+use super::arrays::{first_difference, hash_from};
 use super::binding::{Object, class_object, routine};
-use super::blocks;
-use super::stretches;
 use super::view::{Array, Bytes, Chars, Utf16};
 use super::x86_64::{shorten, widen};
+use super::{blocks, stretches};
 
 const LATIN1: &str = "java/lang/StringLatin1";
 const UTF16: &str = "java/lang/StringUTF16";

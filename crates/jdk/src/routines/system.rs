@@ -1,7 +1,7 @@
 //! Clocks, raw memory and `Math`, with the same results as the Rust methods that the interpreter calls.
 
-use grimsey_runtime::jit::Routine;
-use grimsey_runtime::jit::Writes::{Anything, Nothing};
+use grimsey_runtime::compiler::Routine;
+use grimsey_runtime::compiler::Writes::{Anything, Nothing};
 use grimsey_runtime::{STRETCH, Thread, copy};
 
 use super::arrays::address;

@@ -1,9 +1,9 @@
 //! Calls whose method is known: each becomes an intrinsic, a routine, the callee's own code, or a call.
 
 use grimsey_bytecode::{Operands, Reg, SymbolId};
-use grimsey_runtime::jit::Intrinsic;
-use grimsey_runtime::jit::abi::register_position;
-use grimsey_runtime::jit::{Cause, Linked, Mark, RoutineId, Writes};
+use grimsey_runtime::compiler::abi::register_position;
+use grimsey_runtime::compiler::{Cause, Intrinsic, Linked, RoutineId, Writes};
+use grimsey_runtime::tiering::Mark;
 use grimsey_runtime::{Dispatch, Method, events};
 
 use super::inlining::Inlined;

@@ -1,7 +1,7 @@
 //! Branches and switches.
 
 use grimsey_bytecode::{Condition as Relation, Insn, PrimReg, Reg, Target};
-use grimsey_runtime::jit::Cause;
+use grimsey_runtime::compiler::Cause;
 use grimsey_runtime::vm;
 
 use super::order::outcomes;

@@ -1,9 +1,8 @@
 //! Which registers a method still needs at each instruction, and as what type.
 
-use grimsey_bytecode::HeldLocals;
 use grimsey_bytecode::descriptor::{self, Kind};
-use grimsey_bytecode::{Body, CompareOp, Insn, IntOp, Reg, Symbol, Target, UnaryOp};
-use grimsey_runtime::jit::abi::register_position;
+use grimsey_bytecode::{Body, CompareOp, HeldLocals, Insn, IntOp, Reg, Symbol, Target, UnaryOp};
+use grimsey_runtime::compiler::abi::register_position;
 
 use crate::ir::Ty;
 

@@ -2,7 +2,8 @@
 //! site's inline cache.
 
 use grimsey_bytecode::{Insn, RefReg, Reg, access};
-use grimsey_runtime::jit::{Cause, Linked, Mark};
+use grimsey_runtime::compiler::{Cause, Linked};
+use grimsey_runtime::tiering::Mark;
 use grimsey_runtime::{Class, Dispatch, Method};
 
 use super::calls::Site;

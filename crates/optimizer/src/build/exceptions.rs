@@ -1,8 +1,9 @@
 //! Checks that may fail, throwing, and the ways to handlers, those of the callers too.
 
 use grimsey_bytecode::{Handler, RefReg, Reg, Symbol};
-use grimsey_runtime::jit::abi::register_position;
-use grimsey_runtime::jit::{Cause, Linked, Mark, Service};
+use grimsey_runtime::compiler::abi::register_position;
+use grimsey_runtime::compiler::{Cause, Linked, Service};
+use grimsey_runtime::tiering::Mark;
 
 use super::Builder;
 use super::paths::{Frame, Path};

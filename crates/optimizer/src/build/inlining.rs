@@ -1,7 +1,8 @@
 //! Which callees to inline: the hotter the site, the larger the callee may be.
 
 use grimsey_bytecode::{Body, Insn};
-use grimsey_runtime::jit::{Profile, RoutineId};
+use grimsey_runtime::compiler::RoutineId;
+use grimsey_runtime::tiering::Profile;
 use grimsey_runtime::{Method, vm};
 
 use super::Builder;

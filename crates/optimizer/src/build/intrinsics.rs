@@ -2,8 +2,9 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Insn, SymbolId};
-use grimsey_runtime::jit::{Access, Cause, Intrinsic, Linked, Mark, RoutineId, Writes};
+use grimsey_runtime::compiler::{Access, Cause, Intrinsic, Linked, RoutineId, Writes};
 use grimsey_runtime::layout::class::HAS_FINALIZER;
+use grimsey_runtime::tiering::Mark;
 use grimsey_runtime::{Class, Field, Method};
 
 use super::Builder;

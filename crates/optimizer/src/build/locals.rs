@@ -3,7 +3,7 @@
 //! That is in a method with few calls, such as `main`, up to the loop that has made it hot.
 
 use grimsey_bytecode::{Body, HeldLocals};
-use grimsey_runtime::jit::{Mark, Profile};
+use grimsey_runtime::tiering::{Mark, Profile};
 
 use super::Builder;
 use super::order::{Item, Order};

@@ -19,10 +19,10 @@ use std::rc::Rc;
 
 use demand::Demand;
 use foldhash::HashMap;
-use grimsey_bytecode::HeldLocals;
-use grimsey_bytecode::{Body, Reg, Target, descriptor};
-use grimsey_runtime::jit::abi::{self, register_position};
-use grimsey_runtime::jit::{Cause, Place, Profile};
+use grimsey_bytecode::{Body, HeldLocals, Reg, Target, descriptor};
+use grimsey_runtime::compiler::abi::{self, register_position};
+use grimsey_runtime::compiler::{Cause, Place};
+use grimsey_runtime::tiering::Profile;
 use grimsey_runtime::{Method, MethodId, events};
 use order::{Cycle, Item, Order};
 use paths::{Frame, Path};

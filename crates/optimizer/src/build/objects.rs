@@ -3,7 +3,8 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Operands, PrimReg, RefReg, Reg, SymbolId};
 use grimsey_runtime::Class;
-use grimsey_runtime::jit::{Cause, Linked, Mark, Service};
+use grimsey_runtime::compiler::{Cause, Linked, Service};
+use grimsey_runtime::tiering::Mark;
 
 use super::Builder;
 use super::paths::HeldLock;
@@ -96,7 +97,7 @@ impl Builder<'_> {
 
     pub fn put_element(&mut self, kind: Kind, src: Reg, array: RefReg, index: PrimReg) -> Step {
         let ([array, index], natural) = (self.element(array, index)?, Ty::of(kind));
-        let held = self.frame.registers[grimsey_runtime::jit::abi::register_position(self.code().body, src)];
+        let held = self.frame.registers[grimsey_runtime::compiler::abi::register_position(self.code().body, src)];
         let fits = held != Value::NONE && self.e.ty(held).bits() as usize == 8 * kind.size();
         let value = if fits { held } else { self.get(src, natural) };
         if kind == Kind::Reference {

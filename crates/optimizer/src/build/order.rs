@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use grimsey_bytecode::{Body, Insn, Reg, Target};
-use grimsey_runtime::jit::Profile;
-use grimsey_runtime::jit::abi::register_position;
-use grimsey_runtime::jit::profile::counters_of;
+use grimsey_runtime::compiler::abi::register_position;
+use grimsey_runtime::tiering::Profile;
+use grimsey_runtime::tiering::profile::counters_of;
 
 /// What a loop that has no counts is taken to turn.
 const USUAL_TURNS: f32 = 8.0;

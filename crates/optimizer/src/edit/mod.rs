@@ -12,7 +12,7 @@ use dominators::Dominators;
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor;
 use grimsey_runtime::Class;
-use grimsey_runtime::jit::{Constant, ObjectId};
+use grimsey_runtime::compiler::{Constant, ObjectId};
 use memory::Memory;
 use smallvec::SmallVec;
 

@@ -13,7 +13,7 @@ use std::ops::{Index, IndexMut};
 pub use facts::{Facts, MAX_LENGTH, is_leaf};
 use grimsey_bytecode::SymbolId;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jit::{Cause, Place};
+use grimsey_runtime::compiler::{Cause, Place};
 use grimsey_runtime::{Class, Method};
 pub use loops::{Loop, Loops};
 pub use op::*;
@@ -74,7 +74,7 @@ pub struct Block {
 #[derive(Clone)]
 pub struct State {
     pub place: u32,
-    /// Numbered as in [`FrameMaps::registers`](grimsey_runtime::jit::FrameMaps::registers).
+    /// Numbered as in [`FrameMaps::registers`](grimsey_runtime::compiler::FrameMaps::registers).
     pub registers: Vec<(u16, Value)>,
     /// An object's fields name only earlier ones.
     pub objects: Vec<Snapshot>,

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::CompareOp;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jit::{Access, ObjectId, RoutineId, Service, Writes};
+use grimsey_runtime::compiler::{Access, ObjectId, RoutineId, Service, Writes};
 use grimsey_runtime::{Class, Field, Method, layout};
 
 /// In bytes. Cranelift has no wider vectors.

@@ -3,8 +3,8 @@
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, ExceptionTableItem, InstBuilder};
 use cranelift_codegen::isa::CallConv;
-use grimsey_runtime::jit::abi::{self, Helper};
-use grimsey_runtime::jit::{PoolEntry, Service};
+use grimsey_runtime::compiler::abi::{self, Helper};
+use grimsey_runtime::compiler::{PoolEntry, Service};
 use smallvec::SmallVec;
 
 use super::references::{Form, Held};

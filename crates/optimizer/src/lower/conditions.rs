@@ -3,8 +3,8 @@
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
-use grimsey_runtime::jit::abi::{self, Helper};
-use grimsey_runtime::jit::{PoolEntry, Service};
+use grimsey_runtime::compiler::abi::{self, Helper};
+use grimsey_runtime::compiler::{PoolEntry, Service};
 use grimsey_runtime::layout::{self, class as at};
 use grimsey_runtime::{Class, vm};
 

@@ -1,8 +1,8 @@
 //! The cold blocks that hand a state to the runtime, which deoptimises.
 
 use cranelift_codegen::ir as clif;
-use grimsey_runtime::jit::abi::{self, Helper};
-use grimsey_runtime::jit::{Exit, PoolEntry, Source, VirtualObject};
+use grimsey_runtime::compiler::abi::{self, Helper};
+use grimsey_runtime::compiler::{Exit, PoolEntry, Source, VirtualObject};
 
 use super::Lowerer;
 use super::liveness::is_tracked;

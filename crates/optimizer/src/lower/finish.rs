@@ -4,8 +4,8 @@ use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif, ExternalName, SourceLoc};
 use cranelift_codegen::{FinalizedMachExceptionHandler, FinalizedRelocTarget};
+use grimsey_runtime::compiler::{Catch, Exit, Optimized, Point, PoolEntry};
 use grimsey_runtime::events;
-use grimsey_runtime::jit::{Catch, Exit, Optimized, Point, PoolEntry};
 
 use super::{Lowerer, Machine, x86_64};
 use crate::ir::{Node, Op};

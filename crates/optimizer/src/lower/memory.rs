@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder};
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jit::{Access, abi};
+use grimsey_runtime::compiler::{Access, abi};
 use grimsey_runtime::layout;
 
 use super::{Lowerer, MEMORY, machine_type, passed_type};

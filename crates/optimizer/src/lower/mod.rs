@@ -1,5 +1,5 @@
 //! From the graph to Cranelift's IR, which Cranelift turns into machine code by the conventions of
-//! [`grimsey_runtime::jit::abi`].
+//! [`grimsey_runtime::compiler::abi`].
 
 mod arithmetic;
 mod calls;
@@ -19,7 +19,7 @@ use cranelift_codegen::ir::types::{F32, F64, I8X16, I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstBuilderBase, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use foldhash::HashMap;
-use grimsey_runtime::jit::{FrameMaps, Optimized, PoolEntry, abi};
+use grimsey_runtime::compiler::{FrameMaps, Optimized, PoolEntry, abi};
 use liveness::Liveness;
 use references::{Form, Held, Open, Wanted};
 pub use x86_64::Machine;

@@ -3,8 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use grimsey_runtime::jit::Service;
-use grimsey_runtime::jit::abi::{self, Helper};
+use grimsey_runtime::compiler::Service;
+use grimsey_runtime::compiler::abi::{self, Helper};
 use grimsey_runtime::{Class, layout};
 
 use super::{Lowerer, MEMORY};

@@ -3,7 +3,7 @@
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::settings::{self, Configurable};
-use grimsey_runtime::jit::abi::{self, Helper};
+use grimsey_runtime::compiler::abi::{self, Helper};
 
 /// The encodings of `rbx` and `r12` to `r14`.
 const SAVED: [u8; abi::SAVED_REGISTERS] = [3, 12, 13, 14];

@@ -1,7 +1,8 @@
 //! Moving what a loop does the same in every turn to before it. A guard that moves may fail where the loop would not
 //! have come to it; the loop is then marked, and its guards stay.
 
-use grimsey_runtime::jit::{Cause, Mark};
+use grimsey_runtime::compiler::Cause;
+use grimsey_runtime::tiering::Mark;
 
 use super::copy::{Copier, Fate};
 use crate::edit::{Condition, Step};

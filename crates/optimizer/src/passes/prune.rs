@@ -1,6 +1,6 @@
 //! Removing phis that have only one value, and nodes that nothing needs.
 
-use grimsey_runtime::jit::{Access, Writes};
+use grimsey_runtime::compiler::{Access, Writes};
 
 use crate::ir::*;
 

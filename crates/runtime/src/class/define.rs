@@ -10,9 +10,10 @@ use parking_lot::Mutex;
 
 use super::fields::{Field, lay_out};
 use super::initialize::{INITIALIZED, LINKED};
-use super::{Members, fingerprint, itable, supertypes, vtable};
+use super::{Members, itable, supertypes, vtable};
 use crate::jdk17::{self, CLASS_COMPONENT, CLASS_DATA, CLASS_DOMAIN, CLASS_LOADER, CLASS_MODULE};
 use crate::layout::{HEADER_SIZE, Shape, class as at};
+use crate::saved::fingerprint;
 use crate::{Class, Form, Handle, Loader, Method, Name, Result, Thread, errors, events, gc, text, vm};
 
 const SYNTHESIZED_FLAGS: u16 = access::FINAL | access::ABSTRACT;

@@ -8,22 +8,22 @@ use grimsey_heap::{Edges, Ref, Slot, cards};
 use parking_lot::Mutex;
 
 use super::arena::Arena;
-use super::constraints::Constraints;
 use crate::jdk17::{self, LOAD_CLASS, LOADER_METADATA, LOADER_PARENT, LOADER_UNNAMED_MODULE};
+use crate::link::constraints::Constraints;
 use crate::{Class, Handle, Name, Obj, Result, Thread, errors, text, vm};
 
 const MAX_DIMENSIONS: usize = 255;
 
 pub struct Loader {
     /// The `ClassLoader`, or null for the boot loader. That object keeps this slot up to date.
-    pub(super) object: Slot,
+    pub(crate) object: Slot,
     /// One of the JDK's three, which all leave the boot loader's `java` packages to it.
     is_builtin: bool,
     is_privileged: bool,
     /// Reflection's loaders resolve names in their parents.
     stands_for: Option<&'static Loader>,
     tables: Mutex<Tables>,
-    pub(super) constraints: Constraints,
+    pub(crate) constraints: Constraints,
     pub(super) arena: Arena,
 }
 
@@ -38,7 +38,7 @@ struct Tables {
 }
 
 impl Loader {
-    pub(super) fn new(
+    pub(crate) fn new(
         object: Ref,
         is_builtin: bool,
         is_privileged: bool,
@@ -110,12 +110,12 @@ impl Loader {
         self.is_builtin
     }
 
-    pub(super) fn is_unloaded(&self) -> bool {
+    pub(crate) fn is_unloaded(&self) -> bool {
         self.object.get().is_null() && !self.is_boot()
     }
 
     /// Whether it is one of the program's own, and has yet to define a class.
-    pub(super) fn is_fresh(&self) -> bool {
+    pub(crate) fn is_fresh(&self) -> bool {
         !self.is_builtin && self.stands_for.is_none() && self.tables.lock().defined.is_empty()
     }
 
@@ -211,7 +211,7 @@ impl Loader {
     }
 
     /// Returns the class that now has the name.
-    pub(super) fn remember(&self, class: &'static Class) -> &'static Class {
+    pub(crate) fn remember(&self, class: &'static Class) -> &'static Class {
         self.tables.lock().known.entry(class.name).or_insert(class)
     }
 
@@ -227,7 +227,7 @@ impl Loader {
     }
 
     /// Records a new class, which this loader keeps alive.
-    pub(super) fn adopt(&self, class: &'static Class) {
+    pub(crate) fn adopt(&self, class: &'static Class) {
         self.tables.lock().defined.push(class);
     }
 
@@ -257,7 +257,7 @@ impl Loader {
     }
 
     /// Null until `java.base` is defined.
-    pub(super) fn module_for(&'static self, t: &Thread, package: &[u8]) -> Handle {
+    pub(crate) fn module_for(&'static self, t: &Thread, package: &[u8]) -> Handle {
         match self.named_module(package) {
             module if !module.is_null() => module,
             _ if self.is_boot() && self.named_module(b"java/lang").is_null() => Handle::NULL,
@@ -277,7 +277,7 @@ impl Loader {
     }
 
     /// Returns the classes that die with it.
-    pub(super) fn abandon(&self) -> Vec<&'static Class> {
+    pub(crate) fn abandon(&self) -> Vec<&'static Class> {
         let mut tables = self.tables.lock();
         self.object.set(Ref::NULL);
         self.constraints.clear();

@@ -10,10 +10,10 @@ use grimsey_bytecode::verify::OpenAssumption;
 use grimsey_bytecode::{Body, Liveness, Markers, MethodDef, access};
 
 use super::MethodId;
-use crate::exec::{self, Frame};
-use crate::jit::Profile;
-use crate::jit::hierarchy::Overriders;
+use crate::code::hierarchy::Overriders;
+use crate::exec::Frame;
 use crate::link::Link;
+use crate::tiering::Profile;
 use crate::{Class, Implementation, Name, Result, Thread, errors, text, vm};
 
 const NOT_VIRTUAL: u32 = u32::MAX;
@@ -25,7 +25,7 @@ pub struct Method {
     pub(crate) hotness: AtomicU32,
     pub id: MethodId,
     /// A hash of the name and descriptor.
-    pub(super) signature: u32,
+    pub(crate) signature: u32,
     /// The class that declares it.
     pub class: &'static Class,
     /// The class that owns its inline caches and code. For a copy of a default method, that is the inheriting class.
@@ -35,7 +35,7 @@ pub struct Method {
     pub flags: u16,
     /// Its place among the methods of the class's file.
     pub index: u32,
-    pub(super) vtable_index: u32,
+    pub(crate) vtable_index: u32,
     markers: OnceLock<Markers>,
     pub(crate) behaviour: OnceLock<Behaviour>,
     pub(crate) overriders: Overriders,
@@ -54,7 +54,7 @@ pub(crate) struct Program {
     pub body: Body<'static>,
     pub links: Box<[OnceLock<Link>]>,
     /// What verification has left to be checked as symbols are linked.
-    pub(super) assumptions: Box<[OpenAssumption]>,
+    pub(crate) assumptions: Box<[OpenAssumption]>,
     liveness: OnceLock<Box<Liveness>>,
 }
 
@@ -64,7 +64,7 @@ impl Program {
     }
 }
 
-pub(super) fn signature(name: &[u8], descriptor: &[u8]) -> u32 {
+pub(crate) fn signature(name: &[u8], descriptor: &[u8]) -> u32 {
     FixedState::default().hash_one((name, descriptor)) as u32
 }
 
@@ -83,7 +83,7 @@ impl std::hash::Hash for Method {
 }
 
 impl Method {
-    pub(super) fn new(id: MethodId, class: &'static Class, index: u32, def: MethodDef<'static>) -> Method {
+    pub(crate) fn new(id: MethodId, class: &'static Class, index: u32, def: MethodDef<'static>) -> Method {
         Method {
             frame_size: AtomicU32::new(0),
             hotness: AtomicU32::new(0),
@@ -104,13 +104,13 @@ impl Method {
     }
 
     /// Makes the method callable through its id.
-    pub(super) fn publish(&'static self) {
+    pub(crate) fn publish(&'static self) {
         self.id.slot().method.store(std::ptr::from_ref(self).cast_mut(), Relaxed);
-        self.set_entry(exec::stubs::forwarding_entry());
+        self.set_entry(crate::arch::stubs::forwarding_entry());
     }
 
     /// A copy of this default method for a class that inherits it.
-    pub(super) fn copy_for(&self, holder: &'static Class) -> Option<&'static Method> {
+    pub(crate) fn copy_for(&self, holder: &'static Class) -> Option<&'static Method> {
         let id = holder.home.new_method_ids(1)?.next()?;
         let def = MethodDef { name: self.name, descriptor: self.descriptor, flags: self.flags };
         let copy = holder.home.keep(Method { holder, ..Method::new(id, self.class, self.index, def) });
@@ -131,7 +131,7 @@ impl Method {
 
     pub(crate) fn set_entry(&self, address: usize) {
         let is_checked = vm().options.self_verify && self.program().is_some();
-        self.id.slot().entry.store(if is_checked { exec::stubs::checked_entry() } else { address }, Release);
+        self.id.slot().entry.store(if is_checked { crate::arch::stubs::checked_entry() } else { address }, Release);
     }
 
     /// Lowers the method or finds its Rust code, if that has not been done. Collects only in order to throw.
@@ -178,10 +178,10 @@ impl Method {
             entry = Some(match behaviour {
                 Behaviour::Bytecode(program) => {
                     self.frame_size.store(Frame::size(&program.body), Relaxed);
-                    exec::stubs::interpreter_entry()
+                    crate::arch::stubs::interpreter_entry()
                 }
-                Behaviour::Rust((Implementation::Native(_), _)) => exec::stubs::native_entry(),
-                Behaviour::Rust((Implementation::Forward(_), _)) => exec::stubs::forwarding_entry(),
+                Behaviour::Rust((Implementation::Native(_), _)) => crate::arch::stubs::native_entry(),
+                Behaviour::Rust((Implementation::Forward(_), _)) => crate::arch::stubs::forwarding_entry(),
             });
             behaviour
         });

@@ -1,29 +1,22 @@
 //! Classes. Each is native metadata, which never moves, and a class object in the heap, which does.
 
-mod access;
 mod arena;
-mod constraints;
 mod define;
 mod describe;
 mod fields;
-pub mod fingerprint;
-mod formats;
 pub(crate) mod initialize;
 pub(crate) mod itable;
 mod loader;
 mod lookup;
 mod method;
 pub(crate) mod method_id;
-mod modules;
 mod registry;
 mod supertypes;
 mod unloading;
-mod verification;
 mod vtable;
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::{AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
 
 pub use define::Definition;
 pub use fields::Field;
@@ -38,7 +31,7 @@ use parking_lot::Mutex;
 pub use registry::Classes;
 pub use unloading::Reprieve;
 
-use crate::jit::Holdings;
+use crate::code::Holdings;
 use crate::layout::Shape;
 use crate::{Handle, Name, Obj, Thread};
 
@@ -60,7 +53,7 @@ pub struct Class {
     pub form: Form,
     /// Never reused.
     pub serial: u32,
-    fingerprint: u64,
+    pub(crate) fingerprint: u64,
     pub loader: &'static Loader,
     /// What it dies with, and what owns its metadata: its loader, or one from [`Loader::new_home`].
     pub home: &'static Loader,
@@ -89,8 +82,8 @@ pub struct Class {
     pub(crate) object: Slot,
     source: Option<Box<dyn ClassSource<'static>>>,
     members: OnceLock<Members>,
-    details: OnceLock<Box<ClassDetails<'static>>>,
-    nest_host: OnceLock<&'static Class>,
+    pub(crate) details: OnceLock<Box<ClassDetails<'static>>>,
+    pub(crate) nest_host: OnceLock<&'static Class>,
     array_class: OnceLock<&'static Class>,
     pub(crate) state: AtomicU8,
     /// The lock id of the thread that runs the initialiser.

@@ -49,7 +49,7 @@ impl Classes {
 
     /// Loads `Class`, and makes the primitive types and their arrays. The heap must be too empty to need a collection.
     pub fn bootstrap(&'static self, t: &mut Thread) -> Result<()> {
-        crate::jit::advice::announce_start();
+        crate::tiering::advice::announce_start();
         let class_class = jdk17::CLASS.get(t)?;
         assert!(class_class.fields_end as usize <= layout::class::METADATA, "java.lang.Class has JDK 17's fields");
         for class in self.boot.defined_classes() {

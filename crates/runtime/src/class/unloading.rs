@@ -11,8 +11,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use grimsey_heap::{Ref, Tracer};
 use parking_lot::Mutex;
 
-use super::{Classes, fingerprint};
-use crate::jit::{Marked, advice};
+use super::Classes;
+use crate::code::Marked;
+use crate::saved::fingerprint;
+use crate::tiering::advice;
 use crate::{Loader, vm};
 
 /// Metadata may grow by this much between major collections, or double, or grow by a part of the live heap.

@@ -3,7 +3,7 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::Ref;
 
-use super::stubs;
+use crate::arch::stubs;
 use crate::{Handle, Method, Obj, Result, Thread, Value};
 
 /// The arguments of the method that has just been called. They are valid until the thread collects or calls Java.

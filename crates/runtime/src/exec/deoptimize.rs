@@ -7,10 +7,12 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::Slot;
 
-use super::{Frame, Resume, stubs};
+use super::{Frame, Resume};
+use crate::arch::stubs;
+use crate::code::{Code, CodeKind};
+use crate::compiler::{Cause, Exit, FrameMaps, Place, Source, VirtualObject, run};
 use crate::events::Span;
-use crate::jit::{Cause, Code, CodeKind, Exit, FrameMaps, Place, Source, VirtualObject, run, tiering};
-use crate::{Handle, Result, Thread, Value, vm};
+use crate::{Handle, Result, Thread, Value, tiering, vm};
 
 /// The frame that the thread's anchor names has called for this. Fails if its objects find no room.
 pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {

@@ -7,7 +7,7 @@
 use grimsey_bytecode::{Body, PrimReg, RefReg, Reg, Target};
 use grimsey_heap::{Ref, Slot};
 
-use crate::jit::abi::register_offset;
+use crate::compiler::abi::register_offset;
 use crate::{Method, MethodId, Obj, Thread};
 
 /// Set beside the index while the instruction's callee runs.

@@ -1,14 +1,14 @@
 //! The interpreter: the reference for every tier, and the slow path of baseline code.
 
+use std::ops::ControlFlow;
+
 use grimsey_bytecode::{Insn, Reg, Target};
 use grimsey_heap::Ref;
-use std::ops::ControlFlow;
 
 use super::operations::Context;
 use super::{Frame, arithmetic, unwind};
 use crate::class::Program;
-use crate::jit::Mark;
-use crate::jit::tiering::{self, Heat};
+use crate::tiering::{self, Heat, Mark};
 use crate::{Method, Result, Thread, errors, layout, vm};
 
 pub(super) enum Outcome {

@@ -1,6 +1,6 @@
 //! Running Java code: calls, frames, the interpreter and exceptions.
 //!
-//! All tiers share the native stack and one calling convention, described in [`crate::jit::abi`]. Rust calls Java
+//! All tiers share the native stack and one calling convention, described in [`crate::compiler::abi`]. Rust calls Java
 //! through an entry frame, at which a Java exception becomes an `Err`: it never unwinds a Rust or C frame.
 
 mod arithmetic;
@@ -15,10 +15,8 @@ mod operations;
 pub(crate) mod sample;
 mod self_verify;
 mod services;
-#[path = "x86_64.rs"]
-pub(crate) mod stubs;
 mod throw;
-mod transitions;
+pub(crate) mod transitions;
 mod unwind;
 mod walk;
 

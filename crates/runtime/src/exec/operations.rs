@@ -5,8 +5,8 @@ use grimsey_heap::Ref;
 
 use super::Frame;
 use crate::class::{Program, itable};
-use crate::jit::Mark;
 use crate::link::Link;
+use crate::tiering::Mark;
 use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown, Value, errors};
 
 /// An activation that is being interpreted.

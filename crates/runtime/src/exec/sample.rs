@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use super::{Anchor, Frame, stubs};
-use crate::jit::{Code, CodeKind};
+use super::{Anchor, Frame};
+use crate::arch::stubs;
+use crate::code::{Code, CodeKind};
 use crate::{MethodId, ThreadState, vm};
 
 /// How far above the stack pointer a Java frame is looked for, in words.

@@ -3,10 +3,12 @@
 use grimsey_bytecode::{PrimReg, RefReg, Reg};
 
 use super::interpreter::{self, Outcome};
-use super::{Anchor, Frame, Resume, Service, self_verify, services, stubs, unwind};
+use super::{Anchor, Frame, Resume, Service, self_verify, services, unwind};
+use crate::arch::stubs;
 use crate::class::Behaviour;
-use crate::jit::{CallCell, Code, SiteKind, abi, tiering};
-use crate::{Arguments, Implementation, MethodId, Result, Thread, vm};
+use crate::code::{CallCell, Code};
+use crate::compiler::{SiteKind, abi};
+use crate::{Arguments, Implementation, MethodId, Result, Thread, tiering, vm};
 
 /// What Rust returns to a stub, in two registers.
 #[repr(C)]
@@ -44,7 +46,7 @@ fn leave(t: &mut Thread, frame: usize, result: Result<u64>) -> Exit {
 }
 
 /// Returns the id of the method to jump to, with the same arguments.
-pub(super) extern "C" fn forward(mut t: Thread, id: MethodId) -> Exit {
+pub(crate) extern "C" fn forward(mut t: Thread, id: MethodId) -> Exit {
     let method = id.method();
     let target = t.scope(|t| match method.prepare(t)? {
         Behaviour::Rust((Implementation::Forward(choose), _)) => choose(t, method, Arguments(())),
@@ -53,13 +55,13 @@ pub(super) extern "C" fn forward(mut t: Thread, id: MethodId) -> Exit {
     finish(&mut t, target.map(|target| target.id.0.into()))
 }
 
-pub(super) extern "C" fn checked(mut t: Thread, id: MethodId) -> Exit {
+pub(crate) extern "C" fn checked(mut t: Thread, id: MethodId) -> Exit {
     let result = self_verify::call(&mut t, id.method());
     finish(&mut t, result)
 }
 
 /// Returns the id of the method, whose frame has not fitted, if the call is to be tried again.
-pub(super) extern "C" fn overflow(mut t: Thread, id: MethodId) -> Exit {
+pub(crate) extern "C" fn overflow(mut t: Thread, id: MethodId) -> Exit {
     if t.extend_stack(Frame::size_of(id.method())) {
         return finish(&mut t, Ok(id.0.into()));
     }
@@ -68,7 +70,7 @@ pub(super) extern "C" fn overflow(mut t: Thread, id: MethodId) -> Exit {
 }
 
 /// Returns the id of the method that the receiver selects.
-pub(super) extern "C" fn miss(mut t: Thread, cell: &'static CallCell) -> Exit {
+pub(crate) extern "C" fn miss(mut t: Thread, cell: &'static CallCell) -> Exit {
     let target = t.scope(|t| {
         let receiver = Arguments(()).handle(t, 0).obj(t).class();
         cell.miss(t, receiver)
@@ -76,7 +78,7 @@ pub(super) extern "C" fn miss(mut t: Thread, cell: &'static CallCell) -> Exit {
     finish(&mut t, target.map(|target| target.id.0.into()))
 }
 
-pub(super) extern "C" fn native(mut t: Thread, frame: usize, id: MethodId) -> Exit {
+pub(crate) extern "C" fn native(mut t: Thread, frame: usize, id: MethodId) -> Exit {
     t.set_anchor(frame);
     let method = id.method();
     let Some(Behaviour::Rust((Implementation::Native(run), _))) = method.behaviour.get() else {
@@ -87,7 +89,7 @@ pub(super) extern "C" fn native(mut t: Thread, frame: usize, id: MethodId) -> Ex
 }
 
 /// Interprets the frame: from the start with the arguments of a call, or else from where its header says.
-pub(super) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool) -> Exit {
+pub(crate) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool) -> Exit {
     t.set_anchor(pointer);
     // SAFETY: the stub has made the frame and its header.
     let (id, index, _) = unsafe { Frame::header(pointer) };
@@ -106,7 +108,7 @@ pub(super) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool)
 }
 
 /// Every slow path of baseline code: the interpreter runs the one instruction.
-pub(super) extern "C" fn step(mut t: Thread) -> Exit {
+pub(crate) extern "C" fn step(mut t: Thread) -> Exit {
     let anchor = t.anchor.get();
     let code = vm().jit.code_at(anchor.pc).expect("only compiled code steps");
     let site = code.site_at(anchor.pc);
@@ -150,17 +152,17 @@ fn enter_loop(t: &Thread, code: &Code, frame: Frame, pc: usize) -> Exit {
 }
 
 /// Returns the id of the method that the receiver selects for an interface method.
-pub(super) extern "C" fn select(mut t: Thread, id: MethodId) -> Exit {
+pub(crate) extern "C" fn select(mut t: Thread, id: MethodId) -> Exit {
     let target = t.scope(|t| Arguments(()).handle(t, 0).obj(t).class().select(t, id.method()));
     finish(&mut t, target.map(|target| target.id.0.into()))
 }
 
-pub(super) extern "C" fn service(mut t: Thread, service: Service) -> Exit {
+pub(crate) extern "C" fn service(mut t: Thread, service: Service) -> Exit {
     let result = t.scope(|t| services::serve(t, service));
     finish(&mut t, result)
 }
 
-pub(super) extern "C" fn deoptimize(mut t: Thread) -> Exit {
+pub(crate) extern "C" fn deoptimize(mut t: Thread) -> Exit {
     match super::deoptimize::deoptimize(&mut t) {
         Ok(rebuilt) => resume(&t, rebuilt),
         Err(thrown) => finish(&mut t, Err(thrown)),
@@ -168,7 +170,7 @@ pub(super) extern "C" fn deoptimize(mut t: Thread) -> Exit {
 }
 
 /// A frame that a deoptimisation has rebuilt gets the result of its call, and is made ready to go on after that.
-pub(super) extern "C" fn return_to_rebuilt(pointer: usize, result: u64) {
+pub(crate) extern "C" fn return_to_rebuilt(pointer: usize, result: u64) {
     // SAFETY: the frame has a header, and is an activation of the method that this names.
     let (id, index, _) = unsafe { Frame::header(pointer) };
     let body = &id.method().program().expect("only bytecode is inlined").body;

@@ -4,12 +4,13 @@ use grimsey_bytecode::{Symbol, SymbolId, Target};
 use grimsey_heap::Ref;
 
 use super::walk::{JavaFrame, PlainFrame};
-use super::{Anchor, Frame, stubs};
+use super::{Anchor, Frame};
+use crate::arch::stubs;
 use crate::class::Program;
-use crate::errors;
-use crate::jit::{Catch, FrameMaps, Mark, abi, run};
+use crate::compiler::{Catch, FrameMaps, abi, run};
 use crate::link::Link;
-use crate::{Class, Handle, Method, Thread};
+use crate::tiering::Mark;
+use crate::{Class, Handle, Method, Thread, errors};
 
 /// Where a stub continues after an abrupt exit from Rust.
 #[derive(Clone, Copy, Default)]

@@ -3,8 +3,10 @@
 use grimsey_bytecode::{RefReg, Target};
 use grimsey_heap::{Edges, Ref, Slot};
 
-use super::{Frame, stubs};
-use crate::jit::{Code, CodeKind, FrameMaps, Point, SiteKind, run};
+use super::Frame;
+use crate::arch::stubs;
+use crate::code::{Code, CodeKind};
+use crate::compiler::{FrameMaps, Point, SiteKind, run};
 use crate::{Method, Thread, ThreadState, vm};
 
 /// A frame, and the address at which its code continues. A null frame pointer ends the stack.

@@ -3,8 +3,8 @@
 use grimsey_heap::{Collection, Edges, Model, Ref, Slot, Slots, Tracer};
 
 use super::references::Discovered;
-use crate::jit::Code;
-use crate::jit::roots::{self, Owner};
+use crate::code::Code;
+use crate::code::roots::{self, Owner};
 use crate::layout::{Shape, class as at};
 use crate::{Loader, Obj, ThreadState, vm};
 

@@ -18,18 +18,18 @@ use crate::{Handle, Obj, Result, Thread, ThreadState, errors, vm};
 const TAG: u32 = 3;
 const HASHED: u32 = 1;
 const THIN: u32 = 2;
-pub(super) const INFLATED: u32 = 3;
+pub(crate) const INFLATED: u32 = 3;
 pub(crate) const ONE_ENTRY: u32 = 1 << 2;
-pub(super) const ENTRIES: u32 = 0xff << 2;
+pub(crate) const ENTRIES: u32 = 0xff << 2;
 /// How often to look again at a lock that another thread holds, before paying for a monitor or a sleep.
-pub(super) const SPINS: u32 = 60;
+pub(crate) const SPINS: u32 = 60;
 
-pub(super) fn lock_id(thread_number: u32) -> Option<u32> {
+pub(crate) fn lock_id(thread_number: u32) -> Option<u32> {
     Some(thread_number.checked_mul(1 << 10)? | THIN)
 }
 
 /// The word of an unlocked object whose hash is `hash`, or that has none if it is zero.
-pub(super) fn unlocked(hash: u32) -> u32 {
+pub(crate) fn unlocked(hash: u32) -> u32 {
     if hash == 0 { 0 } else { hash << 2 | HASHED }
 }
 
@@ -122,7 +122,7 @@ impl Thread {
         Ok(())
     }
 
-    pub(super) fn release_native_locks(&self) {
+    pub(crate) fn release_native_locks(&self) {
         for held in self.native_locks.take() {
             // Bytecode may have unlocked it.
             try_unlock(self, held.obj(self));

@@ -2,15 +2,13 @@
 
 mod blocking;
 mod inspect;
-mod lock_word;
-mod monitor;
-mod recovery;
+pub(crate) mod lock_word;
+pub(crate) mod monitor;
 mod requests;
 mod safepoint;
 pub mod sampling;
 mod saved_hashes;
 mod stack;
-mod x86_64;
 
 use std::cell::{Cell, RefCell};
 use std::io;
@@ -25,9 +23,9 @@ use parking_lot::RwLockReadGuard;
 pub use safepoint::STRETCH;
 pub(crate) use safepoint::World;
 
+use crate::compiler::abi::{BUFFER_WORDS, Helper};
+use crate::compiler::routine;
 use crate::exec::{self, Anchor, Resume};
-use crate::jit::abi::{BUFFER_WORDS, Helper};
-use crate::jit::routine;
 use crate::object::HandleStack;
 use crate::{Handle, Loader, Name, immortal, vm};
 
@@ -66,7 +64,7 @@ pub struct ThreadState {
     requests: requests::Requests,
     stack: stack::Stack,
     /// Zero outside [`ThreadState::try_access`].
-    recovery: Cell<usize>,
+    pub(crate) recovery: Cell<usize>,
     /// The depth of JNI critical sections, inside which native code holds collections off.
     critical_depth: Cell<u32>,
     pin: RefCell<Option<RwLockReadGuard<'static, ()>>>,
@@ -165,7 +163,7 @@ impl ThreadState {
             poll: AtomicUsize::new(0),
             lock_id: lock_word::lock_id(number).ok_or(io::ErrorKind::OutOfMemory)?,
             object: Slot::default(),
-            helpers: Helper::ALL.map(exec::stubs::helper),
+            helpers: Helper::ALL.map(crate::arch::stubs::helper),
             stack_limit: Cell::new(0),
             anchor: Cell::default(),
             resume: Cell::default(),

@@ -11,15 +11,15 @@ use super::lock_word::{SPINS, unlocked};
 use crate::{Obj, Status, Thread, ThreadState, vm};
 
 /// Set beside the owner's lock id while a thread may be asleep on the word.
-pub(super) const CONTENDED: u32 = 1;
+pub(crate) const CONTENDED: u32 = 1;
 
 /// So many monitors are in a plain array, where finding one is an addition. Few programs have more at once.
-pub(super) const NEAR: usize = 128;
+pub(crate) const NEAR: usize = 128;
 
-pub(super) static NEAR_MONITORS: [Monitor; NEAR] = [const { Monitor::new() }; NEAR];
+pub(crate) static NEAR_MONITORS: [Monitor; NEAR] = [const { Monitor::new() }; NEAR];
 
 #[repr(align(64))]
-pub(super) struct Monitor {
+pub(crate) struct Monitor {
     pub owner: AtomicU32,
     /// The owner's entries after its first.
     pub entries: AtomicU32,
@@ -188,7 +188,7 @@ struct Indices {
 
 impl Monitors {
     /// Sets a monitor up, and keeps it if `publish` can put its index into the object.
-    pub(super) fn install(&self, object: Obj, hash: u32, owner: u32, entries: u32, publish: impl FnOnce(u32) -> bool) {
+    pub(crate) fn install(&self, object: Obj, hash: u32, owner: u32, entries: u32, publish: impl FnOnce(u32) -> bool) {
         let mut indices = self.indices.lock();
         let index = indices.free.pop().unwrap_or_else(|| match indices.used.len() {
             index @ ..NEAR => index as u32,

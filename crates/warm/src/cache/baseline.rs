@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use grimsey_runtime::jit::Compiled;
-use grimsey_runtime::wire::Writer;
+use grimsey_runtime::compiler::Compiled;
+use grimsey_wire::Writer;
 use parking_lot::Mutex;
 
 use super::pieces::Pieces;

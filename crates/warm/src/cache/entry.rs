@@ -5,10 +5,10 @@
 use std::borrow::Cow;
 
 use grimsey_classpath::ClassPath;
-use grimsey_runtime::fingerprint::ClassKey;
-use grimsey_runtime::jit::advice::SavedCode;
-use grimsey_runtime::wire::{Reader, Wire, Writer};
-use grimsey_runtime::{Name, wire_structs};
+use grimsey_runtime::Name;
+use grimsey_runtime::saved::fingerprint::ClassKey;
+use grimsey_runtime::tiering::advice::SavedCode;
+use grimsey_wire::{Reader, Wire, Writer, wire_structs};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::index::{self, Index};

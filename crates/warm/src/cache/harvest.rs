@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
-use grimsey_runtime::fingerprint::{Absence, ClassKey};
-use grimsey_runtime::jit::advice::{Fate, SavedCode};
-use grimsey_runtime::jit::saved::{changed_class, has_changed};
-use grimsey_runtime::jit::{HoldsStill, Marked};
-use grimsey_runtime::wire::{Reader, Wire, Writer};
+use grimsey_runtime::code::{HoldsStill, Marked};
+use grimsey_runtime::saved::fingerprint::{Absence, ClassKey};
+use grimsey_runtime::saved::{changed_class, has_changed};
+use grimsey_runtime::tiering::advice::{Fate, SavedCode};
 use grimsey_runtime::{Class, Method, Name, Thread, text};
+use grimsey_wire::{Reader, Wire, Writer};
 
 use super::entry::{Entry, Record};
 use crate::observer::{classes, methods_held_by};

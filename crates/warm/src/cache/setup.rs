@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::Read;
 
 use grimsey_classpath::Jdk;
-use grimsey_runtime::{Options, wire_structs};
+use grimsey_runtime::Options;
+use grimsey_wire::wire_structs;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::x86_64;

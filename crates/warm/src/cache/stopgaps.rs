@@ -5,8 +5,8 @@ use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use grimsey_runtime::jit::advice::{make_stopgap, prepare_stopgaps};
-use grimsey_runtime::jit::saved::Miss;
+use grimsey_runtime::saved::Miss;
+use grimsey_runtime::tiering::advice::{make_stopgap, prepare_stopgaps};
 use grimsey_runtime::{Method, Thread};
 use parking_lot::Mutex;
 

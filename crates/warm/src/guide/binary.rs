@@ -7,7 +7,7 @@ use grimsey_classpath::ClassPath;
 use grimsey_dex::{DexFile, MethodIndex, TypeIndex};
 use grimsey_jdk::host;
 use grimsey_profile::{DexId, DexProfile, Flags, Profile, TypeRef};
-use grimsey_runtime::jit::advice::Receiver;
+use grimsey_runtime::tiering::advice::Receiver;
 use grimsey_runtime::{Method, text};
 
 use super::ahead::Ahead;

@@ -11,7 +11,7 @@ use binary::Binary;
 use grimsey_bytecode::Body;
 use grimsey_classpath::ClassPath;
 use grimsey_profile::{Artifact, Dialect, Direction, Flags, Mapping, Rule, files};
-use grimsey_runtime::jit::advice::{Advice, Advisor, ClassName, Receiver};
+use grimsey_runtime::tiering::advice::{Advice, Advisor, ClassName, Receiver};
 use grimsey_runtime::{Loader, Method, Thread};
 use rules::Rules;
 

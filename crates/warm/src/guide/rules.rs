@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use grimsey_classpath::ClassPath;
 use grimsey_profile::{Flags, Rule, Seen};
-use grimsey_runtime::jit::advice::Receiver;
+use grimsey_runtime::tiering::advice::Receiver;
 use grimsey_runtime::{Method, text};
 
 use super::{name_in, receiver};

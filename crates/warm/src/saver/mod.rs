@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use grimsey_classpath::ClassPath;
-use grimsey_runtime::jit::advice::{Advice, Advisor};
+use grimsey_runtime::tiering::advice::{Advice, Advisor};
 use grimsey_runtime::{MemberName, Method, Thread, text};
 use parking_lot::Mutex;
 use snapshot::{Snapshot, Startup};

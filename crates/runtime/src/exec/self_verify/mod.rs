@@ -13,8 +13,8 @@ use std::cell::{Cell, RefCell};
 use expectation::Expectation;
 use foldhash::HashMap;
 
-use super::stubs;
-use crate::jit::Code;
+use crate::arch::stubs;
+use crate::code::Code;
 use crate::{Arguments, Method, MethodId, Result, Thread, vm};
 
 /// `EX_SOFTWARE`.

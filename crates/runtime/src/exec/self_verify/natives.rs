@@ -5,8 +5,8 @@ use grimsey_heap::Ref;
 
 use super::overlay::{Site, Variable, narrow};
 use super::rehearsal::{Halt, Rehearsal, Step, can_hold, require};
+use crate::compiler::Access;
 use crate::jdk17::{self, Effect};
-use crate::jit::Access;
 use crate::{Method, Obj, Thread, layout};
 
 impl Rehearsal {

@@ -6,8 +6,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use grimsey_bytecode::{FieldDef, Format, Markers, MethodDef};
-use grimsey_runtime::wire::{Reader, Wire, Writer};
-use grimsey_runtime::{Name, wire_structs};
+use grimsey_runtime::Name;
+use grimsey_wire::{Reader, Wire, Writer, wire_structs};
 
 use crate::cache::index::{self, Index};
 

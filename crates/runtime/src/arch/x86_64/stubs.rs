@@ -1,0 +1,452 @@
+//! The machine code between Java frames and Rust. [`crate::compiler::abi`] describes the conventions.
+
+use std::arch::global_asm;
+use std::mem::offset_of;
+
+use crate::class::itable;
+use crate::class::method_id::EntrySlot;
+use crate::code::{CallCell, InlineCache, inline_cache};
+use crate::compiler::abi::Helper;
+use crate::exec::transitions::{self, Exit};
+use crate::exec::{Anchor, Resume};
+use crate::layout::class as at;
+use crate::{Method, MethodId, ThreadState, thread};
+
+/// Five callee-saved registers and padding.
+pub(crate) const ENTRY_FRAME_SIZE: usize = 48;
+
+global_asm!(
+    r"
+    .macro grimsey_stub name
+        .p2align 4
+        .globl \name
+        .hidden \name
+        .type \name, @function
+    \name:
+    .endm
+
+    .macro grimsey_spill_arguments
+        mov [r15 + {arguments}], rsi
+        mov [r15 + {arguments} + 8], rdx
+        mov [r15 + {arguments} + 16], rcx
+        mov [r15 + {arguments} + 24], r8
+        mov [r15 + {arguments} + 32], r9
+    .endm
+
+    .macro grimsey_load_arguments
+        mov rsi, [r15 + {arguments}]
+        mov rdx, [r15 + {arguments} + 8]
+        mov rcx, [r15 + {arguments} + 16]
+        mov r8, [r15 + {arguments} + 24]
+        mov r9, [r15 + {arguments} + 32]
+    .endm
+
+    // Calls `function(thread, rdi)` on behalf of the caller's frame, and leaves an abrupt exit to `grimsey_resume`.
+    .macro grimsey_call_for_caller function
+        mov rax, [rsp]
+        mov [r15 + {anchor_frame}], rbp
+        mov [r15 + {anchor_pc}], rax
+        push rbp
+        mov rbp, rsp
+        mov rsi, rdi
+        mov rdi, r15
+        call \function
+        pop rbp
+        test rdx, rdx
+        jnz grimsey_resume
+    .endm
+
+    // Looks for the key r10d in the interface table of the class eax. Falls through with the value in edi.
+    .macro grimsey_probe missing
+        mov r11, [rax * 8 + {itable}]
+        mov eax, r10d
+        shr eax, {key_shift} - 3
+    3:  and eax, [r11]
+        cmp [r11 + rax + 8], r10d
+        je 4f
+        cmp dword ptr [r11 + rax + 8], 0
+        je \missing
+        add eax, 8
+        jmp 3b
+    4:  mov edi, [r11 + rax + 12]
+    .endm
+
+    // With the cell in rdi, loads the receiver's class into eax and counts it. Falls through unless Rust has something to learn.
+    .macro grimsey_check_recorded
+        mov eax, [rsi * 8]
+        mov r10, [rdi + {cell_cache}]
+        dec dword ptr [rdi + {cell_hits}]
+        movd xmm0, eax
+        pshufd xmm0, xmm0, 0
+        pcmpeqd xmm0, [r10 + {cache_receivers}]
+        pmovmskb r11d, xmm0
+        bsf r11d, r11d
+        jnz 2f
+        cmp byte ptr [r10 + {cache_megamorphic}], 0
+        je grimsey_miss
+        mov r11d, 4 * {last_slot}
+    2:  inc dword ptr [r10 + r11 + {cache_counts}]
+        mov r10d, [rdi + {cell_patience}]
+        sub r10d, 1
+        jz grimsey_miss
+        jc 2f
+        mov [rdi + {cell_patience}], r10d
+    2:  mov r10d, [rdi + {cell_selector}]
+    .endm
+
+    .text
+    // The frame names the last Java frame as its caller. So perf, like our own walker, steps over the Rust between them.
+    grimsey_stub grimsey_enter
+        push rbp
+        push qword ptr [rdi + {anchor_pc}]
+        push qword ptr [rdi + {anchor_frame}]
+        mov rbp, rsp
+        push rbx
+        push r12
+        push r13
+        push r14
+        push r15
+        push rax
+        mov r15, rdi
+        mov edi, esi
+        grimsey_load_arguments
+        call [rdi]
+        xor edx, edx
+    2:  pop rcx
+        mov rcx, [rbp]
+        mov [r15 + {anchor_frame}], rcx
+        mov rcx, [rbp + 8]
+        mov [r15 + {anchor_pc}], rcx
+        pop r15
+        pop r14
+        pop r13
+        pop r12
+        pop rbx
+        add rsp, 16
+        pop rbp
+        ret
+    grimsey_stub grimsey_entry_throw
+        mov edx, 1
+        jmp 2b
+
+    grimsey_stub grimsey_interpreted_or_native_method
+        ud2
+
+    grimsey_stub grimsey_resume
+        .set grimsey_at, {resume_saved}
+        .irp register, rbx, r12, r13, r14
+            mov rax, [r15 + grimsey_at]
+            test rax, rax
+            jz 2f
+            mov \register, [rax]
+        2:  .set grimsey_at, grimsey_at + 8
+        .endr
+        mov rbp, [r15 + {resume_frame}]
+        mov rsp, [r15 + {resume_stack}]
+        jmp [r15 + {resume_pc}]
+
+    grimsey_stub grimsey_forward
+        grimsey_spill_arguments
+        grimsey_call_for_caller {forward}
+        mov edi, eax
+        grimsey_load_arguments
+        jmp [rdi]
+
+    // Rust makes the call, through this same entry, once it has named the real one. No frame of the callee's is between.
+    grimsey_stub grimsey_checked
+        mov rax, [r15 + {unchecked_entry}]
+        test rax, rax
+        jz 2f
+        mov qword ptr [r15 + {unchecked_entry}], 0
+        jmp rax
+    2:  grimsey_spill_arguments
+        grimsey_call_for_caller {checked}
+        ret
+
+    grimsey_stub grimsey_native
+        push rbp
+        mov rbp, rsp
+        push rdi
+        push rdi
+        grimsey_spill_arguments
+        mov edx, edi
+        mov rdi, r15
+        mov rsi, rbp
+        call {native}
+        test rdx, rdx
+        jnz grimsey_resume
+        leave
+        ret
+
+    // The first two words of the buffer say where the new frames are, and how many words they have.
+    grimsey_stub grimsey_rebuild
+        mov rsi, [r15 + {arguments}]
+        mov rcx, [r15 + {arguments} + 8]
+        mov rdi, rsp
+        rep movsq
+        jmp grimsey_interpreter_resume
+
+    grimsey_stub grimsey_rebuilt_return
+        mov rdi, rbp
+        mov rsi, rax
+        call {return_to_rebuilt}
+        jmp grimsey_interpreter_resume
+
+    grimsey_stub grimsey_interpreter_resume
+        xor edx, edx
+        jmp 2f
+    grimsey_stub grimsey_interpreter
+        mov rax, [rdi + {slot_method}]
+        mov eax, [rax + {method_frame_size}]
+        lea r10, [rsp - 8]
+        sub r10, rax
+        cmp r10, [r15 + {stack_limit}]
+        jb 3f
+        push rbp
+        mov rbp, rsp
+        mov rsp, r10
+        mov [rbp - 8], rdi
+        grimsey_spill_arguments
+        mov edx, 1
+    2:  mov rdi, r15
+        mov rsi, rbp
+        call {interpret}
+        test rdx, rdx
+        jnz grimsey_resume
+        leave
+        ret
+    3:  grimsey_spill_arguments
+    grimsey_call_for_caller {overflow}
+    mov edi, eax
+    grimsey_load_arguments
+    jmp grimsey_interpreter
+
+    grimsey_stub grimsey_step
+        grimsey_call_for_caller {step}
+        ret
+
+    grimsey_stub grimsey_virtual_miss
+        grimsey_check_recorded
+        mov edi, [r10 + rax * 8]
+        ret
+
+    grimsey_stub grimsey_interface_miss
+        grimsey_check_recorded
+        grimsey_probe grimsey_miss
+        ret
+
+    grimsey_stub grimsey_miss
+        grimsey_spill_arguments
+        grimsey_call_for_caller {miss}
+        mov edi, eax
+        grimsey_load_arguments
+        ret
+
+    grimsey_stub grimsey_interface_call
+        mov eax, [rsi * 8]
+        mov r10d, edi
+        grimsey_probe 5f
+        jmp [rdi]
+    5:  grimsey_spill_arguments
+        grimsey_call_for_caller {select}
+        mov edi, eax
+        grimsey_load_arguments
+        jmp [rdi]
+
+    grimsey_stub grimsey_deoptimize
+        grimsey_call_for_caller {deoptimize}
+        ud2
+
+    grimsey_stub grimsey_service
+        mov rdi, [r15 + {arguments}]
+        grimsey_call_for_caller {service}
+        ret
+
+    grimsey_stub grimsey_preserving_subtype
+        .irp register, rax, rdx, rdi, r10, r11
+            push \register
+        .endr
+        mov eax, [r15 + {arguments} + 8]
+        mov edx, [r15 + {arguments} + 16]
+        call grimsey_subtype
+        test edi, edi
+        jz 2f
+        and edi, {is_subtype}
+        mov [r15 + {arguments}], rdi
+        test rsp, rsp
+    2:  .irp register, r11, r10, rdi, rdx, rax
+            pop \register
+        .endr
+        jz grimsey_preserving_service
+        ret
+
+    // Optimised code has no vector of over 16 bytes.
+    grimsey_stub grimsey_preserving_service
+        mov [r15 + {anchor_frame}], rbp
+        push rbp
+        mov rbp, rsp
+        .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r11
+            push \register
+        .endr
+        sub rsp, 256
+        .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+            movups [rsp + 16 * \number], xmm\number
+        .endr
+        mov rax, [rbp + 8]
+        mov [r15 + {anchor_pc}], rax
+        mov rdi, r15
+        mov rsi, [r15 + {arguments}]
+        call {service}
+        test rdx, rdx
+        jnz grimsey_resume
+        mov [r15 + {arguments}], rax
+        .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+            movups xmm\number, [rsp + 16 * \number]
+        .endr
+        add rsp, 256 + 8
+        .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp
+            pop \register
+        .endr
+        ret
+
+    grimsey_stub grimsey_subtype
+        mov edi, [rdx * 8 + {check_offset}]
+        test edi, edi
+        jz 2f
+        cmp [rdi + rax * 8], edx
+        setne al
+        movzx edi, al
+        add edi, {is_subtype}
+        ret
+        // edi is zero here, which is the answer if the table has none.
+    2:  mov r10d, [rdx * 8 + {key}]
+        grimsey_probe 5f
+    5:  ret
+
+    grimsey_stub grimsey_stubs_end
+    ",
+    arguments = const offset_of!(ThreadState, arguments),
+    anchor_frame = const offset_of!(ThreadState, anchor) + offset_of!(Anchor, frame),
+    anchor_pc = const offset_of!(ThreadState, anchor) + offset_of!(Anchor, pc),
+    resume_pc = const offset_of!(ThreadState, resume) + offset_of!(Resume, pc),
+    resume_frame = const offset_of!(ThreadState, resume) + offset_of!(Resume, frame),
+    resume_stack = const offset_of!(ThreadState, resume) + offset_of!(Resume, stack),
+    resume_saved = const offset_of!(ThreadState, resume) + offset_of!(Resume, saved),
+    stack_limit = const offset_of!(ThreadState, stack_limit),
+    unchecked_entry = const offset_of!(ThreadState, unchecked_entry),
+    slot_method = const offset_of!(EntrySlot, method),
+    method_frame_size = const offset_of!(Method, frame_size),
+    cell_cache = const offset_of!(CallCell, cache),
+    cell_hits = const offset_of!(CallCell, hits),
+    cell_patience = const offset_of!(CallCell, patience),
+    cell_selector = const offset_of!(CallCell, selector),
+    cache_receivers = const offset_of!(InlineCache, receivers),
+    cache_counts = const offset_of!(InlineCache, counts),
+    last_slot = const inline_cache::SLOTS - 1,
+    cache_megamorphic = const offset_of!(InlineCache, is_megamorphic),
+    itable = const at::ITABLE,
+    check_offset = const at::CHECK_OFFSET,
+    key = const at::KEY,
+    key_shift = const itable::KEY_SHIFT,
+    is_subtype = const itable::IS_SUBTYPE,
+    forward = sym transitions::forward,
+    checked = sym transitions::checked,
+    native = sym transitions::native,
+    interpret = sym transitions::interpret,
+    overflow = sym transitions::overflow,
+    step = sym transitions::step,
+    miss = sym transitions::miss,
+    select = sym transitions::select,
+    service = sym transitions::service,
+    deoptimize = sym transitions::deoptimize,
+    return_to_rebuilt = sym transitions::return_to_rebuilt,
+);
+
+#[expect(improper_ctypes, reason = "the stub reads only fields whose offsets it is given")]
+unsafe extern "C" {
+    /// Calls a method with the arguments in the thread's buffer.
+    pub(crate) fn grimsey_enter(thread: &ThreadState, method: MethodId) -> Exit;
+}
+
+macro_rules! stub_address {
+    ($symbol:ident) => {{
+        unsafe extern "C" {
+            fn $symbol();
+        }
+        $symbol as *const () as usize
+    }};
+}
+
+/// Where the machine code between Java and Rust is.
+pub fn extent() -> std::ops::Range<usize> {
+    grimsey_enter as *const () as usize..stub_address!(grimsey_stubs_end)
+}
+
+pub(crate) fn forwarding_entry() -> usize {
+    stub_address!(grimsey_forward)
+}
+
+pub(crate) fn checked_entry() -> usize {
+    stub_address!(grimsey_checked)
+}
+
+pub(crate) fn native_entry() -> usize {
+    stub_address!(grimsey_native)
+}
+
+pub(crate) fn interpreter_entry() -> usize {
+    stub_address!(grimsey_interpreter)
+}
+
+/// Interprets a frame that exists already, from where its header says.
+pub(crate) fn interpreter_resume() -> usize {
+    stub_address!(grimsey_interpreter_resume)
+}
+
+/// Copies the frames that a deoptimisation has drawn up to the stack, and interprets the innermost.
+pub(crate) fn rebuild() -> usize {
+    stub_address!(grimsey_rebuild)
+}
+
+/// The return address in each of those frames that is in a call.
+#[inline]
+pub(crate) fn rebuilt_return() -> usize {
+    stub_address!(grimsey_rebuilt_return)
+}
+
+/// In place of a pc: the frame's header says where it is. Such a frame calls others only through Rust.
+#[inline]
+pub(crate) fn has_header() -> usize {
+    stub_address!(grimsey_interpreted_or_native_method) + 1
+}
+
+/// Returns from an entry frame with an exception pending.
+pub(crate) fn entry_throw() -> usize {
+    stub_address!(grimsey_entry_throw)
+}
+
+pub(crate) fn helper(helper: Helper) -> usize {
+    match helper {
+        Helper::Step => stub_address!(grimsey_step),
+        Helper::Interpret => interpreter_entry(),
+        Helper::VirtualMiss => stub_address!(grimsey_virtual_miss),
+        Helper::InterfaceMiss => stub_address!(grimsey_interface_miss),
+        Helper::Subtype => stub_address!(grimsey_subtype),
+        Helper::InterfaceCall => stub_address!(grimsey_interface_call),
+        Helper::Service => stub_address!(grimsey_service),
+        Helper::PreservingService => stub_address!(grimsey_preserving_service),
+        Helper::PreservingSubtype => stub_address!(grimsey_preserving_subtype),
+        Helper::PreservingLock => stub_address!(grimsey_preserving_lock),
+        Helper::PreservingUnlock => stub_address!(grimsey_preserving_unlock),
+        Helper::Deoptimize => stub_address!(grimsey_deoptimize),
+        Helper::TryLock => thread::try_lock as *const () as usize,
+        Helper::TryUnlock => thread::try_unlock as *const () as usize,
+    }
+}
+
+/// Where the return address is, if compiled code that is about to run `instruction` has no frame of its own.
+pub(crate) fn return_slot_without_frame(instruction: [u8; 3], stack: usize) -> Option<usize> {
+    const MOV_RBP_RSP: [u8; 3] = [0x48, 0x89, 0xe5];
+    // With a frame, the stack pointer is aligned.
+    if stack.is_multiple_of(16) { (instruction == MOV_RBP_RSP).then_some(stack + 8) } else { Some(stack) }
+}

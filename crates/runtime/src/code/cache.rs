@@ -1,0 +1,198 @@
+//! Memory for compiled code and its data.
+//!
+//! Code is in one shared anonymous mapping with two views, one writable and one executable: `mprotect` would fault
+//! running threads, and `perf` ignores its map for code that has a file. Pools, cells and counters are on pages of
+//! their own, within reach of `rip`, because a store near running code empties the processor's pipeline.
+
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering::*};
+
+use grimsey_heap::Region;
+use parking_lot::Mutex;
+use range_alloc::RangeAllocator;
+
+use crate::code::Code;
+
+/// The most that code and its data can be allowed together.
+pub const MAX_CODE_CACHE: usize = 512 << 20;
+const LEAST_SPAN: usize = 16 << 20;
+/// Code starts at multiples of this, and the index has an entry for each.
+const GRANULE: usize = 64;
+/// A page that both views have touched counts twice as resident, so the writable one is let go after this much.
+const WRITE_WINDOW: usize = 128 << 10;
+/// Less retired code than this is not worth stopping the world for.
+const LEAST_GARBAGE: usize = 4 << 20;
+
+pub(crate) struct CodeCache {
+    /// The executable view, the data, and the counters.
+    region: Region,
+    writable: usize,
+    span: usize,
+    index: Region,
+    pub limit: usize,
+    spaces: Mutex<Spaces>,
+    /// The published code, oldest first.
+    pub all: Mutex<Vec<&'static Code>>,
+    retired_bytes: AtomicUsize,
+    written_bytes: AtomicUsize,
+    counters: Mutex<RangeAllocator<usize>>,
+}
+
+struct Spaces {
+    code: RangeAllocator<usize>,
+    data: RangeAllocator<usize>,
+    used: usize,
+}
+
+/// The addresses that one compiled method has been given.
+pub(crate) struct Room {
+    pub code: Range<usize>,
+    /// Aligned to 8 bytes.
+    pub data: Range<usize>,
+}
+
+impl Room {
+    pub fn size(&self) -> usize {
+        self.code.len() + self.data.len()
+    }
+}
+
+/// The address space of the code, and that of its data, with room for holes. The counters have half as much.
+fn span(limit: usize) -> usize {
+    (2 * limit).clamp(LEAST_SPAN, MAX_CODE_CACHE).next_multiple_of(1 << 20)
+}
+
+/// All the address space that a cache takes.
+pub(crate) fn reservation(limit: usize) -> usize {
+    span(limit) / 8 * 29
+}
+
+impl CodeCache {
+    pub fn new(limit: usize) -> io::Result<CodeCache> {
+        let span = span(limit);
+        let region = Region::anywhere(2 * span + span / 2)?;
+        let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: makes a new mapping, and a second view of it over the start of `region`, which is ours and unused.
+        let writable = unsafe {
+            let writable = libc::mmap(std::ptr::null_mut(), span, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
+            let executable = region.start() as *mut libc::c_void;
+            if writable == libc::MAP_FAILED
+                || libc::mremap(writable, 0, span, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, executable)
+                    == libc::MAP_FAILED
+                || libc::mprotect(executable, span, libc::PROT_READ | libc::PROT_EXEC) != 0
+            {
+                return Err(io::Error::last_os_error());
+            }
+            writable as usize
+        };
+        let part = |start: usize| RangeAllocator::new(start..start + span);
+        Ok(CodeCache {
+            spaces: Mutex::new(Spaces { code: part(region.start()), data: part(region.start() + span), used: 0 }),
+            counters: Mutex::new(RangeAllocator::new(region.start() + 2 * span..region.end())),
+            region,
+            writable,
+            span,
+            index: Region::anywhere(span / GRANULE * size_of::<usize>())?,
+            limit,
+            all: Mutex::default(),
+            retired_bytes: AtomicUsize::new(0),
+            written_bytes: AtomicUsize::new(0),
+        })
+    }
+
+    /// Counters outlive code, so they are outside the limit. Empty once there is no room.
+    pub fn take_counters(&self, count: usize) -> &'static [AtomicU32] {
+        let Ok(bytes) = self.counters.lock().allocate_range(4 * count) else { return &[] };
+        // SAFETY: these bytes of the region, which the VM keeps for good, are zero and no one else's.
+        unsafe { std::slice::from_raw_parts(bytes.start as *const _, count) }
+    }
+
+    /// No code that counts with them is left.
+    pub fn return_counters(&self, counters: &[AtomicU32]) {
+        if !counters.is_empty() {
+            counters.iter().for_each(|counter| counter.store(0, Relaxed));
+            let Range { start, end } = counters.as_ptr_range();
+            self.counters.lock().free_range(start.addr()..end.addr());
+        }
+    }
+
+    /// `None` when the cache is full.
+    pub fn reserve(&self, code_size: usize, data_size: usize) -> Option<Room> {
+        // One byte more, since a return address may be the code's end.
+        let (code_size, data_size) = ((code_size + 1).next_multiple_of(GRANULE), data_size.max(1).next_multiple_of(8));
+        let spaces = &mut *self.spaces.lock();
+        if spaces.used + code_size + data_size > self.limit {
+            return None;
+        }
+        let code = spaces.code.allocate_range(code_size).ok()?;
+        let data = spaces.data.allocate_range(data_size).inspect_err(|_| spaces.code.free_range(code.clone())).ok()?;
+        spaces.used += code_size + data_size;
+        Some(Room { code, data })
+    }
+
+    pub fn used(&self) -> usize {
+        self.spaces.lock().used
+    }
+
+    pub fn note_retired(&self, room: &Room) {
+        self.retired_bytes.fetch_add(room.size(), Relaxed);
+    }
+
+    /// Whether so much code has retired since the last call that said so that it should be freed.
+    pub fn has_much_garbage(&self) -> bool {
+        let retired = self.retired_bytes.load(Relaxed);
+        retired > LEAST_GARBAGE && retired > self.used() / 4 && self.retired_bytes.swap(0, Relaxed) > 0
+    }
+
+    /// Fills the room that was reserved for `code`, and makes it known to stack walks.
+    pub fn commit(&self, code: Code, bytes: &[u8]) -> &'static Code {
+        assert!(bytes.len() < code.room.code.len());
+        let code: &'static Code = Box::leak(Box::new(code));
+        let to = self.writable + (code.start() - self.region.start());
+        // SAFETY: `reserve` has given these bytes to this code alone.
+        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), to as *mut u8, bytes.len()) };
+        let written = self.written_bytes.fetch_add(bytes.len(), Relaxed);
+        if written / WRITE_WINDOW != (written + bytes.len()) / WRITE_WINDOW {
+            // SAFETY: the mapping is ours, and being shared it keeps its contents.
+            unsafe { libc::madvise(self.writable as *mut _, self.span, libc::MADV_DONTNEED) };
+        }
+        self.entries_of(code).iter().for_each(|entry| entry.store(std::ptr::from_ref(code).cast_mut(), Release));
+        code
+    }
+
+    /// Returns its room, which counts as free but is not given out before `release`.
+    ///
+    /// # Safety
+    /// `code` came from `commit`, and nothing refers to it or runs it any more.
+    pub unsafe fn free(&self, code: &'static Code) -> Room {
+        self.entries_of(code).iter().for_each(|entry| entry.store(std::ptr::null_mut(), Relaxed));
+        // SAFETY: `commit` has leaked this box, and the caller promises that it is unused.
+        let Code { room, .. } = *unsafe { Box::from_raw(std::ptr::from_ref(code).cast_mut()) };
+        self.spaces.lock().used -= room.size();
+        room
+    }
+
+    pub fn release(&self, room: Room) {
+        let mut spaces = self.spaces.lock();
+        spaces.code.free_range(room.code);
+        spaces.data.free_range(room.data);
+    }
+
+    #[inline]
+    pub fn find(&self, pc: usize) -> Option<&'static Code> {
+        let entry = self.index().get(pc.wrapping_sub(self.region.start()) / GRANULE)?;
+        // SAFETY: null, or committed code, which is not freed while a stack has the address.
+        unsafe { entry.load(Acquire).as_ref() }
+    }
+
+    fn entries_of(&self, code: &Code) -> &[AtomicPtr<Code>] {
+        &self.index()[(code.start() - self.region.start()) / GRANULE..][..code.room.code.len() / GRANULE]
+    }
+
+    #[inline]
+    fn index(&self) -> &[AtomicPtr<Code>] {
+        // SAFETY: the region has that many words, which start as null.
+        unsafe { std::slice::from_raw_parts(self.index.start() as *const _, self.span / GRANULE) }
+    }
+}

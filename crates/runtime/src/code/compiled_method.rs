@@ -1,0 +1,146 @@
+//! Installed code.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
+
+use grimsey_bytecode::{Insn, SymbolId, Target};
+use grimsey_heap::Slot;
+
+use crate::class::Program;
+use crate::code::CallCell;
+use crate::code::cache::Room;
+use crate::code::view::Outline;
+use crate::compiler::{Fact, FrameMaps, Site};
+use crate::tiering::Profile;
+use crate::{Method, vm};
+
+/// It is freed at a safepoint, once it has retired and no stack holds it.
+pub struct Code {
+    pub method: &'static Method,
+    pub(crate) program: &'static Program,
+    pub(crate) room: Room,
+    pub(crate) class_pool: &'static [Slot],
+    pub cells: &'static [CallCell],
+    pub(crate) kind: CodeKind,
+    pub(crate) outline: Outline,
+    pub(crate) is_retired: AtomicBool,
+    /// A stack walk has met it since the code cache was last collected.
+    pub(crate) was_seen: AtomicBool,
+}
+
+pub(crate) enum CodeKind {
+    Baseline {
+        sites: Box<[Site]>,
+        entries: Box<[(Target, u32)]>,
+        /// How many more instructions may be stepped that a new compilation would not step.
+        step_budget: AtomicU32,
+    },
+    Optimized {
+        entry: u32,
+        maps: Box<FrameMaps>,
+        /// The pool word that the code tests before it relies on an assumption.
+        is_invalid: &'static AtomicU32,
+        is_stopgap: bool,
+    },
+}
+
+impl Code {
+    #[inline]
+    pub(crate) fn start(&self) -> usize {
+        self.room.code.start
+    }
+
+    /// Where a call, or for a loop's code a jump, enters.
+    pub(crate) fn call_entry(&self) -> usize {
+        match self.kind {
+            CodeKind::Baseline { .. } => self.start(),
+            CodeKind::Optimized { entry, .. } => self.start() + entry as usize,
+        }
+    }
+
+    /// The site of baseline code whose return address is `pc`.
+    #[inline]
+    pub(crate) fn site_at(&self, pc: usize) -> Site {
+        let CodeKind::Baseline { sites, .. } = &self.kind else { unreachable!("optimised code has points") };
+        let found = sites.binary_search_by_key(&((pc - self.start()) as u32), |site| site.offset);
+        sites[found.expect("every call in compiled code has a site")]
+    }
+
+    /// Whether `pc` is the return address of a call that has a site or a point.
+    pub(crate) fn can_stop_at(&self, pc: usize) -> bool {
+        let offset = (pc - self.start()) as u32;
+        match &self.kind {
+            CodeKind::Baseline { sites, .. } => sites.binary_search_by_key(&offset, |site| site.offset).is_ok(),
+            CodeKind::Optimized { maps, .. } => maps.points.binary_search_by_key(&offset, |point| point.offset).is_ok(),
+        }
+    }
+
+    /// The address at which a frame can enter baseline code before the instruction `index`.
+    pub(crate) fn entry(&self, index: Target) -> Option<usize> {
+        let CodeKind::Baseline { entries, .. } = &self.kind else { return None };
+        let found = entries.binary_search_by_key(&index, |entry| entry.0).ok()?;
+        Some(self.start() + entries[found].1 as usize)
+    }
+
+    /// Retired code is still right for the frames that are in it, but gets no new ones.
+    pub(crate) fn is_retired(&self) -> bool {
+        self.is_retired.load(Relaxed)
+    }
+
+    pub(crate) fn is_stopgap(&self) -> bool {
+        matches!(self.kind, CodeKind::Optimized { is_stopgap: true, .. })
+    }
+
+    pub(crate) fn profile(&self) -> &'static Profile {
+        Profile::of(self.method, self.program)
+    }
+
+    /// Sends calls to the tier below. Returns whether this call is the one that has done so.
+    pub(crate) fn retire(&self) -> bool {
+        let profile = self.profile();
+        // Installing takes this lock too, so that the entry and the profile agree.
+        let _holdings = self.method.holder.holdings.lock();
+        if self.is_retired.swap(true, SeqCst) {
+            return false;
+        }
+        if let CodeKind::Optimized { is_invalid, .. } = self.kind {
+            is_invalid.store(1, SeqCst);
+            profile.loop_entries.lock().retain(|entry| !std::ptr::eq(entry.1, self));
+        }
+        for current in [&profile.baseline, &profile.optimized] {
+            let _ = current.compare_exchange(std::ptr::from_ref(self).cast_mut(), std::ptr::null_mut(), SeqCst, SeqCst);
+        }
+        profile.choose_entry(self.method);
+        vm().jit.cache.note_retired(&self.room);
+        true
+    }
+
+    /// Returns whether the frame should leave this code. Once steps have cost about as much as compiling, they do.
+    pub(crate) fn count_unlinked_step(&self, index: Target) -> bool {
+        let CodeKind::Baseline { step_budget, .. } = &self.kind else { return false };
+        let symbol = symbol_of(&self.program.body.insns[index as usize]);
+        if symbol.is_none_or(|symbol| Fact::about(self.method, self.program, symbol) == Fact::Unlinked) {
+            return false;
+        }
+        if step_budget.fetch_update(Relaxed, Relaxed, |budget| budget.checked_sub(1)).is_ok() {
+            return false;
+        }
+        self.retire();
+        true
+    }
+}
+
+pub(crate) fn symbol_of(insn: &Insn) -> Option<SymbolId> {
+    match *insn {
+        Insn::LoadConstant { constant: symbol, .. }
+        | Insn::GetField { field: symbol, .. }
+        | Insn::PutField { field: symbol, .. }
+        | Insn::GetStatic { field: symbol, .. }
+        | Insn::PutStatic { field: symbol, .. }
+        | Insn::New { class: symbol, .. }
+        | Insn::NewArray { class: symbol, .. }
+        | Insn::CheckCast { class: symbol, .. }
+        | Insn::InstanceOf { class: symbol, .. }
+        | Insn::Invoke { callee: symbol, .. } => Some(symbol),
+        _ => None,
+    }
+}

@@ -1,0 +1,101 @@
+//! Making room in the code cache: freeing the code that has retired, and retiring the code that is cold.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use foldhash::HashSet;
+
+use crate::code::Code;
+use crate::code::cache::Room;
+use crate::code::compiled_method::CodeKind;
+use crate::{Thread, ThreadState, exec, vm};
+
+/// Takes room in the code cache, which this collects if need be. The thread is stopped, and stays so if it can.
+pub(crate) fn reserve(t: &mut Thread, code_size: usize, data_size: usize) -> Option<Room> {
+    let cache = &vm().jit.cache;
+    // One method that fills the cache would only push out all the others, again and again.
+    if code_size + data_size > cache.limit / 4 {
+        return None;
+    }
+    if !cache.has_much_garbage()
+        && let Some(room) = cache.reserve(code_size, data_size)
+    {
+        return Some(room);
+    }
+    t.leave_native();
+    let room = t.stop_the_world(|_, threads| {
+        collect(threads);
+        cache.reserve(code_size, data_size)
+    });
+    t.enter_native();
+    room
+}
+
+/// Frees what has retired and, while the cache is over half full, what is cold.
+fn collect(threads: &[&'static ThreadState]) {
+    let (jit, stats) = (&vm().jit, &vm().stats);
+    jit.apply_patches();
+    let running: HashSet<usize> =
+        threads.iter().flat_map(|thread| exec::running_code(thread)).map(Code::start).collect();
+    let all = jit.cache.all.lock();
+    let mut idle: Vec<&'static Code> = all.iter().copied().filter(|code| !running.contains(&code.start())).collect();
+    idle.sort_by_cached_key(|code| warmth(code));
+    let mut excess = jit.cache.used().saturating_sub(jit.cache.limit / 2);
+    let is_freed = |code: &&Code| {
+        let is_freed = excess > 0 || warmth(code) == Warmth::Dead;
+        excess = excess.saturating_sub(code.room.size());
+        is_freed
+    };
+    let doomed: Vec<&'static Code> = idle.into_iter().take_while(is_freed).collect();
+    all.iter().for_each(|code| code.was_seen.store(false, Relaxed));
+    drop(all);
+    stats.code_collections.add(1);
+    free(doomed);
+}
+
+/// Frees the code of dead classes, and the `stale` code. No stack has any of it, or its holder and pool would have lived.
+pub(crate) fn free_unloaded(stale: &[&'static Code]) {
+    let stale: HashSet<usize> = stale.iter().map(|code| code.start()).collect();
+    let is_doomed = |code: &&Code| code.method.holder.is_unloaded() || stale.contains(&code.start());
+    let doomed = vm().jit.cache.all.lock().iter().copied().filter(is_doomed).collect();
+    free(doomed);
+}
+
+/// The world is stopped, no patch is queued, and no stack holds any of the code.
+fn free(doomed: Vec<&'static Code>) {
+    let (jit, stats) = (&vm().jit, &vm().stats);
+    let starts: HashSet<usize> = doomed.iter().map(|code| code.start()).collect();
+    let stays = |code: &&'static Code| !starts.contains(&code.start());
+    jit.cache.all.lock().retain(stays);
+    jit.hierarchy.retain_dependents(stays);
+    for &code in &doomed {
+        if code.retire() && code.method.compiled_code().is_none() {
+            code.method.hotness.store(0, Relaxed);
+        }
+        code.method.holder.holdings.lock().code.retain(stays);
+    }
+    stats.methods_freed.add(doomed.len() as u64);
+    for code in doomed {
+        // SAFETY: no stack holds it, and it has left its profile, its holder, the patch queue and the two lists.
+        jit.leases.bury(code.method.declaration().id, unsafe { jit.cache.free(code) });
+    }
+}
+
+/// Among equals, the oldest code goes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Warmth {
+    Dead,
+    Superseded,
+    Baseline,
+    Optimized,
+    Seen,
+}
+
+fn warmth(code: &Code) -> Warmth {
+    match code.kind {
+        _ if code.is_retired() => Warmth::Dead,
+        CodeKind::Baseline { .. } if code.method.optimized_code().is_some() => Warmth::Superseded,
+        _ if code.was_seen.load(Relaxed) => Warmth::Seen,
+        CodeKind::Baseline { .. } => Warmth::Baseline,
+        CodeKind::Optimized { .. } => Warmth::Optimized,
+    }
+}

@@ -1,0 +1,126 @@
+//! Inline caches: the classes of the receivers that each call site of a warm method has seen, and how often.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
+
+use grimsey_bytecode::{Body, Insn, InvokeKind, Symbol, Target};
+use grimsey_heap::{Ref, Slot, Tracer};
+
+use crate::{Class, Obj, Thread};
+
+/// A site that has seen this many classes is megamorphic.
+pub(crate) const SLOTS: usize = 5;
+
+/// Aligned so that the miss stub can compare the first four receivers at once.
+#[repr(C, align(16))]
+pub struct InlineCache {
+    /// Filled from the front, with no class twice.
+    pub(crate) receivers: [Slot; SLOTS],
+    /// The calls on each receiver, but for those that a call cell still counts. The last has all further classes too.
+    pub(crate) counts: [AtomicU32; SLOTS],
+    /// Stays set when receivers are unloaded.
+    pub(crate) is_megamorphic: AtomicBool,
+    /// The original pc of the call.
+    pub pc: u32,
+    pub(crate) index: Target,
+}
+
+/// # Safety
+/// While one is borrowed, no object moves or is overwritten.
+pub unsafe trait HoldsStill {}
+
+// SAFETY: whatever can collect takes `&mut Thread`.
+unsafe impl HoldsStill for Thread {}
+
+/// A major collection has marked what lives, and has yet to move it.
+pub struct Marked(pub(crate) ());
+
+// SAFETY: only `Classes::unload` makes one, and lends it for a call.
+unsafe impl HoldsStill for Marked {}
+
+pub struct Receivers {
+    pub classes: Vec<&'static Class>,
+    /// The calls on each class. The last has those on classes that found no slot too.
+    pub counts: [u32; SLOTS],
+    pub is_megamorphic: bool,
+}
+
+/// Each virtual or interface call: its index, its original pc and the class that it names.
+pub(crate) fn sites_of<'a>(body: &Body<'a>) -> impl Iterator<Item = (Target, u32, &'a [u8])> {
+    body.insns.iter().zip(&body.pcs).zip(0..).filter_map(|((insn, &pc), index)| {
+        let Insn::Invoke { callee, .. } = insn else { return None };
+        match &body.symbols[usize::from(callee.0)] {
+            Symbol::Method { kind: InvokeKind::Virtual | InvokeKind::Interface, member, .. } => {
+                Some((index, pc, member.class))
+            }
+            _ => None,
+        }
+    })
+}
+
+impl InlineCache {
+    pub(crate) fn for_sites_of(body: &Body) -> Box<[InlineCache]> {
+        let caches = sites_of(body).map(|(index, pc, _)| InlineCache {
+            receivers: Default::default(),
+            counts: Default::default(),
+            is_megamorphic: AtomicBool::new(false),
+            pc,
+            index,
+        });
+        caches.collect()
+    }
+
+    #[inline]
+    pub(crate) fn record(&self, holder: &Class, class: Obj) {
+        if !self.is_megamorphic.load(Relaxed) {
+            self.insert(holder, class.to_ref().0);
+        }
+        self.add_calls(class.to_ref(), 1);
+    }
+
+    #[inline]
+    fn insert(&self, holder: &Class, class: u32) {
+        for (position, slot) in self.receivers.iter().enumerate() {
+            let seen = match slot.0.load(Relaxed) {
+                0 => slot.0.compare_exchange(0, class, Relaxed, Relaxed),
+                seen => Err(seen),
+            };
+            match seen {
+                Ok(_) => {
+                    holder.mark_card();
+                    self.is_megamorphic.fetch_or(position == SLOTS - 1, Relaxed);
+                    return;
+                }
+                Err(seen) if seen == class => return,
+                Err(_) => {}
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn add_calls(&self, class: Ref, calls: u32) {
+        let count = &self.counts[self.receivers.iter().position(|slot| slot.get() == class).unwrap_or(SLOTS - 1)];
+        count.store(count.load(Relaxed).saturating_add(calls), Relaxed);
+    }
+
+    pub fn receivers(&self, _: &impl HoldsStill) -> Receivers {
+        // SAFETY: the collector keeps the slots up to date, and moves nothing meanwhile.
+        let classes = self.receivers.iter().filter_map(|slot| unsafe { Obj::from_ref(slot.get()) });
+        Receivers {
+            classes: classes.map(Obj::as_class).collect(),
+            counts: self.counts.each_ref().map(|count| count.load(Relaxed)),
+            is_megamorphic: self.is_megamorphic.load(Relaxed),
+        }
+    }
+
+    /// Closes up the slots of dead classes.
+    pub(crate) fn sweep<M>(&self, tracer: &impl Tracer<M>) {
+        let slots = || self.receivers.iter().zip(&self.counts);
+        let mut survivors =
+            slots().filter_map(|(slot, count)| Some((tracer.survivor(slot.get())?, count.load(Relaxed))));
+        let kept: [(Ref, u32); SLOTS] = std::array::from_fn(|_| survivors.next().unwrap_or((Ref::NULL, 0)));
+        for ((slot, count), (class, calls)) in slots().zip(kept) {
+            slot.set(class);
+            count.store(calls, Relaxed);
+        }
+    }
+}

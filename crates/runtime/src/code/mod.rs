@@ -1,0 +1,88 @@
+//! What the runtime does for its compilers: deciding when to compile, inline caches, call cells, installing code, and
+//! telling the collector of the heap pointers that all these hold.
+
+pub(crate) mod cache;
+mod call_cell;
+pub(crate) mod compiled_method;
+mod eviction;
+pub(crate) mod hierarchy;
+pub(crate) mod inline_cache;
+mod install;
+pub(crate) mod publish;
+pub(crate) mod roots;
+mod view;
+
+use std::io;
+
+pub use cache::MAX_CODE_CACHE;
+pub(crate) use cache::reservation as code_cache_reservation;
+pub use call_cell::CallCell;
+pub use compiled_method::Code;
+pub(crate) use compiled_method::CodeKind;
+pub(crate) use hierarchy::Assumption;
+pub use inline_cache::{HoldsStill, InlineCache, Marked, Receivers};
+pub use install::Compilation;
+pub(crate) use roots::Holdings;
+pub use view::{CodeView, Location, Remains};
+
+use crate::compiler::Compilers;
+use crate::tiering::{self, advice, queue};
+use crate::{Class, Options};
+
+pub struct Jit {
+    pub(crate) compilers: Compilers,
+    pub(crate) queue: queue::Queue,
+    pub(crate) hierarchy: hierarchy::Hierarchy,
+    pub(crate) thresholds: tiering::Thresholds,
+    pub(crate) cache: cache::CodeCache,
+    patches: call_cell::PatchQueue,
+    leases: view::Leases,
+}
+
+impl Jit {
+    pub(crate) fn new(options: &Options, compilers: Compilers) -> io::Result<Jit> {
+        Ok(Jit {
+            compilers,
+            queue: queue::Queue::default(),
+            hierarchy: hierarchy::Hierarchy::default(),
+            thresholds: tiering::Thresholds::new(options),
+            cache: cache::CodeCache::new(options.code_cache_size)?,
+            patches: call_cell::PatchQueue::default(),
+            leases: view::Leases::default(),
+        })
+    }
+
+    /// Lets the optimiser start. The JDK's own start is over before any of its work could pay.
+    pub fn finish_boot(&self) {
+        self.thresholds.has_booted.store(true, std::sync::atomic::Ordering::Relaxed);
+        advice::announce_boot();
+    }
+
+    /// The compiled code that contains `pc`.
+    #[inline]
+    pub(crate) fn code_at(&self, pc: usize) -> Option<&'static Code> {
+        self.cache.find(pc)
+    }
+
+    /// The number of changes to call cells that wait for a safepoint.
+    pub fn queued_patches(&self) -> usize {
+        self.patches.len()
+    }
+
+    /// Call while the world is stopped.
+    pub(crate) fn apply_patches(&self) {
+        self.patches.apply();
+    }
+
+    /// A major collection has just found the class dead.
+    pub(crate) fn forget(&self, class: &'static Class) {
+        roots::abandon(class);
+        self.hierarchy.remove(class);
+    }
+
+    /// Ends a collection that has unloaded classes: drops their jobs, and frees their code and that which may inline it.
+    pub(crate) fn purge(&self, stale: &[&'static Code]) {
+        self.queue.drop_unloaded();
+        eviction::free_unloaded(stale);
+    }
+}

@@ -1,0 +1,235 @@
+//! Compiled code as tools see it.
+//!
+//! Invariant: a view is plain data, with no class or method but by id. Its code stays readable, and its addresses unused,
+//! for as long as it is kept; the code is announced as freed only after that.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use super::{Code, CodeKind, Jit};
+use crate::code::cache::Room;
+use crate::{Method, MethodId, Obj, Thread, events, text, vm};
+
+/// What is known of code beyond what running it needs.
+#[derive(Default)]
+pub(crate) struct Outline {
+    pub length: u32,
+    pub is_for_loop: bool,
+    /// Where the code of each instruction of baseline code, or each place of optimised code, starts. Sorted, and empty if
+    /// nobody was watching.
+    pub positions: Box<[(u32, u32)]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub method: MethodId,
+    /// The original pc.
+    pub pc: u32,
+}
+
+pub struct CodeView {
+    pub method: MethodId,
+    /// `baseline`, `optimized` or `loop`.
+    pub tier: &'static str,
+    pub addresses: Range<usize>,
+    /// In order: from each address on, what runs there, the innermost method first.
+    pub locations: Vec<(usize, Vec<Location>)>,
+    /// These two are empty unless an observer wants details. Each datum is an address and a directive that describes it.
+    pub data: Vec<(usize, String)>,
+    pub remarks: Vec<String>,
+}
+
+/// The room of code that has been freed.
+pub struct Remains {
+    pub method: MethodId,
+    pub start: usize,
+    room: Option<Room>,
+}
+
+/// By the start of their code: how many views there are, and its remains once it has been freed.
+#[derive(Default)]
+pub(crate) struct Leases(Mutex<HashMap<usize, (usize, Option<Remains>)>>);
+
+impl Leases {
+    pub fn bury(&self, method: MethodId, room: Room) {
+        let remains = Remains { method, start: room.code.start, room: Some(room) };
+        let mut leases = self.0.lock();
+        match leases.get_mut(&remains.start) {
+            Some(lease) => lease.1 = Some(remains),
+            None => (drop(leases), remains.announce()).1,
+        }
+    }
+}
+
+impl Remains {
+    fn announce(self) {
+        let remains = Arc::new(self);
+        events::post(|observer| observer.code_freed(&remains));
+    }
+}
+
+impl Drop for Remains {
+    fn drop(&mut self) {
+        self.room.take().into_iter().for_each(|room| vm().jit.cache.release(room));
+    }
+}
+
+impl Drop for CodeView {
+    fn drop(&mut self) {
+        let mut leases = vm().jit.leases.0.lock();
+        let is_last = leases.get_mut(&self.addresses.start).is_some_and(|lease| (lease.0 -= 1, lease.0 == 0).1);
+        let ended = if is_last { leases.remove(&self.addresses.start) } else { None };
+        drop(leases);
+        ended.and_then(|lease| lease.1).into_iter().for_each(Remains::announce);
+    }
+}
+
+impl CodeView {
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: code is never written again, and this view keeps its room.
+        unsafe { std::slice::from_raw_parts(self.addresses.start as *const u8, self.addresses.len()) }
+    }
+
+    /// As profilers show it.
+    pub fn name(&self) -> String {
+        let name = self.method.method().symbol_name();
+        if self.tier == "baseline" { name } else { format!("{name} [{}]", self.tier) }
+    }
+}
+
+impl Method {
+    /// The method that tools know it by, if it is a class's copy of a default method.
+    pub fn declaration(&'static self) -> &'static Method {
+        self.class.methods().get(self.index as usize).filter(|it| it.descriptor == self.descriptor).unwrap_or(self)
+    }
+}
+
+impl Jit {
+    /// All the code that exists. The caller need not be attached.
+    pub fn views(&self) -> Vec<CodeView> {
+        self.cache.all.lock().iter().map(|code| code.view()).collect()
+    }
+}
+
+impl Code {
+    /// Call just after publishing, with no safepoint between.
+    pub(crate) fn announce(&self, t: &Thread, remarks: Vec<String>) {
+        if events::is_watched() {
+            let mut view = self.view();
+            if events::wants_details(self.method) {
+                (view.data, view.remarks) = (self.describe_data(t), remarks);
+            }
+            let view = Arc::new(view);
+            events::post(|observer| observer.code_installed(&view));
+        }
+    }
+
+    fn view(&self) -> CodeView {
+        vm().jit.leases.0.lock().entry(self.start()).or_default().0 += 1;
+        let tier = match self.kind {
+            CodeKind::Baseline { .. } => "baseline",
+            CodeKind::Optimized { .. } => ["optimized", "loop"][usize::from(self.outline.is_for_loop)],
+        };
+        let locations =
+            self.positions().into_iter().map(|(offset, at)| (self.start() + offset as usize, self.locations(at)));
+        CodeView {
+            method: self.method.declaration().id,
+            tier,
+            addresses: self.start()..self.start() + self.outline.length as usize,
+            locations: locations.collect(),
+            data: Vec::new(),
+            remarks: Vec::new(),
+        }
+    }
+
+    /// Beyond the outline, what comes before a call counts as that call's.
+    fn positions(&self) -> Vec<(u32, u32)> {
+        let calls: Vec<(u32, u32)> = match &self.kind {
+            CodeKind::Baseline { sites, .. } => sites.iter().map(|site| (site.offset, site.index)).collect(),
+            CodeKind::Optimized { maps, .. } => maps.points.iter().map(|point| (point.offset, point.place)).collect(),
+        };
+        let mut positions = self.outline.positions.to_vec();
+        let last = positions.last().map(|last| last.0);
+        let starts = [0].into_iter().chain(calls.iter().map(|call| call.0));
+        positions.extend(starts.zip(&calls).map(|(start, call)| (start, call.1)).filter(|call| Some(call.0) > last));
+        positions.retain(|position| position.0 < self.outline.length);
+        // An instruction that needs no code starts where the next one does.
+        positions.dedup_by(|next, earlier| {
+            earlier.1 = if next.0 == earlier.0 { next.1 } else { earlier.1 };
+            earlier.1 == next.1
+        });
+        positions
+    }
+
+    fn locations(&self, position: u32) -> Vec<Location> {
+        let at = |method: &'static Method, index: u32| Location {
+            method: method.declaration().id,
+            pc: method.program().map_or(0, |program| program.body.pcs[index as usize]),
+        };
+        match &self.kind {
+            CodeKind::Baseline { .. } => vec![at(self.method, position)],
+            CodeKind::Optimized { maps, .. } => maps.places_from(position).map(|it| at(it.method, it.index)).collect(),
+        }
+    }
+
+    /// The methods that run at an address, the innermost first. A signal handler may call this.
+    pub(crate) fn methods_at(&self, pc: usize) -> impl Iterator<Item = &'static Method> {
+        let positions = &self.outline.positions;
+        let last = positions.partition_point(|position| position.0 as usize <= pc - self.start()).checked_sub(1);
+        let places = match &self.kind {
+            CodeKind::Optimized { maps, .. } => last.map(|at| maps.places_from(positions[at].1)),
+            CodeKind::Baseline { .. } => None,
+        };
+        let own = places.is_none().then_some(self.method);
+        places.into_iter().flatten().map(|place| place.method).chain(own)
+    }
+
+    fn describe_data(&self, t: &Thread) -> Vec<(usize, String)> {
+        let descriptor = |class: &'static crate::Class| match class.descriptor().first() {
+            Some(b'L') => format!("L{};", class.source_name().escape_debug()),
+            Some(b'[') => class.source_name().escape_debug().to_string(),
+            _ => text::display(&class.descriptor()).into_owned(),
+        };
+        let describe = |bits: u32| {
+            // SAFETY: pools hold objects, and this thread is running.
+            match unsafe { Obj::from_ref(grimsey_heap::Ref(bits)) } {
+                Some(it) if it.class() == vm().classes.class_class() => {
+                    format!(".class ({})", descriptor(it.as_class()))
+                }
+                Some(it) => format!(".object ({})", descriptor(it.class())),
+                None => ".object (null)".to_owned(),
+            }
+        };
+        let stride = if let CodeKind::Baseline { .. } = self.kind { 1 } else { 2 };
+        let mut data: Vec<_> =
+            self.class_pool.iter().step_by(stride).map(|it| (it.address(), describe(it.get().0))).collect();
+        for cell in self.cells {
+            let seen: Vec<_> = cell.cache.receivers(t).classes.into_iter().map(descriptor).collect();
+            data.push((
+                std::ptr::from_ref(cell).addr(),
+                format!(".cell pc {}, seen {}", cell.cache.pc, seen.join(" ")),
+            ));
+        }
+        let taken = [self.cells.as_ptr().addr(), self.class_pool.as_ptr().addr()];
+        let taken = [taken[0]..taken[0] + size_of_val(self.cells), taken[1]..taken[1] + size_of_val(self.class_pool)];
+        for address in
+            self.room.data.clone().step_by(4 * stride).filter(|at| !taken.iter().any(|range| range.contains(at)))
+        {
+            // SAFETY: the word is in the code's room.
+            let word = unsafe { grimsey_heap::Slot::at(address) }.get().0;
+            let meaning = match &self.kind {
+                CodeKind::Optimized { is_invalid, .. } if is_invalid.as_ptr().addr() == address => {
+                    Some("set once an assumption is broken".to_owned())
+                }
+                _ => MethodId::from_bits(word).map(|id| id.method().symbol_name()),
+            };
+            // The rest is padding.
+            data.extend(meaning.map(|meaning| (address, format!(".word ({word:#x})  ; {meaning}"))));
+        }
+        data.sort();
+        data
+    }
+}

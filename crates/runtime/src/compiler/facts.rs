@@ -1,0 +1,83 @@
+//! What a compiler may rely on about each symbol of a method.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{Symbol, SymbolId, access};
+
+use crate::class::Program;
+use crate::compiler::{Intrinsic, RoutineId};
+use crate::link::Link;
+use crate::{Class, Dispatch, Method, Value};
+
+/// A fact holds for good once it is known, and says too that the class concerned needs no initialisation check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fact {
+    /// Instructions that use the symbol must be stepped.
+    Unlinked,
+    Class {
+        /// Where its subclasses' displays hold it, unless it is a secondary supertype.
+        display_offset: Option<u32>,
+        /// It has no subtypes.
+        is_leaf: bool,
+        /// For an array class.
+        element: Option<Kind>,
+    },
+    Instantiable {
+        size: u32,
+    },
+    Field {
+        offset: u32,
+        is_volatile: bool,
+    },
+    Call {
+        dispatch: Dispatch,
+        has_appendix: bool,
+        intrinsic: Option<Intrinsic>,
+        routine: Option<RoutineId>,
+    },
+    /// A constant object, or null.
+    Object,
+    /// A constant primitive.
+    Bits(u64),
+}
+
+impl Fact {
+    pub(crate) fn about(method: &Method, program: &Program, id: SymbolId) -> Fact {
+        // No other thread can be in a static method while its class is being initialised.
+        let is_ready = |class: &Class| class.is_initialized() || (method.is_static() && class == method.class);
+        let Some(&link) = program.links[usize::from(id.0)].get() else { return Fact::Unlinked };
+        match (link, &program.body.symbols[usize::from(id.0)]) {
+            (Link::Class(class), Symbol::Instantiated(_)) if is_ready(class) => {
+                Fact::Instantiable { size: class.instance_size }
+            }
+            (Link::Class(class), Symbol::Class(_)) => Fact::Class {
+                display_offset: class.display_offset(),
+                is_leaf: class.innermost().flags & access::FINAL != 0,
+                element: class.component().and_then(Class::kind),
+            },
+            (Link::Field(field), _) if !field.is_static() || is_ready(field.class) => {
+                Fact::Field { offset: field.offset, is_volatile: field.is_volatile() }
+            }
+            (Link::Call(call), _) if call.dispatch != Dispatch::Static || is_ready(call.method.class) => {
+                let is_exact = matches!(call.dispatch, Dispatch::Static | Dispatch::Direct);
+                let callee = (is_exact && call.appendix.is_null()).then_some(call.method);
+                let (intrinsic, routine) = (callee.and_then(Intrinsic::of), callee.and_then(RoutineId::of));
+                Fact::Call { dispatch: call.dispatch, has_appendix: !call.appendix.is_null(), intrinsic, routine }
+            }
+            (Link::Constant(Value::Ref(_)), _) => Fact::Object,
+            (Link::Constant(Value::Prim(bits)), _) => Fact::Bits(bits),
+            _ => Fact::Unlinked,
+        }
+    }
+
+    /// Whether code that was compiled for this fact is right for `current`.
+    pub(crate) fn is_implied_by(self, current: Fact) -> bool {
+        match (self, current) {
+            (Fact::Unlinked, _) => true,
+            // A callee may be seen to be trivial only after its first call.
+            (Fact::Call { intrinsic: None, .. }, Fact::Call { dispatch, has_appendix, routine, .. }) => {
+                self == Fact::Call { dispatch, has_appendix, intrinsic: None, routine }
+            }
+            _ => self == current,
+        }
+    }
+}

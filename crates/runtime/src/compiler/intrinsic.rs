@@ -1,0 +1,82 @@
+//! Calls that a compiler may replace with a few instructions. None of those can throw or collect.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{Insn, Reg, access};
+
+use crate::link::Link;
+use crate::{Method, jdk17};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    /// Does nothing.
+    Empty,
+    /// `Object`'s constructor, which has to be called only if the receiver's class has a finalizer.
+    Construct,
+    /// Returns a field of its receiver.
+    Getter {
+        kind: Kind,
+        offset: u32,
+    },
+    /// Returns the bits of its argument.
+    Identity,
+    GetClass,
+    CurrentThread,
+    Sqrt,
+    /// These say whether they work on `long`s or on `int`s.
+    Min {
+        wide: bool,
+    },
+    Max {
+        wide: bool,
+    },
+    RotateLeft {
+        wide: bool,
+    },
+    RotateRight {
+        wide: bool,
+    },
+    LeadingZeros {
+        wide: bool,
+    },
+    TrailingZeros {
+        wide: bool,
+    },
+    MultiplyHigh,
+    /// A method of `Unsafe` that takes an object, or null, and an offset.
+    Unsafe {
+        access: Access,
+        kind: Kind,
+    },
+    FullFence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    Get,
+    Put,
+    PutVolatile,
+    CompareAndSet,
+}
+
+impl Intrinsic {
+    pub(crate) fn of(method: &Method) -> Option<Intrinsic> {
+        let known =
+            method.class.loader.is_boot().then(|| jdk17::intrinsic(method.class.name, method.name, method.descriptor));
+        known.flatten().or_else(|| Intrinsic::of_trivial(method))
+    }
+
+    fn of_trivial(method: &Method) -> Option<Intrinsic> {
+        let program = method.program().filter(|_| method.flags & access::SYNCHRONIZED == 0)?;
+        let is_receiver = |reg: Reg| !method.is_static() && program.body.parameters.first() == Some(&reg);
+        match program.body.insns[..] {
+            [Insn::Return { value: None }] => Some(Intrinsic::Empty),
+            [Insn::GetField { kind, dst, object, field }, Insn::Return { value }]
+                if value == Some(dst) && is_receiver(Reg::Ref(object)) =>
+            {
+                let Link::Field(field) = program.links[usize::from(field.0)].get()? else { return None };
+                Some(Intrinsic::Getter { kind, offset: field.offset })
+            }
+            _ => None,
+        }
+    }
+}

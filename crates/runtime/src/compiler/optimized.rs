@@ -1,0 +1,158 @@
+//! What comes out of the optimiser: code, recipes for its pool, and maps of its frames. None has a heap address.
+
+use std::ops::Range;
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{SymbolId, Target};
+
+use crate::compiler::{ObjectId, Queries, abi};
+use crate::tiering::Mark;
+use crate::{Class, Method};
+
+pub trait Optimizer: Send + Sync {
+    /// Runs on a compiler thread, which counts as stopped. With an `entry`, the code is for a running loop that is about
+    /// to run that instruction, and finds its registers in the thread's buffer. Fails with the reason.
+    fn optimize(&self, method: &'static Method, entry: Option<Target>, vm: &Queries)
+    -> Result<Optimized, &'static str>;
+}
+
+pub struct Optimized {
+    pub code: Vec<u8>,
+    /// The offset at which it is entered.
+    pub entry: u32,
+    /// Each entry is a word. The objects are the class pool, which the collector rewrites.
+    pub pool: Vec<PoolEntry>,
+    /// The offset at which four bytes end that are to hold the distance to a pool entry, and the entry.
+    pub relocations: Vec<(u32, u16)>,
+    pub maps: FrameMaps,
+    /// The number of its instructions before lowering.
+    pub size: u32,
+    pub guarded_inlines: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PoolEntry {
+    Object(ObjectId),
+    Method(crate::MethodId),
+    /// Not zero once an assumption of the code is broken.
+    Invalid,
+}
+
+#[derive(Default)]
+pub struct FrameMaps {
+    /// From `rbp` down to `rsp`.
+    pub frame_size: u32,
+    /// How far below `rbp` each callee-saved register is kept, or zero if the code leaves it alone.
+    pub saved_registers: [u32; abi::SAVED_REGISTERS],
+    /// How far below `rbp` the first of the four-byte slots is that hold references across safepoints.
+    pub slots: u32,
+    /// In order of their offsets.
+    pub points: Vec<Point>,
+    pub places: Vec<Place>,
+    pub live_slots: Vec<u16>,
+    pub catches: Vec<Catch>,
+    pub exits: Vec<Exit>,
+    /// For each live register of an exit, its number and its value. The registers of a frame are numbered as in
+    /// [`abi::register_position`], after those of the frames that it has called.
+    pub registers: Vec<(u16, Source)>,
+    pub literals: Vec<u64>,
+}
+
+/// An instruction of the compiled method or of one that is inlined in it.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub method: &'static Method,
+    pub index: Target,
+    /// The place of the call that it is inlined at.
+    pub caller: Option<u32>,
+}
+
+/// A return address at which the stack can be walked.
+pub struct Point {
+    pub offset: u32,
+    pub place: u32,
+    /// A run of [`FrameMaps::live_slots`].
+    pub live: Range<u32>,
+    /// A run of [`FrameMaps::catches`], in the order in which they are tried.
+    pub catches: Range<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Catch {
+    /// The class, as a symbol of the method that has the handler. `None` catches everything.
+    pub class: Option<(&'static Method, SymbolId)>,
+    /// Where the code goes on, with the exception still pending.
+    pub offset: u32,
+}
+
+/// How to turn the frame into interpreted ones. They go on before the place's instruction, and after those of its callers.
+pub struct Exit {
+    /// The return address of the call that deoptimises.
+    pub offset: u32,
+    /// A run of [`FrameMaps::registers`].
+    pub registers: Range<u32>,
+    pub objects: Box<[VirtualObject]>,
+    /// The objects that the code has not locked again, because it held their locks already.
+    pub nested_locks: Box<[Source]>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// A speculation has failed, and the lower tiers are about to see how.
+    Surprise,
+    /// The same, but they would not notice, so the place's instruction gets a mark.
+    Blamed(Mark),
+    /// The code leaves something rare to the interpreter, and stays in use.
+    Rarity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A word of the thread's buffer.
+    Word(u16),
+    Slot(u16),
+    Small(i16),
+    /// One of [`FrameMaps::literals`].
+    Literal(u16),
+    Pool(u16),
+    /// One of [`Exit::objects`]. An object's fields name only earlier ones.
+    Virtual(u16),
+}
+
+/// An object that the code has not allocated.
+pub struct VirtualObject {
+    pub class: &'static Class,
+    /// For an array.
+    pub length: u32,
+    /// How often the thread has locked it.
+    pub locks: u32,
+    /// The offset, kind and value of each field or element that may not be zero.
+    pub fields: Vec<(u32, Kind, Source)>,
+    /// For a box: the array of shared boxes, and the value of the first.
+    pub cache: Option<(Source, i32)>,
+}
+
+impl FrameMaps {
+    #[inline]
+    pub(crate) fn point_at(&self, offset: usize) -> &Point {
+        let found = self.points.binary_search_by_key(&(offset as u32), |point| point.offset);
+        &self.points[found.expect("every call that can stop has a point")]
+    }
+
+    /// The place, and those of its callers.
+    #[inline]
+    pub(crate) fn places_from(&self, place: u32) -> impl Iterator<Item = &Place> {
+        std::iter::successors(self.places.get(place as usize), |place| self.places.get(place.caller? as usize))
+    }
+
+    pub(crate) fn slot_address(&self, frame: usize, slot: u16) -> usize {
+        frame - self.slots as usize + 4 * usize::from(slot)
+    }
+}
+
+/// The items of a run.
+#[inline]
+pub(crate) fn run<'a, T>(items: &'a [T], run: &Range<u32>) -> &'a [T] {
+    &items[run.start as usize..run.end as usize]
+}

@@ -1,0 +1,163 @@
+//! Leaf routines: Rust functions that stand for methods of the class library in compiled code.
+//!
+//! A routine never collects, throws or waits for another Java thread, so it needs no frame and its call needs no site.
+//! On anything unusual it *declines*, having changed nothing, and the caller makes the ordinary call. The interpreter
+//! always makes the ordinary call, which is the reference.
+
+use std::mem::offset_of;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use grimsey_heap::Ref;
+
+use crate::layout::{self, Shape};
+use crate::{Method, Obj, Thread, ThreadState, Value, vm};
+
+/// The room in each thread's table.
+pub(crate) const CAPACITY: usize = 160;
+
+/// A System V function of the thread and the five argument registers of a Java call, whose other arguments are in the
+/// thread's buffer. The caller has checked that the receiver is not null.
+pub type RoutineFn = unsafe extern "C" fn(&'static ThreadState, u64, u64, u64, u64, u64) -> Outcome;
+
+/// What a routine leaves in `rax` and `rdx`.
+#[repr(C)]
+pub struct Outcome {
+    pub bits: u64,
+    /// Not zero if the caller must make the ordinary call.
+    pub declined: u64,
+}
+
+pub struct Routine {
+    pub class: &'static str,
+    pub name: &'static str,
+    pub descriptor: &'static str,
+    pub function: RoutineFn,
+    /// Whether this processor has the instructions that the function needs.
+    pub is_supported: fn() -> bool,
+    pub writes: Writes,
+    pub can_decline: bool,
+}
+
+/// What a routine may change. Any routine may read anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Writes {
+    Nothing,
+    /// Only elements of primitive arrays.
+    PrimitiveArrays,
+    /// Also for a routine that allocates or reads a clock, so that no call of one is merged with another or moved.
+    Anything,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RoutineId(u16);
+
+struct Table {
+    routines: Vec<Routine>,
+    /// By class, name and descriptor.
+    ids: HashMap<[&'static [u8]; 3], RoutineId>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let routines = vm().library.routines();
+    assert!(routines.len() <= CAPACITY, "each thread's table has room for every routine");
+    let keys = routines.iter().map(|routine| [routine.class, routine.name, routine.descriptor].map(str::as_bytes));
+    Table { ids: keys.zip(0..).map(|(key, index)| (key, RoutineId(index))).collect(), routines }
+});
+
+impl RoutineId {
+    /// The routine that stands for `method` on this processor. Touches no heap.
+    pub fn of(method: &Method) -> Option<RoutineId> {
+        if !method.class.loader.is_boot() {
+            return None;
+        }
+        let id = *TABLE.ids.get(&[method.class.name, method.name, method.descriptor])?;
+        (id.routine().is_supported)().then_some(id)
+    }
+
+    pub fn routine(self) -> &'static Routine {
+        &TABLE.routines[usize::from(self.0)]
+    }
+
+    /// Where the function's address is, from `r15`.
+    pub fn offset(self) -> i32 {
+        offset_of!(ThreadState, routines) as i32 + 8 * i32::from(self.0)
+    }
+}
+
+/// The table for a new thread.
+pub(crate) fn functions() -> [Option<RoutineFn>; CAPACITY] {
+    std::array::from_fn(|index| TABLE.routines.get(index).map(|routine| routine.function))
+}
+
+impl<'t> Obj<'t> {
+    /// For a class object: that of its elements, if it is the class of an array of references.
+    #[inline]
+    pub fn reference_element_class(self) -> Option<Obj<'t>> {
+        let holds_references = self.get::<u8>(layout::class::SHAPE) == Shape::ReferenceArray as u8;
+        if holds_references { self.get_ref(layout::class::ELEMENT_CLASS) } else { None }
+    }
+}
+
+/// What routines need of their thread. None of it can collect.
+impl Thread {
+    /// Makes the call that compiled code would make. `None` if the routine declines.
+    ///
+    /// # Safety
+    /// The arguments fit the method that the routine stands for, and the receiver is not null.
+    pub unsafe fn call_routine(&self, id: RoutineId, arguments: &[Value]) -> Option<u64> {
+        self.arguments.iter().zip(arguments).for_each(|(cell, value)| cell.set(value.bits()));
+        let [a, b, c, d, e] = std::array::from_fn(|position| self.arguments[position].get());
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { (id.routine().function)(self.state(), a, b, c, d, e) };
+        (outcome.declined == 0).then_some(outcome.bits)
+    }
+
+    /// Whether the calling thread is wanted at a safepoint.
+    pub fn is_awaited() -> bool {
+        Thread::current_state().is_some_and(|state| state.poll.load(std::sync::atomic::Ordering::Relaxed) == usize::MAX)
+    }
+
+    /// An argument that had no register.
+    #[inline]
+    pub fn buffered_argument(&self, position: usize) -> u64 {
+        self.arguments[position].get()
+    }
+
+    /// A zeroed array of the array class `class_object`, if the thread's buffer has room. It is young.
+    #[inline]
+    pub fn new_array_in_buffer<'t>(&self, class_object: Obj<'t>, length: u32) -> Option<Obj<'t>> {
+        let bytes = (length as usize) << class_object.get::<u8>(layout::class::ELEMENT_SHIFT);
+        let array = self.take_from_buffer(class_object, (layout::ARRAY_DATA + bytes).next_multiple_of(8))?;
+        array.set(layout::ARRAY_LENGTH, length);
+        Some(array)
+    }
+
+    /// A zeroed, young object of the class and size of `original`, if the thread's buffer has room and the collector
+    /// need not be told of it.
+    #[inline]
+    pub fn new_twin_in_buffer<'t>(&self, original: Obj<'t>) -> Option<Obj<'t>> {
+        match original.shape() {
+            Shape::PrimitiveArray | Shape::ReferenceArray => {
+                self.new_array_in_buffer(original.class_object(), original.length() as u32)
+            }
+            Shape::Plain | Shape::Wide if !original.class().has_finalizer => {
+                self.take_from_buffer(original.class_object(), original.size())
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn take_from_buffer<'t>(&self, class_object: Obj<'t>, size: usize) -> Option<Obj<'t>> {
+        let address = self.buffer_top.get();
+        if size > self.buffer_end.get() - address {
+            return None;
+        }
+        self.buffer_top.set(address + size);
+        // SAFETY: the memory is this thread's alone, and there is no collection while `class_object` exists.
+        let object = unsafe { Obj::from_ref(Ref::at(address)) }?;
+        object.slot(layout::CLASS).set(class_object.to_ref());
+        Some(object)
+    }
+}

@@ -1,0 +1,203 @@
+//! Verifies a method at its first call, and judges what the verifier assumes of the class hierarchy.
+//!
+//! Verification itself loads no class. An assumption that the loaded classes cannot settle is checked when the symbol
+//! that brings the object into the method is linked. By then the class is usually loaded, and a path that never runs
+//! costs nothing. No tier runs an instruction whose symbol is not linked, so none sees an unchecked object.
+
+use grimsey_bytecode::verify::{self, Assumption, OpenAssumption, Subject};
+use grimsey_bytecode::{Body, ClassSource, InvokeKind, MethodDef, Premise, Proof, Symbol, SymbolId, access};
+
+use crate::class::Program;
+use crate::tiering::advice;
+use crate::{Class, Form, Loader, Method, Name, Result, Thread, errors, vm};
+
+/// A hidden class's name means that class in its constant pool, and the loader's class in a descriptor. So the verifier
+/// knows it by this name, which no file can have.
+const THIS_HIDDEN_CLASS: Name = b"this.hidden.class";
+
+fn rename_class(symbols: &mut [Symbol<'static>], from: Name, to: Name) {
+    for symbol in symbols {
+        match symbol {
+            Symbol::Class(name) if **name == *from => *name = to.into(),
+            Symbol::Instantiated(name) if **name == *from => *name = to,
+            Symbol::Field { member, .. } | Symbol::Method { member, .. } if member.class == from => member.class = to,
+            _ => {}
+        }
+    }
+}
+
+impl Method {
+    pub(crate) fn verified_body(
+        &self,
+        source: &dyn ClassSource<'static>,
+    ) -> grimsey_bytecode::Result<(Body<'static>, Vec<OpenAssumption>)> {
+        let (class, index) = (self.class, self.index as usize);
+        let lowered = advice::lowered(&class.methods()[index]);
+        let (mut body, proof) = lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body, None)))?;
+        vm().library.rename_types(class, &mut body.symbols);
+        let is_proven = proof.is_some_and(|proof| proof.iter().all(|premise| class.is_known_to_hold(premise)));
+        let open = match self.subject().filter(|_| !is_proven) {
+            Some(subject) if class.is_hidden => {
+                rename_class(&mut body.symbols, class.name, THIS_HIDDEN_CLASS);
+                let subject = Subject { class: THIS_HIDDEN_CLASS, ..subject };
+                let open = verify::method(&mut body, subject, &mut |assumption| class.judge(assumption))?;
+                rename_class(&mut body.symbols, THIS_HIDDEN_CLASS, class.name);
+                open
+            }
+            Some(subject) => verify::method(&mut body, subject, &mut |assumption| class.judge(assumption))?,
+            None => Vec::new(),
+        };
+        Ok((body, open))
+    }
+
+    /// `None` if it needs no verification.
+    fn subject(&self) -> Option<Subject<'static>> {
+        let (class, Form::Declared(format)) = (self.class, self.class.form) else { return None };
+        let method = MethodDef { name: self.name, descriptor: self.descriptor, flags: self.flags };
+        let superclass = class.superclass.map(|superclass| superclass.name);
+        class.needs_verification().then_some(Subject { format, class: class.name, superclass, method })
+    }
+
+    /// What [`ClassSource::lower_for_call`] is to give in a later run.
+    pub fn lower_with_proof(&self) -> Option<(Body<'static>, Option<Proof<'static>>)> {
+        let body = self.class.source()?.lower(self.index as usize).ok()?;
+        let proof = self.subject().and_then(|subject| {
+            let (mut verified, mut proof) = (body.clone(), Proof::new());
+            let mut judge = |&Assumption { from, tested, to, .. }: &Assumption| {
+                let [from, to] = [from, to].map(|name| name.to_vec().into());
+                let premise = Premise { from, tested: tested.map(|name| name.to_vec().into()), to };
+                let holds = self.class.is_known_to_hold(&premise);
+                if !proof.contains(&premise) {
+                    proof.push(premise);
+                }
+                Some(holds)
+            };
+            verify::method(&mut verified, subject, &mut judge).ok()?;
+            (verified.insns == body.insns).then_some(proof)
+        });
+        Some((body, proof))
+    }
+}
+
+impl Program {
+    /// Whether the classes that are loaded show that the assumptions which wait for a symbol hold.
+    pub(crate) fn are_assumptions_settled(&self, method: &Method, symbol: SymbolId) -> bool {
+        let first = self.assumptions.partition_point(|open| open.source < symbol);
+        let mut waiting = self.assumptions[first..].iter().take_while(|open| open.source == symbol);
+        waiting.all(|open| method.class.judge(&open.get(&self.body)) == Some(true))
+    }
+
+    /// Checks the assumptions that have waited for a symbol.
+    pub(crate) fn check_assumptions(&self, t: &mut Thread, method: &Method, symbol: SymbolId) -> Result<()> {
+        let first = self.assumptions.partition_point(|open| open.source < symbol);
+        for open in self.assumptions[first..].iter().take_while(|open| open.source == symbol) {
+            let assumption = open.get(&self.body);
+            if !method.class.holds(t, &assumption)? {
+                return Err(t.throw_refusal(&method.describe(), &assumption.refusal()));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Class {
+    fn needs_verification(&self) -> bool {
+        !self.is_trusted && self.source().is_some_and(|source| !source.is_trusted())
+    }
+
+    /// Verifies every method now, and those of its supertypes, for a program that asks whether the class is usable.
+    pub fn verify(&'static self, t: &mut Thread) -> Result<()> {
+        if self.is_initialized() || !self.needs_verification() {
+            return Ok(());
+        }
+        if self.flags & (access::ABSTRACT | access::FINAL) == access::ABSTRACT | access::FINAL {
+            return Err(t.throw(errors::VERIFY, format!("class {} is both abstract and final", self.java_name())));
+        }
+        let unverified = self.supertypes().filter(|class| !class.is_initialized() && class.needs_verification());
+        let mut with_code =
+            unverified.flat_map(Class::methods).filter(|method| !method.is_abstract() && !method.is_native());
+        with_code.try_for_each(|method| method.prepare(t).map(drop))
+    }
+
+    /// The class that this one's code means by `name`, if no loader has to be asked.
+    fn known_as(&'static self, name: &[u8]) -> Option<&'static Class> {
+        match name {
+            _ if name == if self.is_hidden { THIS_HIDDEN_CLASS } else { self.name } => Some(self),
+            _ if name.starts_with(b"java/") => Loader::boot().loaded(name).or_else(|| self.loader.loaded(name)),
+            _ => self.loader.loaded(name),
+        }
+    }
+
+    /// Whether an assumption holds, if the classes that are loaded can say.
+    fn judge(&'static self, assumption: &Assumption) -> Option<bool> {
+        let mut candidates = [Some(assumption.from), assumption.tested].into_iter().flatten();
+        let verdict = candidates.try_fold(false, |holds, from| Some(holds || self.judge_pair(from, assumption.to)?));
+        verdict.map(|holds| holds || self.is_excused(assumption))
+    }
+
+    /// If so, [`judge`](Self::judge) says the same of it for any user.
+    fn is_known_to_hold(&'static self, Premise { from, tested, to }: &Premise) -> bool {
+        self.judge(&Assumption { from, tested: tested.as_deref(), to, user: None, pc: 0 }) == Some(true)
+    }
+
+    fn holds(&'static self, t: &mut Thread, assumption: &Assumption) -> Result<bool> {
+        for from in [Some(assumption.from), assumption.tested].into_iter().flatten() {
+            if self.is_assignable(t, from, assumption.to)? {
+                return Ok(true);
+            }
+        }
+        Ok(self.is_excused(assumption))
+    }
+
+    /// ART holds a receiver to the class that declares the member, and not to the one that is named. It leaves an
+    /// `invoke-super` of an unrelated class to fail when it is linked.
+    fn is_excused(&'static self, assumption: &Assumption) -> bool {
+        let named = || self.known_as(assumption.to);
+        let owner = match assumption.user {
+            Some(Symbol::Method { member, kind: InvokeKind::Super, .. }) => {
+                return !self.supertypes().any(|class| class.name == member.class);
+            }
+            Some(Symbol::Method { member, .. }) => {
+                named().and_then(|named| Some(named.find_method(member.name, member.descriptor)?.class))
+            }
+            Some(Symbol::Field { member, .. }) => {
+                named().and_then(|named| Some(named.find_field(member.name, member.descriptor)?.class))
+            }
+            _ => None,
+        };
+        owner.zip(self.known_as(assumption.from)).is_some_and(|(owner, from)| from.is_subtype_of(owner))
+    }
+
+    fn supertypes(&'static self) -> impl Iterator<Item = &'static Class> {
+        self.ancestry().chain(self.all_interfaces.iter().copied())
+    }
+
+    fn judge_pair(&'static self, from: &[u8], to: &[u8]) -> Option<bool> {
+        let from = self.known_as(from);
+        // Such a supertype is the only class that this loader can mean by its name.
+        let is_target = |class: &Class| {
+            class.name == to
+                && !class.is_hidden
+                && (std::ptr::eq(class.loader, self.loader) || to.starts_with(b"java/"))
+        };
+        if from.is_some_and(|from| from.supertypes().any(is_target)) {
+            return Some(true);
+        }
+        let to = self.known_as(to)?;
+        Some(to.is_interface() || from?.is_subtype_of(to))
+    }
+
+    /// Loads what HotSpot's verifier would, in its order.
+    fn is_assignable(&'static self, t: &mut Thread, from: &[u8], to: &[u8]) -> Result<bool> {
+        if let Some(verdict) = self.judge_pair(from, to) {
+            return Ok(verdict);
+        }
+        let find = |t: &mut Thread, name| self.known_as(name).map_or_else(|| self.loader.resolve(t, name), Ok);
+        // DEX code may pass on values of a missing class, which can only be null.
+        if self.is_dex() && find(t, from).is_err() {
+            return t.catch(errors::LINKAGE).map(|_| true);
+        }
+        let to = find(t, to)?;
+        Ok(to.is_interface() || find(t, from)?.is_subtype_of(to))
+    }
+}

@@ -1,0 +1,96 @@
+//! How the optimiser's output is encoded. A field or a variant that is missing here is a compile error.
+
+use grimsey_wire::{Reader, Wire, Writer, wire_as, wire_enums, wire_structs};
+
+use super::fingerprint::ClassKey;
+use crate::compiler::{
+    Catch, Cause, Exit, FrameMaps, ObjectId, Optimized, Place, Point, PoolEntry, Source, VirtualObject,
+};
+use crate::tiering::Mark;
+use crate::{Class, Dispatch, Method, MethodId};
+
+/// The classes and methods that saved code names. Each is written as its position here.
+#[derive(Default)]
+pub(super) struct Tables {
+    pub classes: Vec<&'static Class>,
+    pub methods: Vec<&'static Method>,
+}
+
+/// The position of `item`, which is added if it is new.
+pub(super) fn intern<T: PartialEq + Copy>(table: &mut Vec<T>, item: T) -> u32 {
+    if let Some(position) = table.iter().position(|&known| known == item) {
+        return position as u32;
+    }
+    table.push(item);
+    table.len() as u32 - 1
+}
+
+impl Wire for &'static Class {
+    fn write(&self, out: &mut Writer) {
+        intern(&mut out.context::<Tables>().classes, *self).write(out);
+    }
+
+    #[inline]
+    fn read(from: &mut Reader) -> Option<Self> {
+        from.context::<Tables>()?.classes.get(from.get::<u32>()? as usize).copied()
+    }
+}
+
+impl Wire for &'static Method {
+    fn write(&self, out: &mut Writer) {
+        intern(&mut out.context::<Tables>().methods, *self).write(out);
+    }
+
+    #[inline]
+    fn read(from: &mut Reader) -> Option<Self> {
+        from.context::<Tables>()?.methods.get(from.get::<u32>()? as usize).copied()
+    }
+}
+
+wire_structs! {
+    FrameMaps { frame_size, saved_registers, slots, points, places, live_slots, catches, exits, registers, literals }
+    Place { method, index, caller }
+    Point { offset, place, live, catches }
+    Catch { class, offset }
+    Exit { offset, registers, objects, nested_locks, cause }
+    VirtualObject { class, length, locks, fields, cache }
+    ClassKey { fingerprint, dimensions }
+}
+
+wire_enums! {
+    PoolEntry { 0 Object(id), 1 Method(id), 2 Invalid }
+    Cause { 0 Surprise, 1 Blamed(mark), 2 Rarity }
+    Mark { 0 Threw, 1 Caught, 2 Hoisting, 3 Ranges, 4 Declined, 5 Surprised, 6 Long, 7 Busy }
+    Source { 0 Word(at), 1 Slot(at), 2 Small(value), 3 Literal(at), 4 Pool(at), 5 Virtual(at) }
+
+    Dispatch { 0 Static, 1 Direct, 2 Virtual(offset), 3 Interface }
+}
+
+impl Wire for Optimized {
+    fn write(&self, out: &mut Writer) {
+        let Optimized { code, entry, pool, relocations, maps, size, guarded_inlines } = self;
+        out.put_bytes(code);
+        (*entry, *size, *guarded_inlines).write(out);
+        pool.write(out);
+        relocations.write(out);
+        maps.write(out);
+    }
+
+    fn read(from: &mut Reader) -> Option<Self> {
+        let (code, (entry, size, guarded_inlines)): (&[u8], _) = from.get()?;
+        let (pool, relocations, maps) = from.get()?;
+        Some(Optimized { code: code.to_vec(), entry, pool, relocations, maps, size, guarded_inlines })
+    }
+}
+
+impl Wire for MethodId {
+    fn write(&self, out: &mut Writer) {
+        self.method().write(out);
+    }
+
+    fn read(from: &mut Reader) -> Option<Self> {
+        Some(from.get::<&Method>()?.id)
+    }
+}
+
+wire_as! { ObjectId as u32: |id| id.0, ObjectId; }

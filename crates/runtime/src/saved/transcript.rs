@@ -1,0 +1,201 @@
+//! The answers that the VM has given to one compilation, and asking for them again in a later run.
+//!
+//! Objects are numbered in the order in which answers first name them. So if the same questions get the same answers,
+//! the code's pool names the same objects, and everything that it has folded still holds.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{Body, Symbol, SymbolId};
+use grimsey_wire::{wire_enums, wire_structs};
+
+use crate::compiler::{Constant, Linked, ObjectId, Queries};
+use crate::link::early::known;
+use crate::{Class, Dispatch, Method, text};
+
+/// A question's arguments, and then its answer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Answer {
+    Link(&'static Method, SymbolId, Resolution),
+    ClassObject(&'static Class, ObjectId),
+    Read(ObjectId, Kind, u32, Found),
+    AreSame(ObjectId, ObjectId, bool),
+    TargetOf(ObjectId, &'static Method),
+    SoleTarget(&'static Method, &'static Method),
+    /// The first class means the second by its name.
+    Means(&'static Class, &'static Class),
+    /// The number of its instructions.
+    Length(&'static Method, u32),
+    Initialized(&'static Class),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Resolution {
+    Class(&'static Class),
+    Field(&'static Class, u32),
+    Call(&'static Method, Dispatch, Option<Object>),
+    Constant(Found),
+    Failed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Found {
+    Bits(u64),
+    Object(Object),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Object {
+    id: ObjectId,
+    class: &'static Class,
+    length: Option<u32>,
+    stands_for: Option<&'static Class>,
+}
+
+wire_structs! { Object { id, class, length, stands_for } }
+
+wire_enums! {
+    Answer {
+        0 Link(method, symbol, resolution),
+        1 ClassObject(class, id),
+        2 Read(object, kind, offset, found),
+        3 AreSame(a, b, are_same),
+        4 TargetOf(object, target),
+        5 SoleTarget(declared, target),
+        6 Means(user, class),
+        7 Length(method, length),
+        8 Initialized(class)
+    }
+    Resolution { 0 Class(class), 1 Field(class, index), 2 Call(method, dispatch, appendix), 3 Constant(found), 4 Failed }
+    Found { 0 Bits(bits), 1 Object(object) }
+}
+
+impl Queries {
+    pub(crate) fn note(&self, answer: Answer) {
+        self.transcript.borrow_mut().iter_mut().for_each(|answers| answers.push(answer));
+    }
+
+    pub(crate) fn note_link(&self, method: &'static Method, id: SymbolId, linked: Linked) {
+        self.note(Answer::Link(method, id, self.resolution(linked)));
+    }
+
+    pub(crate) fn note_read(&self, object: ObjectId, kind: Kind, offset: u32, value: Constant) {
+        self.note(Answer::Read(object, kind, offset, self.found(value)));
+    }
+
+    /// For a class that the optimiser has found in `user`'s loader by name, and not through another query.
+    pub fn rely_on(&self, user: &'static Class, class: &'static Class) {
+        self.note(Answer::Means(user, class.innermost()));
+    }
+
+    /// For a method that is compiled or inlined. Its file does not settle its bytecode: verification adds a first
+    /// instruction if the class of a parameter has yet to be loaded.
+    pub fn rely_on_bytecode(&self, method: &'static Method, body: &Body) {
+        self.note(Answer::Length(method, body.insns.len() as u32));
+    }
+
+    fn object(&self, id: ObjectId) -> Object {
+        let crate::compiler::ObjectInfo { class, length, stands_for } = self.describe(id);
+        Object { id, class, length, stands_for }
+    }
+
+    fn found(&self, constant: Constant) -> Found {
+        match constant {
+            Constant::Bits(bits) => Found::Bits(bits),
+            Constant::Object(id) => Found::Object(self.object(id)),
+        }
+    }
+
+    fn resolution(&self, linked: Linked) -> Resolution {
+        match linked {
+            Linked::Class(class) => Resolution::Class(class),
+            Linked::Field(field) => Resolution::Field(field.class, field.index),
+            Linked::Call { method, dispatch, appendix } => {
+                Resolution::Call(method, dispatch, appendix.map(|id| self.object(id)))
+            }
+            Linked::Constant(constant) => Resolution::Constant(self.found(constant)),
+            Linked::Failed => Resolution::Failed,
+        }
+    }
+}
+
+impl Answer {
+    /// All earlier answers of the transcript must have been given again: they are what makes a read safe.
+    pub(super) fn is_given_again(self, vm: &Queries) -> bool {
+        match self {
+            Answer::Link(method, id, then) => vm.link(method, id).map(|now| vm.resolution(now)) == Some(then),
+            Answer::ClassObject(class, id) => vm.class_object(class) == id,
+            Answer::Read(object, kind, offset, then) => {
+                vm.read(object, kind, offset).map(|now| vm.found(now)) == Some(then)
+            }
+            Answer::AreSame(a, b, then) => vm.are_same(a, b) == then,
+            Answer::TargetOf(object, then) => vm.target_of(object) == Some(then),
+            Answer::SoleTarget(declared, then) => vm.assume_sole_target(declared) == Some(then),
+            Answer::Means(user, class) => class.is_primitive() || known(user, class.name) == Some(class),
+            Answer::Initialized(class) => class.is_initialized(),
+            Answer::Length(method, then) => method.program().is_some_and(|now| now.body.insns.len() == then as usize),
+        }
+    }
+
+    /// Says what is different, if it is not given again.
+    pub(super) fn describe_change(self, vm: &Queries) -> Change {
+        match self {
+            Answer::Link(method, id, _) => Change::Link(method, id),
+            Answer::Read(object, _, offset, _) => {
+                let info = vm.describe(object);
+                let field_of = |class: &'static Class, is_static| {
+                    class.fields().iter().find(|field| field.offset == offset && field.is_static() == is_static)
+                };
+                let of_instance = || info.class.ancestry().find_map(|class| field_of(class, false));
+                match info.stands_for.and_then(|class| field_of(class, true)).or_else(of_instance) {
+                    Some(field) => Change::Field(field),
+                    None => Change::Constant,
+                }
+            }
+            Answer::SoleTarget(declared, _) => Change::Hierarchy(declared),
+            Answer::Means(user, class) => Change::Name(user, class),
+            Answer::Length(method, _) => Change::Bytecode(method),
+            Answer::ClassObject(..) | Answer::AreSame(..) | Answer::TargetOf(..) | Answer::Initialized(_) => {
+                Change::Constant
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    Link(&'static Method, SymbolId),
+    Field(&'static crate::Field),
+    Constant,
+    Bytecode(&'static Method),
+    Hierarchy(&'static Method),
+    Name(&'static Class, &'static Class),
+}
+
+impl std::fmt::Display for Change {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Change::Link(method, id) => write!(out, "{} is linked to something else", describe_symbol(method, id)),
+            Change::Field(field) => {
+                write!(out, "{}.{} has another value", field.class.java_name(), text::display(field.name))
+            }
+            Change::Constant => write!(out, "a constant object is different"),
+            Change::Bytecode(method) => write!(out, "{} was verified with other classes loaded", method.describe()),
+            Change::Hierarchy(method) => write!(out, "{} has other overriders", method.describe()),
+            Change::Name(user, class) => {
+                write!(out, "{}'s loader has not given {}", user.java_name(), class.java_name())
+            }
+        }
+    }
+}
+
+pub(super) fn describe_symbol(method: &Method, id: SymbolId) -> String {
+    let what = match method.program().and_then(|program| program.body.symbols.get(usize::from(id.0))) {
+        Some(Symbol::Field { member, .. } | Symbol::Method { member, .. }) => {
+            format!("{}.{}", text::dotted(member.class), text::display(member.name))
+        }
+        Some(Symbol::Class(name)) => text::dotted(name),
+        Some(Symbol::Instantiated(name)) => text::dotted(name),
+        Some(Symbol::CallSite(_)) => "a dynamic call site".to_owned(),
+        Some(Symbol::Constant(_)) | None => "a constant".to_owned(),
+    };
+    format!("{what} in {}", method.describe())
+}

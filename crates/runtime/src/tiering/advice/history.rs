@@ -1,0 +1,119 @@
+//! What a method's profile has counted, added up over runs.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use grimsey_bytecode::{SymbolId, Target};
+use grimsey_wire::wire_structs;
+
+use super::{Advice, ClassName, Fate, Receiver, SavedCode};
+use crate::Method;
+use crate::code::HoldsStill;
+use crate::saved::fingerprint::ClassKey;
+use crate::tiering::Profile;
+use crate::tiering::profile::FIRST_COUNTER;
+
+/// Counts are scaled to below this, so that what a program does now can outweigh what it did.
+const MAX_COUNT: u32 = 1 << 20;
+
+#[derive(Clone, Default)]
+pub struct History {
+    /// Of its baseline code, in all runs.
+    pub(super) calls: u32,
+    /// In the latest run.
+    pub(super) recent_calls: u32,
+    pub(super) deoptimizations: u32,
+    optimized_size: u32,
+    counts: Vec<u32>,
+    marks: Vec<(Target, u8)>,
+    /// The symbols that have been linked.
+    pub(super) links: Vec<SymbolId>,
+}
+
+wire_structs! { History { calls, recent_calls, deoptimizations, optimized_size, counts, marks, links } }
+
+impl History {
+    /// No loop has turned more often than this.
+    pub(super) fn highest_count(&self) -> u32 {
+        self.counts.iter().copied().max().unwrap_or(0)
+    }
+
+    /// Moves the counts and the marks into a new profile.
+    pub(super) fn seed(&mut self, profile: &Profile) {
+        let counters = profile.counters.iter().skip(FIRST_COUNTER as usize);
+        counters.zip(std::mem::take(&mut self.counts)).for_each(|(counter, count)| counter.store(count, Relaxed));
+        for (index, marks) in std::mem::take(&mut self.marks) {
+            profile.marks.get(index as usize).into_iter().for_each(|own| own.store(marks, Relaxed));
+        }
+        profile.granted_calls.fetch_add(self.calls, Relaxed);
+        profile.deoptimizations.store(self.deoptimizations, Relaxed);
+        profile.optimized_size.store(self.optimized_size, Relaxed);
+    }
+}
+
+/// Divides all by one number, and makes none zero.
+fn scale_down<'c>(counts: impl Iterator<Item = &'c mut u32>) {
+    let counts: Vec<_> = counts.collect();
+    let divisor = counts.iter().map(|count| **count / MAX_COUNT + 1).max().unwrap_or(1);
+    counts.into_iter().for_each(|count| *count = count.div_ceil(divisor));
+}
+
+impl Method {
+    /// What this run and the earlier ones have learned, without the code. `None` if the method has never been warm.
+    pub fn advice_for_next_run(&self, heap: &impl HoldsStill) -> Option<Advice> {
+        let (profile, program) = (*self.profile.get()?, self.program()?);
+        let guidance = profile.guidance.as_ref();
+        let earlier = guidance.and_then(|guidance| guidance.history.as_ref());
+        let (earlier_calls, earlier_deoptimizations) = earlier.map_or((0, 0), |it| (it.calls, it.deoptimizations));
+        let mut counts: Vec<u32> =
+            profile.counters.iter().skip(FIRST_COUNTER as usize).map(|it| it.load(Relaxed)).collect();
+        scale_down(counts.iter_mut());
+        let was_linked =
+            |id: &SymbolId| earlier.is_some_and(|it| it.links.binary_search_by_key(&id.0, |id| id.0).is_ok());
+        let symbols = (0..program.links.len()).map(|id| SymbolId(id as u16));
+        let history = History {
+            calls: profile.calls().min(MAX_COUNT),
+            recent_calls: profile.calls().saturating_sub(earlier_calls),
+            // A change of phase deoptimises again in every run, which must not add up. What does not recur fades.
+            deoptimizations: earlier_deoptimizations
+                .saturating_sub(1)
+                .max(profile.deoptimizations() - earlier_deoptimizations),
+            optimized_size: profile.optimized_size(),
+            counts,
+            marks: (0..).zip(profile.marks.iter().map(|marks| marks.load(Relaxed))).filter(|it| it.1 != 0).collect(),
+            links: symbols.filter(|id| program.links[usize::from(id.0)].get().is_some() || was_linked(id)).collect(),
+        };
+        let history = (earlier.is_some() || self.hotness() > 0).then_some(history);
+        let waiting = guidance.map(|guidance| guidance.receivers.lock().clone()).unwrap_or_default();
+        let is_hot = self.has_been_compiled() || guidance.is_some_and(|guidance| guidance.is_hot);
+        let advice = Advice { is_hot, receivers: receivers(heap, profile, waiting), history, code: Vec::new() };
+        (is_hot || self.is_warm()).then_some(advice)
+    }
+
+    /// Its optimised code, the oldest first. `None` while a thread is restoring or adding some.
+    pub fn saved_code(&self) -> Option<Vec<(SavedCode, Fate)>> {
+        Some(self.profile.get()?.versions.try_lock()?.iter().map(|it| (it.code.clone(), it.fate)).collect())
+    }
+}
+
+/// Those in the inline caches, and those that are still `waiting` to get there.
+fn receivers(heap: &impl HoldsStill, profile: &Profile, mut all: Vec<Receiver>) -> Vec<Receiver> {
+    profile.baseline().into_iter().flat_map(|code| code.cells).for_each(|cell| cell.hand_over_hits());
+    for cache in &profile.caches {
+        let seen = cache.receivers(heap);
+        for (class, calls) in seen.classes.into_iter().zip(seen.counts) {
+            let (name, class) = (class.name, ClassName::Key(ClassKey::of(class)));
+            let is_meant =
+                |known: &ClassName| *known == class || matches!(known, ClassName::Spelled(it) if **it == *name);
+            match all.iter_mut().find(|known| known.pc == cache.pc && is_meant(&known.class)) {
+                Some(known) => known.calls = known.calls.saturating_add(calls),
+                None => all.push(Receiver { pc: cache.pc, class, calls }),
+            }
+        }
+    }
+    all.sort_by_key(|receiver| (receiver.pc, std::cmp::Reverse(receiver.calls)));
+    let sites = all.chunk_by_mut(|a, b| a.pc == b.pc).flat_map(|site| {
+        scale_down(site.iter_mut().map(|receiver| &mut receiver.calls));
+        site.iter().take(crate::code::inline_cache::SLOTS).cloned()
+    });
+    sites.collect()
+}

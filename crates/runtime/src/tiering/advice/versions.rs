@@ -1,0 +1,116 @@
+//! A method's optimised code, from earlier runs and from this one.
+//!
+//! A later version has usually seen more of the program, and so waits for more classes. An earlier one serves until then.
+
+use std::borrow::Cow;
+use std::sync::atomic::Ordering::Relaxed;
+
+use grimsey_bytecode::Target;
+use grimsey_wire::wire_structs;
+
+use crate::compiler::{Optimized, Queries};
+use crate::saved::{self, Miss, Purpose};
+use crate::tiering::Profile;
+use crate::{Method, Thread, vm};
+
+/// For calls, and for each loop.
+const MAX_VERSIONS: usize = 3;
+
+#[derive(Clone)]
+pub struct SavedCode {
+    /// The loop that it is for, unless it is for calls.
+    pub entry: Option<Target>,
+    pub bytes: Cow<'static, [u8]>,
+}
+
+wire_structs! { SavedCode { entry, bytes } }
+
+#[derive(Clone, Copy)]
+pub enum Fate {
+    /// Its method has not run enough to need it.
+    NotTried,
+    Missed(Miss),
+    Restored,
+    /// A later version has been installed.
+    Superseded,
+    /// This run has compiled it.
+    Fresh,
+}
+
+pub(crate) struct Version {
+    pub(super) code: SavedCode,
+    pub(super) fate: Fate,
+    /// An attempt that gets as far as the transcript is dear, so ever fewer are made.
+    attempts: u32,
+}
+
+impl Version {
+    pub(super) fn new(code: SavedCode, fate: Fate) -> Version {
+        Version { code, fate, attempts: 0 }
+    }
+
+    fn is_parked_for(&self, entry: Option<Target>) -> bool {
+        self.code.entry == entry && matches!(self.fate, Fate::NotTried | Fate::Missed(_))
+    }
+
+    fn restore(&mut self, t: &mut Thread, method: &'static Method) -> bool {
+        let Cow::Borrowed(bytes) = self.code.bytes else { return false };
+        if let Fate::Missed(miss) = self.fate {
+            let is_dear = matches!(miss, Miss::Changed(_) | Miss::NotInstalled(_));
+            self.attempts = self.attempts.saturating_add(is_dear.into());
+            if miss.persists(t) || (is_dear && !self.attempts.is_power_of_two()) {
+                return false;
+            }
+        }
+        let purpose = self.code.entry.map_or(Purpose::Calls, Purpose::Loop);
+        self.fate = saved::restore(t, method, purpose, bytes).map_or_else(Fate::Missed, |()| Fate::Restored);
+        matches!(self.fate, Fate::Restored)
+    }
+}
+
+#[derive(PartialEq)]
+pub(super) enum Attempt {
+    NothingParked,
+    StillParked,
+    Restored,
+}
+
+/// Tries the versions for calls, or for the loop at `entry`, the latest first.
+pub(super) fn restore(t: &mut Thread, method: &'static Method, profile: &Profile, entry: Option<Target>) -> Attempt {
+    // The lock is held across safepoints, so no thread that runs may wait for it.
+    let Some(mut versions) = profile.versions.try_lock() else { return Attempt::StillParked };
+    let has_code = || match entry {
+        Some(index) => profile.loop_entries.lock().iter().any(|known| known.0 == index),
+        None => profile.optimized().is_some(),
+    };
+    if !versions.iter().any(|version| version.is_parked_for(entry)) || has_code() {
+        return Attempt::NothingParked;
+    }
+    if !vm().jit.thresholds.has_booted.load(Relaxed) {
+        return Attempt::StillParked;
+    }
+    let Some(chosen) = versions.iter_mut().rposition(|it| it.is_parked_for(entry) && it.restore(t, method)) else {
+        return Attempt::StillParked;
+    };
+    versions[..chosen].iter_mut().filter(|it| it.is_parked_for(entry)).for_each(|it| it.fate = Fate::Superseded);
+    vm().stats.optimized_restored.add(1);
+    Attempt::Restored
+}
+
+/// Keeps what the optimiser has just made, if there is a cache. Its thread is stopped.
+pub(crate) fn keep(queries: &Queries, method: &'static Method, entry: Option<Target>, optimized: &Optimized) {
+    let (Some(bytes), Some(profile)) = (saved::encode(queries, method, optimized), method.profile.get()) else {
+        return;
+    };
+    let mut versions = profile.versions.lock();
+    let own = || (0..versions.len()).filter(|&at| versions[at].code.entry == entry);
+    if own().count() >= MAX_VERSIONS {
+        let useless = own().find(|&at| matches!(versions[at].fate, Fate::Superseded | Fate::Missed(Miss::Changed(_))));
+        useless.or(own().next()).map(|at| versions.remove(at));
+    }
+    versions.push(Version::new(SavedCode { entry, bytes: bytes.into() }, Fate::Fresh));
+}
+
+pub(super) fn has_parked(profile: &Profile) -> bool {
+    profile.versions.try_lock().is_some_and(|versions| versions.iter().any(|it| it.is_parked_for(it.code.entry)))
+}
