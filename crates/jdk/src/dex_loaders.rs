@@ -38,7 +38,7 @@ fn open(t: &mut Thread, loader: Handle, name: Handle, bytes: Handle) -> Result<i
     let name = name.non_null(t)?.obj(t).string_lossy();
     let bytes = bytes.non_null(t)?.obj(t).elements::<u8>().to_vec();
     let files = read(loader, &name, bytes).map_err(|error| t.throw("java/io/IOException", error.to_string()))?;
-    let mut sources = loader.annex::<Sources>().0.lock();
+    let mut sources = loader.side_table::<Sources>().0.lock();
     sources.push(loader.keep(Source { name, files }));
     Ok(sources.len() as i32 - 1)
 }
@@ -65,7 +65,8 @@ fn read(loader: &Loader, name: &str, bytes: Vec<u8>) -> std::result::Result<Vec<
 fn define(t: &mut Thread, number: i32, loader: Handle, name: Handle) -> Result<Handle> {
     let (loader, name) = (loader.non_null(t)?, name.non_null(t)?.obj(t).string_mutf8());
     let loader = Loader::of(t, loader);
-    let source = loader.annex::<Sources>().0.lock().get(number as usize).copied().filter(|_| !name.contains(&b'/'));
+    let source =
+        loader.side_table::<Sources>().0.lock().get(number as usize).copied().filter(|_| !name.contains(&b'/'));
     let name = loading::with_slashes(name);
     let found = source.and_then(|source| source.files.iter().find_map(|file| Some((source, file, file.find(&name)?))));
     let Some((source, file, index)) = found else { return Ok(Handle::NULL) };

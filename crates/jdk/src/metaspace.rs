@@ -41,7 +41,7 @@ pub fn charge(t: &mut Thread, home: &Loader, file_size: usize) -> Result<()> {
         attempts += 1;
     }
     USED.fetch_add(cost, Relaxed);
-    home.annex::<Share>().0.fetch_add(cost, Relaxed);
+    home.side_table::<Share>().0.fetch_add(cost, Relaxed);
     Ok(())
 }
 

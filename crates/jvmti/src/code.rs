@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use grimsey_jdk::tooling::call_out;
-use grimsey_runtime::code::{CodeView, Location, Remains};
+use grimsey_runtime::code::{CodeView, FreedCode, Location};
 use grimsey_runtime::{Thread, stub_addresses, vm};
 
 use crate::border::in_vm;
@@ -66,7 +66,7 @@ pub fn post_load(t: &mut Thread, environment: &Environment, callback: usize, vie
     });
 }
 
-pub fn post_unload(t: &mut Thread, environment: &Environment, callback: usize, remains: &Remains) {
+pub fn post_unload(t: &mut Thread, environment: &Environment, callback: usize, remains: &FreedCode) {
     let method = remains.method.bits() as usize;
     // SAFETY: the agent has given this function for this event.
     call_out(t, |_| unsafe { std::mem::transmute::<usize, OnUnload>(callback)(environment, method, remains.start) });

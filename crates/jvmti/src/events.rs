@@ -9,7 +9,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use grimsey_jdk::tooling::{attach_current, call_out, current_env, running, system_group};
-use grimsey_runtime::code::{CodeView, Remains};
+use grimsey_runtime::code::{CodeView, FreedCode};
 use grimsey_runtime::events::Observer;
 use grimsey_runtime::{Class, Handle, Thread};
 use parking_lot::{Condvar, Mutex};
@@ -68,7 +68,7 @@ pub fn check_wish(env: &Environment, event: u32, is_enabling: bool, is_for_one_t
 
 enum Deferred {
     Load(Arc<CodeView>),
-    Unload(Arc<Remains>),
+    Unload(Arc<FreedCode>),
     /// For a thread that is no Java thread. Answered once the agents have been told.
     Death(mpsc::Sender<()>),
 }
@@ -245,7 +245,7 @@ impl Observer for Poster {
         Phase::Primordial.is_now() && !listeners(Event::CompiledMethodLoad, None).is_empty()
     }
 
-    fn code_freed(&self, remains: &Arc<Remains>) {
+    fn code_freed(&self, remains: &Arc<FreedCode>) {
         self.defer(Event::CompiledMethodUnload, || Deferred::Unload(remains.clone()));
     }
 }

@@ -38,7 +38,7 @@ impl<'q> Context<'q> {
             vm,
             root,
             deoptimizations,
-            is_careful: deoptimizations >= CAREFUL_AFTER || vm.is_for_stopgap,
+            is_careful: deoptimizations >= CAREFUL_AFTER || vm.is_aot,
             can_round,
             stable_arrays: RefCell::default(),
             declared: RefCell::default(),
@@ -103,7 +103,7 @@ impl<'q> Context<'q> {
         if matches!(class.form, Form::Declared(Format::ClassFile { major: 53.., .. })) {
             return true;
         }
-        let LateWrites(late_writes) = class.home.annex();
+        let LateWrites(late_writes) = class.home.side_table();
         let mut late_writes = late_writes.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         !late_writes.entry(class.serial).or_insert_with(|| written_late(class)).contains(&field.name)
     }

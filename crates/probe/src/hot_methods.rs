@@ -63,7 +63,7 @@ fn has_counts() -> bool {
 fn tier(method: &Method) -> &'static str {
     match () {
         () if method.is_native() => "native",
-        () if method.optimized_code().is_some() || method.has_loop_code() => "optimized",
+        () if method.optimized_code().is_some() || method.has_osr_code() => "optimized",
         () if method.compiled_code().is_some() => "baseline",
         () => "interpreter",
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use crate::code::{CodeView, Remains};
+use crate::code::{CodeView, FreedCode};
 use crate::{Class, Method, Thread, Tier};
 
 /// Only a method that is given a `Thread` may run Java or wait for another thread.
@@ -34,7 +34,7 @@ pub trait Observer: Send + Sync {
     }
 
     /// Its addresses are not used again while the remains are kept.
-    fn code_freed(&self, _: &Arc<Remains>) {}
+    fn code_freed(&self, _: &Arc<FreedCode>) {}
 
     /// Whether the views of a method's code are to describe its data and its inlining.
     fn wants_details(&self, _: &'static Method) -> bool {

@@ -31,7 +31,7 @@ pub mod tiering;
 mod vm;
 
 pub use arch::stubs::extent as stub_addresses;
-pub use class::{Class, Definition, Field, Form, Loader, Method, MethodId, Reprieve};
+pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, MethodId};
 pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use library::{Implementation, Library};

@@ -11,7 +11,7 @@ use super::memory::{ARRAY_DATA, ARRAY_LENGTH};
 impl Emitter<'_> {
     pub fn new_object(&mut self, dst: RefReg, class: SymbolId) {
         let Fact::Instantiable { size } = self.fact(class) else { return self.step_unlinked() };
-        asm!(self; mov rax, [BYTE r15 + abi::BUFFER_TOP as i8]; lea rcx, [rax + size as i32]);
+        asm!(self; mov rax, [BYTE r15 + abi::TLAB_TOP as i8]; lea rcx, [rax + size as i32]);
         self.claim(class);
         self.finish_allocation(dst);
     }
@@ -20,7 +20,7 @@ impl Emitter<'_> {
         let Fact::Class { element: Some(kind), .. } = self.fact(class) else { return self.step_unlinked() };
         // A negative length reads as one that no buffer has room for.
         self.load_sized(false, RDX, Reg::Prim(length));
-        asm!(self; mov rax, [BYTE r15 + abi::BUFFER_TOP as i8]; imul rcx, rdx, BYTE kind.size() as i8);
+        asm!(self; mov rax, [BYTE r15 + abi::TLAB_TOP as i8]; imul rcx, rdx, BYTE kind.size() as i8);
         asm!(self; lea rcx, [BYTE rax + rcx + ARRAY_DATA as i8 + 7]; and rcx, BYTE -8);
         self.claim(class);
         asm!(self; mov [BYTE rax + ARRAY_LENGTH as i8], edx);
@@ -29,9 +29,9 @@ impl Emitter<'_> {
 
     /// Takes the buffer from `rax` up to `rcx`, which is zero already, and gives it its class.
     fn claim(&mut self, class: SymbolId) {
-        asm!(self; cmp rcx, [BYTE r15 + abi::BUFFER_END as i8]);
+        asm!(self; cmp rcx, [BYTE r15 + abi::TLAB_END as i8]);
         self.step_if(Cc::Above);
-        asm!(self; mov [BYTE r15 + abi::BUFFER_TOP as i8], rcx; mov ecx, [rip + 0]);
+        asm!(self; mov [BYTE r15 + abi::TLAB_TOP as i8], rcx; mov ecx, [rip + 0]);
         self.refer_to_class_pool(class);
         asm!(self; mov [rax], ecx);
     }

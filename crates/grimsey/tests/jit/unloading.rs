@@ -17,13 +17,13 @@ fn is_freed(id: MethodId) -> bool {
 }
 
 #[test]
-fn only_a_reprieve_from_before_its_death_keeps_a_classes_metadata() {
+fn only_a_guard_from_before_its_death_keeps_a_classes_metadata() {
     in_vm(&[Tier::Interpreter], |t| {
-        let earlier = vm().classes.reprieve();
+        let earlier = vm().classes.guard_metadata();
         let dead = t.scope(|t| method(doomed(t, "Shape1"), "id"));
         let id = dead.id;
         gc::collect(t, Collection::Major);
-        let _later = vm().classes.reprieve();
+        let _later = vm().classes.guard_metadata();
         gc::collect(t, Collection::Major);
         assert!(dead.class.is_unloaded() && !is_freed(id));
         assert_eq!(dead.describe().split('.').next_back(), Some("id()"));

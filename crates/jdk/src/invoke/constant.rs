@@ -56,7 +56,7 @@ fn once(
     key: Key,
     make: impl FnOnce(&mut Thread) -> Result<Value>,
 ) -> Result<Value> {
-    let Made(made) = caller.home.annex();
+    let Made(made) = caller.home.side_table();
     let known = made.lock().get(&(caller.serial, key)).copied();
     let outcome = match known {
         Some(outcome) => outcome,

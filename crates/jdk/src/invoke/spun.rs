@@ -74,7 +74,7 @@ fn resolve_implementation(t: &mut Thread, host: &'static Class, handle: &mut Han
 }
 
 fn next_name(host: &Class, sort: &'static str) -> Vec<u8> {
-    let Counts(counts) = host.home.annex();
+    let Counts(counts) = host.home.side_table();
     let number = *counts.lock().entry((host.serial, sort)).and_modify(|count| *count += 1).or_insert(1);
     [host.name, format!("$${sort}${number}").as_bytes()].concat()
 }

@@ -129,7 +129,7 @@ fn copy_of_range(t: Thread, source: Object, from: i32, to: i32, class: Object) -
     if source.class_object() != class && !can_store_all(source, from, count, wanted) {
         return None;
     }
-    let copy = t.new_array_in_buffer(class, (to - from) as u32)?;
+    let copy = t.new_array_in_tlab(class, (to - from) as u32)?;
     // SAFETY: both arrays have `count` references there. The copy is young, so it needs no marks.
     unsafe { copy::elements(source.data().add(4 * from as usize), copy.data(), 4 * count as usize, 2) };
     Some(copy)

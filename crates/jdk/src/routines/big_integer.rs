@@ -136,7 +136,7 @@ fn multiply_to_length(
     }
     let length = x_length + y_length;
     let roomy = out.filter(|out| out.length() >= length as usize);
-    let out = roomy.or_else(|| t.new_array_in_buffer(x.0.class_object(), length as u32))?;
+    let out = roomy.or_else(|| t.new_array_in_tlab(x.0.class_object(), length as u32))?;
     let cells = x.like(out)?.cells(0, length)?;
     with_product(left, right, 0, |product| pack(product, cells));
     Some(out)

@@ -76,7 +76,7 @@ fn clone(t: Thread, This(original): This) -> Option<Object> {
     if !original.is_array() && !original.class().is_cloneable() {
         return None;
     }
-    let copy = t.new_twin_in_buffer(original)?;
+    let copy = t.new_twin_in_tlab(original)?;
     let [from, to] = [original, copy].map(|object| (object.address() + HEADER_SIZE) as *mut u8);
     // SAFETY: two objects of the same size. The copy is young, so it needs no marks.
     unsafe { copy::memory(from, to, original.size() - HEADER_SIZE) };
@@ -84,5 +84,5 @@ fn clone(t: Thread, This(original): This) -> Option<Object> {
 }
 
 fn new_array(t: Thread, component: Object, length: i32) -> Option<Object> {
-    t.new_array_in_buffer(CLASS_ARRAY_CLASS.of(component)?, length.try_into().ok()?)
+    t.new_array_in_tlab(CLASS_ARRAY_CLASS.of(component)?, length.try_into().ok()?)
 }

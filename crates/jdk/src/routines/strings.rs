@@ -190,7 +190,7 @@ fn put_chars(text: Utf16, to: i32, source: Chars, from: i32, end: i32) -> Option
 fn to_bytes(t: Thread, source: Chars, from: i32, count: i32) -> Option<Object> {
     let chars = source.range(from, count)?;
     let class = class_object(&t, vm().classes.primitive_array(Kind::Byte));
-    let bytes = t.new_array_in_buffer(class, size_of_val(chars) as u32)?;
+    let bytes = t.new_array_in_tlab(class, size_of_val(chars) as u32)?;
     bytes.write_elements(0, chars);
     Some(bytes)
 }

@@ -118,7 +118,7 @@ impl Builder<'_> {
         let max_depth = if size.instructions <= TRIVIAL { MAX_DEPTH + 6 } else { MAX_DEPTH };
         Some(match size.instructions {
             _ if !vm.may_inline(method) => "is called: an option keeps it out",
-            _ if vm.is_for_stopgap && !vm.is_wholly_linked(method) => "is called: it is not linked",
+            _ if vm.is_aot && !vm.is_wholly_linked(method) => "is called: it is not linked",
             _ if nodes > MAX_NODES || depth >= MAX_PLUMBING_DEPTH => "is called: the graph is full",
             count if count > limit => "is called: it is too large for how often this runs",
             _ if is_plumbing => return None,

@@ -148,8 +148,8 @@ impl Builder<'_> {
         }
         self.e.context.vm.rely_on_bytecode(method, body);
         let order = Order::of(body, profile);
-        // A stopgap is installed only once its method is hot.
-        let held = if self.e.context.vm.is_for_stopgap { None } else { locals::held(body, profile, &order) };
+        // AOT code is installed only once its method is hot.
+        let held = if self.e.context.vm.is_aot { None } else { locals::held(body, profile, &order) };
         let demand = Demand::of(body, Ty::of_result(method), held.as_ref());
         Some(
             self.codes.entry(method.id).or_insert(Rc::new(Code { method, body, profile, demand, order, held })).clone(),
@@ -242,7 +242,7 @@ impl Builder<'_> {
         let (header, phis) = self.e.open_loop(cycle.turns, |_| true, &first);
         changing.iter().zip(&phis).for_each(|(&(position, _), &phi)| self.frame.registers[position] = phi);
         self.frame.shared = None;
-        if self.e.context.vm.is_for_stopgap {
+        if self.e.context.vm.is_aot {
             // A long loop leaves once there is better code.
             let all_objects = self.e.null();
             self.guard(Condition::about(Test::Assumed, all_objects))?;

@@ -15,7 +15,7 @@ impl Lowerer<'_> {
     pub fn allocate(&mut self, class: &'static Class, node: &Node) -> clif::Value {
         self.forget_dead(self.position);
         let (thread, length) = (self.thread(), node.args.first().map(|&length| self.primitive(length)));
-        let top = self.ins().load(I64, MEMORY, thread, abi::BUFFER_TOP);
+        let top = self.ins().load(I64, MEMORY, thread, abi::TLAB_TOP);
         let element = class.element_kind().size() as i64;
         let end = match (length, node.args.first().and_then(|&length| self.graph.constant(length))) {
             (None, _) => self.ins().iadd_imm_s(top, i64::from(class.instance_size)),
@@ -30,10 +30,10 @@ impl Lowerer<'_> {
                 self.ins().band_imm_s(end, -8)
             }
         };
-        let (limit, slow) = (self.ins().load(I64, MEMORY, thread, abi::BUFFER_END), self.new_block(true));
+        let (limit, slow) = (self.ins().load(I64, MEMORY, thread, abi::TLAB_END), self.new_block(true));
         let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
         self.leave_if(is_full, slow);
-        self.ins().store(MEMORY, end, thread, abi::BUFFER_TOP);
+        self.ins().store(MEMORY, end, thread, abi::TLAB_TOP);
         // The word's other half is zero, as the lock word must be.
         let header = self.pooled_class(class);
         self.ins().store(MEMORY, header, top, layout::CLASS as i32);

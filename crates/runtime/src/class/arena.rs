@@ -13,7 +13,7 @@ use crate::{Loader, MethodId, immortal, vm};
 #[derive(Default)]
 pub(super) struct Arena {
     contents: Mutex<Contents>,
-    annexes: Mutex<Vec<&'static (dyn Any + Send + Sync)>>,
+    side_tables: Mutex<Vec<&'static (dyn Any + Send + Sync)>>,
 }
 
 #[derive(Default)]
@@ -68,12 +68,12 @@ impl Loader {
     }
 
     /// The loader's one value of a type, for tables about its classes that have to go with them.
-    pub fn annex<T: Default + Send + Sync + 'static>(&self) -> &'static T {
-        let mut annexes = self.arena.annexes.lock();
-        annexes.iter().find_map(|&annex| annex.downcast_ref()).unwrap_or_else(|| {
-            let annex = self.keep(T::default());
-            annexes.push(annex);
-            annex
+    pub fn side_table<T: Default + Send + Sync + 'static>(&self) -> &'static T {
+        let mut side_tables = self.arena.side_tables.lock();
+        side_tables.iter().find_map(|&side_table| side_table.downcast_ref()).unwrap_or_else(|| {
+            let side_table = self.keep(T::default());
+            side_tables.push(side_table);
+            side_table
         })
     }
 

@@ -29,7 +29,7 @@ pub(crate) use method::{Behaviour, Program};
 pub use method_id::MethodId;
 use parking_lot::Mutex;
 pub use registry::Classes;
-pub use unloading::Reprieve;
+pub use unloading::MetadataGuard;
 
 use crate::code::Holdings;
 use crate::layout::Shape;
@@ -228,7 +228,7 @@ impl Class {
         }
     }
 
-    /// Whether a collection has found it dead. Only a [`Reprieve`] or a method id can still lead to it.
+    /// Whether a collection has found it dead. Only a [`MetadataGuard`] or a method id can still lead to it.
     #[inline]
     pub fn is_unloaded(&self) -> bool {
         self.object.get().is_null()

@@ -3,7 +3,7 @@
 //! Invariant: once that collection ends, nothing that lives leads to a dead class, but for method ids, which are never
 //! reused.
 //! Invariant: metadata is freed only at the end of a collection. So a thread that runs may use any class up to its next
-//! safepoint, and beyond that one that it keeps reachable. Any other use needs a [`Reprieve`].
+//! safepoint, and beyond that one that it keeps reachable. Any other use needs a [`MetadataGuard`].
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -38,27 +38,27 @@ struct State {
     /// Each burial ends one.
     epoch: u64,
     /// The epoch in which each has begun, the oldest first.
-    reprieves: Vec<u64>,
+    guards: Vec<u64>,
     /// Dead loaders, by the epoch that they have died in.
     buried: VecDeque<(u64, Vec<&'static Loader>)>,
 }
 
 /// While it is kept, the classes that die keep their metadata. It keeps none alive.
-pub struct Reprieve(u64);
+pub struct MetadataGuard(u64);
 
-impl Drop for Reprieve {
+impl Drop for MetadataGuard {
     fn drop(&mut self) {
-        let reprieves = &mut vm().classes.graveyard.state.lock().reprieves;
-        reprieves.remove(reprieves.partition_point(|&epoch| epoch < self.0));
+        let guards = &mut vm().classes.graveyard.state.lock().guards;
+        guards.remove(guards.partition_point(|&epoch| epoch < self.0));
     }
 }
 
 impl Classes {
     /// Covers the classes that the caller finds from now on. The caller need not be attached.
-    pub fn reprieve(&self) -> Reprieve {
-        let State { epoch, reprieves, .. } = &mut *self.graveyard.state.lock();
-        reprieves.push(*epoch);
-        Reprieve(*epoch)
+    pub fn guard_metadata(&self) -> MetadataGuard {
+        let State { epoch, guards, .. } = &mut *self.graveyard.state.lock();
+        guards.push(*epoch);
+        MetadataGuard(*epoch)
     }
 
     /// Takes out the loaders that a major collection has found dead, and makes the others forget them.
@@ -104,18 +104,18 @@ impl Graveyard {
         }
     }
 
-    /// Ends each collection: frees the loaders that no reprieve covers.
+    /// Ends each collection: frees the loaders that no guard covers.
     pub fn free_expired(&self, live_heap: usize) {
         self.live_heap.store(live_heap, Relaxed);
         let expired: Vec<&'static Loader> = {
-            let State { reprieves, buried, .. } = &mut *self.state.lock();
-            let count = buried.partition_point(|grave| reprieves.first().is_none_or(|&oldest| grave.0 < oldest));
+            let State { guards, buried, .. } = &mut *self.state.lock();
+            let count = buried.partition_point(|grave| guards.first().is_none_or(|&oldest| grave.0 < oldest));
             buried.drain(..count).flat_map(|grave| grave.1).collect()
         };
         vm().classes.entries.vacate(expired.iter().flat_map(|loader| loader.arena.take_ids()));
         let weight: usize = expired.iter().map(|loader| loader.arena.weight()).sum();
         for loader in expired.into_iter().filter(|loader| !loader.is_immortal()) {
-            // SAFETY: `Loader::of` has leaked this box. No table or id leads to it, and every reprieve is younger than that.
+            // SAFETY: `Loader::of` has leaked this box. No table or id leads to it, and every guard is younger than that.
             drop(unsafe { Box::from_raw(std::ptr::from_ref(loader).cast_mut()) });
             vm().stats.loaders_freed.add(1);
         }

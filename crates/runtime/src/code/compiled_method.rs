@@ -39,7 +39,7 @@ pub(crate) enum CodeKind {
         maps: Box<FrameMaps>,
         /// The pool word that the code tests before it relies on an assumption.
         is_invalid: &'static AtomicU32,
-        is_stopgap: bool,
+        is_aot: bool,
     },
 }
 
@@ -86,8 +86,8 @@ impl Code {
         self.is_retired.load(Relaxed)
     }
 
-    pub(crate) fn is_stopgap(&self) -> bool {
-        matches!(self.kind, CodeKind::Optimized { is_stopgap: true, .. })
+    pub(crate) fn is_aot(&self) -> bool {
+        matches!(self.kind, CodeKind::Optimized { is_aot: true, .. })
     }
 
     pub(crate) fn profile(&self) -> &'static Profile {
@@ -104,7 +104,7 @@ impl Code {
         }
         if let CodeKind::Optimized { is_invalid, .. } = self.kind {
             is_invalid.store(1, SeqCst);
-            profile.loop_entries.lock().retain(|entry| !std::ptr::eq(entry.1, self));
+            profile.osr_entries.lock().retain(|entry| !std::ptr::eq(entry.1, self));
         }
         for current in [&profile.baseline, &profile.optimized] {
             let _ = current.compare_exchange(std::ptr::from_ref(self).cast_mut(), std::ptr::null_mut(), SeqCst, SeqCst);

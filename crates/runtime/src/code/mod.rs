@@ -23,7 +23,7 @@ pub(crate) use hierarchy::Assumption;
 pub use inline_cache::{HoldsStill, InlineCache, Marked, Receivers};
 pub use install::Compilation;
 pub(crate) use roots::Holdings;
-pub use view::{CodeView, Location, Remains};
+pub use view::{CodeView, FreedCode, Location};
 
 use crate::compiler::Compilers;
 use crate::tiering::{self, advice, queue};

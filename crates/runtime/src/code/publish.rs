@@ -16,7 +16,7 @@ use crate::{Method, vm};
 pub(crate) fn install(
     queries: &Queries,
     method: &'static Method,
-    loop_entry: Option<Target>,
+    osr_entry: Option<Target>,
     optimized: Optimized,
 ) -> Result<bool, &'static str> {
     let Optimized { code: mut bytes, entry, pool, relocations, maps, size, guarded_inlines } = optimized;
@@ -54,11 +54,11 @@ pub(crate) fn install(
             entry,
             maps: Box::new(maps),
             is_invalid: &slots[2 * pool.len()].0,
-            is_stopgap: queries.is_for_stopgap,
+            is_aot: queries.is_aot,
         },
         outline: Outline {
             length: bytes.len() as u32,
-            is_for_loop: loop_entry.is_some(),
+            is_for_loop: osr_entry.is_some(),
             positions: queries.positions.take(),
         },
         is_retired: AtomicBool::new(false),
@@ -68,8 +68,8 @@ pub(crate) fn install(
     let profile = code.profile();
 
     let is_published = queries.as_mutator(|t| {
-        // A stopgap goes even if this code is dropped, since only baseline code asks again.
-        profile.optimized().filter(|earlier| loop_entry.is_none() && earlier.is_stopgap()).map(Code::retire);
+        // AOT code goes even if this code is dropped, since only baseline code asks again.
+        profile.optimized().filter(|earlier| osr_entry.is_none() && earlier.is_aot()).map(Code::retire);
         let mut entries = objects().zip(code.class_pool.iter().step_by(2));
         let is_filled = entries.all(|(id, slot)| queries.find(t, id).map(|object| slot.set(object.to_ref())).is_some());
         let publish = || {
@@ -77,14 +77,14 @@ pub(crate) fn install(
             let mut holdings = method.holder.holdings.lock();
             holdings.code.push(code);
             method.holder.mark_card();
-            match loop_entry {
-                Some(index) => profile.loop_entries.lock().push((index, code)),
+            match osr_entry {
+                Some(index) => profile.osr_entries.lock().push((index, code)),
                 None => profile.optimized.store(std::ptr::from_ref(code).cast_mut(), Release),
             }
             profile.choose_entry(method);
         };
         let is_published = is_filled
-            && !(code.is_stopgap() && profile.optimized().is_some())
+            && !(code.is_aot() && profile.optimized().is_some())
             && method.holder.handle().get(t).is_some()
             && jit.hierarchy.depend(code, &queries.assumptions.borrow(), publish);
         is_published.then(|| code.announce(t, queries.remarks.take())).is_some()
@@ -94,9 +94,9 @@ pub(crate) fn install(
         jit.cache.release(unsafe { jit.cache.free(code) });
         return Ok(false);
     }
-    match loop_entry {
+    match osr_entry {
         Some(_) => profile.set_loop_budget(0),
-        None if queries.is_for_stopgap => {}
+        None if queries.is_aot => {}
         None => profile.optimized_size.store(size, Relaxed),
     }
     stats.optimized_methods.add(1);

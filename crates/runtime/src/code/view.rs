@@ -43,7 +43,7 @@ pub struct CodeView {
 }
 
 /// The room of code that has been freed.
-pub struct Remains {
+pub struct FreedCode {
     pub method: MethodId,
     pub start: usize,
     room: Option<Room>,
@@ -51,11 +51,11 @@ pub struct Remains {
 
 /// By the start of their code: how many views there are, and its remains once it has been freed.
 #[derive(Default)]
-pub(crate) struct Leases(Mutex<HashMap<usize, (usize, Option<Remains>)>>);
+pub(crate) struct Leases(Mutex<HashMap<usize, (usize, Option<FreedCode>)>>);
 
 impl Leases {
     pub fn bury(&self, method: MethodId, room: Room) {
-        let remains = Remains { method, start: room.code.start, room: Some(room) };
+        let remains = FreedCode { method, start: room.code.start, room: Some(room) };
         let mut leases = self.0.lock();
         match leases.get_mut(&remains.start) {
             Some(lease) => lease.1 = Some(remains),
@@ -64,14 +64,14 @@ impl Leases {
     }
 }
 
-impl Remains {
+impl FreedCode {
     fn announce(self) {
         let remains = Arc::new(self);
         events::post(|observer| observer.code_freed(&remains));
     }
 }
 
-impl Drop for Remains {
+impl Drop for FreedCode {
     fn drop(&mut self) {
         self.room.take().into_iter().for_each(|room| vm().jit.cache.release(room));
     }
@@ -83,7 +83,7 @@ impl Drop for CodeView {
         let is_last = leases.get_mut(&self.addresses.start).is_some_and(|lease| (lease.0 -= 1, lease.0 == 0).1);
         let ended = if is_last { leases.remove(&self.addresses.start) } else { None };
         drop(leases);
-        ended.and_then(|lease| lease.1).into_iter().for_each(Remains::announce);
+        ended.and_then(|lease| lease.1).into_iter().for_each(FreedCode::announce);
     }
 }
 

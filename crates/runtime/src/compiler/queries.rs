@@ -66,8 +66,8 @@ pub struct Queries {
     ids: RefCell<HashMap<Recipe, ObjectId>>,
     pub(crate) assumptions: RefCell<Vec<Assumption>>,
     pub(crate) blocking: Cell<Duration>,
-    /// Whether the code is a [stopgap](crate::tiering::advice::make_stopgap), for a method that has never run.
-    pub is_for_stopgap: bool,
+    /// Whether the code is [AOT code](crate::tiering::advice::compile_aot), for a method that has never run.
+    pub is_aot: bool,
     /// For tools, if any are watching: the offset at which the code of each place starts, and the inlining decisions.
     pub positions: Cell<Box<[(u32, u32)]>>,
     pub remarks: Cell<Vec<String>>,
@@ -77,11 +77,11 @@ pub struct Queries {
 
 impl Queries {
     /// Runs `work` with the calling thread stopped.
-    pub(crate) fn with<T>(t: &mut Thread, is_for_stopgap: bool, work: impl FnOnce(&Queries) -> T) -> T {
+    pub(crate) fn with<T>(t: &mut Thread, is_aot: bool, work: impl FnOnce(&Queries) -> T) -> T {
         // An answer may name any class.
-        let (state, _reprieve) = (t.state(), vm().classes.reprieve());
+        let (state, _guard) = (t.state(), vm().classes.guard_metadata());
         // SAFETY: `t` is borrowed, and so unused, for as long as the queries have this.
-        t.stopped(|| work(&Queries { is_for_stopgap, ..Queries::new(unsafe { Thread::from_state(state) }) }))
+        t.stopped(|| work(&Queries { is_aot, ..Queries::new(unsafe { Thread::from_state(state) }) }))
     }
 
     /// The thread is stopped.
@@ -92,7 +92,7 @@ impl Queries {
             ids: RefCell::default(),
             assumptions: RefCell::default(),
             blocking: Cell::default(),
-            is_for_stopgap: false,
+            is_aot: false,
             positions: Cell::default(),
             remarks: Cell::default(),
             transcript: crate::saved::fingerprint::is_enabled().then(Vec::new).into(),
@@ -130,9 +130,9 @@ impl Queries {
         method.program().is_some_and(|program| program.links.iter().all(|link| link.get().is_some()))
     }
 
-    /// A stopgap is not to wait for a class that only the run which has made it initialises.
+    /// AOT code is not to wait for a class that only the run which has made it initialises.
     pub fn is_initialized(&self, class: &'static Class) -> bool {
-        let is_initialized = class.is_initialized() && (!self.is_for_stopgap || vm().classes.is_core(class));
+        let is_initialized = class.is_initialized() && (!self.is_aot || vm().classes.is_core(class));
         is_initialized.then(|| self.note(Answer::Initialized(class))).is_some()
     }
 

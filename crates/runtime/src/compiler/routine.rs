@@ -126,9 +126,9 @@ impl Thread {
 
     /// A zeroed array of the array class `class_object`, if the thread's buffer has room. It is young.
     #[inline]
-    pub fn new_array_in_buffer<'t>(&self, class_object: Obj<'t>, length: u32) -> Option<Obj<'t>> {
+    pub fn new_array_in_tlab<'t>(&self, class_object: Obj<'t>, length: u32) -> Option<Obj<'t>> {
         let bytes = (length as usize) << class_object.get::<u8>(layout::class::ELEMENT_SHIFT);
-        let array = self.take_from_buffer(class_object, (layout::ARRAY_DATA + bytes).next_multiple_of(8))?;
+        let array = self.take_from_tlab(class_object, (layout::ARRAY_DATA + bytes).next_multiple_of(8))?;
         array.set(layout::ARRAY_LENGTH, length);
         Some(array)
     }
@@ -136,25 +136,25 @@ impl Thread {
     /// A zeroed, young object of the class and size of `original`, if the thread's buffer has room and the collector
     /// need not be told of it.
     #[inline]
-    pub fn new_twin_in_buffer<'t>(&self, original: Obj<'t>) -> Option<Obj<'t>> {
+    pub fn new_twin_in_tlab<'t>(&self, original: Obj<'t>) -> Option<Obj<'t>> {
         match original.shape() {
             Shape::PrimitiveArray | Shape::ReferenceArray => {
-                self.new_array_in_buffer(original.class_object(), original.length() as u32)
+                self.new_array_in_tlab(original.class_object(), original.length() as u32)
             }
             Shape::Plain | Shape::Wide if !original.class().has_finalizer => {
-                self.take_from_buffer(original.class_object(), original.size())
+                self.take_from_tlab(original.class_object(), original.size())
             }
             _ => None,
         }
     }
 
     #[inline]
-    fn take_from_buffer<'t>(&self, class_object: Obj<'t>, size: usize) -> Option<Obj<'t>> {
-        let address = self.buffer_top.get();
-        if size > self.buffer_end.get() - address {
+    fn take_from_tlab<'t>(&self, class_object: Obj<'t>, size: usize) -> Option<Obj<'t>> {
+        let address = self.tlab_top.get();
+        if size > self.tlab_end.get() - address {
             return None;
         }
-        self.buffer_top.set(address + size);
+        self.tlab_top.set(address + size);
         // SAFETY: the memory is this thread's alone, and there is no collection while `class_object` exists.
         let object = unsafe { Obj::from_ref(Ref::at(address)) }?;
         object.slot(layout::CLASS).set(class_object.to_ref());

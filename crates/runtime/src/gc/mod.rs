@@ -131,7 +131,7 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     let started = Instant::now() - waited;
     let span = events::Span::start();
     events::post(|observer| observer.collecting(false));
-    threads.iter().for_each(|thread| thread.drop_buffer());
+    threads.iter().for_each(|thread| thread.drop_tlab());
     let mut model = JavaModel::new(threads, kind, clears_soft, heap.first_young());
     let verify = |heap: &Heap, model: &mut JavaModel, when: &str| {
         // SAFETY: the world is stopped.

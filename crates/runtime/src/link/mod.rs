@@ -126,7 +126,7 @@ impl Program {
             && let Some(name) = class_named_by(symbol)
             && !caller.can_use(t, name)
         {
-            caller.home.annex::<FailedClasses>().0.lock().entry((caller.serial, name.into())).or_insert(error);
+            caller.home.side_table::<FailedClasses>().0.lock().entry((caller.serial, name.into())).or_insert(error);
             caller.has_failed_class.store(true, Relaxed);
         }
         self.commit(t, method, id, Link::Failed(error))
@@ -200,7 +200,7 @@ impl Class {
         if !self.has_failed_class.load(Relaxed) {
             return None;
         }
-        self.home.annex::<FailedClasses>().0.lock().get(&(self.serial, name.into())).copied()
+        self.home.side_table::<FailedClasses>().0.lock().get(&(self.serial, name.into())).copied()
     }
 
     /// Whether the class of this name is at hand and accessible. Asks no loader.

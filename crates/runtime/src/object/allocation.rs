@@ -109,9 +109,9 @@ impl Thread {
         class: Option<&'static Class>,
         length: Option<u32>,
     ) -> Result<Handle> {
-        let mut address = self.buffer_top.get();
-        if size <= self.buffer_end.get() - address {
-            self.buffer_top.set(address + size);
+        let mut address = self.tlab_top.get();
+        if size <= self.tlab_end.get() - address {
+            self.tlab_top.set(address + size);
         } else {
             address = self.allocate_slowly(size)?;
         }
@@ -143,8 +143,8 @@ impl Thread {
         // SAFETY: there has been no safepoint since the heap gave it.
         let range = unsafe { taken.zeroed() };
         if buffered {
-            self.buffer_top.set(range.start + size);
-            self.buffer_end.set(range.end);
+            self.tlab_top.set(range.start + size);
+            self.tlab_end.set(range.end);
         }
         Ok(range.start)
     }

@@ -105,10 +105,10 @@ pub(crate) fn encode(queries: &Queries, root: &'static Method, optimized: &Optim
 pub(crate) enum Purpose {
     Calls,
     Loop(Target),
-    Stopgap,
+    Aot,
 }
 
-/// Loads the classes of the JDK that the code names, and for a stopgap the program's too. Then installs it, as the
+/// Loads the classes of the JDK that the code names, and for AOT code the program's too. Then installs it, as the
 /// optimiser's thread would. May collect.
 pub(crate) fn restore(
     t: &mut Thread,
@@ -118,7 +118,7 @@ pub(crate) fn restore(
 ) -> Result<(), Miss> {
     let mut from = Reader::new(bytes);
     let count: u32 = from.get().ok_or(UNREADABLE)?;
-    let reach = if purpose == Purpose::Stopgap { Reach::of_profiled(root) } else { Reach::Boot };
+    let reach = if purpose == Purpose::Aot { Reach::of_profiled(root) } else { Reach::Boot };
     t.scope(|t| {
         // A class that dies meanwhile is in no pool yet, and nothing would retire the code for it.
         let find_class =
@@ -165,7 +165,7 @@ fn replay(
     for place in &optimized.maps.places {
         place.method.program_early(t).ok_or(Miss::NoBytecode(place.method))?;
     }
-    Queries::with(t, purpose == Purpose::Stopgap, |queries| {
+    Queries::with(t, purpose == Purpose::Aot, |queries| {
         queries.transcript.take();
         if let Some(changed) = answers.iter().find(|answer| !answer.is_given_again(queries)) {
             return Err(Miss::Changed(changed.describe_change(queries)));

@@ -38,8 +38,8 @@ pub struct Thread(&'static ThreadState, std::marker::PhantomData<*const ()>);
 pub struct ThreadState {
     /// First, so that the state's address is the thread's `JNIEnv *`.
     pub jni_functions: Cell<usize>,
-    pub(crate) buffer_top: Cell<usize>,
-    pub(crate) buffer_end: Cell<usize>,
+    pub(crate) tlab_top: Cell<usize>,
+    pub(crate) tlab_end: Cell<usize>,
     /// The stack limit, or the highest address when a safepoint is wanted: one comparison checks for both.
     pub(crate) poll: AtomicUsize,
     /// The lock word of an object that this thread has locked once.
@@ -121,7 +121,7 @@ impl Thread {
         self.requests.reset();
         self.object.set(Ref::NULL);
         self.exception.set(Ref::NULL);
-        self.drop_buffer();
+        self.drop_tlab();
         self.critical_depth.set(0);
         self.unpin_heap();
         self.enter_native();
@@ -158,8 +158,8 @@ impl ThreadState {
     fn new(number: u32) -> io::Result<&'static ThreadState> {
         Ok(immortal(ThreadState {
             jni_functions: Cell::new(0),
-            buffer_top: Cell::new(0),
-            buffer_end: Cell::new(0),
+            tlab_top: Cell::new(0),
+            tlab_end: Cell::new(0),
             poll: AtomicUsize::new(0),
             lock_id: lock_word::lock_id(number).ok_or(io::ErrorKind::OutOfMemory)?,
             object: Slot::default(),
@@ -195,9 +195,9 @@ impl ThreadState {
         Handle::to(&self.object)
     }
 
-    pub(crate) fn drop_buffer(&self) {
-        self.buffer_top.set(0);
-        self.buffer_end.set(0);
+    pub(crate) fn drop_tlab(&self) {
+        self.tlab_top.set(0);
+        self.tlab_end.set(0);
     }
 
     pub(crate) fn visit_roots(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {

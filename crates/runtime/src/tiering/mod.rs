@@ -117,9 +117,9 @@ fn promote(t: &mut Thread, method: &'static Method, index: Target, hotness: u32)
 /// of optimised code that the loop can continue in, which stays valid until the next safepoint.
 pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -> Option<usize> {
     let (jit, method, profile) = (&vm().jit, code.method, code.profile());
-    let loop_entry = || profile.loop_entries.lock().iter().find(|entry| Some(entry.0) == turn).map(|entry| entry.1);
-    let has_loop_code = turn.is_some() && !profile.loop_entries.lock().is_empty();
-    if has_loop_code && loop_entry().is_none() && profile.demand.missed_entries.fetch_add(1, Relaxed) < ENTRY_PATIENCE {
+    let osr_entry = || profile.osr_entries.lock().iter().find(|entry| Some(entry.0) == turn).map(|entry| entry.1);
+    let has_osr_code = turn.is_some() && !profile.osr_entries.lock().is_empty();
+    if has_osr_code && osr_entry().is_none() && profile.demand.missed_entries.fetch_add(1, Relaxed) < ENTRY_PATIENCE {
         profile.set_loop_budget(0);
         return None;
     }
@@ -130,15 +130,15 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
         && is_fate_of_locals_known(code, turn)
     {
         let (is_optimized, is_called) = (profile.optimized().is_some(), profile.calls() >= FEW_CALLS);
-        if turn.is_some() && (is_optimized || !is_called) && loop_entry().is_none() {
+        if turn.is_some() && (is_optimized || !is_called) && osr_entry().is_none() {
             jit.queue.request(t, method, profile, turn);
         } else if !is_optimized && is_called {
-            advice::install_stopgap(t, method, profile);
+            advice::install_aot(t, method, profile);
             jit.queue.request(t, method, profile, None);
         }
     }
     events::catch_up(t);
-    loop_entry().inspect(|_| profile.demand.missed_entries.store(0, Relaxed)).map(Code::call_entry)
+    osr_entry().inspect(|_| profile.demand.missed_entries.store(0, Relaxed)).map(Code::call_entry)
 }
 
 /// Programs count on dead variables keeping their objects while HotSpot interprets a method, and on their letting go
@@ -160,9 +160,9 @@ fn is_fate_of_locals_known(code: &Code, turn: Option<Target>) -> bool {
 /// A speculation of `code` has failed. The method is profiled for a while, and is then optimised again.
 pub(crate) fn speculation_failed(code: &Code) {
     let profile = code.profile();
-    let entry = profile.loop_entries.lock().iter().find(|entry| std::ptr::eq(entry.1, code)).map(|entry| entry.0);
+    let entry = profile.osr_entries.lock().iter().find(|entry| std::ptr::eq(entry.1, code)).map(|entry| entry.0);
     // What comes after a running loop has mostly never run, so each loop has one surprise free.
-    let is_free = code.is_stopgap() || entry.is_some_and(|index| !profile.is_marked(index, Mark::Surprised));
+    let is_free = code.is_aot() || entry.is_some_and(|index| !profile.is_marked(index, Mark::Surprised));
     if code.retire() {
         entry.into_iter().for_each(|index| code.method.mark(index, Mark::Surprised));
         profile.deoptimizations.fetch_add((!is_free).into(), Relaxed);

@@ -59,7 +59,7 @@ pub struct Profile {
     pub(crate) baseline: AtomicPtr<Code>,
     pub(crate) optimized: AtomicPtr<Code>,
     /// Optimised code that a running loop can enter, each with the instruction at which it does.
-    pub(crate) loop_entries: Mutex<Vec<(Target, &'static Code)>>,
+    pub(crate) osr_entries: Mutex<Vec<(Target, &'static Code)>>,
     /// Set while a thread compiles baseline code for the method.
     pub(crate) is_claimed: AtomicBool,
     pub(crate) compilations: AtomicU32,
@@ -106,7 +106,7 @@ impl Profile {
             granted_turns: AtomicU32::new(0),
             baseline: AtomicPtr::default(),
             optimized: AtomicPtr::default(),
-            loop_entries: Mutex::default(),
+            osr_entries: Mutex::default(),
             is_claimed: AtomicBool::new(false),
             compilations: AtomicU32::new(0),
             demand: Default::default(),
@@ -235,8 +235,8 @@ impl Method {
         self.profile.get().map_or(0, |profile| profile.calls())
     }
 
-    pub fn has_loop_code(&self) -> bool {
-        self.profile.get().is_some_and(|profile| !profile.loop_entries.lock().is_empty())
+    pub fn has_osr_code(&self) -> bool {
+        self.profile.get().is_some_and(|profile| !profile.osr_entries.lock().is_empty())
     }
 
     /// Its baseline code, which may be freed at the caller's next safepoint.

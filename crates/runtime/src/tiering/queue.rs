@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex};
 use crate::code::publish;
 use crate::compiler::Queries;
 use crate::tiering::{Profile, advice};
-use crate::{Method, Reprieve, Thread, Tier, events, vm};
+use crate::{MetadataGuard, Method, Thread, Tier, events, vm};
 
 /// Inlining and Cranelift both recurse.
 const STACK_SIZE: usize = 16 << 20;
@@ -90,7 +90,7 @@ impl Queue {
         let processors = std::thread::available_parallelism().map_or(1, usize::from);
         self.state.lock().max_threads = (processors / 2).min(MAX_THREADS);
         loop {
-            let (job, _reprieve) = self.take_hottest();
+            let (job, _guard) = self.take_hottest();
             let (demand, sort) = (&job.profile.demand, usize::from(job.entry.is_some()));
             let queries = Queries::new(t);
             demand.is_refused[sort].store(!run(&queries, job), Relaxed);
@@ -108,12 +108,12 @@ impl Queue {
         self.state.lock().jobs.retain(|job| !job.method.holder.is_unloaded());
     }
 
-    /// The reprieve begins under the lock, and so before any collection that misses the job has ended.
-    fn take_hottest(&self) -> (Job, Reprieve) {
+    /// The guard begins under the lock, and so before any collection that misses the job has ended.
+    fn take_hottest(&self) -> (Job, MetadataGuard) {
         let mut state = self.state.lock();
         self.has_work.wait_while(&mut state, |state| state.jobs.is_empty());
         let hottest = (0..state.jobs.len()).max_by_key(|&at| state.jobs[at].profile.demand.heat.load(Relaxed));
-        (state.jobs.remove(hottest.unwrap_or(0)), vm().classes.reprieve())
+        (state.jobs.remove(hottest.unwrap_or(0)), vm().classes.guard_metadata())
     }
 }
 

@@ -1,10 +1,10 @@
 //! What `grimsey cache` prints.
 
+use super::aot::AOT_PREFIX;
 use super::baseline::BASELINE_PREFIX;
 use super::classes::{CLASSES_PREFIX, FILES_PREFIX};
 use super::entry::Entry;
 use super::setup::MODULES_PREFIX;
-use super::stopgaps::STOPGAPS_PREFIX;
 use super::store::{DEX_PREFIX, REPORT, Store, Unread};
 
 /// A line for each file, the most recently used first.
@@ -17,7 +17,7 @@ pub fn list(store: &Store) -> String {
             Ok(_) if file.name.starts_with(CLASSES_PREFIX) => "a program's parsed classes".to_owned(),
             Ok(_) if file.name.starts_with(FILES_PREFIX) => "a program's class files".to_owned(),
             Ok(_) if file.name.starts_with(BASELINE_PREFIX) => "a program's baseline code".to_owned(),
-            Ok(_) if file.name.starts_with(STOPGAPS_PREFIX) => "a program's code from grimsey compile".to_owned(),
+            Ok(_) if file.name.starts_with(AOT_PREFIX) => "a program's code from grimsey compile".to_owned(),
             Ok(Some(entry)) => {
                 format!("{}: {} methods, saved {} times", entry.header.program, entry.len(), entry.header.saves)
             }

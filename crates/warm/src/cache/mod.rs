@@ -2,6 +2,7 @@
 //!
 //! Invariant: a missing, stale or damaged cache costs time, and never changes a result.
 
+mod aot;
 mod baseline;
 mod classes;
 pub mod commands;
@@ -12,13 +13,13 @@ mod pieces;
 mod provenance;
 mod report;
 mod setup;
-mod stopgaps;
 mod store;
 mod x86_64;
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use aot::AotCode;
 use baseline::BaselineCode;
 use classes::Classes;
 use entry::{Entry, Header, Program};
@@ -34,7 +35,6 @@ use harvest::Harvest;
 use parking_lot::Mutex;
 use provenance::Provenance;
 use setup::Setup;
-use stopgaps::Stopgaps;
 pub use store::Store;
 use store::{REPORT, Renewal, Unread};
 pub use x86_64::runs_portable_code;
@@ -64,7 +64,7 @@ pub struct Cache {
     classes: &'static Classes,
     /// None in a program's first run, which compiles each method at another point than the later ones do.
     baseline: Option<BaselineCode>,
-    stopgaps: Stopgaps,
+    aot: AotCode,
     harvest: Mutex<Harvest>,
     has_booted: AtomicBool,
 }
@@ -97,9 +97,9 @@ impl Cache {
         let classes = if may_read(&lent) { Classes::open(&store, &lent) } else { Classes::none() };
         let classes: &Classes = Box::leak(Box::new(classes));
         let baseline = entry.is_some().then(|| BaselineCode::open(&store, &lent));
-        let stopgaps = Stopgaps::new([&program, lender].map(|program| program.with_any_main().entry_name(&setup)));
+        let aot = AotCode::new([&program, lender].map(|program| program.with_any_main().entry_name(&setup)));
         if main.is_empty() {
-            stopgaps.restrict(&store, may_read);
+            aot.restrict(&store, may_read);
         }
         let is_pure =
             entry.as_ref().map_or(main.is_empty() || classes.unread.is_some(), |entry| entry.provenance == files);
@@ -118,7 +118,7 @@ impl Cache {
             modules,
             classes,
             baseline,
-            stopgaps,
+            aot,
             harvest: Mutex::default(),
             has_booted: AtomicBool::new(false),
         })
@@ -131,7 +131,7 @@ impl Cache {
 
     /// Saves optimised code for methods that have not run. Returns for how many.
     pub fn compile_ahead(&self, t: &mut Thread, hot: &[&'static Method]) -> io::Result<usize> {
-        self.stopgaps.make(t, &self.store, hot)
+        self.aot.make(t, &self.store, hot)
     }
 
     /// Saves what is new. The caller must not hold up a safepoint.
@@ -155,7 +155,7 @@ impl Cache {
         let saves = self.entry.as_ref().map_or(0, |entry| entry.header.saves);
         let must_save = !self.is_own || saves < COUNTING_SAVES;
         // The records borrow names from classes that may die before they are written.
-        let _reprieve = vm().classes.reprieve();
+        let _guard = vm().classes.guard_metadata();
         let gathered = observe(move |t| {
             let mut harvest = std::mem::take(&mut *self.harvest.lock());
             (harvest.finish(t, self.entry.as_ref(), must_save), harvest)
@@ -255,11 +255,11 @@ impl Advisor for Cache {
         self.baseline.iter().filter(|_| !self.store.is_read_only).for_each(|baseline| baseline.keep(key, code));
     }
 
-    fn stopgap(&self, method: &'static Method) -> Option<&'static [u8]> {
-        method.holder.home.is_immortal().then(|| self.stopgaps.find(&self.store, method))?
+    fn aot_code(&self, method: &'static Method) -> Option<&'static [u8]> {
+        method.holder.home.is_immortal().then(|| self.aot.find(&self.store, method))?
     }
 
-    fn note_stopgap(&self, method: &'static Method, outcome: Result<(), Miss>) {
-        self.stopgaps.note(method, outcome);
+    fn note_aot(&self, method: &'static Method, outcome: Result<(), Miss>) {
+        self.aot.note(method, outcome);
     }
 }

@@ -13,7 +13,7 @@ impl Cache {
     pub(super) fn report(&self, harvest: &Harvest, saved: &io::Result<bool>) -> String {
         let (stats, classes, bodies) = (&vm().stats, &self.classes.classes, &self.classes.methods);
         let (methods, optimized) = (stats.methods_restored.get(), stats.optimized_restored.get());
-        let (baseline, ahead) = (stats.baseline_restored.get(), self.stopgaps.hits());
+        let (baseline, ahead) = (stats.baseline_restored.get(), self.aot.hits());
         let compiled = (stats.baseline_methods.get() + stats.recompilations.get()).saturating_sub(baseline);
         let why_parsed = match self.classes.unread {
             None => "were new, had changed or had been unloaded",
@@ -21,7 +21,7 @@ impl Cache {
             Some(Unread::Damaged) => "were parsed, since their file in the cache was damaged",
             Some(Unread::NotPrivate) => "were parsed, since another user can write to their file in the cache",
         };
-        let misses: Vec<_> = harvest.misses.iter().cloned().chain(self.stopgaps.misses()).collect();
+        let misses: Vec<_> = harvest.misses.iter().cloned().chain(self.aot.misses()).collect();
 
         let mut lines = vec![
             self.program.to_string(),

@@ -23,8 +23,8 @@ pub const BUFFER_WORDS: usize = 1024;
 pub use grimsey_heap::cards::{DIRTY as CARD_DIRTY, SHIFT as CARD_SHIFT, TABLE as CARD_TABLE};
 
 /// Offsets from `r15`.
-pub const BUFFER_TOP: i32 = offset_of!(ThreadState, buffer_top) as i32;
-pub const BUFFER_END: i32 = offset_of!(ThreadState, buffer_end) as i32;
+pub const TLAB_TOP: i32 = offset_of!(ThreadState, tlab_top) as i32;
+pub const TLAB_END: i32 = offset_of!(ThreadState, tlab_end) as i32;
 /// If `rsp` is below this word, the stack is full or a safepoint is wanted. In that case it is negative.
 pub const POLL: i32 = offset_of!(ThreadState, poll) as i32;
 /// What an object's lock word changes to from zero when this thread locks it.

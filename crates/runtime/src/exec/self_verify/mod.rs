@@ -58,7 +58,7 @@ pub(super) fn call(t: &mut Thread, method: &'static Method) -> Result<u64> {
         note_try(method, expectation.is_some());
         PHASE.set(if expectation.is_some() { Phase::Performing } else { outer });
 
-        let tier = if method.optimized_code().is_some() || method.has_loop_code() { "optimised" } else { "baseline" };
+        let tier = if method.optimized_code().is_some() || method.has_osr_code() { "optimised" } else { "baseline" };
         t.arguments.iter().zip(&arguments).for_each(|(cell, value)| cell.set(value.bits()));
         let result = perform(t, method);
         PHASE.set(outer);

@@ -2,20 +2,20 @@
 //!
 //! Invariant: advice changes when a method is compiled and what the optimiser bets on. Wrong advice costs only time.
 
+mod aot;
 mod history;
 mod priming;
-mod stopgap;
 mod versions;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
+pub(crate) use aot::install_aot;
+pub use aot::{compile_aot, prepare_aot};
 use grimsey_bytecode::{Body, Target};
 use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
 pub use history::History;
 use parking_lot::Mutex;
-pub(crate) use stopgap::install_stopgap;
-pub use stopgap::{make_stopgap, prepare_stopgaps};
 use versions::Attempt;
 pub use versions::{Fate, SavedCode};
 pub(crate) use versions::{Version, keep};
@@ -66,12 +66,12 @@ pub trait Advisor: Send + Sync {
 
     fn keep_baseline_code(&self, _key: u64, _: &Compiled) {}
 
-    /// What [`make_stopgap`] has made for the method, in any run.
-    fn stopgap(&self, _: &'static Method) -> Option<&'static [u8]> {
+    /// What [`compile_aot`] has made for the method, in any run.
+    fn aot_code(&self, _: &'static Method) -> Option<&'static [u8]> {
         None
     }
 
-    fn note_stopgap(&self, _: &'static Method, _outcome: Result<(), Miss>) {}
+    fn note_aot(&self, _: &'static Method, _outcome: Result<(), Miss>) {}
 }
 
 #[derive(Default)]
@@ -126,7 +126,7 @@ pub(crate) struct Guidance {
     primed_at: AtomicU32,
     /// How often a budget has run out while saved code was waiting.
     retries: AtomicU32,
-    has_tried_stopgap: AtomicBool,
+    has_tried_aot: AtomicBool,
 }
 
 impl Guidance {
@@ -251,8 +251,8 @@ impl Profile {
         history.iter_mut().for_each(|history| history.seed(self));
         vm().stats.methods_restored.add(history.is_some().into());
         *self.versions.get_mut() = code.into_iter().map(|code| Version::new(code, Fate::NotTried)).collect();
-        let (receivers, (primed_at, retries, has_tried_stopgap)) = (Mutex::new(receivers), Default::default());
-        self.guidance = Some(Box::new(Guidance { is_hot, receivers, history, primed_at, retries, has_tried_stopgap }));
+        let (receivers, (primed_at, retries, has_tried_aot)) = (Mutex::new(receivers), Default::default());
+        self.guidance = Some(Box::new(Guidance { is_hot, receivers, history, primed_at, retries, has_tried_aot }));
     }
 
     /// Call just after the budgets have been renewed.

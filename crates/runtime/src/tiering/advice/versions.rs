@@ -80,7 +80,7 @@ pub(super) fn restore(t: &mut Thread, method: &'static Method, profile: &Profile
     // The lock is held across safepoints, so no thread that runs may wait for it.
     let Some(mut versions) = profile.versions.try_lock() else { return Attempt::StillParked };
     let has_code = || match entry {
-        Some(index) => profile.loop_entries.lock().iter().any(|known| known.0 == index),
+        Some(index) => profile.osr_entries.lock().iter().any(|known| known.0 == index),
         None => profile.optimized().is_some(),
     };
     if !versions.iter().any(|version| version.is_parked_for(entry)) || has_code() {

@@ -22,7 +22,7 @@ const MAX_DEPTH: usize = 3;
 const MAX_CALLEE: usize = 40;
 
 /// Links the methods and their small callees, and fills their inline caches. Initialises no class of the program.
-pub fn prepare_stopgaps(t: &mut Thread, hot: &[&'static Method]) {
+pub fn prepare_aot(t: &mut Thread, hot: &[&'static Method]) {
     let (mut seen, mut layer) = (HashSet::from_iter(hot.iter().map(|method| method.id)), hot.to_vec());
     for _ in 0..=MAX_DEPTH {
         layer = layer.into_iter().flat_map(|method| t.scope(|t| link_all(t, method)).unwrap_or_default()).collect();
@@ -51,7 +51,7 @@ fn link_all(t: &mut Thread, method: &'static Method) -> Option<Vec<&'static Meth
 }
 
 /// Optimises one of the methods that have been prepared, for a later run. `None` if the optimiser refuses it.
-pub fn make_stopgap(t: &mut Thread, method: &'static Method) -> Option<Vec<u8>> {
+pub fn compile_aot(t: &mut Thread, method: &'static Method) -> Option<Vec<u8>> {
     Queries::with(t, true, |queries| {
         let optimized = vm().jit.compilers.optimizer.optimize(method, None, queries).ok()?;
         saved::encode(queries, method, &optimized)
@@ -59,12 +59,12 @@ pub fn make_stopgap(t: &mut Thread, method: &'static Method) -> Option<Vec<u8>> 
 }
 
 /// The optimiser is about to be asked for the method.
-pub(crate) fn install_stopgap(t: &mut Thread, method: &'static Method, profile: &Profile) {
-    if profile.guidance.as_ref().is_some_and(|guidance| !guidance.has_tried_stopgap.swap(true, Relaxed))
-        && let Some((advisor, code)) = advisors().iter().find_map(|it| Some((it, it.stopgap(method)?)))
+pub(crate) fn install_aot(t: &mut Thread, method: &'static Method, profile: &Profile) {
+    if profile.guidance.as_ref().is_some_and(|guidance| !guidance.has_tried_aot.swap(true, Relaxed))
+        && let Some((advisor, code)) = advisors().iter().find_map(|it| Some((it, it.aot_code(method)?)))
     {
-        let outcome = saved::restore(t, method, Purpose::Stopgap, code);
+        let outcome = saved::restore(t, method, Purpose::Aot, code);
         vm().stats.optimized_restored.add(outcome.is_ok().into());
-        advisor.note_stopgap(method, outcome);
+        advisor.note_aot(method, outcome);
     }
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use grimsey_runtime::saved::Miss;
-use grimsey_runtime::tiering::advice::{make_stopgap, prepare_stopgaps};
+use grimsey_runtime::tiering::advice::{compile_aot, prepare_aot};
 use grimsey_runtime::{Method, Thread};
 use parking_lot::Mutex;
 
@@ -14,11 +14,11 @@ use super::Store;
 use super::harvest::{describe_change, describe_miss};
 use super::pieces::Pieces;
 
-pub const STOPGAPS_PREFIX: &str = "ahead-";
+pub const AOT_PREFIX: &str = "ahead-";
 /// Inlining and Cranelift both recurse.
 const STACK_SIZE: usize = 16 << 20;
 
-pub struct Stopgaps {
+pub struct AotCode {
     /// Of the entries that `grimsey compile` may have made for this program, the likelier first.
     entries: [String; 2],
     /// Opened once a method waits for the optimiser.
@@ -28,23 +28,23 @@ pub struct Stopgaps {
 }
 
 fn open(store: &Store, entry: &str) -> Option<Pieces> {
-    let name = format!("{STOPGAPS_PREFIX}{entry}");
+    let name = format!("{AOT_PREFIX}{entry}");
     Pieces::open(store, &name).inspect(|_| store.note_use(&name))
 }
 
-impl Stopgaps {
-    pub fn new(entries: [String; 2]) -> Stopgaps {
-        Stopgaps { entries, saved: OnceLock::new(), hits: AtomicUsize::new(0), misses: Mutex::default() }
+impl AotCode {
+    pub fn new(entries: [String; 2]) -> AotCode {
+        AotCode { entries, saved: OnceLock::new(), hits: AtomicUsize::new(0), misses: Mutex::default() }
     }
 
     /// Optimises the methods on all processors, and saves the code. Returns for how many there is some.
     pub fn make(&self, t: &mut Thread, store: &Store, hot: &[&'static Method]) -> io::Result<usize> {
-        prepare_stopgaps(t, hot);
+        prepare_aot(t, hot);
         let (waiting, made) = (Mutex::new(hot.iter()), Mutex::new(BTreeMap::new()));
         let work = || {
             let mut t = Thread::attach()?;
             while let Some(&method) = { waiting.lock().next() } {
-                make_stopgap(&mut t, method).map(|code| made.lock().insert(method.key(), code));
+                compile_aot(&mut t, method).map(|code| made.lock().insert(method.key(), code));
             }
             t.detach();
             io::Result::Ok(())
@@ -60,14 +60,14 @@ impl Stopgaps {
             })
         })?;
         let made = made.into_inner();
-        store.write(&format!("{STOPGAPS_PREFIX}{}", self.entries[0]), &Pieces::encode(&made)).map(|()| made.len())
+        store.write(&format!("{AOT_PREFIX}{}", self.entries[0]), &Pieces::encode(&made)).map(|()| made.len())
     }
 
     /// Opens the code now, before confined code runs. `grimsey compile` removes what it may not read, which its new
     /// entry would vouch for.
     pub fn restrict(&self, store: &Store, may_read: impl Fn(&str) -> bool) {
         if !may_read(&self.entries[0]) {
-            store.remove(&format!("{STOPGAPS_PREFIX}{}", self.entries[0]));
+            store.remove(&format!("{AOT_PREFIX}{}", self.entries[0]));
         }
         self.saved
             .get_or_init(|| self.entries.iter().filter(|entry| may_read(entry)).find_map(|entry| open(store, entry)));
