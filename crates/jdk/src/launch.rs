@@ -6,9 +6,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use grimsey_classpath::{ClassPath, Image, Jdk};
-use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
-use grimsey_runtime::{KnownMethod, Options, Result, Thread, Vm, events, gc, limits};
+use grimsey_runtime::{Hooks, KnownMethod, Library, Options, Result, Thread, Vm, events, gc, limits};
 
 use crate::boot_path::BootPath;
 use crate::dex_path::DexPath;
@@ -64,7 +63,10 @@ impl Launch {
 }
 
 /// Runs the program and ends the process. Returns only with the reason why the program could not start.
-pub fn launch(launch: Launch, compilers: Compilers) -> std::result::Result<Infallible, String> {
+pub fn launch(
+    launch: Launch,
+    hooks: impl FnOnce(&'static dyn Library) -> Hooks + Send + 'static,
+) -> std::result::Result<Infallible, String> {
     allocator::grow_in_large_steps();
     // As HotSpot does. Each JAR that is searched stays open.
     if launch.behavior.raises_file_limit {
@@ -75,7 +77,7 @@ pub fn launch(launch: Launch, compilers: Compilers) -> std::result::Result<Infal
     let main = builder
         .spawn(|| {
             allocator::prefer_huge_pages();
-            run_main(&mut start(launch, compilers)?)
+            run_main(&mut start(launch, hooks)?)
         })
         .map_err(|error| format!("cannot start the main thread{}: {error}", limits::note()))?;
     main.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -87,7 +89,10 @@ type Prelude = Box<dyn Fn(&'static Launch) -> std::result::Result<(), String> + 
 pub static PRELUDE: std::sync::OnceLock<Prelude> = std::sync::OnceLock::new();
 
 /// Creates the VM and boots the JDK, with the calling thread as its main thread.
-pub fn start(mut launch: Launch, compilers: Compilers) -> std::result::Result<Thread, String> {
+pub fn start(
+    mut launch: Launch,
+    hooks: impl FnOnce(&'static dyn Library) -> Hooks,
+) -> std::result::Result<Thread, String> {
     if launch.class_path.elements().iter().any(|element| !element.parts.is_empty()) {
         launch.support.push(Support::ARCHIVES);
     }
@@ -96,14 +101,14 @@ pub fn start(mut launch: Launch, compilers: Compilers) -> std::result::Result<Th
     let (image, boot_path) = (launch.image, BootPath::new(&launch)?);
     let library = JDK.get_or_init(|| Jdk17 { jar_path: JarPath::new(&launch), launch, image, boot_path, dex_path });
     PRELUDE.get().map_or(Ok(()), |prelude| prelude(&library.launch))?;
-    let attached = Vm::create(library.launch.options.clone(), library, compilers).and_then(|()| Thread::attach());
+    let attached = Vm::create(library.launch.options.clone(), hooks(library)).and_then(|()| Thread::attach());
     let mut t = attached.map_err(|error| format!("cannot start the VM: {error}"))?;
     t.limit_stack(library.launch.options.stack_size);
     match boot::run(&mut t).and_then(|has_booted| {
         if has_booted { bundles::add_parts(&mut t).and_then(|()| open_packages(&mut t)) } else { exit(1) }
     }) {
         Ok(()) => {
-            grimsey_runtime::vm().jit.finish_boot();
+            grimsey_runtime::vm().tiering.finish_boot();
             events::post(|observer| observer.booted(&mut t));
             Ok(t)
         }

@@ -91,7 +91,7 @@ pub extern "C" fn generate_events(env: &Environment, event: u32) -> Status {
         }
         (event == Event::CompiledMethodLoad as u32).then_some(()).ok_or(Error::ILLEGAL_ARGUMENT)?;
         env.require(Capability::CompiledMethodEvents)?;
-        for view in vm().jit.views() {
+        for view in vm().code.views() {
             callback(Event::CompiledMethodLoad).into_iter().for_each(|callback| post_load(t, env, callback, &view));
         }
         Ok(())

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use crate::code::{CodeView, FreedCode};
+use crate::vm::{vm, vm_if_created};
 use crate::{Class, Method, Thread, Tier};
 
 /// Only a method that is given a `Thread` may run Java or wait for another thread.
@@ -50,23 +51,17 @@ pub trait Observer: Send + Sync {
     }
 }
 
-static OBSERVERS: OnceLock<Vec<&'static dyn Observer>> = OnceLock::new();
-
-static LATECOMER: OnceLock<&'static dyn Observer> = OnceLock::new();
-
-/// Call before the VM is created.
-pub fn watch(observers: Vec<&'static dyn Observer>) {
-    OBSERVERS.get_or_init(|| observers);
-}
+pub(crate) type LateObserver = OnceLock<&'static dyn Observer>;
 
 /// For the one tool that a library can ask for while the program runs.
 pub fn watch_from_now_on(observer: &'static dyn Observer) {
-    LATECOMER.get_or_init(|| observer);
+    vm().late_observer.get_or_init(|| observer);
 }
 
 #[inline]
 fn all() -> impl Iterator<Item = &'static dyn Observer> {
-    OBSERVERS.get().into_iter().flatten().chain(LATECOMER.get()).copied()
+    let (first, late) = vm_if_created().map_or((&[][..], None), |vm| (&vm.hooks.observers, vm.late_observer.get()));
+    first.iter().chain(late).copied()
 }
 
 #[inline]

@@ -1,5 +1,5 @@
 //! The virtual machine: loaders, linking, threads, monitors, stack walks, the interpreter, inline caches and the code
-//! cache. The class library plugs in through [`Library`], and compilers through [`compiler::Compilers`].
+//! cache. The class library, the compilers and tools plug in through [`Hooks`].
 //!
 //! Whatever can collect takes `&mut Thread`. An [`Obj`] borrows the thread, so the compiler refuses to keep one across
 //! such a call; a [`Handle`] can be kept.
@@ -18,6 +18,7 @@ mod exec;
 pub mod gc;
 pub mod jdk17;
 
+mod hooks;
 mod known;
 mod library;
 pub mod limits;
@@ -33,6 +34,7 @@ mod vm;
 pub use arch::stubs::extent as stub_addresses;
 pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, MethodId};
 pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
+pub use hooks::Hooks;
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use library::{Implementation, Library};
 pub use link::{Call, Dispatch, constant_value, resolve_method};

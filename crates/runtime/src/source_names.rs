@@ -42,7 +42,7 @@ impl Class {
     /// With slashes.
     pub fn source_name(&self) -> String {
         let shipped = text::display(self.name);
-        vm().library.source_names().map_or_else(|| shipped.to_string(), |names| names.class(&shipped))
+        vm().hooks.library.source_names().map_or_else(|| shipped.to_string(), |names| names.class(&shipped))
     }
 
     /// As [`java_name`](Self::java_name).
@@ -54,7 +54,7 @@ impl Class {
 impl Field {
     pub fn source_name(&self) -> MemberName {
         let (class, name) = (text::display(self.class.name).into_owned(), text::display(self.name).into_owned());
-        let (class, name) = match vm().library.source_names() {
+        let (class, name) = match vm().hooks.library.source_names() {
             Some(names) => names.field(&class, &name),
             None => (class, name),
         };
@@ -66,7 +66,7 @@ impl Method {
     pub fn source_name(&self) -> MemberName {
         let [class, name, descriptor] =
             [self.class.name, self.name, self.descriptor].map(|it| text::display(it).into_owned());
-        match vm().library.source_names() {
+        match vm().hooks.library.source_names() {
             Some(names) => MemberName::new(names.method(&class, &(name + &descriptor))),
             None => MemberName { class, name, descriptor },
         }
@@ -86,7 +86,7 @@ impl Method {
 
     /// Where an instruction is in the source, the innermost method first. There is at least one.
     pub fn source_positions(&'static self, pc: u32) -> Vec<SourcePosition> {
-        let mapped = vm().library.source_names().map(|names| names.positions(self, pc));
+        let mapped = vm().hooks.library.source_names().map(|names| names.positions(self, pc));
         mapped.unwrap_or_else(|| {
             let file = self.class.source().and_then(|source| source.details().ok()?.source_file);
             vec![SourcePosition {

@@ -7,12 +7,14 @@ use grimsey_heap::{Config, Heap};
 use parking_lot::Mutex;
 
 use crate::class::Classes;
-use crate::code::Jit;
-use crate::compiler::Compilers;
+use crate::code::Installed;
+use crate::events::LateObserver;
 use crate::gc::Collector;
 use crate::object::InternTable;
+use crate::saved::fingerprint::Fingerprints;
 use crate::thread::{Monitors, World};
-use crate::{Library, Stats, limits};
+use crate::tiering::Tiering;
+use crate::{Hooks, Stats, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
@@ -55,8 +57,12 @@ pub struct Vm {
     pub stats: Stats,
     pub classes: Classes,
     pub collector: Collector,
-    pub jit: Jit,
-    pub(crate) library: &'static dyn Library,
+    pub code: Installed,
+    pub tiering: Tiering,
+    pub(crate) hooks: Hooks,
+    pub(crate) late_observer: LateObserver,
+    /// `None` unless an advisor saves code.
+    pub(crate) fingerprints: Option<Fingerprints>,
     pub(crate) heap: Mutex<Heap>,
     pub(crate) world: World,
     pub(crate) monitors: Monitors,
@@ -72,13 +78,19 @@ pub fn vm() -> &'static Vm {
     VM.get().expect("the VM exists")
 }
 
+/// `None` before [`Vm::create`].
+#[inline]
+pub(crate) fn vm_if_created() -> Option<&'static Vm> {
+    VM.get()
+}
+
 fn no_room(part: &str, error: io::Error) -> io::Error {
     io::Error::other(format!("no room for {part}{}: {error}", limits::note()))
 }
 
 impl Vm {
     /// Reserves the VM's memory. The next steps are [`Thread::attach`](crate::Thread::attach) and [`Classes::bootstrap`].
-    pub fn create(mut options: Options, library: &'static dyn Library, compilers: Compilers) -> io::Result<()> {
+    pub fn create(mut options: Options, hooks: Hooks) -> io::Result<()> {
         limits::fit(&mut options);
         let taken = || io::Error::other("a process can have only one VM");
         if VM.get().is_some() {
@@ -92,8 +104,11 @@ impl Vm {
             stats: Stats::default(),
             classes: Classes::new().map_err(|error| no_room("the table of methods", error))?,
             collector: Collector::default(),
-            jit: Jit::new(&options, compilers).map_err(|error| no_room("the code cache", error))?,
-            library,
+            code: Installed::new(options.code_cache_size).map_err(|error| no_room("the code cache", error))?,
+            tiering: Tiering::new(&options),
+            late_observer: LateObserver::new(),
+            fingerprints: hooks.advisors.iter().any(|advisor| advisor.saves_code()).then(Fingerprints::default),
+            hooks,
             heap: Mutex::new(heap),
             world: World::default(),
             monitors: Monitors::default(),

@@ -58,14 +58,14 @@ impl Vm {
             .ok_or_else(|| Error::new(ErrorKind::Options, "a word among the options is not one, or lacks its value"))?;
         // Code that is not trusted must leave no machine code for later runs, whatever it is allowed to write.
         request.learning.only_reads_cache = true;
-        let (mut launch, _) = run::prepare(request).map_err(|error| Error::new(ErrorKind::Start, error))?;
+        let (mut launch, plugins) = run::prepare(request).map_err(|error| Error::new(ErrorKind::Start, error))?;
         if IS_TAKEN.swap(true, Ordering::Relaxed) {
             return Err(Error::new(ErrorKind::Start, "a process can start only one VM"));
         }
         launch.is_hosted = true;
         let timeout = launch.timeout.take();
         let worker = Worker::start(launch.options.stack_size, || {
-            let mut t = grimsey_jdk::start(launch, run::compilers())?;
+            let mut t = grimsey_jdk::start(launch, plugins.hooks(run::compilers()))?;
             grimsey_runtime::gc::start_stress(&mut t);
             Ok(t)
         })?;

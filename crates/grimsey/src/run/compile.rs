@@ -45,11 +45,12 @@ pub fn run(Args { class_path, profile, cache, java_home, cpu, android }: Args) -
     // The empty main class stands for any.
     let words = words.chain(android.then(|| "--android".into())).chain([OsString::new()]);
     abort_on_panic();
-    let (launch, advisors) = prepare(options::parse(words.collect())?.ok_or("no class path is given")?)?;
+    let (launch, plugins) = prepare(options::parse(words.collect())?.ok_or("no class path is given")?)?;
+    let advisors = plugins.advisors;
     let cache = advisors.cache.ok_or("there is no cache to fill")?;
     let builder = std::thread::Builder::new().stack_size(Thread::os_stack_size(launch.options.stack_size));
     let worker = builder.spawn(move || {
-        let mut t = grimsey_jdk::start(launch, compilers())?;
+        let mut t = grimsey_jdk::start(launch, plugins.hooks(compilers()))?;
         let loader = host::application_loader(&mut t).map_err(|_| "the JDK has no application loader")?;
         let hot = advisors.guide.map(|guide| guide.apply_to_all(&mut t, loader, host::class_path()));
         let compiled = hot.as_ref().map_or(Ok(0), |hot| cache.compile_ahead(&mut t, hot));

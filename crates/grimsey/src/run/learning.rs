@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use grimsey_classpath::{ClassPath, Jdk};
 use grimsey_jdk::{Errand, Mapping};
-use grimsey_runtime::tiering::advice::{self, Advisor};
+use grimsey_runtime::tiering::advice::Advisor;
 use grimsey_runtime::{Options, Tier};
 use grimsey_warm::{Cache, Guide, Saver, SaverOptions, StartupEnd, Store};
 
@@ -114,12 +114,7 @@ impl Learning {
         // A dry run tries the file, and has nothing to record.
         let saver = saver.transpose()?;
         let saver = if *errand == Errand::Run { saver.map(leak) } else { None };
-        let advisors = [
-            cache.map(|it| it as &dyn Advisor),
-            guide.map(|it| it as &dyn Advisor),
-            saver.map(|it| it as &dyn Advisor),
-        ];
-        advice::appoint(advisors.into_iter().flatten().collect());
+
         Ok(Advisors { cache, guide, saver })
     }
 }
@@ -132,6 +127,11 @@ pub struct Advisors {
 }
 
 impl Advisors {
+    pub fn all(self) -> Vec<&'static dyn Advisor> {
+        let all: [Option<&dyn Advisor>; 3] =
+            [self.cache.map(|it| it as _), self.guide.map(|it| it as _), self.saver.map(|it| it as _)];
+        all.into_iter().flatten().collect()
+    }
     pub fn finish(self) {
         self.saver.into_iter().for_each(Saver::finish);
         // A cache that cannot be written costs only speed, and `grimsey cache explain` says so.

@@ -21,6 +21,8 @@ use grimsey_jdk::{Errand, Launch, Mapping};
 use grimsey_optimizer::Optimizer;
 use grimsey_options::Settings;
 use grimsey_runtime::compiler::Compilers;
+use grimsey_runtime::events::Observer;
+use grimsey_runtime::{Hooks, Library};
 use options::Request;
 pub use origin::Origin;
 use program::Opened;
@@ -63,8 +65,20 @@ fn start(request: Request, compilers: Compilers) -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
     abort_on_panic();
-    let (launch, _) = prepare(request)?;
-    match grimsey_jdk::launch(launch, compilers)? {}
+    let (launch, plugins) = prepare(request)?;
+    match grimsey_jdk::launch(launch, plugins.hooks(compilers))? {}
+}
+
+/// What a run's options add to the VM.
+pub(crate) struct Plugins {
+    advisors: learning::Advisors,
+    observers: Vec<&'static dyn Observer>,
+}
+
+impl Plugins {
+    pub fn hooks(self, compilers: Compilers) -> impl FnOnce(&'static dyn Library) -> Hooks {
+        move |library| Hooks { library, compilers, observers: self.observers, advisors: self.advisors.all() }
+    }
 }
 
 pub(crate) fn compilers() -> Compilers {
@@ -72,7 +86,7 @@ pub(crate) fn compilers() -> Compilers {
 }
 
 /// Opens the files that a request names.
-pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), Box<dyn Error>> {
+pub(crate) fn prepare(request: Request) -> Result<(Launch, Plugins), Box<dyn Error>> {
     let Request {
         program,
         errand,
@@ -108,7 +122,7 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
         errand: &errand,
         store,
     })?;
-    tools.start()?;
+    let observers = tools.start()?;
     let at_exit = Box::new(move || {
         advisors.finish();
         write_stats();
@@ -136,7 +150,7 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, learning::Advisors), 
         boot_store: advisors.cache.map(|cache| cache as _),
         at_exit,
     };
-    Ok((launch, advisors))
+    Ok((launch, Plugins { advisors, observers }))
 }
 
 /// The heap may be half updated, so no other thread can be allowed to go on.

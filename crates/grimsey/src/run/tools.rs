@@ -7,7 +7,7 @@ use grimsey_jvmti::Agent;
 use grimsey_probe::{
     CodeDump, CpuProfile, Filter, HotMethods, Jitdump, Output, Pattern, PerfMap, Sampler, Sink, Trace, VerifiedCalls,
 };
-use grimsey_runtime::events::{self, Observer};
+use grimsey_runtime::events::Observer;
 
 pub const VALUED: [&str; 6] =
     ["--dump-code", "--cpu-profile", "--trace", "--no-compile", "--no-optimize", "--optimize-limit"];
@@ -46,8 +46,8 @@ impl Tools {
         self.hot_methods || self.cpu_profile.is_some() || !self.dumped.is_empty() || self.filter.is_needed()
     }
 
-    /// Opens the files. Call before the VM is created.
-    pub fn start(self) -> Result<(), String> {
+    /// Opens the files.
+    pub fn start(self) -> Result<Vec<&'static dyn Observer>, String> {
         fn leak(tool: impl Observer + 'static) -> &'static dyn Observer {
             Box::leak(Box::new(tool))
         }
@@ -68,7 +68,6 @@ impl Tools {
             self.filter.is_needed().then(|| leak(self.filter)),
             (!self.agents.is_empty()).then(|| grimsey_jvmti::install(self.agents)),
         ];
-        events::watch(observers.into_iter().flatten().collect());
-        Ok(())
+        Ok(observers.into_iter().flatten().collect())
     }
 }

@@ -10,7 +10,7 @@ use grimsey_jdk::{Assertions, Launch};
 use grimsey_optimizer::Optimizer;
 use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::gc::{self, Collection};
-use grimsey_runtime::{Class, Definition, Handle, KnownMethod, Loader, Method, Options, Thread, Tier};
+use grimsey_runtime::{Class, Definition, Handle, Hooks, KnownMethod, Loader, Method, Options, Thread, Tier};
 
 use crate::support::{self, cache, tools, vm};
 
@@ -86,7 +86,8 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         at_exit: Box::new(|| ()),
     };
     let compilers = Compilers { baseline: Box::new(Baseline), optimizer: Box::new(Optimizer::default()) };
-    scenario(&mut grimsey_jdk::start(launch, compilers).unwrap());
+    let hooks = |library| Hooks { library, compilers, observers: Vec::new(), advisors: Vec::new() };
+    scenario(&mut grimsey_jdk::start(launch, hooks).unwrap());
 }
 
 pub fn app_loader(t: &mut Thread) -> &'static Loader {

@@ -108,9 +108,9 @@ fn a_class_moves_while_a_patch_is_queued() {
         age_everything(t);
 
         let second = shape(t, 2);
-        let (young, queued) = (second.obj(t).class(), vm().jit.queued_patches());
+        let (young, queued) = (second.obj(t).class(), vm().code.queued_patches());
         assert_calls(t, call, &[second], 5000, 2);
-        assert_eq!(vm().jit.queued_patches(), queued + 1);
+        assert_eq!(vm().code.queued_patches(), queued + 1);
         assert!(cell.prediction(t).unwrap().0 == first.obj(t).class(), "a change waits for a safepoint");
 
         for kind in [Collection::Minor, Collection::Minor, Collection::Major] {

@@ -128,7 +128,7 @@ impl Class {
         let home = (!std::ptr::eq(how.home, how.loader)).then(|| how.home.handle());
         let hidden_host = how.nest_host.filter(|host| host.is_hidden).map(Class::handle);
         home.into_iter().chain(hidden_host).for_each(|object| _ = class.hold(t, object));
-        vm().jit.hierarchy.add(t, class);
+        vm().code.hierarchy.add(t, class);
         how.home.adopt(class);
         let winner = if how.hidden { class } else { how.loader.record(t, class)? };
         if winner == class {

@@ -169,7 +169,7 @@ impl Loader {
         let found = if name.starts_with(b"[") {
             self.load_array(t, name)?
         } else if self.is_boot() {
-            vm().library.define_boot_class(t, name)?
+            vm().hooks.library.define_boot_class(t, name)?
         } else if self.is_builtin
             && name.starts_with(b"java/")
             && let Some(class) = Loader::boot().load(t, name)?

@@ -141,7 +141,7 @@ impl Method {
         }
         let behaviour = if self.holder != self.class {
             self.class.methods()[self.index as usize].prepare(t)?
-        } else if let Some(implementation) = vm().library.implement(self) {
+        } else if let Some(implementation) = vm().hooks.library.implement(self) {
             Behaviour::Rust(self.class.home.keep((implementation, AtomicUsize::new(0))))
         } else {
             self.lower(t)?

@@ -70,7 +70,7 @@ impl Classes {
             for class in loader.abandon() {
                 class.object.set(Ref::NULL);
                 fingerprint::forget(class);
-                vm().jit.forget(class);
+                vm().code.forget(class);
                 vm().stats.classes_unloaded.add(class.source().is_some().into());
             }
         }
@@ -120,7 +120,7 @@ impl Graveyard {
             vm().stats.loaders_freed.add(1);
         }
         if weight >= MUCH_FREED {
-            vm().library.give_back_memory();
+            vm().hooks.library.give_back_memory();
         }
     }
 }

@@ -56,7 +56,7 @@ impl CallCell {
 
     /// Records the receiver's class, and returns the method that it selects. Collects only in order to throw.
     pub(crate) fn miss(&'static self, t: &mut Thread, receiver: &'static Class) -> Result<&'static Method> {
-        let code = vm().jit.code_at(t.anchor.get().pc).expect("only compiled code has cells");
+        let code = vm().code.at(t.anchor.get().pc).expect("only compiled code has cells");
         self.cache.record(code.method.holder, receiver.object(t));
         let target = receiver.select(t, self.callee.method())?;
         if self.word.compare_exchange(0, pack(receiver.object.get(), target.id), Relaxed, Relaxed).is_ok() {
@@ -70,7 +70,7 @@ impl CallCell {
                 serial: receiver.serial,
                 target: target.id,
             };
-            if !vm().jit.patches.offer(patch) {
+            if !vm().code.patches.offer(patch) {
                 self.renew_patience();
             }
         }

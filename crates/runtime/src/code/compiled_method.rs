@@ -110,7 +110,7 @@ impl Code {
             let _ = current.compare_exchange(std::ptr::from_ref(self).cast_mut(), std::ptr::null_mut(), SeqCst, SeqCst);
         }
         profile.choose_entry(self.method);
-        vm().jit.cache.note_retired(&self.room);
+        vm().code.cache.note_retired(&self.room);
         true
     }
 

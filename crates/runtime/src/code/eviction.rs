@@ -11,7 +11,7 @@ use crate::{Thread, ThreadState, exec, vm};
 
 /// Takes room in the code cache, which this collects if need be. The thread is stopped, and stays so if it can.
 pub(crate) fn reserve(t: &mut Thread, code_size: usize, data_size: usize) -> Option<Room> {
-    let cache = &vm().jit.cache;
+    let cache = &vm().code.cache;
     // One method that fills the cache would only push out all the others, again and again.
     if code_size + data_size > cache.limit / 4 {
         return None;
@@ -32,14 +32,14 @@ pub(crate) fn reserve(t: &mut Thread, code_size: usize, data_size: usize) -> Opt
 
 /// Frees what has retired and, while the cache is over half full, what is cold.
 fn collect(threads: &[&'static ThreadState]) {
-    let (jit, stats) = (&vm().jit, &vm().stats);
-    jit.apply_patches();
+    let (installed, stats) = (&vm().code, &vm().stats);
+    installed.apply_patches();
     let running: HashSet<usize> =
         threads.iter().flat_map(|thread| exec::running_code(thread)).map(Code::start).collect();
-    let all = jit.cache.all.lock();
+    let all = installed.cache.all.lock();
     let mut idle: Vec<&'static Code> = all.iter().copied().filter(|code| !running.contains(&code.start())).collect();
     idle.sort_by_cached_key(|code| warmth(code));
-    let mut excess = jit.cache.used().saturating_sub(jit.cache.limit / 2);
+    let mut excess = installed.cache.used().saturating_sub(installed.cache.limit / 2);
     let is_freed = |code: &&Code| {
         let is_freed = excess > 0 || warmth(code) == Warmth::Dead;
         excess = excess.saturating_sub(code.room.size());
@@ -56,17 +56,17 @@ fn collect(threads: &[&'static ThreadState]) {
 pub(crate) fn free_unloaded(stale: &[&'static Code]) {
     let stale: HashSet<usize> = stale.iter().map(|code| code.start()).collect();
     let is_doomed = |code: &&Code| code.method.holder.is_unloaded() || stale.contains(&code.start());
-    let doomed = vm().jit.cache.all.lock().iter().copied().filter(is_doomed).collect();
+    let doomed = vm().code.cache.all.lock().iter().copied().filter(is_doomed).collect();
     free(doomed);
 }
 
 /// The world is stopped, no patch is queued, and no stack holds any of the code.
 fn free(doomed: Vec<&'static Code>) {
-    let (jit, stats) = (&vm().jit, &vm().stats);
+    let (installed, stats) = (&vm().code, &vm().stats);
     let starts: HashSet<usize> = doomed.iter().map(|code| code.start()).collect();
     let stays = |code: &&'static Code| !starts.contains(&code.start());
-    jit.cache.all.lock().retain(stays);
-    jit.hierarchy.retain_dependents(stays);
+    installed.cache.all.lock().retain(stays);
+    installed.hierarchy.retain_dependents(stays);
     for &code in &doomed {
         if code.retire() && code.method.compiled_code().is_none() {
             code.method.hotness.store(0, Relaxed);
@@ -76,7 +76,7 @@ fn free(doomed: Vec<&'static Code>) {
     stats.methods_freed.add(doomed.len() as u64);
     for code in doomed {
         // SAFETY: no stack holds it, and it has left its profile, its holder, the patch queue and the two lists.
-        jit.leases.bury(code.method.declaration().id, unsafe { jit.cache.free(code) });
+        installed.leases.bury(code.method.declaration().id, unsafe { installed.cache.free(code) });
     }
 }
 

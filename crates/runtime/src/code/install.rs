@@ -37,7 +37,7 @@ impl Compilation {
     pub fn compile(&mut self) {
         let (started, counts) = (Instant::now(), !Profile::of(self.method, self.program).counters.is_empty());
         let (body, has_receiver) = (&self.program.body, !self.method.is_static());
-        let compile = || vm().jit.compilers.baseline.compile(body, has_receiver, &self.facts, counts);
+        let compile = || vm().hooks.compilers.baseline.compile(body, has_receiver, &self.facts, counts);
         self.compiled = match saved::baseline::key(self.method, body, &self.facts, counts) {
             Some(key) => advice::baseline_code(key, compile),
             None => compile(),
@@ -49,7 +49,7 @@ impl Compilation {
     /// `None` if the compiler gave up, a fact no longer holds, or the code cache has no room.
     pub fn install(self, t: &mut Thread) -> Option<&'static Code> {
         let Compilation { method, program, facts, compiled, blocking } = self;
-        let (mut compiled, jit, stats) = (compiled?, &vm().jit, &vm().stats);
+        let (mut compiled, installed, stats) = (compiled?, &vm().code, &vm().stats);
         // Facts only ever grow, so one that holds now still does after the safepoint below.
         if !facts.iter().zip(0..).all(|(fact, id)| fact.is_implied_by(Fact::about(method, program, SymbolId(id)))) {
             return None;
@@ -91,15 +91,15 @@ impl Compilation {
         let kind = CodeKind::Baseline {
             sites: compiled.sites.into(),
             entries: compiled.entries.into(),
-            step_budget: AtomicU32::new(jit.thresholds.step_budget(program.body.insns.len(), earlier)),
+            step_budget: AtomicU32::new(vm().tiering.thresholds.step_budget(program.body.insns.len(), earlier)),
         };
         let (is_retired, was_seen) = (AtomicBool::new(false), AtomicBool::new(true));
         let positions = compiled.starts.into_iter().zip(0..).take_while(|_| events::is_watched()).collect();
         let outline = Outline { length: compiled.code.len() as u32, is_for_loop: false, positions };
         let code = Code { method, program, room, class_pool, cells, kind, outline, is_retired, was_seen };
-        let code = jit.cache.commit(code, &compiled.code);
+        let code = installed.cache.commit(code, &compiled.code);
         profile.baseline().map(Code::retire);
-        jit.cache.all.lock().push(code);
+        installed.cache.all.lock().push(code);
         let mut holdings = method.holder.holdings.lock();
         holdings.code.push(code);
         method.holder.mark_card();

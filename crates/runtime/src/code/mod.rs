@@ -1,5 +1,5 @@
-//! What the runtime does for its compilers: deciding when to compile, inline caches, call cells, installing code, and
-//! telling the collector of the heap pointers that all these hold.
+//! Compiled code once it exists: the code cache, installing and freeing, call cells, inline caches, and telling the
+//! collector of the heap pointers that all these hold.
 
 pub(crate) mod cache;
 mod call_cell;
@@ -25,42 +25,29 @@ pub use install::Compilation;
 pub(crate) use roots::Holdings;
 pub use view::{CodeView, FreedCode, Location};
 
-use crate::compiler::Compilers;
-use crate::tiering::{self, advice, queue};
-use crate::{Class, Options};
+use crate::{Class, vm};
 
-pub struct Jit {
-    pub(crate) compilers: Compilers,
-    pub(crate) queue: queue::Queue,
+/// All the compiled code of the VM, and what keeps it valid.
+pub struct Installed {
     pub(crate) hierarchy: hierarchy::Hierarchy,
-    pub(crate) thresholds: tiering::Thresholds,
     pub(crate) cache: cache::CodeCache,
     patches: call_cell::PatchQueue,
     leases: view::Leases,
 }
 
-impl Jit {
-    pub(crate) fn new(options: &Options, compilers: Compilers) -> io::Result<Jit> {
-        Ok(Jit {
-            compilers,
-            queue: queue::Queue::default(),
+impl Installed {
+    pub(crate) fn new(limit: usize) -> io::Result<Installed> {
+        Ok(Installed {
             hierarchy: hierarchy::Hierarchy::default(),
-            thresholds: tiering::Thresholds::new(options),
-            cache: cache::CodeCache::new(options.code_cache_size)?,
+            cache: cache::CodeCache::new(limit)?,
             patches: call_cell::PatchQueue::default(),
             leases: view::Leases::default(),
         })
     }
 
-    /// Lets the optimiser start. The JDK's own start is over before any of its work could pay.
-    pub fn finish_boot(&self) {
-        self.thresholds.has_booted.store(true, std::sync::atomic::Ordering::Relaxed);
-        advice::announce_boot();
-    }
-
     /// The compiled code that contains `pc`.
     #[inline]
-    pub(crate) fn code_at(&self, pc: usize) -> Option<&'static Code> {
+    pub(crate) fn at(&self, pc: usize) -> Option<&'static Code> {
         self.cache.find(pc)
     }
 
@@ -82,7 +69,7 @@ impl Jit {
 
     /// Ends a collection that has unloaded classes: drops their jobs, and frees their code and that which may inline it.
     pub(crate) fn purge(&self, stale: &[&'static Code]) {
-        self.queue.drop_unloaded();
+        vm().tiering.queue.drop_unloaded();
         eviction::free_unloaded(stale);
     }
 }

@@ -20,7 +20,7 @@ pub(crate) fn install(
     optimized: Optimized,
 ) -> Result<bool, &'static str> {
     let Optimized { code: mut bytes, entry, pool, relocations, maps, size, guarded_inlines } = optimized;
-    let (jit, stats) = (&vm().jit, &vm().stats);
+    let (installed, stats) = (&vm().code, &vm().stats);
     let program = method.program().ok_or("it has no bytecode")?;
     let room = queries.with_stopped_thread(|t| eviction::reserve(t, bytes.len(), 8 * (pool.len() + 1)));
     let room = room.ok_or("the code cache has no room for it")?;
@@ -64,7 +64,7 @@ pub(crate) fn install(
         is_retired: AtomicBool::new(false),
         was_seen: AtomicBool::new(true),
     };
-    let code = jit.cache.commit(code, &bytes);
+    let code = installed.cache.commit(code, &bytes);
     let profile = code.profile();
 
     let is_published = queries.as_mutator(|t| {
@@ -73,7 +73,7 @@ pub(crate) fn install(
         let mut entries = objects().zip(code.class_pool.iter().step_by(2));
         let is_filled = entries.all(|(id, slot)| queries.find(t, id).map(|object| slot.set(object.to_ref())).is_some());
         let publish = || {
-            jit.cache.all.lock().push(code);
+            installed.cache.all.lock().push(code);
             let mut holdings = method.holder.holdings.lock();
             holdings.code.push(code);
             method.holder.mark_card();
@@ -86,12 +86,12 @@ pub(crate) fn install(
         let is_published = is_filled
             && !(code.is_aot() && profile.optimized().is_some())
             && method.holder.handle().get(t).is_some()
-            && jit.hierarchy.depend(code, &queries.assumptions.borrow(), publish);
+            && installed.hierarchy.depend(code, &queries.assumptions.borrow(), publish);
         is_published.then(|| code.announce(t, queries.remarks.take())).is_some()
     });
     if !is_published {
         // SAFETY: nothing has been told of it.
-        jit.cache.release(unsafe { jit.cache.free(code) });
+        installed.cache.release(unsafe { installed.cache.free(code) });
         return Ok(false);
     }
     match osr_entry {

@@ -36,7 +36,7 @@ pub(crate) fn visit(owner: Owner, edges: Edges, visit: &mut impl FnMut(&Slot)) {
                 code.class_pool.iter().chain(code.cells.iter().map(|cell| cell.class_slot())).for_each(&mut *visit);
             }
         }
-        Owner::Jit => vm().jit.patches.visit(visit),
+        Owner::Jit => vm().code.patches.visit(visit),
     }
 }
 
@@ -52,7 +52,7 @@ pub(crate) fn sweep<M>(
     live_classes: impl Iterator<Item = &'static Class>,
     tracer: &impl Tracer<M>,
 ) -> Vec<&'static Code> {
-    vm().jit.patches.sweep(tracer);
+    vm().code.patches.sweep(tracer);
     let mut invalid = Vec::new();
     for class in live_classes {
         let holdings = class.holdings.lock();

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::{Code, CodeKind, Jit};
+use super::{Code, CodeKind, Installed};
 use crate::code::cache::Room;
 use crate::{Method, MethodId, Obj, Thread, events, text, vm};
 
@@ -73,13 +73,13 @@ impl FreedCode {
 
 impl Drop for FreedCode {
     fn drop(&mut self) {
-        self.room.take().into_iter().for_each(|room| vm().jit.cache.release(room));
+        self.room.take().into_iter().for_each(|room| vm().code.cache.release(room));
     }
 }
 
 impl Drop for CodeView {
     fn drop(&mut self) {
-        let mut leases = vm().jit.leases.0.lock();
+        let mut leases = vm().code.leases.0.lock();
         let is_last = leases.get_mut(&self.addresses.start).is_some_and(|lease| (lease.0 -= 1, lease.0 == 0).1);
         let ended = if is_last { leases.remove(&self.addresses.start) } else { None };
         drop(leases);
@@ -107,7 +107,7 @@ impl Method {
     }
 }
 
-impl Jit {
+impl Installed {
     /// All the code that exists. The caller need not be attached.
     pub fn views(&self) -> Vec<CodeView> {
         self.cache.all.lock().iter().map(|code| code.view()).collect()
@@ -128,7 +128,7 @@ impl Code {
     }
 
     fn view(&self) -> CodeView {
-        vm().jit.leases.0.lock().entry(self.start()).or_default().0 += 1;
+        vm().code.leases.0.lock().entry(self.start()).or_default().0 += 1;
         let tier = match self.kind {
             CodeKind::Baseline { .. } => "baseline",
             CodeKind::Optimized { .. } => ["optimized", "loop"][usize::from(self.outline.is_for_loop)],

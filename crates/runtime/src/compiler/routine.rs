@@ -59,7 +59,7 @@ struct Table {
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let routines = vm().library.routines();
+    let routines = vm().hooks.library.routines();
     assert!(routines.len() <= CAPACITY, "each thread's table has room for every routine");
     let keys = routines.iter().map(|routine| [routine.class, routine.name, routine.descriptor].map(str::as_bytes));
     Table { ids: keys.zip(0..).map(|(key, index)| (key, RoutineId(index))).collect(), routines }

@@ -17,7 +17,7 @@ use crate::{Handle, Result, Thread, Value, tiering, vm};
 /// The frame that the thread's anchor names has called for this. Fails if its objects find no room.
 pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
     let (anchor, span) = (t.anchor.get(), Span::start());
-    let code = vm().jit.code_at(anchor.pc).expect("only compiled code deoptimises");
+    let code = vm().code.at(anchor.pc).expect("only compiled code deoptimises");
     let CodeKind::Optimized { maps, .. } = &code.kind else { unreachable!("baseline code steps") };
     let offset = anchor.pc - code.start();
     let exit = maps.exits.binary_search_by_key(&(offset as u32), |exit| exit.offset);

@@ -34,7 +34,7 @@ pub(crate) fn sample(
     ids: &mut [u32],
 ) -> Option<usize> {
     let mut walk = Walk { stack: at.stack..base, ids };
-    if vm().jit.code_at(at.pc).is_some() {
+    if vm().code.at(at.pc).is_some() {
         // SAFETY: the instruction is in the code cache, which is readable far beyond it.
         let return_slot = stubs::return_slot_without_frame(unsafe { (at.pc as *const [u8; 3]).read() }, at.stack);
         return match return_slot {
@@ -52,7 +52,7 @@ pub(crate) fn sample(
         if stubs.contains(&pc) && anchor.frame > slot {
             return walk.from(None, anchor);
         }
-        let code = vm().jit.code_at(pc).filter(|code| stubs.contains(&at.pc) || !code.can_stop_at(pc))?;
+        let code = vm().code.at(pc).filter(|code| stubs.contains(&at.pc) || !code.can_stop_at(pc))?;
         walk.from(None, Anchor { frame: slot + 8 + frame_size(code), pc })
     })
 }
@@ -96,7 +96,7 @@ impl Walk<'_> {
     }
 
     fn add_compiled(&mut self, count: usize, pc: usize) -> Option<usize> {
-        let methods = vm().jit.code_at(pc)?.methods_at(pc);
+        let methods = vm().code.at(pc)?.methods_at(pc);
         Some(count + self.ids[count..].iter_mut().zip(methods).map(|(id, method)| *id = method.id.bits()).count())
     }
 }

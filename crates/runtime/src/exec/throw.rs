@@ -105,7 +105,7 @@ impl Thread {
     }
 
     pub(crate) fn throw_too_many_methods(&mut self) -> Thrown {
-        vm().library.out_of_memory(self, "Metaspace");
+        vm().hooks.library.out_of_memory(self, "Metaspace");
         self.throw(errors::OUT_OF_MEMORY, "Metaspace")
     }
 
@@ -132,7 +132,7 @@ impl Thread {
             std::process::exit(1);
         };
         crate::limits::explain_full_heap(vm().options.max_heap);
-        vm().library.out_of_memory(self, HEAP_SPACE);
+        vm().hooks.library.out_of_memory(self, HEAP_SPACE);
         if self.is_out_of_memory.replace(true) {
             return self.throw_object(last_resort);
         }

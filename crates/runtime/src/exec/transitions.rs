@@ -110,7 +110,7 @@ pub(crate) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool)
 /// Every slow path of baseline code: the interpreter runs the one instruction.
 pub(crate) extern "C" fn step(mut t: Thread) -> Exit {
     let anchor = t.anchor.get();
-    let code = vm().jit.code_at(anchor.pc).expect("only compiled code steps");
+    let code = vm().code.at(anchor.pc).expect("only compiled code steps");
     let site = code.site_at(anchor.pc);
     // SAFETY: the stub was called from an activation of this code.
     let frame = unsafe { Frame::new(anchor.frame, &code.program.body) };

@@ -36,7 +36,7 @@ impl Anchor {
             let (id, index, in_call) = unsafe { Frame::header(self.frame) };
             return Some(JavaFrame::Plain(PlainFrame { method: id.method(), index, in_call, code: None }));
         }
-        let code = vm().jit.code_at(self.pc)?;
+        let code = vm().code.at(self.pc)?;
         if let CodeKind::Optimized { maps, .. } = &code.kind {
             return Some(JavaFrame::Optimized { code, maps, point: maps.point_at(self.pc - code.start()) });
         }
@@ -136,7 +136,7 @@ impl ThreadState {
 
 impl ThreadState {
     pub fn is_compiled_code(&self, pc: usize) -> bool {
-        vm().jit.code_at(pc).is_some()
+        vm().code.at(pc).is_some()
     }
 
     /// For a crash report: if `pc` is in compiled code, says whose, and starts later walks at its caller.
@@ -144,7 +144,7 @@ impl ThreadState {
     /// # Safety
     /// These are the calling thread's registers, and it runs no more Java. A walk faults if the frame is not made yet.
     pub unsafe fn adopt_interrupted(&self, pc: usize, frame: usize) -> Option<String> {
-        let code = vm().jit.code_at(pc)?;
+        let code = vm().code.at(pc)?;
         // SAFETY: compiled code keeps its frame pointer.
         self.anchor.set(unsafe { Anchor::caller_of(frame) });
         let tier = if let CodeKind::Optimized { .. } = code.kind { "optimised" } else { "baseline" };

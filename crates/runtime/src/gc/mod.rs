@@ -149,9 +149,9 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     vm.classes.forget_promoted(heap.first_young());
     vm.collector.globals.forget_promoted(heap.first_young());
     vm.collector.weak_globals.forget_promoted(heap.first_young());
-    vm.jit.apply_patches();
+    vm.code.apply_patches();
     if !model.dead_loaders.is_empty() {
-        vm.jit.purge(&model.stale_code);
+        vm.code.purge(&model.stale_code);
     }
     if kind == Collection::Major {
         vm.classes.graveyard.bury(std::mem::take(&mut model.dead_loaders));

@@ -119,7 +119,7 @@ impl Program {
     /// Makes the pending exception the symbol's link, if it is a `LinkageError`.
     fn commit_failure(&'static self, t: &mut Thread, method: &'static Method, id: SymbolId) -> Result<&'static Link> {
         let (caller, symbol, error) = (method.class, &self.body.symbols[usize::from(id.0)], t.catch(errors::LINKAGE)?);
-        vm().library.explain(t, method, symbol, error)?;
+        vm().hooks.library.explain(t, method, symbol, error)?;
         let error = caller.hold(t, error);
         // ART tries again.
         if !caller.is_dex()
@@ -154,7 +154,7 @@ fn throw_again(t: &mut Thread, first: Handle) -> crate::Thrown {
 
 pub(crate) fn resolve(t: &mut Thread, method: &'static Method, symbol: &Symbol<'static>, pc: u32) -> Result<Link> {
     let caller = method.class;
-    let renamed = vm().library.rename(t, caller, symbol)?;
+    let renamed = vm().hooks.library.rename(t, caller, symbol)?;
     Ok(match renamed.as_ref().unwrap_or(symbol) {
         Symbol::Class(name) => Link::Class(caller.resolve_class(t, name)?),
         Symbol::Instantiated(name) => match caller.resolve_class(t, name)? {
@@ -167,7 +167,7 @@ pub(crate) fn resolve(t: &mut Thread, method: &'static Method, symbol: &Symbol<'
         Symbol::Method { member, kind, on_interface } => {
             Link::Call(resolve_call(t, caller, member, *kind, *on_interface)?)
         }
-        Symbol::CallSite(site) => Link::Call(vm().library.link_call_site(t, method, pc, site)?),
+        Symbol::CallSite(site) => Link::Call(vm().hooks.library.link_call_site(t, method, pc, site)?),
         Symbol::Constant(constant) => Link::Constant(match constant_value(t, caller, constant)? {
             Value::Ref(object) => caller.hold(t, object).into(),
             bits => bits,
@@ -221,7 +221,7 @@ pub fn constant_value(t: &mut Thread, caller: &'static Class, constant: &Constan
         Constant::Class(name) => caller.resolve_class(t, name)?.into(),
         Constant::PrimitiveClass(letter) => caller.loader.resolve_type(t, &[*letter])?.into(),
         Constant::MethodType(_) | Constant::MethodHandle(_) | Constant::Dynamic(_) => {
-            vm().library.make_constant(t, caller, constant)?
+            vm().hooks.library.make_constant(t, caller, constant)?
         }
     })
 }
@@ -275,7 +275,7 @@ fn resolve_call(
     let named = caller.resolve_class(t, member.class)?;
     let call = resolve_method(t, caller, named, member, kind, on_interface)?;
     if call.method.is_signature_polymorphic() {
-        return vm().library.link_polymorphic(t, caller, call.method, member);
+        return vm().hooks.library.link_polymorphic(t, caller, call.method, member);
     }
     Ok(call)
 }

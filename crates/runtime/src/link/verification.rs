@@ -34,7 +34,7 @@ impl Method {
         let (class, index) = (self.class, self.index as usize);
         let lowered = advice::lowered(&class.methods()[index]);
         let (mut body, proof) = lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body, None)))?;
-        vm().library.rename_types(class, &mut body.symbols);
+        vm().hooks.library.rename_types(class, &mut body.symbols);
         let is_proven = proof.is_some_and(|proof| proof.iter().all(|premise| class.is_known_to_hold(premise)));
         let open = match self.subject().filter(|_| !is_proven) {
             Some(subject) if class.is_hidden => {

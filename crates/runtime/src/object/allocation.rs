@@ -38,7 +38,7 @@ impl Thread {
         };
         if length > MAX_ARRAY_LENGTH {
             let message = "Requested array size exceeds VM limit";
-            vm().library.out_of_memory(self, message);
+            vm().hooks.library.out_of_memory(self, message);
             return Err(self.throw(errors::OUT_OF_MEMORY, message));
         }
         let size = (ARRAY_DATA + length * class.element_kind().size()).next_multiple_of(8);

@@ -3,13 +3,11 @@
 //! A fingerprint covers a class's file, its supertypes' fingerprints and how it was defined, and so its layout, its
 //! vtable and its bytecode. Paths and time stamps play no part. Two live classes with one fingerprint have no name.
 
-use std::sync::OnceLock;
-
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Class, Method, Thread};
+use crate::{Class, Method, Thread, vm};
 
 #[derive(Default)]
 struct Registry {
@@ -18,7 +16,9 @@ struct Registry {
     twins: HashMap<u64, HashSet<&'static Class>>,
 }
 
-static REGISTRY: OnceLock<Mutex<Registry>> = OnceLock::new();
+/// The live classes by fingerprint. Without it, every fingerprint is zero.
+#[derive(Default)]
+pub(crate) struct Fingerprints(Mutex<Registry>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClassKey {
@@ -33,13 +33,12 @@ pub enum Absence {
     LoadedTwice,
 }
 
-/// Call before the VM is created. Otherwise every fingerprint is zero.
-pub fn enable() {
-    REGISTRY.get_or_init(Mutex::default);
+fn registry() -> Option<&'static Mutex<Registry>> {
+    vm().fingerprints.as_ref().map(|fingerprints| &fingerprints.0)
 }
 
 pub(crate) fn is_enabled() -> bool {
-    REGISTRY.get().is_some()
+    registry().is_some()
 }
 
 fn mix(seed: u64, words: impl IntoIterator<Item = u64>) -> u64 {
@@ -63,7 +62,7 @@ pub(crate) fn of(class: &Class) -> u64 {
 
 /// Call once a loader keeps the class alive.
 pub(crate) fn register(class: &'static Class) {
-    let Some(registry) = REGISTRY.get() else { return };
+    let Some(registry) = registry() else { return };
     let Registry { single, twins } = &mut *registry.lock();
     if let Some(others) = twins.get_mut(&class.fingerprint) {
         others.insert(class);
@@ -74,7 +73,7 @@ pub(crate) fn register(class: &'static Class) {
 }
 
 pub(crate) fn forget(class: &'static Class) {
-    let Some(registry) = REGISTRY.get() else { return };
+    let Some(registry) = registry() else { return };
     let (Registry { single, twins }, key) = (&mut *registry.lock(), class.fingerprint);
     if single.get(&key) == Some(&class) {
         single.remove(&key);
@@ -90,7 +89,7 @@ impl ClassKey {
     }
 
     pub fn innermost(self) -> Result<&'static Class, Absence> {
-        let Registry { single, twins } = &*REGISTRY.get().ok_or(Absence::NotLoaded)?.lock();
+        let Registry { single, twins } = &*registry().ok_or(Absence::NotLoaded)?.lock();
         let absence = || if twins.contains_key(&self.fingerprint) { Absence::LoadedTwice } else { Absence::NotLoaded };
         single.get(&self.fingerprint).copied().ok_or_else(absence)
     }

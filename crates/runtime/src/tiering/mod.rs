@@ -34,6 +34,24 @@ const ENTRY_PATIENCE: u32 = 2000;
 const HOTSPOT_BUDGETS: (u32, u32) = (200, 60_000);
 const EAGER_HOTSPOT_CALLS: u32 = 2;
 
+/// What decides when a method moves up a tier.
+pub struct Tiering {
+    pub(crate) queue: queue::Queue,
+    pub(crate) thresholds: Thresholds,
+}
+
+impl Tiering {
+    pub(crate) fn new(options: &Options) -> Tiering {
+        Tiering { queue: queue::Queue::default(), thresholds: Thresholds::new(options) }
+    }
+
+    /// Lets the optimiser start. The JDK's own start is over before any of its work could pay.
+    pub fn finish_boot(&self) {
+        self.thresholds.has_booted.store(true, Relaxed);
+        advice::announce_boot();
+    }
+}
+
 /// What an event adds to a method's hotness.
 #[derive(Clone, Copy)]
 pub(crate) enum Heat {
@@ -86,12 +104,12 @@ pub(crate) fn heat(t: &mut Thread, method: &'static Method, index: Target, event
     let hotness =
         earlier.unwrap_or_else(|| advice::first_call(t, method)).saturating_add(event as u32).min(u32::MAX - 1);
     method.hotness.store(hotness, Relaxed);
-    if hotness < vm().jit.thresholds.warm { None } else { promote(t, method, index, hotness) }
+    if hotness < vm().tiering.thresholds.warm { None } else { promote(t, method, index, hotness) }
 }
 
 fn promote(t: &mut Thread, method: &'static Method, index: Target, hotness: u32) -> Option<usize> {
     let profile = Profile::of(method, method.program()?);
-    if hotness < vm().jit.thresholds.hot || events::is_compiling_put_off() {
+    if hotness < vm().tiering.thresholds.hot || events::is_compiling_put_off() {
         return None;
     }
     if index == 0 && advice::restore_for_calls(t, method, profile) {
@@ -116,7 +134,7 @@ fn promote(t: &mut Thread, method: &'static Method, index: Target, hotness: u32)
 /// Baseline code has used up its budget of calls, or at the instruction `turn` that of loop turns. Returns the address
 /// of optimised code that the loop can continue in, which stays valid until the next safepoint.
 pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -> Option<usize> {
-    let (jit, method, profile) = (&vm().jit, code.method, code.profile());
+    let (tiering, method, profile) = (&vm().tiering, code.method, code.profile());
     let osr_entry = || profile.osr_entries.lock().iter().find(|entry| Some(entry.0) == turn).map(|entry| entry.1);
     let has_osr_code = turn.is_some() && !profile.osr_entries.lock().is_empty();
     if has_osr_code && osr_entry().is_none() && profile.demand.missed_entries.fetch_add(1, Relaxed) < ENTRY_PATIENCE {
@@ -125,16 +143,16 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
     }
     profile.renew_budgets(method);
     if advice::may_optimize(t, method, profile, turn)
-        && jit.thresholds.has_booted.load(Relaxed)
+        && tiering.thresholds.has_booted.load(Relaxed)
         && profile.deoptimizations() < MAX_DEOPTIMIZATIONS
         && is_fate_of_locals_known(code, turn)
     {
         let (is_optimized, is_called) = (profile.optimized().is_some(), profile.calls() >= FEW_CALLS);
         if turn.is_some() && (is_optimized || !is_called) && osr_entry().is_none() {
-            jit.queue.request(t, method, profile, turn);
+            tiering.queue.request(t, method, profile, turn);
         } else if !is_optimized && is_called {
             advice::install_aot(t, method, profile);
-            jit.queue.request(t, method, profile, None);
+            tiering.queue.request(t, method, profile, None);
         }
     }
     events::catch_up(t);

@@ -99,7 +99,7 @@ impl Profile {
         let first_counters = counted.iter().map(|insn| take(counters_of(body, insn))).collect();
         Profile {
             caches: InlineCache::for_sites_of(body),
-            counters: if is_counted { vm().jit.cache.take_counters(next as usize) } else { &[] },
+            counters: if is_counted { vm().code.cache.take_counters(next as usize) } else { &[] },
             first_counters,
             marks: counted.iter().map(|_| AtomicU8::new(0)).collect(),
             granted_calls: AtomicU32::new(0),
@@ -168,7 +168,7 @@ impl Profile {
     /// Whether HotSpot would interpret its calls, going by this run and the last.
     pub fn has_few_calls(&self) -> bool {
         let (earlier, recent) = self.guidance.as_ref().map_or((0, 0), |guidance| guidance.earlier_calls());
-        self.calls().saturating_sub(earlier).max(recent) < vm().jit.thresholds.hotspot_calls
+        self.calls().saturating_sub(earlier).max(recent) < vm().tiering.thresholds.hotspot_calls
     }
 
     /// How often its optimised code has been thrown away because a speculation failed.
@@ -182,7 +182,7 @@ impl Profile {
     }
 
     pub(crate) fn renew_budgets(&self, method: &Method) {
-        let (calls, turns) = vm().jit.thresholds.budgets(method, self.deoptimizations());
+        let (calls, turns) = vm().tiering.thresholds.budgets(method, self.deoptimizations());
         self.set_budgets(calls, turns);
     }
 
@@ -214,7 +214,7 @@ impl Profile {
 
 impl Drop for Profile {
     fn drop(&mut self) {
-        vm().jit.cache.return_counters(self.counters);
+        vm().code.cache.return_counters(self.counters);
     }
 }
 

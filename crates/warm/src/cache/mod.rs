@@ -27,7 +27,7 @@ use grimsey_classpath::{ClassPath, Jdk, rewritten_file};
 use grimsey_jdk::BootStore;
 use grimsey_runtime::code::Marked;
 use grimsey_runtime::compiler::Compiled;
-use grimsey_runtime::saved::{Miss, fingerprint};
+use grimsey_runtime::saved::Miss;
 use grimsey_runtime::tiering::advice::{Advice, Advisor};
 use grimsey_runtime::{Class, Method, Options, Thread, vm};
 use grimsey_wire::Reader;
@@ -89,7 +89,7 @@ impl Cache {
             Err(Unread::NotPrivate) => (None, "Its entry was ignored, since another user can write to it".to_owned()),
             Err(Unread::Missing) => borrow(&store, &setup, &program, may_read),
         };
-        fingerprint::enable();
+
         let lender = entry.as_ref().map_or(&program, |entry| &entry.header.program);
         let is_from_run = entry.is_some() && !lender.main.is_empty();
         let compiled = is_from_run.then(|| entry_of(&program.with_any_main()).ok()).flatten();
@@ -231,6 +231,9 @@ impl BootStore for Cache {
 }
 
 impl Advisor for Cache {
+    fn saves_code(&self) -> bool {
+        true
+    }
     fn booted(&'static self) {
         self.has_booted.store(true, Relaxed);
     }

@@ -7,7 +7,6 @@ mod history;
 mod priming;
 mod versions;
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 pub(crate) use aot::install_aot;
@@ -39,6 +38,11 @@ const LEAST_SHARE: u32 = 16;
 const RETRIES: u32 = 64;
 
 pub trait Advisor: Send + Sync {
+    /// Whether it keeps code for later runs, for which every class needs a fingerprint.
+    fn saves_code(&self) -> bool {
+        false
+    }
+
     /// The VM exists, and has yet to load a class.
     fn booting(&'static self) {}
 
@@ -136,15 +140,8 @@ impl Guidance {
     }
 }
 
-static ADVISORS: OnceLock<Vec<&'static dyn Advisor>> = OnceLock::new();
-
-/// Call before the VM is created. The first advisor that has something to say of a method is heard.
-pub fn appoint(advisors: Vec<&'static dyn Advisor>) {
-    ADVISORS.get_or_init(|| advisors);
-}
-
 fn advisors() -> &'static [&'static dyn Advisor] {
-    ADVISORS.get().map_or(&[], Vec::as_slice)
+    &vm().hooks.advisors
 }
 
 pub(crate) fn announce_start() {
@@ -188,18 +185,18 @@ pub(crate) fn first_call(t: &mut Thread, method: &'static Method) -> u32 {
     let Some(guidance) = profile.guidance.as_ref().filter(|it| it.is_hot && !method.has_been_compiled()) else {
         return 0;
     };
-    let (jit, options) = (&vm().jit, &vm().options);
+    let (tiering, options) = (&vm().tiering, &vm().options);
     // What was this busy last time does not have to show it again.
-    let busy = jit.thresholds.budgets(method, 0).0 / HEAD_START;
+    let busy = tiering.thresholds.budgets(method, 0).0 / HEAD_START;
     if guidance.history.as_ref().is_some_and(|history| history.recent_calls >= busy) {
         versions::restore(t, method, profile, None);
     }
     let has_only_receivers = || guidance.history.is_none() && !guidance.receivers.lock().is_empty();
     if options.eager && options.tier == Tier::Optimized && has_only_receivers() {
         priming::prime(t, method, profile);
-        jit.queue.request(t, method, profile, None);
+        tiering.queue.request(t, method, profile, None);
     }
-    let ahead = jit.thresholds.hot.saturating_sub((LINKING_CALLS + 1) * Heat::Call as u32);
+    let ahead = tiering.thresholds.hot.saturating_sub((LINKING_CALLS + 1) * Heat::Call as u32);
     if options.tier == Tier::Interpreter { 0 } else { ahead }
 }
 
@@ -223,7 +220,7 @@ pub(crate) fn may_optimize(
         return false;
     }
     let is_parked = turn.is_some() && versions::has_parked(profile) || attempts.contains(&Some(Attempt::StillParked));
-    let has_booted = vm().jit.thresholds.has_booted.load(Relaxed);
+    let has_booted = vm().tiering.thresholds.has_booted.load(Relaxed);
     if is_parked && guidance.retries.fetch_add(has_booted.into(), Relaxed) < RETRIES {
         profile.shorten_budgets(|calls, turns| (calls / RETRIES, turns / RETRIES));
         return false;
@@ -293,6 +290,6 @@ impl Method {
 
     /// Whether it has run often enough to be profiled without advice.
     pub fn is_warm(&self) -> bool {
-        self.hotness() >= vm().jit.thresholds.warm || self.has_been_compiled()
+        self.hotness() >= vm().tiering.thresholds.warm || self.has_been_compiled()
     }
 }

@@ -86,7 +86,7 @@ pub(super) fn restore(t: &mut Thread, method: &'static Method, profile: &Profile
     if !versions.iter().any(|version| version.is_parked_for(entry)) || has_code() {
         return Attempt::NothingParked;
     }
-    if !vm().jit.thresholds.has_booted.load(Relaxed) {
+    if !vm().tiering.thresholds.has_booted.load(Relaxed) {
         return Attempt::StillParked;
     }
     let Some(chosen) = versions.iter_mut().rposition(|it| it.is_parked_for(entry) && it.restore(t, method)) else {

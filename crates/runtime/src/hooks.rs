@@ -1,0 +1,16 @@
+//! What the VM is wired to. The runtime knows each of these only by its trait.
+
+use crate::Library;
+use crate::compiler::Compilers;
+use crate::events::Observer;
+use crate::tiering::advice::Advisor;
+
+/// The one argument of [`Vm::create`](crate::Vm::create) that is not plain data.
+pub struct Hooks {
+    pub library: &'static dyn Library,
+    pub compilers: Compilers,
+    /// Tools.
+    pub observers: Vec<&'static dyn Observer>,
+    /// What knows of earlier runs. The first that has something to say of a method is heard.
+    pub advisors: Vec<&'static dyn Advisor>,
+}
