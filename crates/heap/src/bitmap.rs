@@ -3,7 +3,8 @@
 use std::io;
 use std::ops::Range;
 
-use crate::Region;
+use grimsey_os::Region;
+
 use crate::x86_64::count_ones;
 
 /// The heap bytes that one bitmap word covers.

@@ -9,14 +9,13 @@
 use std::io;
 use std::ops::Range;
 use std::thread::JoinHandle;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use crate::region::release_pages;
-use crate::region::{HUGE_PAGE, fault_in_background};
+use grimsey_os::{HUGE_PAGE, Region, fault_in_background, release_pages};
+
 use crate::sizing::{Sizing, Timing};
 use crate::space::{ObjectStarts, Space};
-use crate::{Model, Ref, Region, cards, major, minor, verify};
+use crate::{Model, Ref, barrier, major, minor, verify};
 
 const MIB: usize = 1 << 20;
 const LOWEST_ADDRESS: usize = 2 << 30;
@@ -95,7 +94,7 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(config: Config) -> io::Result<Heap> {
-        cards::map()?;
+        barrier::map()?;
         let sizing = Sizing::new(config.initial, config.max, config.nursery_room / 2);
         let [eden_room, survivor_room, old_room] =
             [sizing.largest_eden, sizing.largest_eden / 2, SLIDE_ROOM + config.max]
@@ -154,7 +153,7 @@ impl Heap {
         self.fit_nursery();
         self.starts.record(address, size);
         // The object's class may be young.
-        cards::mark(address);
+        barrier::mark(address);
         Some(Taken { range: address..address + size, touched })
     }
 
@@ -328,7 +327,7 @@ impl Heap {
 impl Drop for Heap {
     fn drop(&mut self) {
         self.await_page_toucher();
-        cards::clear(self.old.range());
+        barrier::clear(self.old.range());
     }
 }
 

@@ -5,14 +5,14 @@
 //!
 //! Internal to grimsey: this API changes without notice.
 
+pub mod barrier;
 mod bitmap;
-pub mod cards;
 mod heap;
 mod major;
 mod minor;
 mod model;
 mod reference;
-mod region;
+
 mod sizing;
 mod space;
 mod verify;
@@ -21,4 +21,3 @@ mod x86_64;
 pub use heap::{Collection, Config, Heap, MAX_HEAP, Taken};
 pub use model::{Edges, Model, Slots, Tracer};
 pub use reference::{Ref, Slot};
-pub use region::Region;

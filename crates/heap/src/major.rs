@@ -7,10 +7,12 @@
 use std::io;
 use std::ops::Range;
 
+use grimsey_os::Region;
+
 use crate::bitmap::{BLOCK, Bitmap};
 use crate::model::visit_slots;
 use crate::x86_64::{count_ones, prefetch};
-use crate::{Edges, Heap, Model, Ref, Region, Slot, Tracer, cards};
+use crate::{Edges, Heap, Model, Ref, Slot, Tracer, barrier};
 
 /// How many bytes ahead of a walk through live objects memory is fetched.
 const SCAN_AHEAD: usize = 512;
@@ -65,7 +67,7 @@ pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M, new_start: usize
         }
         top += run.len();
     }
-    cards::clear(heap.old.range());
+    barrier::clear(heap.old.range());
     heap.old.start = new_start;
     heap.old.truncate(top);
     Ok(())

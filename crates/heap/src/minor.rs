@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::sizing::Survival;
 use crate::space::{ObjectStarts, Space};
 use crate::x86_64::prefetch;
-use crate::{Edges, Heap, Model, Ref, Slot, Slots, Tracer, cards};
+use crate::{Edges, Heap, Model, Ref, Slot, Slots, Tracer, barrier};
 
 /// In a copied object's header, in place of its class. The next four bytes refer to the copy; the rest stays readable.
 const FORWARDED: Ref = Ref(1);
@@ -59,13 +59,13 @@ pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M) -> Survival {
         unscanned: Vec::new(),
     };
     // All are cleaned before any is marked again.
-    let dirty = cards::take_dirty_runs(old.clone());
+    let dirty = barrier::take_dirty_runs(old.clone());
     model.roots(Edges::Minor, &mut |slot| {
         copier.update::<M>(slot);
     });
     for (index, run) in dirty.iter().enumerate() {
         if let Some(later) = dirty.get(index + CARD_LOOKAHEAD) {
-            (later.start - 64..later.start + cards::SIZE).step_by(64).for_each(prefetch);
+            (later.start - 64..later.start + barrier::CARD).step_by(64).for_each(prefetch);
         }
         let mut address = copier.starts.covering(run.start).max(old.start);
         while address < run.end {
@@ -128,7 +128,7 @@ impl Copier<'_> {
                 slot.set(object);
             }
             if object >= condemned.young_start && slot.address() < condemned.young_start.address() {
-                cards::mark(slot.address());
+                barrier::mark(slot.address());
             }
         }
     }
@@ -202,7 +202,7 @@ impl Copier<'_> {
         let mut refers_to_young = false;
         model.trace(object, Edges::Minor, &mut |slot| refers_to_young |= self.update::<M>(slot));
         if refers_to_young && object < self.condemned.young_start {
-            cards::mark(object.address());
+            barrier::mark(object.address());
         }
     }
 

@@ -3,8 +3,9 @@
 use std::io;
 use std::ops::Range;
 
-use crate::region::{HUGE_PAGE, PAGE};
-use crate::{Ref, Region, cards};
+use grimsey_os::{HUGE_PAGE, Region, page_size};
+
+use crate::{Ref, barrier};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Space {
@@ -47,7 +48,7 @@ impl Space {
 
     /// Gives back the unused memory above `keep`.
     pub fn trim(&mut self, region: &Region, keep: usize) {
-        let keep = keep.max(self.top).next_multiple_of(PAGE);
+        let keep = keep.max(self.top).next_multiple_of(page_size());
         if keep < self.touched && region.release(keep..self.touched.next_multiple_of(HUGE_PAGE)) {
             self.touched = keep;
         }
@@ -79,15 +80,15 @@ pub(crate) struct ObjectStarts {
 
 impl ObjectStarts {
     pub fn new(covered: Range<usize>) -> io::Result<ObjectStarts> {
-        Ok(ObjectStarts { base: covered.start, table: Region::anywhere((covered.len() / cards::SIZE + 1) * 4)? })
+        Ok(ObjectStarts { base: covered.start, table: Region::anywhere((covered.len() / barrier::CARD + 1) * 4)? })
     }
 
     #[inline]
     pub fn record(&mut self, address: usize, size: usize) {
         let offset = address - self.base;
         // Most objects cover no card's first byte.
-        if offset.wrapping_neg() % cards::SIZE < size {
-            let covered = offset.div_ceil(cards::SIZE)..(offset + size).div_ceil(cards::SIZE);
+        if offset.wrapping_neg() % barrier::CARD < size {
+            let covered = offset.div_ceil(barrier::CARD)..(offset + size).div_ceil(barrier::CARD);
             self.table.words_mut()[covered].fill(Ref::at(address).0);
         }
     }
@@ -95,6 +96,6 @@ impl ObjectStarts {
     /// The start of the object that covers the first byte of the card that holds `address`.
     #[inline]
     pub fn covering(&self, address: usize) -> usize {
-        Ref(self.table.words()[(address - self.base) / cards::SIZE]).address()
+        Ref(self.table.words()[(address - self.base) / barrier::CARD]).address()
     }
 }

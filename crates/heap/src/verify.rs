@@ -2,7 +2,7 @@
 
 use crate::bitmap::Bitmap;
 use crate::model::visit_slots;
-use crate::{Edges, Heap, Model, Ref, Slot, Slots, cards};
+use crate::{Edges, Heap, Model, Ref, Slot, Slots, barrier};
 
 pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> {
     let spaces = [heap.old.range(), heap.eden.range(), heap.survivors.range()];
@@ -44,8 +44,8 @@ pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> 
             let (size, slots) = M::layout(object);
             let extent = address..address + size;
             let is_covered = |slot: &Slot| match slots {
-                Slots::Elements(_) => cards::is_dirty(slot.address()),
-                _ => extent.clone().step_by(8).any(cards::is_dirty),
+                Slots::Elements(_) => barrier::is_dirty(slot.address()),
+                _ => extent.clone().step_by(8).any(barrier::is_dirty),
             };
             let mut visit = |slot: &Slot| {
                 if !is_valid(slot.get()) {

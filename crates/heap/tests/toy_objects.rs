@@ -1,6 +1,6 @@
 //! The collectors against a shadow graph, on objects that have nothing to do with Java.
 
-use grimsey_heap::{Collection, Config, Edges, Heap, Model, Ref, Slot, Slots, Tracer, cards};
+use grimsey_heap::{Collection, Config, Edges, Heap, Model, Ref, Slot, Slots, Tracer, barrier};
 
 /// An object is a header, an id, a count and that many slots. The id decides how it is scanned.
 #[derive(Default)]
@@ -97,8 +97,7 @@ fn random_graphs_survive_any_mix_of_collections() {
             let (holder, value) = (toys.roots[below(40)].get(), toys.roots[below(40)].get());
             if !slots(holder).is_empty() {
                 let index = below(slots(holder).len());
-                slots(holder)[index].set(value);
-                cards::mark(slots(holder)[index].address());
+                barrier::store(&slots(holder)[index], value);
                 shadow[id(holder)].1[index] = Some(id(value));
             }
             if below(60) == 0 {
@@ -151,10 +150,10 @@ fn the_verifier_finds_a_missing_card_and_a_stale_reference() {
 
 /// The bytes of memory that the pages of `range` take.
 fn resident(range: std::ops::Range<usize>) -> usize {
-    let mut pages = vec![0u8; range.len().div_ceil(4096)];
+    let mut pages = vec![0u8; range.len().div_ceil(grimsey_os::page_size())];
     // SAFETY: there is a byte for each page.
     assert_eq!(unsafe { libc::mincore(range.start as *mut _, range.len(), pages.as_mut_ptr()) }, 0);
-    pages.iter().filter(|&&page| page & 1 != 0).count() * 4096
+    pages.iter().filter(|&&page| page & 1 != 0).count() * grimsey_os::page_size()
 }
 
 #[test]
@@ -175,7 +174,7 @@ fn a_heap_that_fills_up_takes_no_more_memory_than_its_largest_size() {
         let kind = heap.due();
         // SAFETY: one thread, which keeps no buffer.
         unsafe { heap.collect(kind, &mut toys, Default::default()) }.unwrap();
-        assert!(resident(heap.addresses()) <= heap.max() + 4 * 4096, "with {} in use", heap.used());
+        assert!(resident(heap.addresses()) <= heap.max() + 4 * grimsey_os::page_size(), "with {} in use", heap.used());
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
 use std::time::Duration;
 
 use grimsey_bytecode::descriptor::Kind;
+use grimsey_heap::barrier;
 use grimsey_runtime::compiler::Access;
 use grimsey_runtime::{Arguments, Class, Handle, Implementation, Method, Result, Thread, Value, errors, jdk17, layout};
 
@@ -15,12 +16,14 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
         let exchanged = name.strip_prefix("compareAndExchange").and(method.result_kind());
         if let Some(kind) = exchanged {
             return Some(Implementation::Native(Box::new(move |t, _, arguments| {
-                guarded(t, arguments, move |t| exchange(t, arguments, kind).unwrap_or_else(|found| found))
+                guarded(t, arguments, Some(kind), move |t| exchange(t, arguments, kind).unwrap_or_else(|found| found))
             })));
         }
         if let Some((access, kind)) = jdk17::unsafe_access(name) {
             return Some(Implementation::Native(Box::new(move |t, _, arguments| {
-                guarded(t, arguments, move |t| perform(t, arguments, access, kind))
+                guarded(t, arguments, (access != Access::Get).then_some(kind), move |t| {
+                    perform(t, arguments, access, kind)
+                })
             })));
         }
     }
@@ -97,24 +100,32 @@ fn array_class(t: &mut Thread, class: Handle) -> Result<&'static Class> {
 
 /// Without an object, the address may be in a mapped file.
 #[inline]
-fn guarded(t: &mut Thread, arguments: Arguments, work: impl FnOnce(&Thread) -> u64 + Copy) -> Result<Value> {
+fn guarded(
+    t: &mut Thread,
+    arguments: Arguments,
+    stores: Option<Kind>,
+    work: impl FnOnce(&Thread) -> u64 + Copy,
+) -> Result<Value> {
     let thread = &*t;
-    let bits = if arguments.object(t, 1).is_some() { Some(work(t)) } else { t.try_access(|| work(thread)) };
+    let bits = match (arguments.object(t, 1), stores) {
+        (Some(_), Some(Kind::Reference)) => {
+            let address = target(t, arguments);
+            Some(barrier::write_range(address..address + 4, || work(t)))
+        }
+        (Some(_), _) => Some(work(t)),
+        (None, _) => t.try_access(|| work(thread)),
+    };
     bits.map(Value::Prim).ok_or_else(|| t.throw_bus_error())
 }
 
-/// The address that the object and the offset, arguments 1 and 2, name. A reference stored there gets its card marked.
-fn target(t: &Thread, arguments: Arguments, stores: Option<Kind>) -> usize {
-    let (base, offset) = (arguments.handle(t, 1), arguments.bits(t, 2));
-    if let (Some(object), Some(Kind::Reference)) = (base.get(t), stores) {
-        object.mark_card(offset as usize);
-    }
-    memory::address(t, base, offset as i64) as usize
+/// The address that the object and the offset, arguments 1 and 2, name.
+fn target(t: &Thread, arguments: Arguments) -> usize {
+    memory::address(t, arguments.handle(t, 1), arguments.bits(t, 2) as i64) as usize
 }
 
 /// Returns bits, which a native method may do for a reference too, as no safepoint follows.
 fn perform(t: &Thread, arguments: Arguments, access: Access, kind: Kind) -> u64 {
-    let (address, value) = (target(t, arguments, (access != Access::Get).then_some(kind)), arguments.bits(t, 3));
+    let (address, value) = (target(t, arguments), arguments.bits(t, 3));
     macro_rules! as_type {
         ($type:ty) => {
             match access {
@@ -144,7 +155,7 @@ fn perform(t: &Thread, arguments: Arguments, access: Access, kind: Kind) -> u64 
 
 /// Either way, the result is what was found.
 fn exchange(t: &Thread, arguments: Arguments, kind: Kind) -> std::result::Result<u64, u64> {
-    let (address, expected, new) = (target(t, arguments, Some(kind)), arguments.bits(t, 3), arguments.bits(t, 4));
+    let (address, expected, new) = (target(t, arguments), arguments.bits(t, 3), arguments.bits(t, 4));
     if kind == Kind::Long {
         // SAFETY: the caller vouches for the address and its alignment.
         return unsafe { AtomicU64::from_ptr(address as *mut u64) }.compare_exchange(expected, new, SeqCst, SeqCst);

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use grimsey_heap::cards;
+use grimsey_heap::barrier;
 use grimsey_runtime::compiler::Routine;
 use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::layout::class::ELEMENT_SHIFT;
@@ -77,12 +77,11 @@ fn copy(source: Object, from: i32, target: Object, to: i32, count: i32) -> Optio
     if size > STRETCH {
         return None;
     }
-    // No safepoint comes between the marks and the stores, so their order does not matter.
-    if class.reference_element_class().is_some() {
-        mark_cards(start as usize, size);
-    }
+    let written = start as usize..start as usize + if class.reference_element_class().is_some() { size } else { 0 };
     // SAFETY: both ranges were just checked.
-    unsafe { copy::elements(source.data().add((from as usize) << shift), start, size, shift) };
+    barrier::write_range(written, || unsafe {
+        copy::elements(source.data().add((from as usize) << shift), start, size, shift)
+    });
     Some(())
 }
 
@@ -93,9 +92,9 @@ fn copy_between_classes(source: Object, from: i32, target: Object, to: i32, coun
         return None;
     }
     let (start, size) = (target.data().wrapping_add(4 * to as usize), 4 * count as usize);
-    mark_cards(start as usize, size);
     // SAFETY: both ranges were just checked.
-    unsafe { copy::elements(source.data().add(4 * from as usize), start, size, 2) };
+    let copy = || unsafe { copy::elements(source.data().add(4 * from as usize), start, size, 2) };
+    barrier::write_range(start as usize..start as usize + size, copy);
     Some(())
 }
 
@@ -108,15 +107,6 @@ fn can_store_all(source: Object, from: i32, count: i32, wanted: Object) -> bool 
         && range.len() <= STRETCH / 8
         && (is_subclass(declared, wanted)
             || range.all(|index| source.element(index).is_none_or(|element| is_instance(element, wanted))))
-}
-
-#[inline(always)]
-fn mark_cards(start: usize, size: usize) {
-    match size {
-        0 => {}
-        _ if size <= 1 << cards::SHIFT => [start, start + size - 1].into_iter().for_each(cards::mark),
-        _ => cards::mark_range(start..start + size),
-    }
 }
 
 #[inline(always)]
@@ -160,11 +150,11 @@ fn fill(array: Object, from: i32, to: i32, bits: u64) -> Option<()> {
 fn fill_references(array: Object, from: i32, to: i32, value: Option<Object>) -> Option<()> {
     let Some(value) = value else { return fill(array, from, to, 0) };
     array.class_object().reference_element_class().filter(|&wanted| is_instance(value, wanted))?;
-    // The marks come first, since filling may decline halfway.
-    if 0 <= from && from <= to && to as usize <= array.length() {
-        mark_cards(array.data() as usize + 4 * from as usize, 4 * (to - from) as usize);
+    if from < 0 || to < from || to as usize > array.length() {
+        return None;
     }
-    fill(array, from, to, value.to_ref().0.into())
+    let [start, end] = [from, to].map(|index| array.data() as usize + 4 * index as usize);
+    barrier::write_range(start..end, || fill(array, from, to, value.to_ref().0.into()))
 }
 
 /// The first of `size` bytes at which two arrays, which have that many, differ.

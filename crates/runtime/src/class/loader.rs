@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::*};
 
 use foldhash::{HashMap, HashMapExt};
 use grimsey_bytecode::descriptor;
-use grimsey_heap::{Edges, Ref, Slot, cards};
+use grimsey_heap::{Edges, Ref, Slot, barrier};
 use parking_lot::Mutex;
 
 use super::arena::Arena;
@@ -243,11 +243,10 @@ impl Loader {
             return Err(taken);
         }
         let slot = self.keep(Slot::new(module.to_ref()));
-        tables.modules.push(slot);
+        // The boot loader has no object, and its slots are roots.
+        barrier::write_held(self.object.get(), || tables.modules.push(slot));
         tables.packages.extend(packages.iter().map(|package| (package.as_slice().into(), slot)));
-        if !self.is_boot() {
-            cards::mark(self.object.get().address());
-        }
+
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::*};
 
-use grimsey_heap::Region;
+use grimsey_os::Region;
 use parking_lot::Mutex;
 
 use crate::{Method, vm};

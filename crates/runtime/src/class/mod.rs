@@ -22,7 +22,7 @@ pub use define::Definition;
 pub use fields::Field;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{ClassDetails, ClassSource, Format, access as flags};
-use grimsey_heap::{Slot, cards};
+use grimsey_heap::{Slot, barrier};
 pub use loader::Loader;
 pub use method::Method;
 pub(crate) use method::{Behaviour, Program};
@@ -245,15 +245,14 @@ impl Class {
     /// Keeps `value` for as long as this class lives.
     pub fn hold(&self, _: &Thread, value: Handle) -> Handle {
         let slot = self.home.keep(Slot::new(value.to_ref()));
-        self.holdings.lock().constants.push(slot);
-        self.mark_card();
+        self.write_held(|| self.holdings.lock().constants.push(slot));
         Handle::to(slot)
     }
 
-    /// Must follow every store to a slot that this class holds, with no safepoint between.
-    #[inline]
-    pub(crate) fn mark_card(&self) {
-        cards::mark(self.object.get().address());
+    /// Every store to a slot that this class holds is made inside this.
+    #[inline(always)]
+    pub(crate) fn write_held<T>(&self, write: impl FnOnce() -> T) -> T {
+        barrier::write_held(self.object.get(), write)
     }
 }
 

@@ -1,14 +1,13 @@
 //! Memory for compiled code and its data.
 //!
-//! Code is in one shared anonymous mapping with two views, one writable and one executable: `mprotect` would fault
-//! running threads, and `perf` ignores its map for code that has a file. Pools, cells and counters are on pages of
-//! their own, within reach of `rip`, because a store near running code empties the processor's pipeline.
+//! Pools, cells and counters are on pages of their own, within reach of the code, because a store near running code
+//! empties the processor's pipeline.
 
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering::*};
 
-use grimsey_heap::Region;
+use grimsey_os::{ExecutableMemory, Region};
 use parking_lot::Mutex;
 use range_alloc::RangeAllocator;
 
@@ -19,23 +18,20 @@ pub const MAX_CODE_CACHE: usize = 512 << 20;
 const LEAST_SPAN: usize = 16 << 20;
 /// Code starts at multiples of this, and the index has an entry for each.
 const GRANULE: usize = 64;
-/// A page that both views have touched counts twice as resident, so the writable one is let go after this much.
-const WRITE_WINDOW: usize = 128 << 10;
+
 /// Less retired code than this is not worth stopping the world for.
 const LEAST_GARBAGE: usize = 4 << 20;
 
 pub(crate) struct CodeCache {
-    /// The executable view, the data, and the counters.
-    region: Region,
-    writable: usize,
-    span: usize,
+    /// Its data are the pools and cells, and then the counters.
+    memory: ExecutableMemory,
     index: Region,
     pub limit: usize,
     spaces: Mutex<Spaces>,
     /// The published code, oldest first.
     pub all: Mutex<Vec<&'static Code>>,
     retired_bytes: AtomicUsize,
-    written_bytes: AtomicUsize,
+
     counters: Mutex<RangeAllocator<usize>>,
 }
 
@@ -71,33 +67,16 @@ pub(crate) fn reservation(limit: usize) -> usize {
 impl CodeCache {
     pub fn new(limit: usize) -> io::Result<CodeCache> {
         let span = span(limit);
-        let region = Region::anywhere(2 * span + span / 2)?;
-        let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: makes a new mapping, and a second view of it over the start of `region`, which is ours and unused.
-        let writable = unsafe {
-            let writable = libc::mmap(std::ptr::null_mut(), span, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
-            let executable = region.start() as *mut libc::c_void;
-            if writable == libc::MAP_FAILED
-                || libc::mremap(writable, 0, span, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, executable)
-                    == libc::MAP_FAILED
-                || libc::mprotect(executable, span, libc::PROT_READ | libc::PROT_EXEC) != 0
-            {
-                return Err(io::Error::last_os_error());
-            }
-            writable as usize
-        };
+        let memory = ExecutableMemory::new(span, span + span / 2)?;
         let part = |start: usize| RangeAllocator::new(start..start + span);
         Ok(CodeCache {
-            spaces: Mutex::new(Spaces { code: part(region.start()), data: part(region.start() + span), used: 0 }),
-            counters: Mutex::new(RangeAllocator::new(region.start() + 2 * span..region.end())),
-            region,
-            writable,
-            span,
+            spaces: Mutex::new(Spaces { code: part(memory.code().start), data: part(memory.data().start), used: 0 }),
+            counters: Mutex::new(RangeAllocator::new(memory.data().start + span..memory.data().end)),
+            memory,
             index: Region::anywhere(span / GRANULE * size_of::<usize>())?,
             limit,
             all: Mutex::default(),
             retired_bytes: AtomicUsize::new(0),
-            written_bytes: AtomicUsize::new(0),
         })
     }
 
@@ -149,14 +128,8 @@ impl CodeCache {
     pub fn commit(&self, code: Code, bytes: &[u8]) -> &'static Code {
         assert!(bytes.len() < code.room.code.len());
         let code: &'static Code = Box::leak(Box::new(code));
-        let to = self.writable + (code.start() - self.region.start());
         // SAFETY: `reserve` has given these bytes to this code alone.
-        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), to as *mut u8, bytes.len()) };
-        let written = self.written_bytes.fetch_add(bytes.len(), Relaxed);
-        if written / WRITE_WINDOW != (written + bytes.len()) / WRITE_WINDOW {
-            // SAFETY: the mapping is ours, and being shared it keeps its contents.
-            unsafe { libc::madvise(self.writable as *mut _, self.span, libc::MADV_DONTNEED) };
-        }
+        unsafe { self.memory.write(code.start(), bytes) };
         self.entries_of(code).iter().for_each(|entry| entry.store(std::ptr::from_ref(code).cast_mut(), Release));
         code
     }
@@ -181,18 +154,18 @@ impl CodeCache {
 
     #[inline]
     pub fn find(&self, pc: usize) -> Option<&'static Code> {
-        let entry = self.index().get(pc.wrapping_sub(self.region.start()) / GRANULE)?;
+        let entry = self.index().get(pc.wrapping_sub(self.memory.code().start) / GRANULE)?;
         // SAFETY: null, or committed code, which is not freed while a stack has the address.
         unsafe { entry.load(Acquire).as_ref() }
     }
 
     fn entries_of(&self, code: &Code) -> &[AtomicPtr<Code>] {
-        &self.index()[(code.start() - self.region.start()) / GRANULE..][..code.room.code.len() / GRANULE]
+        &self.index()[(code.start() - self.memory.code().start) / GRANULE..][..code.room.code.len() / GRANULE]
     }
 
     #[inline]
     fn index(&self) -> &[AtomicPtr<Code>] {
         // SAFETY: the region has that many words, which start as null.
-        unsafe { std::slice::from_raw_parts(self.index.start() as *const _, self.span / GRANULE) }
+        unsafe { std::slice::from_raw_parts(self.index.start() as *const _, self.index.size() / size_of::<usize>()) }
     }
 }

@@ -59,8 +59,8 @@ impl CallCell {
         let code = vm().code.at(t.anchor.get().pc).expect("only compiled code has cells");
         self.cache.record(code.method.holder, receiver.object(t));
         let target = receiver.select(t, self.callee.method())?;
-        if self.word.compare_exchange(0, pack(receiver.object.get(), target.id), Relaxed, Relaxed).is_ok() {
-            code.method.holder.mark_card();
+        let fill = || self.word.compare_exchange(0, pack(receiver.object.get(), target.id), Relaxed, Relaxed).is_ok();
+        if self.word.load(Relaxed) == 0 && code.method.holder.write_held(fill) {
             self.renew_patience();
         } else if self.patience.compare_exchange(1, 0, Relaxed, Relaxed).is_ok() {
             let patch = Patch {
@@ -145,8 +145,7 @@ impl PatchQueue {
                 unsafe { Obj::from_ref(class.get()) }.is_some_and(|class| class.as_class().serial == serial);
             if is_same_class && !code.is_retired() && !code.method.holder.is_unloaded() {
                 cell.hand_over_hits();
-                cell.word.store(pack(class.get(), target), Relaxed);
-                code.method.holder.mark_card();
+                code.method.holder.write_held(|| cell.word.store(pack(class.get(), target), Relaxed));
                 vm().stats.cell_patches.add(1);
             }
             cell.changes.fetch_add(1, Relaxed);

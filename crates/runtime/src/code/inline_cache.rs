@@ -81,12 +81,11 @@ impl InlineCache {
     fn insert(&self, holder: &Class, class: u32) {
         for (position, slot) in self.receivers.iter().enumerate() {
             let seen = match slot.0.load(Relaxed) {
-                0 => slot.0.compare_exchange(0, class, Relaxed, Relaxed),
+                0 => holder.write_held(|| slot.0.compare_exchange(0, class, Relaxed, Relaxed)),
                 seen => Err(seen),
             };
             match seen {
                 Ok(_) => {
-                    holder.mark_card();
                     self.is_megamorphic.fetch_or(position == SLOTS - 1, Relaxed);
                     return;
                 }

@@ -101,8 +101,7 @@ impl Compilation {
         profile.baseline().map(Code::retire);
         installed.cache.all.lock().push(code);
         let mut holdings = method.holder.holdings.lock();
-        holdings.code.push(code);
-        method.holder.mark_card();
+        method.holder.write_held(|| holdings.code.push(code));
         profile.baseline.store(std::ptr::from_ref(code).cast_mut(), Release);
         profile.choose_entry(method);
         drop(holdings);

@@ -75,8 +75,7 @@ pub(crate) fn install(
         let publish = || {
             installed.cache.all.lock().push(code);
             let mut holdings = method.holder.holdings.lock();
-            holdings.code.push(code);
-            method.holder.mark_card();
+            method.holder.write_held(|| holdings.code.push(code));
             match osr_entry {
                 Some(index) => profile.osr_entries.lock().push((index, code)),
                 None => profile.optimized.store(std::ptr::from_ref(code).cast_mut(), Release),

@@ -2,9 +2,10 @@
 //!
 //! Soft references are cleared only when the heap would otherwise be full.
 
-use grimsey_heap::{Edges, Ref, Slot, Tracer};
-use parking_lot::{Condvar, Mutex};
 use std::time::Duration;
+
+use grimsey_heap::{Edges, Ref, Slot, Tracer, barrier};
+use parking_lot::{Condvar, Mutex};
 
 use super::model::{JavaModel, view};
 use crate::jdk17::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENT};
@@ -65,8 +66,7 @@ pub(super) fn process<'a>(model: &mut JavaModel<'a>, tracer: &mut impl Tracer<Ja
 fn follow<M>(reference: Obj, tracer: &impl Tracer<M>) -> bool {
     let referent = reference.slot(REFERENT.offset());
     let Some(survivor) = tracer.survivor(referent.get()) else { return false };
-    referent.set(survivor);
-    reference.mark_card(0);
+    barrier::store(referent, survivor);
     true
 }
 
@@ -88,8 +88,7 @@ pub struct PendingReferences {
 
 impl PendingReferences {
     fn push(&self, reference: Obj) {
-        reference.slot(REFERENCE_DISCOVERED.offset()).set(self.first.get());
-        reference.mark_card(0);
+        barrier::store(reference.slot(REFERENCE_DISCOVERED.offset()), self.first.get());
         self.first.set(reference.to_ref());
     }
 

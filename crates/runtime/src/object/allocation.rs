@@ -1,7 +1,7 @@
 //! Allocation: a bump of the thread's buffer, or else a new buffer, the old space, or a collection.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_heap::{Heap, Ref, cards};
+use grimsey_heap::{Heap, Ref, barrier};
 
 use super::layout::{self, ARRAY_DATA, HEADER_SIZE};
 use crate::{Class, Handle, Obj, Primitive, Result, Thread, errors, gc, jdk17, vm};
@@ -92,8 +92,8 @@ impl Thread {
         let copy = self.new_object(class)?;
         let (from, to) = (original.obj(self).address() + HEADER_SIZE, copy.obj(self).address() + HEADER_SIZE);
         // SAFETY: two objects of the same size.
-        unsafe { super::copy::memory(from as *const u8, to as *mut u8, size - HEADER_SIZE) };
-        cards::mark_range(to..to + size - HEADER_SIZE);
+        let copy_fields = || unsafe { super::copy::memory(from as *const u8, to as *mut u8, size - HEADER_SIZE) };
+        barrier::write_range(to..to + size - HEADER_SIZE, copy_fields);
         if class.shape == layout::Shape::Loader {
             jdk17::LOADER_METADATA.set(self, copy, 0);
         }

@@ -1,6 +1,6 @@
 //! Arrays.
 
-use grimsey_heap::{Slot, cards};
+use grimsey_heap::{Slot, barrier};
 
 use super::layout::{self, ARRAY_DATA, Shape};
 use crate::{Obj, Primitive};
@@ -69,9 +69,11 @@ impl<'t> Obj<'t> {
         assert!(start + count <= self.length() && target_start + count <= target.length());
         let to = target.data().wrapping_add(target_start << shift);
         // SAFETY: both ranges were just checked.
-        unsafe { super::copy::elements(self.data().add(start << shift), to, count << shift, shift) };
+        let copy = || unsafe { super::copy::elements(self.data().add(start << shift), to, count << shift, shift) };
         if target.shape() == Shape::ReferenceArray {
-            cards::mark_range(to as usize..to as usize + 4 * count);
+            barrier::write_range(to as usize..to as usize + 4 * count, copy);
+        } else {
+            copy();
         }
     }
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::sync::atomic::AtomicU32;
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_heap::{Ref, Slot, cards};
+use grimsey_heap::{Ref, Slot, barrier};
 
 use super::layout::{self, Shape};
 use crate::{Class, Thread};
@@ -78,12 +78,6 @@ impl<'t> Obj<'t> {
         self.set_bits(Kind::Reference, offset, value.map_or(0, |value| value.0.get().into()));
     }
 
-    /// Records that a reference has been stored at `offset` by other means than `set_ref`.
-    #[inline]
-    pub fn mark_card(self, offset: usize) {
-        cards::mark(self.address() + offset);
-    }
-
     /// Reads a value as a register holds it.
     #[inline]
     pub fn get_bits(self, kind: Kind, offset: usize) -> u64 {
@@ -104,10 +98,7 @@ impl<'t> Obj<'t> {
             Kind::Char | Kind::Short => self.set(offset, bits as u16),
             Kind::Int | Kind::Float => self.set(offset, bits as u32),
             Kind::Long | Kind::Double => self.set(offset, bits),
-            Kind::Reference => {
-                self.set(offset, bits as u32);
-                self.mark_card(offset);
-            }
+            Kind::Reference => barrier::store(self.slot(offset), Ref(bits as u32)),
         }
     }
 

@@ -1,10 +1,10 @@
 //! What a thread waits for and what it holds. All of this is asked while the world is stopped.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::time::Duration;
 
 use grimsey_heap::Edges;
+use grimsey_os::thread::CpuClock;
 
 use super::monitor::Monitor;
 use crate::{Activation, Handle, Thread, ThreadState, exec};
@@ -16,8 +16,8 @@ pub(super) struct Record {
     pub blocks: Cell<u64>,
     pub waits: Cell<u64>,
 
-    clock: AtomicI32,
-    os_id: AtomicI32,
+    /// Its clock and its id in the system.
+    identity: parking_lot::Mutex<(CpuClock, i32)>,
 }
 
 impl Record {
@@ -25,12 +25,7 @@ impl Record {
     pub fn reset(&self) {
         self.blocks.set(0);
         self.waits.set(0);
-        let mut clock = 0;
-        // SAFETY: the first writes one clock id, and neither can fail for the calling thread.
-        let (_, os_id) =
-            unsafe { (libc::pthread_getcpuclockid(libc::pthread_self(), &mut clock), libc::syscall(libc::SYS_gettid)) };
-        self.clock.store(clock, Relaxed);
-        self.os_id.store(os_id as i32, Relaxed);
+        *self.identity.lock() = (CpuClock::of_this_thread(), grimsey_os::thread::id());
     }
 }
 
@@ -65,18 +60,12 @@ impl ThreadState {
     }
 
     pub fn os_id(&self) -> i32 {
-        self.record.os_id.load(Relaxed)
+        self.record.identity.lock().1
     }
 
     /// `None` once the thread has ended. The world need not be stopped.
     pub fn cpu_time(&self, is_user_only: bool) -> Option<Duration> {
-        // The low bits of a thread's clock id choose among Linux's clocks for it.
-        const USER_TIME: libc::clockid_t = 1;
-        let clock = self.record.clock.load(Relaxed);
-        let clock = if is_user_only { clock & !3 | USER_TIME } else { clock };
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: it writes one `timespec`, and takes any id.
-        let status = unsafe { libc::clock_gettime(clock, &mut time) };
-        (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+        let clock = self.record.identity.lock().0;
+        if is_user_only { clock.user_only().read() } else { clock.read() }
     }
 }

@@ -101,7 +101,7 @@ impl Thread {
     /// Joins the calling OS thread to the VM, running. It must not have joined already.
     pub fn attach() -> io::Result<Thread> {
         assert!(CURRENT.get().is_none(), "a thread attaches once");
-        let bounds = stack::bounds()?;
+        let bounds = grimsey_os::thread::stack_bounds()?;
         let state = vm().world.enrol(ThreadState::new)?;
         state.stack_limit.set(state.stack.reset(bounds));
         state.poll.store(state.stack_limit.get(), SeqCst);

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 use std::time::Duration;
 
 use grimsey_heap::{Ref, Slot, Tracer};
+use grimsey_os::futex;
 use parking_lot::Mutex;
 
 use super::lock_word::{SPINS, unlocked};
@@ -99,7 +100,7 @@ impl Monitor {
         let contend = |word: u32| Some(if word == 0 { lock_id } else { word } | CONTENDED);
         t.stopped(|| {
             while let Ok(word @ 1..) = self.owner.fetch_update(Acquire, Relaxed, contend) {
-                futex(&self.owner, libc::FUTEX_WAIT, word | CONTENDED);
+                futex::wait(&self.owner, word | CONTENDED);
             }
         });
         t.record.monitor.set(None);
@@ -123,7 +124,7 @@ impl Monitor {
     #[inline]
     fn vacate(&self) {
         if self.owner.swap(0, Release) & CONTENDED != 0 {
-            futex(&self.owner, libc::FUTEX_WAKE, 1);
+            futex::wake_one(&self.owner);
         }
     }
 
@@ -166,12 +167,6 @@ impl Monitor {
             self.owes_wakes.store(true, Relaxed);
         }
     }
-}
-
-#[cold]
-fn futex(word: &AtomicU32, operation: i32, value: u32) {
-    // SAFETY: the word is alive and aligned, and a null timeout means none.
-    unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation | libc::FUTEX_PRIVATE_FLAG, value, 0usize) };
 }
 
 #[derive(Default)]

@@ -7,12 +7,15 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::*};
 use std::time::Duration;
 
+use grimsey_os::signal::Context;
+use grimsey_os::thread::CpuClock;
+
 use crate::exec::sample::{Registers, sample};
 use crate::{Method, MethodId, Thread, vm};
 
 /// The kernel rounds it up to its tick.
 const PERIOD_MICROS: libc::suseconds_t = 1000;
-/// A record is a count, microseconds, and so many ids. A pipe keeps a write of up to a page in one piece.
+/// A record is a count, microseconds, and so many ids. A pipe keeps a write of up to `PIPE_BUF` bytes in one piece.
 const RECORD_WORDS: usize = 1024;
 const PIPE_SIZE: libc::c_int = 1 << 20;
 
@@ -61,10 +64,7 @@ pub fn nudge() {
 
 /// Signals can merge, so each stands for all the time since the one before.
 fn time_since_last_sample() -> u32 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it writes one `timespec`.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    let now = time.tv_sec as u64 * 1_000_000 + time.tv_nsec as u64 / 1000;
+    let now = CpuClock::PROCESS.read().unwrap_or_default().as_micros() as u64;
     now.saturating_sub(USED.fetch_max(now, Relaxed)) as u32
 }
 
@@ -79,12 +79,11 @@ fn send(record: &[u32]) {
     }
 }
 
-extern "C" fn on_signal(_: i32, _: &libc::siginfo_t, context: &libc::ucontext_t) {
+extern "C" fn on_signal(_: i32, _: &libc::siginfo_t, context: &Context) {
     let mut record = [0; RECORD_WORDS];
     record[1] = time_since_last_sample();
     let Some(state) = Thread::current_state().filter(|state| !state.java_thread().is_null()) else { return };
-    let register = |number: libc::c_int| context.uc_mcontext.gregs[number as usize] as usize;
-    let at = Registers { pc: register(libc::REG_RIP), stack: register(libc::REG_RSP), frame: register(libc::REG_RBP) };
+    let at = Registers { pc: context.pc(), stack: context.stack_pointer(), frame: context.frame_pointer() };
     let (bottom, base) = state.stack.bounds.get();
     // Code is freed only while the world is stopped, which would have to wait for this thread.
     let may_search = state.is_running.load(SeqCst) && !vm().world.is_stopping();

@@ -7,7 +7,7 @@
 //! is left. It rises again after an exception or a collection, since the next frames may be denser.
 
 use std::cell::Cell;
-use std::io;
+use std::ops::Range;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::Thread;
@@ -37,8 +37,9 @@ pub(super) struct Stack {
 
 impl Stack {
     /// For the calling thread, with no limit but the OS stack. Returns the limit.
-    pub fn reset(&self, (bottom, size): (usize, usize)) -> usize {
-        self.bounds.set((bottom, bottom + size));
+    pub fn reset(&self, bounds: Range<usize>) -> usize {
+        let size = bounds.len();
+        self.bounds.set((bounds.start, bounds.end));
         self.floor.set(self.lowest_limit() + SPARE.min(size.saturating_sub(2 * RESERVE) / 2));
         self.allowance.set(size);
         self.floor.get()
@@ -129,19 +130,4 @@ impl Thread {
     pub(crate) fn stack_left(&self) -> usize {
         stack_pointer().saturating_sub(self.hard_limit())
     }
-}
-
-/// The lowest address and the size of the calling thread's stack.
-pub(super) fn bounds() -> io::Result<(usize, usize)> {
-    let mut attributes = std::mem::MaybeUninit::uninit();
-    let (mut bottom, mut size) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are read and destroyed only after the first call has filled them in.
-    unsafe {
-        match libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) {
-            0 => libc::pthread_attr_getstack(attributes.as_ptr(), &mut bottom, &mut size),
-            error => return Err(io::Error::from_raw_os_error(error)),
-        };
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
-    }
-    Ok((bottom as usize, size))
 }

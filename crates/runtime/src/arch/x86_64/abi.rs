@@ -20,7 +20,7 @@ pub const SAVED_REGISTERS: usize = 4;
 pub const BUFFER_WORDS: usize = 1024;
 
 /// A store of a reference at an address is followed by one of `CARD_DIRTY` at `CARD_TABLE + (address >> CARD_SHIFT)`.
-pub use grimsey_heap::cards::{DIRTY as CARD_DIRTY, SHIFT as CARD_SHIFT, TABLE as CARD_TABLE};
+pub use grimsey_heap::barrier::{DIRTY as CARD_DIRTY, SHIFT as CARD_SHIFT, TABLE as CARD_TABLE};
 
 /// Offsets from `r15`.
 pub const TLAB_TOP: i32 = offset_of!(ThreadState, tlab_top) as i32;

@@ -2,12 +2,19 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::LazyLock;
 use std::thread::JoinHandle;
 
-pub(crate) const PAGE: usize = 4096;
-pub(crate) const HUGE_PAGE: usize = 2 << 20;
+/// The unit in which large memory is aligned and given back. It is a multiple of every page size in use.
+pub const HUGE_PAGE: usize = 2 << 20;
 
-/// A private, zero-filled, readable and writable mapping.
+pub fn page_size() -> usize {
+    // SAFETY: it only reads a setting, which every system has.
+    static SIZE: LazyLock<usize> = LazyLock::new(|| unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize);
+    *SIZE
+}
+
+/// A zero-filled, readable and writable mapping.
 #[derive(Debug)]
 pub struct Region {
     start: usize,
@@ -16,16 +23,20 @@ pub struct Region {
 
 impl Region {
     pub fn anywhere(len: usize) -> io::Result<Region> {
-        Region::map(0, len, 0)
+        Region::map(0, len, libc::MAP_PRIVATE)
     }
 
     /// Fails if anything is mapped there already.
     pub fn at(address: usize, len: usize) -> io::Result<Region> {
-        Region::map(address, len, libc::MAP_FIXED_NOREPLACE)
+        Region::map(address, len, libc::MAP_PRIVATE | libc::MAP_FIXED_NOREPLACE)
     }
 
-    fn map(address: usize, len: usize, placement: i32) -> io::Result<Region> {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | placement;
+    pub(crate) fn shared(len: usize) -> io::Result<Region> {
+        Region::map(0, len, libc::MAP_SHARED)
+    }
+
+    fn map(address: usize, len: usize, flags: i32) -> io::Result<Region> {
+        let flags = flags | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: without `MAP_FIXED`, a new mapping replaces nothing.
         let start = unsafe { libc::mmap(address as *mut _, len, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
         if start == libc::MAP_FAILED {
@@ -33,7 +44,7 @@ impl Region {
         }
         let region = Region { start: start as usize, len };
         // Old kernels and some emulators take the address as a mere hint.
-        if placement != 0 && region.start != address { Err(io::ErrorKind::AddrInUse.into()) } else { Ok(region) }
+        if address != 0 && region.start != address { Err(io::ErrorKind::AddrInUse.into()) } else { Ok(region) }
     }
 
     #[inline]
@@ -44,6 +55,26 @@ impl Region {
     #[inline]
     pub fn end(&self) -> usize {
         self.start + self.len
+    }
+
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.len
+    }
+
+    /// From now on, a write to it is a segmentation fault.
+    pub fn make_read_only(&self) -> io::Result<()> {
+        // SAFETY: the mapping is ours, and stays mapped.
+        let status = unsafe { libc::mprotect(self.start as *mut _, self.len, libc::PROT_READ) };
+        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
+
+    /// Gives back its memory but not its addresses, so that any later use of them is a segmentation fault.
+    pub fn quarantine(self) {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
+        // SAFETY: it replaces only this mapping, which `self` owns.
+        unsafe { libc::mmap(self.start as *mut _, self.len, libc::PROT_NONE, flags, -1, 0) };
+        std::mem::forget(self);
     }
 
     /// Asks for huge pages, which make first touches and TLB misses far cheaper. A refusal costs only speed.
@@ -57,20 +88,20 @@ impl Region {
     }
 
     fn advise(&self, range: Range<usize>, advice: i32) -> bool {
-        let start = range.start.max(self.start).next_multiple_of(PAGE);
-        let end = range.end.min(self.end()) / PAGE * PAGE;
+        let start = range.start.max(self.start).next_multiple_of(page_size());
+        let end = range.end.min(self.end()) / page_size() * page_size();
         // SAFETY: the range is inside this mapping, and stays mapped.
         start >= end || unsafe { libc::madvise(start as *mut _, end - start, advice) } == 0
     }
 
     #[inline]
-    pub(crate) fn words<T: Copy + Into<u64>>(&self) -> &[T] {
+    pub fn words<T: Copy + Into<u64>>(&self) -> &[T] {
         // SAFETY: the mapping is page-aligned, and any bits are a valid unsigned integer.
         unsafe { std::slice::from_raw_parts(self.start as *const T, self.len / size_of::<T>()) }
     }
 
     #[inline]
-    pub(crate) fn words_mut<T: Copy + Into<u64>>(&mut self) -> &mut [T] {
+    pub fn words_mut<T: Copy + Into<u64>>(&mut self) -> &mut [T] {
         // SAFETY: as in `words`, and `self` is borrowed exclusively.
         unsafe { std::slice::from_raw_parts_mut(self.start as *mut T, self.len / size_of::<T>()) }
     }
@@ -80,13 +111,13 @@ impl Region {
 ///
 /// # Safety
 /// They are whole pages of a region, and nothing needs their contents.
-pub(crate) unsafe fn release_pages(pages: Range<usize>) -> bool {
+pub unsafe fn release_pages(pages: Range<usize>) -> bool {
     // SAFETY: the caller's promise.
     unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_DONTNEED) == 0 }
 }
 
 /// Has another processor take the page faults of memory that is about to be written. A refusal costs only speed.
-pub(crate) fn fault_in_background(ranges: Vec<Range<usize>>) -> Option<JoinHandle<()>> {
+pub fn fault_in_background(ranges: Vec<Range<usize>>) -> Option<JoinHandle<()>> {
     let populate = move || {
         // In steps, since the kernel holds the address space's lock for each.
         for start in ranges.into_iter().flat_map(|range| range.step_by(HUGE_PAGE)) {

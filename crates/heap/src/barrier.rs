@@ -1,0 +1,113 @@
+//! The write barrier, and the card table that nothing else writes.
+//!
+//! The table has one byte for each 512 bytes of address space, set where an old object may refer to a young one. It is
+//! at a fixed address and covers all that a reference can name, so the barrier is a shift and a store, and is the same
+//! in every run. A store to an array element marks the element's card; any other store may mark the card of any byte of
+//! the object. A slot outside the heap has a *holder*, an object whose card stands for it.
+//!
+//! Invariant: no safepoint comes between a store and its mark. So their order does not matter.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use grimsey_os::Region;
+
+use crate::{Ref, Slot};
+
+/// Compiled code follows a store at an address with one of `DIRTY` at `TABLE + (address >> SHIFT)`.
+pub const TABLE: usize = 0x4000_0000;
+pub const SHIFT: u32 = 9;
+pub const DIRTY: u8 = 1;
+pub(crate) const CARD: usize = 1 << SHIFT;
+const COUNT: usize = 1 << (35 - SHIFT);
+
+pub(crate) fn map() -> io::Result<()> {
+    static MAPPING: Mutex<Option<Region>> = Mutex::new(None);
+    let mut mapping = MAPPING.lock().unwrap();
+    if mapping.is_none() {
+        *mapping = Some(Region::at(TABLE, COUNT)?);
+    }
+    Ok(())
+}
+
+#[inline]
+fn card(address: usize) -> &'static AtomicU8 {
+    // SAFETY: the index is reduced to the table, which the first heap maps for good; addresses come from a heap.
+    unsafe { &*((TABLE + (address >> SHIFT) % COUNT) as *const AtomicU8) }
+}
+
+/// Stores into a field or an element.
+#[inline]
+pub fn store(slot: &Slot, value: Ref) {
+    slot.set(value);
+    mark(slot.address());
+}
+
+/// Runs `write`, which stores references at these addresses of one object by other means: a copy, a fill or an atomic.
+#[inline(always)]
+pub fn write_range<T>(addresses: Range<usize>, write: impl FnOnce() -> T) -> T {
+    match addresses.len() {
+        0 => {}
+        // Most copies are short, and a loop would cost more than they do.
+        1..=CARD => {
+            mark(addresses.start);
+            mark(addresses.end - 1);
+        }
+        _ => fill(addresses, DIRTY),
+    }
+    write()
+}
+
+/// Runs `write`, which changes slots outside the heap that belong to `holder`.
+#[inline(always)]
+pub fn write_held<T>(holder: Ref, write: impl FnOnce() -> T) -> T {
+    mark(holder.address());
+    write()
+}
+
+/// For the collectors, which leave old objects that refer to young ones.
+#[inline]
+pub(crate) fn mark(address: usize) {
+    card(address).store(DIRTY, Relaxed);
+}
+
+#[inline]
+pub(crate) fn is_dirty(address: usize) -> bool {
+    card(address).load(Relaxed) == DIRTY
+}
+
+pub(crate) fn clear(range: Range<usize>) {
+    fill(range, 0);
+}
+
+#[inline]
+fn fill(range: Range<usize>, value: u8) {
+    for address in (range.start / CARD * CARD..range.end).step_by(CARD) {
+        card(address).store(value, Relaxed);
+    }
+}
+
+/// Cleans the cards of `range`, and returns the parts of it whose cards were dirty. No mutator may be running.
+pub(crate) fn take_dirty_runs(range: Range<usize>) -> Vec<Range<usize>> {
+    const GROUP: usize = 64 * CARD;
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for group in (range.start / GROUP * GROUP..range.end).step_by(GROUP) {
+        // SAFETY: the 64 cards are aligned and in the table, and nothing writes them during a collection.
+        if unsafe { card(group).as_ptr().cast::<[u64; 8]>().read() }.into_iter().fold(0, |all, eight| all | eight) == 0
+        {
+            continue;
+        }
+        for start in (group..group + GROUP).step_by(CARD).filter(|&start| is_dirty(start)) {
+            let part = start.max(range.start)..(start + CARD).min(range.end);
+            match runs.last_mut() {
+                _ if part.is_empty() => continue,
+                Some(run) if run.end == part.start => run.end = part.end,
+                _ => runs.push(part),
+            }
+            card(start).store(0, Relaxed);
+        }
+    }
+    runs
+}

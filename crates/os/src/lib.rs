@@ -1,0 +1,12 @@
+//! What the VM needs of the operating system. No other crate assumes a page size or a coherent instruction cache.
+//!
+//! Internal to grimsey: this API changes without notice.
+
+mod executable;
+pub mod futex;
+mod region;
+pub mod signal;
+pub mod thread;
+
+pub use executable::ExecutableMemory;
+pub use region::{HUGE_PAGE, Region, fault_in_background, page_size, release_pages};
