@@ -2,12 +2,11 @@
 
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_bytecode::{MemberRef, Symbol, access};
+use grimsey_classpath::ClassPath;
+use grimsey_jdk::bind::around;
 use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
 use grimsey_runtime::{Handle, Implementation, Method, Result, Thread, errors, text};
-
-use crate::Support;
-use crate::library::jdk;
-use crate::natives::around;
+use grimsey_support::Set as Support;
 
 const PLATFORM_PACKAGES: [&str; 4] = ["android/", "dalvik/", "org/json/", "org/xmlpull/"];
 /// Apps carry these themselves.
@@ -45,7 +44,6 @@ pub fn advice_for_class(name: &[u8]) -> Option<&'static str> {
 
 /// What to add to the message of the `error` that linking `symbol` has thrown.
 pub fn explain(t: &Thread, caller: &'static Method, symbol: &Symbol, error: Handle) -> Option<String> {
-    let is_android = caller.class.is_dex() || jdk().launch.support.contains(&Support::ANDROID);
     let (class, wanted) = match symbol {
         Symbol::Field { member, .. } | Symbol::Method { member, .. } => (member.class, signature(member)),
         Symbol::Instantiated(name) => (*name, format!("L{};-><init>", text::display(name))),
@@ -53,7 +51,6 @@ pub fn explain(t: &Thread, caller: &'static Method, symbol: &Symbol, error: Hand
         _ => (&b""[..], "a constant or call site".to_owned()),
     };
     let advice = match str::from_utf8(error.obj(t).class().name).ok()? {
-        _ if !is_android => return None,
         errors::NO_CLASS_DEF_FOUND => advice_for_class(&THROWABLE_MESSAGE.of(error.obj(t))?.string_mutf8())?.to_owned(),
         errors::NO_SUCH_METHOD | errors::NO_SUCH_FIELD if is_platform_class(class) => {
             format!("the {} in use lacks this member: put your own on the class path", text::dotted(class))
@@ -65,37 +62,31 @@ pub fn explain(t: &Thread, caller: &'static Method, symbol: &Symbol, error: Hand
 }
 
 /// What takes the place of `ClassLoader.loadLibrary(Class, String)`, to say why an archive's own library is of no use.
-pub fn library_loader(method: &'static Method) -> Option<Implementation> {
-    let launch = &jdk().launch;
-    let is_android = launch.support.contains(&Support::ANDROID) || !jdk().dex_path.is_empty();
-    (is_android && method.descriptor.starts_with(b"(Ljava/lang/Class;Ljava/lang/String;)")).then(|| {
-        around(|t, original, arguments| {
-            t.call(original, arguments).or_else(|_| {
-                let error = t.catch(errors::UNSATISFIED_LINK)?;
-                let file = format!("lib{}.so", arguments[1].handle().obj(t).string_lossy());
-                let abis = launch.class_path.abis_of(&file);
-                if !abis.is_empty() {
-                    add_to_message(t, error, &why_unusable(&file, &abis))?;
-                }
-                Err(t.throw_object(error))
-            })
+pub fn library_loader(class_path: &'static ClassPath) -> Implementation {
+    around(|t, original, arguments| {
+        t.call(original, arguments).or_else(|_| {
+            let error = t.catch(errors::UNSATISFIED_LINK)?;
+            let file = format!("lib{}.so", arguments[1].handle().obj(t).string_lossy());
+            let abis = class_path.abis_of(&file);
+            if !abis.is_empty() {
+                add_to_message(t, error, &why_unusable(&file, &abis))?;
+            }
+            Err(t.throw_object(error))
         })
     })
 }
 
 /// What takes the place of `Cipher.tokenizeTransformation`. Apps ask for the padding that OpenJDK calls PKCS5 as PKCS7.
-pub fn padding_synonym() -> Option<Implementation> {
-    jdk().launch.support.contains(&Support::ANDROID).then(|| {
-        around(|t, original, arguments| {
-            let written = arguments[0].handle().get(t).map(|text| text.string_lossy()).unwrap_or_default();
-            match written.rsplit_once('/') {
-                Some((cipher, padding)) if padding.trim().eq_ignore_ascii_case("PKCS7Padding") => {
-                    let known = t.new_string(&format!("{cipher}/PKCS5Padding"))?;
-                    t.call(original, &[known.into()])
-                }
-                _ => t.call(original, arguments),
+pub fn padding_synonym() -> Implementation {
+    around(|t, original, arguments| {
+        let written = arguments[0].handle().get(t).map(|text| text.string_lossy()).unwrap_or_default();
+        match written.rsplit_once('/') {
+            Some((cipher, padding)) if padding.trim().eq_ignore_ascii_case("PKCS7Padding") => {
+                let known = t.new_string(&format!("{cipher}/PKCS5Padding"))?;
+                t.call(original, &[known.into()])
             }
-        })
+            _ => t.call(original, arguments),
+        }
     })
 }
 

@@ -1,15 +1,15 @@
 //! The class files and resources inside app bundles, sets of split APKs and AARs, which the JDK cannot open itself.
 
+use grimsey_classpath::ClassPath;
 use grimsey_runtime::{KnownMethod, Result, Thread};
 
 use crate::class_finder;
-use crate::library::jdk;
 
 static ADD_URL: KnownMethod = KnownMethod::new("jdk/internal/loader/URLClassPath", "addURL", "(Ljava/net/URL;)V");
 
 /// Adds each part to the end of the application loader's path.
-pub fn add_parts(t: &mut Thread) -> Result<()> {
-    for element in jdk().launch.class_path.elements() {
+pub fn add_parts(t: &mut Thread, class_path: &ClassPath) -> Result<()> {
+    for element in class_path.elements() {
         for part in &element.parts {
             let loader = class_finder::builtin_loader(t)?;
             let class = loader.resolve(t, b"grimsey/archives/Part")?;

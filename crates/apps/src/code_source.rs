@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use grimsey_runtime::{Handle, KnownMethod, Result, Thread, vm};
+use grimsey_jdk::bind::platform_text;
+use grimsey_runtime::jdk17::CLASS_MODULE;
+use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, text, vm};
 
 static TO_URL: KnownMethod =
     KnownMethod::new("jdk/internal/loader/URLClassPath", "toFileURL", "(Ljava/lang/String;)Ljava/net/URL;");
@@ -15,20 +17,30 @@ static DOMAIN_OF: KnownMethod = KnownMethod::new(
     "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;",
 );
 
+static NOTE_PACKAGE: KnownMethod = KnownMethod::new(
+    "java/lang/ClassLoader",
+    "getNamedPackage",
+    "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;",
+);
+
 pub struct CodeSource {
     pub path: String,
-    url: Lasting,
-    domain: Lasting,
+    url: LazyGlobal,
+    domain: LazyGlobal,
 }
 
 impl CodeSource {
     pub fn new(path: &Path) -> CodeSource {
-        CodeSource { path: path.to_string_lossy().into_owned(), url: Lasting::default(), domain: Lasting::default() }
+        CodeSource {
+            path: path.to_string_lossy().into_owned(),
+            url: LazyGlobal::default(),
+            domain: LazyGlobal::default(),
+        }
     }
 
     pub fn url(&self, t: &mut Thread) -> Result<Handle> {
         self.url.get_or_make(t, |t| {
-            let path = crate::platform_text::string(t, self.path.as_ref())?;
+            let path = platform_text::string(t, self.path.as_ref())?;
             Ok(TO_URL.call(t, &[path.into()])?.handle())
         })
     }
@@ -45,9 +57,9 @@ impl CodeSource {
 
 /// An object that is made when it is first wanted, and lives as long as the VM.
 #[derive(Default)]
-pub struct Lasting(OnceLock<Handle>);
+pub struct LazyGlobal(OnceLock<Handle>);
 
-impl Lasting {
+impl LazyGlobal {
     /// Making the object runs Java, so it cannot happen inside the cell's lock.
     pub fn get_or_make(&self, t: &mut Thread, make: impl FnOnce(&mut Thread) -> Result<Handle>) -> Result<Handle> {
         if let Some(&known) = self.0.get() {
@@ -56,4 +68,10 @@ impl Lasting {
         let made = make(t)?;
         Ok(*self.0.get_or_init(|| vm().collector.globals.add(t, made)))
     }
+}
+
+/// Does for a class that the VM has defined what `ClassLoader.defineClass` does afterwards.
+pub fn note_package(t: &mut Thread, loader: Handle, class: &'static Class) -> Result<()> {
+    let (package, module) = (t.new_string(&text::dotted(class.package()))?, CLASS_MODULE.get(t, class.handle()));
+    NOTE_PACKAGE.call(t, &[loader.into(), package.into(), module.into()]).map(drop)
 }

@@ -6,10 +6,12 @@ use std::error::Error;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_dex::DexFile;
 use grimsey_dex::archive::Archive;
+use grimsey_jdk::lang::loading;
+use grimsey_jdk::native;
 use grimsey_runtime::{Definition, Handle, Implementation, Loader, Method, Result, Thread};
 use parking_lot::Mutex;
 
-use crate::{dex_path, loading};
+use crate::dex_path;
 
 struct Source {
     name: String,

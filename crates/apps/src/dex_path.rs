@@ -5,23 +5,16 @@ use std::sync::OnceLock;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_classpath::ClassPath;
 use grimsey_dex::DexFile;
-use grimsey_runtime::jdk17::{CLASS_MODULE, MODULE_LOADER, MODULE_NAME};
-use grimsey_runtime::{
-    Arguments, Class, Definition, Handle, Implementation, KnownMethod, Loader, Method, Result, Thread, text,
-};
+use grimsey_jdk::bind::{image, jdk};
+use grimsey_jdk::lang::loading;
+use grimsey_jdk::native;
+use grimsey_runtime::jdk17::{MODULE_LOADER, MODULE_NAME};
+use grimsey_runtime::{Arguments, Definition, Handle, Implementation, Loader, Method, Result, Thread, text};
 
-use crate::class_store::class_store;
-use crate::code_source::CodeSource;
-use crate::library::jdk;
-use crate::{android, host, loading};
+use crate::android;
+use crate::code_source::{CodeSource, note_package};
 
 const APP_LOADER: &[u8] = b"jdk/internal/loader/ClassLoaders$AppClassLoader";
-
-static NOTE_PACKAGE: KnownMethod = KnownMethod::new(
-    "java/lang/ClassLoader",
-    "getNamedPackage",
-    "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;",
-);
 
 pub struct DexPath {
     elements: Vec<DexElement>,
@@ -60,7 +53,7 @@ impl DexClass {
 }
 
 impl DexPath {
-    pub fn new(class_path: &ClassPath) -> std::result::Result<DexPath, String> {
+    pub fn new(class_path: &ClassPath, is_cached: bool) -> std::result::Result<DexPath, String> {
         let mut elements = Vec::new();
         for (position, element) in class_path.elements().iter().enumerate().filter(|(_, it)| !it.dex.is_empty()) {
             let mut files = Vec::new();
@@ -71,9 +64,11 @@ impl DexPath {
             }
             elements.push(DexElement { position, source: CodeSource::new(&element.path), files });
         }
-        if class_store().is_some() {
+        if is_cached {
             // Now, while their pages are there.
-            elements.iter().flat_map(|element| &element.files).for_each(|file| _ = file.hash());
+            for file in elements.iter().flat_map(|element| &element.files) {
+                file.hash();
+            }
         }
         grimsey_classpath::release_mapped_pages();
         Ok(DexPath { elements })
@@ -94,45 +89,50 @@ impl DexPath {
     pub fn is_empty(&self) -> bool {
         self.elements.is_empty()
     }
-}
 
-/// On a class path that has DEX code, runs `substitute` for the calls that pass the test, and the bytecode for the rest.
-fn divert(substitute: fn() -> Implementation, test: fn(&Thread, Arguments) -> bool) -> Option<Implementation> {
-    let targets = OnceLock::<[&Method; 2]>::new();
-    let choose = move |t: &mut Thread, method: &'static Method, arguments: Arguments| {
-        let found = match targets.get() {
-            Some(targets) => *targets,
-            None => [method.original(t)?, method.variant(t, method.descriptor, substitute())?],
+    /// What takes the place of `Module.isStaticallyExportedOrOpen`, if anything has to. Android has no modules, so all of
+    /// `java.base` is open to a class path that has DEX code.
+    pub fn opener(&'static self) -> Option<Implementation> {
+        let is_opened = |t: &Thread, arguments: Arguments| {
+            let (module, other) = (arguments.handle(t, 0).get(t), arguments.handle(t, 2).obj(t));
+            let is_class_path = MODULE_NAME.of(other).is_none()
+                && MODULE_LOADER.of(other).is_some_and(|loader| loader.class().name == APP_LOADER);
+            is_class_path && module == Loader::boot().named_module(b"java/lang").get(t)
         };
-        Ok(targets.get_or_init(|| found)[usize::from(test(t, arguments))])
-    };
-    (!jdk().dex_path.is_empty()).then(|| Implementation::Forward(Box::new(choose)))
-}
+        self.divert(|| native!(|_| true), is_opened)
+    }
 
-/// What takes the place of `Module.isStaticallyExportedOrOpen`, if anything has to. Android has no modules, so all of
-/// `java.base` is open to a class path that has DEX code.
-pub fn opener() -> Option<Implementation> {
-    let is_opened = |t: &Thread, arguments: Arguments| {
-        let (module, other) = (arguments.handle(t, 0).get(t), arguments.handle(t, 2).obj(t));
-        let is_class_path = MODULE_NAME.of(other).is_none()
-            && MODULE_LOADER.of(other).is_some_and(|loader| loader.class().name == APP_LOADER);
-        is_class_path && module == Loader::boot().named_module(b"java/lang").get(t)
-    };
-    divert(|| native!(|_| true), is_opened)
-}
+    /// What takes the place of `BuiltinClassLoader.findLoadedModule`, if anything has to. As on ART, an app may add classes
+    /// to a package of the platform, such as `javax.xml.parsers`, so those belong to no module.
+    pub fn module_finder(&'static self) -> Option<Implementation> {
+        let is_added = |t: &Thread, arguments: Arguments| {
+            let name =
+                arguments.object(t, 1).map(|name| loading::with_slashes(name.string_mutf8())).unwrap_or_default();
+            let mut files = self.elements.iter().flat_map(|element| &element.files);
+            !name.starts_with(b"java/")
+                && image::module_in_image(&name).is_some_and(|module| {
+                    files.any(|file| file.find(&name).is_some()) && image::hash_in_image(module, &name).is_none()
+                })
+        };
+        self.divert(|| native!(|_| Handle::NULL), is_added)
+    }
 
-/// What takes the place of `BuiltinClassLoader.findLoadedModule`, if anything has to. As on ART, an app may add classes
-/// to a package of the platform, such as `javax.xml.parsers`, so those belong to no module.
-pub fn module_finder() -> Option<Implementation> {
-    let is_added = |t: &Thread, arguments: Arguments| {
-        let name = arguments.object(t, 1).map(|name| loading::with_slashes(name.string_mutf8())).unwrap_or_default();
-        let mut files = jdk().dex_path.elements.iter().flat_map(|element| &element.files);
-        !name.starts_with(b"java/")
-            && host::module_in_image(&name).is_some_and(|module| {
-                files.any(|file| file.find(&name).is_some()) && host::hash_in_image(module, &name).is_none()
-            })
-    };
-    divert(|| native!(|_| Handle::NULL), is_added)
+    /// On a class path that has DEX code, runs `substitute` for the calls that pass the test, and the bytecode for the rest.
+    fn divert(
+        &self,
+        substitute: fn() -> Implementation,
+        test: impl Fn(&Thread, Arguments) -> bool + Send + Sync + 'static,
+    ) -> Option<Implementation> {
+        let targets = OnceLock::<[&Method; 2]>::new();
+        let choose = move |t: &mut Thread, method: &'static Method, arguments: Arguments| {
+            let found = match targets.get() {
+                Some(targets) => *targets,
+                None => [method.original(t)?, method.variant(t, method.descriptor, substitute())?],
+            };
+            Ok(targets.get_or_init(|| found)[usize::from(test(t, arguments))])
+        };
+        (!self.is_empty()).then(|| Implementation::Forward(Box::new(choose)))
+    }
 }
 
 /// Defines the class at `index` of `file`.
@@ -143,15 +143,13 @@ pub fn define(
     index: u32,
     how: Definition,
 ) -> Result<Handle> {
-    let def = class_store().and_then(|store| store.dex_class(file, index, name)).map_or_else(|| file.class(index), Ok);
+    let def = jdk()
+        .config
+        .class_store
+        .and_then(|store| store.dex_class(file, index, name))
+        .map_or_else(|| file.class(index), Ok);
     let def = def.map_err(|error| t.throw_refusal(&text::display(name), &error))?;
     let class = loading::define(t, def, how)?;
     note_package(t, how.loader.handle(), class)?;
     Ok(class.handle())
-}
-
-/// Does for a class that the VM has defined what `ClassLoader.defineClass` does afterwards.
-pub fn note_package(t: &mut Thread, loader: Handle, class: &'static Class) -> Result<()> {
-    let (package, module) = (t.new_string(&text::dotted(class.package()))?, CLASS_MODULE.get(t, class.handle()));
-    NOTE_PACKAGE.call(t, &[loader.into(), package.into(), module.into()]).map(drop)
 }

@@ -9,10 +9,8 @@ use std::os::unix::fs::FileExt;
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_dex::archive::{Extent, inflate};
+use grimsey_jdk::bind::{around, jdk};
 use grimsey_runtime::{Handle, Implementation, Obj, Primitive};
-
-use crate::class_store::class_store;
-use crate::natives::around;
 
 const JAR_RESOURCE: &[u8] = b"jdk/internal/loader/URLClassPath$JarLoader$";
 const CENTRAL_HEADER: usize = 46;
@@ -22,21 +20,21 @@ const DEFLATED: u32 = 8;
 /// Beyond this, a size is not believed before the bytes have been seen.
 const MAX_SIZE: u32 = 1 << 20;
 
-/// What takes the place of a method of `jdk.internal.loader.Resource`, if anything does.
-pub fn replace(name: &str) -> Option<Implementation> {
-    Some(match name {
-        // This would open a stream only to find that it has no buffer.
-        "getByteBuffer" => around(|t, original, arguments| match is_in_jar(arguments[0].handle().obj(t)) {
-            true => Ok(Handle::NULL.into()),
-            false => t.call(original, arguments),
-        }),
-        "getBytes" => around(|t, original, arguments| {
-            match locate(arguments[0].handle().obj(t)).and_then(|place| t.stopped(|| read_borrowed(place))) {
-                Some(bytes) => t.new_primitive_array(Kind::Byte, &bytes).map(Into::into),
-                None => t.call(original, arguments),
-            }
-        }),
-        _ => return None,
+/// What takes the place of `Resource.getByteBuffer`, which would open a stream only to find that it has no buffer.
+pub fn buffer_reader() -> Implementation {
+    around(|t, original, arguments| match is_in_jar(arguments[0].handle().obj(t)) {
+        true => Ok(Handle::NULL.into()),
+        false => t.call(original, arguments),
+    })
+}
+
+/// What takes the place of `Resource.getBytes`.
+pub fn bytes_reader() -> Implementation {
+    around(|t, original, arguments| {
+        match locate(arguments[0].handle().obj(t)).and_then(|place| t.stopped(|| read_borrowed(place))) {
+            Some(bytes) => t.new_primitive_array(Kind::Byte, &bytes).map(Into::into),
+            None => t.call(original, arguments),
+        }
     })
 }
 
@@ -111,9 +109,9 @@ pub fn read(file: &File, extent: Extent) -> Option<Vec<u8>> {
     if !extent.is_deflated {
         return Some(stored).filter(is_right);
     }
-    class_store().and_then(|store| store.inflated(&stored)).filter(is_right).or_else(|| {
+    jdk().config.class_store.and_then(|store| store.inflated(&stored)).filter(is_right).or_else(|| {
         let bytes = inflate(&stored, extent.size.into(), MAX_SIZE.into()).ok().filter(is_right)?;
-        class_store().inspect(|store| store.note_inflated(&stored, &bytes));
+        jdk().config.class_store.inspect(|store| store.note_inflated(&stored, &bytes));
         Some(bytes)
     })
 }

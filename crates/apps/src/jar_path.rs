@@ -1,7 +1,7 @@
 //! Class files in the JARs of the class path. To open its first JAR the JDK loads over a hundred classes, which is a quarter of
 //! a short program's time, so the usual case is served here, and the JDK is asked whenever there is more to it.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
@@ -11,12 +11,13 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_classpath::{Jar, Listing};
+use grimsey_classpath::{ClassPath, Jar, Listing};
+use grimsey_jdk::lang::loading;
 use grimsey_runtime::{Definition, Handle, KnownMethod, Loader, Result, Thread, text};
 use parking_lot::Mutex;
 
-use crate::code_source::{CodeSource, Lasting};
-use crate::{Launch, dex_path, jar_entries, loading};
+use crate::code_source::{CodeSource, LazyGlobal, note_package};
+use crate::jar_entries;
 
 static CHECK_PACKAGE: KnownMethod = KnownMethod::new(
     "jdk/internal/loader/BuiltinClassLoader",
@@ -52,7 +53,7 @@ enum Place {
 pub struct Archive {
     source: CodeSource,
     jar: OnceLock<Option<Jar>>,
-    manifest: Lasting,
+    manifest: LazyGlobal,
     origin: OnceLock<String>,
     /// Those that it has given a class to. Its further classes would pass the same checks.
     packages: Mutex<HashSet<Box<[u8]>>>,
@@ -66,32 +67,31 @@ pub enum Search {
 }
 
 impl JarPath {
-    pub fn new(launch: &Launch) -> JarPath {
+    pub fn new(class_path: &ClassPath, properties: &[(OsString, OsString)]) -> JarPath {
         // With this property, the JDK may understand the class path in another way.
-        let is_overridden = launch.has_property("user.dir");
+        let is_overridden = properties.iter().any(|property| property.0 == "user.dir");
         // The JDK drops `absent/..` from a path.
         let has_detour = |path: &PathBuf| path.iter().any(|name| name == "..") && !path.exists();
-        if is_overridden || launch.class_path.spelled().iter().any(has_detour) {
+        if is_overridden || class_path.spelled().iter().any(has_detour) {
             return JarPath { places: vec![Place::Unknown], missing: Vec::new() };
         }
         let open_files = rlimit::Resource::NOFILE.get().map_or(0, |(soft, _)| soft);
         // Links are followed now, as the JDK does.
-        let places =
-            launch.class_path.elements().iter().zip(0..).map(|(element, at)| match element.path.canonicalize() {
-                _ if !element.is_archive_or_folder => Place::DexFile,
-                Ok(path) if path.is_dir() => Place::Folder(path),
-                Ok(path) if at < open_files / OPEN_FILES_FOR_A_JAR && path.to_str().is_some() => {
-                    Place::Archive(Box::new(Archive {
-                        source: CodeSource::new(&path),
-                        jar: OnceLock::new(),
-                        manifest: Lasting::default(),
-                        origin: OnceLock::new(),
-                        packages: Mutex::default(),
-                    }))
-                }
-                _ => Place::Unknown,
-            });
-        let passed_over = launch.class_path.passed_over().iter().map(|entry| entry.path.clone());
+        let places = class_path.elements().iter().zip(0..).map(|(element, at)| match element.path.canonicalize() {
+            _ if !element.is_archive_or_folder => Place::DexFile,
+            Ok(path) if path.is_dir() => Place::Folder(path),
+            Ok(path) if at < open_files / OPEN_FILES_FOR_A_JAR && path.to_str().is_some() => {
+                Place::Archive(Box::new(Archive {
+                    source: CodeSource::new(&path),
+                    jar: OnceLock::new(),
+                    manifest: LazyGlobal::default(),
+                    origin: OnceLock::new(),
+                    packages: Mutex::default(),
+                }))
+            }
+            _ => Place::Unknown,
+        });
+        let passed_over = class_path.passed_over().iter().map(|entry| entry.path.clone());
         JarPath { places: places.collect(), missing: passed_over.filter(|path| !path.exists()).collect() }
     }
 
@@ -164,7 +164,7 @@ impl Archive {
         let how = Definition { domain, ..Definition::new(Loader::of(t, loader), origin) };
         let class = loading::define_class_file(t, Some(name), bytes, how)?;
         if is_first {
-            dex_path::note_package(t, loader, class)?;
+            note_package(t, loader, class)?;
             self.packages.lock().insert(package.into());
         }
         Ok(class.handle())

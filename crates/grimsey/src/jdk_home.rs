@@ -7,8 +7,8 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use grimsey::launch::as_java::AS_JAVA;
 use grimsey_classpath::{Jdk, STAND_IN_KEY};
-use grimsey_jdk::AS_JAVA;
 use grimsey_profile::files::Draft;
 
 /// What every kernel reads of a `#!` line.

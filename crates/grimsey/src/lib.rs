@@ -12,9 +12,12 @@
 //! The code runs with all the rights of your process. `grimsey call` is this API in a second, confined process.
 
 #![cfg(feature = "runtime")]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod embed;
+/// For the `grimsey` command only: not part of the API.
+#[doc(hidden)]
+pub mod launch;
 /// For the `grimsey` command only: not part of the API.
 #[doc(hidden)]
 pub mod run;

@@ -11,6 +11,7 @@ mod doctor;
 mod jdk_home;
 
 use std::ffi::OsString;
+
 #[cfg(feature = "runtime")]
 use std::io::Write;
 use std::path::Path;
@@ -96,9 +97,9 @@ fn main() -> ExitCode {
     }
     #[cfg(feature = "runtime")]
     if let [_, marker, script, rest @ ..] = &args[..]
-        && marker == grimsey_jdk::AS_JAVA
+        && marker == grimsey::launch::as_java::AS_JAVA
     {
-        return run::run(rest.to_vec(), Origin::of_stand_in(script.as_ref()));
+        return run::run(rest.to_vec(), Origin::of_jdk_home(script.as_ref()));
     }
     // A program's own arguments may look like anything, `--` included, so they do not go through clap.
     #[cfg(feature = "runtime")]

@@ -5,24 +5,17 @@ use std::ffi::{CStr, c_char};
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::{Field, Handle, Method, MethodId, Result, Thread, Value, errors};
 
-use super::references;
-use super::x86_64::Returned;
+use crate::locals;
+use crate::x86_64::Returned;
 
 /// Defines JNI functions. The body runs inside [`enter`], gives a `Result`, and may use `?`.
 macro_rules! jni_functions {
     ($($(#[$doc:meta])* fn $name:ident($t:ident $(, $argument:tt: $type:ty)* $(,)?) $(-> $result:ty)? $body:block)*) => {$(
         $(#[$doc])*
         pub extern "C" fn $name(env: grimsey_runtime::Thread $(, $argument: $type)*) $(-> $result)? {
-            super::env::enter(env, |$t| $body)
+            crate::env::enter(env, |$t| $body)
         }
     )*};
-}
-
-/// The address of a function, for a table.
-macro_rules! address {
-    ($function:expr) => {
-        $function as *const () as usize
-    };
 }
 
 /// Runs `work` with the right to touch the heap. C code often reads `errno` only after a JNI call, so that is kept.
@@ -92,7 +85,7 @@ impl Outcome for Handle {
 
     #[inline]
     fn end_scope(&mut self, t: &mut Thread, mark: usize) {
-        *self = references::keep_only(t, mark, *self);
+        *self = locals::keep_only(t, mark, *self);
     }
 }
 

@@ -4,9 +4,10 @@ use grimsey_bytecode::access;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::{Arguments, Handle, Implementation, Method, Result, Thread, Value};
 
-use super::env::{from_c, to_c};
-use super::x86_64::Outgoing;
-use super::{binder, references, table};
+use crate::env::{from_c, to_c};
+use crate::functions::{self, binder};
+use crate::locals;
+use crate::x86_64::Outgoing;
 
 /// Stands for a native method whose code is in a library. It looks for that code at the first call.
 pub fn implementation(method: &'static Method) -> Implementation {
@@ -41,11 +42,11 @@ fn call(
     if is_synchronized {
         t.lock(owner);
     }
-    t.jni_functions.set(table::address());
-    let depth = references::open_native_frame(t);
+    t.jni_functions.set(functions::table());
+    let depth = locals::open_native_frame(t);
     // SAFETY: the function was found under this method's name, or registered for it.
     let returned = t.stopped(|| unsafe { outgoing.call(function) });
-    references::close_frames(depth);
+    locals::close_frames(depth);
     if is_synchronized {
         unlock(t, owner)?;
     }

@@ -4,6 +4,13 @@ use std::arch::naked_asm;
 
 use grimsey_bytecode::descriptor::Kind;
 
+/// The address of a function, for a table.
+macro_rules! address {
+    ($function:expr) => {
+        $function as *const () as usize
+    };
+}
+
 /// `EM_X86_64`.
 pub const ELF_MACHINE: u16 = 62;
 const INTEGER_REGISTERS: usize = 6;
@@ -176,28 +183,31 @@ macro_rules! variadic {
         }
     };
 }
-pub(super) use variadic;
 
-/// The address of a function that ignores its arguments and calls `libjvm::unimplemented(number)`.
-pub fn unimplemented_stub(number: u8) -> usize {
-    const STUB_SIZE: usize = 10;
+/// Defines `$name(number)`: the address of a function that ignores its arguments and calls `$target(number)`.
+macro_rules! numbered_stubs {
+    ($name:ident, $target:path) => {
+        fn $name(number: u8) -> usize {
+            const STUB_SIZE: usize = 10;
 
-    #[unsafe(naked)]
-    unsafe extern "C" fn stubs() {
-        naked_asm!(
-            "2:",
-            ".rept 256",
-            // `mov edi, imm32` and `jmp rel32`, as bytes so that every stub has the same size.
-            ".byte 0xbf",
-            ".long (. - 1 - 2b) / {size}",
-            ".byte 0xe9",
-            ".long 3f - . - 4",
-            ".endr",
-            "3:",
-            "jmp {target}",
-            size = const STUB_SIZE,
-            target = sym super::libjvm::unimplemented,
-        )
-    }
-    address!(stubs) + STUB_SIZE * usize::from(number)
+            #[unsafe(naked)]
+            unsafe extern "C" fn stubs() {
+                std::arch::naked_asm!(
+                    "2:",
+                    ".rept 256",
+                    // `mov edi, imm32` and `jmp rel32`, as bytes so that every stub has the same size.
+                    ".byte 0xbf",
+                    ".long (. - 1 - 2b) / {size}",
+                    ".byte 0xe9",
+                    ".long 3f - . - 4",
+                    ".endr",
+                    "3:",
+                    "jmp {target}",
+                    size = const STUB_SIZE,
+                    target = sym $target,
+                )
+            }
+            address!(stubs) + STUB_SIZE * usize::from(number)
+        }
+    };
 }

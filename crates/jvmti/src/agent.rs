@@ -1,12 +1,10 @@
 //! Loading agents, and unloading them.
 
 use std::ffi::{CStr, CString, c_char, c_void};
-use std::os::unix::ffi::OsStrExt;
 use std::sync::Once;
-use std::sync::OnceLock;
 
-use grimsey_jdk::Launch;
-use grimsey_jdk::tooling::{self, JAVA_VM, JavaVm, OTHER_INTERFACE, PRELUDE};
+use grimsey_jdk::bind::jdk;
+use grimsey_jni::{JAVA_VM, JavaVm, Jni};
 use grimsey_runtime::events::Observer;
 use parking_lot::Mutex;
 
@@ -16,7 +14,6 @@ use crate::events::Poster;
 /// The JDK's own, which need what grimsey lacks.
 const UNSUPPORTED: [(&str, &str); 2] = [("jdwp", "debugging"), ("instrument", "-javaagent")];
 
-pub static PROPERTIES: OnceLock<Vec<(String, String)>> = OnceLock::new();
 static UNLOADERS: Mutex<Vec<unsafe extern "C" fn(&JavaVm)>> = Mutex::new(Vec::new());
 
 pub struct Agent {
@@ -41,12 +38,12 @@ impl Agent {
         Ok(Agent { library: library.to_owned(), is_path, options })
     }
 
-    fn load(&self, launch: &Launch) -> Result<(), String> {
+    fn load(&self, jni: &Jni) -> Result<(), String> {
         let file = if self.is_path { self.library.clone() } else { format!("lib{}.so", self.library) };
-        let in_jdk = Some(launch.jdk.home().join("lib").join(&file)).filter(|path| !self.is_path && path.exists());
+        let in_jdk = Some(jdk().config.installation.home().join("lib").join(&file))
+            .filter(|path| !self.is_path && path.exists());
         let path = in_jdk.unwrap_or(file.into());
-        let library = tooling::open_library(path.as_os_str().as_bytes(), libc::RTLD_LOCAL)?;
-        tooling::AGENT_LIBRARIES.lock().push(library.addr());
+        let library = jni.open_agent(&path)?;
         // SAFETY: the library is open for good.
         let find = |name: &CStr| unsafe { libc::dlsym(library, name.as_ptr()) };
         type OnLoad = unsafe extern "C" fn(&JavaVm, *mut c_char, usize) -> i32;
@@ -68,39 +65,50 @@ impl Agent {
     }
 }
 
-/// Has the agents loaded as the VM starts. Returns what posts their events.
-pub fn install(agents: Vec<Agent>) -> &'static dyn Observer {
-    OTHER_INTERFACE.get_or_init(|| environment::create);
-    let load_all = move |launch: &'static Launch| {
-        PROPERTIES.get_or_init(|| tooling::properties(launch));
-        let describe = |agent: &Agent, cause| format!("cannot load the agent {}: {cause}", agent.library);
-        agents.iter().try_for_each(|agent| agent.load(launch).map_err(|cause| describe(agent, cause)))?;
-        Phase::Primordial.enter();
+/// The agents of a run, which may be none.
+#[derive(Default)]
+pub struct Agents(pub Vec<Agent>);
+
+impl Agents {
+    /// What posts their events.
+    pub fn observer(&self) -> Option<&'static dyn Observer> {
+        if self.0.is_empty() { None } else { Some(Box::leak(Box::<Poster>::default())) }
+    }
+
+    /// What gives JNI's `GetEnv` an environment.
+    pub fn interface(&self) -> fn(i32) -> Option<usize> {
+        if self.0.is_empty() { late_environment } else { environment::create }
+    }
+
+    /// Call once the JDK has been created, and before the VM is.
+    pub fn load(&self, jni: &Jni) -> Result<(), String> {
+        for agent in &self.0 {
+            agent.load(jni).map_err(|cause| format!("cannot load the agent {}: {cause}", agent.library))?;
+        }
+        if !self.0.is_empty() {
+            Phase::Primordial.enter();
+        }
         Ok(())
-    };
-    PRELUDE.get_or_init(|| Box::new(load_all));
-    Box::leak(Box::<Poster>::default())
+    }
 }
 
-/// For a run with no agent, in which a JNI library may still ask for an environment. Until then it costs nothing.
-pub fn offer() {
+/// In a run with no agent, a JNI library may still ask for an environment. Until then JVMTI costs nothing.
+fn late_environment(version: i32) -> Option<usize> {
     static STARTED: Once = Once::new();
-    OTHER_INTERFACE.get_or_init(|| {
-        |version| {
-            let environment = environment::create(version)?;
-            STARTED.call_once(|| {
-                PROPERTIES.get_or_init(|| tooling::properties(tooling::launched()));
-                let poster: &'static Poster = Box::leak(Box::default());
-                Phase::Live.enter();
-                poster.start_thread();
-                grimsey_runtime::events::watch_from_now_on(poster);
-            });
-            Some(environment)
-        }
+    let environment = environment::create(version)?;
+    STARTED.call_once(|| {
+        let poster: &'static Poster = Box::leak(Box::default());
+        Phase::Live.enter();
+        poster.start_thread();
+        grimsey_runtime::events::watch_from_now_on(poster);
     });
+    Some(environment)
 }
 
 pub fn unload_all() {
-    // SAFETY: each is an agent's `Agent_OnUnload`.
-    std::mem::take(&mut *UNLOADERS.lock()).into_iter().for_each(|on_unload| unsafe { on_unload(&JAVA_VM) });
+    let unloaders = std::mem::take(&mut *UNLOADERS.lock());
+    for on_unload in unloaders {
+        // SAFETY: it is an agent's `Agent_OnUnload`.
+        unsafe { on_unload(&JAVA_VM) };
+    }
 }

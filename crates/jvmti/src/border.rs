@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use grimsey_jdk::tooling::{current_env, running};
+use grimsey_jni::{current_env, running};
 use grimsey_runtime::{Result as Thrown, Thread};
 
 use crate::environment::{Environment, Phase};

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use grimsey_bytecode::{Format, access};
-use grimsey_jdk::tooling::class_modifiers;
+use grimsey_jdk::lang::reflect::class_modifiers;
 use grimsey_runtime::jdk17::CLASS;
 use grimsey_runtime::{Class, Field, Form, Handle, Thread, text, vm};
 

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use grimsey_jdk::tooling::call_out;
+use grimsey_jni::call_out;
 use grimsey_runtime::code::{CodeView, FreedCode, Location};
 use grimsey_runtime::{Thread, stub_addresses, vm};
 

@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use grimsey_jdk::tooling::{attach_current, call_out, current_env, running, system_group};
+use grimsey_jdk::lang::threads::{attach_current, system_group};
+use grimsey_jni::{call_out, current_env, running};
 use grimsey_runtime::code::{CodeView, FreedCode};
 use grimsey_runtime::events::Observer;
 use grimsey_runtime::{Class, Handle, Thread};

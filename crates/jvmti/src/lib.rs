@@ -19,4 +19,4 @@ mod table;
 mod thread_groups;
 mod threads;
 
-pub use agent::{Agent, install, offer};
+pub use agent::{Agent, Agents};

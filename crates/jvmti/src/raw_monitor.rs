@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use grimsey_jdk::tooling::Text;
+use grimsey_jni::Text;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::border::Out;

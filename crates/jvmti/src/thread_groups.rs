@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use grimsey_jdk::tooling::{live, system_group};
+use grimsey_jdk::lang::threads::{live, system_group};
 use grimsey_runtime::{Handle, KnownField, Thread, text};
 
 use crate::border::{Out, in_live_vm, text_out};

@@ -2,7 +2,8 @@
 
 use std::ffi::c_char;
 
-use grimsey_jdk::tooling::{THREAD, call_out, is_daemon, live, start_with, state_of};
+use grimsey_jdk::lang::threads::{CLASS as THREAD, is_daemon, live, start_with, state_of};
+use grimsey_jni::call_out;
 use grimsey_runtime::Status::Runnable;
 use grimsey_runtime::jdk17::{THREAD_INTERRUPTED, THREAD_NAME, THREAD_STATUS};
 use grimsey_runtime::{Handle, KnownField, Thread, ThreadState, text};

@@ -3,8 +3,8 @@
 //! Invariant: the app itself sees what it would see on a device. Reflection and `getStackTrace` give the shipped names, so
 //! a missing keep rule fails here too. Only printed traces, tools, and the references of classes outside the app are translated.
 
-pub mod references;
-pub mod traces;
+mod references;
+mod traces;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -164,7 +164,7 @@ impl SourceNames for Mapping {
     }
 
     fn positions(&self, method: &'static Method, pc: u32) -> Vec<SourcePosition> {
-        let shipped = crate::thread_dump::frame(Activation { method, pc: Some(pc) });
+        let shipped = grimsey_jdk::lang::thread_dump::frame(Activation { method, pc: Some(pc) });
         let (retraced, own) = (self.retrace_frames(None, &[shipped]), method.source_name());
         let position = |frame: &grimsey_profile::Frame| SourcePosition {
             class: frame.class.clone(),

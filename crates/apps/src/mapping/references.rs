@@ -6,14 +6,13 @@
 
 use grimsey_bytecode::descriptor::{class_name, result};
 use grimsey_bytecode::{ClassDef, Constant, HandleRef, MemberRef, Symbol, access};
+use grimsey_jdk::bind::around;
 use grimsey_profile::Direction;
 use grimsey_runtime::{
     Class, Handle, Implementation, KnownField, KnownMethod, Loader, Method, Name, Result, Thread, errors, text,
 };
 
 use super::Mapping;
-use crate::library::jdk;
-use crate::natives::around;
 
 const LAMBDA_FACTORY: &[u8] = b"java/lang/invoke/LambdaMetafactory";
 
@@ -21,31 +20,30 @@ static DECLARATION: KnownField<Handle> = KnownField::new("sun/reflect/generics/f
 static DECLARING_CLASS: KnownMethod =
     KnownMethod::new("java/lang/reflect/Executable", "getDeclaringClass", "()Ljava/lang/Class;");
 
-/// What takes the place of `CoreReflectionFactory.makeNamedType`, which finds each class that an annotation or a generic
-/// signature names.
-pub fn type_finder() -> Option<Implementation> {
-    let mapping = jdk().launch.mapping.as_ref()?;
-    Some(around(|t, original, arguments| {
-        let mut user = DECLARATION.get(t, arguments[0].handle());
-        if user.get(t).is_some_and(|declaration| declaration.class().name != b"java/lang/Class") {
-            user = DECLARING_CLASS.call(t, &[user.into()])?.handle();
-        }
-        let user = user.as_class(t)?;
-        if !mapping.is_outsider(user.loader, user.name) {
-            return t.call(original, arguments);
-        }
-        let written = arguments[1].handle().obj(t).string_lossy().replace('.', "/");
-        let shipped = t.new_string(&mapping.shipped_class(&written).replace('/', "."))?;
-        t.call(original, &[arguments[0], shipped.into()])
-    }))
-}
-
 /// `old` again if it is the same, so that only names that change take up memory.
 fn name_of(new: &str, old: Name) -> Name {
     if new == text::display(old) { old } else { text::from_utf16(new.encode_utf16()).leak() }
 }
 
 impl Mapping {
+    /// What takes the place of `CoreReflectionFactory.makeNamedType`, which finds each class that an annotation or a generic
+    /// signature names.
+    pub fn type_finder(&'static self) -> Implementation {
+        around(|t, original, arguments| {
+            let mut user = DECLARATION.get(t, arguments[0].handle());
+            if user.get(t).is_some_and(|declaration| declaration.class().name != b"java/lang/Class") {
+                user = DECLARING_CLASS.call(t, &[user.into()])?.handle();
+            }
+            let user = user.as_class(t)?;
+            if !self.is_outsider(user.loader, user.name) {
+                return t.call(original, arguments);
+            }
+            let written = arguments[1].handle().obj(t).string_lossy().replace('.', "/");
+            let shipped = t.new_string(&self.shipped_class(&written).replace('/', "."))?;
+            t.call(original, &[arguments[0], shipped.into()])
+        })
+    }
+
     pub fn is_outsider(&self, loader: &Loader, class: &[u8]) -> bool {
         !loader.is_privileged() && self.original_class(&text::display(class)).is_none()
     }

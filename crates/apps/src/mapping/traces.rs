@@ -3,14 +3,13 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
+use grimsey_jdk::bind::around;
+use grimsey_jdk::lang::stack_trace::{CLASS_NAME, FILE, LINE, METHOD};
 use grimsey_profile::{Frame, Retraced};
 use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
-use grimsey_runtime::{Handle, Implementation, KnownField, KnownMethod, Method, SourceNames, Thread};
+use grimsey_runtime::{Handle, Implementation, KnownField, KnownMethod, SourceNames, Thread};
 
 use super::Mapping;
-use crate::library::jdk;
-use crate::natives::around;
-use crate::natives::stack_trace::{CLASS_NAME, ELEMENT_NAME, FILE, LINE, METHOD};
 
 static NEW_BUFFER: KnownMethod = KnownMethod::new("java/io/StringWriter", "<init>", "()V");
 static BUFFERED: KnownMethod = KnownMethod::new("java/io/StringWriter", "toString", "()Ljava/lang/String;");
@@ -119,49 +118,49 @@ impl Mapping {
             _ => printed.to_owned(),
         }
     }
-}
 
-/// What takes the place of the methods through which traces are printed, if there is a mapping.
-pub fn replace(class: &str, name: &str, method: &Method) -> Option<Implementation> {
-    let mapping = jdk().launch.mapping.as_ref()?;
-    Some(match (class, name) {
-        ("java/lang/Throwable", "printStackTrace") if method.descriptor.ends_with(b"$PrintStreamOrWriter;)V") => {
-            around(|t, original, arguments| {
-                let buffer = NEW_BUFFER.construct(t, &[])?;
-                let printer = NEW_PRINTER.construct(t, &[buffer.into()])?;
-                let output = NEW_OUTPUT.construct(t, &[printer.into()])?;
-                let is_nested = IS_PRINTING.replace(true);
-                let printed = t.call(original, &[arguments[0], output.into()]);
-                IS_PRINTING.set(is_nested);
-                printed?;
-                let shipped = BUFFERED.call(t, &[buffer.into()])?.handle().obj(t).string_lossy();
-                let text = if is_nested { shipped.trim_end().to_owned() } else { mapping.retrace_text(&shipped) };
-                let text = t.new_string(&text)?;
-                PRINT_LINE.call(t, &[arguments[1], text.into()])
-            })
-        }
-        ("java/lang/Throwable", "toString") => around(|t, original, arguments| {
+    /// What takes the place of the method through which traces are printed.
+    pub fn trace_printer(&'static self) -> Implementation {
+        around(|t, original, arguments| {
+            let buffer = NEW_BUFFER.construct(t, &[])?;
+            let printer = NEW_PRINTER.construct(t, &[buffer.into()])?;
+            let output = NEW_OUTPUT.construct(t, &[printer.into()])?;
+            let is_nested = IS_PRINTING.replace(true);
+            let printed = t.call(original, &[arguments[0], output.into()]);
+            IS_PRINTING.set(is_nested);
+            printed?;
+            let shipped = BUFFERED.call(t, &[buffer.into()])?.handle().obj(t).string_lossy();
+            let text = if is_nested { shipped.trim_end().to_owned() } else { self.retrace_text(&shipped) };
+            let text = t.new_string(&text)?;
+            PRINT_LINE.call(t, &[arguments[1], text.into()])
+        })
+    }
+    /// What takes the place of `Throwable.toString`.
+    pub fn throwable_describer(&'static self) -> Implementation {
+        around(|t, original, arguments| {
             let (text, shipped) = (t.call(original, arguments)?, arguments[0].handle().obj(t).class().java_name());
-            let Some(name) = mapping.original_class(&shipped.replace('.', "/")) else { return Ok(text) };
+            let Some(name) = self.original_class(&shipped.replace('.', "/")) else { return Ok(text) };
             let message: Vec<u16> = text.handle().obj(t).string_units().skip(shipped.encode_utf16().count()).collect();
             Ok(t.new_string_utf16(&[name.replace('/', ".").encode_utf16().collect(), message].concat())?.into())
-        }),
-        // Test runners and loggers print the elements one by one.
-        (ELEMENT_NAME, "toString") => around(|t, original, arguments| {
+        })
+    }
+
+    /// What takes the place of `StackTraceElement.toString`. Test runners and loggers print the elements one by one.
+    pub fn frame_describer(&'static self) -> Implementation {
+        around(|t, original, arguments| {
             let mut frame = frame_of(t, arguments[0].handle());
-            if IS_PRINTING.get() || !mapping.has_frame(&frame) {
+            if IS_PRINTING.get() || !self.has_frame(&frame) {
                 return t.call(original, arguments);
             }
-            let mut text = mapping.retrace(None, std::slice::from_ref(&frame)).join("\n\t");
+            let mut text = self.retrace(None, std::slice::from_ref(&frame)).join("\n\t");
             // A trace leaves out a frame that R8 has made, but an element needs some text.
             if text.is_empty() {
-                frame.class = mapping.class(&frame.class.replace('.', "/")).replace('/', ".");
+                frame.class = self.class(&frame.class.replace('.', "/")).replace('/', ".");
                 text = frame.to_string();
             }
             Ok(t.new_string(text.strip_prefix("at ").unwrap_or(&text))?.into())
-        }),
-        _ => return None,
-    })
+        })
+    }
 }
 
 pub(super) fn message_of(t: &Thread, error: Handle) -> String {

@@ -17,7 +17,7 @@ const KINDS: [(ErrorKind, &str, u8); 6] = [
     (ErrorKind::Lookup, "lookup", 2),
     (ErrorKind::Argument, "argument", 2),
     (ErrorKind::Thrown, "thrown", 1),
-    (ErrorKind::Timeout, "timeout", grimsey_jdk::host::TIMEOUT_STATUS),
+    (ErrorKind::Timeout, "timeout", grimsey::launch::timeout::EXIT_STATUS),
 ];
 
 /// Why there is no result.

@@ -41,7 +41,7 @@ fn serve(channel: &'static UnixStream) -> Result<(), Box<dyn Error>> {
             reply(channel, FIRST_NONCE, Ok(Returned::default()));
             let vm: &Vm = Box::leak(Box::new(vm));
             vm.serve(Requests { vm, options, channel, lines, nonce: FIRST_NONCE })?;
-            grimsey_jdk::host::finish();
+            grimsey_jdk::bind::jdk().config.host.finish();
         }
         Err(problem) => reply(channel, FIRST_NONCE, Err(problem)),
     }
@@ -97,7 +97,7 @@ fn confine(channel: &UnixStream, options: &Options) -> Result<(), Problem> {
 
 fn start(options: &Options, setup: &Setup) -> Result<Vm, Problem> {
     grimsey::run::abort_on_panic();
-    grimsey_jdk::host::grow_in_large_steps();
+    grimsey::launch::allocator::grow_in_large_steps();
     let words: Vec<&str> = setup.vm_options.iter().chain(&options.vm).map(String::as_str).collect();
     // With no locale the JDK would take file names for ASCII. It asks for the locale once, as it starts.
     let lacks_locale = ["LC_ALL", "LC_CTYPE", "LANG"].iter().all(|name| std::env::var_os(name).is_none());

@@ -4,7 +4,7 @@
 
 use grimsey_bytecode::access;
 use grimsey_bytecode::descriptor::{self, Kind};
-use grimsey_jdk::host;
+use grimsey_jdk::lang::reflect::boxing;
 use grimsey_runtime::{Class, Field, Handle, Loader, Method, Result, Thread, Value as Java, text};
 
 use super::{Value, lookup, scalars};
@@ -271,7 +271,7 @@ impl Plan {
     pub fn build(&self, t: &mut Thread) -> Result<Java> {
         Ok(match self {
             Plan::Ready(value) => *value,
-            Plan::Boxed(kind, bits) => host::boxed(t, Some(*kind), *bits)?.into(),
+            Plan::Boxed(kind, bits) => boxing::boxed(t, Some(*kind), *bits)?.into(),
             // A decoder may compare its argument with `==`, as it can when that is a literal.
             Plan::Text(units) => t.new_string_utf16(units).map(|text| t.intern(text))?.into(),
             Plan::Bytes(bytes) => t.new_primitive_array(Kind::Byte, bytes)?.into(),

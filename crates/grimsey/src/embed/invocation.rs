@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use grimsey_apps::app;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_jdk::host::{self, StandIn};
+use grimsey_jdk::lang::reflect::boxing;
 use grimsey_runtime::{Class, Handle, KnownMethod, Method, Result, Thread, Value as Java, layout};
 
 use super::arguments::{Plan, Planner};
+use super::caller::SyntheticCaller;
 use super::error::Failure;
 use super::lookup::{self, Name};
 use super::{Error, ErrorKind, Value};
@@ -31,7 +33,7 @@ pub struct Request {
 
 #[derive(Default)]
 pub struct Invoker {
-    stand_ins: HashMap<String, StandIn>,
+    stand_ins: HashMap<String, SyntheticCaller>,
     /// By the name as it was written, since a batch repeats it.
     found: HashMap<String, Found>,
 }
@@ -62,10 +64,10 @@ impl Invoker {
         }
         let found = &self.found[&request.name];
         let (class, (method, plans)) = (found.class, choose(t, found, request)?);
-        let stand_in = self.stand_in(t, request.caller.as_deref().unwrap_or(DEFAULT_CALLER))?;
+        let synthetic = self.synthetic(t, request.caller.as_deref().unwrap_or(DEFAULT_CALLER))?;
         let receiver = receiver(t, class, method, request.receiver.as_ref())?;
         let arguments = [receiver.into_iter().collect(), Plan::build_all(t, &plans)?].concat();
-        let result = stand_in.invoke(t, method, arguments)?;
+        let result = synthetic.invoke(t, method, arguments)?;
         Ok(match receiver {
             Some(object) if method.is_constructor() => read(t, object.handle(), &mut Vec::new())?,
             _ if method.result_kind().is_none() => Value::Void,
@@ -73,24 +75,24 @@ impl Invoker {
         })
     }
 
-    fn stand_in(&mut self, t: &mut Thread, caller: &str) -> std::result::Result<StandIn, Failure> {
+    fn synthetic(&mut self, t: &mut Thread, caller: &str) -> std::result::Result<SyntheticCaller, Failure> {
         if let Some(known) = self.stand_ins.get(caller) {
             return Ok(*known);
         }
         let Name { mut class, mut method, .. } = Name::parse(caller)?;
-        if let Some(mapping) = host::mapping() {
+        if let Some(mapping) = app().mapping() {
             method = mapping.shipped_method_name(&class, &method).unwrap_or(method);
             class = mapping.shipped_class(&class);
         }
-        let stand_in = StandIn::new(t, &class, &method)?;
-        Ok(*self.stand_ins.entry(caller.to_owned()).or_insert(stand_in))
+        let synthetic = SyntheticCaller::new(t, &class, &method)?;
+        Ok(*self.stand_ins.entry(caller.to_owned()).or_insert(synthetic))
     }
 }
 
 /// What was not found may be in an element of the class path that could not be opened.
 fn with_passed_over(failure: Failure) -> Failure {
     let Failure::Refused(error) = failure else { return failure };
-    let notes = host::class_path().passed_over().iter().map(|entry| format!("\npassed over {}", entry.error));
+    let notes = app().class_path().passed_over().iter().map(|entry| format!("\npassed over {}", entry.error));
     Failure::new(error.kind(), format!("{error}{}", notes.collect::<String>()))
 }
 
@@ -151,7 +153,7 @@ fn receiver(
 /// `around` has the arrays that `object` is inside.
 fn read(t: &mut Thread, object: Handle, around: &mut Vec<Handle>) -> Result<Value> {
     let Some(obj) = object.get(t) else { return Ok(Value::Null) };
-    if let Some((kind, bits)) = host::unboxed(t, object) {
+    if let Some((kind, bits)) = boxing::unboxed(t, object) {
         return Ok(primitive(kind, bits));
     }
     let (class, is_too_deep) =

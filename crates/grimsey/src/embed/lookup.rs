@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use grimsey_apps::{advice_for_class, app};
 use grimsey_classpath::suggestion;
-use grimsey_jdk::host;
+use grimsey_jdk::lang::loading;
 use grimsey_profile::descriptor;
 use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
 use grimsey_runtime::{Class, Method, Result, Thread, errors, text};
@@ -94,7 +95,7 @@ impl Name {
     }
 
     fn is_shipped_name_of(&self, method: &Method) -> bool {
-        let original = host::mapping().and_then(|mapping| mapping.original_class(&self.class));
+        let original = app().mapping().and_then(|mapping| mapping.original_class(&self.class));
         match &self.descriptor {
             Some(written) => *written == text::display(method.descriptor),
             None => {
@@ -106,7 +107,7 @@ impl Name {
 
     /// The other class into which R8 has moved the method.
     fn moved_to(&self, t: &mut Thread) -> Result<Option<&'static Class>> {
-        let (Some(mapping), Some(descriptor)) = (host::mapping(), &self.descriptor) else { return Ok(None) };
+        let (Some(mapping), Some(descriptor)) = (app().mapping(), &self.descriptor) else { return Ok(None) };
         let (home, _) = mapping.shipped_method(&self.class, &format!("{}{descriptor}", self.method));
         if home == mapping.shipped_class(&self.class) { Ok(None) } else { load_shipped(t, &home) }
     }
@@ -114,7 +115,7 @@ impl Name {
     fn unloadable(&self, t: &mut Thread) -> Failure {
         let error = t.take_exception();
         let missing = THROWABLE_MESSAGE.of(error.obj(t)).map(|message| message.string_mutf8()).unwrap_or_default();
-        let Some(advice) = host::advice_for_class(&missing) else { return t.throw_object(error).into() };
+        let Some(advice) = advice_for_class(&missing) else { return t.throw_object(error).into() };
         let (class, missing) = (self.class.replace('/', "."), text::dotted(&missing));
         Failure::new(
             ErrorKind::Thrown,
@@ -123,11 +124,11 @@ impl Name {
     }
 
     fn no_class(&self) -> Failure {
-        let (mut names, dotted) = (host::class_path().class_names(), self.class.replace('/', "."));
+        let (mut names, dotted) = (app().class_path().class_names(), self.class.replace('/', "."));
         names.extend(
-            host::mapping().iter().flat_map(|mapping| mapping.original_classes()).map(|name| name.replace('/', ".")),
+            app().mapping().iter().flat_map(|mapping| mapping.original_classes()).map(|name| name.replace('/', ".")),
         );
-        let hint = match (host::advice_for_class(self.class.as_bytes()), suggestion(&dotted, names), host::mapping()) {
+        let hint = match (advice_for_class(self.class.as_bytes()), suggestion(&dotted, names), app().mapping()) {
             (Some(advice), ..) => format!("; {advice}"),
             (_, none, Some(mapping)) if none.is_empty() => {
                 format!("; {}", mapping.absence(&self.class, Some(&self.method)))
@@ -140,7 +141,7 @@ impl Name {
     fn no_method(&self, class: &'static Class) -> Failure {
         let names = methods_of(class, |_| true).into_iter().map(|method| source_signature(method).1);
         let mut hint = suggestion(&self.method, names.filter_map(|method| Some(method.split_once('(')?.0.to_owned())));
-        if let Some(mapping) = host::mapping().filter(|_| hint.is_empty()) {
+        if let Some(mapping) = app().mapping().filter(|_| hint.is_empty()) {
             hint = format!("; {}", mapping.absence(&self.class, Some(&self.method)));
         }
         Failure::new(ErrorKind::Lookup, format!("{} has no method {}{hint}", self.class.replace('/', "."), self.method))
@@ -151,7 +152,7 @@ impl Name {
 pub fn load(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
     let nested = |name: &String| name.rsplit_once('/').map(|(outer, inner)| format!("{outer}${inner}"));
     for name in std::iter::successors(Some(name.to_owned()), nested) {
-        let shipped = host::mapping().map(|mapping| mapping.shipped_class(&name));
+        let shipped = app().mapping().map(|mapping| mapping.shipped_class(&name));
         if let Some(class) = load_shipped(t, &shipped.unwrap_or(name))? {
             return Ok(Some(class));
         }
@@ -160,7 +161,7 @@ pub fn load(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
 }
 
 fn load_shipped(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
-    let loaded = host::application_loader(t)?.load(t, &text::from_utf16(name.encode_utf16()));
+    let loaded = loading::application_loader(t)?.load(t, &text::from_utf16(name.encode_utf16()));
     loaded.or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None))
 }
 
@@ -181,7 +182,7 @@ fn methods_of(class: &'static Class, is_wanted: impl Fn(&Method) -> bool) -> Vec
 fn source_signature(method: &Method) -> (String, String) {
     let (class, own) =
         (text::display(method.class.name), text::display(method.name) + text::display(method.descriptor));
-    match host::mapping() {
+    match app().mapping() {
         Some(mapping) => mapping.original_method(&class, &own),
         None => (class.into_owned(), own.into_owned()),
     }
@@ -190,7 +191,7 @@ fn source_signature(method: &Method) -> (String, String) {
 /// The types of the parameters in the source and in the app, both by shipped name, if R8 did more than rename them.
 fn changed_parameters(method: &Method) -> Option<[Vec<String>; 2]> {
     let (mapping, (_, source), shipped) =
-        (host::mapping()?, source_signature(method), text::display(method.descriptor));
+        (app().mapping()?, source_signature(method), text::display(method.descriptor));
     let parameters = |method| descriptor::split(descriptor::split_method(method).map_or("", |parts| parts.1));
     let source: Vec<_> = parameters(&source).map(|kind| mapping.shipped_descriptor(kind).into_owned()).collect();
     let shipped: Vec<_> = parameters(&shipped).map(str::to_owned).collect();
@@ -218,6 +219,6 @@ pub fn listing(methods: impl IntoIterator<Item = &'static Method>) -> String {
 /// As in `int[]` and `pkg.Cls`.
 pub fn type_name(descriptor: &[u8]) -> String {
     let name = text::source_type(descriptor);
-    let original = host::mapping().and_then(|mapping| mapping.original_class(&name.replace('.', "/")));
+    let original = app().mapping().and_then(|mapping| mapping.original_class(&name.replace('.', "/")));
     original.map_or(name, |original| original.replace('/', "."))
 }

@@ -3,6 +3,7 @@
 #![warn(missing_docs)]
 
 mod arguments;
+mod caller;
 mod error;
 mod invocation;
 mod json;
@@ -18,12 +19,12 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 pub use error::{Error, ErrorKind};
-use grimsey_jdk::Errand;
 use invocation::Request;
 pub use serving::Client;
 pub use value::Value;
 use worker::Worker;
 
+use crate::launch::Action;
 use crate::run::{self, options};
 
 /// A running VM. A process can start only one, which lasts until the process ends.
@@ -37,7 +38,7 @@ pub struct Vm {
 }
 
 fn is_for_the_launcher(request: &options::Request) -> bool {
-    request.errand != Errand::Run || request.is_source || request.version.is_some() || request.show_settings.is_some()
+    request.action != Action::Run || request.is_source || request.version.is_some() || request.show_settings.is_some()
 }
 
 impl Vm {
@@ -58,18 +59,18 @@ impl Vm {
             .ok_or_else(|| Error::new(ErrorKind::Options, "a word among the options is not one, or lacks its value"))?;
         // Code that is not trusted must leave no machine code for later runs, whatever it is allowed to write.
         request.learning.only_reads_cache = true;
-        let (mut launch, plugins) = run::prepare(request).map_err(|error| Error::new(ErrorKind::Start, error))?;
+        let run::Prepared { mut setup, launch, .. } =
+            run::prepare(request, run::compilers()).map_err(|error| Error::new(ErrorKind::Start, error))?;
         if IS_TAKEN.swap(true, Ordering::Relaxed) {
             return Err(Error::new(ErrorKind::Start, "a process can start only one VM"));
         }
-        launch.is_hosted = true;
-        let timeout = launch.timeout.take();
-        let worker = Worker::start(launch.options.stack_size, || {
-            let mut t = grimsey_jdk::start(launch, plugins.hooks(run::compilers()))?;
+        setup.is_hosted = true;
+        let worker = Worker::start(setup.options.stack_size, || {
+            let mut t = setup.start()?;
             grimsey_runtime::gc::start_stress(&mut t);
             Ok(t)
         })?;
-        Ok(Vm { worker: Mutex::new(Some(worker)), timeout })
+        Ok(Vm { worker: Mutex::new(Some(worker)), timeout: launch.timeout })
     }
 
     /// Names a method or constructor, private or not, as `Lpkg/Cls;->name(I)V`. `pkg.Cls.name` will do where only one
@@ -88,7 +89,7 @@ impl Vm {
 
 impl Drop for Vm {
     fn drop(&mut self) {
-        grimsey_jdk::host::finish();
+        grimsey_jdk::bind::jdk().config.host.finish();
     }
 }
 

@@ -3,11 +3,15 @@
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use grimsey_jdk::host;
-use grimsey_runtime::{Thread, ThreadState};
+use grimsey_jdk::lang::{loading, threads};
+use grimsey_runtime::{Handle, KnownMethod, Thread, ThreadState};
 
 use super::invocation::{Invoker, Request};
 use super::{Error, ErrorKind, Value};
+use crate::launch::timeout;
+
+static SET_CONTEXT_LOADER: KnownMethod =
+    KnownMethod::new("java/lang/Thread", "setContextClassLoader", "(Ljava/lang/ClassLoader;)V");
 
 type Answer = Result<Value, Error>;
 type Job = Box<dyn FnOnce(&mut Thread, &mut Invoker) + Send>;
@@ -47,7 +51,7 @@ impl Worker {
     }
 
     pub fn replacement() -> Result<Worker, Error> {
-        let attach = || host::attach_main().ok_or_else(|| "the VM has no room for another thread".to_owned());
+        let attach = || attach_main().ok_or_else(|| "the VM has no room for another thread".to_owned());
         Worker::start(grimsey_runtime::vm().options.stack_size, attach)
     }
 
@@ -70,11 +74,22 @@ impl Worker {
     /// Stops the thread for good, since its call has taken `limit`.
     pub fn halt(&self, limit: Duration) -> Error {
         let own = self.state;
-        let stack = host::halt(move |_, state| std::ptr::eq(state, own));
+        let stack = timeout::halt(move |_, state| std::ptr::eq(state, own));
         Error::new(ErrorKind::Timeout, format!("timed out after {} s\n{stack}", limit.as_secs_f64()))
     }
 }
 
 fn crashed() -> Error {
     Error::new(ErrorKind::Start, "the VM's thread has panicked")
+}
+
+/// Joins the calling thread to the VM, set up as the main thread is.
+fn attach_main() -> Option<Thread> {
+    let mut t = threads::attach_current(Some("main"), Handle::NULL, false)?;
+    let loader = loading::application_loader(&mut t);
+    let thread = t.object();
+    // It fails only without memory, and a thread that is attached has to be handed on.
+    let _ = loader.and_then(|loader| SET_CONTEXT_LOADER.call(&mut t, &[thread.into(), loader.handle().into()]));
+    t.take_exception();
+    Some(t)
 }

@@ -2,9 +2,8 @@
 
 use std::os::unix::ffi::OsStrExt;
 
+use grimsey_jdk::bind::jdk;
 use grimsey_runtime::{KnownMethod, Result, Thread};
-
-use crate::Launch;
 
 const HELPER: &str = "sun/launcher/LauncherHelper";
 
@@ -13,7 +12,7 @@ static LIST_MODULES: KnownMethod = KnownMethod::new(HELPER, "listModules", "()V"
 static DESCRIBE_MODULE: KnownMethod = KnownMethod::new(HELPER, "describeModule", "(Ljava/lang/String;)V");
 
 #[derive(Default, PartialEq)]
-pub enum Errand {
+pub enum Action {
     #[default]
     Run,
     /// Finds `main`, and does not call it.
@@ -25,29 +24,30 @@ pub enum Errand {
     Usage,
 }
 
-impl Errand {
+impl Action {
     pub fn needs_program(&self) -> bool {
-        matches!(self, Errand::Run | Errand::DryRun)
+        matches!(self, Action::Run | Action::DryRun)
     }
 }
 
 /// Prints what the launch asks for ahead of its program, or in place of one.
-pub(crate) fn answer(t: &mut Thread, launch: &Launch) -> Result<()> {
-    if let Some(option) = &launch.show_settings {
-        let (on_stderr, option, options) = (true, t.new_string(option)?, &launch.options);
+pub(crate) fn answer(t: &mut Thread, action: &Action, show_settings: Option<&str>) -> Result<()> {
+    if let Some(option) = show_settings {
+        let (on_stderr, option, options) = (true, t.new_string(option)?, &jdk().config.options);
         // As `java` does, it shows only the sizes that were typed, and otherwise an estimate of the heap.
-        let is_typed = |option: &str| launch.vm_arguments.iter().any(|it| it.as_bytes().starts_with(option.as_bytes()));
+        let is_typed =
+            |option: &str| jdk().config.vm_arguments.iter().any(|it| it.as_bytes().starts_with(option.as_bytes()));
         let [first, most, stack] =
             [("-Xms", options.initial_heap), ("-Xmx", options.max_heap), ("-Xss", options.stack_size)]
                 .map(|(option, size)| if is_typed(option) { size as i64 } else { 0 });
         SHOW_SETTINGS.call(t, &[on_stderr.into(), option.into(), first.into(), most.into(), stack.into()])?;
     }
-    match &launch.errand {
-        Errand::ListModules => LIST_MODULES.call(t, &[]).map(drop),
-        Errand::DescribeModule(name) => {
+    match action {
+        Action::ListModules => LIST_MODULES.call(t, &[]).map(drop),
+        Action::DescribeModule(name) => {
             let name = t.new_string(name)?;
             DESCRIBE_MODULE.call(t, &[name.into()]).map(drop)
         }
-        Errand::Run | Errand::DryRun | Errand::Nothing | Errand::Usage => Ok(()),
+        Action::Run | Action::DryRun | Action::Nothing | Action::Usage => Ok(()),
     }
 }

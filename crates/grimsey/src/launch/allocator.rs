@@ -3,8 +3,9 @@
 //! Left alone, it grows a thread's arena with a system call and a fault for each page, which is a fifth of a short run.
 //! Another allocator was tried: with huge pages it doubled the peak memory, and without them it gained little.
 
-use grimsey_runtime::limits;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use grimsey_runtime::limits;
 
 /// Address space, and not memory: pages are still taken as they are touched.
 const GROWTH: usize = 48 << 20;

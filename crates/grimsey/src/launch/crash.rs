@@ -8,9 +8,10 @@ use std::ffi::{CStr, c_void};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
+use grimsey_jdk::lang::{ignore_signal, thread_dump};
 use grimsey_runtime::Thread;
 
-use crate::thread_dump;
+use super::{bus_error, on_error};
 
 /// A lock that the faulting code holds must not keep the process alive.
 const PATIENCE_SECONDS: u32 = 20;
@@ -44,15 +45,13 @@ pub fn report_faults() {
         (action.sa_sigaction, action.sa_flags) = (handle_bus_error as *const () as usize, libc::SA_SIGINFO);
         libc::sigaction(libc::SIGBUS, &action, std::ptr::null_mut());
         // A write beyond `ulimit -f` is then an error like any other. Child processes would inherit `SIG_IGN`.
-        libc::signal(libc::SIGXFSZ, ignore as *const () as usize);
+        libc::signal(libc::SIGXFSZ, ignore_signal as *const () as usize);
     }
 }
 
-pub(crate) extern "C" fn ignore(_: i32) {}
-
 extern "C" fn handle_bus_error(signal: i32, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
     // A signal that a process has sent has no positive code.
-    if info.si_code <= 0 || !crate::bus_error::recover(context) {
+    if info.si_code <= 0 || !bus_error::recover(context) {
         // SAFETY: it only has the next such signal end the process.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
         handle(signal, info, context);
@@ -96,7 +95,7 @@ pub fn report_stacks() {
         say(format!("\nJava stack of the thread {}:\n", thread_dump::name_of(&t, t.object())));
         thread_dump::visible_frames(state).take(200).for_each(|frame| say(thread_dump::trace([frame].into_iter())));
     }
-    crate::on_error::crashed();
+    on_error::crashed();
 }
 
 fn library_at(pc: usize) -> String {
@@ -112,5 +111,5 @@ fn library_at(pc: usize) -> String {
 
 fn say(text: String) {
     let _ = std::io::stderr().write_all(text.as_bytes());
-    crate::on_error::record(&text);
+    on_error::record(&text);
 }

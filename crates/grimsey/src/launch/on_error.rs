@@ -8,39 +8,37 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use grimsey_jdk::bind::{Jdk, jdk};
 use grimsey_runtime::Thread;
-
-use crate::library::{JDK, jdk};
-use crate::{crash, launch};
 
 const OUT_OF_MEMORY_STATUS: i32 = 3;
 
 /// The VM is about to throw for lack of heap or of room for classes.
-pub fn out_of_memory(t: &mut Thread, message: &str) {
+pub fn out_of_memory(t: &mut Thread, message: &str, report_crash: fn()) {
     static IS_REPORTED: AtomicBool = AtomicBool::new(false);
     if IS_REPORTED.swap(true, Relaxed) {
         return;
     }
-    let (behavior, error) = (&jdk().launch.behavior, format!("java.lang.OutOfMemoryError: {message}"));
+    let (behavior, error) = (&jdk().config.behavior, format!("java.lang.OutOfMemoryError: {message}"));
     if let Some(commands) = &behavior.on_out_of_memory {
         say(&format!("#\n# {error}"));
         t.stopped(|| run("OnOutOfMemoryError", commands));
     }
     if behavior.crashes_on_out_of_memory {
         say(&format!("Aborting due to {error}"));
-        crash::report_stacks();
+        report_crash();
         std::process::abort();
     }
     if behavior.exits_on_out_of_memory {
         say(&format!("Terminating due to {error}"));
-        t.stopped::<()>(|| launch::exit(OUT_OF_MEMORY_STATUS));
+        t.stopped::<()>(|| jdk().config.host.exit(OUT_OF_MEMORY_STATUS));
     }
 }
 
 /// Copies a part of a crash report to the file of `-XX:ErrorFile`.
 pub fn record(text: &str) {
     static FILE: LazyLock<Option<File>> =
-        LazyLock::new(|| File::create(with_pid(JDK.get()?.launch.behavior.error_file.as_ref()?)).ok());
+        LazyLock::new(|| File::create(with_pid(Jdk::get()?.config.behavior.error_file.as_ref()?)).ok());
     if let Some(mut file) = FILE.as_ref() {
         // The report is on stderr too.
         let _ = file.write_all(text.as_bytes());
@@ -49,7 +47,7 @@ pub fn record(text: &str) {
 
 /// The crash report is complete, and the process is about to end by a signal.
 pub fn crashed() {
-    let Some(behavior) = JDK.get().map(|jdk| &jdk.launch.behavior) else { return };
+    let Some(behavior) = Jdk::get().map(|jdk| &jdk.config.behavior) else { return };
     if !behavior.dumps_core {
         let _ = rlimit::Resource::CORE.set(0, 0);
     }
@@ -84,6 +82,6 @@ fn with_pid(text: &OsStr) -> OsString {
 }
 
 fn say(line: &str) {
-    let is_stderr = jdk().launch.behavior.reports_on_stderr;
+    let is_stderr = jdk().config.behavior.reports_on_stderr;
     let _ = if is_stderr { writeln!(io::stderr(), "{line}") } else { writeln!(io::stdout(), "{line}") };
 }

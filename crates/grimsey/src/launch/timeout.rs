@@ -3,10 +3,10 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
+use grimsey_jdk::bind::jdk;
+use grimsey_jdk::lang::thread_dump::{name_of, trace, visible_frames};
+use grimsey_jdk::lang::threads;
 use grimsey_runtime::{Thread, ThreadState};
-
-use crate::thread_dump::{name_of, trace, visible_frames};
-use crate::{launch, threads};
 
 /// As the `timeout` command's.
 pub const EXIT_STATUS: u8 = 124;
@@ -19,7 +19,7 @@ pub fn start_watchdog(limit: Duration) -> std::io::Result<()> {
         std::thread::sleep(limit);
         let stacks = halt(|t, state| !threads::is_daemon(t, state.java_thread()));
         eprint!("grimsey: timed out after {} s\n{stacks}", limit.as_secs_f64());
-        launch::exit(EXIT_STATUS.into())
+        jdk().config.host.exit(EXIT_STATUS.into())
     };
     std::thread::Builder::new().spawn(watch).map(drop)
 }

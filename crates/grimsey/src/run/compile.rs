@@ -4,10 +4,11 @@ use std::error::Error;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use grimsey_jdk::host;
+use grimsey_apps::app;
+use grimsey_jdk::lang::loading;
 use grimsey_runtime::Thread;
 
-use super::{abort_on_panic, compilers, options, prepare};
+use super::{Prepared, abort_on_panic, compilers, options, prepare};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  grimsey compile -cp app.apk\n  grimsey compile -cp app.apk --profile app.prof")]
@@ -45,14 +46,14 @@ pub fn run(Args { class_path, profile, cache, java_home, cpu, android }: Args) -
     // The empty main class stands for any.
     let words = words.chain(android.then(|| "--android".into())).chain([OsString::new()]);
     abort_on_panic();
-    let (launch, plugins) = prepare(options::parse(words.collect())?.ok_or("no class path is given")?)?;
-    let advisors = plugins.advisors;
+    let request = options::parse(words.collect())?.ok_or("no class path is given")?;
+    let Prepared { setup, advisors, .. } = prepare(request, compilers())?;
     let cache = advisors.cache.ok_or("there is no cache to fill")?;
-    let builder = std::thread::Builder::new().stack_size(Thread::os_stack_size(launch.options.stack_size));
+    let builder = std::thread::Builder::new().stack_size(Thread::os_stack_size(setup.options.stack_size));
     let worker = builder.spawn(move || {
-        let mut t = grimsey_jdk::start(launch, plugins.hooks(compilers()))?;
-        let loader = host::application_loader(&mut t).map_err(|_| "the JDK has no application loader")?;
-        let hot = advisors.guide.map(|guide| guide.apply_to_all(&mut t, loader, host::class_path()));
+        let mut t = setup.start()?;
+        let loader = loading::application_loader(&mut t).map_err(|_| "the JDK has no application loader")?;
+        let hot = advisors.guide.map(|guide| guide.apply_to_all(&mut t, loader, app().class_path()));
         let compiled = hot.as_ref().map_or(Ok(0), |hot| cache.compile_ahead(&mut t, hot));
         let compiled = compiled.and_then(|compiled| t.stopped(|| cache.finish()).map(|()| compiled));
         let (compiled, hot) = (

@@ -1,6 +1,6 @@
 //! The `-XX:` flags that set the VM's sizes and limits, and those that print the outcome.
 
-use grimsey_jdk::container;
+use grimsey_jdk::bind::container;
 use grimsey_options::{Flags, HeapSizes, Settings};
 use grimsey_runtime::code::MAX_CODE_CACHE;
 use grimsey_runtime::gc::MAX_HEAP;

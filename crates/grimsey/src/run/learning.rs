@@ -5,14 +5,15 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use grimsey_apps::Mapping;
 use grimsey_classpath::{ClassPath, Jdk};
-use grimsey_jdk::{Errand, Mapping};
 use grimsey_runtime::tiering::advice::Advisor;
 use grimsey_runtime::{Options, Tier};
 use grimsey_warm::{Cache, Guide, Saver, SaverOptions, StartupEnd, Store};
 
 use super::cache_folder;
 use super::options::parse_seconds;
+use crate::launch::Action;
 
 pub const VALUED: [&str; 5] = ["--cache", "--profile", "--save-profile", "--startup-end", "--save-period"];
 /// As on Android.
@@ -38,7 +39,7 @@ pub struct Run<'r> {
     pub main: &'r str,
     pub class_path: &'r ClassPath,
     pub mapping: Option<&'r Mapping>,
-    pub errand: &'r Errand,
+    pub action: &'r Action,
 }
 
 impl Learning {
@@ -98,7 +99,7 @@ impl Learning {
     /// Opens the files.
     pub fn start(self, run: Run) -> Result<Advisors, Box<dyn Error>> {
         let Learning { profile, save_profile, startup_end, save_period, is_deterministic, .. } = self;
-        let Run { store, jdk, options, main, class_path, mapping, errand } = run;
+        let Run { store, jdk, options, main, class_path, mapping, action } = run;
         let cache = store.and_then(|store| Cache::open(store, jdk, options, main, class_path)).map(leak);
         let guide = profile
             .map(|path| {
@@ -113,7 +114,7 @@ impl Learning {
         });
         // A dry run tries the file, and has nothing to record.
         let saver = saver.transpose()?;
-        let saver = if *errand == Errand::Run { saver.map(leak) } else { None };
+        let saver = if *action == Action::Run { saver.map(leak) } else { None };
 
         Ok(Advisors { cache, guide, saver })
     }

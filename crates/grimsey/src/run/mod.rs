@@ -16,16 +16,16 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use grimsey_apps::{Mapping, Sources};
 use grimsey_baseline::Baseline;
-use grimsey_jdk::{Errand, Launch, Mapping};
 use grimsey_optimizer::Optimizer;
 use grimsey_options::Settings;
 use grimsey_runtime::compiler::Compilers;
-use grimsey_runtime::events::Observer;
-use grimsey_runtime::{Hooks, Library};
 use options::Request;
 pub use origin::Origin;
 use program::Opened;
+
+use crate::launch::{Action, Launch, Setup};
 
 pub const HELP: &str = include_str!("help.txt");
 
@@ -61,24 +61,18 @@ fn start(request: Request, compilers: Compilers) -> Result<(), Box<dyn Error>> {
     // Scripts try an option out by putting it before -version.
     let is_about_modules = |key: &OsString| key.as_encoded_bytes().starts_with(b"jdk.module.");
     let has_module_options = request.settings.properties.iter().any(|property| is_about_modules(&property.0));
-    if request.errand == Errand::Nothing && request.show_settings.is_none() && !has_module_options {
+    if request.action == Action::Nothing && request.show_settings.is_none() && !has_module_options {
         return Ok(());
     }
     abort_on_panic();
-    let (launch, plugins) = prepare(request)?;
-    match grimsey_jdk::launch(launch, plugins.hooks(compilers))? {}
+    let Prepared { setup, launch, .. } = prepare(request, compilers)?;
+    match launch.run(setup)? {}
 }
 
-/// What a run's options add to the VM.
-pub(crate) struct Plugins {
+pub(crate) struct Prepared {
+    pub setup: Setup,
+    pub launch: Launch,
     advisors: learning::Advisors,
-    observers: Vec<&'static dyn Observer>,
-}
-
-impl Plugins {
-    pub fn hooks(self, compilers: Compilers) -> impl FnOnce(&'static dyn Library) -> Hooks {
-        move |library| Hooks { library, compilers, observers: self.observers, advisors: self.advisors.all() }
-    }
 }
 
 pub(crate) fn compilers() -> Compilers {
@@ -86,10 +80,10 @@ pub(crate) fn compilers() -> Compilers {
 }
 
 /// Opens the files that a request names.
-pub(crate) fn prepare(request: Request) -> Result<(Launch, Plugins), Box<dyn Error>> {
+pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared, Box<dyn Error>> {
     let Request {
         program,
-        errand,
+        action,
         show_settings,
         version: _,
         is_source: _,
@@ -102,13 +96,13 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, Plugins), Box<dyn Err
         options,
         stats,
         learning,
-        tools,
+        mut tools,
     } = request;
     let (jdk, image) = jdk?;
-    let uses_cache = errand == Errand::Run && !tools.need_fresh_code();
+    let uses_cache = action == Action::Run && !tools.need_fresh_code();
     let store = uses_cache.then(|| learning.open_store(&options, mapping.is_some())).flatten();
     let Opened { class_path, main_class, jar, manifest_packages, command } =
-        program::open(program, class_path, &mut arguments, &errand)?;
+        program::open(program, class_path, &mut arguments, &action)?;
     // An empty name would stand for any program.
     let main = if main_class.is_empty() && jar.is_some() { "-jar" } else { &main_class };
     let (write_stats, mapping) =
@@ -119,47 +113,46 @@ pub(crate) fn prepare(request: Request) -> Result<(Launch, Plugins), Box<dyn Err
         main,
         class_path: &class_path,
         mapping: mapping.as_ref(),
-        errand: &errand,
+        action: &action,
         store,
     })?;
+    let agents = std::mem::take(&mut tools.agents);
     let observers = tools.start()?;
     let at_exit = Box::new(move || {
         advisors.finish();
         write_stats();
     });
-    let launch = Launch {
-        jdk,
+    let setup = Setup {
+        installation: jdk,
         image,
-        class_path,
-        support,
-        mapping,
-        timeout,
-        is_hosted: false,
+        sources: Sources { class_path, support, mapping },
         options,
         behavior,
         properties,
         assertions,
         manifest_packages,
-        errand,
-        show_settings,
-        main_class,
-        jar,
-        arguments,
         command,
         vm_arguments: input_arguments,
+        is_hosted: false,
+        compilers,
+        agents,
+        observers,
+        advisors: advisors.all(),
+        class_store: advisors.cache.map(|cache| cache.class_store()),
         boot_store: advisors.cache.map(|cache| cache as _),
         at_exit,
     };
-    Ok((launch, Plugins { advisors, observers }))
+    let launch = Launch { action, show_settings, main_class, jar, arguments, timeout };
+    Ok(Prepared { setup, launch, advisors })
 }
 
 /// The heap may be half updated, so no other thread can be allowed to go on.
 pub fn abort_on_panic() {
-    grimsey_jdk::crash::report_faults();
+    crate::launch::crash::report_faults();
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         report(panic);
-        grimsey_jdk::crash::report_stacks();
+        crate::launch::crash::report_stacks();
         std::process::abort()
     }));
 }

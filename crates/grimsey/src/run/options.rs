@@ -6,8 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use grimsey_apps::Support;
 use grimsey_classpath::{Image, Jdk, suggestion};
-use grimsey_jdk::{Errand, Support};
 use grimsey_jvmti::Agent;
 use grimsey_options::{CommandLine, Mistake, Process, Program, Query, Settings, Sources, parse_size, printable};
 use grimsey_runtime::code::MAX_CODE_CACHE;
@@ -17,6 +17,7 @@ use super::flags::{self, MIN_CODE_CACHE};
 use super::learning::{self, Learning};
 use super::tools::{self, Tools};
 use super::{Origin, version};
+use crate::launch::Action;
 
 const CODE_CACHE: usize = 240 << 20;
 const VALUED: [&str; 10] = [
@@ -34,7 +35,7 @@ const VALUED: [&str; 10] = [
 
 pub struct Request {
     pub program: Program,
-    pub errand: Errand,
+    pub action: Action,
     pub show_settings: Option<String>,
     /// The option that asks for the version.
     pub version: Option<String>,
@@ -117,15 +118,15 @@ fn open_jdk(home: Option<&Path>, sources: &mut Sources) -> Result<(Jdk, &'static
     Ok((jdk, image))
 }
 
-fn errand_of(line: &CommandLine) -> Result<Errand, String> {
+fn action_of(line: &CommandLine) -> Result<Action, String> {
     Ok(match &line.describe_module {
-        _ if line.lists_modules => Errand::ListModules,
-        Some(module) => Errand::DescribeModule(module.clone()),
-        None if line.query.is_some() || line.validates_modules => Errand::Nothing,
-        None if line.program == Program::None && line.show_settings.is_some() => Errand::Usage,
+        _ if line.lists_modules => Action::ListModules,
+        Some(module) => Action::DescribeModule(module.clone()),
+        None if line.query.is_some() || line.validates_modules => Action::Nothing,
+        None if line.program == Program::None && line.show_settings.is_some() => Action::Usage,
         None if line.program == Program::None => return Err("no main class or -jar FILE is given".into()),
-        None if line.is_dry_run => Errand::DryRun,
-        None => Errand::Run,
+        None if line.is_dry_run => Action::DryRun,
+        None => Action::Run,
     })
 }
 
@@ -174,11 +175,11 @@ impl Request {
         for warning in &settings.warnings {
             eprintln!("grimsey: warning: {}", printable(warning));
         }
-        let (errand, others) = (errand_of(&line), std::mem::take(&mut settings.others));
+        let (action, others) = (action_of(&line), std::mem::take(&mut settings.others));
         let CommandLine { program, show_settings, version, is_source, arguments, .. } = line;
         let mut request = Request {
             program,
-            errand: Errand::Run,
+            action: Action::Run,
             show_settings,
             version,
             is_source,
@@ -197,11 +198,11 @@ impl Request {
             request.take(&option)?;
         }
         for (agent, is_path) in &request.settings.agents {
-            request.tools.agents.push(Agent::parse(agent, *is_path)?);
+            request.tools.agents.0.push(Agent::parse(agent, *is_path)?);
         }
         request.learning.settle(&mut request.options)?;
         // Asked for a report and given no program, `java` prints the report before it complains.
-        request.errand = errand.inspect_err(|_| request.print_flags())?;
+        request.action = action.inspect_err(|_| request.print_flags())?;
         Ok(Some(request))
     }
 

@@ -5,6 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 
+use crate::launch::as_java::AS_JAVA;
+
 /// Of a run.
 #[derive(Default)]
 pub struct Origin {
@@ -18,7 +20,7 @@ pub struct Origin {
 
 impl Origin {
     /// The `bin/java` of `grimsey jdk-home`. Tools start further VMs from `java.home`, so that has to be its folder.
-    pub fn of_stand_in(script: &Path) -> Origin {
+    pub fn of_jdk_home(script: &Path) -> Origin {
         let script = script.canonicalize().unwrap_or_else(|_| script.into());
         let home = script.ancestors().nth(2).map(Path::to_owned);
         Origin { is_java: true, jdk: home.clone(), home }
@@ -41,9 +43,9 @@ impl Origin {
         let words: Vec<OsString> =
             line.split(|&byte| byte == 0).take(3).map(|it| OsStr::from_bytes(it).into()).collect();
         if let [_, marker, script] = &words[..]
-            && marker == grimsey_jdk::AS_JAVA
+            && marker == AS_JAVA
         {
-            return Origin::of_stand_in(&process.join("cwd").join(script));
+            return Origin::of_jdk_home(&process.join("cwd").join(script));
         }
         let mapping = maps.split(|&byte| byte == b'\n').find_map(|line| line.strip_suffix(b"/lib/libjava.so"));
         let jdk =

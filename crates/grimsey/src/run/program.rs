@@ -5,8 +5,9 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use grimsey_classpath::{ClassPath, Manifest};
-use grimsey_jdk::Errand;
 use grimsey_options::{ClassPathOption, Program};
+
+use crate::launch::Action;
 
 /// Compiles the file that is its first argument, and runs it.
 const SOURCE_LAUNCHER: &str = "com.sun.tools.javac.launcher.Main";
@@ -25,9 +26,9 @@ pub fn open(
     program: Program,
     option: Option<ClassPathOption>,
     arguments: &mut Vec<OsString>,
-    errand: &Errand,
+    action: &Action,
 ) -> Result<Opened, Box<dyn Error>> {
-    let has_default = errand.needs_program() && !matches!(program, Program::Module(_));
+    let has_default = action.needs_program() && !matches!(program, Program::Module(_));
     let class_path = match (option, &program) {
         (Some(ClassPathOption { text, has_wildcards: true }), _) => ClassPath::open(&text),
         (Some(ClassPathOption { text, has_wildcards: false }), _) => ClassPath::open_literal(&text),

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use grimsey_jvmti::Agent;
+use grimsey_jvmti::Agents;
 use grimsey_probe::{
     CodeDump, CpuProfile, Filter, HotMethods, Jitdump, Output, Pattern, PerfMap, Sampler, Sink, Trace, VerifiedCalls,
 };
@@ -14,7 +14,7 @@ pub const VALUED: [&str; 6] =
 
 #[derive(Default)]
 pub struct Tools {
-    pub agents: Vec<Agent>,
+    pub agents: Agents,
     pub perf_map: bool,
     pub jitdump: bool,
     pub hot_methods: bool,
@@ -55,9 +55,7 @@ impl Tools {
         let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
         sinks.extend(cpu_profile.map(|output| Box::new(CpuProfile::new(output)) as _));
         sinks.extend(self.hot_methods.then(|| Box::new(HotMethods::default()) as _));
-        if self.agents.is_empty() {
-            grimsey_jvmti::offer();
-        }
+
         let observers = [
             (!sinks.is_empty()).then(|| leak(Sampler::new(sinks))),
             self.trace.map(|path| Output::new(path, "the trace")).transpose()?.map(Trace::new).map(leak),
@@ -66,7 +64,6 @@ impl Tools {
             (!self.dumped.is_empty()).then(|| leak(CodeDump(self.dumped))),
             self.self_verify.then(|| leak(VerifiedCalls)),
             self.filter.is_needed().then(|| leak(self.filter)),
-            (!self.agents.is_empty()).then(|| grimsey_jvmti::install(self.agents)),
         ];
         Ok(observers.into_iter().flatten().collect())
     }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use grimsey::launch::Setup;
+use grimsey_apps::Sources;
 use grimsey_baseline::Baseline;
 use grimsey_bytecode::classfile;
 use grimsey_classpath::{ClassPath, Jdk};
-use grimsey_jdk::{Assertions, Launch};
 use grimsey_optimizer::Optimizer;
 use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::gc::{self, Collection};
-use grimsey_runtime::{Class, Definition, Handle, Hooks, KnownMethod, Loader, Method, Options, Thread, Tier};
+use grimsey_runtime::{Class, Definition, Handle, KnownMethod, Loader, Method, Options, Thread, Tier};
 
 use crate::support::{self, cache, tools, vm};
 
@@ -62,32 +63,27 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         is_portable: false,
     };
     let jdk = Jdk::find(None).unwrap();
-    let launch = Launch {
+    let setup = Setup {
         image: Box::leak(Box::new(grimsey_classpath::Image::open(&jdk).unwrap())),
-        jdk,
-        class_path: ClassPath::open(classes().as_os_str()),
-        support: Vec::new(),
-        mapping: None,
-        timeout: None,
-        is_hosted: false,
+        installation: jdk,
+        sources: Sources { class_path: ClassPath::open(classes().as_os_str()), support: Vec::new(), mapping: None },
         options,
         behavior: Default::default(),
         properties: Vec::new(),
-        assertions: Assertions::default(),
+        assertions: Default::default(),
         manifest_packages: Vec::new(),
-        errand: Default::default(),
-        show_settings: None,
-        main_class: String::new(),
-        arguments: Vec::new(),
-        jar: None,
         command: Default::default(),
         vm_arguments: Vec::new(),
+        is_hosted: false,
+        compilers: Compilers { baseline: Box::new(Baseline), optimizer: Box::new(Optimizer::default()) },
+        agents: Default::default(),
+        observers: Vec::new(),
+        advisors: Vec::new(),
+        class_store: None,
         boot_store: None,
         at_exit: Box::new(|| ()),
     };
-    let compilers = Compilers { baseline: Box::new(Baseline), optimizer: Box::new(Optimizer::default()) };
-    let hooks = |library| Hooks { library, compilers, observers: Vec::new(), advisors: Vec::new() };
-    scenario(&mut grimsey_jdk::start(launch, hooks).unwrap());
+    scenario(&mut setup.start().unwrap());
 }
 
 pub fn app_loader(t: &mut Thread) -> &'static Loader {

@@ -3,7 +3,7 @@
 //! No Java can run this early, so JARs are read with the JDK's `libzip`, which accepts what it accepts for HotSpot.
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString, OsStr, c_char, c_void};
+use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
@@ -12,8 +12,7 @@ use std::sync::OnceLock;
 use grimsey_runtime::text;
 use parking_lot::Mutex;
 
-use crate::Launch;
-use crate::jni::libjvm;
+use super::interfaces::NativeInterface;
 
 #[derive(Default)]
 pub struct BootPath {
@@ -38,10 +37,13 @@ struct LibZip {
 }
 
 impl BootPath {
-    /// Call once native libraries can be loaded.
-    pub fn new(launch: &Launch) -> Result<BootPath, String> {
+    pub fn new(
+        properties: &[(OsString, OsString)],
+        java_home: &Path,
+        jni: &dyn NativeInterface,
+    ) -> Result<BootPath, String> {
         let mut roots = Vec::new();
-        for (key, value) in &launch.properties {
+        for (key, value) in properties {
             let mut parts = value.as_bytes().splitn(2, |&byte| byte == b'=');
             let (module, list) = match key.as_bytes() {
                 b"jdk.boot.class.path.append" => (None, value.as_bytes()),
@@ -54,7 +56,8 @@ impl BootPath {
                 roots.push(Root { module, path, archive: OnceLock::new() });
             }
         }
-        let zip = roots.iter().any(|root| root.path.is_file()).then(|| LibZip::load(launch.jdk.home())).transpose()?;
+        let has_jars = roots.iter().any(|root| root.path.is_file());
+        let zip = if has_jars { Some(LibZip::load(java_home, jni)?) } else { None };
         Ok(BootPath { roots, zip, locations: Mutex::default() })
     }
 
@@ -84,8 +87,8 @@ impl BootPath {
 }
 
 impl LibZip {
-    fn load(java_home: &Path) -> Result<LibZip, String> {
-        let library = libjvm::open(java_home.join("lib/libzip.so").as_os_str().as_bytes(), libc::RTLD_LOCAL)?;
+    fn load(java_home: &Path, jni: &dyn NativeInterface) -> Result<LibZip, String> {
+        let library = jni.open_library(&java_home.join("lib/libzip.so"))?;
         // SAFETY: the library is never closed, and the names end in zeros.
         let functions = [c"ZIP_Open", c"ZIP_FindEntry", c"ZIP_ReadEntry"]
             .map(|name| unsafe { libc::dlsym(library, name.as_ptr()) });

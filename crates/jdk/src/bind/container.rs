@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, AtomicI64, Ordering::*};
 
-use crate::library::jdk;
-use crate::natives::system::monotonic_nanos;
+use super::clock::monotonic_nanos;
+use super::state::jdk;
 
 /// Programs ask in their inner loops, and limits can change while they run. HotSpot keeps an answer as long.
 const FRESH_NANOS: i64 = 20_000_000;
@@ -29,7 +29,7 @@ pub fn memory(heeds_container: bool) -> u64 {
 pub extern "C" fn processors() -> i32 {
     static COUNT: AtomicI32 = AtomicI32::new(1);
     static STALE_AT: AtomicI64 = AtomicI64::new(0);
-    let behavior = &jdk().launch.behavior;
+    let behavior = &jdk().config.behavior;
     if let Some(count) = behavior.processors {
         return count as i32;
     }
@@ -42,11 +42,11 @@ pub extern "C" fn processors() -> i32 {
     COUNT.load(Relaxed)
 }
 
-pub(crate) extern "C" fn is_heeded() -> bool {
-    jdk().launch.behavior.heeds_container
+pub extern "C" fn is_heeded() -> bool {
+    jdk().config.behavior.heeds_container
 }
 
-pub(crate) extern "C" fn has_limits() -> bool {
+pub extern "C" fn has_limits() -> bool {
     is_heeded() && (memory(true) < memory(false) || OWN.processor_limit().is_some())
 }
 

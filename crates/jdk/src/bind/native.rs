@@ -1,6 +1,8 @@
 //! Writing native methods as Rust expressions with typed parameters.
 
-use grimsey_runtime::{Arguments, Handle, Thread};
+use std::sync::OnceLock;
+
+use grimsey_runtime::{Arguments, Handle, Implementation, Method, Result, Thread, Value, errors};
 
 /// A type that a native method's parameter can have.
 pub trait Argument {
@@ -37,14 +39,38 @@ primitive_arguments! {
 /// `native!(|t, this: Handle, count: i32| ...)` is an `Implementation`. The parameters are the method's, with the
 /// receiver if it has one, and trailing ones may be left out. The body gives anything that converts to a `Value`, and
 /// may use `?`.
+#[macro_export]
 macro_rules! native {
     (|$t:tt $(, $name:tt: $type:ty)*| $body:expr) => {
         grimsey_runtime::Implementation::Native(Box::new(move |_thread, _, _arguments| {
             let mut _indices = 0..;
-            $(let $name = <$type as crate::binding::Argument>::take(_thread, _arguments, _indices.next().unwrap_or(0));)*
+            $(let $name = <$type as $crate::bind::Argument>::take(_thread, _arguments, _indices.next().unwrap_or(0));)*
             let $t = _thread;
             let result = $body;
             Ok(result.into())
         }))
     };
+}
+
+/// Rust code that gets the method's own bytecode, to call or not, and all its arguments.
+pub fn around(
+    work: impl Fn(&mut Thread, &'static Method, &[Value]) -> Result<Value> + Send + Sync + 'static,
+) -> Implementation {
+    let bytecode = OnceLock::new();
+    Implementation::Native(Box::new(move |t, method, arguments| {
+        let arguments = arguments.all(t, method);
+        let original = bytecode.get().copied().map_or_else(|| method.original(t), Ok)?;
+        work(t, bytecode.get_or_init(|| original), &arguments)
+    }))
+}
+
+pub fn nothing() -> Implementation {
+    Implementation::Native(Box::new(|_, _, _| Ok(().into())))
+}
+
+/// Throws an exception that names the method.
+pub fn unsupported() -> Implementation {
+    Implementation::Native(Box::new(|t, method, _| {
+        Err(t.throw(errors::UNSUPPORTED_OPERATION, format!("grimsey does not implement {}", method.describe())))
+    }))
 }

@@ -7,8 +7,7 @@ use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::jdk17::STRING;
 use grimsey_runtime::{Handle, KnownMethod, Result, Thread};
 
-use crate::Support;
-use crate::library::jdk;
+use super::state::jdk;
 
 static IS_SUPPORTED: KnownMethod = KnownMethod::new("java/nio/charset/Charset", "isSupported", "(Ljava/lang/String;)Z");
 static DECODE: KnownMethod = KnownMethod::new("java/lang/String", "<init>", "([BLjava/lang/String;)V");
@@ -16,8 +15,8 @@ static DECODE: KnownMethod = KnownMethod::new("java/lang/String", "<init>", "([B
 /// Call only once the JDK has set the locale, which it does before it asks for the VM's properties.
 pub fn string(t: &mut Thread, text: &OsStr) -> Result<Handle> {
     // Android has UTF-8 in every locale, and a host passes Rust's strings.
-    let is_android = !jdk().dex_path.is_empty() || jdk().launch.support.contains(&Support::ANDROID);
-    if text.is_ascii() || is_android || jdk().launch.is_hosted {
+
+    if text.is_ascii() || jdk().config.application.is_android() || jdk().config.is_hosted {
         return t.new_string(&text.to_string_lossy());
     }
     // SAFETY: the result ends in a zero, and is copied at once.

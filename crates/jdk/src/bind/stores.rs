@@ -1,11 +1,9 @@
-//! Where parsed classes are kept between runs.
-
-use std::sync::OnceLock;
+//! What the JDK takes from the cache.
 
 use grimsey_bytecode::ClassDef;
 use grimsey_bytecode::dex::DexClasses;
 
-/// Each class is what parsing its file would give.
+/// Where parsed classes are kept between runs. Each class is what parsing its file would give.
 pub trait ClassStore: Send + Sync {
     /// A class of the JDK's image.
     fn boot_class(&'static self, module: &str, name: &[u8]) -> Option<ClassDef<'static>>;
@@ -21,13 +19,10 @@ pub trait ClassStore: Send + Sync {
     fn note_inflated(&self, deflated: &[u8], inflated: &[u8]);
 }
 
-static STORE: OnceLock<&'static dyn ClassStore> = OnceLock::new();
-
-/// Call before the VM starts.
-pub fn take_classes_from(store: &'static dyn ClassStore) {
-    STORE.get_or_init(|| store);
-}
-
-pub fn class_store() -> Option<&'static dyn ClassStore> {
-    STORE.get().copied()
+/// Where the module system's objects are kept between runs.
+pub trait BootStore: Send + Sync {
+    fn load(&self) -> Option<&'static [u8]>;
+    fn is_read_only(&self) -> bool;
+    /// Takes the state of a start that had none to use, or the reason why it cannot be saved.
+    fn save(&self, state: Result<Vec<u8>, String>);
 }

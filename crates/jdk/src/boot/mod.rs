@@ -1,11 +1,14 @@
 //! Starting the class library, in the order that its own initialisers expect.
 
+mod library;
+mod state;
+
 use std::sync::LazyLock;
 
 use grimsey_runtime::{Handle, KnownMethod, Loader, Result, Thread, errors, vm};
 
-use crate::natives::{management, signal};
-use crate::{boot_state, threads};
+use crate::lang::natives::{management, signal};
+use crate::lang::threads;
 
 static NEW_SYSTEM_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "<init>", "()V");
 static NEW_GROUP: KnownMethod =
@@ -18,7 +21,7 @@ static PHASE_3: KnownMethod = KnownMethod::new("java/lang/System", "initPhase3",
 pub fn run(t: &mut Thread) -> Result<bool> {
     LazyLock::force(&management::STARTED);
     signal::replace_default_actions();
-    boot_state::open();
+    state::open();
     vm().classes.bootstrap(t)?;
     initialize(t, &["java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"])?;
     let system = NEW_SYSTEM_GROUP.construct(t, &[])?;
@@ -45,7 +48,7 @@ pub fn run(t: &mut Thread) -> Result<bool> {
     if PHASE_2.call(t, &[true.into(), false.into()])?.int() != 0 {
         return Ok(false);
     }
-    boot_state::close(t)?;
+    state::close(t)?;
     PHASE_3.call(t, &[]).map(|_| true)
 }
 

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 
 use grimsey_bytecode::{ClassDef, classfile};
 use grimsey_runtime::jdk17::MODULE_NAME;
-use grimsey_runtime::{Class, Definition, Loader, Result, Thread, errors, text};
+use grimsey_runtime::{Class, Definition, KnownMethod, Loader, Result, Thread, errors, text};
 
-use crate::class_store::class_store;
-use crate::library::jdk;
-use crate::metaspace;
+use crate::bind::jdk;
+use crate::lang::metaspace;
 
 const PREVIEW_VERSION: &[u8] = &[0xFF, 0xFF, 0, 61];
+
+static SYSTEM_LOADER: KnownMethod =
+    KnownMethod::new("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
 
 /// The module of the boot loader that has a package. Until the module system starts, `java.base` is all there is.
 pub fn boot_module(t: &Thread, package: &[u8]) -> Option<Cow<'static, str>> {
@@ -29,7 +31,7 @@ pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static 
         return define_class_file(t, Some(name), bytes, Definition::new(Loader::boot(), &origin)).map(Some);
     }
     let Some(module) = module else { return Ok(None) };
-    let def = match class_store().and_then(|store| store.boot_class(&module, name)) {
+    let def = match jdk().config.class_store.and_then(|store| store.boot_class(&module, name)) {
         None => parse_boot_class(t, &module, name)?,
         restored => restored,
     };
@@ -37,7 +39,7 @@ pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static 
 }
 
 fn parse_boot_class(t: &mut Thread, module: &str, name: &[u8]) -> Result<Option<ClassDef<'static>>> {
-    let bytes = match jdk().image.class(module, name) {
+    let bytes = match jdk().config.image.class(module, name) {
         Ok(Some(Cow::Borrowed(bytes))) => bytes,
         Ok(Some(Cow::Owned(bytes))) => bytes.leak(),
         Ok(None) => return Ok(None),
@@ -57,7 +59,7 @@ pub fn define_class_file(
     let is_trusted = how.loader.is_privileged() || how.loader.is_reflections();
     let parse = if is_trusted { classfile::parse_trusted } else { classfile::parse };
     let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
-    if bytes.get(4..8) == Some(PREVIEW_VERSION) && !jdk().launch.behavior.allows_preview {
+    if bytes.get(4..8) == Some(PREVIEW_VERSION) && !jdk().config.behavior.allows_preview {
         let message = format!(
             "Preview features are not enabled for {} (class file version 61.65535). Try running with '--enable-preview'",
             text::display(name.unwrap_or(b"<Unknown>"))
@@ -67,7 +69,7 @@ pub fn define_class_file(
     if !how.loader.is_privileged() {
         metaspace::charge(t, how.home, bytes.len())?;
     }
-    let restored = class_store().filter(|_| !how.hidden).and_then(|it| it.class_file(&bytes, is_trusted));
+    let restored = jdk().config.class_store.filter(|_| !how.hidden).and_then(|it| it.class_file(&bytes, is_trusted));
     let def = restored.map_or_else(|| parse(how.home.keep_all(bytes)), Ok);
     let def = def.map_err(|error| t.throw_refusal(&subject(), &error))?;
     if let Some(name) = name.filter(|&name| name != def.name && !how.hidden) {
@@ -85,9 +87,7 @@ pub fn define(t: &mut Thread, mut def: ClassDef<'static>, how: Definition) -> Re
             format!("Prohibited package name: {}", name.rsplit_once('.').unwrap_or_default().0),
         ));
     }
-    if let Some(mapping) = jdk().mapping_for(how.loader, def.name) {
-        mapping.rename_definition(t, how.loader, &mut def);
-    }
+    jdk().config.application.rename_definition(t, how.loader, &mut def);
     let class = if how.hidden {
         Class::define(t, def, how)
     } else {
@@ -101,4 +101,8 @@ pub fn define(t: &mut Thread, mut def: ClassDef<'static>, how: Definition) -> Re
 pub fn with_slashes(mut name: Vec<u8>) -> Vec<u8> {
     name.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = b'/');
     name
+}
+
+pub fn application_loader(t: &mut Thread) -> Result<&'static Loader> {
+    SYSTEM_LOADER.call(t, &[]).map(|loader| Loader::of(t, loader.handle()))
 }

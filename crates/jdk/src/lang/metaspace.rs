@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use grimsey_runtime::{Class, Loader, Result, Thread, errors, gc, vm};
 
-use crate::library::jdk;
-use crate::on_error;
+use crate::bind::jdk;
 
 const LEAST_CLASS: u64 = 512;
 /// A compilation that is under way delays the freeing of dead classes.
@@ -29,11 +28,11 @@ impl Drop for Share {
 
 /// Call before a class is defined from a file of this size.
 pub fn charge(t: &mut Thread, home: &Loader, file_size: usize) -> Result<()> {
-    let Some(limit) = jdk().launch.behavior.max_metaspace else { return Ok(()) };
+    let Some(limit) = jdk().config.behavior.max_metaspace else { return Ok(()) };
     let (cost, mut attempts) = (LEAST_CLASS + file_size as u64 / 2, 0);
     while USED.load(Relaxed) + cost > limit {
         if attempts == ATTEMPTS {
-            on_error::out_of_memory(t, "Metaspace");
+            jdk().config.host.out_of_memory(t, "Metaspace");
             return Err(t.throw(errors::OUT_OF_MEMORY, "Metaspace"));
         }
         t.stopped(|| std::thread::sleep(PAUSE * attempts));
@@ -47,7 +46,7 @@ pub fn charge(t: &mut Thread, home: &Loader, file_size: usize) -> Result<()> {
 
 /// Call once a class is defined.
 pub fn keep_if_asked(t: &mut Thread, class: &'static Class) {
-    if !jdk().launch.behavior.unloads_classes {
+    if !jdk().config.behavior.unloads_classes {
         vm().collector.globals.add(t, class.handle());
     }
 }

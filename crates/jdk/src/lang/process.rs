@@ -1,16 +1,11 @@
-//! A process that the `bin/java` of a `grimsey jdk-home` has started runs `grimsey --as-java HOME/bin/java ARGS`. To
-//! `ProcessHandle` it shows as `HOME/bin/java ARGS`, since programs start further VMs from what they read there.
+//! What Java code may do to its process, and learn of others.
 
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 
 use grimsey_runtime::{Handle, Implementation, KnownField, Result, Thread};
 
-use crate::natives::around;
-use crate::platform_text;
+use crate::bind::{around, jdk, platform_text};
 
-pub const AS_JAVA: &str = "--as-java";
 const INFO: &str = "java/lang/ProcessHandleImpl$Info";
 
 static COMMAND: KnownField<Handle> = KnownField::new(INFO, "command");
@@ -29,20 +24,24 @@ pub(crate) fn describer() -> Implementation {
 }
 
 fn describe(t: &mut Thread, info: Handle, pid: i64) -> Result<()> {
-    let line = t.stopped(|| std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default());
-    let words = line.strip_suffix(b"\0").unwrap_or_default().split(|&byte| byte == 0).map(OsStr::from_bytes);
-    let words: Vec<&OsStr> = words.collect();
-    let [_, marker, script, arguments @ ..] = &words[..] else { return Ok(()) };
-    if *marker != AS_JAVA {
-        return Ok(());
-    }
-    let Ok(java) = Path::new(&format!("/proc/{pid}/cwd")).join(script).canonicalize() else { return Ok(()) };
-    let line = [&[java.as_os_str()], arguments].concat().join(OsStr::new(" "));
-    for (field, text) in [(&COMMAND, java.as_os_str()), (&COMMAND_LINE, &line)] {
+    let Some(words) = t.stopped(|| jdk().config.host.command_line(pid)) else { return Ok(()) };
+    let Some((command, arguments)) = words.split_first() else { return Ok(()) };
+    let line = words.join(OsStr::new(" "));
+    for (field, text) in [(&COMMAND, command), (&COMMAND_LINE, &line)] {
         let text = platform_text::string(t, text)?;
         field.set(t, info, text);
     }
     let arguments = platform_text::strings(t, arguments)?;
     ARGUMENTS.set(t, info, arguments);
     Ok(())
+}
+
+/// What takes the place of `Runtime.exit` and `halt`: the process belongs to the host.
+pub fn exit_refusal() -> Option<Implementation> {
+    jdk().config.is_hosted.then(|| {
+        native!(|t, _: Handle, status: i32| {
+            let message = format!("the code tried to end the process, with status {status}");
+            Err::<(), _>(t.throw("java/lang/SecurityException", message))?
+        })
+    })
 }

@@ -7,9 +7,9 @@ use grimsey_profile::Frame;
 use grimsey_runtime::jdk17::{THREAD_NAME, THREAD_STATUS};
 use grimsey_runtime::{Activation, Handle, KnownField, Status, Thread, ThreadState, gc, text};
 
-use crate::library::jdk;
-use crate::natives::stack_trace;
-use crate::threads;
+use crate::bind::jdk;
+use crate::lang::natives::stack_trace;
+use crate::lang::threads;
 
 const MAX_DEPTH: usize = 1024;
 const SYNCHRONIZER: &str = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
@@ -136,14 +136,12 @@ pub fn visible_frames(state: &ThreadState) -> impl Iterator<Item = Activation> {
 /// A line for each frame, with its original name if there is a mapping.
 pub fn trace(frames: impl Iterator<Item = Activation>) -> String {
     let frames: Vec<Frame> = frames.take(MAX_DEPTH).map(frame).collect();
-    let lines = match &jdk().launch.mapping {
-        Some(mapping) => mapping.retrace(None, &frames),
-        None => frames.iter().map(|frame| format!("at {frame}")).collect(),
-    };
+    let retraced = jdk().config.application.retrace(&frames);
+    let lines = retraced.unwrap_or_else(|| frames.iter().map(|frame| format!("at {frame}")).collect());
     lines.iter().map(|line| format!("\t{line}\n")).collect()
 }
 
-pub(crate) fn frame(at: Activation) -> Frame {
+pub fn frame(at: Activation) -> Frame {
     let method = at.method;
     let file = method.class.source().and_then(|source| source.details().ok()?.source_file);
     let (file, line) = stack_trace::position(at, file);

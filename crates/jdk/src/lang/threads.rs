@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::sync::{OnceLock, mpsc};
 
 use grimsey_runtime::jdk17::THREAD_NAME;
-use grimsey_runtime::limits;
 use grimsey_runtime::{
-    Handle, KnownClass, KnownField, KnownMethod, Result, Status, Thread, ThreadState, errors, events, vm,
+    Handle, KnownClass, KnownField, KnownMethod, Result, Status, Thread, ThreadState, errors, events, limits, vm,
 };
 use parking_lot::{Condvar, Mutex};
 

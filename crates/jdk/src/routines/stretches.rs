@@ -8,7 +8,7 @@ use std::ops::Range;
 use grimsey_runtime::compiler::RoutineId;
 use grimsey_runtime::{Implementation, Method, STRETCH, Thread, Value};
 
-use crate::natives::around;
+use crate::bind::around;
 
 /// The most items, of up to 8 bytes, between two looks at the poll word.
 const ITEMS: usize = STRETCH / 8;

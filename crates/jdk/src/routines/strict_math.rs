@@ -7,7 +7,7 @@ use grimsey_runtime::compiler::Routine;
 use grimsey_runtime::compiler::Writes::Nothing;
 
 use super::binding::{Parameter, Words, routine};
-use crate::jni::libjvm::find_in_libjava;
+use crate::bind::jdk;
 
 const CLASS: &str = "java/lang/StrictMath";
 
@@ -25,7 +25,7 @@ macro_rules! library_routine {
             const CAN_DECLINE: bool = true;
 
             fn is_supported() -> bool {
-                let address = || find_in_libjava(concat!("Java_java_lang_StrictMath_", $name));
+                let address = || jdk().config.native_interface.find_in_libjava(concat!("Java_java_lang_StrictMath_", $name));
                 // SAFETY: JNI gives the function of this name this signature.
                 let cast = |address| unsafe { std::mem::transmute::<usize, $signature>(address) };
                 FUNCTION.get_or_init(|| address().map(cast)).is_some()

@@ -6,9 +6,9 @@ use grimsey_runtime::{STRETCH, Thread, copy};
 
 use super::arrays::address;
 use super::binding::{Object, This, routine};
-use crate::natives::math;
-use crate::natives::math::pow;
-use crate::natives::system::{monotonic_nanos, wall_millis};
+use crate::bind::clock::{monotonic_nanos, wall_millis};
+use crate::lang::natives::math;
+use crate::lang::natives::math::pow;
 
 const MATH: &str = "java/lang/Math";
 const UNSAFE: &str = "jdk/internal/misc/Unsafe";

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use grimsey_runtime::copy;
-use grimsey_runtime::{Class, Handle, KnownClass, KnownField, KnownMethod, Result, Thread, errors, text, vm};
+use grimsey_runtime::{Class, Handle, KnownClass, KnownField, KnownMethod, Result, Thread, copy, errors, text, vm};
 
-use super::env::{IsCopy, enter, lend_copy};
+use crate::env::{IsCopy, enter, lend_copy};
 
 const JNI_COMMIT: i32 = 1;
 const JNI_ABORT: i32 = 2;

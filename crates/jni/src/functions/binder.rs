@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::*;
 use grimsey_bytecode::descriptor;
 use grimsey_runtime::{Handle, KnownMethod, Method, Result, Thread, errors, text};
 
-use super::env::{Status, Text, c_slice};
-use super::libjvm;
+use crate::env::{Status, Text, c_slice};
+use crate::libraries;
 
 static FIND_NATIVE: KnownMethod =
     KnownMethod::new("java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J");
@@ -31,7 +31,7 @@ fn bind(t: &mut Thread, method: &'static Method, function: usize) -> Result<()> 
 fn search(t: &mut Thread, method: &'static Method) -> Result<usize> {
     let (names, loader) = (symbol_names(method.class.name, method.name, method.descriptor), method.class.loader);
     if loader.is_boot()
-        && let Some(function) = names.iter().find_map(|name| libjvm::find_in_libjava(name))
+        && let Some(function) = names.iter().find_map(|name| libraries::find_in_libjava(name))
     {
         return Ok(function);
     }
@@ -42,7 +42,7 @@ fn search(t: &mut Thread, method: &'static Method) -> Result<usize> {
             function => return Ok(function as usize),
         }
     }
-    let in_agent = names.iter().find_map(|name| libjvm::find_in_agents(name));
+    let in_agent = names.iter().find_map(|name| libraries::find_in_agents(name));
     in_agent.ok_or_else(|| t.throw(errors::UNSATISFIED_LINK, format!("'{}'", method.describe())))
 }
 

@@ -3,8 +3,8 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::{Class, Handle, Method, Result, Thread, Value, errors, text};
 
-use super::env::{JMethod, Text, enter, enter_typed, from_c};
-use super::x86_64::{Returned, VaList, variadic};
+use crate::env::{JMethod, Text, enter, enter_typed, from_c};
+use crate::x86_64::{Returned, VaList};
 
 const INSTANTIATION_EXCEPTION: &str = "java/lang/InstantiationException";
 

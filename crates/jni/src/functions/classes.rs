@@ -1,16 +1,14 @@
 //! Finding, defining and asking about classes, and reflection's objects.
 
 use grimsey_bytecode::descriptor;
+use grimsey_jdk::lang::{loading, reflect};
 use grimsey_runtime::jdk17::CLASS_MODULE;
 use grimsey_runtime::{Definition, Field, Handle, KnownMethod, Loader, Result, Thread, errors};
 
-use super::env::{JMethod, Text, c_slice};
-use crate::{loading, reflect};
+use crate::env::{JMethod, Text, c_slice};
 
 const NATIVE_LIBRARIES: &str = "jdk/internal/loader/NativeLibraries";
 static LIBRARY_OWNER: KnownMethod = KnownMethod::new(NATIVE_LIBRARIES, "getFromClass", "()Ljava/lang/Class;");
-static SYSTEM_LOADER: KnownMethod =
-    KnownMethod::new("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
 
 /// The loader of the native method that is running or, in `JNI_OnLoad`, of the class that loads the library.
 fn calling_loader(t: &mut Thread) -> Result<&'static Loader> {
@@ -21,7 +19,7 @@ fn calling_loader(t: &mut Thread) -> Result<&'static Loader> {
             Ok(owner.get(t).map_or(class.loader, |owner| owner.as_class().loader))
         }
         Some(class) => Ok(class.loader),
-        None => SYSTEM_LOADER.call(t, &[]).map(|loader| Loader::of(t, loader.handle())),
+        None => loading::application_loader(t),
     }
 }
 

@@ -3,8 +3,9 @@
 use grimsey_runtime::jdk17::THREAD_NAME;
 use grimsey_runtime::{Handle, KnownMethod, Result, Thread, Value, errors, text};
 
-use super::env::{Status, Text, enter, running};
-use super::{calls, references};
+use super::calls;
+use crate::env::{Status, Text, enter, running};
+use crate::locals;
 
 static PRINT_STACK_TRACE: KnownMethod = KnownMethod::new(errors::THROWABLE, "printStackTrace", "()V");
 
@@ -35,7 +36,7 @@ pub extern "C" fn occurred(env: Thread) -> Handle {
     running(env, |t| {
         let (mark, exception) = (t.handle_count(), t.take_exception());
         t.throw_object(exception);
-        references::keep_only(t, mark, exception)
+        locals::keep_only(t, mark, exception)
     })
 }
 

@@ -3,8 +3,8 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::{Field, Handle, Result, Thread, Value, errors, text};
 
-use super::env::{Text, enter, enter_typed, from_c};
-use super::x86_64::Returned;
+use crate::env::{Text, enter, enter_typed, from_c};
+use crate::x86_64::Returned;
 
 pub extern "C" fn field_id<const IS_STATIC: bool>(
     env: Thread,

@@ -1,12 +1,14 @@
 //! The `JavaVM`: finding a thread's `JNIEnv`, and attaching threads that C has started.
 
 use std::mem::MaybeUninit;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
+use grimsey_jdk::bind::jdk;
+use grimsey_jdk::lang::threads;
 use grimsey_runtime::{Handle, Thread, text};
 
-use super::env::{Status, Text};
-use super::{references, table};
+use crate::env::{Status, Text};
+use crate::locals;
 
 const VERSION_10: i32 = 0xa_0000;
 const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION_10];
@@ -14,9 +16,6 @@ const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x
 /// Its one word points to its functions.
 #[repr(transparent)]
 pub struct JavaVm(Box<[usize; 8]>);
-
-/// Gives the address of an environment of another interface than JNI, for its version number.
-pub static OTHER_INTERFACE: OnceLock<fn(i32) -> Option<usize>> = OnceLock::new();
 
 pub static JAVA_VM: LazyLock<JavaVm> = LazyLock::new(|| {
     let (attach, attach_daemon) = (address!(attach::<false>), address!(attach::<true>));
@@ -33,7 +32,7 @@ struct AttachArguments {
 /// The calling thread, if it is attached. Only C calls the functions that use this.
 pub fn current_env() -> Option<Thread> {
     let state = Thread::current_state()?;
-    state.jni_functions.set(table::address());
+    state.jni_functions.set(super::table());
     // SAFETY: whichever `Thread` has called the C code waits for it to return.
     Some(unsafe { Thread::from_state(state) })
 }
@@ -41,9 +40,9 @@ pub fn current_env() -> Option<Thread> {
 /// Calls C from a thread that is running, with a frame of local references of its own. What it throws is dropped.
 pub fn call_out(t: &mut Thread, call: impl FnOnce(Option<Thread>)) {
     t.scope(|t| {
-        let (earlier, depth) = (t.take_exception(), references::open_native_frame(t));
+        let (earlier, depth) = (t.take_exception(), locals::open_native_frame(t));
         t.stopped(|| call(current_env()));
-        references::close_frames(depth);
+        locals::close_frames(depth);
         t.throw_object(earlier);
     });
 }
@@ -85,7 +84,8 @@ extern "C" fn destroy() -> Status {
 }
 
 extern "C" fn get_env(_: &JavaVm, env: &mut MaybeUninit<Option<Thread>>, version: i32) -> Status {
-    if let Some(other) = OTHER_INTERFACE.get().filter(|_| !is_supported_version(version)).and_then(|find| find(version))
+    if !is_supported_version(version)
+        && let Some(other) = (jdk().config.tool_interface)(version)
     {
         // SAFETY: C gives room for one pointer, whichever interface it asks for.
         unsafe { env.as_mut_ptr().cast::<usize>().write(other) };
@@ -109,8 +109,8 @@ extern "C" fn attach<const IS_DAEMON: bool>(
         let arguments = arguments.filter(|arguments| is_supported_version(arguments.version));
         let name = arguments.and_then(|arguments| arguments.name.get()).map(text::display);
         let group = arguments.map_or(Handle::NULL, |arguments| arguments.group);
-        if let Some(mut t) = crate::threads::attach_current(name.as_deref(), group, IS_DAEMON) {
-            references::open_native_frame(&t);
+        if let Some(mut t) = threads::attach_current(name.as_deref(), group, IS_DAEMON) {
+            locals::open_native_frame(&t);
             t.enter_native();
         }
     }
@@ -124,7 +124,7 @@ extern "C" fn detach() -> Status {
         t.enter_native();
         return Status::ERROR;
     }
-    references::close_frames(0);
-    crate::threads::exit_current(t);
+    locals::close_frames(0);
+    threads::exit_current(t);
     Status::OK
 }

@@ -1,10 +1,19 @@
-//! The function table of a `JNIEnv`, in the order of `jni.h`.
+//! The functions that C calls, and the table of a `JNIEnv`, in the order of `jni.h`.
+
+mod arrays;
+pub mod binder;
+mod calls;
+mod classes;
+mod exceptions;
+mod fields;
+pub mod invocation;
+mod references;
+mod strings;
 
 use std::sync::LazyLock;
 
-use super::calls::Array;
-use super::x86_64::VaList;
-use super::{arrays, binder, calls, classes, exceptions, fields, invocation, references, strings};
+use self::calls::Array;
+use crate::x86_64::VaList;
 
 const LENGTH: usize = 234;
 const RESERVED: usize = 4;
@@ -14,7 +23,7 @@ const FIELD_TYPES: usize = PRIMITIVE_TYPES + 1;
 const OTHER_RESULTS: usize = PRIMITIVE_TYPES + 1;
 
 #[inline]
-pub fn address() -> usize {
+pub fn table() -> usize {
     static TABLE: LazyLock<Vec<usize>> = LazyLock::new(build);
     TABLE.as_ptr() as usize
 }

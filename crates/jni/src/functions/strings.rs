@@ -2,7 +2,7 @@
 
 use grimsey_runtime::{Handle, Result, Thread, text};
 
-use super::env::{IsCopy, Text, c_slice, lend_copy};
+use crate::env::{IsCopy, Text, c_slice, lend_copy};
 
 const STRING_INDEX: &str = "java/lang/StringIndexOutOfBoundsException";
 

@@ -1,6 +1,6 @@
 //! Writes a shared library that has no code: only absolute symbols, which hold addresses in this process.
 
-use super::x86_64::ELF_MACHINE;
+use crate::x86_64::ELF_MACHINE;
 
 const HEADER_SIZE: usize = 64;
 const SEGMENT_HEADER_SIZE: usize = 56;

@@ -3,19 +3,22 @@
 //! Exporting its functions from the executable would need linker arguments, which reach neither tests nor embedders.
 //! So a library of absolute symbols is written at start-up, and loaded from memory.
 
-use std::ffi::{CStr, CString, c_int, c_void};
+mod borrowed_exports;
+mod elf;
+mod services;
+
+use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{FromRawFd, IntoRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::atomic::{AtomicPtr, Ordering::*};
+use std::sync::atomic::Ordering::Release;
 
 use grimsey_runtime::errors;
 
-use super::borrowed_exports;
-use super::x86_64::{self, Returned};
-use super::{elf, services};
+use crate::libraries::{LIBJAVA, try_open};
+use crate::x86_64::Returned;
 
 const VERSION: &str = "SUNWprivate_1.1";
 
@@ -66,15 +69,12 @@ const UNIMPLEMENTED: &str = "\
     JVM_handle_linux_signal \
     JNI_GetDefaultJavaVMInitArgs";
 
-/// The handles of the agents, in which any class may find its native methods.
-pub static AGENT_LIBRARIES: parking_lot::Mutex<Vec<usize>> = parking_lot::Mutex::new(Vec::new());
 /// What the libraries of another update or vendor have turned out to import. Their stubs are numbered from the last.
 static FURTHER: parking_lot::Mutex<Vec<String>> = parking_lot::Mutex::new(Vec::new());
-static LIBJAVA: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 /// Loads the stand-in, and then the JDK's `libjava.so`.
 pub fn start(java_home: &Path) -> Result<(), String> {
-    let stubs = UNIMPLEMENTED.split_ascii_whitespace().zip((0..=u8::MAX).map(x86_64::unimplemented_stub));
+    let stubs = UNIMPLEMENTED.split_ascii_whitespace().zip((0..=u8::MAX).map(unimplemented_stub));
     let symbols: Vec<_> = services::exports().into_iter().chain(stubs).collect();
     if let Err(error) = open_image(&elf::library("libjvm.so", VERSION, &symbols)) {
         let hint = if error.kind() == io::ErrorKind::FileTooLarge { " for ulimit -f" } else { "" };
@@ -106,7 +106,7 @@ fn further_stub(name: &str) -> Option<usize> {
         return None;
     }
     further.push(name.to_owned());
-    Some(x86_64::unimplemented_stub(number as u8))
+    Some(unimplemented_stub(number as u8))
 }
 
 fn open_image(image: &[u8]) -> io::Result<*mut c_void> {
@@ -139,31 +139,9 @@ fn supply_import(message: &str) -> bool {
     further_stub(name).is_some_and(|stub| open_image(&elf::library(name, VERSION, &[(name, stub)])).is_ok())
 }
 
-fn try_open(path: &[u8], scope: c_int) -> Result<*mut c_void, String> {
-    let path = CString::new(path).map_err(|error| error.to_string())?;
-    // SAFETY: the path ends in a zero. To run the library's initialisers is what the caller asks for.
-    let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | scope) };
-    if library.is_null() {
-        // SAFETY: a failure leaves a message for this thread.
-        return Err(unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned());
-    }
-    Ok(library)
-}
+numbered_stubs!(unimplemented_stub, unimplemented);
 
-pub fn find_in_libjava(name: &str) -> Option<usize> {
-    let name = CString::new(name).ok()?;
-    // SAFETY: the library is never closed, and the name ends in a zero.
-    Some(unsafe { libc::dlsym(LIBJAVA.load(Acquire), name.as_ptr()) } as usize).filter(|&address| address != 0)
-}
-
-pub fn find_in_agents(name: &str) -> Option<usize> {
-    let name = CString::new(name).ok()?;
-    // SAFETY: the libraries are never closed, and the name ends in a zero.
-    let find = |&library: &usize| unsafe { libc::dlsym(library as *mut c_void, name.as_ptr()) } as usize;
-    AGENT_LIBRARIES.lock().iter().map(find).find(|&address| address != 0)
-}
-
-pub extern "C" fn unimplemented(number: u32) -> Returned {
+extern "C" fn unimplemented(number: u32) -> Returned {
     let further = FURTHER.lock().get(usize::from(u8::MAX) - number as usize).cloned().unwrap_or_default();
     let name = UNIMPLEMENTED.split_ascii_whitespace().nth(number as usize).unwrap_or(&further);
     services::throw_in_caller(errors::UNSATISFIED_LINK, &format!("grimsey does not implement {name}"));
@@ -172,11 +150,13 @@ pub extern "C" fn unimplemented(number: u32) -> Returned {
 
 #[cfg(test)]
 mod tests {
+    use std::ffi::CStr;
+
     use super::*;
 
     #[test]
     fn the_dynamic_loader_finds_absolute_symbols_by_version() {
-        let stub = x86_64::unimplemented_stub(200);
+        let stub = unimplemented_stub(200);
         let library = open_image(&elf::library("libtrial.so", "V_1", &[("first", 0x1234), ("second", stub)])).unwrap();
         // SAFETY: the library is open, and the names end in zeros.
         let find =

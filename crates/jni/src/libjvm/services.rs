@@ -4,15 +4,14 @@ use std::ffi::{c_char, c_int, c_void};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
+use grimsey_jdk::bind::{clock, container};
 use grimsey_runtime::{Handle, Thread, errors};
 use parking_lot::RawMutex;
 use parking_lot::lock_api::RawMutex as _;
 
-use super::env::{Text, enter};
-use super::x86_64::{VaList, variadic};
-use super::{invocation, libjvm};
-use crate::container;
-use crate::natives::system;
+use crate::env::{Text, enter};
+use crate::functions::invocation;
+use crate::x86_64::VaList;
 
 unsafe extern "C" {
     fn vsnprintf(buffer: *mut c_char, size: usize, format: Text, arguments: *mut VaList) -> c_int;
@@ -25,7 +24,7 @@ pub fn exports() -> [(&'static str, usize); 24] {
         ("JNI_CreateJavaVM", address!(invocation::create_java_vm)),
         ("JNI_GetCreatedJavaVMs", address!(invocation::get_created_java_vms)),
         ("JVM_ActiveProcessorCount", address!(container::processors)),
-        ("JVM_CurrentTimeMillis", address!(system::wall_millis)),
+        ("JVM_CurrentTimeMillis", address!(clock::wall_millis)),
         ("JVM_FindLibraryEntry", address!(libc::dlsym)),
         ("JVM_GetManagement", address!(management_interface)),
         ("JVM_GetTemporaryDirectory", address!(temporary_directory)),
@@ -33,7 +32,7 @@ pub fn exports() -> [(&'static str, usize); 24] {
         ("JVM_IsSupportedJNIVersion", address!(invocation::is_supported_version)),
         ("JVM_IsUseContainerSupport", address!(container::is_heeded)),
         ("JVM_LoadLibrary", address!(load_library)),
-        ("JVM_NanoTime", address!(system::monotonic_nanos)),
+        ("JVM_NanoTime", address!(clock::monotonic_nanos)),
         ("JVM_NativePath", address!(native_path)),
         ("JVM_RawMonitorCreate", address!(create_raw_monitor)),
         ("JVM_RawMonitorDestroy", address!(destroy_raw_monitor)),
@@ -90,7 +89,7 @@ extern "C" fn native_path(path: *mut c_char) -> *mut c_char {
 }
 
 extern "C" fn load_library(path: Text, throws: u8) -> *mut c_void {
-    libjvm::open(path.bytes(), libc::RTLD_LOCAL).unwrap_or_else(|cause| {
+    super::open(path.bytes(), libc::RTLD_LOCAL).unwrap_or_else(|cause| {
         if throws != 0 {
             throw_in_caller(errors::UNSATISFIED_LINK, &format!("{}: {cause}", String::from_utf8_lossy(path.bytes())));
         }

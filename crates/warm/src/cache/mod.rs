@@ -24,7 +24,7 @@ use baseline::BaselineCode;
 use classes::Classes;
 use entry::{Entry, Header, Program};
 use grimsey_classpath::{ClassPath, Jdk, rewritten_file};
-use grimsey_jdk::BootStore;
+use grimsey_jdk::bind::{BootStore, ClassStore};
 use grimsey_runtime::code::Marked;
 use grimsey_runtime::compiler::Compiled;
 use grimsey_runtime::saved::Miss;
@@ -104,7 +104,6 @@ impl Cache {
         let is_pure =
             entry.as_ref().map_or(main.is_empty() || classes.unread.is_some(), |entry| entry.provenance == files);
         let provenance = if is_pure { files } else { Provenance::MIXED };
-        grimsey_jdk::take_classes_from(classes);
         let modules = Mutex::new("were built, since an option changes them".to_owned());
         Some(Cache {
             store,
@@ -122,6 +121,10 @@ impl Cache {
             harvest: Mutex::default(),
             has_booted: AtomicBool::new(false),
         })
+    }
+
+    pub fn class_store(&self) -> &'static dyn ClassStore {
+        self.classes
     }
 
     /// Whether an earlier run of the program has left an entry.

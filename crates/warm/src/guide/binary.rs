@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use grimsey_bytecode::descriptor;
 use grimsey_classpath::ClassPath;
 use grimsey_dex::{DexFile, MethodIndex, TypeIndex};
-use grimsey_jdk::host;
 use grimsey_profile::{DexId, DexProfile, Flags, Profile, TypeRef};
 use grimsey_runtime::tiering::advice::Receiver;
 use grimsey_runtime::{Method, text};
@@ -105,7 +104,7 @@ fn lower_methods(ahead: &Ahead, entry: &DexProfile, file: &DexFile<'static>) {
     let mut classes: Vec<_> =
         wanted.filter_map(|(index, _)| Some(file.method(MethodIndex(index.into())).ok()?.class)).collect();
     classes.dedup();
-    let read = |class| host::read_dex_class(descriptor::class_name(file.descriptor(class).ok()?));
+    let read = |class| grimsey_apps::app().read_dex_class(descriptor::class_name(file.descriptor(class).ok()?));
     for class in classes.into_iter().filter_map(read).filter(|class| std::ptr::eq(class.source.file(), file.bytes())) {
         let id = |index: &u32| class.source.dex_method_id(*index as usize)?.try_into().ok();
         (0..class.methods.len() as u32)

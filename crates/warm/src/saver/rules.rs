@@ -1,6 +1,6 @@
 //! A snapshot as baseline-profile rules, in the names of the source. They have no inline caches, since profgen skips a line that has one.
 
-use grimsey_jdk::{Mapping, host};
+use grimsey_apps::Mapping;
 use grimsey_profile::{Dialect, Direction, Flags, Result, Rule, RuleSet, files};
 use grimsey_runtime::MemberName;
 
@@ -13,7 +13,7 @@ pub fn parse(bytes: &[u8]) -> Result<RuleSet> {
 
 /// The earlier file's comments come first, and then all rules in order.
 pub fn merged(earlier: &[u8], snapshot: &Snapshot, is_startup_only: bool) -> Result<Vec<u8>> {
-    let (mut rules, app) = (parse(earlier)?, host::mapping().map(Mapping::app));
+    let (mut rules, app) = (parse(earlier)?, grimsey_apps::app().mapping().map(Mapping::app));
     let (mut own, mut shipped) = (Vec::new(), Vec::new());
     let mut add = |as_shipped: Rule, in_source: Rule| match app {
         Some(app) if app.mapping().lists(Direction::ToOriginal, &as_shipped.class, None) => shipped.push(as_shipped),

@@ -8,7 +8,7 @@ use grimsey_wire::{Wire, Writer};
 use parking_lot::Mutex;
 
 use super::{Module, Number, Object, ROOTS, State, hash_of_class_file};
-use crate::natives::module::VERSION;
+use crate::lang::natives::module::VERSION;
 
 static ARCHIVE_MODULE_DATA: KnownMethod = KnownMethod::new(ROOTS[1].0, "archive", "()V");
 /// What HotSpot clears before it saves a loader.
@@ -105,7 +105,7 @@ impl<'t> Walk<'t> {
         };
         Ok(State {
             sources: sources.into_iter().map(hashed).collect::<std::result::Result<_, _>>()?,
-            image: crate::host::image_stamp(),
+            image: crate::bind::image::image_stamp(),
             classes: self.classes.iter().map(|class| class.name.into()).collect(),
             parts,
             object_count: self.objects.len() as u32,

@@ -15,16 +15,7 @@ use grimsey_runtime::{Result, Thread};
 use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
 pub use restore::{define_modules, initialize_class};
 
-use crate::host;
-use crate::library::jdk;
-
-/// Where the state is kept between runs.
-pub trait BootStore: Send + Sync {
-    fn load(&self) -> Option<&'static [u8]>;
-    fn is_read_only(&self) -> bool;
-    /// Takes the state of a start that had none to use, or the reason why it cannot be saved.
-    fn save(&self, state: std::result::Result<Vec<u8>, String>);
-}
+use crate::bind::{BootStore, image, jdk};
 
 /// The static fields that the JDK asks the VM to fill, each after those whose objects it shares.
 const ROOTS: [(&str, &str); 6] = [
@@ -79,22 +70,22 @@ wire_enums! { Object { 0 Plain(class, hash, values), 1 String(text, is_interned)
 static RESTORED: OnceLock<State> = OnceLock::new();
 
 fn store() -> Option<&'static dyn BootStore> {
-    let launch = &jdk().launch;
+    let config = &jdk().config;
     let is_about_modules = |name: &str| name.starts_with("jdk.module.") || name == "jdk.boot.class.path.append";
-    launch
+    config
         .boot_store
-        .filter(|_| !launch.properties.iter().any(|property| is_about_modules(&property.0.to_string_lossy())))
+        .filter(|_| !config.properties.iter().any(|property| is_about_modules(&property.0.to_string_lossy())))
 }
 
 fn hash_of_class_file(name: &[u8]) -> Option<u64> {
-    host::hash_in_image("java.base", name)
+    image::hash_in_image("java.base", name)
 }
 
 /// Call before any Java runs.
 pub fn open() {
     let state = store().and_then(|store| Reader::new(store.load()?).get::<State>());
     let is_current = |state: &State| {
-        (state.image.is_some() && state.image == host::image_stamp())
+        (state.image.is_some() && state.image == image::image_stamp())
             || state.sources.iter().all(|(name, hash)| hash_of_class_file(name) == Some(*hash))
     };
     state.filter(is_current).into_iter().for_each(|state| _ = RESTORED.set(state));

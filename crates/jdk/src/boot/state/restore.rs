@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::capture::instance_fields;
 use super::{Number, Object, RESTORED, ROOTS, State, Text};
-use crate::natives::module;
+use crate::lang::natives::module;
 
 #[derive(Clone, Copy)]
 struct Progress {

@@ -8,8 +8,8 @@ use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, Value, constan
 use parking_lot::Mutex;
 
 use super::NATIVES;
-use crate::reflect::boxing::{boxed, unbox_as};
-use crate::reflect::class_array;
+use crate::lang::reflect::boxing::{boxed, unbox_as};
+use crate::lang::reflect::class_array;
 
 static FIND_TYPE: KnownMethod = KnownMethod::new(
     NATIVES,

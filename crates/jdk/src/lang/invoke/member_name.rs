@@ -7,8 +7,8 @@ use grimsey_runtime::{
     Class, Dispatch, Field, Handle, Implementation, KnownClass, KnownField, Method, Result, Thread, errors,
 };
 
-use crate::reflect::boxing::boxed;
-use crate::reflect::{FIELD_MODIFIERS, METHOD_MODIFIERS, field_of, is_trusted_final, method_of};
+use crate::lang::reflect::boxing::boxed;
+use crate::lang::reflect::{FIELD_MODIFIERS, METHOD_MODIFIERS, field_of, is_trusted_final, method_of};
 
 const MEMBER_NAME: &str = "java/lang/invoke/MemberName";
 pub(super) static CLASS: KnownField<Handle> = KnownField::new(MEMBER_NAME, "clazz");

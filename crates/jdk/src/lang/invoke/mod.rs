@@ -17,7 +17,7 @@ use grimsey_runtime::{Handle, Implementation, KnownField, Method, errors};
 pub use member_name::member_name_for;
 pub use polymorphic::link_polymorphic;
 
-use crate::natives::unsupported;
+use crate::bind::unsupported;
 
 const NATIVES: &str = "java/lang/invoke/MethodHandleNatives";
 

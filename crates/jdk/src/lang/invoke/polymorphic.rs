@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use super::NATIVES;
 use super::call_site::link_in_java;
 use super::constant::method_type;
-use crate::natives::unsupported;
+use crate::bind::unsupported;
 
 static LINK_METHOD: KnownMethod = KnownMethod::new(
     NATIVES,

@@ -6,8 +6,8 @@ use grimsey_runtime::{
 };
 
 use super::system;
-use crate::library::jdk;
-use crate::loading::{define_class_file, with_slashes};
+use crate::bind::jdk;
+use crate::lang::loading::{define_class_file, with_slashes};
 
 /// The flags of `Lookup.defineClass`.
 const NESTMATE: i32 = 1;
@@ -94,7 +94,10 @@ pub fn implement(name: &str) -> Option<Implementation> {
             class
         }),
         "desiredAssertionStatus0" => {
-            native!(|t, class: Handle| crate::assertions::are_enabled(&jdk().launch.assertions, class.as_class(t)?))
+            native!(|t, class: Handle| crate::lang::assertions::are_enabled(
+                &jdk().config.assertions,
+                class.as_class(t)?
+            ))
         }
         "retrieveDirectives" => native!(|t| directives(t)?),
         _ => return None,
@@ -155,7 +158,7 @@ pub fn define(
 }
 
 fn directives(t: &mut Thread) -> Result<Handle> {
-    let (assertions, directives) = (&jdk().launch.assertions, DIRECTIVES.allocate(t)?);
+    let (assertions, directives) = (&jdk().config.assertions, DIRECTIVES.allocate(t)?);
     for (fields, entries) in [(&CLASS_DIRECTIVES, &assertions.classes), (&PACKAGE_DIRECTIVES, &assertions.packages)] {
         let (names, states): (Vec<String>, Vec<u8>) =
             entries.iter().map(|(name, is_enabled)| (name.clone(), u8::from(*is_enabled))).unzip();

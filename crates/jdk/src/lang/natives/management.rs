@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use grimsey_runtime::{Handle, Implementation, KnownClass, KnownField, KnownMethod, Result, Thread, gc, vm};
 
-use super::{system, thread_bean, unsupported};
-use crate::library::jdk;
+use super::thread_bean;
+use crate::bind::{clock, jdk, unsupported};
 
 static POOL: KnownClass = KnownClass::new("java/lang/management/MemoryPoolMXBean");
 static MANAGER: KnownClass = KnownClass::new("java/lang/management/MemoryManagerMXBean");
@@ -33,13 +33,13 @@ pub fn implement(name: &str) -> Implementation {
         "initOptionalSupportFields" => native!(|t| declare_support(t)?),
         "isThreadContentionMonitoringEnabled" | "isThreadAllocatedMemoryEnabled" => native!(|_| false),
         "getProcessId" => native!(|_| std::process::id() as i32),
-        "getVmArguments0" => native!(|t| crate::platform_text::strings(t, &jdk().launch.vm_arguments)?),
+        "getVmArguments0" => native!(|t| crate::bind::platform_text::strings(t, &jdk().config.vm_arguments)?),
         "getStartupTime" => {
-            let millis = system::wall_clock().saturating_sub(STARTED.elapsed()).as_millis() as i64;
+            let millis = clock::wall_clock().saturating_sub(STARTED.elapsed()).as_millis() as i64;
             native!(|_| millis)
         }
         "getUptime0" => native!(|_| STARTED.elapsed().as_millis() as i64),
-        "getAvailableProcessors" => native!(|_| crate::container::processors()),
+        "getAvailableProcessors" => native!(|_| crate::bind::container::processors()),
         "getTotalClassCount" => native!(|_| stats.classes_loaded.get() as i64),
         "getUnloadedClassCount" => native!(|_| stats.classes_unloaded.get() as i64),
         "getVerboseClass" => native!(|_| vm().options.verbose_class),

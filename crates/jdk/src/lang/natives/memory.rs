@@ -1,7 +1,6 @@
 //! `Unsafe`'s blocks of raw memory. Its Java half has checked sizes, and its callers vouch for the addresses.
 
-use grimsey_runtime::{Handle, Implementation, Thread};
-use grimsey_runtime::{Result, copy};
+use grimsey_runtime::{Handle, Implementation, Result, Thread, copy};
 
 /// An offset into an object, or with a null `base` an address.
 pub fn address(t: &Thread, base: Handle, offset: i64) -> *mut u8 {
@@ -63,6 +62,6 @@ pub fn implement(name: &str) -> Option<Implementation> {
             array.obj(t).write_elements(0, &loads[..count.max(0) as usize]);
             count
         }),
-        _ => super::unsupported(),
+        _ => crate::bind::unsupported(),
     })
 }

@@ -6,22 +6,14 @@ use std::collections::BTreeSet;
 use grimsey_runtime::jdk17::{CLASS_MODULE, MODULE_LOADER, MODULE_NAME};
 use grimsey_runtime::{Handle, Implementation, KnownField, Loader, Result, Thread, text};
 
-use super::{nothing, system};
-use crate::library::jdk;
-use crate::{boot_state, loading};
+use super::system;
+use crate::bind::{jdk, nothing};
+use crate::lang::loading;
 
 pub static VERSION: KnownField<Handle> = KnownField::new("java/lang/Module", "vm.version");
 
 pub fn implement(name: &str) -> Option<Implementation> {
     Some(match name {
-        "defineModule0" => native!(|t, module: Handle, _: bool, version: Handle, _: Handle, packages: Handle| {
-            VERSION.set(t, module, version);
-            let count = packages.get(t).map_or(0, |packages| packages.length());
-            let names = (0..count).filter_map(|index| packages.obj(t).element(index));
-            let packages: Vec<_> = names.map(|name| loading::with_slashes(name.string_mutf8())).collect();
-            boot_state::note_module(t, module, &packages);
-            define(t, module, &packages)?
-        }),
         "setBootLoaderUnnamedModule0" => native!(|t, module: Handle| define(t, module, &[Vec::new()])?),
         "addReads0" | "addExports0" | "addExportsToAll0" | "addExportsToAllUnnamed0" => nothing(),
         "getSystemPackageNames" => native!(|t| {
@@ -31,7 +23,9 @@ pub fn implement(name: &str) -> Option<Implementation> {
                 t,
                 &packages
                     .into_iter()
-                    .filter(|name| jdk().image.module_of(name).is_some() || jdk().boot_path.location_of(name).is_some())
+                    .filter(|name| {
+                        jdk().config.image.module_of(name).is_some() || jdk().boot_path.location_of(name).is_some()
+                    })
                     .map(|name| text::display(name).into_owned())
                     .collect::<Vec<_>>(),
             )?
@@ -40,7 +34,7 @@ pub fn implement(name: &str) -> Option<Implementation> {
             let package = package.non_null(t)?.obj(t).string_mutf8();
             let is_loaded = Loader::boot().defined_classes().iter().any(|class| class.package() == package);
             match loading::boot_module(t, &package) {
-                Some(module) if is_loaded && jdk().image.module_of(&package).is_some() => {
+                Some(module) if is_loaded && jdk().config.image.module_of(&package).is_some() => {
                     t.new_string(&format!("jrt:/{module}"))?
                 }
                 _ => jdk().boot_path.location_of(&package).map_or(Ok(Handle::NULL), |it| t.new_string(&it))?,
@@ -48,6 +42,14 @@ pub fn implement(name: &str) -> Option<Implementation> {
         }),
         _ => return None,
     })
+}
+
+/// Notes a new module's version, and returns the names of its packages.
+pub fn take_definition(t: &Thread, module: Handle, version: Handle, packages: Handle) -> Vec<Vec<u8>> {
+    VERSION.set(t, module, version);
+    let count = packages.get(t).map_or(0, |packages| packages.length());
+    let names = (0..count).filter_map(|index| packages.obj(t).element(index));
+    names.map(|name| loading::with_slashes(name.string_mutf8())).collect()
 }
 
 pub fn define(t: &mut Thread, module: Handle, packages: &[Vec<u8>]) -> Result<()> {

@@ -23,7 +23,7 @@ thread_local! {
 pub fn implement(name: &str) -> Option<Implementation> {
     Some(match name {
         "getProtectionDomain" => native!(|t, class: Handle| CLASS_DOMAIN.get(t, class)),
-        "ensureMaterializedForStackWalk" => super::nothing(),
+        "ensureMaterializedForStackWalk" => crate::bind::nothing(),
         "getInheritedAccessControlContext" => native!(|t| INHERITED.get(t, t.object())),
         "getStackAccessControlContext" => native!(|t| stack_context(t)?),
         "getClassContext" => native!(|t| {

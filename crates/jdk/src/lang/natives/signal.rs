@@ -9,8 +9,7 @@ use std::sync::OnceLock;
 
 use grimsey_runtime::{Handle, Implementation, KnownMethod, Thread, vm};
 
-use crate::crash::ignore;
-use crate::{thread_dump, threads};
+use crate::lang::{thread_dump, threads};
 
 /// What `Signal.handle0` takes and returns, beside the addresses of C handlers.
 const REFUSED: i64 = -1;
@@ -55,7 +54,7 @@ pub fn replace_default_actions() {
 /// `-Xrs` leaves these to the system, or to the program that hosts the VM.
 fn is_left_alone(signal: i32) -> bool {
     matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM | libc::SIGQUIT)
-        && !crate::library::jdk().launch.behavior.handles_shutdown_signals
+        && !crate::bind::jdk().config.behavior.handles_shutdown_signals
 }
 
 /// Returns the handler that was there before.
@@ -79,6 +78,9 @@ fn install(signal: i32, handler: i64) -> Option<i64> {
     };
     Some(if previous == ours { JAVA_HANDLER } else { previous as i64 })
 }
+
+/// A handler that does nothing.
+pub extern "C" fn ignore(_: i32) {}
 
 extern "C" fn forward(signal: i32) {
     if let Some(Some(pipe)) = PIPE.get() {

@@ -21,7 +21,7 @@ pub static LINE: KnownField<i32> = KnownField::new(ELEMENT_NAME, "lineNumber");
 static NAME_OF_CLASS: KnownMethod = KnownMethod::new("java/lang/Class", "getName", "()Ljava/lang/String;");
 
 pub fn implement(name: &str) -> Option<Implementation> {
-    let behavior = &crate::library::jdk().launch.behavior;
+    let behavior = &crate::bind::jdk().config.behavior;
     Some(match name {
         "getExtendedNPEMessage" if !behavior.explains_null_pointers => native!(|_| Handle::NULL),
         "fillInStackTrace" => native!(|t, this: Handle| Backtrace::fill(t, this).map(|()| this)?),

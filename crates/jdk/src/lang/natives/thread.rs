@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use grimsey_runtime::ThreadState;
-use grimsey_runtime::{Activation, Handle, Implementation, Result, Thread, errors};
+use grimsey_runtime::{Activation, Handle, Implementation, Result, Thread, ThreadState, errors};
 
-use super::{nothing, stack_trace};
-use crate::threads;
+use super::stack_trace;
+use crate::bind::nothing;
+use crate::lang::threads;
 
 pub fn implement(name: &str) -> Option<Implementation> {
     Some(match name {

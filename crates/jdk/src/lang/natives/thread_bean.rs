@@ -7,8 +7,8 @@ use grimsey_runtime::jdk17::OBJECT;
 use grimsey_runtime::{Handle, Implementation, KnownClass, KnownMethod, Result, Thread, Value};
 
 use super::{stack_trace, thread};
-use crate::thread_dump::{self, Picture};
-use crate::threads;
+use crate::lang::thread_dump::{self, Picture};
+use crate::lang::threads;
 
 const INFO_NAME: &str = "java/lang/management/ThreadInfo";
 /// For a time that is not measured, a thread that is not alive, and a frame that is not known.

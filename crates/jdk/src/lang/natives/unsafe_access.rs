@@ -8,8 +8,9 @@ use grimsey_heap::barrier;
 use grimsey_runtime::compiler::Access;
 use grimsey_runtime::{Arguments, Class, Handle, Implementation, Method, Result, Thread, Value, errors, jdk17, layout};
 
-use super::{class_loader, memory, system};
-use crate::{reflect, threads};
+use super::{class_loader, memory};
+use crate::bind::clock;
+use crate::lang::{reflect, threads};
 
 pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> {
     if method.descriptor.starts_with(b"(Ljava/lang/Object;J") {
@@ -76,7 +77,7 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
         "park" => native!(|t, _: Handle, is_absolute: bool, time: i64| {
             let amount = time.max(0) as u64;
             t.park(match time {
-                _ if is_absolute => Some(Duration::from_millis(amount).saturating_sub(system::wall_clock())),
+                _ if is_absolute => Some(Duration::from_millis(amount).saturating_sub(clock::wall_clock())),
                 0 => None,
                 _ => Some(Duration::from_nanos(amount)),
             })?

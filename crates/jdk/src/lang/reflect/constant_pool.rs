@@ -1,10 +1,10 @@
 //! `jdk.internal.reflect.ConstantPool`, which the JDK's annotation parsers use, and libraries that look into lambdas.
 
-use super::{field_object, method_object};
-use grimsey_bytecode::MemberRef;
-use grimsey_bytecode::PoolEntry;
+use grimsey_bytecode::{MemberRef, PoolEntry};
 use grimsey_runtime::jdk17::STRING;
 use grimsey_runtime::{Class, Handle, Implementation, KnownClass, KnownField, Result, Thread, Value, errors};
+
+use super::{field_object, method_object};
 
 const NAME: &str = "jdk/internal/reflect/ConstantPool";
 static POOL: KnownClass = KnownClass::new(NAME);

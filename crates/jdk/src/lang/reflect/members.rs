@@ -8,7 +8,7 @@ use grimsey_runtime::{
 };
 
 use super::{bytes_or_null, class_array, string_or_null};
-use crate::library::jdk;
+use crate::bind::jdk;
 
 pub const METHOD_MODIFIERS: u16 = 0x1dff;
 pub const FIELD_MODIFIERS: u16 = 0x50df;
@@ -146,8 +146,7 @@ pub fn method_object(t: &mut Thread, method: &'static Method) -> Result<Handle> 
         fill(t, object, &DEFAULT, |t| bytes_or_null(t, details.annotation_default.as_deref()))?;
     }
     fill(t, object, &sort.exception_types, |t| {
-        let mapping = jdk().mapping_for(class.loader, class.name);
-        let names = details.exceptions.iter().map(|&name| mapping.map_or(name, |mapping| mapping.class_name(name)));
+        let names = details.exceptions.iter().map(|&name| jdk().config.application.rename_class(class, name));
         let types = names.map(|name| class.loader.resolve(t, name)).collect::<Result<Vec<_>>>()?;
         class_array(t, &types)
     })?;

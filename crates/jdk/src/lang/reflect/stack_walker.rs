@@ -5,8 +5,8 @@ use std::vec::IntoIter;
 
 use grimsey_runtime::{Activation, Handle, Implementation, KnownField, KnownMethod, Result, Thread, Value, errors};
 
-use crate::invoke::member_name_for;
-use crate::natives::stack_trace::fill_element;
+use crate::lang::invoke::member_name_for;
+use crate::lang::natives::stack_trace::fill_element;
 
 pub(super) const WALKER: &str = "java/lang/StackStreamFactory$AbstractStackWalker";
 

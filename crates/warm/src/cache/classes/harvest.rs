@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use grimsey_bytecode::{ClassSource, FieldDef, MethodDef};
-use grimsey_jdk::host;
+use grimsey_jdk::bind::image;
 use grimsey_runtime::{Class, Form, Method, Thread};
 
 use super::shelf::{ABSENT, Builder, Record, Shelf, Slots};
@@ -29,7 +29,7 @@ pub fn take(t: &Thread, cache: &Classes, must_write: bool) -> [Option<Vec<u8>>; 
         loaded.entry(key).or_default().push(class);
     }
 
-    let (image, nothing) = (host::image_stamp(), Shelf::default());
+    let (image, nothing) = (image::image_stamp(), Shelf::default());
     let is_kept = cache.shelf.image == image && is_worth_keeping(cache.shelf.index.len(), loaded.len());
     let earlier = if is_kept { &cache.shelf } else { &nothing };
     let (mut builder, mut is_new) = (Builder::new(earlier), must_write);
@@ -40,10 +40,10 @@ pub fn take(t: &Thread, cache: &Classes, must_write: bool) -> [Option<Vec<u8>>; 
 }
 
 fn key_in_image(cache: &Classes, class: &'static Class, hash: u64) -> Option<u64> {
-    let module = class.loader.is_boot().then(|| host::module_in_image(class.name))??;
+    let module = class.loader.is_boot().then(|| image::module_in_image(class.name))??;
     let key = boot_key(module, class.name);
     let is_known = cache.has_same_image() && cache.record(key, hash).is_some();
-    (is_known || host::hash_in_image(module, class.name) == Some(hash)).then_some(key)
+    (is_known || image::hash_in_image(module, class.name) == Some(hash)).then_some(key)
 }
 
 /// Adds a class that one or more loaders have defined. `None` if the `earlier` record has all that they have used.

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use files::Files;
 use grimsey_bytecode::ClassDef;
 use grimsey_bytecode::dex::DexClasses;
-use grimsey_jdk::{ClassStore, host};
+use grimsey_jdk::bind::{ClassStore, image};
 use restored::Origin;
 use shelf::{Record, Shelf};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -100,14 +100,14 @@ impl Classes {
         let is_due = !is_own
             || self.has_lost_copy.load(Relaxed)
             || misses * HITS_FOR_A_MISS > self.classes.hits() + self.methods.hits()
-            || self.shelf.image != host::image_stamp();
+            || self.shelf.image != image::image_stamp();
         let contents = is_due.then(|| observe(move |t| harvest::take(t, self, !is_own))).flatten().unwrap_or_default();
         let files = [CLASSES_PREFIX, FILES_PREFIX].into_iter().zip(contents);
         files.map(move |(prefix, content)| Renewal { name: format!("{prefix}{entry}"), content })
     }
 
     fn has_same_image(&self) -> bool {
-        *self.has_same_image.get_or_init(|| self.shelf.image.is_some() && self.shelf.image == host::image_stamp())
+        *self.has_same_image.get_or_init(|| self.shelf.image.is_some() && self.shelf.image == image::image_stamp())
     }
 
     fn record(&self, key: u64, hash: u64) -> Option<Record> {
@@ -118,7 +118,7 @@ impl Classes {
 impl ClassStore for Classes {
     fn boot_class(&'static self, module: &str, name: &[u8]) -> Option<ClassDef<'static>> {
         let is_current =
-            |record: &Record| self.has_same_image() || host::hash_in_image(module, name) == Some(record.file_hash);
+            |record: &Record| self.has_same_image() || image::hash_in_image(module, name) == Some(record.file_hash);
         let record = self.shelf.find(boot_key(module, name)).filter(|it| it.name == name && is_current(it));
         self.classes.count(record.map(|record| restored::define(self, record, Origin::Image)))
     }

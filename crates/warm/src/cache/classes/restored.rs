@@ -7,7 +7,7 @@ use grimsey_bytecode::{
     Body, ClassDef, ClassDetails, ClassSource, Error, Markers, MemberDetails, PoolEntry, Proof, Result, Variable,
     classfile,
 };
-use grimsey_jdk::host;
+use grimsey_jdk::bind::image;
 use grimsey_runtime::{Name, text};
 
 use super::Classes;
@@ -51,7 +51,7 @@ impl Restored {
     /// The same bytes have been parsed before, so this fails only if a file is changed under the running program.
     fn parsed(&self) -> Result<&dyn ClassSource<'static>> {
         let parse = || match self.origin {
-            Origin::Image => classfile::parse_trusted(host::copy_from_image(self.name, self.file_hash)?).ok(),
+            Origin::Image => classfile::parse_trusted(image::copy_from_image(self.name, self.file_hash)?).ok(),
             Origin::File { bytes, is_trusted } => {
                 let parse = if is_trusted { classfile::parse_trusted } else { classfile::parse };
                 parse(self.cache.files.resident(self.file_hash).unwrap_or(bytes)).ok()

@@ -1,0 +1,21 @@
+//! The code on the class path: loading its JARs and DEX files, the Android classes that it is supplied with, bundles, and
+//! R8's mappings. [`App`] plugs all of it into the JDK.
+//!
+//! Internal to grimsey: this API changes without notice.
+
+mod android;
+mod app;
+mod bundles;
+mod class_finder;
+mod code_source;
+mod dex_loaders;
+mod dex_path;
+mod jar_entries;
+mod jar_path;
+mod mapping;
+mod support;
+
+pub use android::advice_for_class;
+pub use app::{App, Sources, app};
+pub use grimsey_support::Set as Support;
+pub use mapping::Mapping;

@@ -1,0 +1,20 @@
+//! The clocks that Java code, the JDK's libraries and agents read.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub const NANOS_PER_SECOND: i64 = 1_000_000_000;
+
+pub extern "C" fn wall_millis() -> i64 {
+    wall_clock().as_millis() as i64
+}
+
+pub fn wall_clock() -> std::time::Duration {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+pub extern "C" fn monotonic_nanos() -> i64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is a place for the result.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
+}

@@ -1,0 +1,72 @@
+//! The JDK of this process.
+
+use std::ffi::OsString;
+use std::sync::OnceLock;
+
+use grimsey_classpath::Image;
+use grimsey_options::{Assertions, Behavior};
+use grimsey_runtime::Options;
+
+use super::boot_path::BootPath;
+use super::interfaces::{Application, Host, NativeInterface};
+use super::stores::{BootStore, ClassStore};
+
+/// Which JDK to run and how, and all that is plugged into it.
+pub struct Config {
+    pub installation: grimsey_classpath::Jdk,
+    pub image: &'static Image,
+    pub options: Options,
+    pub behavior: Behavior,
+    pub properties: Vec<(OsString, OsString)>,
+    pub assertions: Assertions,
+    /// The main class or JAR and its arguments, for `sun.java.command`.
+    pub command: OsString,
+    /// The options as they were typed, for `RuntimeMXBean`.
+    pub vm_arguments: Vec<OsString>,
+    /// Whether the process is another program's, which Java code must not end.
+    pub is_hosted: bool,
+
+    pub host: &'static dyn Host,
+    pub application: &'static dyn Application,
+    pub native_interface: &'static dyn NativeInterface,
+    /// Gives JNI's `GetEnv` the address of a JVMTI environment, for a version number that is not JNI's.
+    pub tool_interface: fn(i32) -> Option<usize>,
+    pub class_store: Option<&'static dyn ClassStore>,
+    pub boot_store: Option<&'static dyn BootStore>,
+}
+
+impl Config {
+    pub fn has_property(&self, key: &str) -> bool {
+        self.properties.iter().any(|property| property.0 == key)
+    }
+}
+
+/// The `Library` that the runtime is given.
+pub struct Jdk {
+    pub config: Config,
+    pub(crate) boot_path: BootPath,
+}
+
+/// Agents and crash reports need it before the VM exists, so it cannot be reached only through the VM.
+static JDK: OnceLock<Jdk> = OnceLock::new();
+
+impl Jdk {
+    /// Runs no Java. The next steps are `Vm::create` and [`boot::run`](crate::boot::run).
+    pub fn create(config: Config) -> Result<&'static Jdk, String> {
+        let boot_path = BootPath::new(&config.properties, config.installation.home(), config.native_interface)?;
+        JDK.set(Jdk { config, boot_path }).map_err(|_| "a process can have only one VM")?;
+        Ok(jdk())
+    }
+
+    /// `None` before [`Jdk::create`].
+    pub fn get() -> Option<&'static Jdk> {
+        JDK.get()
+    }
+}
+
+/// # Panics
+/// Before [`Jdk::create`].
+#[inline]
+pub fn jdk() -> &'static Jdk {
+    JDK.get().expect("the JDK is found before the VM starts")
+}

@@ -1,0 +1,15 @@
+//! What `java.lang` expects of a VM: native methods, reflection, method handles, threads and defining classes.
+
+mod assertions;
+pub(crate) mod invoke;
+pub mod loading;
+mod metaspace;
+pub(crate) mod natives;
+pub(crate) mod process;
+pub mod properties;
+pub mod reflect;
+pub mod thread_dump;
+pub mod threads;
+
+pub use natives::signal::ignore as ignore_signal;
+pub use natives::stack_trace;
