@@ -17,6 +17,7 @@ mod insn;
 mod listing;
 mod liveness;
 pub mod mutf8;
+mod order;
 mod scopes;
 pub mod spin;
 mod symbol;
@@ -27,6 +28,7 @@ pub use class::*;
 pub use error::*;
 pub use insn::*;
 pub use liveness::*;
+pub use order::*;
 pub use scopes::*;
 pub use symbol::*;
 

@@ -6,11 +6,10 @@ use std::sync::Mutex;
 use foldhash::{HashMap, HashSet};
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Format, Symbol, access};
-use grimsey_runtime::compiler::{Constant, ObjectId, Queries};
+use grimsey_runtime::compiler::{Constant, ObjectId, Queries, special};
 use grimsey_runtime::{Class, Field, Form, Loader, Method, Name, vm};
 
 use crate::ir::{Facts, Ty};
-use crate::jdk17;
 
 /// From this many failed speculations on, a method gets code that relies on little more than what is linked.
 const CAREFUL_AFTER: u32 = 10;
@@ -74,12 +73,12 @@ impl<'q> Context<'q> {
         if !field.is_static() && !class.is_subtype_of(field.class) {
             return None;
         }
-        let is_final = if field.is_static() { self.is_settled(field) } else { jdk17::is_trusted_final(field) };
-        if !is_final && !jdk17::is_stable(field) && !jdk17::is_constant_target(class, field) {
+        let is_final = if field.is_static() { self.is_settled(field) } else { special::is_trusted_final(field) };
+        if !is_final && !special::is_stable(field) && !special::is_constant_target(class, field) {
             return None;
         }
         let value = self.vm.read(object, field.kind, field.offset)?;
-        if jdk17::holds_stable_array(field) {
+        if special::holds_stable_array(field) {
             self.stable_arrays.borrow_mut().extend(value.object());
         }
         (is_final || !matches!(value, Constant::Bits(0))).then_some(value)
@@ -96,7 +95,7 @@ impl<'q> Context<'q> {
 
     fn is_settled(&self, field: &'static Field) -> bool {
         let class = field.class;
-        if field.flags & access::FINAL == 0 || jdk17::is_standard_stream(field) || !self.vm.is_initialized(class) {
+        if field.flags & access::FINAL == 0 || special::is_standard_stream(field) || !self.vm.is_initialized(class) {
             return false;
         }
         // Only from version 53 on does linking keep writes to the initialiser.
@@ -127,7 +126,9 @@ fn loaded(loader: &'static Loader, descriptor: Name) -> Option<&'static Class> {
         Some(component) => loaded(loader, component)?.known_array_class(),
         None => {
             let name = descriptor::class_name(descriptor);
-            loader.loaded(name).or_else(|| Loader::boot().loaded(name).filter(|_| name.starts_with(b"java/")))
+            loader
+                .loaded(name)
+                .or_else(|| if special::is_reserved_name(name) { Loader::boot().loaded(name) } else { None })
         }
     }
 }

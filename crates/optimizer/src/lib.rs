@@ -8,7 +8,6 @@ mod build;
 mod context;
 mod edit;
 mod ir;
-mod jdk17;
 mod lower;
 mod passes;
 

@@ -1,5 +1,6 @@
 //! What the runtime knows of JDK 17's classes.
 
+use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
 
 use crate::compiler::{Access, Intrinsic, RoutineId};
@@ -178,25 +179,26 @@ pub(crate) fn intrinsic(class: &[u8], name: &[u8], descriptor: &[u8]) -> Option<
             b"numberOfTrailingZeros" => Intrinsic::TrailingZeros { wide },
             _ => return None,
         },
-        (b"jdk/internal/misc/Unsafe", b"loadFence" | b"storeFence") => Intrinsic::Empty,
-        (b"jdk/internal/misc/Unsafe", b"fullFence") => Intrinsic::FullFence,
+        (b"jdk/internal/misc/Unsafe", b"loadFence") => Intrinsic::Fence(MemoryOrder::Acquire),
+        (b"jdk/internal/misc/Unsafe", b"storeFence") => Intrinsic::Fence(MemoryOrder::Release),
+        (b"jdk/internal/misc/Unsafe", b"fullFence") => Intrinsic::Fence(MemoryOrder::Volatile),
         (b"jdk/internal/misc/Unsafe", _) if descriptor.starts_with(b"(Ljava/lang/Object;J") => {
-            let (access, kind) = unsafe_access(std::str::from_utf8(name).ok()?)?;
+            let (access, kind, order) = unsafe_access(std::str::from_utf8(name).ok()?)?;
             // The byte and short forms are Java loops over a whole `int`, and the unaligned ones may take a byte order.
             let arguments = grimsey_bytecode::descriptor::parameters(descriptor).count();
-            match access {
-                Access::Get if arguments == 2 => Intrinsic::Unsafe { access, kind },
-                Access::Put | Access::PutVolatile if arguments == 3 => Intrinsic::Unsafe { access, kind },
-                Access::CompareAndSet if kind.size() >= 4 => Intrinsic::Unsafe { access, kind },
-                _ => return None,
-            }
+            let is_simple = match access {
+                Access::Get => arguments == 2,
+                Access::Put => arguments == 3,
+                Access::CompareAndSet => kind.size() >= 4,
+            };
+            return is_simple.then_some(Intrinsic::Unsafe { access, kind, order });
         }
         _ => return None,
     })
 }
 
-/// Reads a name such as `putIntRelease`. On x86-64 only a volatile store needs more than a plain one.
-pub fn unsafe_access(name: &str) -> Option<(Access, Kind)> {
+/// Reads a name such as `putIntRelease`.
+pub fn unsafe_access(name: &str) -> Option<(Access, Kind, MemoryOrder)> {
     const VERBS: [(&str, Access); 4] = [
         ("get", Access::Get),
         ("put", Access::Put),
@@ -216,11 +218,16 @@ pub fn unsafe_access(name: &str) -> Option<(Access, Kind)> {
     ];
     let (rest, access) = VERBS.iter().find_map(|&(verb, access)| Some((name.strip_prefix(verb)?, access)))?;
     let (order, kind) = TYPES.iter().find_map(|&(word, kind)| Some((rest.strip_prefix(word)?, kind)))?;
-    match order {
-        "Volatile" if access == Access::Put => Some((Access::PutVolatile, kind)),
-        "" | "Volatile" | "Acquire" | "Release" | "Opaque" | "Plain" | "Unaligned" => Some((access, kind)),
-        _ => None,
-    }
+    let order = match order {
+        "" if access == Access::CompareAndSet => MemoryOrder::Volatile,
+        "" | "Plain" | "Unaligned" => MemoryOrder::Plain,
+        "Opaque" => MemoryOrder::Opaque,
+        "Acquire" => MemoryOrder::Acquire,
+        "Release" => MemoryOrder::Release,
+        "Volatile" => MemoryOrder::Volatile,
+        _ => return None,
+    };
+    Some((access, kind, order))
 }
 
 /// What a native method does, as far as `--self-verify` must know.
@@ -252,8 +259,8 @@ pub(crate) fn effect_of_native(method: &Method) -> Option<Effect> {
         | (b"java/lang/Class", b"isInstance" | b"isAssignableFrom" | b"isArray" | b"isInterface" | b"isPrimitive")
         | (b"java/lang/Class", b"getSuperclass" | b"getModifiers") => Effect::Answers,
         _ => match intrinsic(class, name, method.descriptor)? {
-            Intrinsic::Unsafe { access, kind } => Effect::Unsafe(access, kind),
-            Intrinsic::Empty | Intrinsic::Construct | Intrinsic::FullFence => Effect::None,
+            Intrinsic::Unsafe { access, kind, .. } => Effect::Unsafe(access, kind),
+            Intrinsic::Empty | Intrinsic::Construct | Intrinsic::Fence(_) => Effect::None,
             _ => Effect::Answers,
         },
     })

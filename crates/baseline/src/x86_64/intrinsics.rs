@@ -1,7 +1,7 @@
 //! Calls that become a few instructions.
 
-use grimsey_bytecode::Reg;
 use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::{MemoryOrder, Reg};
 use grimsey_runtime::compiler::{Access, Intrinsic, abi};
 use grimsey_runtime::layout;
 
@@ -18,8 +18,8 @@ impl Emitter<'_> {
                 asm!(self; mov ecx, [rcx * 8]; cmp BYTE [rcx * 8 + layout::class::HAS_FINALIZER as i32], 0);
                 return self.step_if(Cc::NotEqual);
             }
-            Intrinsic::FullFence => return self.fence(),
-            Intrinsic::Getter { kind, offset } => {
+            Intrinsic::Fence(order) => return self.fence(order),
+            Intrinsic::Getter { kind, offset, .. } => {
                 self.load(RAX, arguments[0]);
                 self.read(kind, Address::field(RAX, offset));
             }
@@ -69,7 +69,7 @@ impl Emitter<'_> {
                 self.widen(wide);
                 asm!(self; bsf eax, eax; mov edx, if wide { 64 } else { 32 }; cmovz eax, edx);
             }
-            Intrinsic::Unsafe { access, kind } => self.unsafe_access(access, kind, &arguments[1..]),
+            Intrinsic::Unsafe { access, kind, order } => self.unsafe_access(access, kind, order, &arguments[1..]),
         }
         self.in_rax = None;
         dst.into_iter().for_each(|dst| self.store(dst));
@@ -81,7 +81,7 @@ impl Emitter<'_> {
     }
 
     /// The arguments are an object, which adds nothing to the address if it is null, an offset, and the values.
-    fn unsafe_access(&mut self, access: Access, kind: Kind, arguments: &[Reg]) {
+    fn unsafe_access(&mut self, access: Access, kind: Kind, order: MemoryOrder, arguments: &[Reg]) {
         self.load(RSI, arguments[0]);
         self.load(RCX, arguments[1]);
         let address = Address { base: Some(RCX), index: RSI, shift: 3, offset: 0 };
@@ -90,7 +90,7 @@ impl Emitter<'_> {
                 return asm!(self; xor eax, eax; cmp BYTE [rcx + rsi * 8], al; setne al);
             }
             Access::Get => return self.read(kind, address),
-            Access::Put | Access::PutVolatile => {
+            Access::Put => {
                 self.load(RDX, arguments[2]);
                 self.write(kind, address);
             }
@@ -109,8 +109,9 @@ impl Emitter<'_> {
             asm!(self; lea rcx, [rcx + rsi * 8]);
             self.mark_card(0);
         }
-        if access == Access::PutVolatile {
-            self.fence();
+        // A locked instruction is a fence already.
+        if access == Access::Put {
+            self.fence(order);
         }
     }
 }

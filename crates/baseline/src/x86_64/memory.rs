@@ -1,7 +1,7 @@
 //! Fields, array elements and constants. A reference is an address over eight, so `[r * 8 + offset]` is a field.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{PrimReg, RefReg, Reg, SymbolId};
+use grimsey_bytecode::{MemoryOrder, PrimReg, RefReg, Reg, SymbolId};
 use grimsey_runtime::compiler::Fact;
 use grimsey_runtime::compiler::abi::{self, Helper};
 use grimsey_runtime::layout::{self, class};
@@ -70,9 +70,13 @@ impl Emitter<'_> {
         asm!(self; shr rcx, (abi::CARD_SHIFT - shifted) as i8; mov BYTE [rcx + abi::CARD_TABLE as i32], abi::CARD_DIRTY as i8);
     }
 
-    /// Cheaper than `mfence`, and as good for ordinary memory.
-    pub fn fence(&mut self) {
-        asm!(self; lock add DWORD [rsp - 64], BYTE 0);
+    /// x86-64 lets nothing overtake but a load that follows a store. So every load acquires, every store releases, and
+    /// only `Volatile` needs an instruction: as a fence, and after a store.
+    pub fn fence(&mut self, order: MemoryOrder) {
+        if order == MemoryOrder::Volatile {
+            // Cheaper than `mfence`, and as good for ordinary memory.
+            asm!(self; lock add DWORD [rsp - 64], BYTE 0);
+        }
     }
 
     pub fn load_constant(&mut self, dst: Reg, constant: SymbolId) {
@@ -106,7 +110,7 @@ impl Emitter<'_> {
     }
 
     pub fn put_field(&mut self, kind: Kind, src: Reg, object: Option<RefReg>, field: SymbolId) {
-        let Fact::Field { offset, is_volatile } = self.fact(field) else { return self.step_unlinked() };
+        let Fact::Field { offset, order } = self.fact(field) else { return self.step_unlinked() };
         self.load(RDX, src);
         self.load_holder(object, field);
         self.write(kind, Address::field(RAX, offset));
@@ -114,9 +118,7 @@ impl Emitter<'_> {
             asm!(self; mov ecx, eax);
             self.mark_card(3);
         }
-        if is_volatile {
-            self.fence();
-        }
+        self.fence(order);
     }
 
     pub fn array_length(&mut self, dst: PrimReg, array: RefReg) {

@@ -2,14 +2,13 @@
 
 use grimsey_bytecode::{Handler, RefReg, Reg, Symbol};
 use grimsey_runtime::compiler::abi::register_position;
-use grimsey_runtime::compiler::{Cause, Linked, Service};
+use grimsey_runtime::compiler::{Cause, Linked, Service, special};
 use grimsey_runtime::tiering::Mark;
 
 use super::Builder;
 use super::paths::{Frame, Path};
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
-use crate::jdk17;
 
 /// The probabilities of what has happened before, and of what has not.
 const UNCOMMON: f32 = 0.02;
@@ -50,7 +49,7 @@ impl Builder<'_> {
         let body = |depth: usize| self.scopes[depth].code.body;
         let &(depth, handler) = catchers.iter().find(|&&(depth, handler)| {
             handler.class.is_none_or(|class| {
-                matches!(&body(depth).symbols[usize::from(class.0)], Symbol::Class(name) if jdk17::catches(name, failure))
+                matches!(&body(depth).symbols[usize::from(class.0)], Symbol::Class(name) if special::catches(name, failure))
             })
         })?;
         let position = handler.exception.map(|reg| register_position(body(depth), Reg::Ref(reg)));

@@ -1,14 +1,13 @@
 //! Which callees to inline: the hotter the site, the larger the callee may be.
 
 use grimsey_bytecode::{Body, Insn};
-use grimsey_runtime::compiler::RoutineId;
+use grimsey_runtime::compiler::{RoutineId, special};
 use grimsey_runtime::tiering::Profile;
 use grimsey_runtime::{Method, vm};
 
 use super::Builder;
 use super::calls::Site;
 use super::order::outcomes;
-use crate::jdk17;
 
 /// The most instructions of a callee, for a site that runs at least so often for each entry to the code.
 const LIMITS: [(f32, u32); 3] = [(0.2, 150), (0.02, 40), (0.0, TRIVIAL)];
@@ -108,7 +107,7 @@ impl Builder<'_> {
         let recursions = self.scopes.iter().filter(|scope| scope.code.method == method).count();
         let has_constant = || site.args.iter().any(|&argument| self.e.as_object(argument).is_some());
         // Out of line, one that asks for its caller has to walk the stack.
-        let is_plumbing = (jdk17::is_handle_plumbing(method) && has_constant()) || method.markers().caller_sensitive;
+        let is_plumbing = (special::is_handle_plumbing(method) && has_constant()) || method.markers().caller_sensitive;
         let limit = match is_plumbing {
             true if frequency >= LIMITS[1].0 => PLUMBING,
             _ => LIMITS.iter().find(|limit| frequency >= limit.0).map_or(0, |limit| limit.1),

@@ -1,7 +1,8 @@
 //! Calls that become a few nodes, and seeing through method handles.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{Insn, SymbolId};
+use grimsey_bytecode::{Insn, MemoryOrder, SymbolId};
+use grimsey_runtime::compiler::special::{self, Special};
 use grimsey_runtime::compiler::{Access, Cause, Intrinsic, Linked, RoutineId, Writes};
 use grimsey_runtime::layout::class::HAS_FINALIZER;
 use grimsey_runtime::tiering::Mark;
@@ -11,7 +12,6 @@ use super::Builder;
 use super::calls::Site;
 use crate::edit::{Condition, Step};
 use crate::ir::*;
-use crate::jdk17::{self, Known};
 
 /// The most fields or elements that `clone` is spelled out for.
 const MAX_CLONED: usize = 16;
@@ -19,7 +19,7 @@ const MAX_CLONED: usize = 16;
 impl Builder<'_> {
     /// `Ok` means that the call is still to be made.
     pub fn try_intrinsic(&mut self, method: &'static Method, site: &Site) -> Step {
-        let result = match (jdk17::recognise(method), self.e.context.vm.intrinsic(method)) {
+        let result = match (special::recognise(method), self.e.context.vm.intrinsic(method)) {
             (Some(known), _) => self.library_method(known, method, site)?,
             (None, Some(Intrinsic::Construct)) => self.construct(site.args[0])?,
             (None, Some(intrinsic)) => self.instruction_like(intrinsic, method, &site.args),
@@ -47,59 +47,67 @@ impl Builder<'_> {
             Intrinsic::LeadingZeros { .. } => e.unary(Unary::LeadingZeros, ty, args[0]),
             Intrinsic::TrailingZeros { .. } => e.unary(Unary::TrailingZeros, ty, args[0]),
             Intrinsic::MultiplyHigh => e.binary(Binary::MultiplyHigh, args[0], args[1]),
-            Intrinsic::FullFence => e.emit(Op::Fence { is_full: true }, ty, &[]),
-            Intrinsic::Unsafe { access, kind } => {
-                let is_ordered = jdk17::is_ordered_access(method);
-                self.frame.shared = self.frame.shared.filter(|_| access == Access::Get && !is_ordered);
-                e.emit(Op::Unsafe { access, kind, is_ordered }, ty, &args[1..])
+            Intrinsic::Fence(order) => e.emit(Op::Fence(order), ty, &[]),
+            Intrinsic::Unsafe { access, kind, order } => {
+                let op = Op::Unsafe { access, kind, order };
+                if !op.is_plain_load() {
+                    self.frame.shared = None;
+                }
+                e.emit(op, ty, &args[1..])
             }
         })
     }
 
-    fn library_method(&mut self, known: Known, method: &'static Method, site: &Site) -> Step<Option<Value>> {
+    fn library_method(&mut self, known: Special, method: &'static Method, site: &Site) -> Step<Option<Value>> {
         let (args, ty, vm) = (&site.args[..], Ty::of_result(method), self.e.context.vm);
         let class = args.first().and_then(|&first| self.e.as_class(first));
         let mut answer = |test: fn(&'static Class) -> bool| class.map(|class| self.e.int(test(class).into()));
         Ok(match known {
-            Known::IsArray => answer(|class| class.component().is_some()),
-            Known::IsPrimitive => answer(Class::is_primitive),
-            Known::IsInterface => answer(Class::is_interface),
-            Known::IsInstance => class.map(|class| match class.is_primitive() {
+            Special::IsArray => answer(|class| class.component().is_some()),
+            Special::IsPrimitive => answer(Class::is_primitive),
+            Special::IsInterface => answer(Class::is_interface),
+            Special::IsInstance => class.map(|class| match class.is_primitive() {
                 true => self.e.int(0),
                 false => self.e.flag(Condition::about(Test::Instance(class, Null::Fails), args[1])),
             }),
-            Known::IsAssignableFrom => {
+            Special::IsAssignableFrom => {
                 class.zip(self.e.as_class(args[1])).map(|(above, below)| self.e.int(below.is_subtype_of(above).into()))
             }
-            Known::Unary(Unary::Floor | Unary::Ceil | Unary::Rint) if !self.e.context.can_round => None,
-            Known::Unary(op) => Some(self.e.unary(op, ty, args[0])),
-            Known::Binary(op) => Some(self.e.binary(op, args[0], args[1])),
-            Known::Power => (self.e.graph.constant(args[1]) == Some(2f64.to_bits() as i64))
+            Special::Floor | Special::Ceil | Special::Rint if !self.e.context.can_round => None,
+            Special::Floor => Some(self.e.unary(Unary::Floor, ty, args[0])),
+            Special::Ceil => Some(self.e.unary(Unary::Ceil, ty, args[0])),
+            Special::Rint => Some(self.e.unary(Unary::Rint, ty, args[0])),
+            Special::Abs => Some(self.e.unary(Unary::Abs, ty, args[0])),
+            Special::BitCount => Some(self.e.unary(Unary::BitCount, ty, args[0])),
+            Special::ReverseBytes => Some(self.e.unary(Unary::ReverseBytes, ty, args[0])),
+            Special::FloatingMin => Some(self.e.binary(Binary::Min, args[0], args[1])),
+            Special::FloatingMax => Some(self.e.binary(Binary::Max, args[0], args[1])),
+            Special::Power => (self.e.graph.constant(args[1]) == Some(2f64.to_bits() as i64))
                 .then(|| self.e.binary(Binary::Mul, args[0], args[0])),
-            Known::CallerClass => self.inlined_caller().map(|class| self.e.class_object(class)),
-            Known::Clone => self.clone_object(args[0]),
-            Known::ValueOf => {
+            Special::CallerClass => self.inlined_caller().map(|class| self.e.class_object(class)),
+            Special::Clone => self.clone_object(args[0]),
+            Special::ValueOf => {
                 self.box_parts(method).map(|(field, cache)| self.emit_fallible(Op::Box(field), ty, &[args[0], cache]))
             }
-            Known::LightFence => Some(self.e.emit(Op::Fence { is_full: false }, ty, &[])),
-            Known::KeepAlive => {
+            Special::SpinWait => Some(self.e.emit(Op::Fence(MemoryOrder::Opaque), ty, &[])),
+            Special::KeepAlive => {
                 self.e.keep_alive(args[0]);
                 Some(Value::NONE)
             }
-            Known::IsCompileConstant => Some(self.e.int(self.e.as_object(args[0]).is_some().into())),
-            Known::ProfileBoolean => Some(args[0]),
-            Known::CheckCustomized => self.e.as_object(args[0]).map(|_| Value::NONE),
-            Known::CheckIndex | Known::NewArray if self.is_marked(Mark::Declined) => None,
-            Known::CheckIndex => {
+            Special::IsCompileConstant => Some(self.e.int(self.e.as_object(args[0]).is_some().into())),
+            Special::ProfileBoolean => Some(args[0]),
+            Special::CheckCustomized => self.e.as_object(args[0]).map(|_| Value::NONE),
+            Special::CheckIndex | Special::NewArray if self.is_marked(Mark::Declined) => None,
+            Special::CheckIndex => {
                 self.require_natural(args[1])?;
                 self.guard_for(Condition::new(Test::Below, args[0], args[1]), Cause::Blamed(Mark::Declined))?;
                 Some(args[0])
             }
-            Known::NewArray => match class.and_then(Class::known_array_class) {
+            Special::NewArray => match class.and_then(Class::known_array_class) {
                 Some(array) => Some(self.require_natural(args[1]).and_then(|()| self.new_array(array, args[1]))?),
                 None => None,
             },
-            Known::ArrayCopy => {
+            Special::ArrayCopy => {
                 let is_primitive =
                     |array| self.e.facts(array).class.and_then(Class::component).is_some_and(Class::is_primitive);
                 let routine = RoutineId::of(method).filter(|_| is_primitive(args[0]) || is_primitive(args[2]));
@@ -107,8 +115,8 @@ impl Builder<'_> {
                     .map_or(Ok(()), |id| self.call_routine(method, id, Writes::PrimitiveArrays, site))
                     .map(|()| None);
             }
-            Known::InvokeBasic | Known::LinkToExact | Known::LinkToVirtual => {
-                let (named, passed) = if known == Known::InvokeBasic {
+            Special::InvokeBasic | Special::LinkToExact | Special::LinkToVirtual => {
+                let (named, passed) = if known == Special::InvokeBasic {
                     (args[0], args)
                 } else {
                     (args[args.len() - 1], &args[..args.len() - 1])
@@ -123,7 +131,7 @@ impl Builder<'_> {
                     self.check_null(passed[0])?;
                 }
                 let site = Site { dst: site.dst, args: passed.into(), is_profiled: false };
-                return if known == Known::LinkToVirtual {
+                return if known == Special::LinkToVirtual {
                     self.dispatch(target, &site)
                 } else {
                     self.call_exactly(target, &site)
@@ -143,7 +151,11 @@ impl Builder<'_> {
             return Ok(None);
         }
         let flag = [self.e.emit(Op::ClassOf, Ty::Ref, &[object]), self.e.constant(Ty::Long, HAS_FINALIZER as i64)];
-        let flag = self.e.emit(Op::Unsafe { access: Access::Get, kind: Kind::Byte, is_ordered: false }, Ty::Int, &flag);
+        let flag = self.e.emit(
+            Op::Unsafe { access: Access::Get, kind: Kind::Byte, order: MemoryOrder::Plain },
+            Ty::Int,
+            &flag,
+        );
         let has_none = Condition::new(Test::Equal, flag, self.e.int(0));
         self.guard_for(has_none, Cause::Blamed(Mark::Declined)).map(|()| Some(Value::NONE))
     }
@@ -166,18 +178,18 @@ impl Builder<'_> {
         } else {
             let fields = class.ancestry().flat_map(Class::fields).filter(|field| !field.is_static());
             let pieces = fields.map(|field| (Location::Field(field), None)).collect();
-            (None, Some(pieces).filter(|_| jdk17::is_plain_cloneable(class))?)
+            (None, Some(pieces).filter(|_| special::is_plain_cloneable(class))?)
         };
-        if pieces.len() > MAX_CLONED || pieces.iter().any(|piece| piece.0.is_volatile()) {
+        if pieces.len() > MAX_CLONED || pieces.iter().any(|piece| !Op::load(piece.0).is_plain_load()) {
             return None;
         }
         let copy = self.emit_fallible(Op::New(class), Ty::Ref, length.as_slice());
         for (location, index) in pieces {
             let place = |object: Value| [object].into_iter().chain(index).collect::<Values>();
             let (value, mut args) =
-                (self.e.emit(Op::Load(location), Ty::of(location.kind()), &place(original)), place(copy));
+                (self.e.emit(Op::load(location), Ty::of(location.kind()), &place(original)), place(copy));
             args.push(value);
-            self.e.emit(Op::Store { location, marks_card: true }, Ty::Void, &args);
+            self.e.emit(Op::store(location), Ty::Void, &args);
         }
         Some(copy)
     }

@@ -63,9 +63,12 @@ impl Builder<'_> {
 
     pub fn get_field(&mut self, object: Option<RefReg>, symbol: SymbolId) -> Step<Value> {
         let (location, holder) = self.field(object, symbol)?;
-        // Read again, it might give another value, and the interpreter would not see what the guard has.
-        self.frame.shared = self.frame.shared.filter(|_| !location.is_volatile());
-        Ok(self.e.emit(Op::Load(location), Ty::of(location.kind()), &[holder]))
+        let load = Op::load(location);
+        if !load.is_plain_load() {
+            // Read again, it might give another value, and the interpreter would not see what the guard has.
+            self.frame.shared = None;
+        }
+        Ok(self.e.emit(load, Ty::of(location.kind()), &[holder]))
     }
 
     pub fn put_field(&mut self, object: Option<RefReg>, symbol: SymbolId, src: Reg) -> Step {
@@ -76,7 +79,7 @@ impl Builder<'_> {
     }
 
     fn store(&mut self, location: Location, args: &[Value]) {
-        self.e.emit(Op::Store { location, marks_card: true }, Ty::Void, args);
+        self.e.emit(Op::store(location), Ty::Void, args);
         // The interpreter would make the object anew.
         let is_new = matches!(self.e.graph[args[0]].op, Op::New(_));
         self.frame.shared = self.frame.shared.filter(|shared| is_new && args[0] >= shared.first_node);
@@ -92,7 +95,7 @@ impl Builder<'_> {
     pub fn get_element(&mut self, kind: Kind, dst: Reg, array: RefReg, index: PrimReg) -> Step<Value> {
         let (args, natural) = (self.element(array, index)?, Ty::of(kind));
         let ty = Some(self.wanted(dst, natural)).filter(|ty| ty.bits() as usize == 8 * kind.size()).unwrap_or(natural);
-        Ok(self.e.emit(Op::Load(Location::element(kind)), ty, &args))
+        Ok(self.e.emit(Op::load(Location::element(kind)), ty, &args))
     }
 
     pub fn put_element(&mut self, kind: Kind, src: Reg, array: RefReg, index: PrimReg) -> Step {

@@ -199,7 +199,7 @@ impl Editor<'_> {
     }
 
     fn is_element_of(&self, value: Value, array: Value) -> bool {
-        matches!(self.graph[value].op, Op::Load(Location::Element(_))) && self.graph[value].args[0] == array
+        matches!(self.graph[value].op, Op::Load(Location::Element(_), _)) && self.graph[value].args[0] == array
     }
 
     fn test_instance(&mut self, value: Value, class: &'static Class, null: Null) -> Answer {

@@ -1,5 +1,6 @@
 //! What is known to be in the heap, so that loads can be left out, and stores to new objects need mark no card.
 
+use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::Class;
 
@@ -110,9 +111,9 @@ impl Editor<'_> {
         untouched.zip(self.word_bit(location, index)).is_some_and(|((_, words), bit)| words & bit != 0)
     }
 
-    pub(super) fn load(&mut self, location: Location, ty: Ty, args: &[Value]) -> Value {
+    pub(super) fn load(&mut self, location: Location, order: MemoryOrder, ty: Ty, args: &[Value]) -> Value {
         let (object, index) = (args[0], args[args.len() - 1]);
-        if let Some(known) = self.recall_content(location, ty, object, index) {
+        if let Some(known) = self.recall_content(location, order, ty, object, index) {
             // Whatever has shown the array's class says more of the element than its source did.
             self.graph[known].is_narrowed |= location == Location::Element(Kind::Reference);
             return self.coerce(known, ty);
@@ -123,16 +124,23 @@ impl Editor<'_> {
             _ if ty.is_integer() => Facts::of_kind(location.kind()),
             _ => Facts::any(ty),
         };
-        let value = self.append(Op::Load(location), ty, args, facts);
-        if location.is_volatile() {
-            self.note_effects(value);
-        } else {
+        let value = self.append(Op::Load(location, order), ty, args, facts);
+        if order == MemoryOrder::Plain {
             self.memory().add(Content { location, object, index, value });
+        } else {
+            self.note_effects(value);
         }
         value
     }
 
-    fn recall_content(&mut self, location: Location, ty: Ty, object: Value, index: Value) -> Option<Value> {
+    fn recall_content(
+        &mut self,
+        location: Location,
+        order: MemoryOrder,
+        ty: Ty,
+        object: Value,
+        index: Value,
+    ) -> Option<Value> {
         let is_it =
             |content: &&Content| (content.object, content.index) == (object, index) && content.location == location;
         if let Some(content) = self.memory().contents.iter().rfind(is_it) {
@@ -145,24 +153,24 @@ impl Editor<'_> {
                 let index = self.graph.constant(index)?;
                 self.context.constant_element(array, kind, index, location.offset(index))?
             }
-            _ if location.is_volatile() => return None,
+            _ if order != MemoryOrder::Plain => return None,
             _ => return self.is_untouched(location, object, index).then(|| self.constant(ty, 0)),
         };
         Some(self.known(ty, constant))
     }
 
     /// Gives [`Value::NONE`] for a store that would change nothing.
-    pub(super) fn store(&mut self, location: Location, args: &[Value]) -> Value {
+    pub(super) fn store(&mut self, location: Location, order: MemoryOrder, args: &[Value]) -> Value {
         let (object, index, value) = (args[0], args[args.len() - 2], args[args.len() - 1]);
         let is_zero = self.graph.constant(value) == Some(0);
-        if is_zero && !location.is_volatile() && self.is_untouched(location, object, index) {
+        if is_zero && order == MemoryOrder::Plain && self.is_untouched(location, object, index) {
             return Value::NONE;
         }
         let mut memory = std::mem::take(self.memory());
         let marks_card = location.kind() == Kind::Reference && !is_zero && memory.young != Some(object);
         let mut args = Values::from_slice(args);
         args.last_mut().into_iter().for_each(|last| *last = self.uncut(value, location.kind()));
-        let store = self.append(Op::Store { location, marks_card }, Ty::Void, &args, Facts::any(Ty::Void));
+        let store = self.append(Op::Store { location, order, marks_card }, Ty::Void, &args, Facts::any(Ty::Void));
         memory.contents.retain(|content| {
             let are_apart = matches!(location, Location::Element(_)) && self.differ(content.index, index);
             !content.location.overlaps(location) || are_apart || self.are_distinct(content.object, object)
@@ -170,7 +178,7 @@ impl Editor<'_> {
         if let Some((new, words)) = memory.untouched.filter(|&(new, _)| !self.are_distinct(new, object)) {
             memory.untouched = self.word_bit(location, index).map(|bit| (new, words & !bit));
         }
-        if !location.is_volatile() {
+        if order == MemoryOrder::Plain {
             memory.add(Content { location, object, index, value: self.narrow(value, location.kind()) });
         }
         *self.memory() = memory;

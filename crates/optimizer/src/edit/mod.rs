@@ -185,8 +185,8 @@ impl<'c> Editor<'c> {
                 }
             },
             Op::CurrentThread => self.number(op, ty, args, Facts::any(ty).non_null()),
-            Op::Load(location) => self.load(location, ty, args),
-            Op::Store { location, .. } => self.store(location, args),
+            Op::Load(location, order) => self.load(location, order, ty, args),
+            Op::Store { location, order, .. } => self.store(location, order, args),
             _ => {
                 let value = self.append(op, ty, args, self.result_facts(op, ty));
                 self.note_effects(value);

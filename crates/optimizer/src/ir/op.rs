@@ -1,8 +1,8 @@
 //! What a node does.
 
-use grimsey_bytecode::CompareOp;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::compiler::{Access, ObjectId, RoutineId, Service, Writes};
+use grimsey_bytecode::{CompareOp, MemoryOrder};
+use grimsey_runtime::compiler::{Access, ObjectId, RoutineId, Service, Writes, special};
 use grimsey_runtime::{Class, Field, Method, layout};
 
 /// In bytes. Cranelift has no wider vectors.
@@ -163,9 +163,12 @@ impl Location {
         self == other || (is_byte(self) && is_byte(other))
     }
 
-    /// Whether another thread or the collector must be seen to change it.
-    pub fn is_volatile(self) -> bool {
-        matches!(self, Location::Field(field) if field.is_volatile() || crate::jdk17::acts_volatile(field))
+    /// The orders of an ordinary load and of an ordinary store.
+    fn orders(self) -> (MemoryOrder, MemoryOrder) {
+        match self {
+            Location::Field(field) => special::orders(field),
+            Location::Element(_) => (MemoryOrder::Plain, MemoryOrder::Plain),
+        }
     }
 }
 
@@ -215,10 +218,11 @@ pub enum Op {
     CurrentThread,
 
     /// Of an object, and for an element an index.
-    Load(Location),
+    Load(Location, MemoryOrder),
     /// The value is the last argument.
     Store {
         location: Location,
+        order: MemoryOrder,
         marks_card: bool,
     },
     /// Of nothing, or of an array's length. This and `Unlock` have a state if they must not throw.
@@ -231,11 +235,9 @@ pub enum Op {
     Unsafe {
         access: Access,
         kind: Kind,
-        is_ordered: bool,
+        order: MemoryOrder,
     },
-    Fence {
-        is_full: bool,
-    },
+    Fence(MemoryOrder),
     KeepAlive,
     /// With the kind of its lanes. Only the last pass makes these.
     Vector(InLanes, Kind),
@@ -279,6 +281,24 @@ pub enum Change {
 }
 
 impl Op {
+    /// With the order that the location calls for.
+    pub fn load(location: Location) -> Op {
+        Op::Load(location, location.orders().0)
+    }
+
+    /// With the order that the location calls for. The editor leaves the card alone where it can.
+    pub fn store(location: Location) -> Op {
+        Op::Store { location, order: location.orders().1, marks_card: location.kind() == Kind::Reference }
+    }
+
+    /// Whether it only reads, and may be moved or left out.
+    pub fn is_plain_load(self) -> bool {
+        matches!(
+            self,
+            Op::Load(_, MemoryOrder::Plain) | Op::Unsafe { access: Access::Get, order: MemoryOrder::Plain, .. }
+        )
+    }
+
     /// Whether its value depends on its arguments alone.
     pub fn is_pure(self) -> bool {
         use Op::*;
@@ -298,15 +318,16 @@ impl Op {
         self.is_call() || matches!(self, Op::New(_) | Op::Box(_) | Op::Lock | Op::Poll { .. })
     }
 
-    /// An acquiring load counts as changing everything, since no later load may be answered from before it.
+    /// An ordered load counts as changing everything, since no later load may be answered from before it. No pass moves
+    /// a store, so an ordered one needs no such care.
     pub fn change(self) -> Change {
         match self {
-            Op::Load(location) if location.is_volatile() => Change::Everything,
+            _ if self.is_plain_load() => Change::Nothing,
             Op::Store { location, .. } | Op::Vector(InLanes::Store(location), _) => Change::At(location),
-            Op::Unsafe { access: Access::Get, is_ordered: false, .. } => Change::Nothing,
+
             Op::Routine(_, Writes::Nothing) => Change::Nothing,
             Op::Routine(_, Writes::PrimitiveArrays) => Change::PrimitiveArrays,
-            Op::Lock | Op::Unsafe { .. } | Op::Fence { .. } => Change::Everything,
+            Op::Load(..) | Op::Lock | Op::Unsafe { .. } | Op::Fence(_) => Change::Everything,
             Op::Call(..) | Op::Routine(..) | Op::Service(_) => Change::Everything,
             _ => Change::Nothing,
         }
@@ -326,7 +347,7 @@ impl Change {
             Change::Nothing => false,
             Change::At(changed) => changed.overlaps(location),
             Change::PrimitiveArrays => matches!(location, Location::Element(kind) if kind != Kind::Reference),
-            Change::Everything => !matches!(location, Location::Field(field) if crate::jdk17::is_trusted_final(field)),
+            Change::Everything => !matches!(location, Location::Field(field) if special::is_trusted_final(field)),
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use cranelift_codegen::ir as clif;
 use grimsey_runtime::compiler::abi::{self, Helper};
+use grimsey_runtime::compiler::special::LOWEST_SHARED_BOX;
 use grimsey_runtime::compiler::{Exit, PoolEntry, Source, VirtualObject};
 
 use super::Lowerer;
 use super::liveness::is_tracked;
 use super::references::Form;
 use crate::ir::*;
-use crate::jdk17::LOWEST_SHARED_BOX;
 
 /// Guards share an exit if they have the same state, and its references in the same registers.
 pub type Key = (StateId, Vec<Option<clif::Value>>);

@@ -21,7 +21,7 @@ fn dereferences(op: Op) -> bool {
         || matches!(op, Op::Vector(InLanes::Load(_) | InLanes::Store(_), _))
         || matches!(
             op,
-            Op::Load(_) | Op::Store { .. } | Op::Length | Op::ClassOf | Op::Lock | Op::Unlock | Op::Unsafe { .. }
+            Op::Load(_, _) | Op::Store { .. } | Op::Length | Op::ClassOf | Op::Lock | Op::Unlock | Op::Unsafe { .. }
         )
 }
 

@@ -3,11 +3,12 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder};
+use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::compiler::{Access, abi};
 use grimsey_runtime::layout;
 
-use super::{Lowerer, MEMORY, machine_type, passed_type};
+use super::{Lowerer, MEMORY, machine_type, passed_type, x86_64};
 use crate::ir::*;
 
 /// A constant index up to this is part of the displacement.
@@ -56,15 +57,19 @@ impl Lowerer<'_> {
         (self.ins().iadd(object, scaled), location.offset(addend) as i32)
     }
 
-    fn read(&mut self, kind: Kind, ty: Ty, pointer: clif::Value, offset: i32) -> clif::Value {
-        match kind {
+    fn read(&mut self, kind: Kind, ty: Ty, order: MemoryOrder, (pointer, offset): (clif::Value, i32)) -> clif::Value {
+        let value = match kind {
             Kind::Boolean => self.ins().uload8(I32, MEMORY, pointer, offset),
             Kind::Byte => self.ins().sload8(I32, MEMORY, pointer, offset),
             Kind::Char => self.ins().uload16(I32, MEMORY, pointer, offset),
             Kind::Short => self.ins().sload16(I32, MEMORY, pointer, offset),
             Kind::Reference => self.ins().uload32(MEMORY, pointer, offset),
             _ => self.ins().load(machine_type(ty), MEMORY, pointer, offset),
+        };
+        if matches!(order, MemoryOrder::Acquire | MemoryOrder::Volatile) {
+            self.fence(MemoryOrder::Acquire);
         }
+        value
     }
 
     /// A value as wide as it is in memory. Unless `as_bits`, a floating-point one stays so.
@@ -81,9 +86,14 @@ impl Lowerer<'_> {
         if passed_type(ty) == width { bits } else { self.ins().ireduce(width, bits) }
     }
 
-    fn write(&mut self, kind: Kind, value: Value, (pointer, offset): (clif::Value, i32), is_volatile: bool) {
-        let stored = self.stored(kind, value, is_volatile);
-        if is_volatile {
+    fn write(&mut self, kind: Kind, value: Value, order: MemoryOrder, (pointer, offset): (clif::Value, i32)) {
+        if matches!(order, MemoryOrder::Release | MemoryOrder::Volatile) {
+            self.fence(MemoryOrder::Release);
+        }
+        // An exchange is a store and the full fence after it in one.
+        let is_exchange = order == MemoryOrder::Volatile;
+        let stored = self.stored(kind, value, is_exchange);
+        if is_exchange {
             let (ty, place) = (self.function.dfg.value_type(stored), self.ins().iadd_imm_s(pointer, i64::from(offset)));
             self.ins().atomic_rmw(ty, MEMORY, AtomicRmwOp::Xchg, place, stored);
         } else {
@@ -99,46 +109,48 @@ impl Lowerer<'_> {
         self.ins().store(MEMORY, dirty, card, abi::CARD_TABLE as i32);
     }
 
-    pub fn load(&mut self, location: Location, value: Value) -> clif::Value {
+    pub fn load(&mut self, location: Location, order: MemoryOrder, value: Value) -> clif::Value {
         let node = &self.graph[value];
-        let (pointer, offset) = self.locate(location, &node.args);
+        let place = self.locate(location, &node.args);
         if location.kind() != Kind::Byte || !self.is_masked[value.index()] {
-            return self.read(location.kind(), node.ty, pointer, offset);
+            return self.read(location.kind(), node.ty, order, place);
         }
         // Mostly nothing needs the signed one, and Cranelift drops it.
-        let unsigned = self.read(Kind::Boolean, node.ty, pointer, offset);
+        let unsigned = self.read(Kind::Boolean, node.ty, order, place);
         self.unsigned_bytes.insert(value, unsigned);
         let byte = self.ins().ireduce(I8, unsigned);
         self.ins().sextend(I32, byte)
     }
 
     /// A field has its object's card, and an element its own.
-    pub fn store(&mut self, location: Location, marks_card: bool, args: &[Value]) {
+    pub fn store(&mut self, location: Location, order: MemoryOrder, marks_card: bool, args: &[Value]) {
         let (pointer, offset) = self.locate(location, args);
         let is_field = matches!(location, Location::Field(_));
-        self.write(
-            location.kind(),
-            args[args.len() - 1],
-            (pointer, offset),
-            matches!(location, Location::Field(field) if field.is_volatile()),
-        );
+        self.write(location.kind(), args[args.len() - 1], order, (pointer, offset));
         if marks_card {
             let address = if is_field { pointer } else { self.ins().iadd_imm_s(pointer, i64::from(offset)) };
             self.mark_card(address);
         }
     }
 
-    pub fn unsafe_access(&mut self, access: Access, kind: Kind, args: &[Value]) -> Option<clif::Value> {
+    /// Cranelift has only the strongest compare-and-set, which serves for every order.
+    pub fn unsafe_access(
+        &mut self,
+        access: Access,
+        kind: Kind,
+        order: MemoryOrder,
+        args: &[Value],
+    ) -> Option<clif::Value> {
         let (object, offset) = (self.address(args[0]), self.primitive(args[1]));
         let place = self.ins().iadd(object, offset);
         let flag = match access {
-            Access::Get if kind != Kind::Boolean => return Some(self.read(kind, Ty::of(kind), place, 0)),
+            Access::Get if kind != Kind::Boolean => return Some(self.read(kind, Ty::of(kind), order, (place, 0))),
             Access::Get => {
-                let byte = self.read(kind, Ty::Int, place, 0);
+                let byte = self.read(kind, Ty::Int, order, (place, 0));
                 Some(self.ins().icmp_imm_s(IntCC::NotEqual, byte, 0))
             }
-            Access::Put | Access::PutVolatile => {
-                self.write(kind, args[2], (place, 0), access == Access::PutVolatile);
+            Access::Put => {
+                self.write(kind, args[2], order, (place, 0));
                 None
             }
             Access::CompareAndSet => {
@@ -153,8 +165,12 @@ impl Lowerer<'_> {
         flag.map(|flag| self.ins().uextend(I32, flag))
     }
 
-    /// Any locked instruction is a fence for ordinary memory, and is cheaper than the one that is meant for it.
-    pub fn fence(&mut self) {
+    /// Cranelift keeps accesses in their order, so only the processor has to be held back.
+    pub fn fence(&mut self, order: MemoryOrder) {
+        if !x86_64::needs_fence(order) {
+            return;
+        }
+        // Any locked instruction is a fence for ordinary memory, and is cheaper than the one that is meant for it.
         let (thread, zero) = (self.thread(), self.int(0));
         let word = self.ins().iadd_imm_s(thread, i64::from(abi::ARGUMENTS));
         self.ins().atomic_rmw(I32, MEMORY, AtomicRmwOp::Add, word, zero);

@@ -200,7 +200,7 @@ impl<'g> Lowerer<'g> {
         let node = &self.graph[value];
         let args = &node.args[..];
         let result = match node.op {
-            Op::Phi | Op::KeepAlive | Op::Fence { is_full: false } => return,
+            Op::Phi | Op::KeepAlive => return,
             Op::Const(_) | Op::Object(_) | Op::Virtual | Op::Box(_) | Op::LoopEntry => {
                 unreachable!("no block has one by now")
             }
@@ -213,9 +213,9 @@ impl<'g> Lowerer<'g> {
             Op::Length => self.length(args[0]),
             Op::ClassOf => self.address(args[0]).pipe(|object| self.class_of(object)),
             Op::CurrentThread => self.thread().pipe(|thread| self.ins().uload32(MEMORY, thread, abi::THREAD_OBJECT)),
-            Op::Load(location) => self.load(location, value),
-            Op::Store { location, marks_card } => return self.store(location, marks_card, args),
-            Op::Unsafe { access, kind, .. } => match self.unsafe_access(access, kind, args) {
+            Op::Load(location, order) => self.load(location, order, value),
+            Op::Store { location, order, marks_card } => return self.store(location, order, marks_card, args),
+            Op::Unsafe { access, kind, order } => match self.unsafe_access(access, kind, order, args) {
                 Some(result) => result,
                 None => return,
             },
@@ -223,7 +223,7 @@ impl<'g> Lowerer<'g> {
                 Some(result) => result,
                 None => return,
             },
-            Op::Fence { .. } => return self.fence(),
+            Op::Fence(order) => return self.fence(order),
             Op::New(class) => {
                 return self.allocate(class, node).pipe(|address| self.hold(value, Form::Address, address));
             }

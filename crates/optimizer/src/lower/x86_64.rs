@@ -3,6 +3,7 @@
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::settings::{self, Configurable};
+use grimsey_bytecode::MemoryOrder;
 use grimsey_runtime::compiler::abi::{self, Helper};
 
 /// The encodings of `rbx` and `r12` to `r14`.
@@ -44,6 +45,11 @@ impl Machine {
     pub fn can_round(&self) -> bool {
         std::arch::is_x86_feature_detected!("sse4.1")
     }
+}
+
+/// x86-64 lets nothing overtake but a load that follows a store, and only a full fence forbids that.
+pub fn needs_fence(order: MemoryOrder) -> bool {
+    order == MemoryOrder::Volatile
 }
 
 /// Leaves the call to the interpreter if the stack is full or a safepoint is wanted. It keeps what follows aligned.

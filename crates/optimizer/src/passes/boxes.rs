@@ -2,11 +2,11 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::Field;
+use grimsey_runtime::compiler::special::LOWEST_SHARED_BOX;
 
 use super::copy::Copier;
 use crate::edit::Condition;
 use crate::ir::*;
-use crate::jdk17::LOWEST_SHARED_BOX;
 
 impl Copier<'_, '_> {
     pub fn spell_out_box(&mut self, field: &'static Field, args: &[Value], state: Option<StateId>) -> Value {
@@ -19,7 +19,7 @@ impl Copier<'_, '_> {
         if let Some(block) = shared {
             e.current = block;
             let index = e.coerce(position, Ty::Int);
-            let found = e.emit(Op::Load(Location::Element(Kind::Reference)), Ty::Ref, &[cache, index]);
+            let found = e.emit(Op::load(Location::Element(Kind::Reference)), Ty::Ref, &[cache, index]);
             let non_null = e.non_null(found);
             e.assume(non_null);
             boxes.push(found);
@@ -28,7 +28,7 @@ impl Copier<'_, '_> {
             e.current = block;
             let made = e.emit(Op::New(field.class), Ty::Ref, &[]);
             e.graph[made].state = state;
-            e.emit(Op::Store { location: Location::Field(field), marks_card: false }, Ty::Void, &[made, number]);
+            e.emit(Op::store(Location::Field(field)), Ty::Void, &[made, number]);
             boxes.push(made);
         }
         e.merge(&shared.into_iter().chain(own).collect::<Vec<_>>(), &[boxes])[0]

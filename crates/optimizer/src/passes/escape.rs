@@ -3,11 +3,11 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::Class;
+use grimsey_runtime::compiler::special;
 
 use super::copy::{Copier, Edge, Purpose};
 use crate::edit::{Editor, Step, Stop};
 use crate::ir::*;
-use crate::jdk17;
 
 const MAX_ELEMENTS: i64 = 32;
 const MAX_INSTANCE_SIZE: u32 = 256;
@@ -17,7 +17,7 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
     let mut is_local = vec![false; graph.nodes.len()];
     for (value, node) in graph.placed() {
         is_local[value.index()] = match (node.op, node.args.first()) {
-            (Op::New(class), None) => class.instance_size <= MAX_INSTANCE_SIZE && !jdk17::is_watched(class),
+            (Op::New(class), None) => class.instance_size <= MAX_INSTANCE_SIZE && !special::is_watched(class),
             (Op::New(_), Some(&length)) => {
                 graph.constant(length).is_some_and(|length| (0..=MAX_ELEMENTS).contains(&length))
             }
@@ -27,7 +27,7 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
     for (_, node) in graph.placed() {
         let Some((&object, others)) = node.args.split_first() else { continue };
         let is_harmless = match (node.op, graph[object].op) {
-            (Op::Load(location) | Op::Store { location, .. }, Op::New(class)) => {
+            (Op::Load(location, _) | Op::Store { location, .. }, Op::New(class)) => {
                 slot(graph, class, location, &node.args).is_some()
             }
             (Op::Lock | Op::Unlock, Op::New(_)) | (Op::KeepAlive, _) => true,
@@ -163,7 +163,7 @@ impl Copier<'_, '_> {
         let (e, snapshot) = (&mut self.e, self.unmade.find_mut(args[0]).expect("an object is made before it is used"));
         let place = |location| slot(old, snapshot.class, location, &node.args).expect("the analysis has checked");
         match node.op {
-            Op::Load(location) => {
+            Op::Load(location, _) => {
                 let (offset, kind) = place(location);
                 let content = snapshot.get(e, offset, kind);
                 let content = if kind == location.kind() { content } else { e.narrow(content, location.kind()) };

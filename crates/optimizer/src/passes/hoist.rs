@@ -42,7 +42,7 @@ impl<'g> Copier<'_, 'g> {
             let node = &self.old[value];
             let can_move = match node.op {
                 Op::Binary(Binary::Div | Binary::Rem) => node.ty.is_floating(),
-                Op::Load(location) => !location.is_volatile() && !each.may_change(location),
+                Op::Load(location, _) => node.op.is_plain_load() && !each.may_change(location),
                 Op::Guard(Test::Assumed, _) if self.old.constant(node.args[0]).is_some() => false,
                 Op::Guard(..) => state.is_some(),
                 op => op.is_pure(),
@@ -88,7 +88,7 @@ impl<'g> Copier<'_, 'g> {
             (_, Some(Test::Exact(_) | Test::Instance(..))) | (Op::ClassOf, _) => facts.is_non_null,
             (_, Some(Test::Selects(..))) => facts.is_non_null && facts.class.is_some() && self.has_entry(facts, op),
             (_, Some(_)) | (Op::Length, _) => is_array,
-            (Op::Load(Location::Field(field)), _) => {
+            (Op::Load(Location::Field(field), _), _) => {
                 facts.is_non_null && (is_plain || field.is_static() || facts.is_subtype_of(field.class))
             }
             _ => {

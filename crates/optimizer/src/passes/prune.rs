@@ -1,6 +1,6 @@
 //! Removing phis that have only one value, and nodes that nothing needs.
 
-use grimsey_runtime::compiler::{Access, Writes};
+use grimsey_runtime::compiler::Writes;
 
 use crate::ir::*;
 
@@ -28,8 +28,7 @@ pub fn prune(graph: &mut Graph) {
 fn is_needed(graph: &Graph, node: &Node) -> bool {
     match node.op {
         Op::Phi | Op::Parameter(_) | Op::Box(_) | Op::Declined | Op::Routine(_, Writes::Nothing) => false,
-        Op::Unsafe { access: Access::Get, is_ordered: false, .. } => false,
-        Op::Load(location) => location.is_volatile(),
+        op if op.is_plain_load() => false,
         Op::New(_) => node.args.first().is_some_and(|&length| graph[length].facts.high > MAX_UNUSED_LENGTH),
         Op::LoopEntry => graph[node.block].successors.first().is_some_and(|&next| graph.is_header(next)),
         op => !op.is_pure(),

@@ -5,8 +5,7 @@ use foldhash::HashMap;
 use grimsey_bytecode::descriptor::Kind;
 
 use super::copy::Copier;
-use super::counted::polls;
-use super::counted::{Bounded, Shape};
+use super::counted::{Bounded, Shape, polls};
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
@@ -35,7 +34,7 @@ impl Plan {
         let counter = Shape::of(graph, each).filter(|shape| shape.step == 1 && each.blocks.len() == 2)?.counter;
         let accesses = || {
             body(graph, each).filter_map(|value| match graph[value].op {
-                Op::Load(location) | Op::Store { location, .. } => Some((location, &graph[value])),
+                Op::Load(location, _) | Op::Store { location, .. } => Some((location, &graph[value])),
                 _ => None,
             })
         };
@@ -77,7 +76,7 @@ impl Plan {
         let is_operand = |at: usize| is_fixed(at) || role(at) == Some(Role::Lanes);
         let is_whole = node.ty.bits() as usize == 8 * self.width;
         let fits = match node.op {
-            Op::Load(Location::Element(kind)) | Op::Store { location: Location::Element(kind), .. } => {
+            Op::Load(Location::Element(kind), _) | Op::Store { location: Location::Element(kind), .. } => {
                 let is_in_step = is_fixed(0) && role(1) == Some(Role::Index);
                 let is_plain = kind != Kind::Reference && kind.size() == self.width;
                 return (is_in_step && is_plain && (2..node.args.len()).all(is_operand)).then_some(Role::Lanes);
@@ -206,7 +205,7 @@ impl<'g> Copier<'_, 'g> {
         let in_lanes = lane_operands(node);
         let mut args: Values = in_lanes.iter().map(|operand| vectors[operand]).collect();
         let (op, ty) = match node.op {
-            Op::Load(location) | Op::Store { location, .. } => {
+            Op::Load(location, _) | Op::Store { location, .. } => {
                 args.insert_from_slice(0, &[self.value(node.args[0]), self.value(node.args[1])]);
                 if in_lanes.is_empty() {
                     (InLanes::Load(location), Ty::Vector)
@@ -229,7 +228,7 @@ impl<'g> Copier<'_, 'g> {
 /// The arguments that become vectors.
 fn lane_operands(node: &Node) -> &[Value] {
     match node.op {
-        Op::Load(_) | Op::Store { .. } => &node.args[2..],
+        Op::Load(_, _) | Op::Store { .. } => &node.args[2..],
         Op::Binary(Binary::Shl | Binary::Shr | Binary::Ushr) => &node.args[..1],
         _ => &node.args,
     }

@@ -1,10 +1,10 @@
 //! What a compiler may rely on about each symbol of a method.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{Symbol, SymbolId, access};
+use grimsey_bytecode::{MemoryOrder, Symbol, SymbolId, access};
 
 use crate::class::Program;
-use crate::compiler::{Intrinsic, RoutineId};
+use crate::compiler::{Intrinsic, RoutineId, special};
 use crate::link::Link;
 use crate::{Class, Dispatch, Method, Value};
 
@@ -26,7 +26,8 @@ pub enum Fact {
     },
     Field {
         offset: u32,
-        is_volatile: bool,
+        /// Of the load or the store that the symbol is for.
+        order: MemoryOrder,
     },
     Call {
         dispatch: Dispatch,
@@ -54,8 +55,9 @@ impl Fact {
                 is_leaf: class.innermost().flags & access::FINAL != 0,
                 element: class.component().and_then(Class::kind),
             },
-            (Link::Field(field), _) if !field.is_static() || is_ready(field.class) => {
-                Fact::Field { offset: field.offset, is_volatile: field.is_volatile() }
+            (Link::Field(field), &Symbol::Field { is_write, .. }) if !field.is_static() || is_ready(field.class) => {
+                let (load, store) = special::orders(field);
+                Fact::Field { offset: field.offset, order: if is_write { store } else { load } }
             }
             (Link::Call(call), _) if call.dispatch != Dispatch::Static || is_ready(call.method.class) => {
                 let is_exact = matches!(call.dispatch, Dispatch::Static | Dispatch::Direct);

@@ -1,8 +1,9 @@
 //! Calls that a compiler may replace with a few instructions. None of those can throw or collect.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{Insn, Reg, access};
+use grimsey_bytecode::{Insn, MemoryOrder, Reg, access};
 
+use crate::compiler::special;
 use crate::link::Link;
 use crate::{Method, jdk17};
 
@@ -16,6 +17,7 @@ pub enum Intrinsic {
     Getter {
         kind: Kind,
         offset: u32,
+        order: MemoryOrder,
     },
     /// Returns the bits of its argument.
     Identity,
@@ -46,15 +48,16 @@ pub enum Intrinsic {
     Unsafe {
         access: Access,
         kind: Kind,
+        order: MemoryOrder,
     },
-    FullFence,
+    Fence(MemoryOrder),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     Get,
     Put,
-    PutVolatile,
+
     CompareAndSet,
 }
 
@@ -74,7 +77,7 @@ impl Intrinsic {
                 if value == Some(dst) && is_receiver(Reg::Ref(object)) =>
             {
                 let Link::Field(field) = program.links[usize::from(field.0)].get()? else { return None };
-                Some(Intrinsic::Getter { kind, offset: field.offset })
+                Some(Intrinsic::Getter { kind, offset: field.offset, order: special::orders(field).0 })
             }
             _ => None,
         }

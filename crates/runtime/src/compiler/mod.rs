@@ -6,6 +6,7 @@ mod intrinsic;
 mod optimized;
 mod queries;
 pub(crate) mod routine;
+pub mod special;
 
 pub use baseline::*;
 pub use facts::Fact;

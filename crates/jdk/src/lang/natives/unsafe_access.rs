@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
 use std::time::Duration;
 
+use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::barrier;
 use grimsey_runtime::compiler::Access;
@@ -20,10 +21,10 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
                 guarded(t, arguments, Some(kind), move |t| exchange(t, arguments, kind).unwrap_or_else(|found| found))
             })));
         }
-        if let Some((access, kind)) = jdk17::unsafe_access(name) {
+        if let Some((access, kind, order)) = jdk17::unsafe_access(name) {
             return Some(Implementation::Native(Box::new(move |t, _, arguments| {
                 guarded(t, arguments, (access != Access::Get).then_some(kind), move |t| {
-                    perform(t, arguments, access, kind)
+                    perform(t, arguments, access, kind, order)
                 })
             })));
         }
@@ -125,7 +126,7 @@ fn target(t: &Thread, arguments: Arguments) -> usize {
 }
 
 /// Returns bits, which a native method may do for a reference too, as no safepoint follows.
-fn perform(t: &Thread, arguments: Arguments, access: Access, kind: Kind) -> u64 {
+fn perform(t: &Thread, arguments: Arguments, access: Access, kind: Kind, order: MemoryOrder) -> u64 {
     let (address, value) = (target(t, arguments), arguments.bits(t, 3));
     macro_rules! as_type {
         ($type:ty) => {
@@ -133,10 +134,10 @@ fn perform(t: &Thread, arguments: Arguments, access: Access, kind: Kind) -> u64 
                 // SAFETY: the caller vouches for the address.
                 Access::Get => unsafe { (address as *const $type).read_unaligned() as u64 },
                 Access::CompareAndSet => exchange(t, arguments, kind).is_ok().into(),
-                Access::Put | Access::PutVolatile => {
+                Access::Put => {
                     // SAFETY: the caller vouches for the address.
                     unsafe { (address as *mut $type).write_unaligned(value as $type) };
-                    if access == Access::PutVolatile {
+                    if order == MemoryOrder::Volatile {
                         fence(SeqCst);
                     }
                     0

@@ -71,7 +71,7 @@ impl Rehearsal {
         let held = self.heap.read(at);
         match access {
             Access::Get => return Ok(held),
-            Access::Put | Access::PutVolatile => self.heap.write(at, values[3], site),
+            Access::Put => self.heap.write(at, values[3], site),
             Access::CompareAndSet if held == narrow(kind, values[3]) => self.heap.write(at, values[4], site),
             Access::CompareAndSet => return Ok(0),
         }

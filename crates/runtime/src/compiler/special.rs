@@ -1,10 +1,9 @@
-//! What the optimiser knows of JDK 17's classes.
+//! What the compilers are told of the JDK's classes and members by name. No compiler knows a name itself.
 
-use grimsey_bytecode::access;
-use grimsey_runtime::compiler::Service;
-use grimsey_runtime::{Class, Field, Method};
+use grimsey_bytecode::{MemoryOrder, access};
 
-use crate::ir::{Binary, Unary};
+use crate::exec::Service;
+use crate::{Class, Field, Method};
 
 /// The least value that `Integer` and `Long` share a box for.
 pub const LOWEST_SHARED_BOX: i32 = -128;
@@ -15,12 +14,23 @@ fn boot_name(class: &Class) -> &[u8] {
     if class.loader.is_boot() { class.name } else { b"" }
 }
 
-/// The fields of a reference object, which the collector writes, and a call site's target, which `syncAll` publishes.
-pub fn acts_volatile(field: &Field) -> bool {
-    matches!(
-        (boot_name(field.class), field.name),
-        (b"java/lang/ref/Reference", _) | (b"java/lang/invoke/CallSite", b"target")
-    )
+/// Only the JDK's loaders can define such a class, so every loader means the same by its name.
+pub fn is_reserved_name(class: &[u8]) -> bool {
+    class.starts_with(b"java/")
+}
+
+/// The orders of a load and of a store.
+///
+/// Some fields that are not volatile must still be read anew each time: those of a reference object, which the
+/// collector writes, and a call site's target, which `syncAll` publishes.
+pub fn orders(field: &Field) -> (MemoryOrder, MemoryOrder) {
+    match (boot_name(field.class), field.name) {
+        _ if field.is_volatile() => (MemoryOrder::Volatile, MemoryOrder::Volatile),
+        (b"java/lang/ref/Reference", _) | (b"java/lang/invoke/CallSite", b"target") => {
+            (MemoryOrder::Acquire, MemoryOrder::Release)
+        }
+        _ => (MemoryOrder::Plain, MemoryOrder::Plain),
+    }
 }
 
 /// The collector must see such an object, even if no code does.
@@ -91,11 +101,6 @@ pub fn is_handle_plumbing(method: &Method) -> bool {
     name.starts_with(INVOKE) || matches!(name, b"jdk/internal/misc/ScopedMemoryAccess" | b"jdk/internal/misc/Unsafe")
 }
 
-/// Whether a method of `Unsafe` keeps later loads after it.
-pub fn is_ordered_access(method: &Method) -> bool {
-    [&b"Volatile"[..], b"Acquire", b"Opaque"].iter().any(|order| method.name.ends_with(order))
-}
-
 /// Whether a handler for the class of this name takes what a failed check throws. No other loader can define these.
 pub fn catches(name: &[u8], failure: Service) -> bool {
     match name.strip_prefix(b"java/lang/").unwrap_or_default() {
@@ -112,77 +117,90 @@ pub fn catches(name: &[u8], failure: Service) -> bool {
 
 /// Methods that the optimiser replaces, beyond those that every compiler does.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Known {
-    Unary(Unary),
-    Binary(Binary),
+pub enum Special {
+    /// Of any number type.
+    Abs,
+    Floor,
+    Ceil,
+    Rint,
+    FloatingMin,
+    FloatingMax,
+    /// `Math.pow`.
+    Power,
+    BitCount,
+    ReverseBytes,
+    /// Of `Integer` and `Long`.
     ValueOf,
+    /// These five are methods of `Class`.
     IsInstance,
     IsAssignableFrom,
     IsArray,
     IsPrimitive,
     IsInterface,
     ArrayCopy,
+    /// Of a component class and a length.
     NewArray,
+    /// Of an index and a length. Gives the index, if anything.
     CheckIndex,
-    LightFence,
+    SpinWait,
+    /// `reachabilityFence`.
     KeepAlive,
+    CallerClass,
+    Clone,
+    /// The rest belong to method handles.
     IsCompileConstant,
     ProfileBoolean,
     CheckCustomized,
-    CallerClass,
-    Power,
-    Clone,
     InvokeBasic,
+    /// These two call what their last argument names.
     LinkToExact,
     LinkToVirtual,
 }
 
-pub fn recognise(method: &Method) -> Option<Known> {
+pub fn recognise(method: &Method) -> Option<Special> {
     let is_floating = matches!(method.descriptor, b"(FF)F" | b"(DD)D");
     Some(match (boot_name(method.class), method.name) {
         (b"java/lang/Math" | b"java/lang/StrictMath", name) => match name {
-            b"abs" => Known::Unary(Unary::Abs),
-            b"floor" => Known::Unary(Unary::Floor),
-            b"ceil" => Known::Unary(Unary::Ceil),
-            b"rint" => Known::Unary(Unary::Rint),
-            b"pow" if method.class.name == b"java/lang/Math" => Known::Power,
-            b"min" if is_floating => Known::Binary(Binary::Min),
-            b"max" if is_floating => Known::Binary(Binary::Max),
+            b"abs" => Special::Abs,
+            b"floor" => Special::Floor,
+            b"ceil" => Special::Ceil,
+            b"rint" => Special::Rint,
+            b"pow" if method.class.name == b"java/lang/Math" => Special::Power,
+            b"min" if is_floating => Special::FloatingMin,
+            b"max" if is_floating => Special::FloatingMax,
             _ => return None,
         },
         (b"java/lang/Integer" | b"java/lang/Long", name) => match (name, method.descriptor) {
-            (b"bitCount", _) => Known::Unary(Unary::BitCount),
-            (b"reverseBytes", _) => Known::Unary(Unary::ReverseBytes),
-            (b"valueOf", b"(I)Ljava/lang/Integer;" | b"(J)Ljava/lang/Long;") => Known::ValueOf,
+            (b"bitCount", _) => Special::BitCount,
+            (b"reverseBytes", _) => Special::ReverseBytes,
+            (b"valueOf", b"(I)Ljava/lang/Integer;" | b"(J)Ljava/lang/Long;") => Special::ValueOf,
             _ => return None,
         },
-        (b"java/lang/Class", b"isInstance") => Known::IsInstance,
-        (b"java/lang/Class", b"isAssignableFrom") => Known::IsAssignableFrom,
-        (b"java/lang/Class", b"isArray") => Known::IsArray,
-        (b"java/lang/Class", b"isPrimitive") => Known::IsPrimitive,
-        (b"java/lang/Class", b"isInterface") => Known::IsInterface,
-        (b"java/lang/Object", b"clone") => Known::Clone,
-        (b"jdk/internal/reflect/Reflection", b"getCallerClass") => Known::CallerClass,
-        (b"java/lang/System", b"arraycopy") => Known::ArrayCopy,
-        (b"java/lang/reflect/Array", b"newArray") => Known::NewArray,
+        (b"java/lang/Class", b"isInstance") => Special::IsInstance,
+        (b"java/lang/Class", b"isAssignableFrom") => Special::IsAssignableFrom,
+        (b"java/lang/Class", b"isArray") => Special::IsArray,
+        (b"java/lang/Class", b"isPrimitive") => Special::IsPrimitive,
+        (b"java/lang/Class", b"isInterface") => Special::IsInterface,
+        (b"java/lang/Object", b"clone") => Special::Clone,
+        (b"jdk/internal/reflect/Reflection", b"getCallerClass") => Special::CallerClass,
+        (b"java/lang/System", b"arraycopy") => Special::ArrayCopy,
+        (b"java/lang/reflect/Array", b"newArray") => Special::NewArray,
         (b"jdk/internal/util/Preconditions", b"checkIndex") if method.descriptor.starts_with(b"(II") => {
-            Known::CheckIndex
+            Special::CheckIndex
         }
         (b"java/lang/String", b"checkIndex") | (b"java/lang/StringUTF16", b"checkIndex")
             if method.descriptor == b"(II)V" =>
         {
-            Known::CheckIndex
+            Special::CheckIndex
         }
-        (b"jdk/internal/misc/Unsafe", b"loadFence" | b"storeFence") | (b"java/lang/Thread", b"onSpinWait") => {
-            Known::LightFence
-        }
-        (b"java/lang/ref/Reference", b"reachabilityFence") => Known::KeepAlive,
-        (b"java/lang/invoke/MethodHandleImpl", b"isCompileConstant") => Known::IsCompileConstant,
-        (b"java/lang/invoke/MethodHandleImpl", b"profileBoolean") => Known::ProfileBoolean,
-        (b"java/lang/invoke/Invokers", b"checkCustomized") => Known::CheckCustomized,
-        (b"java/lang/invoke/MethodHandle", b"invokeBasic") => Known::InvokeBasic,
-        (b"java/lang/invoke/MethodHandle", b"linkToStatic" | b"linkToSpecial") => Known::LinkToExact,
-        (b"java/lang/invoke/MethodHandle", b"linkToVirtual" | b"linkToInterface") => Known::LinkToVirtual,
+        (b"java/lang/Thread", b"onSpinWait") => Special::SpinWait,
+        (b"java/lang/ref/Reference", b"reachabilityFence") => Special::KeepAlive,
+        (b"java/lang/invoke/MethodHandleImpl", b"isCompileConstant") => Special::IsCompileConstant,
+        (b"java/lang/invoke/MethodHandleImpl", b"profileBoolean") => Special::ProfileBoolean,
+        (b"java/lang/invoke/Invokers", b"checkCustomized") => Special::CheckCustomized,
+        (b"java/lang/invoke/MethodHandle", b"invokeBasic") => Special::InvokeBasic,
+        (b"java/lang/invoke/MethodHandle", b"linkToStatic" | b"linkToSpecial") => Special::LinkToExact,
+        (b"java/lang/invoke/MethodHandle", b"linkToVirtual" | b"linkToInterface") => Special::LinkToVirtual,
         _ => return None,
     })
 }
