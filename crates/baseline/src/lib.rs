@@ -15,12 +15,12 @@ mod flow;
 mod x86_64;
 
 use grimsey_bytecode::Body;
-use grimsey_runtime::compiler::{Compiled, Compiler, Fact};
+use grimsey_compiler::{Compiled, Compiler, Fact, MethodRef};
 
 pub struct Baseline;
 
 impl Compiler for Baseline {
-    fn compile(&self, body: &Body, has_receiver: bool, facts: &[Fact], counts: bool) -> Option<Compiled> {
-        Some(x86_64::compile(body, has_receiver, facts, counts))
+    fn compile(&self, method: MethodRef, body: &Body, facts: &[Fact], counts: bool) -> Option<Compiled> {
+        Some(x86_64::compile(method, body, facts, counts))
     }
 }

@@ -1,5 +1,11 @@
 //! The optimising compiler: bytecode and profiles in; machine code, pool recipes and frame maps out.
 //!
+//! `build` makes a graph of the kind that `ir` defines, each of `passes` makes a better one of it, and `lower` hands
+//! the last to Cranelift. Building and the passes add their nodes through `edit`, which folds what it can.
+//!
+//! Invariant: this crate knows the VM only through `grimsey-compiler`, so it sees no heap address, and relies on
+//! nothing that goes unrecorded.
+//!
 //! Internal to grimsey: this API changes without notice.
 
 #![forbid(unsafe_code)]
@@ -16,8 +22,7 @@ use std::sync::OnceLock;
 use context::Context;
 use edit::{Step, Stop};
 use grimsey_bytecode::Target;
-use grimsey_runtime::compiler::{self, Optimized, Queries};
-use grimsey_runtime::{MemberName, Method, text};
+use grimsey_compiler::{Environment, MemberName, MethodRef, Optimized};
 use lower::Machine;
 
 #[derive(Default)]
@@ -26,45 +31,39 @@ pub struct Optimizer {
     machine: OnceLock<Result<Machine, &'static str>>,
 }
 
-impl Optimizer {
-    fn compile(
-        &self,
-        method: &'static Method,
-        entry: Option<Target>,
-        vm: &Queries,
-        title: Option<&str>,
-    ) -> Step<Optimized> {
-        let machine = self.machine.get_or_init(Machine::host).as_ref().map_err(|&reason| Stop::Refused(reason))?;
-        let context = Context::new(vm, method, machine.can_round());
-        let show = |pass: &str, graph: &ir::Graph| {
-            title.into_iter().for_each(|title| print(format!("== {title} after {pass}\n{graph}")))
-        };
-        let graph = passes::run(&context, build::build(&context, entry)?, show)?;
-        lower::lower(machine, &context, &graph, entry.is_some()).map_err(Stop::Refused)
-    }
-}
-
-impl compiler::Optimizer for Optimizer {
+impl grimsey_compiler::Optimizer for Optimizer {
     fn optimize(
         &self,
-        method: &'static Method,
+        method: MethodRef,
         entry: Option<Target>,
-        vm: &Queries,
+        vm: &dyn Environment,
     ) -> Result<Optimized, &'static str> {
-        let title = grimsey_runtime::vm().options.print_ir.as_ref().and_then(|wanted| {
-            let MemberName { class, name, descriptor } = method.source_name();
-            let name = format!("{}.{name}", class.replace('/', "."));
-            let shipped = format!("{}.{}", text::dotted(method.class.name), text::display(method.name));
-            let at = entry.map(|index| format!(" from instruction {index}")).unwrap_or_default();
-            (name.contains(wanted) || shipped.contains(wanted))
-                .then(|| format!("{}{}{at}", name.escape_debug(), descriptor.escape_debug()))
-        });
-        self.compile(method, entry, vm, title.as_deref()).map_err(|stop| {
+        let settings = vm.settings(method);
+        let report = |text: std::fmt::Arguments| {
+            if settings.prints_ir {
+                print(format!("== {} {text}", title(method, entry)));
+            }
+        };
+        let compile = || -> Step<Optimized> {
+            let machine = self.machine.get_or_init(|| Machine::host(settings.is_portable));
+            let machine = machine.as_ref().map_err(|&reason| Stop::Refused(reason))?;
+            let context = Context::new(vm, method, settings, machine.can_round());
+            let built = build::build(&context, entry)?;
+            let graph = passes::run(&context, built, |pass, graph| report(format_args!("after {pass}\n{graph}")))?;
+            lower::lower(machine, &context, &graph, entry.is_some()).map_err(Stop::Refused)
+        };
+        compile().map_err(|stop| {
             let reason = if let Stop::Refused(reason) = stop { reason } else { "its locks and unlocks do not pair up" };
-            title.into_iter().for_each(|title| print(format!("== {title} is not optimised: {reason}\n")));
+            report(format_args!("is not optimised: {reason}\n"));
             reason
         })
     }
+}
+
+fn title(method: MethodRef, entry: Option<Target>) -> String {
+    let MemberName { class, name, descriptor } = method.source_name();
+    let at = entry.map(|index| format!(" from instruction {index}")).unwrap_or_default();
+    format!("{}{at}", format!("{}.{name}{descriptor}", class.replace('/', ".")).escape_debug())
 }
 
 /// In one piece, since there may be several compiler threads. A closed stream must not end the program.

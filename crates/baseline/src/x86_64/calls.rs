@@ -1,9 +1,8 @@
 //! Prologues, returns and calls.
 
 use grimsey_bytecode::{Operands, Reg, SymbolId};
-use grimsey_runtime::Dispatch;
-use grimsey_runtime::compiler::abi::{self, Helper};
-use grimsey_runtime::compiler::{Fact, RoutineId, SiteKind};
+use grimsey_compiler::abi::{self, Helper};
+use grimsey_compiler::{Dispatch, Fact, MemoryOrder, RoutineId, SiteKind};
 
 use super::emitter::{Cc, Detour, Emitter, R8, R9, RAX, RCX, RDX, RSI};
 
@@ -35,7 +34,12 @@ impl Emitter<'_> {
     }
 
     pub fn epilogue(&mut self, value: Option<Reg>) {
-        value.into_iter().for_each(|value| self.load(RAX, value));
+        if self.freezes_fields {
+            self.fence(MemoryOrder::Release);
+        }
+        if let Some(value) = value {
+            self.load(RAX, value);
+        }
         asm!(self; leave; ret);
     }
 

@@ -1,8 +1,7 @@
 //! The counting that tells the optimiser what is hot, and which way branches go.
 
 use grimsey_bytecode::{SymbolId, Target};
-use grimsey_runtime::Dispatch;
-use grimsey_runtime::compiler::{Datum, Fact, SiteKind};
+use grimsey_compiler::{Datum, Dispatch, Fact, SiteKind};
 
 use super::emitter::{Cc, Detour, Emitter};
 

@@ -5,9 +5,8 @@
 
 use dynasmrt::SimpleAssembler;
 use grimsey_bytecode::{Body, RefReg, Reg, SymbolId, Target};
-use grimsey_runtime::compiler::abi::{self, Helper};
-use grimsey_runtime::compiler::{Compiled, Datum, Fact, Relocation, Site, SiteKind};
-use grimsey_runtime::tiering::profile;
+use grimsey_compiler::abi::{self, Helper};
+use grimsey_compiler::{Compiled, Datum, Fact, MethodRef, Relocation, Site, SiteKind, profile};
 
 use crate::flow::{Arrival, NonNull};
 
@@ -83,6 +82,7 @@ pub struct Emitter<'a> {
     pub in_xmm0: Option<Reg>,
     pub non_null: NonNull,
     always_non_null: NonNull,
+    pub freezes_fields: bool,
     /// `None` if the code does not count.
     pub next_counter: Option<u32>,
     /// Each is a counter and where to go on. As targets, they follow the instructions.
@@ -90,7 +90,7 @@ pub struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(body: &'a Body<'a>, has_receiver: bool, facts: &'a [Fact], counts: bool) -> Emitter<'a> {
+    pub fn new(method: MethodRef, body: &'a Body<'a>, facts: &'a [Fact], counts: bool) -> Emitter<'a> {
         let count = body.insns.len();
         Emitter {
             asm: SimpleAssembler { ops: Vec::with_capacity(64 + 40 * count) },
@@ -114,7 +114,8 @@ impl<'a> Emitter<'a> {
             in_rax: None,
             in_xmm0: None,
             non_null: NonNull::default(),
-            always_non_null: NonNull::throughout(body, has_receiver),
+            always_non_null: NonNull::throughout(body, !method.is_static()),
+            freezes_fields: method.freezes_fields(),
             next_counter: counts.then_some(profile::FIRST_COUNTER),
             counted_jumps: Vec::new(),
         }

@@ -1,9 +1,8 @@
 //! Calls that become a few instructions.
 
+use grimsey_bytecode::Reg;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{MemoryOrder, Reg};
-use grimsey_runtime::compiler::{Access, Intrinsic, abi};
-use grimsey_runtime::layout;
+use grimsey_compiler::{Access, Intrinsic, MemoryOrder, abi, layout};
 
 use super::emitter::{Cc, Emitter, RAX, RCX, RDX, RSI};
 use super::memory::Address;

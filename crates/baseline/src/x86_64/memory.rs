@@ -1,10 +1,10 @@
 //! Fields, array elements and constants. A reference is an address over eight, so `[r * 8 + offset]` is a field.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{MemoryOrder, PrimReg, RefReg, Reg, SymbolId};
-use grimsey_runtime::compiler::Fact;
-use grimsey_runtime::compiler::abi::{self, Helper};
-use grimsey_runtime::layout::{self, class};
+use grimsey_bytecode::{PrimReg, RefReg, Reg, SymbolId};
+use grimsey_compiler::abi::{self, Helper};
+use grimsey_compiler::layout::{self, class};
+use grimsey_compiler::{Fact, MemoryOrder};
 
 use super::emitter::{Cc, Emitter, R8, RAX, RCX, RDX, RSI};
 

@@ -1,4 +1,4 @@
-//! Code for x86-64, by the conventions of [`grimsey_runtime::compiler::abi`].
+//! Code for x86-64, by the conventions of [`grimsey_compiler::abi`].
 
 macro_rules! asm {
     ($emitter:expr; $($code:tt)*) => {{
@@ -19,11 +19,10 @@ mod objects;
 
 use emitter::{Emitter, RAX};
 use grimsey_bytecode::{Body, Insn, Reg};
-use grimsey_runtime::compiler::{Compiled, Fact, SiteKind};
-use grimsey_runtime::tiering::profile;
+use grimsey_compiler::{Compiled, Fact, MethodRef, SiteKind, profile};
 
-pub fn compile(body: &Body, has_receiver: bool, facts: &[Fact], counts: bool) -> Compiled {
-    let mut e = Emitter::new(body, has_receiver, facts, counts);
+pub fn compile(method: MethodRef, body: &Body, facts: &[Fact], counts: bool) -> Compiled {
+    let mut e = Emitter::new(method, body, facts, counts);
     e.prologue();
     e.spend(profile::CALL_BUDGET, SiteKind::HotCall);
     for (insn, arrival) in body.insns.iter().zip(crate::flow::arrivals(body)) {

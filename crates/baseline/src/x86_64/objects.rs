@@ -1,9 +1,8 @@
 //! Allocation, type tests and monitors.
 
 use grimsey_bytecode::{PrimReg, RefReg, Reg, SymbolId};
-use grimsey_runtime::compiler::Fact;
-use grimsey_runtime::compiler::abi::{self, Helper};
-use grimsey_runtime::layout;
+use grimsey_compiler::abi::{self, Helper};
+use grimsey_compiler::{Fact, layout};
 
 use super::emitter::{Cc, Emitter, RAX, RDX, RSI, Short};
 use super::memory::{ARRAY_DATA, ARRAY_LENGTH};

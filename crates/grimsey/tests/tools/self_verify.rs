@@ -3,8 +3,7 @@
 use std::process::Command;
 
 use grimsey_bytecode::Target;
-use grimsey_runtime::Method;
-use grimsey_runtime::compiler::{Compilers, Optimized, Optimizer, Queries};
+use grimsey_runtime::compiler::{Compilers, Environment, MethodRef, Optimized, Optimizer};
 
 use crate::fixtures::{assert_has, built, succeeding};
 use crate::support::vm;
@@ -20,9 +19,9 @@ struct Faulty(grimsey_optimizer::Optimizer);
 impl Optimizer for Faulty {
     fn optimize(
         &self,
-        method: &'static Method,
+        method: MethodRef,
         entry: Option<Target>,
-        vm: &Queries,
+        vm: &dyn Environment,
     ) -> Result<Optimized, &'static str> {
         let mut optimized = self.0.optimize(method, entry, vm)?;
         let found = optimized.code.windows(4).position(|bytes| bytes == CONSTANT.to_le_bytes());

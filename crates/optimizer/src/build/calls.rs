@@ -1,10 +1,8 @@
 //! Calls whose method is known: each becomes an intrinsic, a routine, the callee's own code, or a call.
 
 use grimsey_bytecode::{Operands, Reg, SymbolId};
-use grimsey_runtime::compiler::abi::register_position;
-use grimsey_runtime::compiler::{Cause, Intrinsic, Linked, RoutineId, Writes};
-use grimsey_runtime::tiering::Mark;
-use grimsey_runtime::{Dispatch, Method, events};
+use grimsey_compiler::abi::register_position;
+use grimsey_compiler::{Cause, Dispatch, Intrinsic, Linked, Mark, MethodRef, RoutineId, Writes};
 
 use super::inlining::Inlined;
 use super::{Builder, Scope};
@@ -28,7 +26,7 @@ impl Builder<'_> {
         let mut args: Values = registers.map(|(&reg, kind)| self.get(reg, Ty::of(kind))).collect();
         args.extend(appendix.map(|appendix| self.e.object(appendix)));
         match dispatch {
-            Dispatch::Static => self.require_initialized(method.class),
+            Dispatch::Static => self.require_initialized(method.class()),
             _ => self.check_null(args[0])?,
         }
         let site = Site { dst, args, is_profiled: true };
@@ -43,10 +41,10 @@ impl Builder<'_> {
         Err(self.go_to(self.scope().index + 1))
     }
 
-    pub fn call_exactly(&mut self, method: &'static Method, site: &Site) -> Step {
+    pub fn call_exactly(&mut self, method: MethodRef, site: &Site) -> Step {
         let holders = &mut self.e.graph.tables.holders;
-        if !method.holder.home.is_immortal() && !holders.contains(&method.holder) {
-            holders.push(method.holder);
+        if method.holder().can_be_unloaded() && !holders.contains(&method.holder()) {
+            holders.push(method.holder());
         }
         if site.dst.is_none() && self.is_fence(method) {
             for &object in site.args.iter().filter(|&&value| self.e.ty(value) == Ty::Ref).collect::<Vec<_>>() {
@@ -54,7 +52,7 @@ impl Builder<'_> {
             }
         }
         self.try_intrinsic(method, site)?;
-        match RoutineId::of(method) {
+        match self.e.context.vm.routine(method) {
             Some(routine) => {
                 self.remark(method, "is a routine");
                 self.call_routine(method, routine, routine.routine().writes, site)
@@ -71,29 +69,30 @@ impl Builder<'_> {
     }
 
     /// Whether a call whose result is unused can only be meant to keep its arguments alive, as it does on HotSpot.
-    fn is_fence(&self, method: &'static Method) -> bool {
+    fn is_fence(&self, method: MethodRef) -> bool {
         let is_empty = matches!(self.e.context.vm.intrinsic(method), Some(Intrinsic::Empty | Intrinsic::GetClass));
-        let is_pure = || RoutineId::of(method).is_some_and(|routine| routine.routine().writes == Writes::Nothing);
-        !self.code().method.class.loader.is_boot() && (is_empty || is_pure())
+        let is_pure =
+            || self.e.context.vm.routine(method).is_some_and(|routine| routine.routine().writes == Writes::Nothing);
+        !self.code().method.class().is_of_boot_loader() && (is_empty || is_pure())
     }
 
-    pub fn remark(&mut self, callee: &Method, fate: &str) {
-        if events::wants_details(self.e.context.root) {
+    pub fn remark(&mut self, callee: MethodRef, fate: &str) {
+        if self.e.context.settings.wants_remarks {
             let (indent, pc) = ("  ".repeat(self.scopes.len() - 1), self.code().body.pcs[self.scope().index as usize]);
             self.e.graph.tables.remarks.push(format!("{indent}pc {pc}: {} {fate}", callee.symbol_name()));
         }
     }
 
-    pub fn call(&mut self, method: &'static Method, route: Route, site: &Site) -> Step {
+    pub fn call(&mut self, method: MethodRef, route: Route, site: &Site) -> Step {
         let ty = Ty::of_result(method);
         let result = self.emit_throwing(Op::Call(method, route), ty, &site.args);
         self.keep_locals();
         self.resume(site, Some(result).filter(|_| ty != Ty::Void))
     }
 
-    pub fn call_routine(&mut self, method: &'static Method, routine: RoutineId, writes: Writes, site: &Site) -> Step {
+    pub fn call_routine(&mut self, method: MethodRef, routine: RoutineId, writes: Writes, site: &Site) -> Step {
         let ty = Ty::of_result(method);
-        let result = self.e.emit(Op::Routine(routine, writes), ty, &site.args);
+        let result = self.e.emit(Op::Routine(method, writes), ty, &site.args);
         if routine.routine().can_decline {
             let declined = self.e.emit(Op::Declined, Ty::Int, &[result]);
             let is_done = Condition::new(Test::Equal, declined, self.e.int(0));
@@ -117,7 +116,7 @@ impl Builder<'_> {
         self.resume(site, Some(result).filter(|_| ty != Ty::Void))
     }
 
-    fn inline(&mut self, method: &'static Method, site: &Site) -> Step {
+    fn inline(&mut self, method: MethodRef, site: &Site) -> Step {
         let Some(callee) = self.code_of(method) else { return self.call(method, Route::Direct, site) };
         let mut registers = vec![Value::NONE; callee.demand.width];
         callee

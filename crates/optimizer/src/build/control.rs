@@ -1,10 +1,9 @@
 //! Branches and switches.
 
 use grimsey_bytecode::{Condition as Relation, Insn, PrimReg, Reg, Target};
-use grimsey_runtime::compiler::Cause;
-use grimsey_runtime::vm;
+use grimsey_compiler::Cause;
+use grimsey_compiler::profile::outcomes;
 
-use super::order::outcomes;
 use super::{Builder, settled};
 use crate::edit::{Condition, Step, Stop, Verdict};
 use crate::ir::*;
@@ -99,7 +98,7 @@ impl Builder<'_> {
 
     /// Whether an outcome that has not come in so many tries is to be left out.
     fn is_evidence(&self, tries: u64) -> bool {
-        let needed = if vm().options.eager { 2 } else { 24 };
+        let needed = if self.e.context.settings.is_eager { 2 } else { 24 };
         !self.e.context.is_careful && tries >= needed << (self.e.context.deoptimizations / 2)
     }
 

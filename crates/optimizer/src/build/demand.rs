@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Body, CompareOp, HeldLocals, Insn, IntOp, Reg, Symbol, Target, UnaryOp};
-use grimsey_runtime::compiler::abi::register_position;
+use grimsey_compiler::abi::register_position;
 
 use crate::ir::Ty;
 

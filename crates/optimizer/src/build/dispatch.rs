@@ -1,10 +1,8 @@
 //! Virtual and interface calls: from the receiver's class if that is known, else from the hierarchy, else from the
 //! site's inline cache.
 
-use grimsey_bytecode::{Insn, RefReg, Reg, access};
-use grimsey_runtime::compiler::{Cause, Linked};
-use grimsey_runtime::tiering::Mark;
-use grimsey_runtime::{Class, Dispatch, Method};
+use grimsey_bytecode::{Insn, RefReg, Reg};
+use grimsey_compiler::{Cause, ClassRef, Dispatch, Linked, Mark, MethodRef};
 
 use super::calls::Site;
 use super::control::share;
@@ -18,24 +16,26 @@ const MAX_TESTED: usize = 3;
 
 /// A method that a site has run, on which classes, and how often.
 struct Choice {
-    target: &'static Method,
-    classes: Vec<(&'static Class, u64)>,
+    target: MethodRef,
+    classes: Vec<(ClassRef, u64)>,
     calls: u64,
 }
 
 impl Builder<'_> {
     /// The receiver has been checked.
-    pub fn dispatch(&mut self, declared: &'static Method, site: &Site) -> Step {
+    pub fn dispatch(&mut self, declared: MethodRef, site: &Site) -> Step {
         let (receiver, context) = (site.args[0], self.e.context);
         let facts = self.e.facts(receiver);
-        let known = facts.class.filter(|class| !class.is_interface() && class.is_subtype_of(declared.class));
-        let method = known.and_then(|class| nearest(class, declared)).unwrap_or(declared);
-        let route = match Dispatch::of_instance_method(method) {
+        let known = facts.class.filter(|class| !class.is_interface() && class.is_subtype_of(declared.class()));
+        let method = known.and_then(|class| class.nearest_declaration(declared)).unwrap_or(declared);
+        let route = match method.dispatch() {
             Dispatch::Virtual(offset) => Route::Vtable(offset),
             Dispatch::Interface => Route::Itable,
             Dispatch::Static | Dispatch::Direct => return self.call_exactly(method, site),
         };
-        if let Some(target) = known.filter(|_| facts.is_exact).and_then(|class| class.selected(method)) {
+        if facts.is_exact
+            && let Some(target) = known.and_then(|class| context.vm.select(class, method))
+        {
             return self.call_exactly(target, site);
         }
         if route != Route::Itable
@@ -49,23 +49,27 @@ impl Builder<'_> {
         if site.is_profiled { self.speculate(method, declared, route, site) } else { self.call(method, route, site) }
     }
 
-    fn speculate(&mut self, method: &'static Method, declared: &'static Method, route: Route, site: &Site) -> Step {
+    fn speculate(&mut self, method: MethodRef, declared: MethodRef, route: Route, site: &Site) -> Step {
         let (receiver, context) = (site.args[0], self.e.context);
-        let seen = context.vm.receivers(self.code().profile, self.scope().index);
+        let seen = context.vm.receivers(self.code().method, self.scope().index);
         let (mut choices, mut left, mut is_complete) =
             (Vec::<Choice>::new(), 0, !seen.is_megamorphic && !context.is_careful);
-        for (position, (&class, &calls)) in seen.classes.iter().zip(&seen.counts).enumerate() {
+        for (position, &(class, calls)) in seen.classes.iter().chain(&seen.overflow).enumerate() {
             if self.e.proves(Condition::about(Test::Exact(class), receiver).not()) {
                 continue;
             }
             let calls = u64::from(calls).max(1);
             left += calls;
-            let Some(target) = class.selected(declared).filter(|_| position + 1 < seen.counts.len()) else {
+            let target = if position < seen.classes.len() { context.vm.select(class, declared) } else { None };
+            let Some(target) = target else {
                 is_complete = false;
                 continue;
             };
             match choices.iter_mut().find(|choice| choice.target == target) {
-                Some(choice) => (choice.classes.push((class, calls)), choice.calls += calls).0,
+                Some(choice) => {
+                    choice.classes.push((class, calls));
+                    choice.calls += calls;
+                }
                 None => choices.push(Choice { target, classes: vec![(class, calls)], calls }),
             }
         }
@@ -127,26 +131,13 @@ impl Builder<'_> {
             && code.body.operands(arguments).first() == Some(&Reg::Ref(object))
             && let Some(Linked::Call { dispatch: Dispatch::Interface, .. }) = context.vm.link(code.method, callee)
             && !(context.is_careful || self.is_marked(Mark::Threw) || code.profile.is_marked(next, Mark::Threw))
-            && let seen = context.vm.receivers(code.profile, next)
-            && let (&[class], false) = (&seen.classes[..], seen.is_megamorphic)
+            && let seen = context.vm.receivers(code.method, next)
+            && let (&[(class, _)], false) = (&seen.classes[..], seen.is_megamorphic)
         {
             let non_null = self.e.non_null(value);
             self.guard(non_null)?;
             self.guard(Condition::about(Test::Exact(class), value))?;
         }
         Ok(())
-    }
-}
-
-/// The method that a call on an instance of `class` can name instead, so that it selects the same.
-fn nearest(class: &'static Class, declared: &'static Method) -> Option<&'static Method> {
-    match declared.vtable_index() {
-        // One that is not public may have several entries, of which its own is overridden less often.
-        Some(index) => class.selected(declared).filter(|found| found.vtable_index() == Some(index)),
-        None => {
-            let found = class.find_method(declared.name, declared.descriptor)?;
-            (found.flags & access::PUBLIC != 0 && found.vtable_index().is_some() && !declared.is_private())
-                .then_some(found)
-        }
     }
 }

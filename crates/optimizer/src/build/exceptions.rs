@@ -1,9 +1,8 @@
 //! Checks that may fail, throwing, and the ways to handlers, those of the callers too.
 
 use grimsey_bytecode::{Handler, RefReg, Reg, Symbol};
-use grimsey_runtime::compiler::abi::register_position;
-use grimsey_runtime::compiler::{Cause, Linked, Service, special};
-use grimsey_runtime::tiering::Mark;
+use grimsey_compiler::abi::register_position;
+use grimsey_compiler::{Cause, Linked, Mark, Service};
 
 use super::Builder;
 use super::paths::{Frame, Path};
@@ -49,7 +48,7 @@ impl Builder<'_> {
         let body = |depth: usize| self.scopes[depth].code.body;
         let &(depth, handler) = catchers.iter().find(|&&(depth, handler)| {
             handler.class.is_none_or(|class| {
-                matches!(&body(depth).symbols[usize::from(class.0)], Symbol::Class(name) if special::catches(name, failure))
+                matches!(&body(depth).symbols[usize::from(class.0)], Symbol::Class(name) if grimsey_compiler::catches(name, failure))
             })
         })?;
         let position = handler.exception.map(|reg| register_position(body(depth), Reg::Ref(reg)));
@@ -155,7 +154,7 @@ impl Builder<'_> {
                 Some((class, _)) => {
                     match (self.e.facts(exception).exact_class(), &code.body.symbols[usize::from(class.0)]) {
                         (Some(thrown), Symbol::Class(name))
-                            if thrown.ancestry().all(|above| above.name != &name[..]) =>
+                            if thrown.ancestry().all(|above| above.name() != &name[..]) =>
                         {
                             continue;
                         }

@@ -1,13 +1,10 @@
 //! Which callees to inline: the hotter the site, the larger the callee may be.
 
-use grimsey_bytecode::{Body, Insn};
-use grimsey_runtime::compiler::{RoutineId, special};
-use grimsey_runtime::tiering::Profile;
-use grimsey_runtime::{Method, vm};
+use grimsey_compiler::MethodRef;
+use grimsey_compiler::profile::ReachedSize;
 
 use super::Builder;
 use super::calls::Site;
-use super::order::outcomes;
 
 /// The most instructions of a callee, for a site that runs at least so often for each entry to the code.
 const LIMITS: [(f32, u32); 3] = [(0.2, 150), (0.02, 40), (0.0, TRIVIAL)];
@@ -26,43 +23,6 @@ const MAX_PLUMBING_DEPTH: usize = 32;
 /// The calls after which a method's profile shows what it usually does.
 const MATURE_CALLS: u32 = 100;
 
-#[derive(Clone, Copy)]
-pub struct Size {
-    /// Of those that have run, without moves and jumps.
-    instructions: u32,
-    /// Whether it has no branch at its start for which there is no count.
-    is_profiled: bool,
-}
-
-impl Size {
-    fn of(body: &Body, profile: &Profile) -> Size {
-        let (mut size, mut is_reached, mut work) =
-            (Size { instructions: 0, is_profiled: true }, vec![false; body.insns.len()], vec![0]);
-        while let Some(index) = work.pop() {
-            if std::mem::replace(&mut is_reached[index as usize], true) {
-                continue;
-            }
-            let is_free = matches!(
-                body.insns[index as usize],
-                Insn::Const { .. }
-                    | Insn::Null { .. }
-                    | Insn::Move { .. }
-                    | Insn::MoveRef { .. }
-                    | Insn::Goto { .. }
-                    | Insn::Return { .. }
-            );
-            size.instructions += u32::from(!is_free);
-            let before = work.len();
-            work.extend(outcomes(body, profile, index).filter(|outcome| outcome.1 > 0).map(|outcome| outcome.0));
-            if work.len() == before {
-                body.for_each_successor(index, |target| work.push(target));
-                size.is_profiled &= work.len() <= before + 1;
-            }
-        }
-        size
-    }
-}
-
 /// A callee that has been inlined.
 pub struct Inlined {
     /// No more than that of the callees that it is inside.
@@ -75,39 +35,56 @@ pub struct Inlined {
 pub fn least_benefit(mut inlined: Vec<Inlined>) -> Option<f32> {
     inlined.sort_by(|a, b| b.benefit.total_cmp(&a.benefit));
     let mut nodes = 0;
-    inlined.iter().find(|each| (nodes += each.nodes, nodes > NODE_BUDGET).1).map(|each| each.benefit.next_up())
+    for each in inlined {
+        nodes += each.nodes;
+        if nodes > NODE_BUDGET {
+            return Some(each.benefit.next_up());
+        }
+    }
+    None
 }
 
 impl Builder<'_> {
     /// The calls that inlining here would save, for each instruction that it adds.
-    pub fn benefit(&self, method: &Method) -> f32 {
-        let added = self.sizes.get(&method.id).map_or(0, |size| size.instructions.saturating_sub(TRIVIAL / 2));
+    pub fn benefit(&self, method: MethodRef) -> f32 {
+        let added = self.sizes.get(&method).map_or(0, |size| size.instructions.saturating_sub(TRIVIAL / 2));
         if added == 0 { f32::MAX } else { self.e.frequency() / added as f32 }
     }
 
     pub fn is_mature(&self) -> bool {
-        vm().options.eager || self.code().profile.calls() >= MATURE_CALLS
+        self.e.context.settings.is_eager || self.code().profile.calls() >= MATURE_CALLS
     }
 
     /// Whether knowing the method gives more than a direct call.
-    pub fn is_worth_a_test(&mut self, method: &'static Method, site: &Site) -> bool {
-        RoutineId::of(method).is_some() || self.should_inline(method, site)
+    pub fn is_worth_a_test(&mut self, method: MethodRef, site: &Site) -> bool {
+        self.e.context.vm.routine(method).is_some() || self.should_inline(method, site)
     }
 
-    pub fn should_inline(&mut self, method: &'static Method, site: &Site) -> bool {
+    pub fn should_inline(&mut self, method: MethodRef, site: &Site) -> bool {
         self.objection(method, site).is_none()
     }
 
+    /// It is measured once, since the counts change meanwhile.
+    fn size_of(&mut self, method: MethodRef) -> Option<ReachedSize> {
+        if let Some(&known) = self.sizes.get(&method) {
+            return Some(known);
+        }
+        let size = self.e.context.vm.reached_size(method)?;
+        self.sizes.insert(method, size);
+        Some(size)
+    }
+
     /// Why a callee is not to be inlined.
-    pub fn objection(&mut self, method: &'static Method, site: &Site) -> Option<&'static str> {
+    pub fn objection(&mut self, method: MethodRef, site: &Site) -> Option<&'static str> {
         let vm = self.e.context.vm;
-        let Some((body, profile)) = vm.bytecode(method) else { return Some("is called: it is native, or has not run") };
-        let size = *self.sizes.entry(method.id).or_insert_with(|| Size::of(body, profile));
+        let Some((profile, size)) = vm.profile(method).zip(self.size_of(method)) else {
+            return Some("is called: it is native, or has not run");
+        };
         let (nodes, depth, frequency) = (self.e.graph.nodes.len(), self.scopes.len(), self.e.frequency());
         let recursions = self.scopes.iter().filter(|scope| scope.code.method == method).count();
         let has_constant = || site.args.iter().any(|&argument| self.e.as_object(argument).is_some());
         // Out of line, one that asks for its caller has to walk the stack.
-        let is_plumbing = (special::is_handle_plumbing(method) && has_constant()) || method.markers().caller_sensitive;
+        let is_plumbing = (method.is_handle_plumbing() && has_constant()) || method.is_caller_sensitive();
         let limit = match is_plumbing {
             true if frequency >= LIMITS[1].0 => PLUMBING,
             _ => LIMITS.iter().find(|limit| frequency >= limit.0).map_or(0, |limit| limit.1),
@@ -117,7 +94,7 @@ impl Builder<'_> {
         let max_depth = if size.instructions <= TRIVIAL { MAX_DEPTH + 6 } else { MAX_DEPTH };
         Some(match size.instructions {
             _ if !vm.may_inline(method) => "is called: an option keeps it out",
-            _ if vm.is_aot && !vm.is_wholly_linked(method) => "is called: it is not linked",
+            _ if self.e.context.settings.is_aot && !vm.is_wholly_linked(method) => "is called: it is not linked",
             _ if nodes > MAX_NODES || depth >= MAX_PLUMBING_DEPTH => "is called: the graph is full",
             count if count > limit => "is called: it is too large for how often this runs",
             _ if is_plumbing => return None,

@@ -2,8 +2,8 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{FloatOp, Insn, IntOp, PrimReg, RefReg, Reg, SymbolId, UnaryOp};
-use grimsey_runtime::compiler::abi::register_position;
-use grimsey_runtime::compiler::{Cause, Linked, Service};
+use grimsey_compiler::abi::register_position;
+use grimsey_compiler::{Cause, Linked, Service};
 
 use super::Builder;
 use super::demand::{compared_type, unary_types};

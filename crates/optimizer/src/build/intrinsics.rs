@@ -1,12 +1,11 @@
 //! Calls that become a few nodes, and seeing through method handles.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{Insn, MemoryOrder, SymbolId};
-use grimsey_runtime::compiler::special::{self, Special};
-use grimsey_runtime::compiler::{Access, Cause, Intrinsic, Linked, RoutineId, Writes};
-use grimsey_runtime::layout::class::HAS_FINALIZER;
-use grimsey_runtime::tiering::Mark;
-use grimsey_runtime::{Class, Field, Method};
+use grimsey_bytecode::{Insn, SymbolId};
+use grimsey_compiler::layout::class::HAS_FINALIZER;
+use grimsey_compiler::{
+    Access, Cause, ClassRef, FieldRef, Intrinsic, Linked, Mark, MemoryOrder, MethodRef, Special, Writes,
+};
 
 use super::Builder;
 use super::calls::Site;
@@ -18,8 +17,8 @@ const MAX_CLONED: usize = 16;
 
 impl Builder<'_> {
     /// `Ok` means that the call is still to be made.
-    pub fn try_intrinsic(&mut self, method: &'static Method, site: &Site) -> Step {
-        let result = match (special::recognise(method), self.e.context.vm.intrinsic(method)) {
+    pub fn try_intrinsic(&mut self, method: MethodRef, site: &Site) -> Step {
+        let result = match (method.special(), self.e.context.vm.intrinsic(method)) {
             (Some(known), _) => self.library_method(known, method, site)?,
             (None, Some(Intrinsic::Construct)) => self.construct(site.args[0])?,
             (None, Some(intrinsic)) => self.instruction_like(intrinsic, method, &site.args),
@@ -28,7 +27,7 @@ impl Builder<'_> {
         result.map_or(Ok(()), |result| self.resume(site, Some(result)))
     }
 
-    fn instruction_like(&mut self, intrinsic: Intrinsic, method: &'static Method, args: &[Value]) -> Option<Value> {
+    fn instruction_like(&mut self, intrinsic: Intrinsic, method: MethodRef, args: &[Value]) -> Option<Value> {
         let (e, ty) = (&mut self.e, Ty::of_result(method));
         Some(match intrinsic {
             Intrinsic::Getter { .. } | Intrinsic::Construct => return None,
@@ -58,14 +57,14 @@ impl Builder<'_> {
         })
     }
 
-    fn library_method(&mut self, known: Special, method: &'static Method, site: &Site) -> Step<Option<Value>> {
+    fn library_method(&mut self, known: Special, method: MethodRef, site: &Site) -> Step<Option<Value>> {
         let (args, ty, vm) = (&site.args[..], Ty::of_result(method), self.e.context.vm);
         let class = args.first().and_then(|&first| self.e.as_class(first));
-        let mut answer = |test: fn(&'static Class) -> bool| class.map(|class| self.e.int(test(class).into()));
+        let mut answer = |test: fn(ClassRef) -> bool| class.map(|class| self.e.int(test(class).into()));
         Ok(match known {
             Special::IsArray => answer(|class| class.component().is_some()),
-            Special::IsPrimitive => answer(Class::is_primitive),
-            Special::IsInterface => answer(Class::is_interface),
+            Special::IsPrimitive => answer(ClassRef::is_primitive),
+            Special::IsInterface => answer(ClassRef::is_interface),
             Special::IsInstance => class.map(|class| match class.is_primitive() {
                 true => self.e.int(0),
                 false => self.e.flag(Condition::about(Test::Instance(class, Null::Fails), args[1])),
@@ -103,17 +102,20 @@ impl Builder<'_> {
                 self.guard_for(Condition::new(Test::Below, args[0], args[1]), Cause::Blamed(Mark::Declined))?;
                 Some(args[0])
             }
-            Special::NewArray => match class.and_then(Class::known_array_class) {
+            Special::NewArray => match class.and_then(|component| vm.array_class(component)) {
                 Some(array) => Some(self.require_natural(args[1]).and_then(|()| self.new_array(array, args[1]))?),
                 None => None,
             },
             Special::ArrayCopy => {
-                let is_primitive =
-                    |array| self.e.facts(array).class.and_then(Class::component).is_some_and(Class::is_primitive);
-                let routine = RoutineId::of(method).filter(|_| is_primitive(args[0]) || is_primitive(args[2]));
-                return routine
-                    .map_or(Ok(()), |id| self.call_routine(method, id, Writes::PrimitiveArrays, site))
-                    .map(|()| None);
+                let is_primitive = |array| {
+                    self.e.facts(array).class.and_then(|class| class.component()).is_some_and(ClassRef::is_primitive)
+                };
+                if (is_primitive(args[0]) || is_primitive(args[2]))
+                    && let Some(routine) = vm.routine(method)
+                {
+                    self.call_routine(method, routine, Writes::PrimitiveArrays, site)?;
+                }
+                None
             }
             Special::InvokeBasic | Special::LinkToExact | Special::LinkToVirtual => {
                 let (named, passed) = if known == Special::InvokeBasic {
@@ -145,9 +147,9 @@ impl Builder<'_> {
     fn construct(&mut self, object: Value) -> Step<Option<Value>> {
         let facts = self.e.facts(object);
         if let Some(class) = facts.exact_class() {
-            return Ok((!class.has_finalizer).then_some(Value::NONE));
+            return Ok((!class.has_finalizer()).then_some(Value::NONE));
         }
-        if self.is_marked(Mark::Declined) || facts.class.is_some_and(|class| class.has_finalizer) {
+        if self.is_marked(Mark::Declined) || facts.class.is_some_and(|class| class.has_finalizer()) {
             return Ok(None);
         }
         let flag = [self.e.emit(Op::ClassOf, Ty::Ref, &[object]), self.e.constant(Ty::Long, HAS_FINALIZER as i64)];
@@ -161,10 +163,10 @@ impl Builder<'_> {
     }
 
     /// The caller of the current method, if that asks with reason and is inlined.
-    fn inlined_caller(&self) -> Option<&'static Class> {
+    fn inlined_caller(&self) -> Option<ClassRef> {
         let mut methods = self.scopes.iter().rev().map(|scope| scope.code.method);
-        methods.next().filter(|asker| asker.markers().caller_sensitive)?;
-        methods.find(|method| !method.is_transparent()).map(|caller| caller.class)
+        methods.next().filter(|asker| asker.is_caller_sensitive())?;
+        methods.find(|method| !method.is_transparent()).map(|caller| caller.class())
     }
 
     /// Copies a small object of a known class piece by piece, so that the copy may never have to be made.
@@ -175,10 +177,10 @@ impl Builder<'_> {
             let count = self.e.graph.constant(length).filter(|&count| count <= MAX_CLONED as i64)?;
             let location = Location::element(class.element_kind());
             (Some(length), (0..count).map(|index| (location, Some(self.e.int(index)))).collect())
+        } else if class.is_plain_cloneable() {
+            (None, class.instance_fields().into_iter().map(|field| (Location::Field(field), None)).collect())
         } else {
-            let fields = class.ancestry().flat_map(Class::fields).filter(|field| !field.is_static());
-            let pieces = fields.map(|field| (Location::Field(field), None)).collect();
-            (None, Some(pieces).filter(|_| special::is_plain_cloneable(class))?)
+            return None;
         };
         if pieces.len() > MAX_CLONED || pieces.iter().any(|piece| !Op::load(piece.0).is_plain_load()) {
             return None;
@@ -200,16 +202,16 @@ impl Builder<'_> {
     }
 
     /// The field of a box, and the array of shared boxes that `valueOf` reads.
-    fn box_parts(&mut self, value_of: &'static Method) -> Option<(&'static Field, Value)> {
+    fn box_parts(&mut self, value_of: MethodRef) -> Option<(FieldRef, Value)> {
         let vm = self.e.context.vm;
         let array_symbol = |insn: &Insn| -> Option<SymbolId> {
             if let Insn::GetStatic { kind: Kind::Reference, field, .. } = *insn { Some(field) } else { None }
         };
-        let Linked::Field(cache) = vm.link(value_of, vm.bytecode(value_of)?.0.insns.iter().find_map(array_symbol)?)?
+        let Linked::Field(cache) = vm.link(value_of, vm.bytecode(value_of)?.insns.iter().find_map(array_symbol)?)?
         else {
             return None;
         };
-        let array = self.e.context.constant_field(vm.class_object(cache.class), cache)?.object()?;
-        Some((value_of.class.fields().iter().find(|field| !field.is_static())?, self.e.object(array)))
+        let array = vm.constant_field(vm.class_object(cache.class()), cache)?.object()?;
+        Some((*value_of.class().instance_fields().first()?, self.e.object(array)))
     }
 }

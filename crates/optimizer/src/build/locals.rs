@@ -3,14 +3,15 @@
 //! That is in a method with few calls, such as `main`, up to the loop that has made it hot.
 
 use grimsey_bytecode::{Body, HeldLocals};
-use grimsey_runtime::tiering::{Mark, Profile};
+use grimsey_compiler::Mark;
+use grimsey_compiler::profile::MethodProfile;
 
 use super::Builder;
 use super::order::{Item, Order};
 use crate::ir::Value;
 
 /// `None` if there is nothing to keep.
-pub fn held(body: &Body, profile: &Profile, order: &Order) -> Option<HeldLocals> {
+pub fn held(body: &Body, profile: &dyn MethodProfile, order: &Order) -> Option<HeldLocals> {
     if body.locals.is_empty() || !profile.has_few_calls() {
         return None;
     }

@@ -20,10 +20,9 @@ use std::rc::Rc;
 use demand::Demand;
 use foldhash::HashMap;
 use grimsey_bytecode::{Body, HeldLocals, Reg, Target, descriptor};
-use grimsey_runtime::compiler::abi::{self, register_position};
-use grimsey_runtime::compiler::{Cause, Place};
-use grimsey_runtime::tiering::Profile;
-use grimsey_runtime::{Method, MethodId, events};
+use grimsey_compiler::abi::{self, register_position};
+use grimsey_compiler::profile::{MethodProfile, ReachedSize};
+use grimsey_compiler::{Cause, MethodRef};
 use order::{Cycle, Item, Order};
 use paths::{Frame, Path};
 
@@ -38,9 +37,9 @@ const MAX_NODES: usize = 40_000;
 
 /// What does not depend on where a method is inlined.
 struct Code {
-    method: &'static Method,
+    method: MethodRef,
     body: &'static Body<'static>,
-    profile: &'static Profile,
+    profile: &'static dyn MethodProfile,
     demand: Demand,
     order: Order,
     held: Option<HeldLocals>,
@@ -71,8 +70,8 @@ struct Builder<'c> {
     scopes: Vec<Scope>,
     /// That of the path in the editor's current block.
     frame: Frame,
-    codes: HashMap<MethodId, Rc<Code>>,
-    sizes: HashMap<MethodId, inlining::Size>,
+    codes: HashMap<MethodRef, Rc<Code>>,
+    sizes: HashMap<MethodRef, ReachedSize>,
     inlined: Vec<inlining::Inlined>,
     choices: Choices,
 }
@@ -136,30 +135,28 @@ impl Builder<'_> {
         &self.scope().code
     }
 
-    fn code_of(&mut self, method: &'static Method) -> Option<Rc<Code>> {
-        if let Some(known) = self.codes.get(&method.id) {
+    fn code_of(&mut self, method: MethodRef) -> Option<Rc<Code>> {
+        if let Some(known) = self.codes.get(&method) {
             return Some(known.clone());
         }
-        let (body, profile) = self.e.context.vm.bytecode(method)?;
+        let (body, profile) = (self.e.context.vm.bytecode(method)?, self.e.context.vm.profile(method)?);
         if body.insns.len() > MAX_INSTRUCTIONS
             || usize::from(body.ref_count) + usize::from(body.prim_count) > MAX_REGISTERS
         {
             return None;
         }
-        self.e.context.vm.rely_on_bytecode(method, body);
+
         let order = Order::of(body, profile);
         // AOT code is installed only once its method is hot.
-        let held = if self.e.context.vm.is_aot { None } else { locals::held(body, profile, &order) };
+        let held = if self.e.context.settings.is_aot { None } else { locals::held(body, profile, &order) };
         let demand = Demand::of(body, Ty::of_result(method), held.as_ref());
-        Some(
-            self.codes.entry(method.id).or_insert(Rc::new(Code { method, body, profile, demand, order, held })).clone(),
-        )
+        Some(self.codes.entry(method).or_insert(Rc::new(Code { method, body, profile, demand, order, held })).clone())
     }
 
     fn enter_call(&mut self, code: &Code) {
         let (method, context) = (code.method, self.e.context);
-        let receiver = Facts::instance(Some(method.class).filter(|class| !class.is_interface())).non_null();
-        let declared = descriptor::parameters(method.descriptor).map(|name| context.declared(method.class, name));
+        let receiver = Facts::instance(Some(method.class()).filter(|class| !class.is_interface())).non_null();
+        let declared = descriptor::parameters(method.descriptor()).map(|name| context.declared(method.class(), name));
         let facts = (!method.is_static()).then_some(receiver).into_iter().chain(declared);
         self.frame.registers = vec![Value::NONE; code.demand.width];
         for (((&reg, kind), facts), position) in
@@ -204,7 +201,7 @@ impl Builder<'_> {
                 continue;
             }
             self.frame.grow_older();
-            if events::is_watched() {
+            if self.e.context.settings.wants_positions {
                 self.e.place = self.place();
             }
             is_current = match self.instruction(code.body.insns[index as usize]) {
@@ -242,7 +239,7 @@ impl Builder<'_> {
         let (header, phis) = self.e.open_loop(cycle.turns, |_| true, &first);
         changing.iter().zip(&phis).for_each(|(&(position, _), &phi)| self.frame.registers[position] = phi);
         self.frame.shared = None;
-        if self.e.context.vm.is_aot {
+        if self.e.context.settings.is_aot {
             // A long loop leaves once there is better code.
             let all_objects = self.e.null();
             self.guard(Condition::about(Test::Assumed, all_objects))?;

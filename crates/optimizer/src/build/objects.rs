@@ -2,9 +2,7 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Operands, PrimReg, RefReg, Reg, SymbolId};
-use grimsey_runtime::Class;
-use grimsey_runtime::compiler::{Cause, Linked, Service};
-use grimsey_runtime::tiering::Mark;
+use grimsey_compiler::{Cause, ClassRef, Linked, Mark, Service};
 
 use super::Builder;
 use super::paths::HeldLock;
@@ -25,13 +23,13 @@ impl Builder<'_> {
         self.check_null(value).map(|()| value)
     }
 
-    pub fn linked_class(&mut self, symbol: SymbolId) -> Step<&'static Class> {
+    pub fn linked_class(&mut self, symbol: SymbolId) -> Step<ClassRef> {
         let Linked::Class(class) = self.link(symbol)? else { unreachable!("the symbol is a class") };
         Ok(class)
     }
 
     /// Code that is hot inside a static initialiser must work then, and be quick afterwards.
-    pub fn require_initialized(&mut self, class: &'static Class) {
+    pub fn require_initialized(&mut self, class: ClassRef) {
         if self.e.context.is_ready(class) {
             return;
         }
@@ -54,8 +52,8 @@ impl Builder<'_> {
         let holder = match object {
             Some(object) => self.checked_reference(object)?,
             None => {
-                self.require_initialized(field.class);
-                self.e.class_object(field.class)
+                self.require_initialized(field.class());
+                self.e.class_object(field.class())
             }
         };
         Ok((Location::Field(field), holder))
@@ -100,7 +98,7 @@ impl Builder<'_> {
 
     pub fn put_element(&mut self, kind: Kind, src: Reg, array: RefReg, index: PrimReg) -> Step {
         let ([array, index], natural) = (self.element(array, index)?, Ty::of(kind));
-        let held = self.frame.registers[grimsey_runtime::compiler::abi::register_position(self.code().body, src)];
+        let held = self.frame.registers[grimsey_compiler::abi::register_position(self.code().body, src)];
         let fits = held != Value::NONE && self.e.ty(held).bits() as usize == 8 * kind.size();
         let value = if fits { held } else { self.get(src, natural) };
         if kind == Kind::Reference {
@@ -113,7 +111,7 @@ impl Builder<'_> {
     pub fn fill_array(&mut self, array: RefReg, data: u32) -> Step {
         let (array, data) = (self.checked_reference(array)?, self.code().body.array_data[data as usize]);
         let elements = data.bytes.chunks_exact(data.element_size.into());
-        let kind = match (data.element_size, self.e.facts(array).class.map(Class::element_kind)) {
+        let kind = match (data.element_size, self.e.facts(array).class.map(ClassRef::element_kind)) {
             (1, _) => Some(Kind::Byte),
             (2, known) => known.filter(|kind| kind.size() == 2),
             (size, _) => Some(if size == 4 { Kind::Int } else { Kind::Long }),
@@ -147,7 +145,7 @@ impl Builder<'_> {
         Ok(self.emit_fallible(Op::New(class), Ty::Ref, &[]))
     }
 
-    pub fn new_array(&mut self, class: &'static Class, length: Value) -> Step<Value> {
+    pub fn new_array(&mut self, class: ClassRef, length: Value) -> Step<Value> {
         let zero = self.e.int(0);
         self.check(Condition::new(Test::Less, length, zero).not(), Service::ThrowNegativeSize, &[length])?;
         Ok(self.emit_fallible(Op::New(class), Ty::Ref, &[length]))
@@ -161,7 +159,7 @@ impl Builder<'_> {
     }
 
     /// `None` if the object is null, which is all that has come here as long as the class is not linked.
-    fn tested_class(&mut self, object: Value, symbol: SymbolId) -> Step<Option<&'static Class>> {
+    fn tested_class(&mut self, object: Value, symbol: SymbolId) -> Step<Option<ClassRef>> {
         let cause = match self.e.context.vm.link(self.code().method, symbol) {
             Some(Linked::Class(class)) => return Ok(Some(class)),
             Some(_) => Cause::Rarity,
@@ -174,7 +172,7 @@ impl Builder<'_> {
     pub fn check_cast(&mut self, object: RefReg, symbol: SymbolId) -> Step {
         let value = self.reference(object);
         let Some(class) = self.tested_class(value, symbol)? else { return Ok(()) };
-        if class.display_offset().is_none() && !is_leaf(class) {
+        if class.display_offset().is_none() && !class.is_leaf() {
             self.guard_next_receiver(object, value)?;
         }
         let class_object = self.e.class_object(class);

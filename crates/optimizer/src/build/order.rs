@@ -3,10 +3,9 @@
 
 use std::ops::Range;
 
-use grimsey_bytecode::{Body, Insn, Reg, Target};
-use grimsey_runtime::compiler::abi::register_position;
-use grimsey_runtime::tiering::Profile;
-use grimsey_runtime::tiering::profile::counters_of;
+use grimsey_bytecode::{Body, Reg, Target};
+use grimsey_compiler::abi::register_position;
+use grimsey_compiler::profile::{MethodProfile, outcomes};
 
 /// What a loop that has no counts is taken to turn.
 const USUAL_TURNS: f32 = 8.0;
@@ -34,7 +33,7 @@ pub struct Order {
 
 struct Search<'b> {
     body: &'b Body<'b>,
-    profile: &'b Profile,
+    profile: &'b dyn MethodProfile,
     /// These two are indexed by a block's first instruction.
     ends: Vec<Target>,
     numbers: Vec<u32>,
@@ -44,7 +43,7 @@ struct Search<'b> {
 }
 
 impl Order {
-    pub fn of(body: &Body, profile: &Profile) -> Order {
+    pub fn of(body: &Body, profile: &dyn MethodProfile) -> Order {
         let length = body.insns.len();
         let mut is_start = vec![false; length + 1];
         for (insn, index) in body.insns.iter().zip(0..) {
@@ -142,19 +141,4 @@ impl Search<'_> {
         let turns = if passes == 0 { USUAL_TURNS } else { (passes as f32 / exits.max(1) as f32).max(1.0) };
         Cycle { head: self.block(head), rest, starts, is_written, turns }
     }
-}
-
-/// Where a branch or a switch can go and how often it has, in the order of its counters.
-pub fn outcomes<'b>(body: &'b Body, profile: &'b Profile, index: Target) -> impl Iterator<Item = (Target, u64)> + 'b {
-    let insn = &body.insns[index as usize];
-    (0..counters_of(body, insn) as usize).map(move |outcome| {
-        let target = match *insn {
-            Insn::Switch { table, .. } => {
-                let table = &body.switches[table as usize];
-                table.cases.get(outcome).map_or(table.default, |case| case.1)
-            }
-            _ => insn.target().filter(|_| outcome == 0).unwrap_or(index + 1),
-        };
-        (target, profile.count(index, outcome).into())
-    })
 }

@@ -1,7 +1,7 @@
 //! The ways by which control has come to an instruction, joining them, and the states that guards fall back on.
 
 use grimsey_bytecode::Target;
-use grimsey_runtime::compiler::Cause;
+use grimsey_compiler::Cause;
 
 use super::Builder;
 use crate::edit::{Condition, Step, Stop, Verdict};

@@ -1,7 +1,7 @@
 //! Deciding tests from what is known, and learning from those that have to be made.
 
 use grimsey_bytecode::CompareOp;
-use grimsey_runtime::Class;
+use grimsey_compiler::ClassRef;
 
 use super::{Editor, Step};
 use crate::ir::*;
@@ -180,13 +180,13 @@ impl Editor<'_> {
             Test::Exact(class) if facts.is_exact => Answer::Is(facts.class == Some(class)),
             Test::Exact(class) if facts.class.is_some_and(|own| !class.is_subtype_of(own)) => Answer::Is(false),
             Test::Storable(_) if self.graph.constant(b).is_some() || self.is_element_of(b, a) => Answer::Is(true),
-            Test::Storable(_) if let Some(component) = facts.exact_class().and_then(Class::component) => {
+            Test::Storable(_) if let Some(component) = facts.exact_class().and_then(|class| class.component()) => {
                 Answer::SameAs(Condition::about(Test::Instance(component, Null::Passes), b))
             }
             Test::Storable(None)
                 if facts
                     .class
-                    .and_then(Class::component)
+                    .and_then(|class| class.component())
                     .is_some_and(|component| self.facts(b).is_subtype_of(component)) =>
             {
                 Answer::SameAs(Condition::new(Test::Storable(facts.class), a, b))
@@ -202,7 +202,7 @@ impl Editor<'_> {
         matches!(self.graph[value].op, Op::Load(Location::Element(_), _)) && self.graph[value].args[0] == array
     }
 
-    fn test_instance(&mut self, value: Value, class: &'static Class, null: Null) -> Answer {
+    fn test_instance(&mut self, value: Value, class: ClassRef, null: Null) -> Answer {
         let (facts, non_null) = (self.facts(value), self.non_null(value));
         let for_objects = match () {
             () if facts.is_subtype_of(class) => Some(true),
@@ -215,7 +215,7 @@ impl Editor<'_> {
                 Answer::Is(answer)
             }
             (Some(answer), _) => Answer::SameAs(non_null.is(answer)),
-            (None, Null::Never) if is_leaf(class) => Answer::SameAs(Condition::about(Test::Exact(class), value)),
+            (None, Null::Never) if class.is_leaf() => Answer::SameAs(Condition::about(Test::Exact(class), value)),
             (None, Null::Passes | Null::Fails) if facts.is_non_null => {
                 Answer::SameAs(Condition::about(Test::Instance(class, Null::Never), value))
             }

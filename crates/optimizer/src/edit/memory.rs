@@ -1,8 +1,7 @@
 //! What is known to be in the heap, so that loads can be left out, and stores to new objects need mark no card.
 
-use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::Class;
+use grimsey_compiler::MemoryOrder;
 
 use super::Editor;
 use crate::ir::*;
@@ -119,8 +118,10 @@ impl Editor<'_> {
             return self.coerce(known, ty);
         }
         let facts = match location {
-            Location::Field(field) if ty == Ty::Ref => self.context.declared(field.class, field.descriptor),
-            Location::Element(Kind::Reference) => Facts::instance(self.facts(object).class.and_then(Class::component)),
+            Location::Field(field) if ty == Ty::Ref => self.context.declared(field.class(), field.descriptor()),
+            Location::Element(Kind::Reference) => {
+                Facts::instance(self.facts(object).class.and_then(|class| class.component()))
+            }
             _ if ty.is_integer() => Facts::of_kind(location.kind()),
             _ => Facts::any(ty),
         };
@@ -148,10 +149,9 @@ impl Editor<'_> {
         }
         let constant = match (self.graph[object].op, location) {
             (Op::Box(own), Location::Field(field)) if own == field => return Some(self.graph[object].args[0]),
-            (Op::Object(holder), Location::Field(field)) => self.context.constant_field(holder, field)?,
+            (Op::Object(holder), Location::Field(field)) => self.context.vm.constant_field(holder, field)?,
             (Op::Object(array), Location::Element(kind)) => {
-                let index = self.graph.constant(index)?;
-                self.context.constant_element(array, kind, index, location.offset(index))?
+                self.context.vm.constant_element(array, kind, self.graph.constant(index)?)?
             }
             _ if order != MemoryOrder::Plain => return None,
             _ => return self.is_untouched(location, object, index).then(|| self.constant(ty, 0)),

@@ -11,8 +11,7 @@ pub use conditions::{Condition, Verdict};
 use dominators::Dominators;
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor;
-use grimsey_runtime::Class;
-use grimsey_runtime::compiler::{Constant, ObjectId};
+use grimsey_compiler::{ClassRef, Constant, ObjectId};
 use memory::Memory;
 use smallvec::SmallVec;
 
@@ -147,7 +146,7 @@ impl<'c> Editor<'c> {
         self.intern(Op::Object(object), Ty::Ref, |e| Facts::exactly(e.context.vm.describe(object).class))
     }
 
-    pub fn class_object(&mut self, class: &'static Class) -> Value {
+    pub fn class_object(&mut self, class: ClassRef) -> Value {
         self.object(self.context.vm.class_object(class))
     }
 
@@ -163,7 +162,7 @@ impl<'c> Editor<'c> {
     }
 
     /// The class that a constant class object stands for.
-    pub fn as_class(&self, value: Value) -> Option<&'static Class> {
+    pub fn as_class(&self, value: Value) -> Option<ClassRef> {
         self.context.vm.describe(self.as_object(value)?).stands_for
     }
 
@@ -180,7 +179,7 @@ impl<'c> Editor<'c> {
                 Some(class) => self.class_object(class),
                 None => {
                     let class_class =
-                        self.context.vm.describe(self.context.vm.class_object(self.context.root.class)).class;
+                        self.context.vm.describe(self.context.vm.class_object(self.context.root.class())).class;
                     self.number(op, ty, args, Facts::exactly(class_class))
                 }
             },
@@ -198,9 +197,9 @@ impl<'c> Editor<'c> {
     fn result_facts(&self, op: Op, ty: Ty) -> Facts {
         match op {
             Op::New(class) => Facts::exactly(class),
-            Op::Box(field) => Facts::exactly(field.class),
+            Op::Box(field) => Facts::exactly(field.class()),
             Op::Call(method, _) if ty == Ty::Ref => {
-                self.context.declared(method.class, descriptor::result(method.descriptor))
+                self.context.declared(method.class(), descriptor::result(method.descriptor()))
             }
             Op::Caught | Op::Service(_) if ty == Ty::Ref => Facts::any(ty).non_null(),
             _ => Facts::any(ty),

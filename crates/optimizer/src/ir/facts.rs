@@ -1,8 +1,7 @@
 //! What is known of a value.
 
-use grimsey_bytecode::access;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::Class;
+use grimsey_compiler::ClassRef;
 
 use super::Ty;
 
@@ -12,17 +11,12 @@ pub const MAX_LENGTH: i64 = i32::MAX as i64 - 2;
 #[derive(Clone, Copy, PartialEq)]
 pub struct Facts {
     /// A reference is null or an instance of this.
-    pub class: Option<&'static Class>,
+    pub class: Option<ClassRef>,
     pub is_exact: bool,
     pub is_non_null: bool,
     /// The bounds of an integer.
     pub low: i64,
     pub high: i64,
-}
-
-/// Whether a class has no subtypes.
-pub fn is_leaf(class: &'static Class) -> bool {
-    class.innermost().flags & access::FINAL != 0
 }
 
 impl Facts {
@@ -52,11 +46,11 @@ impl Facts {
         }
     }
 
-    pub fn instance(class: Option<&'static Class>) -> Facts {
-        Facts { class, is_exact: class.is_some_and(is_leaf), ..Facts::any(Ty::Ref) }
+    pub fn instance(class: Option<ClassRef>) -> Facts {
+        Facts { class, is_exact: class.is_some_and(ClassRef::is_leaf), ..Facts::any(Ty::Ref) }
     }
 
-    pub fn exactly(class: &'static Class) -> Facts {
+    pub fn exactly(class: ClassRef) -> Facts {
         Facts { is_exact: true, ..Facts::instance(Some(class)).non_null() }
     }
 
@@ -64,19 +58,20 @@ impl Facts {
         Facts { is_non_null: true, ..self }
     }
 
-    pub fn exact_class(self) -> Option<&'static Class> {
+    pub fn exact_class(self) -> Option<ClassRef> {
         self.class.filter(|_| self.is_exact)
     }
 
-    pub fn is_subtype_of(self, class: &'static Class) -> bool {
-        self.class.is_some_and(|own| own.is_subtype_of(class)) || (class.superclass.is_none() && !class.is_primitive())
+    pub fn is_subtype_of(self, class: ClassRef) -> bool {
+        self.class.is_some_and(|own| own.is_subtype_of(class))
+            || (class.superclass().is_none() && !class.is_primitive())
     }
 
     /// Whether no object fits these facts and is an instance of `class`.
-    pub fn excludes(self, class: &'static Class) -> bool {
+    pub fn excludes(self, class: ClassRef) -> bool {
         let Some(own) = self.class.filter(|own| !own.is_subtype_of(class)) else { return false };
         let has_interface = own.innermost().is_interface() || class.innermost().is_interface();
-        self.is_exact || (!class.is_subtype_of(own) && (is_leaf(class) || !has_interface))
+        self.is_exact || (!class.is_subtype_of(own) && (class.is_leaf() || !has_interface))
     }
 
     /// What holds of a value that fits either.

@@ -10,11 +10,10 @@ mod print;
 
 use std::ops::{Index, IndexMut};
 
-pub use facts::{Facts, MAX_LENGTH, is_leaf};
-use grimsey_bytecode::SymbolId;
+pub use facts::{Facts, MAX_LENGTH};
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::compiler::{Cause, Place};
-use grimsey_runtime::{Class, Method};
+use grimsey_bytecode::{SymbolId, Target};
+use grimsey_compiler::{Cause, ClassRef, MethodRef};
 pub use loops::{Loop, Loops};
 pub use op::*;
 use smallvec::SmallVec;
@@ -70,11 +69,20 @@ pub struct Block {
     pub frequency: f32,
 }
 
+/// An instruction of the compiled method or of one that is inlined in it.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub method: MethodRef,
+    pub index: Target,
+    /// The place of the call that it is inlined at.
+    pub caller: Option<u32>,
+}
+
 /// What the interpreter needs to go on at a place. Guards share a state until there is a side effect.
 #[derive(Clone)]
 pub struct State {
     pub place: u32,
-    /// Numbered as in [`FrameMaps::registers`](grimsey_runtime::compiler::FrameMaps::registers).
+    /// Numbered as in [`FrameMaps::registers`](grimsey_compiler::FrameMaps::registers).
     pub registers: Vec<(u16, Value)>,
     /// An object's fields name only earlier ones.
     pub objects: Vec<Snapshot>,
@@ -86,7 +94,7 @@ pub struct State {
 #[derive(Clone, PartialEq)]
 pub struct Snapshot {
     pub name: Value,
-    pub class: &'static Class,
+    pub class: ClassRef,
     pub length: u32,
     pub locks: u32,
     /// Each with its offset. The others are zero.
@@ -112,7 +120,7 @@ impl State {
 }
 
 /// The class that a handler catches, or `None` for all.
-pub type Catches = Option<(&'static Method, SymbolId)>;
+pub type Catches = Option<(MethodRef, SymbolId)>;
 
 /// What nodes name by index.
 #[derive(Clone, Default)]
@@ -122,7 +130,7 @@ pub struct Tables {
     pub switches: Vec<Vec<(i32, u32)>>,
     pub handlers: Vec<Vec<Catches>>,
     /// The classes whose methods are inlined or called, which the code must not outlive.
-    pub holders: Vec<&'static Class>,
+    pub holders: Vec<ClassRef>,
     pub guarded_inlines: u32,
     /// What has become of each call, if a tool wants to know.
     pub remarks: Vec<String>,

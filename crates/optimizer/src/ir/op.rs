@@ -1,9 +1,8 @@
 //! What a node does.
 
+use grimsey_bytecode::CompareOp;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{CompareOp, MemoryOrder};
-use grimsey_runtime::compiler::{Access, ObjectId, RoutineId, Service, Writes, special};
-use grimsey_runtime::{Class, Field, Method, layout};
+use grimsey_compiler::{Access, ClassRef, FieldRef, MemoryOrder, MethodRef, ObjectId, Service, Writes, layout};
 
 /// In bytes. Cranelift has no wider vectors.
 pub const VECTOR_SIZE: usize = 16;
@@ -30,7 +29,7 @@ impl Ty {
         }
     }
 
-    pub fn of_result(method: &Method) -> Ty {
+    pub fn of_result(method: MethodRef) -> Ty {
         method.result_kind().map_or(Ty::Void, Ty::of)
     }
 
@@ -114,13 +113,13 @@ pub enum Test {
     AtMost,
     /// Unsigned.
     Below,
-    Instance(&'static Class, Null),
+    Instance(ClassRef, Null),
     /// This and the next two take an object that is not null.
-    Exact(&'static Class),
+    Exact(ClassRef),
     /// The vtable entry at the offset is the method.
-    Selects(u32, &'static Method),
+    Selects(u32, MethodRef),
     /// The array can hold the value. If it is of just the given class, it can.
-    Storable(Option<&'static Class>),
+    Storable(Option<ClassRef>),
     /// What the code assumes of the class hierarchy holds for the object, or given null for all that exist.
     Assumed,
     /// Of a class object.
@@ -129,7 +128,7 @@ pub enum Test {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Location {
-    Field(&'static Field),
+    Field(FieldRef),
     /// `Int` stands for `Float` too, and `Long` for `Double`.
     Element(Kind),
 }
@@ -145,7 +144,7 @@ impl Location {
 
     pub fn kind(self) -> Kind {
         match self {
-            Location::Field(field) => field.kind,
+            Location::Field(field) => field.kind(),
             Location::Element(kind) => kind,
         }
     }
@@ -153,7 +152,7 @@ impl Location {
     /// A field ignores the index.
     pub fn offset(self, index: i64) -> i64 {
         match self {
-            Location::Field(field) => field.offset.into(),
+            Location::Field(field) => field.offset().into(),
             Location::Element(kind) => layout::ARRAY_DATA as i64 + index * kind.size() as i64,
         }
     }
@@ -166,7 +165,7 @@ impl Location {
     /// The orders of an ordinary load and of an ordinary store.
     fn orders(self) -> (MemoryOrder, MemoryOrder) {
         match self {
-            Location::Field(field) => special::orders(field),
+            Location::Field(field) => field.orders(),
             Location::Element(_) => (MemoryOrder::Plain, MemoryOrder::Plain),
         }
     }
@@ -226,9 +225,9 @@ pub enum Op {
         marks_card: bool,
     },
     /// Of nothing, or of an array's length. This and `Unlock` have a state if they must not throw.
-    New(&'static Class),
+    New(ClassRef),
     /// `valueOf`, given its field: of a number and the array of shared boxes.
-    Box(&'static Field),
+    Box(FieldRef),
     Lock,
     Unlock,
     /// Of an object or null, an offset, and the values.
@@ -250,8 +249,9 @@ pub enum Op {
     /// Deoptimises unless the test gives this answer.
     Guard(Test, bool),
 
-    Call(&'static Method, Route),
-    Routine(RoutineId, Writes),
+    Call(MethodRef, Route),
+    /// The routine that stands for the method.
+    Routine(MethodRef, Writes),
     /// Whether the routine just before it has declined.
     Declined,
     Service(Service),
@@ -347,7 +347,7 @@ impl Change {
             Change::Nothing => false,
             Change::At(changed) => changed.overlaps(location),
             Change::PrimitiveArrays => matches!(location, Location::Element(kind) if kind != Kind::Reference),
-            Change::Everything => !matches!(location, Location::Field(field) if special::is_trusted_final(field)),
+            Change::Everything => !matches!(location, Location::Field(field) if field.is_trusted_final()),
         }
     }
 }

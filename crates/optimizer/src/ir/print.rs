@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use grimsey_runtime::MemberName;
+use grimsey_compiler::MemberName;
 
 use super::{Graph, InLanes, Location, Loops, Op, State, Test, Ty, Value};
 
@@ -107,7 +107,7 @@ impl Display for Op {
             Op::Call(method, route) => {
                 return write!(out, "Call {route:?} {}", member(method.source_name()));
             }
-            Op::Routine(id, _) => return write!(out, "Routine {}.{}", id.routine().class, id.routine().name),
+            Op::Routine(method, _) => return write!(out, "Routine {}", member(method.source_name())),
             Op::Service(service) => return write!(out, "Service {service:?}"),
             Op::Vector(InLanes::Unary(op), lane) => return write!(out, "Vector {op:?} {lane:?}"),
             Op::Vector(InLanes::Binary(op), lane) => return write!(out, "Vector {op:?} {lane:?}"),

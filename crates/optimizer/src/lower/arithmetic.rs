@@ -4,8 +4,8 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I16, I32};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use grimsey_bytecode::CompareOp;
-use grimsey_runtime::compiler::Service;
-use grimsey_runtime::compiler::abi::Helper;
+use grimsey_compiler::Service;
+use grimsey_compiler::abi::Helper;
 
 use super::{Lowerer, machine_type};
 use crate::ir::*;

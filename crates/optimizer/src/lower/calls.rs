@@ -3,8 +3,8 @@
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, ExceptionTableItem, InstBuilder};
 use cranelift_codegen::isa::CallConv;
-use grimsey_runtime::compiler::abi::{self, Helper};
-use grimsey_runtime::compiler::{PoolEntry, Service};
+use grimsey_compiler::abi::{self, Helper};
+use grimsey_compiler::{PoolEntry, Service};
 use smallvec::SmallVec;
 
 use super::references::{Form, Held};
@@ -70,7 +70,8 @@ impl Lowerer<'_> {
         let node = &self.graph[value];
         let words: Words = node.args.iter().map(|&argument| self.passed(argument)).collect();
         let results: Types = Some(node.ty).filter(|&ty| ty != Ty::Void).map(passed_type).into_iter().collect();
-        if let Op::Routine(routine, _) = node.op {
+        if let Op::Routine(method, _) = node.op {
+            let routine = self.context.vm.routine(method).expect("building has found the routine");
             let thread = self.thread();
             let (arguments, target) =
                 (self.pass(thread, words), self.ins().load(I64, MEMORY, thread, routine.offset()));
@@ -94,7 +95,7 @@ impl Lowerer<'_> {
         let live = self.prepare_safepoint();
         let (target, arguments) = match node.op {
             Op::Call(method, route) => {
-                let callee = callee.unwrap_or_else(|| self.pooled(PoolEntry::Method(method.id)));
+                let callee = callee.unwrap_or_else(|| self.pooled(PoolEntry::Method(method)));
                 let arguments = self.pass(callee, words);
                 let target = match route {
                     Route::Itable => {

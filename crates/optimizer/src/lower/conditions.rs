@@ -3,10 +3,9 @@
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
-use grimsey_runtime::compiler::abi::{self, Helper};
-use grimsey_runtime::compiler::{PoolEntry, Service};
-use grimsey_runtime::layout::{self, class as at};
-use grimsey_runtime::{Class, vm};
+use grimsey_compiler::abi::{self, Helper};
+use grimsey_compiler::layout::{self, class as at};
+use grimsey_compiler::{ClassRef, PoolEntry, Service};
 
 use super::references::Form;
 use super::{Lowerer, MEMORY};
@@ -64,11 +63,13 @@ impl Lowerer<'_> {
                 return Some(self.ins().icmp_imm_u(signed(IntCC::Equal), state, i64::from(abi::INITIALIZED)));
             }
             Test::Exact(class) => (self.pooled_class(class), x, layout::CLASS as u32),
-            Test::Instance(class, Null::Never) if is_leaf(class) => (self.pooled_class(class), x, layout::CLASS as u32),
+            Test::Instance(class, Null::Never) if class.is_leaf() => {
+                (self.pooled_class(class), x, layout::CLASS as u32)
+            }
             Test::Instance(class, Null::Never) if let Some(offset) = class.display_offset() => {
                 (self.pooled_class(class), self.class_address(x), offset)
             }
-            Test::Selects(offset, method) => (self.pooled(PoolEntry::Method(method.id)), self.class_address(x), offset),
+            Test::Selects(offset, method) => (self.pooled(PoolEntry::Method(method)), self.class_address(x), offset),
             _ => return None,
         };
         let (wanted, found) = (self.ins().ireduce(I32, wanted), self.ins().load(I32, MEMORY, holder, offset as i32));
@@ -110,7 +111,7 @@ impl Lowerer<'_> {
     }
 
     /// Looks at the first place in the interface table where the answer can be.
-    fn test_secondary(&mut self, object: clif::Value, class: &'static Class, sides: Sides) {
+    fn test_secondary(&mut self, object: clif::Value, class: ClassRef, sides: Sides) {
         let (own, wanted, slow) = (self.class_of(object), self.pooled_class(class), self.new_block(true));
         let (own_address, wanted_address) = (self.expand(own), self.expand(wanted));
         let table = self.ins().load(I64, MEMORY, own_address, at::ITABLE as i32);
@@ -130,7 +131,7 @@ impl Lowerer<'_> {
         self.ask_subtype(own, wanted, sides);
     }
 
-    fn test_store(&mut self, array: clif::Value, value: clif::Value, sufficient: Option<&'static Class>, sides: Sides) {
+    fn test_store(&mut self, array: clif::Value, value: clif::Value, sufficient: Option<ClassRef>, sides: Sides) {
         if let Some(is_other) =
             sufficient.and_then(|class| self.compare(Test::Exact(class), false, Some([array, array])))
         {
@@ -180,7 +181,7 @@ impl Lowerer<'_> {
         }
         let (operands, exit) = (self.operands(test, &node.args), self.exit(node));
         // A routine that has not declined must not run again.
-        if vm().options.deopt_stress.is_some() && self.graph[node.args[0]].op != Op::Declined {
+        if self.context.settings.stresses_deoptimization && self.graph[node.args[0]].op != Op::Declined {
             let thread = self.thread();
             let count = self.ins().load(I64, MEMORY, thread, abi::GUARDS_UNTIL_STRESS);
             let count = self.ins().iadd_imm_s(count, -1);

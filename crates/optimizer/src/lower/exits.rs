@@ -1,9 +1,8 @@
 //! The cold blocks that hand a state to the runtime, which deoptimises.
 
 use cranelift_codegen::ir as clif;
-use grimsey_runtime::compiler::abi::{self, Helper};
-use grimsey_runtime::compiler::special::LOWEST_SHARED_BOX;
-use grimsey_runtime::compiler::{Exit, PoolEntry, Source, VirtualObject};
+use grimsey_compiler::abi::{self, Helper};
+use grimsey_compiler::{Exit, LOWEST_SHARED_BOX, PoolEntry, Source, VirtualObject};
 
 use super::Lowerer;
 use super::liveness::is_tracked;
@@ -38,12 +37,11 @@ impl Lowerer<'_> {
             let source = source(self, value);
             self.maps.registers.push((position, source));
         }
-        let objects = state.objects.iter().map(|object| VirtualObject {
-            class: object.class,
-            length: object.length,
-            locks: object.locks,
-            fields: object.fields.iter().map(|&(offset, kind, value)| (offset, kind, source(self, value))).collect(),
-            cache: object.cache.map(|cache| (source(self, cache), LOWEST_SHARED_BOX)),
+        let objects = state.objects.iter().map(|object| {
+            let fields =
+                object.fields.iter().map(|&(offset, kind, value)| (offset, kind, source(self, value))).collect();
+            let cache = object.cache.map(|cache| (source(self, cache), LOWEST_SHARED_BOX));
+            VirtualObject::new(object.class, object.length, object.locks, fields, cache)
         });
         let objects = objects.collect();
         let nested_locks = state.nested_locks.iter().map(|&object| source(self, object)).collect();

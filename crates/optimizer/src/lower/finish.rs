@@ -4,8 +4,7 @@ use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif, ExternalName, SourceLoc};
 use cranelift_codegen::{FinalizedMachExceptionHandler, FinalizedRelocTarget};
-use grimsey_runtime::compiler::{Catch, Exit, Optimized, Point, PoolEntry};
-use grimsey_runtime::events;
+use grimsey_compiler::{Catch, Exit, Optimized, Place, Point, PoolEntry};
 
 use super::{Lowerer, Machine, x86_64};
 use crate::ir::{Node, Op};
@@ -33,7 +32,7 @@ impl Lowerer<'_> {
 
     /// For tools, gives a node's place to its instructions, from the number `first` on.
     pub fn note_place(&mut self, first: usize, node: &Node) {
-        if events::is_watched() && !matches!(node.op, Op::Phi | Op::Parameter(_)) {
+        if self.context.settings.wants_positions && !matches!(node.op, Op::Phi | Op::Parameter(_)) {
             for inst in (first as u32..self.function.dfg.num_insts() as u32).map(clif::Inst::from_u32) {
                 if self.function.srcloc(inst).is_default() {
                     self.function.set_srcloc(inst, SourceLoc::new(IS_PLACE | node.place));
@@ -71,18 +70,15 @@ impl Lowerer<'_> {
         maps.frame_size = layout.frame_to_fp_offset;
         maps.slots = layout.frame_to_fp_offset - layout.stackslots[self.frame].offset;
         maps.saved_registers = x86_64::saved_registers(buffer.unwind_info.iter().map(|step| &step.1));
-        maps.places.clone_from(&tables.places);
+        maps.places = tables.places.iter().map(|place| Place::new(place.method, place.index, place.caller)).collect();
         let locations = buffer.get_srclocs_sorted();
-        if events::is_watched() {
+        if self.context.settings.wants_positions {
             let place =
                 |bits: u32| if bits & IS_PLACE == 0 { self.sites[bits as usize].place } else { bits - IS_PLACE };
             let known = locations.iter().filter(|location| !location.loc.is_default());
             let positions = known.map(|location| (start + location.start, place(location.loc.bits())));
-            self.context
-                .vm
-                .positions
-                .set(positions.filter(|position| (position.1 as usize) < maps.places.len()).collect());
-            self.context.vm.remarks.set(tables.remarks.clone());
+            let positions = positions.filter(|position| (position.1 as usize) < maps.places.len());
+            self.context.vm.annotate(positions.collect(), tables.remarks.clone());
         }
         for call in buffer.call_sites() {
             let location = locations.get(locations.partition_point(|location| location.end < call.ret_addr));
@@ -94,10 +90,8 @@ impl Lowerer<'_> {
             maps.live_slots.extend(&site.live);
             for handler in call.exception_handlers {
                 if let (&FinalizedMachExceptionHandler::Tag(tag, landing), Some(handlers)) = (handler, site.handlers) {
-                    maps.catches.push(Catch {
-                        class: tables.handlers[handlers as usize][tag.as_u32() as usize],
-                        offset: start + landing,
-                    });
+                    maps.catches
+                        .push(Catch::new(tables.handlers[handlers as usize][tag.as_u32() as usize], start + landing));
                 }
             }
             let (live, catches) = (first_live..maps.live_slots.len() as u32, first_catch..maps.catches.len() as u32);

@@ -3,10 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder};
-use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::compiler::{Access, abi};
-use grimsey_runtime::layout;
+use grimsey_compiler::{Access, MemoryOrder, abi, layout};
 
 use super::{Lowerer, MEMORY, machine_type, passed_type, x86_64};
 use crate::ir::*;

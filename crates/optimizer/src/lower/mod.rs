@@ -1,5 +1,5 @@
 //! From the graph to Cranelift's IR, which Cranelift turns into machine code by the conventions of
-//! [`grimsey_runtime::compiler::abi`].
+//! [`grimsey_compiler::abi`].
 
 mod arithmetic;
 mod calls;
@@ -19,7 +19,7 @@ use cranelift_codegen::ir::types::{F32, F64, I8X16, I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstBuilderBase, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use foldhash::HashMap;
-use grimsey_runtime::compiler::{FrameMaps, Optimized, PoolEntry, abi};
+use grimsey_compiler::{ClassRef, FrameMaps, Optimized, PoolEntry, abi};
 use liveness::Liveness;
 use references::{Form, Held, Open, Wanted};
 pub use x86_64::Machine;
@@ -341,7 +341,7 @@ impl<'g> Lowerer<'g> {
         self.ins().symbol_value(I64, symbol)
     }
 
-    fn pooled_class(&mut self, class: &'static grimsey_runtime::Class) -> clif::Value {
+    fn pooled_class(&mut self, class: ClassRef) -> clif::Value {
         self.pooled(PoolEntry::Object(self.context.vm.class_object(class)))
     }
 

@@ -3,22 +3,21 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use grimsey_runtime::compiler::Service;
-use grimsey_runtime::compiler::abi::{self, Helper};
-use grimsey_runtime::{Class, layout};
+use grimsey_compiler::abi::{self, Helper};
+use grimsey_compiler::{ClassRef, Service, layout};
 
 use super::{Lowerer, MEMORY};
 use crate::ir::*;
 
 impl Lowerer<'_> {
     /// Returns the object's address. The thread's buffer is zero already.
-    pub fn allocate(&mut self, class: &'static Class, node: &Node) -> clif::Value {
+    pub fn allocate(&mut self, class: ClassRef, node: &Node) -> clif::Value {
         self.forget_dead(self.position);
         let (thread, length) = (self.thread(), node.args.first().map(|&length| self.primitive(length)));
         let top = self.ins().load(I64, MEMORY, thread, abi::TLAB_TOP);
         let element = class.element_kind().size() as i64;
         let end = match (length, node.args.first().and_then(|&length| self.graph.constant(length))) {
-            (None, _) => self.ins().iadd_imm_s(top, i64::from(class.instance_size)),
+            (None, _) => self.ins().iadd_imm_s(top, i64::from(class.instance_size())),
             (_, Some(count @ 0..)) => {
                 self.ins().iadd_imm_s(top, (layout::ARRAY_DATA as i64 + count * element + 7) & -8)
             }

@@ -3,8 +3,8 @@
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::settings::{self, Configurable};
-use grimsey_bytecode::MemoryOrder;
-use grimsey_runtime::compiler::abi::{self, Helper};
+use grimsey_compiler::MemoryOrder;
+use grimsey_compiler::abi::{self, Helper};
 
 /// The encodings of `rbx` and `r12` to `r14`.
 const SAVED: [u8; abi::SAVED_REGISTERS] = [3, 12, 13, 14];
@@ -16,7 +16,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn host() -> Result<Machine, &'static str> {
+    pub fn host(is_portable: bool) -> Result<Machine, &'static str> {
         let mut flags = settings::builder();
         // Cranelift's own optimiser would move addresses across safepoints, and has little left to do.
         let chosen = [
@@ -33,7 +33,7 @@ impl Machine {
             .into_iter()
             .try_for_each(|(name, value)| flags.set(name, value))
             .map_err(|_| "Cranelift lacks a setting")?;
-        let is_portable = grimsey_runtime::vm().options.is_portable;
+
         let mut isa = cranelift_native::builder_with_options(!is_portable)?;
         if is_portable {
             isa.enable("x86-64-v2").map_err(|_| "Cranelift lacks a setting")?;

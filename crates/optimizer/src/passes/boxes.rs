@@ -1,15 +1,14 @@
 //! What `valueOf` does, for a box that has turned out to be needed.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::Field;
-use grimsey_runtime::compiler::special::LOWEST_SHARED_BOX;
+use grimsey_compiler::{FieldRef, LOWEST_SHARED_BOX};
 
 use super::copy::Copier;
 use crate::edit::Condition;
 use crate::ir::*;
 
 impl Copier<'_, '_> {
-    pub fn spell_out_box(&mut self, field: &'static Field, args: &[Value], state: Option<StateId>) -> Value {
+    pub fn spell_out_box(&mut self, field: FieldRef, args: &[Value], state: Option<StateId>) -> Value {
         let (number, cache, state) = (args[0], args[1], state.map(|state| self.state(state)));
         let e = &mut self.e;
         let (position, length) = (e.binary_with(Binary::Sub, number, LOWEST_SHARED_BOX.into()), e.length(cache));
@@ -26,7 +25,7 @@ impl Copier<'_, '_> {
         }
         if let Some(block) = own {
             e.current = block;
-            let made = e.emit(Op::New(field.class), Ty::Ref, &[]);
+            let made = e.emit(Op::New(field.class()), Ty::Ref, &[]);
             e.graph[made].state = state;
             e.emit(Op::store(Location::Field(field)), Ty::Void, &[made, number]);
             boxes.push(made);

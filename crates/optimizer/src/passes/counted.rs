@@ -1,7 +1,7 @@
 //! Loops that step a counter towards a limit. The counter's bounds are known, so tests before the loop can stand for
 //! its range checks; and one that has few turns needs no poll.
 
-use grimsey_runtime::tiering::Mark;
+use grimsey_compiler::Mark;
 
 use super::copy::{Copier, Fate};
 use crate::edit::{Condition, Step, Stop};

@@ -2,8 +2,7 @@
 //! go, and the states that name it say how to make it after all.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::Class;
-use grimsey_runtime::compiler::special;
+use grimsey_compiler::ClassRef;
 
 use super::copy::{Copier, Edge, Purpose};
 use crate::edit::{Editor, Step, Stop};
@@ -17,7 +16,7 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
     let mut is_local = vec![false; graph.nodes.len()];
     for (value, node) in graph.placed() {
         is_local[value.index()] = match (node.op, node.args.first()) {
-            (Op::New(class), None) => class.instance_size <= MAX_INSTANCE_SIZE && !special::is_watched(class),
+            (Op::New(class), None) => class.instance_size() <= MAX_INSTANCE_SIZE && !class.is_seen_by_collector(),
             (Op::New(_), Some(&length)) => {
                 graph.constant(length).is_some_and(|length| (0..=MAX_ELEMENTS).contains(&length))
             }
@@ -40,9 +39,9 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
 }
 
 /// The offset and kind of what a load or store touches in a new object, if that is fixed and is there.
-fn slot(graph: &Graph, class: &'static Class, location: Location, args: &[Value]) -> Option<(u32, Kind)> {
+fn slot(graph: &Graph, class: ClassRef, location: Location, args: &[Value]) -> Option<(u32, Kind)> {
     match location {
-        Location::Field(field) => class.is_subtype_of(field.class).then_some((field.offset, field.kind)),
+        Location::Field(field) => class.is_subtype_of(field.class()).then_some((field.offset(), field.kind())),
         Location::Element(_) => {
             let (index, length) = (graph.constant(args[1])?, graph.constant(*graph[args[0]].args.first()?)?);
             let fits = (0..length).contains(&index) && location.overlaps(Location::element(class.element_kind()));
@@ -150,7 +149,7 @@ impl Copier<'_, '_> {
             let mut object = Snapshot { name, class, length: 0, locks: 0, fields: Vec::new(), cache: None };
             match node.op {
                 Op::Box(field) => {
-                    (object.fields, object.cache) = (vec![(field.offset, field.kind, args[0])], Some(args[1]))
+                    (object.fields, object.cache) = (vec![(field.offset(), field.kind(), args[0])], Some(args[1]))
                 }
                 _ => object.length = node.args.first().and_then(|&length| old.constant(length)).unwrap_or(0) as u32,
             }

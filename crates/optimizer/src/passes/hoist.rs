@@ -1,8 +1,7 @@
 //! Moving what a loop does the same in every turn to before it. A guard that moves may fail where the loop would not
 //! have come to it; the loop is then marked, and its guards stay.
 
-use grimsey_runtime::compiler::Cause;
-use grimsey_runtime::tiering::Mark;
+use grimsey_compiler::{Cause, Mark};
 
 use super::copy::{Copier, Fate};
 use crate::edit::{Condition, Step};
@@ -29,7 +28,7 @@ impl<'g> Copier<'_, 'g> {
     pub fn speculation(&mut self, mark: Mark) -> Option<StateId> {
         let state = State { cause: Cause::Blamed(mark), ..self.e.graph[self.entry_state?].clone() };
         let (place, context) = (self.e.graph.tables.places[state.place as usize], self.e.context);
-        let has_failed = context.is_careful || context.vm.bytecode(place.method)?.1.is_marked(place.index, mark);
+        let has_failed = context.is_careful || context.vm.profile(place.method)?.is_marked(place.index, mark);
         (!has_failed).then(|| self.e.add_state(state))
     }
 
@@ -89,7 +88,7 @@ impl<'g> Copier<'_, 'g> {
             (_, Some(Test::Selects(..))) => facts.is_non_null && facts.class.is_some() && self.has_entry(facts, op),
             (_, Some(_)) | (Op::Length, _) => is_array,
             (Op::Load(Location::Field(field), _), _) => {
-                facts.is_non_null && (is_plain || field.is_static() || facts.is_subtype_of(field.class))
+                facts.is_non_null && (is_plain || field.is_static() || facts.is_subtype_of(field.class()))
             }
             _ => {
                 is_array && {
@@ -102,6 +101,6 @@ impl<'g> Copier<'_, 'g> {
 
     /// Whether the object's vtable has the entry that a test reads.
     fn has_entry(&self, facts: Facts, op: Op) -> bool {
-        matches!((op.test(), facts.class), (Some(Test::Selects(_, method)), Some(class)) if class.selected(method).is_some())
+        matches!((op.test(), facts.class), (Some(Test::Selects(_, method)), Some(class)) if self.e.context.vm.select(class, method).is_some())
     }
 }

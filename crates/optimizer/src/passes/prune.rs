@@ -1,6 +1,6 @@
 //! Removing phis that have only one value, and nodes that nothing needs.
 
-use grimsey_runtime::compiler::Writes;
+use grimsey_compiler::Writes;
 
 use crate::ir::*;
 

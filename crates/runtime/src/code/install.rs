@@ -36,8 +36,8 @@ impl Compilation {
     /// Needs no thread, and is meant to run while the caller's is stopped.
     pub fn compile(&mut self) {
         let (started, counts) = (Instant::now(), !Profile::of(self.method, self.program).counters.is_empty());
-        let (body, has_receiver) = (&self.program.body, !self.method.is_static());
-        let compile = || vm().hooks.compilers.baseline.compile(body, has_receiver, &self.facts, counts);
+        let body = &self.program.body;
+        let compile = || vm().hooks.compilers.baseline.compile(self.method.into(), body, &self.facts, counts);
         self.compiled = match saved::baseline::key(self.method, body, &self.facts, counts) {
             Some(key) => advice::baseline_code(key, compile),
             None => compile(),

@@ -34,7 +34,9 @@ pub(crate) fn install(
         .iter()
         .filter_map(|entry| match entry {
             PoolEntry::Object(_) => next_object.next(),
-            PoolEntry::Method(id) => next_literal.next().inspect(|&position| words[position] = id.0),
+            PoolEntry::Method(method) => {
+                next_literal.next().inspect(|&position| words[position] = method.loaded().id.0)
+            }
             PoolEntry::Invalid => Some(pool.len()),
         })
         .collect();

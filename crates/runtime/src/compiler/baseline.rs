@@ -2,12 +2,12 @@
 
 use grimsey_bytecode::{Body, SymbolId, Target};
 
-use crate::compiler::Fact;
+use crate::compiler::{Fact, MethodRef};
 
 pub trait Compiler: Send + Sync {
     /// Runs while the thread counts as stopped. `facts` has an entry for each of the body's symbols.
     /// Code that `counts` keeps the counters of [`profile`](crate::tiering::profile), and its cells' hits. `None` leaves the method to the interpreter.
-    fn compile(&self, body: &Body, has_receiver: bool, facts: &[Fact], counts: bool) -> Option<Compiled>;
+    fn compile(&self, method: MethodRef, body: &Body, facts: &[Fact], counts: bool) -> Option<Compiled>;
 }
 
 /// Position-independent code, with recipes for its data.

@@ -5,15 +5,19 @@ use std::ops::Range;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{SymbolId, Target};
 
-use crate::compiler::{ObjectId, Queries, abi};
+use crate::compiler::{ClassRef, Environment, MethodRef, ObjectId, abi};
 use crate::tiering::Mark;
 use crate::{Class, Method};
 
 pub trait Optimizer: Send + Sync {
     /// Runs on a compiler thread, which counts as stopped. With an `entry`, the code is for a running loop that is about
     /// to run that instruction, and finds its registers in the thread's buffer. Fails with the reason.
-    fn optimize(&self, method: &'static Method, entry: Option<Target>, vm: &Queries)
-    -> Result<Optimized, &'static str>;
+    fn optimize(
+        &self,
+        method: MethodRef,
+        entry: Option<Target>,
+        vm: &dyn Environment,
+    ) -> Result<Optimized, &'static str>;
 }
 
 pub struct Optimized {
@@ -30,10 +34,11 @@ pub struct Optimized {
     pub guarded_inlines: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PoolEntry {
     Object(ObjectId),
-    Method(crate::MethodId),
+    /// The method's id.
+    Method(MethodRef),
     /// Not zero once an assumption of the code is broken.
     Invalid,
 }
@@ -61,7 +66,7 @@ pub struct FrameMaps {
 /// An instruction of the compiled method or of one that is inlined in it.
 #[derive(Clone, Copy)]
 pub struct Place {
-    pub method: &'static Method,
+    pub(crate) method: &'static Method,
     pub index: Target,
     /// The place of the call that it is inlined at.
     pub caller: Option<u32>,
@@ -80,7 +85,7 @@ pub struct Point {
 #[derive(Clone, Copy)]
 pub struct Catch {
     /// The class, as a symbol of the method that has the handler. `None` catches everything.
-    pub class: Option<(&'static Method, SymbolId)>,
+    pub(crate) class: Option<(&'static Method, SymbolId)>,
     /// Where the code goes on, with the exception still pending.
     pub offset: u32,
 }
@@ -122,7 +127,7 @@ pub enum Source {
 
 /// An object that the code has not allocated.
 pub struct VirtualObject {
-    pub class: &'static Class,
+    pub(crate) class: &'static Class,
     /// For an array.
     pub length: u32,
     /// How often the thread has locked it.
@@ -131,6 +136,30 @@ pub struct VirtualObject {
     pub fields: Vec<(u32, Kind, Source)>,
     /// For a box: the array of shared boxes, and the value of the first.
     pub cache: Option<(Source, i32)>,
+}
+
+impl Place {
+    pub fn new(method: MethodRef, index: Target, caller: Option<u32>) -> Place {
+        Place { method: method.loaded(), index, caller }
+    }
+}
+
+impl Catch {
+    pub fn new(class: Option<(MethodRef, SymbolId)>, offset: u32) -> Catch {
+        Catch { class: class.map(|(method, symbol)| (method.loaded(), symbol)), offset }
+    }
+}
+
+impl VirtualObject {
+    pub fn new(
+        class: ClassRef,
+        length: u32,
+        locks: u32,
+        fields: Vec<(u32, Kind, Source)>,
+        cache: Option<(Source, i32)>,
+    ) -> VirtualObject {
+        VirtualObject { class: class.loaded(), length, locks, fields, cache }
+    }
 }
 
 impl FrameMaps {

@@ -4,10 +4,11 @@ use grimsey_wire::{Reader, Wire, Writer, wire_as, wire_enums, wire_structs};
 
 use super::fingerprint::ClassKey;
 use crate::compiler::{
-    Catch, Cause, Exit, FrameMaps, ObjectId, Optimized, Place, Point, PoolEntry, Source, VirtualObject,
+    Catch, Cause, ClassRef, Exit, FrameMaps, MethodRef, ObjectId, Optimized, Place, Point, PoolEntry, Source,
+    VirtualObject,
 };
 use crate::tiering::Mark;
-use crate::{Class, Dispatch, Method, MethodId};
+use crate::{Class, Dispatch, Method};
 
 /// The classes and methods that saved code names. Each is written as its position here.
 #[derive(Default)]
@@ -83,14 +84,6 @@ impl Wire for Optimized {
     }
 }
 
-impl Wire for MethodId {
-    fn write(&self, out: &mut Writer) {
-        self.method().write(out);
-    }
-
-    fn read(from: &mut Reader) -> Option<Self> {
-        Some(from.get::<&Method>()?.id)
-    }
-}
-
-wire_as! { ObjectId as u32: |id| id.0, ObjectId; }
+wire_as! {
+ClassRef as &'static Class: |class| class.loaded(), ClassRef::from;
+MethodRef as &'static Method: |method| method.loaded(), MethodRef::from; ObjectId as u32: |id| id.0, ObjectId; }

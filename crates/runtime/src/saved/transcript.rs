@@ -4,10 +4,10 @@
 //! the code's pool names the same objects, and everything that it has folded still holds.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{Body, Symbol, SymbolId};
+use grimsey_bytecode::{Symbol, SymbolId};
 use grimsey_wire::{wire_enums, wire_structs};
 
-use crate::compiler::{Constant, Linked, ObjectId, Queries};
+use crate::compiler::{Constant, Environment, Linked, ObjectId, ObjectInfo, Queries};
 use crate::link::early::known;
 use crate::{Class, Dispatch, Method, text};
 
@@ -45,12 +45,13 @@ pub(crate) enum Found {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Object {
     id: ObjectId,
-    class: &'static Class,
-    length: Option<u32>,
-    stands_for: Option<&'static Class>,
+    info: ObjectInfo,
 }
 
-wire_structs! { Object { id, class, length, stands_for } }
+wire_structs! {
+    Object { id, info }
+    ObjectInfo { class, length, stands_for }
+}
 
 wire_enums! {
     Answer {
@@ -70,7 +71,9 @@ wire_enums! {
 
 impl Queries {
     pub(crate) fn note(&self, answer: Answer) {
-        self.transcript.borrow_mut().iter_mut().for_each(|answers| answers.push(answer));
+        if let Some(answers) = &mut *self.transcript.borrow_mut() {
+            answers.push(answer);
+        }
     }
 
     pub(crate) fn note_link(&self, method: &'static Method, id: SymbolId, linked: Linked) {
@@ -81,20 +84,8 @@ impl Queries {
         self.note(Answer::Read(object, kind, offset, self.found(value)));
     }
 
-    /// For a class that the optimiser has found in `user`'s loader by name, and not through another query.
-    pub fn rely_on(&self, user: &'static Class, class: &'static Class) {
-        self.note(Answer::Means(user, class.innermost()));
-    }
-
-    /// For a method that is compiled or inlined. Its file does not settle its bytecode: verification adds a first
-    /// instruction if the class of a parameter has yet to be loaded.
-    pub fn rely_on_bytecode(&self, method: &'static Method, body: &Body) {
-        self.note(Answer::Length(method, body.insns.len() as u32));
-    }
-
     fn object(&self, id: ObjectId) -> Object {
-        let crate::compiler::ObjectInfo { class, length, stands_for } = self.describe(id);
-        Object { id, class, length, stands_for }
+        Object { id, info: self.describe(id) }
     }
 
     fn found(&self, constant: Constant) -> Found {
@@ -106,10 +97,10 @@ impl Queries {
 
     fn resolution(&self, linked: Linked) -> Resolution {
         match linked {
-            Linked::Class(class) => Resolution::Class(class),
-            Linked::Field(field) => Resolution::Field(field.class, field.index),
+            Linked::Class(class) => Resolution::Class(class.loaded()),
+            Linked::Field(field) => Resolution::Field(field.loaded().class, field.loaded().index),
             Linked::Call { method, dispatch, appendix } => {
-                Resolution::Call(method, dispatch, appendix.map(|id| self.object(id)))
+                Resolution::Call(method.loaded(), dispatch, appendix.map(|id| self.object(id)))
             }
             Linked::Constant(constant) => Resolution::Constant(self.found(constant)),
             Linked::Failed => Resolution::Failed,
@@ -121,14 +112,14 @@ impl Answer {
     /// All earlier answers of the transcript must have been given again: they are what makes a read safe.
     pub(super) fn is_given_again(self, vm: &Queries) -> bool {
         match self {
-            Answer::Link(method, id, then) => vm.link(method, id).map(|now| vm.resolution(now)) == Some(then),
-            Answer::ClassObject(class, id) => vm.class_object(class) == id,
+            Answer::Link(method, id, then) => vm.link(method.into(), id).map(|now| vm.resolution(now)) == Some(then),
+            Answer::ClassObject(class, id) => vm.class_object(class.into()) == id,
             Answer::Read(object, kind, offset, then) => {
                 vm.read(object, kind, offset).map(|now| vm.found(now)) == Some(then)
             }
             Answer::AreSame(a, b, then) => vm.are_same(a, b) == then,
-            Answer::TargetOf(object, then) => vm.target_of(object) == Some(then),
-            Answer::SoleTarget(declared, then) => vm.assume_sole_target(declared) == Some(then),
+            Answer::TargetOf(object, then) => vm.target_of(object) == Some(then.into()),
+            Answer::SoleTarget(declared, then) => vm.assume_sole_target(declared.into()) == Some(then.into()),
             Answer::Means(user, class) => class.is_primitive() || known(user, class.name) == Some(class),
             Answer::Initialized(class) => class.is_initialized(),
             Answer::Length(method, then) => method.program().is_some_and(|now| now.body.insns.len() == then as usize),
@@ -144,8 +135,8 @@ impl Answer {
                 let field_of = |class: &'static Class, is_static| {
                     class.fields().iter().find(|field| field.offset == offset && field.is_static() == is_static)
                 };
-                let of_instance = || info.class.ancestry().find_map(|class| field_of(class, false));
-                match info.stands_for.and_then(|class| field_of(class, true)).or_else(of_instance) {
+                let of_instance = || info.class.loaded().ancestry().find_map(|class| field_of(class, false));
+                match info.stands_for.and_then(|class| field_of(class.loaded(), true)).or_else(of_instance) {
                     Some(field) => Change::Field(field),
                     None => Change::Constant,
                 }

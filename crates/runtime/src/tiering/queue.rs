@@ -123,7 +123,7 @@ fn run(queries: &Queries, Job { method, entry, .. }: Job) -> bool {
         return false;
     }
     let (started, span, stats) = (Instant::now(), events::Span::start(), &vm().stats);
-    let outcome = vm().hooks.compilers.optimizer.optimize(method, entry, queries);
+    let outcome = vm().hooks.compilers.optimizer.optimize(method.into(), entry, queries);
     let outcome = outcome.inspect(|optimized| advice::keep(queries, method, entry, optimized));
     let outcome = outcome.and_then(|optimized| publish::install(queries, method, entry, optimized));
     span.end("optimize", || method.symbol_name());

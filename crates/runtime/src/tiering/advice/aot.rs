@@ -53,7 +53,7 @@ fn link_all(t: &mut Thread, method: &'static Method) -> Option<Vec<&'static Meth
 /// Optimises one of the methods that have been prepared, for a later run. `None` if the optimiser refuses it.
 pub fn compile_aot(t: &mut Thread, method: &'static Method) -> Option<Vec<u8>> {
     Queries::with(t, true, |queries| {
-        let optimized = vm().hooks.compilers.optimizer.optimize(method, None, queries).ok()?;
+        let optimized = vm().hooks.compilers.optimizer.optimize(method.into(), None, queries).ok()?;
         saved::encode(queries, method, &optimized)
     })
 }
