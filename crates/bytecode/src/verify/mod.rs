@@ -1,14 +1,36 @@
 //! Checks the types of references in a lowered method, for DEX and class files alike.
 //!
-//! 1. [`flow`] finds the [`values`] that each reference register may hold. Where paths meet it only notes the inputs,
-//!    so no common superclass is ever needed and a dead register costs next to nothing.
+//! # Goals
+//!
+//! The tiers read a field at a fixed offset with no test of the object's class, so wrong bytecode must become a
+//! `VerifyError` before it can become a stray load. Lowering has already put primitives and references in separate
+//! banks of registers; what is left is to show that each reference has the class that its use needs. That happens at a
+//! method's first call, as part of every program's start-up, so it has to be cheap.
+//!
+//! 1. [`flow`] finds the [`values`] that each reference register may hold. A value is named by its source, and where
+//!    paths meet only the inputs are noted, so a dead register costs next to nothing.
 //! 2. [`rules`] says what each instruction demands of its operands.
-//! 3. [`demands`] follows each demand back to where the values come from, and compares names.
+//! 3. [`demands`] follows each demand back to the sources, and compares names.
 //!
-//! What names alone cannot settle is an [`Assumption`] for the caller to judge, now or later, so this module needs no class to be loaded. Stack
-//! maps are not read: the lowered code is what runs, and old class files and DEX have none.
+//! # Invariants
 //!
-//! As on HotSpot and ART, any object may pass for an interface. Calls and array stores check that when they run.
+//! - **Verifying loads no class, and so runs no Java.** What names alone cannot settle is an [`Assumption`], which the
+//!   caller judges. If it cannot yet, it gets an [`OpenAssumption`], and must check that when the source's symbol is
+//!   linked: until then no such object can be in the method.
+//! - **A tier may trust** that a value has the class that a descriptor gives it, and that a receiver has the class that
+//!   *declares* the member.
+//! - **A tier may not trust** an interface type, an array of one, or the range of a `boolean`, `byte`, `char` or `short`
+//!   in a register. As on HotSpot and ART, any object may pass for an interface; calls and array stores check that when
+//!   they run.
+//! - **No method takes long.** Work that may grow faster than the method is counted against a budget.
+//!
+//! # Roads not taken
+//!
+//! - *Merging paths into a common superclass,* as the JVM specification's type inference does. Finding that class
+//!   means loading the others, which runs the program's class loaders.
+//! - *Checking stack maps.* Old class files and DEX have none, and they describe the code before it was lowered.
+//! - *A verifier for each format.* The lowered code is what runs, so checking it covers both. Nor is DEX first turned
+//!   into JVM bytecode, which would lose large methods, untyped zeros and ART's looser rules.
 
 mod demands;
 mod flow;
