@@ -63,6 +63,8 @@ fn a_refused_merge_names_the_files_and_keeps_the_old_output() {
         "a11.prof: version 010 differs from 015 in runs/0.prof",
     );
     sandbox.refuses("profile merge runs texts -o m.prof", "add --apk");
+    sandbox.refuses("profile merge runs -o nameless.txt", "writing a profile as rules needs its app: add --apk");
+    assert!(!sandbox.path("nameless.txt").exists());
     sandbox.refuses("profile merge runs absent.prof -o m.prof", "absent.prof");
     assert_eq!(sandbox.text("m.prof"), "old");
     sandbox.ok("profile merge runs a11.prof --apk shop.apk -o m.prof");
