@@ -11,14 +11,20 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     if let Ok(class) = classfile::parse_trusted(bytes) {
         walk(&class);
-        (0..class.methods.len()).for_each(|method| _ = class.source.lower(method));
+        for method in 0..class.methods.len() {
+            _ = class.source.lower(method);
+        }
     }
 });
 
 fn walk(ClassDef { source, fields, methods, .. }: &ClassDef<'_>) {
     let _ = source.details();
-    (0..=source.pool_size()).for_each(|index| _ = source.pool_entry(index));
-    (0..fields.len()).for_each(|field| _ = source.field_details(field));
+    for index in 0..=source.pool_size() {
+        _ = source.pool_entry(index);
+    }
+    for field in 0..fields.len() {
+        _ = source.field_details(field);
+    }
     for method in 0..methods.len() {
         let _ = (source.method_details(method), source.markers(method), source.variables(method));
         let _ = (source.lines(method), source.line(method, source.code_length(method).unwrap_or(0)));

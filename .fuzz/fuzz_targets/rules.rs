@@ -18,7 +18,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             files::lines(&text).filter_map(|(number, line)| Rule::parse(line, number, dialect).ok()?).collect();
         let mut builder = Builder::new(&SHOP, version, Keys::Installed);
         if dialect == Dialect::Profman {
-            rules.iter().for_each(|rule| _ = builder.add_exact(rule));
+            for rule in rules.iter() {
+                _ = builder.add_exact(rule);
+            }
         } else {
             let _ = builder.add_matches(&rules);
         }

@@ -109,9 +109,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if DexFile::has_magic(bytes) {
         for classes in DexFile::parse_all("input", bytes).into_iter().flatten().flat_map(DexClasses::new) {
             let count = classes.dex().class_count().min(16);
-            (0..count).flat_map(|index| classes.class(index)).for_each(|class| grimsey_fuzz::verify(&class));
+            for class in (0..count).flat_map(|index| classes.class(index)) {
+                grimsey_fuzz::verify(&class);
+            }
         }
-    } else if let Some(file) = class_file(bytes) {
-        classfile::parse(&file).iter().for_each(grimsey_fuzz::verify);
+    } else if let Some(file) = class_file(bytes)
+        && let Ok(class) = classfile::parse(&file)
+    {
+        grimsey_fuzz::verify(&class);
     }
 });

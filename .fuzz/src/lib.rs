@@ -5,13 +5,15 @@ use grimsey_bytecode::verify::{self, Subject};
 use grimsey_bytecode::{Body, ClassDef, HeldLocals, Liveness, Reg};
 
 /// The methods that can be lowered. Each must keep the guarantees that the tiers rely on.
-pub fn bodies<'c, 'a>(class: &'c ClassDef<'a>) -> impl Iterator<Item = (usize, Body<'a>)> + 'c {
+pub fn bodies<'a>(class: &ClassDef<'a>) -> Vec<(usize, Body<'a>)> {
     let with_code = (0..class.methods.len()).filter(|&index| class.methods[index].flags & (ABSTRACT | NATIVE) == 0);
     // The methods of a DEX file may all share one body, so taking every one would time the harness.
-    with_code
-        .take(32)
-        .filter_map(|index| Some((index, class.source.lower(index).ok()?)))
-        .inspect(|(_, body)| check(body))
+    let bodies: Vec<_> =
+        with_code.take(32).filter_map(|index| Some((index, class.source.lower(index).ok()?))).collect();
+    for (_, body) in &bodies {
+        check(body);
+    }
+    bodies
 }
 
 /// Verifies each method as if every assumption held, and as if none could be judged yet.
@@ -21,7 +23,9 @@ pub fn verify(class: &ClassDef<'_>) {
             let mut body = body.clone();
             let open = verify::method(&mut body, Subject::of(class, index), &mut |_| verdict).ok()?;
             check(&body);
-            open.iter().for_each(|open| _ = (&body.symbols[usize::from(open.source.0)], open.get(&body).refusal()));
+            for open in open.iter() {
+                _ = (&body.symbols[usize::from(open.source.0)], open.get(&body).refusal());
+            }
             Some(open)
         });
         assert!(waiting.is_none() || trusting.is_some_and(|open| open.is_empty()));

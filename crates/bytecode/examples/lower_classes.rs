@@ -12,9 +12,10 @@ type Parser = fn(&[u8]) -> Result<ClassDef<'_>>;
 
 fn find_classes(path: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
     if path.is_dir() {
-        return path.read_dir()?.try_for_each(|entry| find_classes(&entry?.path(), found));
-    }
-    if path.extension().is_some_and(|extension| extension == "class") && !path.ends_with("module-info.class") {
+        for entry in path.read_dir()? {
+            find_classes(&entry?.path(), found)?;
+        }
+    } else if path.extension().is_some_and(|extension| extension == "class") && !path.ends_with("module-info.class") {
         found.push(path.to_owned());
     }
     Ok(())
@@ -35,7 +36,9 @@ fn lower_all(bytes: &[u8], parse: Parser, list: bool, totals: &mut Totals) -> Re
     let class = parse(bytes)?;
     totals.parsing += start.elapsed();
     class.source.details()?;
-    (0..class.fields.len()).try_for_each(|field| class.source.field_details(field).map(drop))?;
+    for field in 0..class.fields.len() {
+        class.source.field_details(field)?;
+    }
     for (index, method) in class.methods.iter().enumerate() {
         class.source.method_details(index)?;
         if method.flags & (access::ABSTRACT | access::NATIVE) == 0 {
@@ -68,7 +71,9 @@ fn spin_all(body: &Body, host: Name, totals: &mut Totals) -> Result<()> {
 
 fn main() -> std::io::Result<ExitCode> {
     let mut paths = Vec::new();
-    std::env::args().skip(1).try_for_each(|root| find_classes(root.as_ref(), &mut paths))?;
+    for root in std::env::args().skip(1) {
+        find_classes(root.as_ref(), &mut paths)?;
+    }
     let mut status = ExitCode::SUCCESS;
     for (label, parse) in [("checked", classfile::parse as Parser), ("trusted", classfile::parse_trusted)] {
         let mut totals = Totals::default();

@@ -35,7 +35,9 @@ fn lower_all(name: &str, bytes: &[u8], totals: &mut Totals) -> Result<(), Box<dy
             assert_eq!(classes.find(class.name), Some(index));
             totals.classes += 1;
             class.source.details()?;
-            (0..class.fields.len()).try_for_each(|field| class.source.field_details(field).map(drop))?;
+            for field in 0..class.fields.len() {
+                class.source.field_details(field)?;
+            }
             for (at, method) in class.methods.iter().enumerate() {
                 class.source.method_details(at)?;
                 if method.flags & (ABSTRACT | NATIVE) != 0 {

@@ -65,7 +65,9 @@ impl Body<'_> {
             require(in_range, "a handler is out of range")?;
             let has_register = handler.exception.is_none_or(|reg| reg.0 < self.ref_count);
             require(has_register, "a handler's register is out of range")?;
-            handler.class.map_or(Ok(()), |class| self.check_class(class, 0))?;
+            if let Some(class) = handler.class {
+                self.check_class(class, 0)?;
+            }
         }
         Ok(())
     }

@@ -47,7 +47,9 @@ impl Liveness {
         if !body.locals.is_empty() {
             let held = crate::HeldLocals::until(body, None);
             for table in [&mut liveness.before, &mut liveness.during] {
-                table.iter_mut().zip(&held.rows).for_each(|(live, held)| *live |= held);
+                for (live, held) in table.iter_mut().zip(&held.rows) {
+                    *live |= held;
+                }
             }
         }
         liveness
@@ -82,7 +84,9 @@ impl Liveness {
             };
             let written = if let Some(Reg::Ref(reg)) = insn.dst() { Some(reg) } else { None };
             body.for_each_successor(index, |target| join(target, written));
-            body.handlers_at(index).for_each(|handler| join(handler.target, handler.exception));
+            for handler in body.handlers_at(index) {
+                join(handler.target, handler.exception);
+            }
 
             let row = self.row(index);
             if matches!(insn, Insn::Invoke { .. }) {

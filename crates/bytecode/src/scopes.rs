@@ -75,7 +75,9 @@ impl HeldLocals {
             for local in body.locals.iter().filter(|local| (local.start..local.end).contains(&pc)) {
                 in_scope[word(local.reg)] |= bit(local.reg);
             }
-            row.iter_mut().zip(&in_scope).for_each(|(set, wanted)| *set &= wanted);
+            for (set, wanted) in row.iter_mut().zip(&in_scope) {
+                *set &= wanted;
+            }
         }
     }
 }

@@ -116,7 +116,9 @@ impl ClassPath {
                 let is_new = path.canonicalize().is_ok_and(|real| seen.insert(real));
                 if is_new && let (Some(element), _) = Element::open(&path) {
                     referred.extend(element.referred_files());
-                    elements.extend((!element.dex.is_empty()).then_some(element));
+                    if !element.dex.is_empty() {
+                        elements.push(element);
+                    }
                 }
             }
         }

@@ -58,7 +58,9 @@ impl Jar {
             }
         }
         if meta.iter().any(|entry| crate::class_path::has_extension(entry.name.as_ref(), &SIGNATURE_EXTENSIONS)) {
-            classes.values_mut().for_each(|listing| *listing = Listing::Special);
+            for listing in classes.values_mut() {
+                *listing = Listing::Special;
+            }
         }
         let versioned = meta.iter().filter_map(|entry| versioned_class(&entry.name));
         classes.extend(versioned.map(|name| (name.as_bytes().into(), Listing::Special)));
@@ -83,5 +85,8 @@ impl Jar {
 /// `a/B` for `META-INF/versions/11/a/B.class`.
 fn versioned_class(entry: &str) -> Option<&str> {
     let (folder, rest) = entry.split_at_checked(VERSIONS_FOLDER.len())?;
-    rest.split_once('/')?.1.strip_suffix(".class").filter(|_| folder.eq_ignore_ascii_case(VERSIONS_FOLDER))
+    if !folder.eq_ignore_ascii_case(VERSIONS_FOLDER) {
+        return None;
+    }
+    rest.split_once('/')?.1.strip_suffix(".class")
 }

@@ -93,7 +93,11 @@ pub(crate) fn strict_names(text: &[u8]) -> Option<Vec<Vec<u8>>> {
                     && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
                     && rest.starts_with(b": ")
                     && (is_main || !section.is_empty() || name == b"name");
-                (is_legal && section.insert(name.clone())).then(|| names.push(name))?;
+                if !is_legal || section.contains(&name) {
+                    return None;
+                }
+                section.insert(name.clone());
+                names.push(name);
             }
         }
     }

@@ -46,7 +46,9 @@ fn descriptor(outline: &[u8], rest: &mut &[u8], strings: Strings) -> Option<Vec<
         if byte == b'L' {
             let package = strings(number(&mut names)?)?;
             text.extend(package);
-            text.extend((!package.is_empty()).then_some(b'/'));
+            if !package.is_empty() {
+                text.push(b'/');
+            }
             text.extend(strings(number(&mut names)?)?);
         }
     }

@@ -55,7 +55,9 @@ impl Element {
 fn list_archive(bytes: &[u8], parts: &[String], files: &mut Vec<String>) {
     let Ok(archive) = Archive::parse("", bytes) else { return };
     for entry in archive.entries(|_| true).unwrap_or_default() {
-        if let Some(Ok(inner)) = parts.contains(&entry.name).then(|| archive.read(&entry)) {
+        if parts.contains(&entry.name)
+            && let Ok(inner) = archive.read(&entry)
+        {
             list_archive(&inner, &[], files);
         }
         files.push(entry.name);

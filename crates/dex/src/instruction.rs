@@ -123,7 +123,11 @@ impl Iterator for Instructions<'_, '_> {
             let unit = u16::from_le_bytes(*self.code.units.get(self.pc as usize)?);
             let pc = std::mem::replace(&mut self.pc, u32::MAX);
             if !matches!(unit, PACKED_SWITCH | SPARSE_SWITCH | ARRAY_DATA) {
-                return Some(self.code.instruction(pc).inspect(|instruction| self.pc = instruction.next_pc()));
+                let instruction = self.code.instruction(pc);
+                if let Ok(instruction) = &instruction {
+                    self.pc = instruction.next_pc();
+                }
+                return Some(instruction);
             }
             match self.code.payload_size(pc) {
                 Ok(size) => self.pc = pc + size,

@@ -13,7 +13,10 @@ pub fn parse_size(text: &str) -> Option<u64> {
     let unit = ['k', 'm', 'g', 't'].iter().position(|unit| text.ends_with([*unit, unit.to_ascii_uppercase()]));
     let number = &text[..text.len() - usize::from(unit.is_some())];
     let (digits, radix) = number.strip_prefix("0x").or(number.strip_prefix("0X")).map_or((number, 10), |hex| (hex, 16));
-    let count = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    if digits.starts_with('+') {
+        return None;
+    }
+    let count = u64::from_str_radix(digits, radix).ok()?;
     count.checked_mul(1 << unit.map_or(0, |unit| 10 * (unit + 1)))
 }
 

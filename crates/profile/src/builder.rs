@@ -52,7 +52,10 @@ impl<'a> Builder<'a> {
 
     /// Lists every DEX file now, in order, as boot profiles do.
     pub fn add_all_dex_files(&mut self) -> Result<()> {
-        (0..self.keys.len()).try_for_each(|dex| self.entry(Slot { dex, annotation: None }).map(drop))
+        for dex in 0..self.keys.len() {
+            self.entry(Slot { dex, annotation: None })?;
+        }
+        Ok(())
     }
 
     /// Adds all that `rules` match, as profgen does, and gives the number of matches of each.
@@ -116,8 +119,11 @@ impl<'a> Builder<'a> {
             Some(Rule::ALL_METHODS) => {
                 self.add_class(slot, &rule.class)?;
                 let entry = self.entry(slot)?;
-                let mut with_code = class.methods().iter().filter(|&&method| file.has_code(method));
-                with_code.try_for_each(|&method| self.profile.add_method(entry, method, rule.flags))
+                let with_code = class.methods().iter().filter(|&&method| file.has_code(method));
+                for &method in with_code {
+                    self.profile.add_method(entry, method, rule.flags)?;
+                }
+                Ok(())
             }
             Some(name) => {
                 let method = file
@@ -167,7 +173,10 @@ impl<'a> Builder<'a> {
             return Ok(());
         }
         let (entry, cache) = (self.entry(slot)?, self.cache(slot, seen)?);
-        sites.iter().try_for_each(|&pc| self.profile.add_inline_cache(entry, method, pc, cache))
+        for &pc in sites {
+            self.profile.add_inline_cache(entry, method, pc, cache)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn cache(&mut self, slot: Slot<'_>, seen: &Seen) -> Result<InlineCache> {
@@ -200,9 +209,8 @@ impl<'a> Builder<'a> {
     fn local_type(&mut self, slot: Slot<'_>, descriptor: &str) -> Result<Option<TypeRef>> {
         match self.app.dex_files()[slot.dex].find_type(descriptor) {
             Some(index) => Ok(Some(TypeRef::Id { dex: self.entry(slot)?, index })),
-            None => {
-                self.profile.version.has_sections().then(|| self.profile.add_extra_descriptor(descriptor)).transpose()
-            }
+            None if self.profile.version.has_sections() => self.profile.add_extra_descriptor(descriptor).map(Some),
+            None => Ok(None),
         }
     }
 

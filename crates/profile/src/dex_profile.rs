@@ -163,7 +163,9 @@ impl DexProfile {
 
     fn methods_with_any(&self, flags: Flags) -> IndexSet {
         let mut methods = IndexSet::default();
-        flags.planes().for_each(|plane| methods.union(&self.planes[plane]));
+        for plane in flags.planes() {
+            methods.union(&self.planes[plane]);
+        }
         methods
     }
 
@@ -173,7 +175,9 @@ impl DexProfile {
     }
 
     pub(crate) fn set_flags(&mut self, method: u16, flags: Flags) {
-        flags.planes().for_each(|plane| self.planes[plane].insert(method));
+        for plane in flags.planes() {
+            self.planes[plane].insert(method);
+        }
     }
 
     /// Adds sites of methods that are hot. Sorted input takes linear time.
@@ -181,7 +185,9 @@ impl DexProfile {
         if self.sites.is_empty() && sites.is_sorted_by(|a, b| a.0 < b.0) {
             self.sites = sites.into_iter().collect();
         } else {
-            sites.into_iter().for_each(|(site, cache)| self.sites.entry(site).or_default().merge(&cache));
+            for (site, cache) in sites {
+                self.sites.entry(site).or_default().merge(&cache);
+            }
         }
     }
 }

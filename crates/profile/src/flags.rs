@@ -80,6 +80,9 @@ impl BitAnd for Flags {
 
 impl fmt::Display for Flags {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.planes().filter_map(|plane| LETTERS.get(plane)).try_for_each(|&letter| f.write_char(letter))
+        for &letter in self.planes().filter_map(|plane| LETTERS.get(plane)) {
+            f.write_char(letter)?;
+        }
+        Ok(())
     }
 }

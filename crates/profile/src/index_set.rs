@@ -84,7 +84,9 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = u16> {
 impl FromIterator<u16> for IndexSet {
     fn from_iter<I: IntoIterator<Item = u16>>(indexes: I) -> Self {
         let mut set = Self::default();
-        indexes.into_iter().for_each(|index| set.insert(index));
+        for index in indexes {
+            set.insert(index);
+        }
         set
     }
 }
@@ -112,6 +114,8 @@ impl Collector {
     }
 
     pub fn add_to(self, set: &mut IndexSet) {
-        self.words[..=self.at].iter().for_each(|&(number, bits)| set.insert_word(number, bits));
+        for &(number, bits) in &self.words[..=self.at] {
+            set.insert_word(number, bits);
+        }
     }
 }

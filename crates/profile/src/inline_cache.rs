@@ -105,7 +105,9 @@ impl InlineCache {
 impl FromIterator<TypeRef> for InlineCache {
     fn from_iter<I: IntoIterator<Item = TypeRef>>(receivers: I) -> Self {
         let mut cache = Self::default();
-        receivers.into_iter().for_each(|receiver| cache.add(receiver));
+        for receiver in receivers {
+            cache.add(receiver);
+        }
         cache
     }
 }

@@ -137,7 +137,9 @@ impl DexProfile {
         for index in other.extra_classes.iter().filter_map(|index| places.extra[usize::from(index)]) {
             self.extra_classes.insert(index);
         }
-        self.planes.iter_mut().zip(&other.planes).for_each(|(ours, theirs)| ours.union(theirs));
+        for (ours, theirs) in self.planes.iter_mut().zip(&other.planes) {
+            ours.union(theirs);
+        }
         for (&site, cache) in &other.sites {
             self.sites.entry(site).or_default().merge_renamed(cache, |receiver| places.apply(receiver));
         }

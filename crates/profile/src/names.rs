@@ -41,10 +41,9 @@ impl<'a> Names<'a> {
         let Some(entry) = self.profile.dex_file(dex) else { return Vec::new() };
         let defined = self.dex_file(dex).map_or(&[][..], AppDex::class_defs);
         let mut indexes = entry.classes.clone();
-        entry
-            .class_defs()
-            .filter_map(|at| defined.get(usize::from(at)))
-            .for_each(|class| indexes.insert(class.type_index()));
+        for class in entry.class_defs().filter_map(|at| defined.get(usize::from(at))) {
+            indexes.insert(class.type_index());
+        }
         indexes
             .iter()
             .map(|index| TypeRef::Id { dex, index })
@@ -61,14 +60,18 @@ impl<'a> Names<'a> {
             self.classes(dex).into_iter().filter_map(|class| self.class(class)).map(Rule::for_class).collect();
         for (index, flags) in entry.methods() {
             let flags = flags & (Flags::HOT | Flags::STARTUP | Flags::POST_STARTUP);
-            if let Some((class, method)) = file.method(index).filter(|_| !flags.is_empty()) {
+            if !flags.is_empty()
+                && let Some((class, method)) = file.method(index)
+            {
                 let sites: Vec<_> = entry.inline_caches(index).collect();
                 let calls = if sites.is_empty() { Vec::new() } else { self.groups(file, &file.calls(index)?, &sites) };
                 rules.push(Rule { calls, ..Rule::for_method(flags, class, method) });
             }
         }
         let annotation = entry.id().split_key().1;
-        rules.iter_mut().for_each(|rule| rule.annotation = annotation.map(str::to_owned));
+        for rule in &mut rules {
+            rule.annotation = annotation.map(str::to_owned);
+        }
         Ok(rules)
     }
 

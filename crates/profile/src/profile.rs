@@ -123,7 +123,9 @@ impl Profile {
 
     /// Adds to what the call at `pc` has seen, and makes its method hot.
     pub fn add_inline_cache(&mut self, dex: u16, method: u16, pc: u16, cache: InlineCache) -> Result<()> {
-        cache.receivers().iter().try_for_each(|&receiver| self.check_type(receiver))?;
+        for &receiver in cache.receivers() {
+            self.check_type(receiver)?;
+        }
         self.add_method(dex, method, Flags::HOT)?;
         self.entry_mut(dex)?.sites.entry((method, pc)).or_default().merge(&cache);
         Ok(())

@@ -64,9 +64,13 @@ impl Mapping {
             None => rename(&mut renamed.class),
         }
         for group in &mut renamed.calls {
-            group.declared.iter_mut().for_each(rename);
+            if let Some(class) = &mut group.declared {
+                rename(class);
+            }
             if let Seen::Types(types) = &mut group.seen {
-                types.iter_mut().for_each(rename);
+                for class in types {
+                    rename(class);
+                }
             }
         }
         renamed
@@ -84,7 +88,9 @@ impl Mapping {
         for rule in rules {
             if is_pattern(&rule) {
                 let exact = expansions.next().unwrap_or_default();
-                losses.extend(exact.is_empty().then(|| Loss { rule: rule.clone(), reason: LossReason::Gone }));
+                if exact.is_empty() {
+                    losses.push(Loss { rule: rule.clone(), reason: LossReason::Gone });
+                }
                 kept.extend(exact.iter().map(|rule| self.rule(direction, rule)));
                 continue;
             }
@@ -96,7 +102,9 @@ impl Mapping {
             let renamed = self.rule(direction, rule);
             let reason = self.fate(direction, rule, &renamed);
             losses.extend(reason.map(|reason| Loss { rule: rule.clone(), reason }));
-            kept.extend(matches!(reason, None | Some(LossReason::Unmapped)).then_some(renamed));
+            if matches!(reason, None | Some(LossReason::Unmapped)) {
+                kept.push(renamed);
+            }
         }
         (kept, losses)
     }

@@ -40,12 +40,16 @@ struct Counts(HashMap<u16, [u64; u32::BITS as usize]>);
 
 impl Counts {
     fn count(&mut self, set: &IndexSet) {
-        set.words().iter().for_each(|&(number, bits)| self.carry(number, bits, 0));
+        for &(number, bits) in set.words() {
+            self.carry(number, bits, 0);
+        }
     }
 
     fn add(&mut self, counts: impl Iterator<Item = (u16, u32)>) {
         for (index, count) in counts {
-            set_bits(count.into()).for_each(|digit| self.carry(index / 64, 1 << (index % 64), digit.into()));
+            for digit in set_bits(count.into()) {
+                self.carry(index / 64, 1 << (index % 64), digit.into());
+            }
         }
     }
 
@@ -95,12 +99,18 @@ impl Tally {
             counts.classes.count(&entry.classes);
             counts.class_defs.count(&entry.class_defs);
             counts.methods.count(&entry.all_methods());
-            counts.planes.iter_mut().zip(&entry.planes).for_each(|(counts, methods)| counts.count(methods));
+            for (counts, methods) in counts.planes.iter_mut().zip(&entry.planes) {
+                counts.count(methods);
+            }
             counts.add_extra_classes(entry.extra_classes().map(|index| (index, 1)), &places);
             for (&site, cache) in &entry.sites {
                 let mut see = |sighting| counts.add_sighting(site, sighting, 1, &places);
                 match cache {
-                    InlineCache::Types(receivers) => receivers.iter().for_each(|&class| see(Sighting::Receiver(class))),
+                    InlineCache::Types(receivers) => {
+                        for &class in receivers.iter() {
+                            see(Sighting::Receiver(class));
+                        }
+                    }
                     InlineCache::Megamorphic => see(Sighting::Megamorphic),
                     InlineCache::MissingTypes => see(Sighting::MissingTypes),
                 }
@@ -117,7 +127,9 @@ impl Tally {
             ours.classes.add(theirs.classes.iter());
             ours.class_defs.add(theirs.class_defs.iter());
             ours.methods.add(theirs.methods.iter());
-            ours.planes.iter_mut().zip(&theirs.planes).for_each(|(ours, theirs)| ours.add(theirs.iter()));
+            for (ours, theirs) in ours.planes.iter_mut().zip(&theirs.planes) {
+                ours.add(theirs.iter());
+            }
             ours.add_extra_classes(theirs.extra_classes.iter(), &places);
             for (&(site, sighting), &count) in &theirs.sightings {
                 ours.add_sighting(site, sighting, count, &places);

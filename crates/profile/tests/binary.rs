@@ -30,7 +30,9 @@ fn sections(more: &[(u32, &[u8])]) -> Vec<u8> {
         file.extend([*kind, offset, data.len() as u32, 0].into_iter().flat_map(u32::to_le_bytes));
         offset += data.len() as u32;
     }
-    all.iter().for_each(|(_, data)| file.extend(*data));
+    for (_, data) in all.iter() {
+        file.extend(*data);
+    }
     file
 }
 
@@ -75,7 +77,9 @@ fn a_claimed_size_past_the_limit_is_refused_before_inflating() {
 fn too_many_dex_files_leave_the_target_as_it_was() {
     let listing = |prefix: &str| {
         let mut profile = Profile::new(Version::V010);
-        (0..200).for_each(|n| _ = profile.add_dex_file(DexId::new(format!("{prefix}{n}"), n)).unwrap());
+        for n in 0..200 {
+            profile.add_dex_file(DexId::new(format!("{prefix}{n}"), n)).unwrap();
+        }
         profile
     };
     let mut target = listing("a");
@@ -151,7 +155,9 @@ fn a_tally_counts_exactly() {
     for run in 0..300 {
         let mut profile = Profile::new(Version::V005);
         let dex = profile.add_dex_file(DexId::new("base.apk", 1)).unwrap();
-        (0..=run).for_each(|method| profile.add_method(dex, method, Flags::HOT).unwrap());
+        for method in 0..=run {
+            profile.add_method(dex, method, Flags::HOT).unwrap();
+        }
         tally.add(&profile).unwrap();
     }
     tally.merge(&tally.clone()).unwrap();

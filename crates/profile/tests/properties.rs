@@ -51,15 +51,17 @@ fn list(profile: &mut Profile, dex: usize) -> u16 {
 
 fn record(version: Version, run: &Run) -> Profile {
     let mut profile = Profile::new(version);
-    run.order.iter().for_each(|&dex| _ = list(&mut profile, dex));
+    for &dex in &run.order {
+        list(&mut profile, dex);
+    }
     for event in &run.events {
         match *event {
             Event::Class { .. } | Event::Call { .. } if version == Version::V001 => {}
             Event::Class { dex, class } => {
                 let entry = list(&mut profile, dex);
-                let class = match DESCRIPTORS.get(usize::from(class % 16)).filter(|_| version >= Version::V015) {
-                    Some(descriptor) => profile.add_extra_descriptor(descriptor).unwrap(),
-                    None => TypeRef::Id { dex: entry, index: class % SIZES[dex].1 },
+                let class = match DESCRIPTORS.get(usize::from(class % 16)) {
+                    Some(descriptor) if version >= Version::V015 => profile.add_extra_descriptor(descriptor).unwrap(),
+                    _ => TypeRef::Id { dex: entry, index: class % SIZES[dex].1 },
                 };
                 profile.add_class(entry, class).unwrap();
             }
@@ -95,8 +97,12 @@ fn content(profile: &Profile) -> BTreeSet<String> {
     for entry in profile.dex_files() {
         let mut note = |fact: String| facts.insert(format!("{:?} {fact}", entry.id()));
         note(String::new());
-        entry.classes().for_each(|class| _ = note(format!("class {class}")));
-        entry.extra_classes().for_each(|class| _ = note(name(&TypeRef::Extra(class))));
+        for class in entry.classes() {
+            note(format!("class {class}"));
+        }
+        for class in entry.extra_classes() {
+            note(name(&TypeRef::Extra(class)));
+        }
         for (method, flags) in entry.methods() {
             note(format!("method {method} {flags:?}"));
             for (pc, cache) in entry.inline_caches(method) {
@@ -165,7 +171,9 @@ proptest! {
         let runs: Vec<_> = runs.iter().map(|run| record(version, run)).collect();
         let tally = |runs: &[Profile]| {
             let mut tally = Tally::new(version);
-            runs.iter().for_each(|run| tally.add(run).unwrap());
+            for run in runs {
+tally.add(run).unwrap();
+}
             tally
         };
         let (first, second) = runs.split_at(split.min(runs.len()));

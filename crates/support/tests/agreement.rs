@@ -26,7 +26,9 @@ fn class_files_agree_with_their_sources() {
     let (checked_in, fresh) = (home.join("classes"), tempfile::tempdir().unwrap());
     compile(&home.join("java"), fresh.path());
     if std::env::var_os("GRIMSEY_TEST_RECORD").is_some() {
-        files_under(&checked_in).iter().for_each(|file| fs::remove_file(checked_in.join(file)).unwrap());
+        for file in &files_under(&checked_in) {
+            fs::remove_file(checked_in.join(file)).unwrap();
+        }
         for file in files_under(fresh.path()) {
             fs::create_dir_all(checked_in.join(&file).parent().unwrap()).unwrap();
             fs::copy(fresh.path().join(&file), checked_in.join(&file)).unwrap();

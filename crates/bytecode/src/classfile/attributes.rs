@@ -47,7 +47,10 @@ fn check_list<'a>(file: &ClassFile<'a>, owner: Owner, mut list: Reader<'a>, seen
         }
         Ok(())
     })?;
-    fault.map_or(Ok(()), |(cause, name)| Err(Error::Format(format!("{cause} '{}'", name.escape_ascii()))))
+    match fault {
+        Some((cause, name)) => Err(Error::Format(format!("{cause} '{}'", name.escape_ascii()))),
+        None => Ok(()),
+    }
 }
 
 /// Whether an attribute may come only once, and its length. `None` for one that means nothing here.

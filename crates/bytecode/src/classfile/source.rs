@@ -258,7 +258,12 @@ fn skip_element(reader: &mut Reader, depth: u32) -> Checked {
     require(depth < MAX_ANNOTATION_NESTING, "Annotations nest too deeply")?;
     match reader.u8()? {
         b'@' => skip_annotation(reader, depth + 1).map(drop),
-        b'[' => (0..reader.u16()?).try_for_each(|_| skip_element(reader, depth + 1)),
+        b'[' => {
+            for _ in 0..reader.u16()? {
+                skip_element(reader, depth + 1)?;
+            }
+            Ok(())
+        }
         b'e' => reader.u32().map(drop),
         _ => reader.u16().map(drop),
     }

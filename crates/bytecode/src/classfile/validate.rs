@@ -40,7 +40,9 @@ pub(super) fn class(
         legal(field_flags_are_legal(field.flags, is_interface, file.major), "Illegal modifiers of field", field.name)?;
     }
     unique(fields.iter().map(|field| (field.name, field.descriptor)), "Duplicate field name")?;
-    file.methods.iter().try_for_each(|each| method(file, each, is_interface))?;
+    for each in &file.methods {
+        method(file, each, is_interface)?;
+    }
     unique(file.methods.iter().map(|method| (method.def.name, method.def.descriptor)), "Duplicate method name")?;
     super::attributes::check(file)?;
     file.details().map(drop)
@@ -50,7 +52,10 @@ fn unique<'a>(members: impl Iterator<Item = (Name<'a>, Name<'a>)>, what: &str) -
     // Lengths first, since they settle most comparisons.
     let mut sorted: Vec<_> = members.map(|(name, text)| (name.len() << 16 | text.len(), name, text)).collect();
     sorted.sort_unstable();
-    sorted.windows(2).try_for_each(|pair| legal(pair[0] != pair[1], what, pair[0].1))
+    for pair in sorted.windows(2) {
+        legal(pair[0] != pair[1], what, pair[0].1)?;
+    }
+    Ok(())
 }
 
 fn constants(pool: &Pool, major: u16) -> Result<()> {
@@ -121,8 +126,8 @@ fn field_syntax(name: Name, descriptor: Name) -> Result<()> {
 fn method_syntax(name: Name, descriptor: Name) -> Result<usize> {
     let is_initialiser = matches!(name, b"<init>" | b"<clinit>");
     legal(is_initialiser || syntax::is_plain_method_name(name), "Illegal method name", name)?;
-    let slots = syntax::parameter_slots(descriptor).filter(|_| !is_initialiser || descriptor.ends_with(b")V"));
-    legal(slots.is_some(), "Illegal method signature", descriptor)?;
+    let slots = syntax::parameter_slots(descriptor);
+    legal(slots.is_some() && (!is_initialiser || descriptor.ends_with(b")V")), "Illegal method signature", descriptor)?;
     Ok(slots.unwrap_or_default())
 }
 

@@ -77,7 +77,10 @@ impl<'a> DexClass<'a> {
         let count = count.map_err(|_| self.classes.malformed("more than 255 parameters are annotated"))?;
         self.attribute(|writer| {
             writer.bytes.push(count);
-            parameters.iter().try_for_each(|annotations| writer.annotations(annotations))
+            for annotations in parameters {
+                writer.annotations(annotations)?;
+            }
+            Ok(())
         })
     }
 
@@ -124,7 +127,10 @@ impl<'a> Writer<'_, 'a> {
 
     fn annotations(&mut self, annotations: &[Annotation]) -> Result<()> {
         self.count(annotations.len())?;
-        annotations.iter().try_for_each(|annotation| self.annotation(annotation))
+        for annotation in annotations {
+            self.annotation(annotation)?;
+        }
+        Ok(())
     }
 
     fn annotation(&mut self, annotation: &Annotation) -> Result<()> {
@@ -161,7 +167,10 @@ impl<'a> Writer<'_, 'a> {
             Value::Array(ref values) => {
                 self.bytes.push(b'[');
                 self.count(values.len())?;
-                return values.iter().try_for_each(|value| self.value(value));
+                for value in values {
+                    self.value(value)?;
+                }
+                return Ok(());
             }
             Value::Annotation(ref annotation) => {
                 self.bytes.push(b'@');

@@ -31,7 +31,8 @@ pub(super) fn read<'a>(classes: &'a DexClasses<'a>, index: u32) -> Result<ClassD
     for (at, field) in data.static_fields.iter().chain(&data.instance_fields).enumerate() {
         let is_static = at < data.static_fields.len();
         if class.fields.last() != Some(&field.field) {
-            fields.push(class.field(field, is_static, values.get(at).filter(|_| is_static))?);
+            let initial = if is_static { values.get(at) } else { None };
+            fields.push(class.field(field, is_static, initial)?);
             class.fields.push(field.field);
         }
     }

@@ -75,7 +75,9 @@ impl DexClasses<'_> {
         }
         let mut text = Vec::with_capacity(length + count);
         text.push(b'(');
-        parameters.iter().for_each(|parameter| text.extend_from_slice(parameter));
+        for parameter in &parameters {
+            text.extend_from_slice(parameter);
+        }
         text.push(b')');
         text.extend_from_slice(result);
         text.extend(parameters.iter().map(|parameter| parameter[0]));

@@ -34,7 +34,9 @@ pub fn concat(site: &Bootstrapped, class_name: Name) -> Option<Vec<u8>> {
     let bootstrap = bootstrap_in(site, b"java/lang/invoke/StringConcatFactory")?;
     let result = descriptor::result(site.descriptor);
     let takes_string = [STRING_TYPE, OBJECT_TYPE, b"Ljava/lang/CharSequence;"].contains(&result);
-    (takes_string && syntax::parameter_slots(site.descriptor)? <= MAX_SLOTS).then_some(())?;
+    if !takes_string || syntax::parameter_slots(site.descriptor)? > MAX_SLOTS {
+        return None;
+    }
     let erase = |ty| if is_reference(ty) { OBJECT_TYPE } else { ty };
     let parameters: Vec<Name> = descriptor::parameters(site.descriptor).map(erase).collect();
     let pieces = match (bootstrap, &site.arguments[..]) {
@@ -108,7 +110,9 @@ fn join_directly(code: &mut Assembler, pieces: &[Piece]) {
             code.call(INVOKESTATIC, b"java/lang/String", b"valueOf", &method_descriptor(&[ty], STRING_TYPE));
         }
     }
-    (pieces.len()..2).for_each(|_| code.string(b""));
+    for _ in pieces.len()..2 {
+        code.string(b"");
+    }
     code.call(INVOKESTATIC, HELPER, b"simpleConcat", &method_descriptor(&[OBJECT_TYPE; 2], STRING_TYPE));
 }
 

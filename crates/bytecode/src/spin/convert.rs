@@ -70,7 +70,9 @@ pub(super) fn is_adaptable(from: Name, to: Name, is_result: bool) -> bool {
 impl Assembler<'_> {
     /// Converts the value on top of the stack, if there is a way.
     pub(super) fn convert(&mut self, from: Name, to: Name) -> Option<()> {
-        is_adaptable(from, to, true).then_some(())?;
+        if !is_adaptable(from, to, true) {
+            return None;
+        }
         match (Primitive::named(from), Primitive::named(to)) {
             _ if from == to => {}
             _ if to == b"V" => self.op(if super::writer::slots(from) == 1 { POP } else { POP2 }),

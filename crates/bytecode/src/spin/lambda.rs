@@ -29,18 +29,24 @@ pub fn lambda(site: &Bootstrapped, host: Name, class_name: Name) -> Option<Vec<u
         instantiated: Signature::read(request.instantiated)?,
         target: Target::new(request.implementation, host, &receiver)?,
     };
-    (syntax::is_plain_method_name(site.name) && lambda.factory.result.starts_with(b"L")).then_some(())?;
-    lambda.is_consistent().then_some(())?;
+    if !syntax::is_plain_method_name(site.name) || !lambda.factory.result.starts_with(b"L") || !lambda.is_consistent() {
+        return None;
+    }
 
     let mut class = ClassWriter::new(class_name, FINAL | SUPER | SYNTHETIC);
     let interface = descriptor::class_name(lambda.factory.result);
     for name in distinct([interface].into_iter().chain(request.markers)) {
-        (name != b"java/io/Serializable").then(|| class.add_interface(name))?;
+        if name == b"java/io/Serializable" {
+            return None;
+        }
+        class.add_interface(name);
     }
     lambda.add_construction(&mut class, site.descriptor)?;
     let count = request.methods.len();
     let methods = distinct(request.methods);
-    (methods.len() == count).then_some(())?;
+    if methods.len() != count {
+        return None;
+    }
     for method in methods {
         class.assemble(PUBLIC, site.name, method, |code| lambda.forward(code, &Signature::read(method)?))?;
     }
@@ -128,7 +134,9 @@ impl<'a> Target<'a> {
         let is_constructor = kind == HandleKind::NewInvokeSpecial;
         let is_named_well =
             if is_constructor { member.name == b"<init>" } else { syntax::is_plain_method_name(member.name) };
-        (is_named_well && !is_odd).then_some(())?;
+        if !is_named_well || is_odd {
+            return None;
+        }
         let (opcode, on_interface) = match kind {
             HandleKind::InvokeStatic => (INVOKESTATIC, on_interface?),
             HandleKind::InvokeVirtual => (INVOKEVIRTUAL, false),
@@ -199,7 +207,9 @@ impl Lambda<'_> {
             code.with_class(NEW, this);
             code.op(DUP);
             let mut local = 0;
-            captured.iter().for_each(|ty| code.load(ty, &mut local));
+            for ty in captured {
+                code.load(ty, &mut local);
+            }
             code.call(INVOKESPECIAL, this, b"<init>", &constructor);
         };
         if captured.is_empty() {
@@ -225,8 +235,11 @@ impl Lambda<'_> {
     /// Assembles the interface's method, or a bridge, which has this signature.
     fn forward(&self, code: &mut Assembler, method: &Signature) -> Option<()> {
         let (target, instantiated) = (&self.target, &self.instantiated);
-        (method.parameters.len() == instantiated.parameters.len()).then_some(())?;
-        is_adaptable(instantiated.result, method.result, false).then_some(())?;
+        if method.parameters.len() != instantiated.parameters.len()
+            || !is_adaptable(instantiated.result, method.result, false)
+        {
+            return None;
+        }
         if target.member.name == b"<init>" {
             code.with_class(NEW, target.member.class);
             code.op(DUP);
@@ -239,7 +252,9 @@ impl Lambda<'_> {
         }
         let mut local = 1;
         for (&erased, &specific) in method.parameters.iter().zip(&instantiated.parameters) {
-            (erased == specific || (is_reference(erased) && is_reference(specific))).then_some(())?;
+            if erased != specific && !(is_reference(erased) && is_reference(specific)) {
+                return None;
+            }
             code.load(erased, &mut local);
             code.convert(erased, specific)?;
             code.convert(specific, expected.next()?)?;

@@ -26,7 +26,9 @@ fn site(bootstrap: &'static str, descriptor: &'static str, arguments: Vec<Consta
 /// Parses with all checks, and checks every method.
 fn load(bytes: Vec<u8>) -> ClassDef<'static> {
     let class = classfile::parse(bytes.leak()).unwrap();
-    (0..class.methods.len()).for_each(|method| class.source.lower(method).unwrap().check().unwrap());
+    for method in 0..class.methods.len() {
+        class.source.lower(method).unwrap().check().unwrap();
+    }
     class
 }
 

@@ -26,7 +26,9 @@ struct Section {
 impl Section {
     fn add(&mut self, parts: &[&[u8]]) {
         self.count += 1;
-        parts.iter().for_each(|part| self.bytes.extend_from_slice(part));
+        for part in parts {
+            self.bytes.extend_from_slice(part);
+        }
     }
 }
 

@@ -62,7 +62,9 @@ impl Verifier<'_, '_> {
         let cases = body.switches.iter().flat_map(|table| table.cases.iter().map(|case| case.1).chain([table.default]));
         let handlers = body.handlers.iter().map(|handler| handler.target);
         let targets = body.insns.iter().filter_map(Insn::target).chain(cases).chain(handlers);
-        targets.for_each(|target| blocks.marks[target as usize] = UNREACHED);
+        for target in targets {
+            blocks.marks[target as usize] = UNREACHED;
+        }
 
         self.registers.clear();
         self.registers.resize(body.ref_count.into(), Value::Unusable);
@@ -72,7 +74,9 @@ impl Verifier<'_, '_> {
                 self.set(reg, if is_constructor && number == 0 { Value::BlankThis } else { Value::Parameter(number) });
             }
         }
-        self.registers.extend(is_constructor.then_some(Value::BlankThis));
+        if is_constructor {
+            self.registers.push(Value::BlankThis);
+        }
     }
 
     #[inline]
@@ -107,7 +111,9 @@ impl Verifier<'_, '_> {
                 self.branch(insn, target)?;
             } else if let Insn::Switch { table, .. } = *insn {
                 let table = &body.switches[table as usize];
-                table.cases.iter().try_for_each(|case| self.flow_to(case.1))?;
+                for case in &table.cases {
+                    self.flow_to(case.1)?;
+                }
                 self.flow_to(table.default)?;
             }
             if !insn.falls_through() {
@@ -150,11 +156,13 @@ impl Verifier<'_, '_> {
                 continue;
             }
             if std::mem::replace(&mut self.blocks.seen_by_handler[number], self.version) != self.version {
-                let slot = handler.exception.map(|reg| usize::from(reg.0));
-                let old = slot.map(|slot| std::mem::replace(&mut self.registers[slot], Value::Caught(number as u32)));
-                self.flow_to(handler.target)?;
-                if let Some((slot, old)) = slot.zip(old) {
+                if let Some(register) = handler.exception {
+                    let slot = usize::from(register.0);
+                    let old = std::mem::replace(&mut self.registers[slot], Value::Caught(number as u32));
+                    self.flow_to(handler.target)?;
                     self.registers[slot] = old;
+                } else {
+                    self.flow_to(handler.target)?;
                 }
             }
             if handler.class.is_none() {

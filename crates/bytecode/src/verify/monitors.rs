@@ -98,7 +98,9 @@ impl Body<'_> {
                     Some(known) => known.meet(held)?,
                     unknown => unknown.replace(held.clone()).is_none(),
                 };
-                work.extend(has_changed.then_some(target));
+                if has_changed {
+                    work.push(target);
+                }
             }
         }
         Some(())

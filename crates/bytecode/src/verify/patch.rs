@@ -50,7 +50,9 @@ impl<'a> Body<'a> {
         let cases = tables.flat_map(|table| table.cases.iter_mut().map(|case| &mut case.1).chain([&mut table.default]));
         let handlers =
             self.handlers.iter_mut().flat_map(|handler| [&mut handler.start, &mut handler.end, &mut handler.target]);
-        branches.chain(cases).chain(handlers).for_each(|target| *target = moved(*target));
+        for target in branches.chain(cases).chain(handlers) {
+            *target = moved(*target);
+        }
     }
 }
 

@@ -94,7 +94,9 @@ impl<'v> Verifier<'v, '_> {
     }
 
     fn replace(&mut self, old: Value, new: Value) -> Result<()> {
-        self.registers.iter_mut().filter(|value| **value == old).for_each(|value| *value = new);
+        for value in self.registers.iter_mut().filter(|value| **value == old) {
+            *value = new;
+        }
         self.version += 1;
         self.spend(self.registers.len() / 4)
     }
@@ -108,7 +110,10 @@ impl<'v> Verifier<'v, '_> {
                 self.receive(object, field, member)?;
             }
         }
-        stored.map_or(Ok(()), |value| self.store(value, member.descriptor))
+        if let Some(value) = stored {
+            self.store(value, member.descriptor)?;
+        }
+        Ok(())
     }
 
     fn call(&mut self, callee: SymbolId, arguments: &[Reg]) -> Result<()> {

@@ -32,7 +32,10 @@ impl Contexts {
     /// The state of the block at `target` in the current context, unless that is the empty one.
     #[inline]
     pub fn state(&mut self, target: Target) -> Option<&mut u32> {
-        (self.current != 0).then(|| self.states.entry((target, self.current)).or_insert(UNREACHED))
+        if self.current == 0 {
+            return None;
+        }
+        Some(self.states.entry((target, self.current)).or_insert(UNREACHED))
     }
 
     fn addresses(&self) -> &[(u16, i32)] {

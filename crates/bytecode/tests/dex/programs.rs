@@ -50,7 +50,9 @@ fn read_everything(bytes: &[u8], mut lowered: impl FnMut(Result<Body>)) -> Resul
             class.source.line(at, 3);
             class.source.method_details(at)?;
         }
-        (0..class.fields.len()).try_for_each(|field| class.source.field_details(field).map(drop))?;
+        for field in 0..class.fields.len() {
+            class.source.field_details(field)?;
+        }
         class.source.details()?;
     }
     Ok(())

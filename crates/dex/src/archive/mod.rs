@@ -140,8 +140,11 @@ impl<'a> Archive<'a> {
 
     /// An entry's bytes as the archive has them, if they are deflated.
     pub fn deflated(&self, entry: &Entry) -> Option<&'a [u8]> {
+        if entry.method != CompressionMethod::DEFLATE {
+            return None;
+        }
         let (start, end) = self.zip.get_entry(entry.wayfinder).ok()?.compressed_data_range();
-        self.bytes.get(start as usize..end as usize).filter(|_| entry.method == CompressionMethod::DEFLATE)
+        self.bytes.get(start as usize..end as usize)
     }
 
     /// The content of an entry, checked against its CRC. A stored entry is borrowed.

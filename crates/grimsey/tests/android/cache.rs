@@ -14,7 +14,9 @@ fn with_cache(cache: &Path, line: &str) -> Outcome {
 
 /// Dates the files back, as far as makes a run renew their times.
 fn aged(cache: &Path) -> Vec<(PathBuf, SystemTime, Vec<u8>)> {
-    files_under(cache).iter().for_each(|file| File::open(file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap());
+    for file in &files_under(cache) {
+        File::open(file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    }
     contents(cache)
 }
 

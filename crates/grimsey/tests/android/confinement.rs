@@ -37,7 +37,9 @@ fn files_can_be_changed_only_where_that_is_allowed() {
     let has_landlock = grimsey("doctor", &[]).stdout.contains("and Landlock");
     for (action, exists) in [("write", false), ("write", true), ("delete", true), ("mkdir", false), ("rename", true)] {
         let path = folder.path().join(format!("{action}-{exists}"));
-        exists.then(|| fs::write(&path, "old").unwrap());
+        if exists {
+            fs::write(&path, "old").unwrap();
+        }
         let state = || (path.exists(), fs::read(&path).ok());
         let (before, arguments) = (state(), [path.to_str().unwrap()]);
         call("", action, &arguments).fails(1, DENIED);

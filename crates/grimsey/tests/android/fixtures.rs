@@ -25,12 +25,17 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         compile("prying", &[sources.join("Prying.java")], folder);
         compile("supplied", &[sources.join("Supplied.java")], &supplied);
         compile("framework", &files_of_type(&sources.join("own"), "java"), folder);
-        fs::create_dir(at("own")).and_then(|()| fs::rename(at("framework/android"), at("own/android"))).unwrap();
+        fs::create_dir(at("own")).unwrap();
+        fs::rename(at("framework/android"), at("own/android")).unwrap();
         compile("shop", &files_of_type(&shop.join("src"), "java"), folder);
         compile("outsider", &[sources.join("outsider/Outsider.java")], &at("shop"));
         compile("overrider", &[sources.join("outsider/Overrider.java")], &at("shop"));
-        ["target", "framework", "outsider"].into_iter().for_each(dex);
-        ["shop.apk", "mapping.txt"].iter().for_each(|name| _ = fs::copy(shop.join(name), at(name)).unwrap());
+        for name in ["target", "framework", "outsider"] {
+            dex(name);
+        }
+        for name in &["shop.apk", "mapping.txt"] {
+            fs::copy(shop.join(name), at(name)).unwrap();
+        }
         for (source, output) in
             [("Placeholder.smali", "placeholder.dex"), ("Bare.smali", "bare.dex"), ("Crash.smali", "crash.dex")]
         {

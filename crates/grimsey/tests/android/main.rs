@@ -32,7 +32,8 @@ fn grimsey(line: &str, more: &[&str]) -> Outcome {
 
 fn with_input(line: &str, input: &[u8]) -> Outcome {
     let mut file = tempfile::tempfile().unwrap();
-    file.write_all(input).and_then(|()| file.rewind()).unwrap();
+    file.write_all(input).unwrap();
+    file.rewind().unwrap();
     vm::run(command(line, &[]).stdin(file))
 }
 
@@ -45,6 +46,8 @@ impl Outcome {
     #[track_caller]
     fn fails(&self, status: i32, parts: &[&str]) {
         assert_eq!(self.exit_code(), Some(status), "\n{self}");
-        parts.iter().for_each(|part| assert!(self.stderr.contains(part), "{part:?} is not in\n{self}"));
+        for part in parts {
+            assert!(self.stderr.contains(part), "{part:?} is not in\n{self}");
+        }
     }
 }

@@ -15,7 +15,8 @@ use crate::{command, grimsey};
 fn secret() -> (TempDir, String) {
     let folder = tempfile::tempdir().unwrap();
     let token = folder.path().canonicalize().unwrap().join("private/token");
-    fs::create_dir(token.parent().unwrap()).and_then(|()| fs::write(&token, "sesame")).unwrap();
+    fs::create_dir(token.parent().unwrap()).unwrap();
+    fs::write(&token, "sesame").unwrap();
     (folder, token.display().to_string())
 }
 
@@ -62,7 +63,8 @@ fn ordinary_code_is_denied_nothing() {
 fn no_other_name_leads_to_a_denied_file() {
     let (folder, token) = secret();
     let open = folder.path().join("open");
-    fs::create_dir(&open).and_then(|()| symlink(&token, open.join("link"))).unwrap();
+    fs::create_dir(&open).unwrap();
+    symlink(&token, open.join("link")).unwrap();
     let open = open.display();
     for path in [format!("{open}/link"), format!("{open}/../private/token"), format!("/proc/self/root{token}")] {
         call(&format!("--allow-read {open} Prying.read {path}")).prints("failed");
@@ -87,7 +89,8 @@ fn wildcards_and_manifests_bring_in_code_and_no_secrets() {
     let class = |name: &str| fs::read(FOLDER.join(name)).unwrap();
     let named = "../lib/far.jar conf/ ../private/ ../private/token ../private/a.jar own.apk link.jar ../libs/a.jar";
     let manifest = format!("Class-Path: {named} {}/\n", at("").display());
-    fs::create_dir_all(at("libé/conf")).and_then(|()| fs::create_dir(at("lib"))).unwrap();
+    fs::create_dir_all(at("libé/conf")).unwrap();
+    fs::create_dir(at("lib")).unwrap();
     for (name, content) in [
         ("libé/near.jar", zip(&[("META-INF/MANIFEST.MF", manifest.as_bytes())])),
         ("lib/far.jar", zip(&[("Prying.class", &class("prying/Prying.class"))])),

@@ -163,14 +163,18 @@ fn caches_cells_and_patches_keep_no_class_alive() {
             assert_calls(t, call, &[kept[0].1], 1, 2);
             call_on_doomed_class(t, 3, 5000);
         });
-        kept.iter().for_each(|&(id, receiver)| assert_calls(t, call, &[receiver], 1, id));
+        for &(id, receiver) in &kept {
+            assert_calls(t, call, &[receiver], 1, id);
+        }
         assert_eq!(receivers(t, call), (names(&[1, 2, 3, 4, 5]), true));
 
         gc::collect(t, Collection::Major);
         assert_eq!(vm().stats.classes_unloaded.get(), 2);
         assert_eq!(receivers(t, call), (names(&[2, 4, 5]), true));
         assert!(call.compiled_code().unwrap().cells[0].prediction(t).is_none());
-        kept.iter().for_each(|&(id, receiver)| assert_calls(t, call, &[receiver], 2, id));
+        for &(id, receiver) in &kept {
+            assert_calls(t, call, &[receiver], 2, id);
+        }
     });
 }
 
@@ -201,14 +205,24 @@ fn four_threads_race_at_one_site() {
                     }
                 }
                 // The later of the two has a head start, which this sweeps through zero.
-                (0..ticket % 2 * (number % 500)).for_each(|step| _ = std::hint::black_box(step));
+                for step in 0..ticket % 2 * (number % 500) {
+                    std::hint::black_box(step);
+                }
                 assert_calls(&mut t, call, &[shapes[racer]], 1, racer as i32 + 1);
                 assert!(receivers(&t, call).0.contains(&format!("Shape{}", racer + 1)), "a receiver was lost");
-                (1..).zip(shapes).for_each(|(id, shape)| assert_calls(&mut t, call, &[shape], 1, id));
+                for (id, shape) in (1..).zip(shapes) {
+                    assert_calls(&mut t, call, &[shape], 1, id);
+                }
             }
             t.detach();
         };
-        t.stopped(|| std::thread::scope(|scope| (0..THREADS).for_each(|racer| _ = scope.spawn(move || race(racer)))));
+        t.stopped(|| {
+            std::thread::scope(|scope| {
+                for racer in 0..THREADS {
+                    scope.spawn(move || race(racer));
+                }
+            })
+        });
 
         for call in sites {
             let (mut seen, is_megamorphic) = receivers(t, call);

@@ -61,7 +61,9 @@ fn code_is_freed_once_it_has_left_the_stack() {
         let stats = &vm().stats;
         let collect = t.scope(|t| {
             let collect = method(doomed(t, "Sites"), "collect");
-            (0..10).for_each(|_| _ = t.call(collect, &[1.into()]).unwrap());
+            for _ in 0..10 {
+                t.call(collect, &[1.into()]).unwrap();
+            }
             collect
         });
         let (id, freed) = (collect.id, stats.methods_freed.get());

@@ -174,7 +174,8 @@ fn a_jar_that_is_replaced_or_relinked_meanwhile_stays_the_old_one() {
     let relinked = || {
         jars.add("1.jar", "p/A", &[("old.txt", "")]).add("2.jar", "p/A p/B", &[("new.txt", "")]);
         fs::remove_file(jars.at("p.jar")).unwrap();
-        symlink("1.jar", jars.at("p.jar")).and_then(|()| symlink("2.jar", jars.at("p.jar.next"))).unwrap();
+        symlink("1.jar", jars.at("p.jar")).unwrap();
+        symlink("2.jar", jars.at("p.jar.next")).unwrap();
     };
     for (prepare, steps) in [(&replaced as &dyn Fn(), "p.A >p.jar"), (&relinked, ">p.jar p.A")] {
         let line = format!("-cp main.jar:p.jar Origins {steps} ?old.txt ?new.txt p.B");
@@ -201,7 +202,9 @@ fn a_jar_that_the_jdk_refuses_is_passed_over() {
 fn jars_may_take_most_of_the_hard_limit_of_open_files() {
     let jars = Jars::new();
     let names: Vec<_> = (0..100).map(|number| format!("{number}.jar")).collect();
-    names.iter().for_each(|name| _ = jars.add(name, "p/A", &[]));
+    for name in &names {
+        jars.add(name, "p/A", &[]);
+    }
     let (inner, mut shell) = (vm::command(), vm::isolated(Command::new("sh")));
     shell
         .args(["-c", "ulimit -Sn 64 && ulimit -Hn 160 && exec \"$@\"", "sh"])

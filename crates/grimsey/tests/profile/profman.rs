@@ -18,7 +18,9 @@ fn large_profile(apk: &str) -> Vec<u8> {
     let mut profile = Profile::new(Version::V015);
     for number in 0..4 {
         let dex = profile.add_dex_file(DexId::new(format!("{apk}!{number}"), number).with_sizes(65_536, 1)).unwrap();
-        (0..=u16::MAX).for_each(|method| profile.add_method(dex, method, Flags::HOT).unwrap());
+        for method in 0..=u16::MAX {
+            profile.add_method(dex, method, Flags::HOT).unwrap();
+        }
     }
     profile.to_bytes().unwrap()
 }

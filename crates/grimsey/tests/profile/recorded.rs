@@ -11,7 +11,9 @@ use crate::sandbox::{Sandbox, files_in};
 fn with_sorted_groups(text: &str) -> Vec<Vec<&str>> {
     let mut lines: Vec<Vec<_>> =
         text.split('\n').map(|line| if line.contains("+]") { line.split(']').collect() } else { vec![line] }).collect();
-    lines.iter_mut().for_each(|parts| parts[1..].sort_unstable());
+    for parts in &mut lines {
+        parts[1..].sort_unstable();
+    }
     lines
 }
 

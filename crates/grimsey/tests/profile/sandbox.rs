@@ -25,7 +25,9 @@ impl Sandbox {
 
     pub fn with_files_of(folder: &Path) -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
-        files_in(folder).into_iter().for_each(|(name, bytes)| sandbox.write(&name, bytes));
+        for (name, bytes) in files_in(folder) {
+            sandbox.write(&name, bytes);
+        }
         sandbox
     }
 

@@ -28,7 +28,9 @@ impl Batch {
         let d8_mode = if number % 4 == 3 { "--debug" } else { "--release" };
         let recipe = format!("{sources:?}{d8_mode}");
         let folder = cache::built(&format!("random/{}", seeds.start), &[], &recipe, |folder| {
-            sources.iter().for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+            for (name, text) in &sources {
+                fs::write(folder.join(name), text).unwrap();
+            }
             compile(folder, d8_mode);
             fs::write(folder.join("expected.txt"), on_hotspot(folder, seeds.clone())).unwrap();
         });

@@ -128,7 +128,9 @@ fn random_programs_agree_with_hotspot() {
     let Findings { failures, counters } = findings.into_inner().unwrap();
     for (mode, totals) in counters.iter().filter(|(_, totals)| totals.values().any(|&total| total > 0)) {
         println!("totals in mode {mode}, over both forms:");
-        totals.iter().for_each(|(key, total)| println!("  jit.{key} {total}"));
+        for (key, total) in totals {
+            println!("  jit.{key} {total}");
+        }
     }
     assert!(failures.is_empty(), "these differ from HotSpot:\n{}", failures.join("\n"));
     println!("{} programs agree with HotSpot", seeds.count());

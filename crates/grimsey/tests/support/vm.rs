@@ -79,6 +79,9 @@ impl fmt::Display for Outcome {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "$ {}", self.command)?;
         writeln!(out, "{}", self.status.map_or("timed out".to_owned(), |status| status.to_string()))?;
-        self.stderr.lines().take(30).try_for_each(|line| writeln!(out, "stderr: {line}"))
+        for line in self.stderr.lines().take(30) {
+            writeln!(out, "stderr: {line}")?;
+        }
+        Ok(())
     }
 }

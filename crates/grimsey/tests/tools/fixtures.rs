@@ -18,7 +18,9 @@ pub fn built() -> PathBuf {
         tools::javac(&[], &programs, &folder.join("classes"));
         tools::javac(&[], &churned, &folder.join("churned"));
         tools::d8(&["--debug"], &folder.join("classes"), folder);
-        files_of_type(&folder.join("classes"), "class").iter().for_each(|file| give_odd_names(file));
+        for file in &files_of_type(&folder.join("classes"), "class") {
+            give_odd_names(file);
+        }
         let include = tools::JDK.home().join("include");
         let mut cc = Command::new("cc");
         cc.args(["-shared", "-fPIC", "-O1", "-Wall", "-Werror", "-o"]).arg(folder.join("libagent.so"));
@@ -47,5 +49,7 @@ pub fn succeeding(command: &mut Command) -> vm::Outcome {
 
 #[track_caller]
 pub fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
 }

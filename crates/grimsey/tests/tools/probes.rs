@@ -135,7 +135,8 @@ fn a_signal_prints_the_hot_methods_of_a_running_program() {
     succeeding(Command::new("sh").args(["-c", "kill -USR2 $0", &pid]));
     let heading = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
     assert!(child.try_wait().unwrap().is_none());
-    child.kill().and_then(|()| child.wait()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
     assert_has(&heading, &["Hot methods"]);
 }
 

@@ -25,7 +25,9 @@ impl Optimizer for Faulty {
     ) -> Result<Optimized, &'static str> {
         let mut optimized = self.0.optimize(method, entry, vm)?;
         let found = optimized.code.windows(4).position(|bytes| bytes == CONSTANT.to_le_bytes());
-        found.into_iter().for_each(|at| optimized.code[at] += 1);
+        if let Some(at) = found {
+            optimized.code[at] += 1;
+        }
         Ok(optimized)
     }
 }

@@ -278,7 +278,9 @@ fn damage_anywhere_is_ignored_and_repaired() {
         let listing = sandbox.ok("cache list --cache c");
         assert_eq!(listing.matches("damaged").count(), files.len() - 1, "{listing}");
     };
-    (0..20).chain((0..20).map(|_| fastrand::usize(..))).for_each(|at| spoil(&flip(at)));
+    for at in (0..20).chain((0..20).map(|_| fastrand::usize(..))) {
+        spoil(&flip(at));
+    }
     spoil(&|bytes| bytes.clear());
     spoil(&|bytes| *bytes = b"not ours".to_vec());
     spoil(&|bytes| bytes.truncate(bytes.len() / 2));
@@ -301,7 +303,8 @@ fn sixteen_processes_share_it_and_some_are_killed() {
         let mut child = start(0);
         std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0; ALL.len()]).unwrap();
         std::thread::sleep(delay);
-        child.kill().and_then(|()| child.wait()).unwrap();
+        child.kill().unwrap();
+        child.wait().unwrap();
     }
     assert!(sandbox.shop("") >= 5);
 }
@@ -320,7 +323,9 @@ fn it_is_private_and_may_be_read_only_or_missing() {
     outcome.says(0, &["the cache c is not used: another user can write to it"]);
     assert_eq!((&*outcome.stdout, sandbox.stat("cache", "methods_restored")), (ALL, 0));
     set_mode(&folder, 0o700);
-    files.iter().for_each(|file| set_mode(file, 0o666));
+    for file in &files {
+        set_mode(file, 0o666);
+    }
     assert_eq!(sandbox.shop(""), 0);
 
     assert_eq!(sandbox.ok(&format!("run --cache shop.jar/below {JARS} all")), ALL);
@@ -347,8 +352,9 @@ fn it_has_a_default_place_and_a_size_limit_and_can_be_cleared() {
     grimsey("run -cp app.jar Sites", 1 << 30);
     let limit = size() + 1000;
     assert!(grimsey("cache list", limit).contains("Sites in app.jar"));
-    let age = |file| File::open(file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-    files_under(&sandbox.at("home/grimsey")).into_iter().for_each(age);
+    for file in files_under(&sandbox.at("home/grimsey")) {
+        File::open(file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    }
     grimsey("run -cp shop.jar Shop", limit);
     let listing = grimsey("cache list", limit);
     assert!(size() <= limit && listing.contains("Shop in shop.jar"), "{listing}");

@@ -76,6 +76,8 @@ impl Outcome {
     #[track_caller]
     fn says(&self, status: i32, parts: &[&str]) {
         assert_eq!(self.exit_code(), Some(status), "\n{self}");
-        parts.iter().for_each(|part| assert!(self.stderr.contains(part), "{part:?} is not in\n{self}"));
+        for part in parts {
+            assert!(self.stderr.contains(part), "{part:?} is not in\n{self}");
+        }
     }
 }

@@ -30,11 +30,18 @@ impl Sandbox {
         for (dex, entry) in (0..).zip(profile.dex_files()) {
             for (index, _) in entry.methods() {
                 let (class, method) = names.dex_file(dex).unwrap().method(index).unwrap();
-                for (pc, cache) in entry.inline_caches(index).filter(|_| !method.starts_with("all(")) {
+                if method.starts_with("all(") {
+                    continue;
+                }
+                for (pc, cache) in entry.inline_caches(index) {
                     let mut seen: Vec<_> = cache.receivers().iter().map(|&class| names.class(class).unwrap()).collect();
                     seen.sort();
-                    seen.extend((*cache == InlineCache::Megamorphic).then_some("megamorphic"));
-                    seen.extend((*cache == InlineCache::MissingTypes).then_some("missing types"));
+                    if *cache == InlineCache::Megamorphic {
+                        seen.push("megamorphic");
+                    }
+                    if *cache == InlineCache::MissingTypes {
+                        seen.push("missing types");
+                    }
                     lines.push(format!("{class}->{} {pc} {}\n", method.split('(').next().unwrap(), seen.join(" ")));
                 }
             }
@@ -97,7 +104,9 @@ fn methods_that_the_cache_has_code_for_are_hot_all_the_same() {
         sandbox.rules(file).into_iter().filter(|rule| rule.starts_with('H')).collect::<Vec<_>>()
     };
     let cold = hot_methods("cold.prof");
-    (0..2).for_each(|_| _ = sandbox.ok("run --cache c --eager --stats stats.json -cp app.apk Sites all"));
+    for _ in 0..2 {
+        sandbox.ok("run --cache c --eager --stats stats.json -cp app.apk Sites all");
+    }
     assert!(sandbox.stat("cache", "optimized_restored") > 0);
     assert!(cold.iter().any(|rule| rule.contains("->monomorphic(")));
     assert_eq!(cold, hot_methods("warm.prof"));
@@ -174,7 +183,8 @@ fn a_killed_run_leaves_what_was_saved_before() {
     for delay in (20..200).step_by(30).map(Duration::from_millis) {
         let mut child = sandbox.command(line).stdout(std::process::Stdio::null()).spawn().unwrap();
         std::thread::sleep(delay);
-        child.kill().and_then(|()| child.wait()).unwrap();
+        child.kill().unwrap();
+        child.wait().unwrap();
         assert!(sandbox.has_rule("a.prof", "HSLSites;->left()V"));
     }
     let (mut child, started) = (sandbox.waiting(&line.replace("all", "right")), Instant::now());
@@ -182,7 +192,8 @@ fn a_killed_run_leaves_what_was_saved_before() {
         assert!(started.elapsed() < Duration::from_secs(60), "nothing is saved in the background");
         std::thread::sleep(Duration::from_millis(10));
     }
-    child.kill().and_then(|()| child.wait()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
 }
 
 #[test]
@@ -191,7 +202,9 @@ fn runs_that_save_at_once_all_end_up_in_the_file() {
     let start =
         |step| sandbox.waiting(&format!("run --save-profile a.prof --startup-end exit -cp app.apk Sites {step} wait"));
     let mut children = ["left", "right", "late", "all"].map(start);
-    children.iter_mut().for_each(|child| drop(child.stdin.take()));
+    for child in &mut children {
+        drop(child.stdin.take());
+    }
     assert!(children.iter_mut().all(|child| child.wait().unwrap().success()));
     for rule in ["HSLSites;->left()V", "HSLSites;->right()V", "HSLSites$Late;->begin()V"] {
         assert!(sandbox.has_rule("a.prof", rule), "{rule}");

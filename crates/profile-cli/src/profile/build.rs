@@ -90,7 +90,9 @@ pub fn convert(args: &ConvertArgs) -> Result<Written> {
     let Input::Binary(artifact) = &input else {
         bail!("{}: this is not a binary profile; `grimsey profile build` takes rules", path.display());
     };
-    if let Some(part) = artifact.metadata.as_ref().filter(|_| out.has_extension("profm")) {
+    if out.has_extension("profm")
+        && let Some(part) = &artifact.metadata
+    {
         files::replace(&[(&out.output, &part.content.to_bytes()?)])?;
         let classes = part.content.entries().iter().map(|entry| entry.class_defs().count()).sum();
         let version = if part.content.version() == grimsey_profile::MetadataVersion::V001 { "001" } else { "002" };

@@ -103,7 +103,7 @@ impl<'a> Side<'a> {
         let input = Input::open(path)?;
         let apk = if apk.is_empty() && !input.is_app() { &both.apk } else { apk };
         let has_app = !apk.is_empty() || input.is_app();
-        let mapping = mapping.or(both.mapping.as_ref().filter(|_| has_app)).cloned();
+        let mapping = if has_app { mapping.or(both.mapping.as_ref()).cloned() } else { mapping.cloned() };
         Ok(Self { path, app: AppArgs { apk: apk.to_vec(), mapping }.open_for(&input, path)?, input })
     }
 
@@ -253,7 +253,9 @@ pub fn run(args: &Args) -> Result<Difference> {
     {
         let (in_a, in_b) = (first_mentions(a), first_mentions(b));
         let same_names = in_a.iter().collect::<HashSet<_>>() == in_b.iter().collect();
-        difference.causes.extend((same_names && in_a != in_b).then_some(Cause::Order));
+        if same_names && in_a != in_b {
+            difference.causes.insert(Cause::Order);
+        }
     }
     difference.differ = !difference.causes.is_empty();
     Ok(difference)
@@ -273,7 +275,9 @@ impl Difference {
                 let their_app = theirs.app.as_ref().map(|app| app.find(id).is_some());
                 match counterpart(id, theirs) {
                     Some(other) => {
-                        self.causes.extend((other.key != id.key && same_key.is_none()).then_some(Cause::Keys))
+                        if other.key != id.key && same_key.is_none() {
+                            self.causes.insert(Cause::Keys);
+                        }
                     }
                     // An entry that only one side has tells of other rules, unless the DEX file is known to be gone.
                     None if same_key.is_none() && their_app != Some(false) => {}
@@ -296,9 +300,9 @@ impl Difference {
     fn compare_rules(&mut self, a: &RuleSet, b: &RuleSet) {
         let mut by_name: BTreeMap<_, [Vec<Rule>; 2]> = BTreeMap::new();
         for (at, rules) in [a, b].into_iter().enumerate() {
-            rules
-                .iter()
-                .for_each(|rule| by_name.entry((rule.name(), rule.annotation.clone())).or_default()[at].push(rule));
+            for rule in rules.iter() {
+                by_name.entry((rule.name(), rule.annotation.clone())).or_default()[at].push(rule);
+            }
         }
         let spell = |rules: &[Rule]| rules.iter().map(Rule::to_string).collect::<Vec<_>>().join(" and ");
         for ((name, _), [a, b]) in by_name.into_iter().filter(|(_, [a, b])| a != b) {
@@ -311,9 +315,13 @@ impl Difference {
                 self.causes.insert(Cause::Rules);
                 continue;
             };
-            self.causes.extend((first_a.flags != first_b.flags).then_some(Cause::Flags));
+            if first_a.flags != first_b.flags {
+                self.causes.insert(Cause::Flags);
+            }
             let same_calls = a.iter().flat_map(|rule| &rule.calls).eq(b.iter().flat_map(|rule| &rule.calls));
-            self.causes.extend((!same_calls).then_some(Cause::InlineCaches));
+            if !same_calls {
+                self.causes.insert(Cause::InlineCaches);
+            }
             self.changed.push(Change { name, a: spell(&a), b: spell(&b) });
         }
     }
@@ -383,9 +391,15 @@ impl fmt::Display for Difference {
             let [a, b] = [checksum_a, checksum_b].map(|checksum| checksum.as_deref().unwrap_or("none"));
             writeln!(f, "DEX {key}: checksum {a} -> {b}")?;
         }
-        self.only_in_a.iter().try_for_each(|rule| writeln!(f, "- {rule}"))?;
-        self.only_in_b.iter().try_for_each(|rule| writeln!(f, "+ {rule}"))?;
-        self.changed.iter().try_for_each(|change| writeln!(f, "< {}\n> {}", change.a, change.b))?;
+        for rule in &self.only_in_a {
+            writeln!(f, "- {rule}")?;
+        }
+        for rule in &self.only_in_b {
+            writeln!(f, "+ {rule}")?;
+        }
+        for change in &self.changed {
+            writeln!(f, "< {}\n> {}", change.a, change.b)?;
+        }
         for key in &self.not_compared {
             writeln!(f, "not compared: {key} changed, so comparing it needs both builds (--apk-a and --apk-b)")?;
         }
@@ -396,6 +410,9 @@ impl fmt::Display for Difference {
             self.only_in_b.len(),
             self.changed.len()
         )?;
-        self.causes.iter().try_for_each(|cause| writeln!(f, "cause: {}", cause.explanation()))
+        for cause in &self.causes {
+            writeln!(f, "cause: {}", cause.explanation())?;
+        }
+        Ok(())
     }
 }

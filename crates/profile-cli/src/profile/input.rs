@@ -193,7 +193,8 @@ pub fn key_in(app: &App, id: &DexId, keys: Keys, version: Version) -> String {
 }
 
 pub fn require_same_build(profile: &Profile, app: &App, path: &Path) -> Result<()> {
-    strangers(profile, app).next().map_or(Ok(()), |cause| {
-        anyhow::bail!("{}: {cause}; `grimsey profile remap` moves a profile to another build", path.display())
-    })
+    if let Some(cause) = strangers(profile, app).next() {
+        anyhow::bail!("{}: {cause}; `grimsey profile remap` moves a profile to another build", path.display());
+    }
+    Ok(())
 }

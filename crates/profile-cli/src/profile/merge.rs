@@ -141,9 +141,15 @@ impl Job<'_> {
         let lock_queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
         let work = || {
             let mut total = Total::default();
-            let mut claimed = std::iter::from_fn(|| lock_queue().as_mut()?.next());
-            let outcome = claimed.try_for_each(|path| self.read(&path?, &mut total).map(|()| progress.inc(1)));
-            outcome.inspect_err(|_| *lock_queue() = None).map(|()| total)
+            let claim = || lock_queue().as_mut()?.next();
+            while let Some(path) = claim() {
+                if let Err(error) = path.and_then(|path| self.read(&path, &mut total)) {
+                    *lock_queue() = None;
+                    return Err(error);
+                }
+                progress.inc(1);
+            }
+            Ok(total)
         };
         let threads = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(runs);
         let totals: Vec<_> = std::thread::scope(|scope| {

@@ -109,8 +109,10 @@ impl OutputArgs {
 
     pub fn write_rules(&self, rules: &RuleSet) -> Result<Written> {
         let mut dropped = Losses::default();
-        let plain: Option<RuleSet> = (self.dialect == RuleDialect::Profgen)
-            .then(|| rules.iter().flat_map(|rule| rule.for_profgen(&mut dropped)).collect());
+        let plain: Option<RuleSet> = match self.dialect {
+            RuleDialect::Profgen => Some(rules.iter().flat_map(|rule| rule.for_profgen(&mut dropped)).collect()),
+            RuleDialect::Full => None,
+        };
         let rules = plain.as_ref().unwrap_or(rules);
         files::replace(&[(&self.output, rules.to_string().as_bytes())])?;
         warn_of_profman_forms(&self.output.display().to_string(), rules.iter().filter(Rule::needs_profman).count());
@@ -245,7 +247,9 @@ impl fmt::Display for Written {
             count(self.classes, "class"),
             count(self.methods, "method")
         )?;
-        self.inputs.iter().try_for_each(|&inputs| write!(f, ", from {}", count(inputs, "file")))?;
+        if let Some(inputs) = self.inputs {
+            write!(f, ", from {}", count(inputs, "file"))?;
+        }
         writeln!(f)?;
         if !self.dropped.is_empty() {
             writeln!(f, "dropped: {}", self.dropped)?;

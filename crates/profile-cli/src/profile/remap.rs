@@ -75,7 +75,9 @@ pub fn run(args: &Args, json: bool) -> Result<Remapped> {
     };
     // Standard output then holds nothing but the rules.
     if report.rules.is_some() && !json {
-        report.lost.iter().for_each(crate::complain);
+        for lost in &report.lost {
+            crate::complain(lost);
+        }
     }
     Ok(report)
 }
@@ -94,7 +96,9 @@ fn remap_rules(args: &Args, rules: &[Rule]) -> Result<Remapped> {
             .mapping()
             .clone(),
     };
-    if let Some(source) = args.new.mapping.as_ref().or(args.new.apk.first()).filter(|_| mapping.is_empty()) {
+    if mapping.is_empty()
+        && let Some(source) = args.new.mapping.as_ref().or(args.new.apk.first())
+    {
         bail!("{}: there is no mapping of any class in it", source.display());
     }
     let direction = match args.to {
@@ -119,7 +123,10 @@ fn remap_rules(args: &Args, rules: &[Rule]) -> Result<Remapped> {
     );
     Ok(Remapped {
         rules: out.is_none().then(|| kept.iter().map(|rule| rule.to_string()).collect()),
-        written: out.map(|out| out.write_rules(&kept)).transpose()?,
+        written: match out {
+            Some(out) => Some(out.write_rules(&kept)?),
+            None => None,
+        },
         lost: lost.into_iter().map(Lost::from).collect(),
     })
 }
@@ -150,16 +157,22 @@ impl Report for Remapped {}
 
 impl fmt::Display for Lost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
+        if let Some(line) = self.line {
+            write!(f, "line {line}: ")?;
+        }
         write!(f, "{}: {}", self.reason, self.rule)
     }
 }
 
 impl fmt::Display for Remapped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.rules.iter().flatten().try_for_each(|rule| writeln!(f, "{rule}"))?;
+        for rule in self.rules.iter().flatten() {
+            writeln!(f, "{rule}")?;
+        }
         let Some(written) = &self.written else { return Ok(()) };
-        self.lost.iter().try_for_each(|lost| writeln!(f, "{lost}"))?;
+        for lost in &self.lost {
+            writeln!(f, "{lost}")?;
+        }
         written.fmt(f)
     }
 }

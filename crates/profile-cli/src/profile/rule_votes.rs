@@ -29,17 +29,19 @@ impl RuleVotes {
             // Short and long inline caches of one method come as two rules, which are one vote.
             if previous.as_ref() != Some(&subject) {
                 votes.runs += 1;
-                votes
-                    .flags
-                    .iter_mut()
-                    .zip(FLAGS)
-                    .for_each(|(count, flag)| *count += u32::from(rule.flags.contains(flag)));
+                for (count, flag) in votes.flags.iter_mut().zip(FLAGS) {
+                    *count += u32::from(rule.flags.contains(flag));
+                }
             }
             previous = Some(subject);
             for group in rule.calls {
                 let mut vote = |seen| *votes.calls.entry((group.declared.clone(), seen)).or_default() += 1;
                 match group.seen {
-                    Seen::Types(types) => types.into_iter().for_each(|class| vote(Seen::Types(vec![class]))),
+                    Seen::Types(types) => {
+                        for class in types {
+                            vote(Seen::Types(vec![class]));
+                        }
+                    }
                     state => vote(state),
                 }
             }
@@ -50,8 +52,12 @@ impl RuleVotes {
         for (subject, theirs) in other.0 {
             let ours = self.0.entry(subject).or_default();
             ours.runs += theirs.runs;
-            ours.flags.iter_mut().zip(theirs.flags).for_each(|(ours, theirs)| *ours += theirs);
-            theirs.calls.into_iter().for_each(|(call, count)| *ours.calls.entry(call).or_default() += count);
+            for (ours, theirs) in ours.flags.iter_mut().zip(theirs.flags) {
+                *ours += theirs;
+            }
+            for (call, count) in theirs.calls {
+                *ours.calls.entry(call).or_default() += count;
+            }
         }
     }
 
@@ -60,11 +66,9 @@ impl RuleVotes {
             let mut rule = Rule::for_class(class);
             (rule.annotation, rule.method) = (annotation, method);
             let bar = quorum.min(votes.flags.into_iter().max().unwrap_or(0)).max(1);
-            FLAGS
-                .into_iter()
-                .zip(votes.flags)
-                .filter(|&(_, count)| count >= bar)
-                .for_each(|(flag, _)| rule.flags |= flag);
+            for (flag, _) in FLAGS.into_iter().zip(votes.flags).filter(|&(_, count)| count >= bar) {
+                rule.flags |= flag;
+            }
             let calls = votes.calls.into_iter().filter(|&(_, count)| count >= quorum);
             rule.calls = calls.map(|((declared, seen), _)| CallGroup { declared, seen }).collect();
             rule

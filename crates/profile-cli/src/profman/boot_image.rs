@@ -67,8 +67,12 @@ fn count(profile: &Profile, apks: &Apks, methods: &mut Items, classes: &mut Item
                 uses.flags |= flags;
                 uses.packages.push(package.unwrap_or_default().to_owned());
             };
-            entry.methods().for_each(|(method, flags)| note(methods, method, flags));
-            entry.classes().for_each(|class| note(classes, class, Flags::NONE));
+            for (method, flags) in entry.methods() {
+                note(methods, method, flags);
+            }
+            for class in entry.classes() {
+                note(classes, class, Flags::NONE);
+            }
         }
     }
 }
@@ -113,9 +117,13 @@ fn select_methods(methods: &Items, apks: &Apks, settings: &BootImageOptions) -> 
 
 /// The lines for the profile, and those for the list of preloaded classes.
 fn select_classes(classes: &Items, apks: &Apks, settings: &BootImageOptions) -> (String, String) {
-    let lists =
-        settings.denylists.iter().filter_map(|path| files::read(path).inspect_err(|error| super::warn(error)).ok());
-    let lists: Vec<_> = lists.map(|bytes| files::text(&bytes).into_owned()).collect();
+    let mut lists = Vec::new();
+    for path in &settings.denylists {
+        match files::read(path) {
+            Ok(bytes) => lists.push(files::text(&bytes).into_owned()),
+            Err(error) => super::warn(error),
+        }
+    }
     let denied: HashSet<&str> = lists.iter().flat_map(|text| text.lines()).map(str::trim).collect();
     let bar = Bar::new(classes, settings);
     let (mut lines, mut preloaded) = (BTreeMap::new(), BTreeMap::new());

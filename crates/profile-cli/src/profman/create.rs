@@ -18,7 +18,13 @@ pub(super) fn from_rules(options: &Options, path: &Path) -> Outcome {
     if !options.profiles.is_empty() {
         return usage("--create-profile-from writes the reference profile and takes no --profile-file");
     }
-    let bytes = files::read(path).inspect_err(|error| warn(error)).unwrap_or_default();
+    let bytes = match files::read(path) {
+        Ok(bytes) => bytes,
+        Err(error) => {
+            warn(error);
+            Vec::new()
+        }
+    };
     let text = String::from_utf8_lossy(&bytes);
     let apks = Apks::open_or_warn(options)?;
     let rules = RuleFile { path, text: &text };
@@ -41,8 +47,11 @@ impl RuleFile<'_> {
         for (number, line) in (1..).zip(self.text.split('\n')) {
             match Rule::parse(line, number, Dialect::Profman) {
                 Ok(None) => {}
-                Ok(Some(rule)) => add(&rule)
-                    .unwrap_or_else(|error| warn(format_args!("{}:{number}: {error}: {line}", self.path.display()))),
+                Ok(Some(rule)) => {
+                    if let Err(error) = add(&rule) {
+                        warn(format_args!("{}:{number}: {error}: {line}", self.path.display()));
+                    }
+                }
                 Err(error) => warn(error.in_file(self.path.display())),
             }
         }
@@ -63,7 +72,9 @@ fn method_list(rules: &RuleFile<'_>, apks: &Apks) -> Result<Vec<u8>> {
     let (mut listed, mut methods) = (Vec::new(), Vec::new());
     rules.each(|rule| {
         let is_plain = rule.flags.is_empty() && rule.calls.is_empty() && rule.annotation.is_none();
-        let name = rule.method.as_deref().filter(|_| is_plain).context("expected a method without flags")?;
+        let (true, Some(name)) = (is_plain, rule.method.as_deref()) else {
+            anyhow::bail!("expected a method without flags")
+        };
         let (dex, _) = apks.app.find_class(&rule.class).context("no DEX file defines the class")?;
         let method =
             apks.app.dex_files()[dex].find_method(&rule.class, name).context("the class has no such method")?;

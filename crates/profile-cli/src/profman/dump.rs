@@ -74,7 +74,9 @@ fn write_profile(out: &mut String, profile: &Profile, apks: &Apks) -> fmt::Resul
     }
     if profile.extra_descriptors().len() > 0 {
         out.push_str("\nextra descriptors:\n");
-        profile.extra_descriptors().try_for_each(|descriptor| writeln!(out, "\t{descriptor}"))?;
+        for descriptor in profile.extra_descriptors() {
+            writeln!(out, "\t{descriptor}")?;
+        }
     }
     let names = Names::with(profile, |id| apks.find(id));
     for (dex, entry) in (0..).zip(profile.dex_files()) {
@@ -86,9 +88,9 @@ fn write_profile(out: &mut String, profile: &Profile, apks: &Apks) -> fmt::Resul
         write_methods(out, entry, file)?;
         out.push_str("\n\tclasses: ");
         for class in names.classes(dex) {
-            match names.class(class).filter(|_| file.is_some()) {
-                Some(name) => write!(out, "\n\t\t{}", descriptor::to_java(name))?,
-                None => write!(out, "{},", type_number(class, entry))?,
+            match names.class(class) {
+                Some(name) if file.is_some() => write!(out, "\n\t\t{}", descriptor::to_java(name))?,
+                _ => write!(out, "{},", type_number(class, entry))?,
             }
         }
     }
@@ -106,9 +108,9 @@ fn write_methods(out: &mut String, entry: &DexProfile, file: Option<&AppDex>) ->
             }
             if flag == Flags::HOT {
                 out.push('[');
-                entry
-                    .inline_caches(method)
-                    .try_for_each(|(pc, cache)| write!(out, "{{{pc:x}:{}}}", receivers(cache, entry)))?;
+                for (pc, cache) in entry.inline_caches(method) {
+                    write!(out, "{{{pc:x}:{}}}", receivers(cache, entry))?;
+                }
                 out.push_str("], ");
             } else if file.is_none() {
                 out.push_str(", ");

@@ -132,14 +132,22 @@ impl Apks {
             return usage("there must be one --dex-location for each APK, or none");
         }
         let mut apks = Self::default();
-        apks.failure =
-            (0..).zip(&options.apks).try_for_each(|(at, apk)| apks.add(apk, options.locations.get(at))).err();
+        for (at, apk) in options.apks.iter().enumerate() {
+            if let Err(error) = apks.add(apk, options.locations.get(at)) {
+                apks.failure = Some(error);
+                break;
+            }
+        }
         Ok(apks)
     }
 
     /// Outside a merge, profman goes on with the APKs before one that it cannot read.
     pub fn open_or_warn(options: &Options) -> Outcome<Self> {
-        Self::open(options).inspect(|apks| apks.failure.iter().for_each(warn))
+        let apks = Self::open(options)?;
+        if let Some(failure) = &apks.failure {
+            warn(failure);
+        }
+        Ok(apks)
     }
 
     fn add(&mut self, apk: &Source, location: Option<&String>) -> Result<()> {

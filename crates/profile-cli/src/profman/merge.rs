@@ -30,7 +30,9 @@ pub(super) fn merge(options: &Options) -> Outcome {
         return usage("--profile-file-fd and --reference-profile-file-fd must be used together");
     }
     let mut apks = Apks::open(options)?;
-    apks.failure.take().map_or(Ok(()), Err).map_err(exit(IO_ERROR))?;
+    if let Some(failure) = apks.failure.take() {
+        return Err(exit(IO_ERROR)(failure));
+    }
     let locks = Locks::take(options.profiles.iter().chain([reference])).map_err(exit(CANNOT_LOCK))?;
 
     let (release, settings) = (options.release, &options.merge);
@@ -136,6 +138,8 @@ impl Locks {
 impl Drop for Locks {
     fn drop(&mut self) {
         // The lock of an inherited descriptor would outlive this process.
-        self.0.iter().for_each(|handle| _ = handle.as_file().unlock());
+        for handle in &self.0 {
+            _ = handle.as_file().unlock();
+        }
     }
 }

@@ -106,7 +106,9 @@ impl Options {
         }
         // All are checked before any is duplicated, or a duplicate could take the number of one that is not open.
         let sources = options.profiles.iter_mut().chain(&mut options.apks);
-        sources.chain(&mut options.reference).chain(&mut options.dump_to).for_each(Source::probe);
+        for source in sources.chain(&mut options.reference).chain(&mut options.dump_to) {
+            source.probe();
+        }
         Ok(options)
     }
 

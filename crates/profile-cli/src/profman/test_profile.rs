@@ -32,13 +32,17 @@ pub(super) fn generate(options: &Options, path: &Path) -> Outcome {
     let random = settings.seed.map_or_else(Rng::new, |seed| Rng::with_seed(seed.into()));
     let mut generator =
         Generator { profile: Profile::new(options.release.version(false)), random, method_percent, class_percent };
-    let outcome = if options.apks.is_empty() && options.locations.is_empty() {
-        (1..=settings.dex_files.unwrap_or(DEFAULT_DEX_FILES)).try_for_each(|number| generator.invent_dex_file(number))
+    if options.apks.is_empty() && options.locations.is_empty() {
+        for number in 1..=settings.dex_files.unwrap_or(DEFAULT_DEX_FILES) {
+            generator.invent_dex_file(number).map_err(exit(FAILED))?;
+        }
     } else {
         options.require_apks_with_locations()?;
-        generator.sample(&Apks::open_or_warn(options)?)
-    };
-    outcome.and_then(|()| files::replace(&[(path, &generator.profile.to_bytes()?)])).map(|()| 0).map_err(exit(FAILED))
+        generator.sample(&Apks::open_or_warn(options)?).map_err(exit(FAILED))?;
+    }
+    let bytes = generator.profile.to_bytes().map_err(exit(FAILED))?;
+    files::replace(&[(path, &bytes)]).map_err(exit(FAILED))?;
+    Ok(0)
 }
 
 impl Generator {
@@ -48,9 +52,9 @@ impl Generator {
         for (turn, method) in self.draw(self.method_percent).into_iter().enumerate() {
             self.profile.add_method(dex, method, alternating_flags(turn))?;
         }
-        self.draw(self.class_percent)
-            .into_iter()
-            .try_for_each(|index| self.profile.add_class(dex, TypeRef::Id { dex, index }))?;
+        for index in self.draw(self.class_percent) {
+            self.profile.add_class(dex, TypeRef::Id { dex, index })?;
+        }
         // Sizes only grow, so a hopeless request need not run to its end.
         if number.is_power_of_two() { self.profile.to_bytes().map(drop) } else { Ok(()) }
     }

@@ -150,7 +150,8 @@ impl AppDex {
         let mut budget = MAX_NAME_BYTES;
         let mut spend = |bytes: usize| {
             let too_much = || fault(Error::limit(format!("the names come to more than {MAX_NAME_BYTES} bytes")));
-            budget.checked_sub(bytes).map(|left| budget = left).ok_or_else(too_much)
+            budget = budget.checked_sub(bytes).ok_or_else(too_much)?;
+            Ok::<(), Error>(())
         };
         for index in 0..file.type_count() {
             let descriptor = decode(file.descriptor(TypeIndex(index)).map_err(from_dex)?);

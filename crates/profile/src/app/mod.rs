@@ -70,7 +70,9 @@ impl App {
 
     /// Adds a further file of the same app, which a device knows as `split`, such as `split_pay.apk`.
     pub fn append(&mut self, split: &str, mut other: Self) {
-        other.dex_files.iter_mut().for_each(|dex| _ = dex.split.get_or_insert_with(|| split.to_owned()));
+        for dex in &mut other.dex_files {
+            dex.split.get_or_insert_with(|| split.to_owned());
+        }
         self.dex_files.append(&mut other.dex_files);
         self.class_files.append(&mut other.class_files);
         self.number_dex_files();

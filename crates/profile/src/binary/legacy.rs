@@ -64,7 +64,7 @@ fn read_head(data: &mut Reader<'_>, version: Version) -> Result<Head> {
         (data.u16()?, data.u32()?)
     };
     let checksum = data.u32()?;
-    let method_ids = is_compressed(version).then(|| data.u32()).transpose()?;
+    let method_ids = if is_compressed(version) { Some(data.u32()?) } else { None };
     Ok(Head { id: DexId { method_ids, ..DexId::new(data.key(key_len)?, checksum) }, classes, hot_bytes })
 }
 
@@ -148,6 +148,8 @@ fn write_groups(out: &mut Vec<u8>, receivers: &[TypeRef], version: Version) {
     for group in groups() {
         out.put_narrow_or_wide(group[0].0, has_wide_indexes(version));
         out.push(group.len() as u8);
-        group.iter().for_each(|&(_, index)| out.put_u16(index));
+        for &(_, index) in group {
+            out.put_u16(index);
+        }
     }
 }

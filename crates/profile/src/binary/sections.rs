@@ -86,10 +86,17 @@ impl Decoder {
     fn section(&mut self, kind: u32, mut section: Reader<'_>) -> Result<()> {
         match kind {
             DEX_FILES => {
-                (0..section.u16()?).try_for_each(|_| self.dex_file(&mut section))?;
+                for _ in 0..section.u16()? {
+                    self.dex_file(&mut section)?;
+                }
                 section.finish()
             }
-            DESCRIPTORS => (0..section.u16()?).try_for_each(|_| self.descriptor(&mut section)),
+            DESCRIPTORS => {
+                for _ in 0..section.u16()? {
+                    self.descriptor(&mut section)?;
+                }
+                Ok(())
+            }
             _ => {
                 while !section.is_empty() {
                     self.record(kind, &mut section)?;

@@ -201,11 +201,19 @@ impl Put for Vec<u8> {
 
     fn put_deltas(&mut self, values: impl IntoIterator<Item = u16>) {
         let mut last = 0;
-        values.into_iter().for_each(|value| self.put_u16(value - std::mem::replace(&mut last, value)));
+        for value in values {
+            self.put_u16(value - std::mem::replace(&mut last, value));
+        }
     }
 
     fn put_set(&mut self, set: &IndexSet, deltas: bool) {
-        if deltas { self.put_deltas(set.iter()) } else { set.iter().for_each(|index| self.put_u16(index)) }
+        if deltas {
+            self.put_deltas(set.iter())
+        } else {
+            for index in set.iter() {
+                self.put_u16(index);
+            }
+        }
     }
 
     fn put_sized_stream(&mut self, data: &[u8]) {
@@ -292,6 +300,9 @@ impl Indexes {
     }
 
     pub fn read_into(mut self, set: &mut IndexSet, count: u16, reader: &mut Reader<'_>) -> Result<()> {
-        (0..count).try_for_each(|_| self.next(reader).map(|index| set.insert(index)))
+        for _ in 0..count {
+            set.insert(self.next(reader)?);
+        }
+        Ok(())
     }
 }

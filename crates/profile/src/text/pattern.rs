@@ -41,10 +41,14 @@ impl<'a> Pattern<'a> {
             if *token == b'*' {
                 let double = pattern.first() == Some(&b'*');
                 pattern = &pattern[usize::from(double)..];
-                (0..text.len()).for_each(|at| ends[at + 1] |= ends[at] && star_takes(text[at], double));
+                for at in 0..text.len() {
+                    ends[at + 1] |= ends[at] && star_takes(text[at], double);
+                }
             } else {
                 let takes = |byte| if *token == b'?' { question_mark_takes(byte) } else { byte == *token };
-                (0..text.len()).rev().for_each(|at| ends[at + 1] = ends[at] && takes(text[at]));
+                for at in (0..text.len()).rev() {
+                    ends[at + 1] = ends[at] && takes(text[at]);
+                }
                 ends[0] = false;
                 if !ends.contains(&true) {
                     return false;

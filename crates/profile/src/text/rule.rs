@@ -112,7 +112,10 @@ impl fmt::Display for Rule {
         if !self.calls.is_empty() {
             f.write_str("+")?;
         }
-        self.calls.iter().try_for_each(|group| write!(f, "{group}"))
+        for group in &self.calls {
+            write!(f, "{group}")?;
+        }
+        Ok(())
     }
 }
 

@@ -57,9 +57,11 @@ impl Parser<'_> {
     }
 
     fn rule(&self, text: &str) -> Result<Rule> {
-        let (annotation, text) = match text.strip_prefix('{').filter(|_| self.dialect != Dialect::Profgen) {
-            Some(rest) => rest.split_once('}').ok_or_else(|| self.error(text, "the annotation has no closing '}'"))?,
-            None => ("", text),
+        let (annotation, text) = match text.strip_prefix('{') {
+            Some(rest) if self.dialect != Dialect::Profgen => {
+                rest.split_once('}').ok_or_else(|| self.error(text, "the annotation has no closing '}'"))?
+            }
+            _ => ("", text),
         };
         let annotation = (!annotation.is_empty()).then(|| annotation.to_owned());
         if self.dialect != Dialect::Profgen && !text.starts_with('L') && descriptor::is_valid(text) {
@@ -142,9 +144,14 @@ impl Parser<'_> {
         }
         self.characters(result, b"/;[")?;
         if self.dialect == Dialect::Any {
-            let exact = |part: &str| !has_wildcard(part);
-            let types = descriptor::split(parameters).filter(|_| exact(parameters));
-            types.chain(Some(result).filter(|_| exact(result))).try_for_each(|part| self.descriptor(part).map(drop))?;
+            if !has_wildcard(parameters) {
+                for parameter in descriptor::split(parameters) {
+                    self.descriptor(parameter)?;
+                }
+            }
+            if !has_wildcard(result) {
+                self.descriptor(result)?;
+            }
         }
         Ok(())
     }

@@ -69,7 +69,8 @@ impl RuleSet {
                 .map(|(declared, union)| CallGroup { declared: declared.clone(), seen: union.seen() });
             let mut rule = Rule { line: 0, annotation, flags: facts.flags, class, method, calls: groups.collect() };
             let both_forms = rule.calls.len() > 1 && rule.calls[0].declared.is_none();
-            let long_form = both_forms.then(|| Rule { calls: rule.calls.split_off(1), ..rule.clone() });
+            let long_form =
+                if both_forms { Some(Rule { calls: rule.calls.split_off(1), ..rule.clone() }) } else { None };
             [rule].into_iter().chain(long_form)
         })
     }
@@ -87,7 +88,9 @@ impl RuleSet {
 
 impl Extend<Rule> for RuleSet {
     fn extend<I: IntoIterator<Item = Rule>>(&mut self, rules: I) {
-        rules.into_iter().for_each(|rule| self.insert(rule));
+        for rule in rules {
+            self.insert(rule);
+        }
     }
 }
 
@@ -101,6 +104,9 @@ impl FromIterator<Rule> for RuleSet {
 
 impl fmt::Display for RuleSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.iter().try_for_each(|rule| writeln!(f, "{rule}"))
+        for rule in self.iter() {
+            writeln!(f, "{rule}")?;
+        }
+        Ok(())
     }
 }

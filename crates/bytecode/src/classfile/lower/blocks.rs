@@ -203,7 +203,8 @@ impl<'a> Lowering<'_, 'a> {
         }
         for table in &mut body.switches {
             // Only a `ret` names blocks that were never lowered: those after a `jsr` that cannot be reached.
-            table.cases.retain_mut(|(_, target)| blocks.start_of(*target).map(|start| *target = start).is_some());
+            let cases = std::mem::take(&mut table.cases).into_iter();
+            table.cases = cases.filter_map(|(key, block)| Some((key, blocks.start_of(block)?))).collect();
             table.default = blocks.start_of(table.default).or(table.cases.first().map(|case| case.1)).unwrap_or(start);
         }
         start..self.emitted()

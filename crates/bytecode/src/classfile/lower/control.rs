@@ -111,8 +111,10 @@ impl Lowering<'_, '_> {
     pub(super) fn switch(&mut self, opcode: u8) -> Checked {
         let [value] = self.branch_operands(Type::Int)?.map(PrimReg);
         let mut cases = Vec::new();
-        let default =
-            self.read_switch(opcode, |this, key, pc| this.flow_to(pc).map(|block| cases.push((key, block))))?;
+        let default = self.read_switch(opcode, |this, key, pc| {
+            cases.push((key, this.flow_to(pc)?));
+            Ok(())
+        })?;
         let default = self.flow_to(default)?;
         self.emit_switch(value, SwitchTable { cases, default });
         Ok(())

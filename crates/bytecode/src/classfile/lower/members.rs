@@ -55,7 +55,9 @@ impl SymbolTable {
 
     fn signature(&mut self, has_receiver: bool, text: Name) -> Checked<Signature> {
         let first = self.arguments.len();
-        self.arguments.extend(has_receiver.then_some(Type::Reference));
+        if has_receiver {
+            self.arguments.push(Type::Reference);
+        }
         let mut rest = text.get(1..).ok_or(BAD_DESCRIPTOR)?;
         while let Some((parameter, after)) = descriptor::split_type(rest) {
             self.arguments.extend(Kind::of(parameter).map(Type::of));

@@ -145,14 +145,14 @@ impl<'a> Lowering<'_, 'a> {
 
     fn receive_parameters(&mut self, def: MethodDef) -> Checked {
         let receiver = (def.flags & access::STATIC == 0).then_some(Kind::Reference);
-        let (mut local, mut length) = (0, 0);
-        let declared = descriptor::parameters(def.descriptor).inspect(|parameter| length += parameter.len());
-        for ty in receiver.into_iter().chain(declared.filter_map(Kind::of)).map(Type::of) {
+        let mut local = 0;
+        let declared = descriptor::parameters(def.descriptor).filter_map(Kind::of);
+        for ty in receiver.into_iter().chain(declared).map(Type::of) {
             super::require(local < 255, "Too many parameters")?;
             self.body.parameters.push(ty.register(self.frame.local(local, ty)?));
             local += ty.slots();
         }
-        self.result = def.descriptor.get(length + 2..).and_then(Kind::of);
+        self.result = Kind::of(descriptor::result(def.descriptor));
         Ok(())
     }
 

@@ -214,7 +214,10 @@ impl Frame {
     pub fn take_immediate(&mut self, depth: usize, ty: Type) -> Option<i32> {
         let position = self.stack.len().checked_sub(depth + 1)?;
         let value = self.stack[position];
-        let immediate = i32::try_from(value.bits).ok().filter(|_| value.register == UNASSIGNED && value.ty == ty)?;
+        if value.register != UNASSIGNED || value.ty != ty {
+            return None;
+        }
+        let immediate = i32::try_from(value.bits).ok()?;
         self.stack.remove(position);
         Some(immediate)
     }
@@ -246,7 +249,10 @@ impl Frame {
 
     pub fn discard(&mut self, slots: u16) -> Checked {
         let start = self.start_of_slots(self.stack.len(), slots)?;
-        (start..self.stack.len()).try_for_each(|_| self.pop_value().map(drop))
+        for _ in start..self.stack.len() {
+            self.pop_value()?;
+        }
+        Ok(())
     }
 
     /// Copies the top `slots` slots to beneath the `skipped` slots under them.
@@ -254,7 +260,9 @@ impl Frame {
         let end = self.stack.len();
         let start = self.start_of_slots(end, slots)?;
         let destination = self.start_of_slots(start, skipped)?;
-        (start..end).try_for_each(|position| self.push_value(self.stack[position]))?;
+        for position in start..end {
+            self.push_value(self.stack[position])?;
+        }
         if skipped > 0 {
             self.stack[destination..].rotate_right(end - start);
         }
@@ -373,7 +381,10 @@ impl Lowering<'_, '_> {
         {
             self.next = end;
             self.frame.note_store(self.pc, local, ty);
-            return if is_kept { self.frame.push(ty, register).map(|()| register) } else { Ok(register) };
+            if is_kept {
+                self.frame.push(ty, register)?;
+            }
+            return Ok(register);
         }
         self.temporary_result(ty)
     }
@@ -381,7 +392,8 @@ impl Lowering<'_, '_> {
     #[inline]
     pub(super) fn temporary_result(&mut self, ty: Type) -> Checked<u16> {
         let register = self.frame.free_temporary(ty);
-        self.frame.push(ty, register).map(|()| register)
+        self.frame.push(ty, register)?;
+        Ok(register)
     }
 
     /// The opcode at `pc`, if that is in the current block.

@@ -72,7 +72,9 @@ impl Lowering<'_, '_> {
             self.body.has_subroutines = true;
             let [_, references] = self.frame.register_counts();
             let parameters = self.body.parameters.iter().filter(|reg| matches!(reg, Reg::Ref(_))).count();
-            (parameters as u16..references).for_each(|reg| self.append(Insn::Null { dst: RefReg(reg) }, 0));
+            for reg in parameters as u16..references {
+                self.append(Insn::Null { dst: RefReg(reg) }, 0);
+            }
         }
         start..self.emitted()
     }

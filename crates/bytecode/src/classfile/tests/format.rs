@@ -72,7 +72,9 @@ fn members_and_attributes_are_read() {
 #[test]
 fn a_file_must_be_whole_and_of_a_known_version() {
     let bytes = sample();
-    (0..bytes.len()).for_each(|length| assert_eq!(refusal(&bytes[..length]), "Truncated class file"));
+    for length in 0..bytes.len() {
+        assert_eq!(refusal(&bytes[..length]), "Truncated class file");
+    }
     assert!(refusal(&[&bytes[..], b"\n"].concat()).starts_with("Extra bytes"));
     assert!(refusal(b"dex\n035\0").starts_with("Incompatible magic value"));
     for (major, minor, is_known) in
@@ -97,11 +99,17 @@ fn illegal_names_flags_and_constants_are_refused() {
     refuses("Invalid constant pool index 2", |class| _ = class.constant(tag::STRING, &[0, 2]));
     refuses("Illegal field signature", |class| class.add_field(0, b"f", b"V", &[]));
     refuses("Illegal modifiers of field", |class| class.add_field(PUBLIC | PRIVATE, b"f", b"I", &[]));
-    refuses("Duplicate field", |class| (0..2).for_each(|_| class.add_field(0, b"f", b"I", &[])));
+    refuses("Duplicate field", |class| {
+        class.add_field(0, b"f", b"I", &[]);
+        class.add_field(0, b"f", b"I", &[]);
+    });
     refuses("Illegal method signature", |class| class.add_method(NATIVE, b"m", b"(L;)V", &[]));
     refuses("Absent Code", |class| class.add_method(0, b"m", b"()V", &[]));
     refuses("Illegal class modifiers", |class| class.flags = FINAL | ABSTRACT);
-    refuses("Multiple attributes 'NestHost'", |class| (0..2).for_each(|_| class.add_attribute(b"NestHost", &[0, 2])));
+    refuses("Multiple attributes 'NestHost'", |class| {
+        class.add_attribute(b"NestHost", &[0, 2]);
+        class.add_attribute(b"NestHost", &[0, 2]);
+    });
     refuses("Wrong length of the attribute 'Deprecated'", |class| class.add_attribute(b"Deprecated", &[0]));
     refuses("Conflicting NestHost", |class| {
         class.add_attribute(b"NestHost", &[0, 2]);
@@ -126,7 +134,9 @@ fn a_damaged_file_is_refused_or_gives_sound_code() {
         {
             body.check().unwrap();
             let subject = crate::verify::Subject::of(&class, 0);
-            let _ = crate::verify::method(&mut body, subject, &mut |_| None).map(|_| body.check().unwrap());
+            if crate::verify::method(&mut body, subject, &mut |_| None).is_ok() {
+                body.check().unwrap();
+            }
             lowered += 1;
         }
     }

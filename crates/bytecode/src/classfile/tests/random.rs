@@ -60,7 +60,9 @@ impl Machine {
         let (b, a, test, start) = (self.pop(), self.pop(), random.below(6), code.len());
         code.extend([IF_ICMPEQ + test as u8, 0, 0]);
         let mut skipped = self.clone();
-        (0..random.below(8)).for_each(|_| skipped.step(random, code, nesting + 1));
+        for _ in 0..random.below(8) {
+            skipped.step(random, code, nesting + 1);
+        }
         while skipped.stack.len() != self.stack.len() {
             skipped.run(if skipped.stack.len() > self.stack.len() { &[ISTORE, 0] } else { &[ILOAD, 1] }, code);
         }
@@ -112,10 +114,16 @@ fn lowering_keeps_the_meaning_of_random_programs() {
     for _ in 0..5000 {
         let arguments = [0; LOCALS as usize].map(|_| random.below(200) as i32 - 100);
         let (mut machine, mut code) = (Machine { stack: Vec::new(), locals: arguments }, Vec::new());
-        (0..40).for_each(|_| machine.step(&mut random, &mut code, 0));
-        (0..LOCALS).for_each(|local| machine.run(&[ILOAD, local], &mut code));
+        for _ in 0..40 {
+            machine.step(&mut random, &mut code, 0);
+        }
+        for local in 0..LOCALS {
+            machine.run(&[ILOAD, local], &mut code);
+        }
         while machine.stack.len() > 1 {
-            [&[BIPUSH, 31][..], &[IMUL], &[ISUB]].iter().for_each(|insn| machine.run(insn, &mut code));
+            for insn in [&[BIPUSH, 31][..], &[IMUL], &[ISUB]].iter() {
+                machine.run(insn, &mut code);
+            }
         }
         code.push(IRETURN);
         let body = lower("(III)I", &code).unwrap();

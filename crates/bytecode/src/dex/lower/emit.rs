@@ -165,7 +165,10 @@ impl<'g, 'a> Emitter<'g, 'a> {
                 self.body.array_data.push(ArrayData { element_size: data.element_size, bytes: data.bytes });
                 Insn::FillArray { array: frame.read_reference(a)?, data: self.body.array_data.len() as u32 - 1 }
             }
-            Shape::FilledNewArray => return self.filled_array(step).map(|()| None),
+            Shape::FilledNewArray => {
+                self.filled_array(step)?;
+                return Ok(None);
+            }
             Shape::ConstObject => Insn::LoadConstant { dst: frame.place(a, Reference), constant: self.object(insn)? },
             Shape::Field(access, kind) => self.field(insn, false, access, kind)?,
             Shape::Static(access, kind) => self.field(insn, true, access, kind)?,
@@ -238,7 +241,8 @@ impl<'g, 'a> Emitter<'g, 'a> {
             && [left_type, right_type].contains(&Some(types::REFERENCE))
         {
             let equal = condition == Condition::Eq;
-            return Ok(match right.filter(|_| right_type != Some(types::ZERO)) {
+            let right = if right_type == Some(types::ZERO) { None } else { right };
+            return Ok(match right {
                 None => Insn::IfNull { null: equal, a: frame.read_reference(left)?, target },
                 Some(right) if left_type == Some(types::ZERO) => {
                     Insn::IfNull { null: equal, a: frame.read_reference(right)?, target }

@@ -76,7 +76,9 @@ impl<'a> Graph<'a> {
                 Shape::Switch => {
                     if let Ok(payload) = self.switch(&insn) {
                         budget.spend(payload.cases().len() * Budget::TABLE_ENTRY)?;
-                        payload.cases().for_each(|(_, offset)| self.mark(insn.pc.wrapping_add_signed(offset)));
+                        for (_, offset) in payload.cases() {
+                            self.mark(insn.pc.wrapping_add_signed(offset));
+                        }
                     }
                 }
                 _ => {}
@@ -188,7 +190,11 @@ impl<'a> Graph<'a> {
             Flow::Exit => return Ok(()),
             Flow::Goto => return go(insn.target()),
             Flow::Branch => go(insn.target())?,
-            Flow::Switch => self.switch(insn)?.cases().try_for_each(|(_, to)| go(insn.pc.wrapping_add_signed(to)))?,
+            Flow::Switch => {
+                for (_, offset) in self.switch(insn)?.cases() {
+                    go(insn.pc.wrapping_add_signed(offset))?;
+                }
+            }
             Flow::Next => {}
         }
         go(last.next_pc)

@@ -24,13 +24,15 @@ pub fn finish<'a>(mut draft: Draft<'a>, budget: &mut Budget) -> Result<Body<'a>>
     body.insns.truncate(kept);
     body.pcs.truncate(kept);
 
-    let resolve = |target: &mut u32| *target = starts[*target as usize];
-    body.insns.iter_mut().filter_map(Insn::target_mut).for_each(resolve);
-    for table in &mut body.switches {
-        table.cases.iter_mut().map(|(_, target)| target).chain([&mut table.default]).for_each(resolve);
-    }
-    for handler in &mut body.handlers {
-        [&mut handler.start, &mut handler.end, &mut handler.target].into_iter().for_each(resolve);
+    let branches = body.insns.iter_mut().filter_map(Insn::target_mut);
+    let cases = body
+        .switches
+        .iter_mut()
+        .flat_map(|table| table.cases.iter_mut().map(|(_, target)| target).chain([&mut table.default]));
+    let handlers =
+        body.handlers.iter_mut().flat_map(|handler| [&mut handler.start, &mut handler.end, &mut handler.target]);
+    for target in branches.chain(cases).chain(handlers) {
+        *target = starts[*target as usize];
     }
     body.handlers = join_ranges(&body.handlers);
     Ok(body)
@@ -46,20 +48,23 @@ enum Fate {
 }
 
 fn place_constants(draft: &mut Draft) -> Vec<Fate> {
-    let fate = |insn: &mut Insn| {
-        let placed = match insn {
-            Insn::Const { dst, .. } => draft.frame.existing_prim(dst.0).map(|place| *dst = place),
-            Insn::Null { dst } => draft.frame.existing_reference(dst.0).map(|place| *dst = place),
-            _ => return Fate::Kept,
-        };
-        match (placed, *insn) {
-            (None, _) => Fate::Unplaced,
-            // It lets go of the variable's object.
-            (_, Insn::Null { dst }) if draft.body.locals.iter().any(|local| local.reg == dst) => Fate::Kept,
-            _ => Fate::Unread,
-        }
-    };
-    draft.body.insns.iter_mut().map(fate).collect()
+    let mut fates = Vec::with_capacity(draft.body.insns.len());
+    for insn in &mut draft.body.insns {
+        fates.push(match insn {
+            Insn::Const { dst, .. } if let Some(place) = draft.frame.existing_prim(dst.0) => {
+                *dst = place;
+                Fate::Unread
+            }
+            Insn::Null { dst } if let Some(place) = draft.frame.existing_reference(dst.0) => {
+                *dst = place;
+                // A null in a variable of the source lets go of the variable's object, so it counts even if unread.
+                if draft.body.locals.iter().any(|local| local.reg == place) { Fate::Kept } else { Fate::Unread }
+            }
+            Insn::Const { .. } | Insn::Null { .. } => Fate::Unplaced,
+            _ => Fate::Kept,
+        });
+    }
+    fates
 }
 
 /// Backward liveness over both banks, with a set for each block. Sets only grow, so a constant once kept stays so.
@@ -148,7 +153,9 @@ fn join_ranges(handlers: &[Handler]) -> Vec<Handler> {
             (old.end, old.class, old.target, old.exception) == (new.start, new.class, new.target, new.exception)
         };
         if joined.len() - previous == group.len() && joined[previous..].iter().zip(group).all(continues) {
-            joined[previous..].iter_mut().for_each(|handler| handler.end = group[0].end);
+            for handler in &mut joined[previous..] {
+                handler.end = group[0].end;
+            }
         } else {
             previous = joined.len();
             joined.extend_from_slice(group);

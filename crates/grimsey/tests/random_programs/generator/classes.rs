@@ -13,7 +13,9 @@ impl Generator {
         for call in 0..3 {
             let method = self.methods[call + 1].clone();
             let mut arguments: Vec<_> = method.parameters.iter().map(|&of| self.argument(of)).collect();
-            arguments.extend(method.is_recursive.then(|| "round & 3".into()));
+            if method.is_recursive {
+                arguments.push("round & 3".into());
+            }
             play += &format!("if (call == {call}) add({}({}));\n", method.name, arguments.join(", "));
         }
         let mut rounds: Vec<_> = (0..7).map(|_| self.late_round()).collect();
@@ -82,7 +84,9 @@ impl Generator {
     fn leaf(&mut self, values: &[(&str, Type)], write: impl FnOnce(&mut Self) -> String) -> String {
         let frame = Frame { is_leaf: true, ..Frame::default() };
         let written = self.in_frame(frame, |this| {
-            values.iter().for_each(|&(name, of)| this.declare(name, of, Role::Value));
+            for &(name, of) in values {
+                this.declare(name, of, Role::Value);
+            }
             write(this)
         });
         written.0
@@ -138,7 +142,9 @@ impl Generator {
     fn method_text(&mut self, method: &Method, statements: u32, depth: u32) -> String {
         let mut variables: Vec<_> = method.parameters.iter().map(|&of| (self.name("p"), of)).collect();
         let mut declared: Vec<_> = variables.iter().map(|(name, of)| format!("{} {name}", of.name())).collect();
-        declared.extend(method.is_recursive.then(|| "int depth".into()));
+        if method.is_recursive {
+            declared.push("int depth".into());
+        }
         let lock = if self.chance(10) { "synchronized " } else { "" };
         let mut text = format!(
             "static {lock}{} {}({}) throws Throwable {{\n",

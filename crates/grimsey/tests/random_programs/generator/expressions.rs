@@ -158,7 +158,9 @@ impl Generator {
         let choice = self.rng.u8(..12);
         let call = if self.frame.is_leaf || !self.afford(4) {
             format!("{}.plain()", self.cell(0))
-        } else if let Some(method) = (choice < 6).then(|| self.affordable_method()).flatten() {
+        } else if choice < 6
+            && let Some(method) = self.affordable_method()
+        {
             self.call_of(&method, depth) + if method.result == Type::Cell { ".i" } else { "" }
         } else {
             let argument = self.value(Type::Int, depth);

@@ -5,7 +5,9 @@ use super::{Generator, Role, Type};
 impl Generator {
     /// A field or an element of exactly this type.
     pub(super) fn place(&mut self, of: Type) -> String {
-        if let Some(place) = self.chance(40).then(|| self.find(of, &[Role::Place])).flatten() {
+        if self.chance(40)
+            && let Some(place) = self.find(of, &[Role::Place])
+        {
             return place;
         }
         let is_in_loop = self.frame.scope.iter().any(|item| item.role == Role::Index);
@@ -26,7 +28,7 @@ impl Generator {
     }
 
     pub(super) fn index(&mut self) -> String {
-        let counted = self.chance(85).then(|| self.find(Type::Int, &[Role::Index])).flatten();
+        let counted = if self.chance(85) { self.find(Type::Int, &[Role::Index]) } else { None };
         let index = counted.unwrap_or_else(|| match self.rng.u8(..6) {
             0 | 1 => self.word("0 1 2 18").into(),
             2 => format!("({} >>> 1) % 19", self.int_variable()),
@@ -41,7 +43,9 @@ impl Generator {
     }
 
     pub(super) fn array(&mut self, element: Type) -> String {
-        if let Some(variable) = self.chance(65).then(|| self.find(element.array(), &[Role::Variable])).flatten() {
+        if self.chance(65)
+            && let Some(variable) = self.find(element.array(), &[Role::Variable])
+        {
             return variable;
         }
         let (letter, which) = (element.letter(), self.rng.u8(..2));
@@ -61,7 +65,7 @@ impl Generator {
     }
 
     pub(super) fn node(&mut self) -> String {
-        let variable = self.chance(60).then(|| self.find(Type::Node, &[Role::Variable, Role::Value])).flatten();
+        let variable = if self.chance(60) { self.find(Type::Node, &[Role::Variable, Role::Value]) } else { None };
         let node = variable.unwrap_or_else(|| format!("nodes[{} & 3]", self.index()));
         if self.is_wild() { format!("((B) (A) {node})") } else { node }
     }

@@ -208,7 +208,10 @@ fn stale_receiver(rule: &Rule, app: &App) -> Option<Rule> {
 fn late_startup_classes(rules: &[Rule], app: &App, scope: &Scope) -> Vec<StartupClass> {
     let mut classes = BTreeMap::new();
     app.match_rules(rules, |found| {
-        if let Some(dex @ 1..) = found.dex.filter(|_| found.class.starts_with('L') && scope.contains(found.class)) {
+        if let Some(dex @ 1..) = found.dex
+            && found.class.starts_with('L')
+            && scope.contains(found.class)
+        {
             classes.insert(found.class.to_owned(), dex);
         }
     });

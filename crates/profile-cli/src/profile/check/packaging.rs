@@ -22,7 +22,9 @@ pub fn check(artifact: &Artifact, path: &Path, app: &App, findings: &mut Finding
     let is_app = matches!(artifact.container, Container::Apk | Container::Bundle);
     let entry = artifact.container.profile_entry().unwrap_or("the profile");
     let mut parts = vec![(entry.to_owned(), artifact.profile.as_ref().map(|part| part.deflated))];
-    parts.extend(is_app.then(|| (format!("{entry}m"), artifact.metadata.as_ref().map(|part| part.deflated))));
+    if is_app {
+        parts.push((format!("{entry}m"), artifact.metadata.as_ref().map(|part| part.deflated)));
+    }
     for (name, deflated) in parts {
         let must_be_stored = artifact.container == Container::Apk;
         let problem = match deflated {

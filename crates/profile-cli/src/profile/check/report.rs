@@ -86,7 +86,9 @@ impl Findings {
         let kinds: Vec<_> = kinds.iter().filter(|kind| kind.0 > 0).map(|&(number, noun)| count(number, noun)).collect();
         writeln!(f, "{}:{}: matches {}: {}", self.file, wildcard.line, kinds.join(" and "), wildcard.rule)?;
         let shown = if self.verbose { usize::MAX } else { MATCHES_SHOWN };
-        wildcard.matches.iter().take(shown).try_for_each(|name| writeln!(f, "    {name}"))?;
+        for name in wildcard.matches.iter().take(shown) {
+            writeln!(f, "    {name}")?;
+        }
         match wildcard.matches.len().saturating_sub(shown) {
             0 => Ok(()),
             more => writeln!(f, "    and {more} more (--verbose lists them)"),
@@ -103,7 +105,9 @@ impl Report for Findings {
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = &self.file;
-        self.wildcards.iter().try_for_each(|wildcard| self.write_wildcard(f, wildcard))?;
+        for wildcard in &self.wildcards {
+            self.write_wildcard(f, wildcard)?;
+        }
         let kinds = [
             ("optimized away by R8", &self.optimized_away),
             ("compiler-made", &self.compiler_made),
@@ -122,10 +126,16 @@ impl fmt::Display for Findings {
         }
         if let Some(classes) = &self.startup_outside_primary_dex {
             writeln!(f, "{} outside classes.dex", count(classes.len(), "start-up class"))?;
-            classes.iter().try_for_each(|late| writeln!(f, "    {} in {}", late.class, late.dex))?;
+            for late in classes {
+                writeln!(f, "    {} in {}", late.class, late.dex)?;
+            }
         }
-        self.passed.iter().try_for_each(|fact| writeln!(f, "ok: {fact}"))?;
-        self.problems.iter().try_for_each(|problem| writeln!(f, "{file}: {problem}"))?;
+        for fact in &self.passed {
+            writeln!(f, "ok: {fact}")?;
+        }
+        for problem in &self.problems {
+            writeln!(f, "{file}: {problem}")?;
+        }
         if self.rules > 0 {
             write!(f, "{}: {} match, {} stale", count(self.rules, "rule"), self.matched, self.stale.len())?;
             if self.max_stale > 0 {
@@ -139,10 +149,9 @@ impl fmt::Display for Findings {
                 ("accepted", self.accepted.len()),
                 ("more excluded", self.excluded),
             ];
-            others
-                .iter()
-                .filter(|other| other.1 > 0)
-                .try_for_each(|(label, number)| write!(f, ", {number} {label}"))?;
+            for (label, number) in others.iter().filter(|other| other.1 > 0) {
+                write!(f, ", {number} {label}")?;
+            }
             writeln!(f)?;
         }
         if !self.not_in_build.is_empty() {

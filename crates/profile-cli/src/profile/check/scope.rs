@@ -58,7 +58,9 @@ impl Accepted {
                 let parsed = Rule::parse(line, number, Dialect::Any).or_else(|error| flagged().map_err(|_| error));
                 if let Some(rule) = parsed.map_err(|error| error.in_file(path.display()))? {
                     accepted.names.insert(rule.name());
-                    accepted.patterns.extend(rule.has_wildcard().then_some(rule));
+                    if rule.has_wildcard() {
+                        accepted.patterns.push(rule);
+                    }
                 }
             }
         }

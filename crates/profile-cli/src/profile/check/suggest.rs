@@ -76,16 +76,22 @@ impl<'a> Suggester<'a> {
         app.for_each_name(|class, method| {
             classes.entry(class.to_owned()).or_default().extend(method.map(str::to_owned))
         });
-        classes.values_mut().for_each(|methods| methods.sort());
+        for methods in classes.values_mut() {
+            methods.sort();
+        }
         let [mut by_package, mut by_simple_name, mut by_method] = <[HashMap<String, Vec<String>>; 3]>::default();
         for (class, methods) in &classes {
             let (package, simple_name) = split_class(class);
             by_package.entry(package.to_owned()).or_default().push(class.clone());
             by_simple_name.entry(simple_name.to_owned()).or_default().push(class.clone());
-            methods.iter().for_each(|method| by_method.entry(method.clone()).or_default().push(class.clone()));
+            for method in methods {
+                by_method.entry(method.clone()).or_default().push(class.clone());
+            }
         }
         let mut listed: HashMap<_, HashSet<_>> = HashMap::new();
-        rules.iter().for_each(|rule| listed.entry(rule.class.as_str()).or_default().extend(rule.method.as_deref()));
+        for rule in rules {
+            listed.entry(rule.class.as_str()).or_default().extend(rule.method.as_deref());
+        }
         Self { app, classes, by_package, by_simple_name, by_method, listed, successors: HashMap::new() }
     }
 
@@ -108,7 +114,7 @@ impl<'a> Suggester<'a> {
         }
         let element = rule.class.trim_start_matches('[');
         let brackets = &rule.class[..rule.class.len() - element.len()];
-        let exact_method = rule.method.as_deref().filter(|_| !rule.has_wildcard());
+        let exact_method = if rule.has_wildcard() { None } else { rule.method.as_deref() };
         if self.classes.contains_key(element) {
             let Some(method) = exact_method else { return ("the wildcard matches nothing", None) };
             let found = self.similar_method(element, method).map(|method| renamed(element, Some(method)));
@@ -152,7 +158,9 @@ impl<'a> Suggester<'a> {
             .filter_map(|&method| self.by_method.get(method))
             .filter(|owners| owners.len() <= MAX_CANDIDATES)
         {
-            owners.iter().for_each(|owner| *shared.entry(owner).or_default() += 1);
+            for owner in owners {
+                *shared.entry(owner).or_default() += 1;
+            }
             telling += if owners.len() == 1 { 1.0 } else { 0.5 };
         }
         let neighbours = self.by_package.get(package).map_or(&[][..], |all| around(all, class));
@@ -208,7 +216,10 @@ impl<'a> Suggester<'a> {
         let owners =
             self.by_method.get(method).filter(|owners| owners.len() <= MAX_CANDIDATES && !method.starts_with('<'))?;
         let mut near = owners.iter().filter(|owner| owners.len() == 1 || split_class(owner).0 == split_class(class).0);
-        near.next().filter(|_| near.next().is_none()).map(String::as_str)
+        match (near.next(), near.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     }
 }
 

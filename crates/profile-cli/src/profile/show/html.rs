@@ -51,7 +51,9 @@ pub(super) fn page(listing: &Listing, app: Option<&App>) -> String {
     // Without its DEX file, all that is known of an entry is how many method ids it has.
     for dex in listing.dex_files.iter().filter(|dex| !dex.resolved) {
         let mut coverage = Coverage::default();
-        dex.methods.iter().for_each(|method| coverage.count(Some(&method.flags)));
+        for method in &dex.methods {
+            coverage.count(Some(&method.flags));
+        }
         coverage.total = dex.method_ids.map_or(coverage.total, |ids| ids as usize);
         by_dex.push((format!("{} (of method ids)", dex.key), coverage));
     }

@@ -114,7 +114,9 @@ pub fn run(args: &Args) -> Result<Listing> {
         }
     };
     if let Some(profile) = &profile {
-        app.iter().flat_map(|app| strangers(profile, app)).for_each(warn);
+        for stranger in app.iter().flat_map(|app| strangers(profile, app)) {
+            warn(stranger);
+        }
         let (names, unmapped) = (Names::with(profile, |id| app.as_ref()?.find(id)), Mapping::default());
         listing.dex_files = Lister { profile, names, mapping: app.as_ref().map_or(&unmapped, App::mapping) }.list()?;
     }
@@ -178,7 +180,10 @@ impl Lister<'_> {
     }
 
     fn sites(&self, dex: u16, method: u16, caches: &[(u16, &InlineCache)]) -> Result<Vec<Site>> {
-        let file = self.names.dex_file(dex).filter(|_| !caches.is_empty());
+        if caches.is_empty() {
+            return Ok(Vec::new());
+        }
+        let file = self.names.dex_file(dex);
         let calls = file.map(|file| file.calls(method)).transpose()?.unwrap_or_default();
         let site = |&(pc, cache): &(u16, &InlineCache)| Site {
             pc,
@@ -240,7 +245,10 @@ impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(rules) = &self.rules {
             writeln!(f, "# {}", count(rules.len(), "rule"))?;
-            return rules.iter().try_for_each(|rule| writeln!(f, "{rule}"));
+            for rule in rules {
+                writeln!(f, "{rule}")?;
+            }
+            return Ok(());
         }
         if self.version.is_some() || self.metadata.is_none() {
             writeln!(f, "{}: {}", self.file, self.summary())?;
@@ -248,13 +256,16 @@ impl fmt::Display for Listing {
         if let Some(path) = &self.html {
             return writeln!(f, "wrote {path}");
         }
-        self.dex_files.iter().try_for_each(|dex| write!(f, "\n{dex}"))?;
+        for dex in &self.dex_files {
+            write!(f, "\n{dex}")?;
+        }
         let Some(metadata) = &self.metadata else { return Ok(()) };
         writeln!(f, "{}.profm version {}", if self.version.is_some() { "\n" } else { "" }, metadata.version)?;
-        metadata.dex_files.iter().try_for_each(|dex| {
+        for dex in &metadata.dex_files {
             let type_ids = dex.type_ids.map(|ids| format!(", {ids} type ids")).unwrap_or_default();
-            writeln!(f, "  {}: {}{type_ids}", dex.key, count(dex.class_defs.len(), "class"))
-        })
+            writeln!(f, "  {}: {}{type_ids}", dex.key, count(dex.class_defs.len(), "class"))?;
+        }
+        Ok(())
     }
 }
 
@@ -267,7 +278,9 @@ impl fmt::Display for DexListing {
             self.checksum,
             if self.resolved { "" } else { "; --apk gives names" }
         )?;
-        self.classes.iter().try_for_each(|class| writeln!(f, "      {class}"))?;
+        for class in &self.classes {
+            writeln!(f, "      {class}")?;
+        }
         for method in &self.methods {
             let boot_flags = method.boot_flags.map(|bits| format!(" (boot flags {bits:#06x})")).unwrap_or_default();
             writeln!(f, "  {:<3} {}{boot_flags}", method.flags, method.name)?;
