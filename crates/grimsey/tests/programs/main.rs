@@ -49,11 +49,21 @@ fn modes(program: &Program) -> [(&'static str, String); 5] {
     ]
 }
 
+/// A cache that restores nothing gives the right output too, so the second run's counters are checked as well.
 fn twice_with_a_cache(program: &Program, form: Form) -> Result<(), Failed> {
     // The VM makes the folder, since it would refuse one that the umask has left open to the group.
     let parent = tempfile::tempdir()?;
-    let cache = parent.path().join("cache");
-    (0..2).try_for_each(|_| check(program, &run(vm::command().arg("--cache").arg(&cache), program, form)))
+    let (cache, stats) = (parent.path().join("cache"), parent.path().join("stats.json"));
+    check(program, &run(vm::command().arg("--cache").arg(&cache), program, form))?;
+    let warm = run(vm::command().arg("--cache").arg(&cache).arg("--stats").arg(&stats), program, form);
+    check(program, &warm)?;
+    let stats: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
+    for counter in ["classes_restored", "methods_restored"] {
+        if stats["cache"][counter].as_u64().unwrap_or(0) == 0 {
+            return Err(format!("{warm}cache.{counter} is 0 in the second run: {}", stats["cache"]).into());
+        }
+    }
+    Ok(())
 }
 
 fn on_hotspot(program: &Program) -> Result<(), Failed> {
@@ -61,7 +71,9 @@ fn on_hotspot(program: &Program) -> Result<(), Failed> {
     let outcome = run(java.arg("-XX:-OmitStackTraceInFastThrow"), program, Form::Class);
     if env::var_os("GRIMSEY_TEST_RECORD").is_some() {
         fs::write(&program.expected_stdout, &outcome.stdout)?;
-        program.expected_stderr.iter().try_for_each(|file| fs::write(file, &outcome.stderr))?;
+        if let Some(file) = &program.expected_stderr {
+            fs::write(file, &outcome.stderr)?;
+        }
     }
     check(program, &outcome)
 }
