@@ -11,8 +11,8 @@ use grimsey_runtime::{Method, Thread};
 use parking_lot::Mutex;
 
 use super::Store;
-use super::harvest::{describe_change, describe_miss};
-use super::pieces::Pieces;
+use super::recorder::{describe_change, describe_miss};
+use super::blobs::Pieces;
 
 pub const AOT_PREFIX: &str = "ahead-";
 /// Inlining and Cranelift both recurse.

@@ -8,7 +8,7 @@ use grimsey_runtime::compiler::Compiled;
 use grimsey_wire::Writer;
 use parking_lot::Mutex;
 
-use super::pieces::Pieces;
+use super::blobs::Pieces;
 use super::store::Renewal;
 use super::{Store, is_worth_keeping};
 

@@ -5,7 +5,7 @@ use std::io;
 use grimsey_runtime::vm;
 
 use super::Cache;
-use super::harvest::Harvest;
+use super::recorder::Harvest;
 use super::store::Unread;
 
 impl Cache {

@@ -5,9 +5,9 @@
 //! Invariant: a class is restored only for a file with the content that it was parsed from.
 
 mod files;
-mod harvest;
+mod dump;
 mod restored;
-mod shelf;
+mod archive;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -17,7 +17,7 @@ use grimsey_bytecode::ClassDef;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_jdk::bind::{ClassStore, image};
 use restored::Origin;
-use shelf::{Record, Shelf};
+use archive::{Record, Shelf};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Store;
@@ -100,8 +100,8 @@ impl Classes {
         let is_due = !is_own
             || self.has_lost_copy.load(Relaxed)
             || misses * HITS_FOR_A_MISS > self.classes.hits() + self.methods.hits()
-            || self.shelf.image != image::image_stamp();
-        let contents = is_due.then(|| observe(move |t| harvest::take(t, self, !is_own))).flatten().unwrap_or_default();
+            || self.shelf.image != host::image_stamp();
+        let contents = is_due.then(|| observe(move |t| dump::take(t, self, !is_own))).flatten().unwrap_or_default();
         let files = [CLASSES_PREFIX, FILES_PREFIX].into_iter().zip(contents);
         files.map(move |(prefix, content)| Renewal { name: format!("{prefix}{entry}"), content })
     }

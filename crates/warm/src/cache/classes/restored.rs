@@ -11,7 +11,7 @@ use grimsey_jdk::bind::image;
 use grimsey_runtime::{Name, text};
 
 use super::Classes;
-use super::shelf::{Record, Slots};
+use super::archive::{Record, Slots};
 
 pub enum Origin {
     Image,

@@ -8,7 +8,7 @@ use grimsey_bytecode::{ClassSource, FieldDef, MethodDef};
 use grimsey_jdk::bind::image;
 use grimsey_runtime::{Class, Form, Method, Thread};
 
-use super::shelf::{ABSENT, Builder, Record, Shelf, Slots};
+use super::archive::{ABSENT, Builder, Record, Shelf, Slots};
 use super::{Classes, boot_key, dex_key, file_key};
 use crate::cache::is_worth_keeping;
 use crate::observer::classes;
