@@ -31,7 +31,9 @@ impl Observer for CodeDump {
 fn listing(code: &CodeView) -> String {
     let (start, name) = (code.addresses.start, code.method.method().symbol_name());
     let mut text = format!("== {name}: {} code, {} bytes at {start:#x}\n", code.tier, code.addresses.len());
-    code.remarks.iter().for_each(|remark| _ = writeln!(text, "; {remark}"));
+    for remark in &code.remarks {
+        let _ = writeln!(text, "; {remark}");
+    }
     let starts: Vec<usize> = code.locations.iter().map(|location| location.0 - start).collect();
     for instruction in x86_64::disassemble(code.bytes(), &starts) {
         if let Ok(at) = starts.binary_search(&instruction.offset) {
@@ -43,7 +45,9 @@ fn listing(code: &CodeView) -> String {
         let comment = datum.map(|datum| format!("  ; {}", datum.1)).unwrap_or_default();
         let _ = writeln!(text, "{:04x}  {}{comment}", instruction.offset, instruction.text);
     }
-    code.data.iter().for_each(|(address, datum)| _ = writeln!(text, "{address:#x}  {datum}"));
+    for (address, datum) in &code.data {
+        let _ = writeln!(text, "{address:#x}  {datum}");
+    }
     text + "\n"
 }
 

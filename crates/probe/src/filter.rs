@@ -34,11 +34,17 @@ impl Pattern {
     }
 
     fn matches_name(&self, symbol: &str) -> bool {
-        let matching = self.0.iter().filter(|Alternative { text, .. }| {
-            let name = symbol.rsplit_once('(').filter(|_| !text.contains('(')).map_or(symbol, |parts| parts.0);
-            text.split('*').try_fold(name, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-        });
-        matching.inspect(|alternative| alternative.has_matched.store(true, Relaxed)).count() > 0
+        let without_descriptor = symbol.rsplit_once('(').map_or(symbol, |parts| parts.0);
+        let mut matches = false;
+        // Every alternative is tried, so that only one that never matches is warned of.
+        for Alternative { text, has_matched } in &self.0 {
+            let name = if text.contains('(') { symbol } else { without_descriptor };
+            if text.split('*').try_fold(name, |rest, part| Some(rest.split_once(part)?.1)).is_some() {
+                has_matched.store(true, Relaxed);
+                matches = true;
+            }
+        }
+        matches
     }
 
     /// A mistyped name must not look like a method that is innocent.
@@ -81,13 +87,15 @@ impl Observer for Filter {
         if self.not_compiled.matches(method) || (tier == Tier::Optimized && self.not_optimized.matches(method)) {
             return false;
         }
-        self.limit.filter(|_| tier == Tier::Optimized && !inlined).is_none_or(|limit| {
-            let number = self.started.fetch_add(1, Relaxed) + 1;
-            if number == limit {
-                say(&format!("grimsey: compilation {number}, the last, is of {}\n", method.symbol_name()));
-            }
-            number <= limit
-        })
+        let Some(limit) = self.limit else { return true };
+        if tier != Tier::Optimized || inlined {
+            return true;
+        }
+        let number = self.started.fetch_add(1, Relaxed) + 1;
+        if number == limit {
+            say(&format!("grimsey: compilation {number}, the last, is of {}\n", method.symbol_name()));
+        }
+        number <= limit
     }
 }
 

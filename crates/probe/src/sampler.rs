@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use crate::output::say;
 
 /// In case a thread never reaches a safepoint.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 static IS_REPORT_WANTED: AtomicBool = AtomicBool::new(false);
 
@@ -40,15 +40,23 @@ impl Sampler {
         let mut sinks = self.sinks.lock();
         while let Ok(sample) = t.stopped(|| samples.take()) {
             let stack = sample.methods(t);
-            sinks.iter_mut().filter(|_| !stack.is_empty()).for_each(|sink| sink.add(&stack, sample.time));
+            if !stack.is_empty() {
+                for sink in sinks.iter_mut() {
+                    sink.add(&stack, sample.time);
+                }
+            }
             if IS_REPORT_WANTED.swap(false, SeqCst) {
-                sinks.iter_mut().for_each(|sink| sink.report(t, false));
+                for sink in sinks.iter_mut() {
+                    sink.report(t, false);
+                }
             }
             if sample.is_nudge() && self.is_exiting.load(SeqCst) {
                 break;
             }
         }
-        sinks.iter_mut().for_each(|sink| sink.report(t, true));
+        for sink in sinks.iter_mut() {
+            sink.report(t, true);
+        }
     }
 }
 
@@ -77,6 +85,8 @@ impl Observer for Sampler {
     fn exiting(&self) {
         self.is_exiting.store(true, SeqCst);
         sampling::nudge();
-        self.has_finished.lock().iter().for_each(|has_finished| _ = has_finished.recv_timeout(PATIENCE));
+        if let Some(has_finished) = &*self.has_finished.lock() {
+            let _ = has_finished.recv_timeout(TIMEOUT);
+        }
     }
 }

@@ -33,7 +33,9 @@ impl Observer for Trace {
         let (pid, tid) = (std::process::id(), Thread::current_state().map_or(0, |state| state.os_id()));
         let event = json!({"ph": "X", "cat": topic, "name": format!("{topic} {}", name()), "ts": at, "dur": length, "pid": pid, "tid": tid});
         let (events, threads) = &mut *self.events.lock();
-        events.extend((events.len() < MAX_EVENTS).then(|| event.to_string()));
+        if events.len() < MAX_EVENTS {
+            events.push(event.to_string());
+        }
         threads.entry(tid).or_insert_with(|| std::thread::current().name().unwrap_or("main").to_owned());
     }
 
