@@ -114,3 +114,18 @@ pub fn descriptor(class: &'static Class) -> String {
 pub fn signature(method: &Method) -> String {
     format!("{}{}", text::display(method.name), text::display(method.descriptor))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_of_a_bundle_has_the_name_that_a_device_gives_it() {
+        let name = |file: &str, inside: &str| apk_name(Path::new(file), &format!("{file}{inside}"));
+        assert_eq!(name("out/app.apk", "!classes2.dex"), "app.apk");
+        assert_eq!(name("out/dex/a.dex", ""), "a.dex");
+        assert_eq!(name("app.aab", "!base/dex/classes.dex"), "base.apk");
+        assert_eq!(name("app.aab", "!pay/dex/classes2.dex"), "split_pay.apk");
+        assert_eq!(name("app.apks", "!splits/pay-master.apk!classes.dex"), "pay-master.apk");
+    }
+}

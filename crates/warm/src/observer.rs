@@ -6,7 +6,7 @@ use std::time::Duration;
 use grimsey_runtime::{Class, Method, Thread, vm};
 
 /// In case a thread never reaches a safepoint.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Runs `work` on a thread that joins the VM for it. The caller must not hold up a safepoint.
 pub fn observe<T: Send + 'static>(work: impl FnOnce(&Thread) -> T + Send + 'static) -> Option<T> {
@@ -18,7 +18,7 @@ pub fn observe<T: Send + 'static>(work: impl FnOnce(&Thread) -> T + Send + 'stat
         let _ = sender.send(result);
     };
     std::thread::Builder::new().spawn(observer).ok()?;
-    answer.recv_timeout(PATIENCE).ok()
+    answer.recv_timeout(TIMEOUT).ok()
 }
 
 /// None is unloaded while the thread is borrowed.

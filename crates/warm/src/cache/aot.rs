@@ -11,8 +11,8 @@ use grimsey_runtime::{Method, Thread};
 use parking_lot::Mutex;
 
 use super::Store;
+use super::blobs::BlobFile;
 use super::recorder::{describe_change, describe_miss};
-use super::blobs::Pieces;
 
 pub const AOT_PREFIX: &str = "ahead-";
 /// Inlining and Cranelift both recurse.
@@ -22,14 +22,16 @@ pub struct AotCode {
     /// Of the entries that `grimsey compile` may have made for this program, the likelier first.
     entries: [String; 2],
     /// Opened once a method waits for the optimiser.
-    saved: OnceLock<Option<Pieces>>,
+    saved: OnceLock<Option<BlobFile>>,
     hits: AtomicUsize,
     misses: Mutex<Vec<String>>,
 }
 
-fn open(store: &Store, entry: &str) -> Option<Pieces> {
+fn open(store: &Store, entry: &str) -> Option<BlobFile> {
     let name = format!("{AOT_PREFIX}{entry}");
-    Pieces::open(store, &name).inspect(|_| store.note_use(&name))
+    let file = BlobFile::open(store, &name)?;
+    store.touch(&name);
+    Some(file)
 }
 
 impl AotCode {
@@ -44,7 +46,9 @@ impl AotCode {
         let work = || {
             let mut t = Thread::attach()?;
             while let Some(&method) = { waiting.lock().next() } {
-                compile_aot(&mut t, method).map(|code| made.lock().insert(method.key(), code));
+                if let Some(code) = compile_aot(&mut t, method) {
+                    made.lock().insert(method.key(), code);
+                }
             }
             t.detach();
             io::Result::Ok(())
@@ -54,17 +58,19 @@ impl AotCode {
                 let processors = std::thread::available_parallelism()?.get().min(hot.len());
                 let start = |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
                 let workers: Vec<_> = (0..processors).map(start).collect::<Result<_, _>>()?;
-                workers
-                    .into_iter()
-                    .try_for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                for worker in workers {
+                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                }
+                io::Result::Ok(())
             })
         })?;
         let made = made.into_inner();
-        store.write(&format!("{AOT_PREFIX}{}", self.entries[0]), &Pieces::encode(&made)).map(|()| made.len())
+        store.write(&format!("{AOT_PREFIX}{}", self.entries[0]), &BlobFile::encode(&made))?;
+        Ok(made.len())
     }
 
-    /// Opens the code now, before confined code runs. `grimsey compile` removes what it may not read, which its new
-    /// entry would vouch for.
+    /// Opens the code now, before confined code runs. Code from other files is removed, or the entry that
+    /// `grimsey compile` is about to write would pass it off as this class path's own.
     pub fn restrict(&self, store: &Store, may_read: impl Fn(&str) -> bool) {
         if !may_read(&self.entries[0]) {
             store.remove(&format!("{AOT_PREFIX}{}", self.entries[0]));

@@ -1,25 +1,26 @@
 //! A program's baseline code.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+
 use std::ops::Range;
 
 use grimsey_runtime::compiler::Compiled;
 use grimsey_wire::Writer;
 use parking_lot::Mutex;
 
-use super::blobs::Pieces;
-use super::store::Renewal;
-use super::{Store, is_worth_keeping};
+use super::Store;
+use super::blobs::BlobFile;
+use super::store::Update;
 
 pub const BASELINE_PREFIX: &str = "baseline-";
-/// A piece saves a microsecond or two, and writing them all takes a millisecond. So that waits for a miss in this many hits.
+/// Restoring a method saves a microsecond or two, and writing the file takes a millisecond. So the file is written again
+/// only after a run with more than one miss for this many hits.
 const HITS_FOR_A_MISS: usize = 4;
 /// What a run compiles beyond this size is not start-up work.
 const MAX_FRESH_SIZE: usize = 16 << 20;
 
 pub struct BaselineCode {
-    saved: Option<Pieces>,
+    saved: Option<BlobFile>,
     this_run: Mutex<Use>,
 }
 
@@ -33,14 +34,17 @@ struct Use {
 
 impl BaselineCode {
     pub fn open(store: &Store, entry: &str) -> BaselineCode {
-        BaselineCode { saved: Pieces::open(store, &format!("{BASELINE_PREFIX}{entry}")), this_run: Mutex::default() }
+        BaselineCode { saved: BlobFile::open(store, &format!("{BASELINE_PREFIX}{entry}")), this_run: Mutex::default() }
     }
 
     pub fn find(&self, key: u64) -> Option<Compiled> {
-        let code = Compiled::decode(&self.saved.as_ref()?.read(key)?)?;
+        let saved = self.saved.as_ref()?;
+        let code = Compiled::decode(&saved.read(key)?)?;
         let hits = &mut self.this_run.lock().hits;
         // A program that loads the same classes again and again must not grow by it.
-        hits.extend((hits.len() < self.saved.as_ref()?.len()).then_some(key));
+        if hits.len() < saved.len() {
+            hits.push(key);
+        }
         Some(code)
     }
 
@@ -54,20 +58,17 @@ impl BaselineCode {
     }
 
     /// Its file, which has new content if enough is new, or if it is not yet the entry's own.
-    pub fn renewal(&self, entry: &str, is_own: bool) -> Renewal {
+    pub fn update(&self, entry: &str, is_own: bool) -> Update {
         let this_run = std::mem::take(&mut *self.this_run.lock());
         let is_due = !is_own || this_run.fresh.len() * HITS_FOR_A_MISS > this_run.hits.len();
-        Renewal { name: format!("{BASELINE_PREFIX}{entry}"), content: is_due.then(|| self.encode(this_run)) }
+        Update { name: format!("{BASELINE_PREFIX}{entry}"), content: is_due.then(|| self.encode(this_run)) }
     }
 
     fn encode(&self, Use { hits, fresh, encoded }: Use) -> Vec<u8> {
-        let mut pieces = BTreeMap::new();
-        if let Some(saved) = &self.saved {
-            let kept =
-                if is_worth_keeping(saved.len(), hits.len() + fresh.len()) { saved.keys().collect() } else { hits };
-            pieces.extend(kept.into_iter().filter_map(|key| Some((key, Cow::Owned(saved.read(key)?)))));
+        let mut blobs = self.saved.as_ref().map(|saved| saved.survivors(hits, fresh.len())).unwrap_or_default();
+        for (key, place) in fresh {
+            blobs.insert(key, Cow::Borrowed(&encoded.bytes[place]));
         }
-        pieces.extend(fresh.into_iter().map(|(key, place)| (key, Cow::Borrowed(&encoded.bytes[place]))));
-        Pieces::encode(&pieces)
+        BlobFile::encode(&blobs)
     }
 }

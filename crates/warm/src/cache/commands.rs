@@ -5,7 +5,7 @@ use super::baseline::BASELINE_PREFIX;
 use super::classes::{CLASSES_PREFIX, FILES_PREFIX};
 use super::entry::Entry;
 use super::setup::MODULES_PREFIX;
-use super::store::{DEX_PREFIX, REPORT, Store, Unread};
+use super::store::{DEX_PREFIX, REPORT, ReadError, Store};
 
 /// A line for each file, the most recently used first.
 pub fn list(store: &Store) -> String {
@@ -21,7 +21,7 @@ pub fn list(store: &Store) -> String {
             Ok(Some(entry)) => {
                 format!("{}: {} methods, saved {} times", entry.header.program, entry.len(), entry.header.saves)
             }
-            Err(Unread::NotPrivate) => format!("{}: another user can write to it", file.name),
+            Err(ReadError::NotPrivate) => format!("{}: another user can write to it", file.name),
             _ => format!("{}: damaged", file.name),
         };
         format!("{:>8} KiB  {content}\n", file.size.div_ceil(1024))

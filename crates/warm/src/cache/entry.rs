@@ -15,12 +15,15 @@ use super::index::{self, Index};
 use super::provenance::Provenance;
 use super::setup::Setup;
 
+/// A record goes once its method has not run for this many saves.
+pub const MAX_AGE: u32 = 24;
+
 #[derive(Clone)]
 pub struct Program {
     /// Empty under `grimsey call`, and in the entry that `grimsey compile` makes, which serves any main class.
     pub main: String,
     /// The name and size of each element of the class path, without its folder.
-    files: Vec<(String, u64)>,
+    pub files: Vec<(String, u64)>,
 }
 
 #[derive(Clone)]
@@ -102,6 +105,13 @@ impl std::fmt::Display for Program {
     }
 }
 
+impl Record {
+    /// For the next save, after a run in which its method has not run. `None` once it is too old.
+    pub fn aged(self) -> Option<Record> {
+        (self.age < MAX_AGE).then(|| Record { age: self.age + 1, ..self })
+    }
+}
+
 impl Entry {
     /// Every build of grimsey writes the header alike. The records are only for the build that it names.
     pub fn parse(bytes: &'static [u8]) -> Option<Entry> {
@@ -115,15 +125,14 @@ impl Entry {
         // Of a method that two loaders have had, the record with more code stays.
         records.sort_by_key(|(key, record)| (*key, std::cmp::Reverse(record.code.len())));
         records.dedup_by_key(|record| record.0);
-        let mut body = Writer::default();
-        let index = index::encode(records.iter().map(|(key, record)| {
-            let offset = body.bytes.len() as u32;
+        let (mut body, mut rows) = (Writer::default(), Vec::with_capacity(records.len()));
+        for (key, record) in &records {
+            rows.push((*key, body.bytes.len() as u32));
             record.write(&mut body);
-            (*key, offset)
-        }));
+        }
         let mut start = Writer::default();
         header.write(&mut start);
-        start.put_bytes(&index);
+        start.put_bytes(&index::encode(rows));
         body.bytes.splice(..0, start.bytes);
         body.bytes.extend(provenance.0);
         body.bytes

@@ -1,19 +1,49 @@
 //! The warm cache: classes, counters, receivers and compiled code, from one run of a program to the next.
 //!
-//! Invariant: a missing, stale or damaged cache costs time, and never changes a result.
+//! # Goals
+//!
+//! A short program spends most of its time on work that its last run has done already. The cache keeps that work with no
+//! flag and no training run, so it must be safe to leave on: through edits, upgrades, kills and runs at the same time.
+//!
+//! A program has an [`entry`], with a record for each method that has been warm. Beside it are files of its parsed
+//! [`classes`], its [`baseline`] code and the [`aot`] code of `grimsey compile`. A run chooses its entry in [`lookup`], the
+//! VM asks for records through [`Advisor`], and at exit the [`recorder`] makes the next entry for the [`store`].
+//!
+//! # Invariants
+//!
+//! - **A missing, stale or damaged cache costs time, and never changes a result.** Which entry a run takes is only a
+//!   guess. Each thing in it is keyed by the content that it was made from, and has a checksum.
+//! - **This module neither compiles nor installs.** The runtime checks every fact that saved code relies on before it
+//!   runs, and a miss comes back here with its reason, for `grimsey cache explain`.
+//! - **The cache never costs a later run its speed.** Restored code can deoptimise, code that names a changed class is
+//!   dropped, and a record whose method no longer runs ages out.
+//! - **A file never changes once it has its name,** so it can be mapped, and read without a lock.
+//! - **Only the user can have written what is read,** since it holds machine code. Confined code gets only what its own
+//!   files have made: see [`provenance`].
+//!
+//! # Roads not taken
+//!
+//! - *Keys from paths and time stamps.* Packaging and copying change both, and one edited JAR would lose everything.
+//! - *A snapshot of the heap.* Static initialisers would not run, and properties, paths and random seeds would be those of
+//!   an earlier run. Only the JDK's module graph is restored as objects, through the JDK's own hooks.
+//! - *Locking the folder and merging.* Of two runs that end together the later one's entry stays, which costs the other's
+//!   counts; in return no run ever waits for another, or for one that was killed.
 
 mod aot;
 mod baseline;
+mod blobs;
 mod classes;
 pub mod commands;
 mod entry;
-mod recorder;
 mod index;
-mod blobs;
+mod lookup;
 mod provenance;
+mod recorder;
 mod report;
 mod setup;
 mod store;
+#[cfg(test)]
+mod tests;
 mod x86_64;
 
 use std::io;
@@ -31,20 +61,18 @@ use grimsey_runtime::saved::Miss;
 use grimsey_runtime::tiering::advice::{Advice, Advisor};
 use grimsey_runtime::{Class, Method, Options, Thread, vm};
 use grimsey_wire::Reader;
-use recorder::Harvest;
 use parking_lot::Mutex;
 use provenance::Provenance;
+use recorder::Recorder;
 use setup::Setup;
 pub use store::Store;
-use store::{REPORT, Renewal, Unread};
+use store::{REPORT, ReadError, Update};
 pub use x86_64::runs_portable_code;
 
 use crate::observer::observe;
 
 /// After this many saves, counts have added up as far as is useful, and only new code is worth another.
 const COUNTING_SAVES: u32 = 16;
-/// How many entries of other class paths are looked at for one that resembles this.
-const MAX_CANDIDATES: usize = 8;
 
 pub struct Cache {
     store: Store,
@@ -65,7 +93,7 @@ pub struct Cache {
     /// None in a program's first run, which compiles each method at another point than the later ones do.
     baseline: Option<BaselineCode>,
     aot: AotCode,
-    harvest: Mutex<Harvest>,
+    recorder: Mutex<Recorder>,
     has_booted: AtomicBool,
 }
 
@@ -75,34 +103,32 @@ impl Cache {
         let (setup, program) = (Setup::new(jdk, options)?, Program::new(main, class_path));
         let files = Provenance::of(class_path);
         let may_read = |name: &str| !main.is_empty() || files.has_made(&store, name);
-        let entry_of = |program: &Program| {
-            let name = program.entry_name(&setup);
-            let bytes = if may_read(&name) { store.read(&name)? } else { return Err(Unread::Missing) };
-            Entry::parse(bytes).filter(|it| it.header.setup == setup).ok_or(Unread::Damaged)
-        };
+        let entry_of = |program: &Program| lookup::own(&store, &setup, program, may_read);
         let own = entry_of(&program);
         let is_own = own.is_ok() && !main.is_empty();
         let (entry, origin) = match own {
             _ if main.is_empty() && !store.is_read_only => (None, "It was compiled ahead of a run".to_owned()),
             Ok(entry) => (Some(entry), "Its entry was found".to_owned()),
-            Err(Unread::Damaged) => (None, "Its entry was damaged".to_owned()),
-            Err(Unread::NotPrivate) => (None, "Its entry was ignored, since another user can write to it".to_owned()),
-            Err(Unread::Missing) => borrow(&store, &setup, &program, may_read),
+            Err(ReadError::Damaged) => (None, "Its entry was damaged".to_owned()),
+            Err(ReadError::NotPrivate) => {
+                (None, "Its entry was ignored, since another user can write to it".to_owned())
+            }
+            Err(ReadError::Missing) => lookup::similar(&store, &setup, &program, may_read),
         };
 
-        let lender = entry.as_ref().map_or(&program, |entry| &entry.header.program);
-        let is_from_run = entry.is_some() && !lender.main.is_empty();
-        let compiled = is_from_run.then(|| entry_of(&program.with_any_main()).ok()).flatten();
-        let lent = lender.entry_name(&setup);
-        let classes = if may_read(&lent) { Classes::open(&store, &lent) } else { Classes::none() };
+        let source = entry.as_ref().map_or(&program, |entry| &entry.header.program);
+        let is_from_run = entry.is_some() && !source.main.is_empty();
+        let compiled = if is_from_run { entry_of(&program.with_any_main()).ok() } else { None };
+        let source_name = source.entry_name(&setup);
+        let classes = if may_read(&source_name) { Classes::open(&store, &source_name) } else { Classes::none() };
         let classes: &Classes = Box::leak(Box::new(classes));
-        let baseline = entry.is_some().then(|| BaselineCode::open(&store, &lent));
-        let aot = AotCode::new([&program, lender].map(|program| program.with_any_main().entry_name(&setup)));
+        let baseline = entry.is_some().then(|| BaselineCode::open(&store, &source_name));
+        let aot = AotCode::new([&program, source].map(|program| program.with_any_main().entry_name(&setup)));
         if main.is_empty() {
             aot.restrict(&store, may_read);
         }
         let is_pure =
-            entry.as_ref().map_or(main.is_empty() || classes.unread.is_some(), |entry| entry.provenance == files);
+            entry.as_ref().map_or(main.is_empty() || classes.read_error.is_some(), |entry| entry.provenance == files);
         let provenance = if is_pure { files } else { Provenance::MIXED };
         let modules = Mutex::new("were built, since an option changes them".to_owned());
         Some(Cache {
@@ -118,7 +144,7 @@ impl Cache {
             classes,
             baseline,
             aot,
-            harvest: Mutex::default(),
+            recorder: Mutex::default(),
             has_booted: AtomicBool::new(false),
         })
     }
@@ -142,14 +168,14 @@ impl Cache {
         if self.store.is_read_only || !self.has_booted.load(Relaxed) {
             return Ok(());
         }
-        let mut harvest = Harvest::default();
-        let outcome = self.save_what_is_new(&mut harvest);
-        let _ = self.store.write(REPORT, self.report(&harvest, &outcome).as_bytes());
+        let mut recorder = Recorder::default();
+        let outcome = self.save_what_is_new(&mut recorder);
+        let _ = self.store.write(REPORT, self.report(&recorder, &outcome).as_bytes());
         outcome.map(drop)
     }
 
-    /// Returns whether anything was.
-    fn save_what_is_new(&'static self, harvest: &mut Harvest) -> io::Result<bool> {
+    /// Returns whether anything was new.
+    fn save_what_is_new(&'static self, recorder: &mut Recorder) -> io::Result<bool> {
         let check_files = || match rewritten_file() {
             Some(path) => Err(io::Error::other(format!("{} was changed or touched during the run", path.display()))),
             None => Ok(()),
@@ -160,56 +186,42 @@ impl Cache {
         // The records borrow names from classes that may die before they are written.
         let _guard = vm().classes.guard_metadata();
         let gathered = observe(move |t| {
-            let mut harvest = std::mem::take(&mut *self.harvest.lock());
-            (harvest.finish(t, self.entry.as_ref(), must_save), harvest)
+            let mut recorder = std::mem::take(&mut *self.recorder.lock());
+            (recorder.finish(t, self.entry.as_ref(), must_save), recorder)
         });
         let records;
-        (records, *harvest) = gathered.ok_or(io::ErrorKind::TimedOut)?;
+        (records, *recorder) = gathered.ok_or(io::ErrorKind::TimedOut)?;
 
         let name = self.program.entry_name(&self.setup);
         let header =
             Header { setup: self.setup.clone(), program: self.program.clone(), saves: saves.saturating_add(1) };
-        let entry = Renewal {
+        let entry = Update {
             name: name.clone(),
             content: records.map(|records| Entry::encode(&header, self.provenance, records)),
         };
-        let baseline = self.baseline.as_ref().map(|baseline| baseline.renewal(&name, self.is_own));
-        let renewals: Vec<_> =
-            baseline.into_iter().chain(self.classes.renewals(&name, self.is_own)).chain([entry]).collect();
+        let baseline = self.baseline.as_ref().map(|baseline| baseline.update(&name, self.is_own));
+        let updates: Vec<_> =
+            baseline.into_iter().chain(self.classes.updates(&name, self.is_own)).chain([entry]).collect();
         check_files()?;
-        let is_new = renewals.iter().any(|renewal| renewal.content.is_some());
-        let outcome = renewals.into_iter().map(|renewal| self.store.renew(renewal)).fold(Ok(()), Result::and);
+        let is_new = updates.iter().any(|update| update.content.is_some());
+        // A file that cannot be written does not keep the others from being saved.
+        let mut outcome = Ok(is_new);
+        for update in updates {
+            if let Err(error) = self.store.apply(update)
+                && outcome.is_ok()
+            {
+                outcome = Err(error);
+            }
+        }
         if is_new {
             self.store.evict();
         }
-        outcome.map(|()| is_new)
+        outcome
     }
 }
 
-/// The entry of a program like this one, and where it is from; or why there is none.
-fn borrow(store: &Store, setup: &Setup, program: &Program, may_read: impl Fn(&str) -> bool) -> (Option<Entry>, String) {
-    let (files, mut origin) = (store.list(), None);
-    let named = |main| {
-        let prefix = Program::prefix(main);
-        files.iter().filter(move |file| file.name.starts_with(&prefix)).take(MAX_CANDIDATES)
-    };
-    // `grimsey call` has no main class, so any program's entry for its class path serves.
-    let own = program.entry_name(setup);
-    let alike = files.iter().filter(|file| program.main.is_empty() && Program::differ_only_in_main(&file.name, &own));
-    for file in alike.chain(named(&program.main)).chain(named("")).filter(|file| may_read(&file.name)) {
-        let entry = store.read(&file.name).ok().and_then(Entry::parse);
-        let Some(entry) = entry.filter(|entry| program.resembles(&entry.header.program)) else { continue };
-        if entry.header.setup == *setup {
-            let origin = format!("It started from the entry of {}", entry.header.program);
-            return (Some(entry), origin);
-        }
-        origin.get_or_insert_with(|| format!("Its entry was for {}", setup.difference_of(&entry.header.setup)));
-    }
-    (None, origin.unwrap_or("It had no entry".to_owned()))
-}
-
-/// What this run has not used may serve another way of running the program. Once it is the greater part, it is more
-/// likely to be left from earlier builds.
+/// Whether to keep the saved items that this run has not used. They may serve another way of running the program, but once
+/// they are the greater part they are more likely to be left from earlier builds.
 fn is_worth_keeping(saved: usize, used: usize) -> bool {
     saved <= 2 * used
 }
@@ -217,7 +229,7 @@ fn is_worth_keeping(saved: usize, used: usize) -> bool {
 impl BootStore for Cache {
     fn load(&self) -> Option<&'static [u8]> {
         *self.modules.lock() = "were restored".to_owned();
-        self.store.note_use(&self.setup.modules_name());
+        self.store.touch(&self.setup.modules_name());
         self.store.read(&self.setup.modules_name()).ok()
     }
 
@@ -249,7 +261,7 @@ impl Advisor for Cache {
 
     fn unloading(&self, heap: &Marked, class: &'static Class) {
         if !self.store.is_read_only {
-            self.harvest.lock().take_from_dying(heap, class);
+            self.recorder.lock().record_unloading(heap, class);
         }
     }
 
@@ -258,11 +270,15 @@ impl Advisor for Cache {
     }
 
     fn keep_baseline_code(&self, key: u64, code: &Compiled) {
-        self.baseline.iter().filter(|_| !self.store.is_read_only).for_each(|baseline| baseline.keep(key, code));
+        if !self.store.is_read_only
+            && let Some(baseline) = &self.baseline
+        {
+            baseline.keep(key, code);
+        }
     }
 
     fn aot_code(&self, method: &'static Method) -> Option<&'static [u8]> {
-        method.holder.home.is_immortal().then(|| self.aot.find(&self.store, method))?
+        if method.holder.home.is_immortal() { self.aot.find(&self.store, method) } else { None }
     }
 
     fn note_aot(&self, method: &'static Method, outcome: Result<(), Miss>) {

@@ -10,11 +10,13 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Store;
 
-/// Stands for the files of a class path as they are now. It is the end of an entry, to be read without the rest.
-#[derive(Clone, Copy, PartialEq)]
+/// A hash of the identity and version of each file of a class path. It is the last word of an entry, so that it can be
+/// checked without bringing the rest into memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Provenance(pub [u8; 8]);
 
 impl Provenance {
+    /// Of an entry that more than one class path has had a part in.
     pub const MIXED: Provenance = Provenance([0; 8]);
 
     pub fn of(class_path: &ClassPath) -> Provenance {

@@ -1,4 +1,4 @@
-//! At the end of a run, or of a class: the records for the next run, and the reason for each piece of unused code.
+//! Makes the records for the next run, when this one ends or unloads a class, and notes why saved code went unused.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -14,31 +14,29 @@ use grimsey_wire::{Reader, Wire, Writer};
 use super::entry::{Entry, Record};
 use crate::observer::{classes, methods_held_by};
 
-/// A record goes once its method has not run for this many saves.
-const MAX_AGE: u32 = 24;
 /// What is kept of unloaded classes until the run ends.
 const MAX_UNLOADED_SIZE: usize = 8 << 20;
 
 #[derive(Default)]
-pub struct Harvest {
+pub struct Recorder {
     pub misses: BTreeSet<String>,
-    /// The pieces of code that this run has compiled.
+    /// How many versions of optimised code this run has compiled.
     pub fresh: usize,
     has_stale_code: bool,
-    /// By the key of each method of an unloaded class: how many pieces of code its record has, and the record. That is
-    /// encoded, since it borrows from the class.
+    /// By the key of each method of an unloaded class: how many versions of code its record has, and the record. That is
+    /// encoded at once, since it borrows names from the class.
     unloaded: HashMap<u64, (usize, Vec<u8>)>,
     unloaded_size: usize,
 }
 
-impl Harvest {
+impl Recorder {
     /// Of a method that several loaders have had, the first record with the most code stays.
-    pub fn take_from_dying(&mut self, heap: &Marked, class: &'static Class) {
+    pub fn record_unloading(&mut self, heap: &Marked, class: &'static Class) {
         for (method, code) in methods_held_by(class).filter_map(|method| Some((method, method.saved_code()?))) {
             let is_better = self.unloaded.get(&method.key()).is_none_or(|known| known.0 < code.len());
             if is_better
                 && self.unloaded_size < MAX_UNLOADED_SIZE
-                && let Some(record) = record(heap, method, self.sift(method, code))
+                && let Some(record) = record(heap, method, self.without_stale(method, code))
             {
                 let mut out = Writer::default();
                 record.write(&mut out);
@@ -50,25 +48,37 @@ impl Harvest {
 
     /// The records for the next run. `None` if there is nothing worth saving.
     pub fn finish(&mut self, t: &Thread, earlier: Option<&Entry>, must_save: bool) -> Option<Vec<(u64, Record)>> {
-        let profiled = classes(t).flat_map(methods_held_by).filter_map(|method| Some((method, method.saved_code()?)));
-        let profiled: Vec<_> = profiled.map(|(method, code)| (method, self.sift(method, code))).collect();
+        let mut profiled = Vec::new();
+        for method in classes(t).flat_map(methods_held_by) {
+            if let Some(code) = method.saved_code() {
+                profiled.push((method, self.without_stale(method, code)));
+            }
+        }
         let keys: HashSet<u64> =
             profiled.iter().map(|(method, _)| method.key()).chain(self.unloaded.keys().copied()).collect();
-        let unused = earlier.into_iter().flat_map(Entry::records).filter(|(key, _)| !keys.contains(key));
-        let unused: Vec<_> = unused.filter_map(|(key, record)| Some((key, self.carry_over(record)?))).collect();
-        (must_save || self.fresh > 0 || self.has_stale_code).then(|| {
-            let used = profiled.into_iter().filter_map(|(method, code)| Some((method.key(), record(t, method, code)?)));
-            let unloaded =
-                self.unloaded.drain().filter_map(|(key, (_, bytes))| Some((key, Reader::new(bytes.leak()).get()?)));
-            used.chain(unloaded).chain(unused).collect()
-        })
+        let mut unused = Vec::new();
+        for (key, record) in earlier.into_iter().flat_map(Entry::records) {
+            if !keys.contains(&key)
+                && let Some(record) = self.carry_over(record)
+            {
+                unused.push((key, record));
+            }
+        }
+        if !must_save && self.fresh == 0 && !self.has_stale_code {
+            return None;
+        }
+        let used = profiled.into_iter().filter_map(|(method, code)| Some((method.key(), record(t, method, code)?)));
+        let unloaded =
+            self.unloaded.drain().filter_map(|(key, (_, bytes))| Some((key, Reader::new(bytes.leak()).get()?)));
+        Some(used.chain(unloaded).chain(unused).collect())
     }
 
-    /// Returns the code that is worth keeping.
-    fn sift(&mut self, method: &'static Method, mut versions: Vec<(SavedCode, Fate)>) -> Vec<SavedCode> {
+    /// Drops the code that names a changed class, and notes why each version that was not restored was not.
+    fn without_stale(&mut self, method: &'static Method, versions: Vec<(SavedCode, Fate)>) -> Vec<SavedCode> {
         let restored = versions.iter().filter(|(_, fate)| matches!(fate, Fate::Restored));
         let restored: Vec<_> = restored.map(|(code, _)| code.entry).collect();
-        versions.retain(|(code, fate)| {
+        let mut kept = Vec::with_capacity(versions.len());
+        for (code, fate) in versions {
             let changed = match (&code.bytes, fate) {
                 (Cow::Borrowed(bytes), Fate::Missed(_) | Fate::NotTried) => changed_class(bytes),
                 _ => None,
@@ -80,12 +90,16 @@ impl Harvest {
                 (_, Fate::NotTried) => Some("it ran too little on its own to need code".to_owned()),
                 (_, Fate::Restored | Fate::Superseded | Fate::Fresh) => None,
             };
-            reason.into_iter().for_each(|reason| self.note_miss(method.holder.name, method.name, &reason));
+            if let Some(reason) = reason {
+                self.note_miss(method.holder.name, method.name, &reason);
+            }
             self.fresh += usize::from(matches!(fate, Fate::Fresh));
-            self.has_stale_code |= changed.is_some();
-            changed.is_none()
-        });
-        versions.into_iter().map(|version| version.0).collect()
+            match changed {
+                Some(_) => self.has_stale_code = true,
+                None => kept.push(code),
+            }
+        }
+        kept
     }
 
     /// For a method that has not run. Returns its record, unless that is of no further use.
@@ -97,9 +111,11 @@ impl Harvest {
             Err(Absence::NotLoaded) => Some("its class was not loaded".to_owned()),
             Ok(_) | Err(Absence::LoadedTwice) => Some("it was not called".to_owned()),
         };
-        reason.into_iter().for_each(|reason| self.note_miss(record.class_name, record.method_name, &reason));
+        if let Some(reason) = reason {
+            self.note_miss(record.class_name, record.method_name, &reason);
+        }
         self.has_stale_code |= is_stale;
-        (!is_stale && record.age < MAX_AGE).then(|| Record { age: record.age + 1, ..record })
+        if is_stale { None } else { record.aged() }
     }
 
     fn note_miss(&mut self, class: Name, method: Name, reason: &str) {

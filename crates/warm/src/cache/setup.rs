@@ -56,6 +56,13 @@ impl Setup {
     }
 }
 
+#[cfg(test)]
+impl Setup {
+    pub fn of_build(build: &str) -> Setup {
+        Setup { build: build.to_owned(), jdk: "17".to_owned(), processor: String::new(), options: String::new() }
+    }
+}
+
 /// A hash of the id that the linker has derived from the executable's content, or else of all that content.
 fn build() -> Option<u64> {
     /// The end of an ELF note's header: its type, `NT_GNU_BUILD_ID`, and its owner. The id's length comes before.
@@ -66,5 +73,9 @@ fn build() -> Option<u64> {
         let (length, rest) = bytes[at..].split_first_chunk()?;
         rest[NOTE.len()..].get(..u32::from_le_bytes(*length) as usize).filter(|id| id.len() >= size_of::<u64>())
     });
-    id.map(xxh3_64).or_else(|| file.read_to_end(&mut bytes).ok().map(|_| xxh3_64(&bytes)))
+    if let Some(id) = id {
+        return Some(xxh3_64(id));
+    }
+    file.read_to_end(&mut bytes).ok()?;
+    Some(xxh3_64(&bytes))
 }

@@ -22,8 +22,11 @@ const SUFFIX: &str = ".warm";
 /// What `grimsey cache explain` prints.
 pub const REPORT: &str = "last-run";
 pub const DEX_PREFIX: &str = "dex-";
-/// Linux caches a file in pieces as large as its writes, and maps a whole piece at a touch. Little of a DEX file is used.
-const SPARSE_PIECE: usize = 64 << 10;
+/// Linux caches a file in folios as large as its writes, and maps a whole folio at the first touch. A run uses little of a
+/// DEX file, so small writes save memory.
+const DEX_WRITE_SIZE: usize = 64 << 10;
+/// How earlier builds named a file while they wrote it. They held no lock on it, so only its age tells that it is abandoned.
+const UNLOCKED_DRAFT_PREFIX: &str = ".unfinished-";
 /// A file that is used has its time renewed this often.
 const LONG_AGO: Duration = Duration::from_secs(600);
 
@@ -35,14 +38,15 @@ pub struct Store {
     pub is_read_only: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Unread {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ReadError {
     Missing,
     Damaged,
     NotPrivate,
 }
 
-pub struct Renewal {
+/// What becomes of a file at the end of a run. With no `content` it stays as it is, and counts as used.
+pub struct Update {
     pub name: String,
     pub content: Option<Vec<u8>>,
 }
@@ -66,8 +70,12 @@ impl Unchecked {
     }
 
     pub fn read(&self, offset: usize, length: usize) -> Option<Vec<u8>> {
-        let mut bytes = (offset.checked_add(length)? <= self.length).then(|| vec![0; length])?;
-        self.file.read_exact_at(&mut bytes, (CONTENT_OFFSET + offset) as u64).ok().map(|()| bytes)
+        if offset.checked_add(length)? > self.length {
+            return None;
+        }
+        let mut bytes = vec![0; length];
+        self.file.read_exact_at(&mut bytes, (CONTENT_OFFSET + offset) as u64).ok()?;
+        Some(bytes)
     }
 
     /// The content, until the process ends. No page of it is touched.
@@ -89,7 +97,7 @@ fn is_private(metadata: &Metadata) -> bool {
     [user, 0].contains(&metadata.uid()) && metadata.mode() & 0o022 == 0
 }
 
-/// Nothing else in the folder is ever touched.
+/// The user may have given a folder that has other files, which must never be listed or removed.
 fn is_own_name(name: &str) -> bool {
     let is_hash = |part: &str| part.len() >= 8 && part.bytes().all(|digit| digit.is_ascii_hexdigit());
     name == REPORT || name.rsplit_once('-').is_some_and(|(_, last)| is_hash(last))
@@ -129,7 +137,7 @@ impl Store {
     }
 
     /// The content stays in memory until the process ends.
-    pub fn read(&self, name: &str) -> Result<&'static [u8], Unread> {
+    pub fn read(&self, name: &str) -> Result<&'static [u8], ReadError> {
         self.read_checked(name).map(|mapped| &Box::leak(Box::new(mapped))[CONTENT_OFFSET..])
     }
 
@@ -138,23 +146,23 @@ impl Store {
         Some(Unchecked { file, length: size.checked_sub(CONTENT_OFFSET)? })
     }
 
-    fn read_checked(&self, name: &str) -> Result<Mmap, Unread> {
-        let mapped = map(&self.open_private(name)?.0, MmapOptions::new().populate()).ok_or(Unread::Damaged)?;
+    fn read_checked(&self, name: &str) -> Result<Mmap, ReadError> {
+        let mapped = map(&self.open_private(name)?.0, MmapOptions::new().populate()).ok_or(ReadError::Damaged)?;
         let checked = mapped.strip_prefix(MAGIC).and_then(|rest| rest.split_first_chunk());
         let is_whole = checked.is_some_and(|(&sum, content)| u64::from_le_bytes(sum) == xxh3_64(content));
-        is_whole.then_some(mapped).ok_or(Unread::Damaged)
+        is_whole.then_some(mapped).ok_or(ReadError::Damaged)
     }
 
     /// Returns the file's size too.
-    fn open_private(&self, name: &str) -> Result<(File, usize), Unread> {
+    fn open_private(&self, name: &str) -> Result<(File, usize), ReadError> {
         // Opening a named pipe would wait for a writer.
         let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(self.path(name));
-        let (metadata, file) = file.and_then(|file| Ok((file.metadata()?, file))).map_err(|_| Unread::Missing)?;
-        if is_private(&metadata) { Ok((file, metadata.len() as usize)) } else { Err(Unread::NotPrivate) }
+        let (metadata, file) = file.and_then(|file| Ok((file.metadata()?, file))).map_err(|_| ReadError::Missing)?;
+        if is_private(&metadata) { Ok((file, metadata.len() as usize)) } else { Err(ReadError::NotPrivate) }
     }
 
     /// Puts off the file's eviction.
-    pub fn note_use(&self, name: &str) {
+    pub fn touch(&self, name: &str) {
         let path = self.path(name);
         if !self.is_read_only && fs::metadata(&path).and_then(|metadata| metadata.modified()).is_ok_and(is_long_ago) {
             let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
@@ -175,8 +183,10 @@ impl Store {
         let mut draft = Draft::new(&self.folder, 0o600)?;
         let mut file = draft.file();
         file.write_all(&[*MAGIC, xxh3_64(content).to_le_bytes()].concat())?;
-        let piece = if name.starts_with(DEX_PREFIX) { SPARSE_PIECE } else { usize::MAX };
-        content.chunks(piece).try_for_each(|piece| file.write_all(piece))?;
+        let write_size = if name.starts_with(DEX_PREFIX) { DEX_WRITE_SIZE } else { usize::MAX };
+        for chunk in content.chunks(write_size) {
+            file.write_all(chunk)?;
+        }
         // Renaming over a file makes ext4 write the new one out first, which takes milliseconds. Exchanging them does not.
         if self.path(name).is_file() && exchange(draft.path()?, &self.path(name)).is_ok() {
             return Ok(());
@@ -185,10 +195,10 @@ impl Store {
     }
 
     /// Writes the file if it has new content, and otherwise puts off its eviction.
-    pub fn renew(&self, Renewal { name, content }: Renewal) -> io::Result<()> {
+    pub fn apply(&self, Update { name, content }: Update) -> io::Result<()> {
         match content {
             Some(content) => self.write(&name, &content)?,
-            None => self.note_use(&name),
+            None => self.touch(&name),
         }
         Ok(())
     }
@@ -207,12 +217,25 @@ impl Store {
 
     /// Removes what killed runs have left, and the files that have been unused for longest, until the rest fit the limit.
     pub fn evict(&self) {
-        Draft::sweep(&self.folder);
+        self.sweep();
         let mut total = 0;
         for file in self.list() {
             total += file.size;
             if total > self.limit {
                 self.remove(&file.name);
+            }
+        }
+    }
+
+    /// Removes the files that killed runs were writing.
+    fn sweep(&self) {
+        Draft::sweep(&self.folder);
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let is_draft = |name: &str| name.starts_with(UNLOCKED_DRAFT_PREFIX) && name.ends_with(SUFFIX);
+            if entry.file_name().to_str().is_some_and(is_draft)
+                && entry.metadata().and_then(|metadata| metadata.modified()).is_ok_and(is_long_ago)
+            {
+                let _ = fs::remove_file(entry.path());
             }
         }
     }
@@ -224,12 +247,16 @@ impl Store {
     }
 
     pub fn clear(&self) -> io::Result<()> {
-        let remove = |file: &Listed| match fs::remove_file(self.path(&file.name)) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-            _ => Ok(()),
-        };
-        Draft::sweep(&self.folder);
-        self.list().iter().try_for_each(remove)
+        self.sweep();
+        for file in self.list() {
+            // Another process may have evicted it since.
+            if let Err(error) = fs::remove_file(self.path(&file.name))
+                && error.kind() != io::ErrorKind::NotFound
+            {
+                return Err(error);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -241,7 +268,7 @@ impl InflatedStore for Store {
     fn load(&self, deflated: &[u8], crc: u32) -> Option<&'static [u8]> {
         let name = dex_name(deflated, crc);
         let mapped = self.read_checked(&name).ok()?;
-        self.note_use(&name);
+        self.touch(&name);
         Some(&keep_mapped(mapped)[CONTENT_OFFSET..])
     }
 

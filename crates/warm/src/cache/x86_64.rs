@@ -19,7 +19,7 @@ pub fn features(is_portable: bool) -> String {
     let of_routines = detected!("aes" "pclmulqdq");
     let of_native_code = detected!("avx" "avx2" "fma" "bmi1" "bmi2" "lzcnt" "avxvnni" "avx512f" "avx512vl" "avx512dq"
         "avx512bitalg" "avx512vbmi" "avx512vnni");
-    let all =
-        of_portable_code().into_iter().chain(of_routines).chain(of_native_code.into_iter().filter(|_| !is_portable));
+    let native = if is_portable { &[][..] } else { &of_native_code };
+    let all = of_portable_code().into_iter().chain(of_routines).chain(native.iter().copied());
     all.filter(|feature| feature.1).map(|feature| feature.0).collect::<Vec<_>>().join(" ")
 }

@@ -19,7 +19,11 @@ impl Ahead {
     /// Runs `work` on a thread of its own. Without one, each method is lowered when it is called.
     pub fn start(work: impl FnOnce() + Send + 'static) {
         let has_processor = || std::thread::available_parallelism().is_ok_and(|processors| processors.get() > 1);
-        let _ = std::thread::Builder::new().name("lowering".into()).spawn(move || has_processor().then(work));
+        let _ = std::thread::Builder::new().name("lowering".into()).spawn(move || {
+            if has_processor() {
+                work();
+            }
+        });
     }
 
     pub fn lower(&self, class: &ClassDef<'static>, index: u32) {
@@ -38,6 +42,9 @@ impl Ahead {
     pub fn take(&self, method: &'static Method) -> Option<Body<'static>> {
         let class = method.class;
         let is_served = !class.is_hidden && class.is_dex() && class.loader.is_immortal();
-        is_served.then(|| self.0.lock().insert((class.name.as_ptr().addr(), method.index), None))??
+        if !is_served {
+            return None;
+        }
+        self.0.lock().insert((class.name.as_ptr().addr(), method.index), None)?
     }
 }

@@ -75,7 +75,9 @@ impl Binary {
     }
 
     pub fn lower(&self, ahead: &Ahead) {
-        self.entries().for_each(|(entry, file)| lower_methods(ahead, entry, file));
+        for (entry, file) in self.entries() {
+            lower_methods(ahead, entry, file);
+        }
     }
 }
 
@@ -107,8 +109,8 @@ fn lower_methods(ahead: &Ahead, entry: &DexProfile, file: &DexFile<'static>) {
     let read = |class| grimsey_apps::app().read_dex_class(descriptor::class_name(file.descriptor(class).ok()?));
     for class in classes.into_iter().filter_map(read).filter(|class| std::ptr::eq(class.source.file(), file.bytes())) {
         let id = |index: &u32| class.source.dex_method_id(*index as usize)?.try_into().ok();
-        (0..class.methods.len() as u32)
-            .filter(|index| id(index).is_some_and(is_wanted))
-            .for_each(|index| ahead.lower(&class, index));
+        for index in (0..class.methods.len() as u32).filter(|index| id(index).is_some_and(is_wanted)) {
+            ahead.lower(&class, index);
+        }
     }
 }

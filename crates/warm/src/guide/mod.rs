@@ -75,24 +75,34 @@ impl Guide {
             Source::Binary(binary) => binary.classes(),
             Source::Rules(rules) => rules.classes(class_path),
         };
-        // A class may need Android's, or have gone from the app.
-        let load = |descriptor: &Vec<u8>| {
-            t.scope(|t| loader.load(t, name_in(descriptor)).map_err(|_| t.take_exception()).ok()?)
-        };
-        let classes: Vec<_> = descriptors.iter().filter_map(load).collect();
+        let mut classes = Vec::new();
+        for descriptor in &descriptors {
+            t.scope(|t| match loader.load(t, name_in(descriptor)) {
+                Ok(class) => classes.extend(class),
+                // A class may need Android's, or have gone from the app.
+                Err(_) => _ = t.take_exception(),
+            });
+        }
         let mut hot = Vec::new();
         for method in classes.iter().flat_map(|class| class.methods()) {
-            match self.flags(method) {
-                flags if flags.contains(Flags::HOT) => hot.extend(method.take_advice(t).then_some(method)),
-                flags if !flags.is_empty() => method.prepare_ahead(t),
-                _ => {}
+            let flags = self.flags(method);
+            if flags.contains(Flags::HOT) {
+                if method.take_advice(t) {
+                    hot.push(method);
+                }
+            } else if !flags.is_empty() {
+                method.prepare_ahead(t);
             }
         }
         let mut copies = Vec::new();
         for method in hot.iter().filter(|method| method.class.is_interface()) {
             copies.extend(classes.iter().filter_map(|class| class.inherited_default(t, method)).take(MAX_COPIES));
         }
-        hot.extend(copies.into_iter().filter(|copy| copy.take_advice(t)));
+        for copy in copies {
+            if copy.take_advice(t) {
+                hot.push(copy);
+            }
+        }
         hot
     }
 

@@ -26,8 +26,11 @@ impl Rules {
     pub fn new(all: Vec<Rule>) -> Rules {
         let mut rules = Rules::default();
         for rule in all {
-            if rule.has_wildcard() { &mut rules.with_wildcards } else { rules.exact.entry(rule.name()).or_default() }
-                .push(rule);
+            if rule.has_wildcard() {
+                rules.with_wildcards.push(rule);
+            } else {
+                rules.exact.entry(rule.name()).or_default().push(rule);
+            }
         }
         rules
     }

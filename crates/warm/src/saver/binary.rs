@@ -23,10 +23,14 @@ pub fn parse(bytes: &[u8]) -> Result<Profile> {
 
 /// The bytes depend on the content alone, and not on the order in which it came about.
 pub fn merged(earlier: &[u8], snapshot: &Snapshot, app: &App, file: &Path) -> Result<Vec<u8>> {
-    let mut profile = parse(earlier)?.filtered(|id| {
-        let other_build = app.0.iter().find(|dex| dex.id.key == id.key && !dex.id.is_same_file(id));
-        other_build.inspect(|dex| warn_of_other_build(file, id, &dex.id)).is_none()
-    });
+    let earlier = parse(earlier)?;
+    let other_build = |id: &DexId| app.0.iter().find(|dex| dex.id.key == id.key && !dex.id.is_same_file(id));
+    for entry in earlier.dex_files() {
+        if let Some(dex) = other_build(entry.id()) {
+            warn_of_other_build(file, entry.id(), &dex.id);
+        }
+    }
+    let mut profile = earlier.filtered(|id| other_build(id).is_none());
     // A profile from a device, or of a copy of the APK, keeps its keys.
     let listed = |own: &DexId| {
         let mut same = profile.dex_files().map(|entry| entry.id()).filter(|id| id.is_same_file(own));
@@ -36,13 +40,18 @@ pub fn merged(earlier: &[u8], snapshot: &Snapshot, app: &App, file: &Path) -> Re
     for &class in &snapshot.classes {
         let Some(home) = app.home_of(class) else { continue };
         let dex = profile.add_dex_file(ids[home].clone())?;
-        app.0[home].type_id(class).map_or(Ok(()), |index| profile.add_class(dex, TypeRef::Id { dex, index }))?;
+        if let Some(index) = app.0[home].type_id(class) {
+            profile.add_class(dex, TypeRef::Id { dex, index })?;
+        }
     }
     for (method, usage) in &snapshot.methods {
         let Some((home, index)) = app.locate(method) else { continue };
         let dex = profile.add_dex_file(ids[home].clone())?;
         profile.add_method(dex, index, usage.flags)?;
-        for (&pc, site) in usage.sites.iter().filter(|_| usage.flags.contains(Flags::HOT)) {
+        if !usage.flags.contains(Flags::HOT) {
+            continue;
+        }
+        for (&pc, site) in &usage.sites {
             if let (Ok(pc), Some(cache)) = (pc.try_into(), inline_cache(&mut profile, app, home, dex, site)?) {
                 profile.add_inline_cache(dex, index, pc, cache)?;
             }

@@ -11,7 +11,7 @@ pub fn parse(bytes: &[u8]) -> Result<RuleSet> {
     Rule::parse_all(&files::text(bytes), Dialect::Any).map(RuleSet::from_iter)
 }
 
-/// The earlier file's comments come first, and then all rules in order.
+/// The earlier file with the snapshot added.
 pub fn merged(earlier: &[u8], snapshot: &Snapshot, is_startup_only: bool) -> Result<Vec<u8>> {
     let (mut rules, app) = (parse(earlier)?, grimsey_apps::app().mapping().map(Mapping::app));
     let (mut own, mut shipped) = (Vec::new(), Vec::new());
@@ -36,13 +36,41 @@ pub fn merged(earlier: &[u8], snapshot: &Snapshot, is_startup_only: bool) -> Res
         let (shipped, original) = app.mapping().partition_shipped(rules.iter().collect());
         rules = original.into_iter().chain(app.source_rules(&shipped)?).collect();
     }
+    Ok(render(earlier, rules, own).into_bytes())
+}
+
+/// The earlier file's comments come first, and then its `rules` and the `new` ones, in order.
+fn render(earlier: &[u8], mut rules: RuleSet, new: Vec<Rule>) -> String {
     // A class file may have names that no rule can spell.
     let can_be_read = |rule: &Rule| {
         Rule::parse(&rule.to_string(), 0, Dialect::Profgen).is_ok_and(|read| read.as_ref() == Some(rule))
             && !rule.has_wildcard()
     };
-    rules.extend(own.into_iter().filter(can_be_read));
+    rules.extend(new.into_iter().filter(can_be_read));
     let text = files::text(earlier);
     let comments = files::lines(&text).map(|line| line.1.trim()).filter(|line| line.starts_with('#'));
-    Ok((comments.flat_map(|comment| [comment, "\n"]).collect::<String>() + &rules.to_string()).into_bytes())
+    comments.flat_map(|comment| [comment, "\n"]).collect::<String>() + &rules.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn add(earlier: &str, new: Vec<Rule>) -> String {
+        render(earlier.as_bytes(), parse(earlier.as_bytes()).unwrap(), new)
+    }
+
+    #[test]
+    fn a_save_keeps_comments_and_unites_flags() {
+        let new = vec![Rule::for_method(Flags::POST_STARTUP, "LB;", "m()V"), Rule::for_class("LA;")];
+        let text = add("HLB;->m()V\n  # by hand\nLC;\n", new.clone());
+        assert_eq!(text, "# by hand\nLA;\nHPLB;->m()V\nLC;\n");
+        assert_eq!(add(&text, new), text);
+    }
+
+    #[test]
+    fn a_name_that_no_rule_can_spell_is_left_out() {
+        let names = ["fine()V", "any*()V", "two\nlines()V"];
+        assert_eq!(add("", names.map(|name| Rule::for_method(Flags::HOT, "LA;", name)).into()), "HLA;->fine()V\n");
+    }
 }

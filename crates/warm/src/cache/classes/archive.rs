@@ -1,4 +1,4 @@
-//! The file of parsed classes: an index, each name once, and items that are found by their offsets.
+//! The class archive, a file of parsed classes: an index, each name once, and items that are found by their offsets.
 //!
 //! A save appends to the names and the items, so what this run has not used is kept without being read.
 
@@ -18,7 +18,7 @@ const MARKER_BITS: u32 = 3;
 const MAX_ITEMS_SIZE: usize = 1 << (u32::BITS - MARKER_BITS);
 
 #[derive(Default)]
-pub struct Shelf {
+pub struct ClassArchive {
     /// The stamp of the JDK's image, if it had one.
     pub image: Option<u64>,
     pub index: Index,
@@ -81,11 +81,11 @@ impl Slots {
     }
 }
 
-impl Shelf {
-    pub fn parse(bytes: &'static [u8]) -> Option<Shelf> {
+impl ClassArchive {
+    pub fn parse(bytes: &'static [u8]) -> Option<ClassArchive> {
         let mut from = Reader::new(bytes);
         let (image, index, names) = from.get()?;
-        Some(Shelf { image, index: Index::new(index), names, items: from.bytes })
+        Some(ClassArchive { image, index: Index::new(index), names, items: from.bytes })
     }
 
     pub fn find(&self, key: u64) -> Option<Record> {
@@ -93,8 +93,10 @@ impl Shelf {
     }
 
     pub fn item<T: Wire>(&self, offset: u32) -> Option<T> {
-        let bytes = self.items.get(offset as usize..).filter(|_| offset != ABSENT)?;
-        Reader::with_names(bytes, self.names).get()
+        if offset == ABSENT {
+            return None;
+        }
+        Reader::with_names(self.items.get(offset as usize..)?, self.names).get()
     }
 }
 
@@ -104,7 +106,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(earlier: &Shelf) -> Builder {
+    pub fn new(earlier: &ClassArchive) -> Builder {
         let mut out = Writer::with_names(earlier.names);
         out.bytes.extend_from_slice(if earlier.items.is_empty() { &[0] } else { earlier.items });
         Builder { index: earlier.index.rows().collect(), out }
@@ -128,5 +130,66 @@ impl Builder {
         start.put_bytes(&index::encode(self.index));
         start.put_bytes(self.out.names());
         (self.out.bytes.len() < MAX_ITEMS_SIZE).then(|| [start.bytes, self.out.bytes].concat())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HIDDEN: Markers = Markers { caller_sensitive: false, hidden: true, lambda_form: false };
+
+    /// A class whose one method has this text in place of bytecode.
+    fn add_class(builder: &mut Builder, key: u64, name: &'static str, body: &str) {
+        let slots = Slots::new([(builder.add(&body.to_owned()), HIDDEN)].into_iter());
+        let record = Record {
+            file_hash: key,
+            name: name.as_bytes(),
+            format: Format::ClassFile { major: 61, minor: 0 },
+            flags: 0,
+            superclass: Some(b"java/lang/Object"),
+            interfaces: Vec::new(),
+            fields: Vec::new(),
+            methods: Vec::new(),
+            permitted_subclasses: None,
+            details: ABSENT,
+            slots,
+        };
+        builder.add_record(key, &record);
+    }
+
+    fn reopened(builder: Builder) -> ClassArchive {
+        ClassArchive::parse(builder.finish(Some(9)).unwrap().leak()).unwrap()
+    }
+
+    fn describe(archive: &ClassArchive, key: u64) -> Option<String> {
+        let record = archive.find(key)?;
+        Some(format!("{} {}", record.name.escape_ascii(), archive.item::<String>(record.slots.body(0))?))
+    }
+
+    #[test]
+    fn a_save_keeps_earlier_classes_and_replaces_those_with_the_same_key() {
+        let mut first = Builder::new(&ClassArchive::default());
+        add_class(&mut first, 2, "B", "b");
+        add_class(&mut first, 3, "C", "old");
+        let mut second = Builder::new(&reopened(first));
+        add_class(&mut second, 3, "C", "new");
+        add_class(&mut second, 1, "A", "a");
+        let archive = reopened(second);
+        let classes: Vec<_> = (0..5).filter_map(|key| describe(&archive, key)).collect();
+        assert_eq!(classes, ["A a", "B b", "C new"]);
+        assert_eq!((archive.image, archive.item::<String>(ABSENT)), (Some(9), None));
+    }
+
+    #[test]
+    fn a_slot_holds_the_greatest_offset_beside_any_markers() {
+        let offset = MAX_ITEMS_SIZE as u32 - 1;
+        for bits in 0..8 {
+            let [caller_sensitive, hidden, lambda_form] = [1, 2, 4].map(|bit| bits & bit != 0);
+            let markers = Markers { caller_sensitive, hidden, lambda_form };
+            let slots = Slots::new([(ABSENT, HIDDEN), (offset, markers)].into_iter());
+            assert_eq!((slots.body(1), slots.markers(1)), (offset, markers));
+            assert_eq!((slots.body(0), slots.body(2)), (ABSENT, ABSENT));
+        }
     }
 }

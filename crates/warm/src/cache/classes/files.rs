@@ -58,7 +58,11 @@ impl Files {
     fn read(&self, hash: u64) -> Option<Vec<u8>> {
         let copy = self.copies.get(&hash)?;
         let bytes = self.file.as_ref()?.read(copy.offset, copy.mapped.len())?;
-        (xxh3_64(&bytes) == hash).then(|| (copy.is_checked.store(true, Relaxed), bytes).1)
+        if xxh3_64(&bytes) != hash {
+            return None;
+        }
+        copy.is_checked.store(true, Relaxed);
+        Some(bytes)
     }
 
     /// The same bytes, for as long as the process lives.
@@ -100,7 +104,72 @@ impl Files {
         }
         let rows = used.iter().flat_map(|(&hash, bytes)| [hash, deflated(hash), bytes.len() as u64]);
         let mut content: Vec<u8> = [used.len() as u64].into_iter().chain(rows).flat_map(u64::to_le_bytes).collect();
-        used.values().for_each(|bytes| content.extend_from_slice(bytes));
+        for bytes in used.values() {
+            content.extend_from_slice(bytes);
+        }
         Some(content)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cache::tests::Folder;
+
+    const NAME: &str = "files-0123abcd";
+
+    fn used(files: &[&'static str]) -> BTreeMap<u64, &'static [u8]> {
+        files.iter().map(|file| (xxh3_64(file.as_bytes()), file.as_bytes())).collect()
+    }
+
+    /// What the next run opens.
+    fn saved(folder: &Folder, files: &Files, names: &[&'static str]) -> Files {
+        folder.store.write(NAME, &files.encode(used(names), true).unwrap()).unwrap();
+        Files::open(&folder.store, NAME).unwrap()
+    }
+
+    fn has(files: &Files, content: &str) -> bool {
+        files.copy_of(xxh3_64(content.as_bytes()), content.as_bytes()) == Some(content.as_bytes())
+    }
+
+    #[test]
+    fn a_copy_is_found_by_its_deflated_bytes_in_every_later_run() {
+        let (folder, first) = (Folder::new(), Files::default());
+        first.note_deflated(xxh3_64(b"class A"), 7);
+        let second = saved(&folder, &first, &["class A", "class B"]);
+        let third = saved(&folder, &second, &["class B"]);
+        assert_eq!((third.inflated(7), third.inflated(8)), (Some(b"class A".to_vec()), None));
+    }
+
+    #[test]
+    fn the_file_is_written_again_only_for_something_new() {
+        let folder = Folder::new();
+        let files = saved(&folder, &Files::default(), &["A", "B"]);
+        assert!(files.encode(used(&["A"]), false).is_none());
+        assert!(files.encode(used(&["A", "C"]), false).is_some());
+        files.note_deflated(xxh3_64(b"A"), 7);
+        assert!(files.encode(used(&["A"]), false).is_some());
+    }
+
+    #[test]
+    fn unused_copies_go_once_they_are_the_greater_part() {
+        let folder = Folder::new();
+        let files = saved(&folder, &saved(&folder, &Files::default(), &["A", "B", "C"]), &["A", "B"]);
+        assert!(has(&files, "C"));
+        let files = saved(&folder, &files, &["A"]);
+        assert_eq!(["A", "B", "C"].map(|file| has(&files, file)), [true, false, false]);
+    }
+
+    #[test]
+    fn a_damaged_copy_is_never_given_out() {
+        let folder = Folder::new();
+        saved(&folder, &Files::default(), &["class A", "class B"]);
+        folder.with_each_damage(NAME, || {
+            let Some(files) = Files::open(&folder.store, NAME) else { return };
+            for (hash, content) in used(&["class A", "class B"]) {
+                assert!(files.copy_of(hash, content).is_none_or(|copy| copy == content));
+                assert!(files.resident(hash).is_none_or(|copy| copy == content));
+            }
+        });
     }
 }

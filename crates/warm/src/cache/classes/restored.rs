@@ -65,11 +65,11 @@ impl Restored {
 
 impl ClassSource<'static> for Restored {
     fn lower(&self, method: usize) -> Result<Body<'static>> {
-        self.cache.shelf.item(self.slots.body(method)).map_or_else(|| self.parsed()?.lower(method), Ok)
+        self.cache.archive.item(self.slots.body(method)).map_or_else(|| self.parsed()?.lower(method), Ok)
     }
 
     fn lower_for_call(&self, method: usize) -> Result<(Body<'static>, Option<Proof<'static>>)> {
-        let saved = self.cache.methods.count(self.cache.shelf.item(self.slots.body(method)));
+        let saved = self.cache.methods.count(self.cache.archive.item(self.slots.body(method)));
         saved.map_or_else(|| self.parsed()?.lower_for_call(method), Ok)
     }
 
@@ -90,7 +90,8 @@ impl ClassSource<'static> for Restored {
     }
 
     fn dex_method_id(&self, method: usize) -> Option<u32> {
-        matches!(self.origin, Origin::Dex(..)).then(|| self.parsed().ok()?.dex_method_id(method))?
+        let Origin::Dex(..) = self.origin else { return None };
+        self.parsed().ok()?.dex_method_id(method)
     }
 
     fn is_trusted(&self) -> bool {
@@ -118,7 +119,7 @@ impl ClassSource<'static> for Restored {
     }
 
     fn details(&self) -> Result<ClassDetails<'static>> {
-        self.cache.shelf.item(self.details).map_or_else(|| self.parsed()?.details(), Ok)
+        self.cache.archive.item(self.details).map_or_else(|| self.parsed()?.details(), Ok)
     }
 
     fn field_details(&self, field: usize) -> Result<MemberDetails<'static>> {
