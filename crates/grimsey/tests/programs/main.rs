@@ -19,7 +19,7 @@ use support::{tools, vm};
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
-    for program in program::all().into_iter().map(Arc::new) {
+    for program in program::chosen().into_iter().map(Arc::new) {
         if program.forms.contains(&Form::Class) {
             let program = program.clone();
             trials.push(Trial::test(format!("{}::hotspot", program.name), move || on_hotspot(&program)));

@@ -49,7 +49,20 @@ pub struct Program {
     pub as_resources: Vec<String>,
 }
 
-pub fn all() -> Vec<Program> {
+/// Those that `GRIMSEY_TEST_PROGRAMS` names, or else all.
+pub fn chosen() -> Vec<Program> {
+    let mut programs = all();
+    if let Ok(names) = std::env::var("GRIMSEY_TEST_PROGRAMS") {
+        let names: Vec<&str> = names.split_whitespace().collect();
+        for name in &names {
+            assert!(programs.iter().any(|program| program.name == *name), "there is no test program {name}");
+        }
+        programs.retain(|program| names.contains(&&*program.name));
+    }
+    programs
+}
+
+fn all() -> Vec<Program> {
     let top = in_repository("tests/programs");
     let java = files_of_type(&top, "java").into_iter().filter(|file| file.parent() == Some(&top));
     let mut smali = files_of_type(&in_repository("tests/smali"), "txt");
