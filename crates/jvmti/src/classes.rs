@@ -2,10 +2,10 @@
 
 use std::ffi::c_char;
 
-use grimsey_bytecode::{Format, access};
+use grimsey_bytecode::{Format, access, mutf8};
 use grimsey_jdk::lang::reflect::class_modifiers;
 use grimsey_runtime::jdk17::CLASS;
-use grimsey_runtime::{Class, Field, Form, Handle, Thread, text, vm};
+use grimsey_runtime::{Class, Field, Form, Handle, Thread, vm};
 
 use crate::border::{Out, in_live_vm, in_vm, quietly};
 use crate::environment::{Capability, Environment};
@@ -66,7 +66,7 @@ pub extern "C" fn get_signature(
                 .find(|pair| unit == u16::from(pair.0))
                 .map_or(unit, |pair| pair.1.into())
         };
-        let hidden = || [&b"L"[..], &text::from_utf16(class.java_name().encode_utf16().map(swap)), b";"].concat();
+        let hidden = || [&b"L"[..], &mutf8::from_utf16(class.java_name().encode_utf16().map(swap)), b";"].concat();
         name.offer_text(Some(&if class.is_hidden { hidden() } else { class.descriptor() }))?;
         generic.offer_text(quietly(t, |t| class.details(t))?.signature.as_deref())
     })

@@ -2,11 +2,12 @@
 
 use std::ffi::{c_char, c_void};
 
+use grimsey_bytecode::mutf8;
 use grimsey_jdk::bind::clock::monotonic_nanos;
 use grimsey_jdk::bind::container::processors;
 use grimsey_jdk::bind::jdk;
 use grimsey_jni::Text;
-use grimsey_runtime::{gc, text};
+use grimsey_runtime::gc;
 
 use crate::border::{self, Out, in_live_vm, text_out};
 use crate::environment::{Environment, Phase, VERSION};
@@ -75,7 +76,7 @@ pub extern "C" fn collect(env: &Environment) -> Status {
 fn properties(env: &Environment) -> Result<impl DoubleEndedIterator<Item = [Vec<u8>; 2]>, Error> {
     env.check(&[Phase::OnLoad, Phase::Live])?;
     let all = grimsey_jdk::lang::properties::as_text(&jdk().config).into_iter();
-    Ok(all.map(|(key, value)| [key, value].map(|part| text::from_utf16(part.encode_utf16()))))
+    Ok(all.map(|(key, value)| [key, value].map(|part| mutf8::encode(&part).into_owned())))
 }
 
 pub extern "C" fn get_property_keys(env: &Environment, count: Out<i32>, keys: Out<*mut *mut c_char>) -> Status {

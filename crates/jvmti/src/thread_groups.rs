@@ -2,8 +2,9 @@
 
 use std::ffi::c_char;
 
+use grimsey_bytecode::mutf8;
 use grimsey_jdk::lang::threads::{live, system_group};
-use grimsey_runtime::{Handle, KnownField, Thread, text};
+use grimsey_runtime::{Handle, KnownField, Thread};
 
 use crate::border::{Out, in_live_vm, text_out};
 use crate::environment::Environment;
@@ -42,7 +43,7 @@ pub extern "C" fn get_info(env: &Environment, group: Handle, info: Out<Info>) ->
         let name = NAME.of(group.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
         info.set(Info {
             parent: PARENT.get(t, group),
-            name: text_out(&text::from_utf16(name.encode_utf16()))?,
+            name: text_out(&mutf8::encode(&name))?,
             max_priority: MAX_PRIORITY.get(t, group),
             is_daemon: DAEMON.get(t, group) != 0,
         })

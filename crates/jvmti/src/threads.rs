@@ -2,11 +2,12 @@
 
 use std::ffi::c_char;
 
+use grimsey_bytecode::mutf8;
 use grimsey_jdk::lang::threads::{CLASS as THREAD, is_daemon, live, start_with, state_of};
 use grimsey_jni::call_out;
 use grimsey_runtime::Status::Runnable;
 use grimsey_runtime::jdk17::{THREAD_INTERRUPTED, THREAD_NAME, THREAD_STATUS};
-use grimsey_runtime::{Handle, KnownField, Thread, ThreadState, text};
+use grimsey_runtime::{Handle, KnownField, Thread, ThreadState};
 
 use crate::border::{Out, allocate, in_live_vm, in_vm, quietly, text_out};
 use crate::environment::{Capability, Environment, Phase};
@@ -110,7 +111,7 @@ pub extern "C" fn get_info(env: &Environment, thread: Handle, info: Out<Info>) -
         let thread = checked(t, thread)?;
         let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
         info.set(Info {
-            name: text_out(&text::from_utf16(name.encode_utf16()))?,
+            name: text_out(&mutf8::encode(&name))?,
             priority: PRIORITY.get(t, thread),
             is_daemon: is_daemon(t, thread),
             group: GROUP.get(t, thread),

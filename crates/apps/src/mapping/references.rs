@@ -5,7 +5,7 @@
 //! when classes can be loaded to see who declares it.
 
 use grimsey_bytecode::descriptor::{class_name, result};
-use grimsey_bytecode::{ClassDef, Constant, HandleRef, MemberRef, Symbol, access};
+use grimsey_bytecode::{ClassDef, Constant, HandleRef, MemberRef, Symbol, access, mutf8};
 use grimsey_jdk::bind::around;
 use grimsey_profile::Direction;
 use grimsey_runtime::{
@@ -22,7 +22,7 @@ static DECLARING_CLASS: KnownMethod =
 
 /// `old` again if it is the same, so that only names that change take up memory.
 fn name_of(new: &str, old: Name) -> Name {
-    if new == text::display(old) { old } else { text::from_utf16(new.encode_utf16()).leak() }
+    if new == text::display(old) { old } else { mutf8::encode(new).into_owned().leak() }
 }
 
 impl Mapping {
@@ -93,7 +93,7 @@ impl Mapping {
         for symbol in symbols {
             match symbol {
                 Symbol::Class(name) => {
-                    *name = text::from_utf16(self.shipped_class(&text::display(name)).encode_utf16()).into();
+                    *name = mutf8::encode(&self.shipped_class(&text::display(name))).into_owned().into();
                 }
                 Symbol::Instantiated(name) => *name = self.class_name(name),
                 Symbol::Field { member, .. } | Symbol::Method { member, .. } => in_member(member),
@@ -168,7 +168,7 @@ impl Mapping {
         named.ancestry().chain(named.all_interfaces.iter().copied()).find_map(|class| {
             let (_, shipped) = self.shipped_method(&self.source_name(class.name), &original);
             let name = shipped.strip_suffix(&*text::display(descriptor))?;
-            class.declared_method(&text::from_utf16(name.encode_utf16()), descriptor)
+            class.declared_method(&mutf8::encode(name), descriptor)
         })
     }
 

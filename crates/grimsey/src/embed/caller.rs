@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 
+use grimsey_bytecode::mutf8;
 use grimsey_bytecode::spin;
 use grimsey_jdk::lang::loading;
 use grimsey_jdk::lang::reflect::boxing::boxed;
 use grimsey_jdk::native;
-use grimsey_runtime::{Definition, Handle, KnownMethod, Loader, Method, Result, Thread, Value, errors, text, vm};
+use grimsey_runtime::{Definition, Handle, KnownMethod, Loader, Method, Result, Thread, Value, errors, vm};
 
 static NEW_LOADER: KnownMethod = KnownMethod::new("java/security/SecureClassLoader", "<init>", "()V");
 
@@ -27,7 +28,7 @@ pub struct SyntheticCaller(&'static Method);
 
 impl SyntheticCaller {
     pub fn new(t: &mut Thread, class: &str, method: &str) -> Result<SyntheticCaller> {
-        let [class, method] = [class, method].map(|name| text::from_utf16(name.encode_utf16()));
+        let [class, method] = [class, method].map(|name| mutf8::encode(name).into_owned());
         let bytes = spin::native_method(&class).ok_or_else(|| t.throw(errors::CLASS_FORMAT, "the name is too long"))?;
         let mut def = grimsey_bytecode::classfile::parse_trusted(bytes.leak())
             .map_err(|error| t.throw_refusal("the caller", &error))?;

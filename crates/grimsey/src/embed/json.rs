@@ -3,6 +3,8 @@
 use serde::de::{Deserializer, Visitor};
 use serde_json::value::RawValue;
 
+use grimsey_bytecode::mutf8;
+
 use super::{Error, ErrorKind, Value};
 
 const MAX_DEPTH: usize = 64;
@@ -71,7 +73,7 @@ impl Visitor<'_> for Wtf8 {
         for letter in bytes.chunk_by(|_, next| next & 0xc0 == 0x80) {
             match str::from_utf8(letter) {
                 Ok(letter) => units.extend(letter.encode_utf16()),
-                Err(_) => units.extend(grimsey_runtime::text::to_utf16(letter)),
+                Err(_) => units.extend(mutf8::to_utf16(letter)),
             }
         }
         Ok(Value::from_units(units))

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use grimsey_apps::{advice_for_class, app};
+use grimsey_bytecode::mutf8;
 use grimsey_classpath::suggestion;
 use grimsey_jdk::lang::loading;
 use grimsey_profile::descriptor;
@@ -161,7 +162,7 @@ pub fn load(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
 }
 
 fn load_shipped(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
-    let loaded = loading::application_loader(t)?.load(t, &text::from_utf16(name.encode_utf16()));
+    let loaded = loading::application_loader(t)?.load(t, &mutf8::encode(name));
     loaded.or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None))
 }
 

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use grimsey_apps::app;
 use grimsey_bytecode::access;
+use grimsey_bytecode::mutf8;
 use grimsey_classpath::suggestion;
 use grimsey_jdk::bind::{jdk, platform_text};
 use grimsey_jdk::lang::loading;
-use grimsey_runtime::{Class, KnownMethod, Method, Result, Thread, errors, text};
+use grimsey_runtime::{Class, KnownMethod, Method, Result, Thread, errors};
 
 use super::setup::describe_exception;
 
@@ -64,7 +65,7 @@ fn load(t: &mut Thread, main_class: &str, jar: Option<&Path>) -> Result<Option<&
     }
     let name = main_class.replace('.', "/");
     let name = app().mapping().map_or(name.clone(), |mapping| mapping.shipped_class(&name));
-    match loading::application_loader(t)?.load(t, &text::from_utf16(name.encode_utf16()))? {
+    match loading::application_loader(t)?.load(t, &mutf8::encode(&name))? {
         Some(class) if class.ancestry().any(|it| it.name == JAVAFX_APPLICATION) => {
             ask_the_jdk(t, main_class, jar).map(Some)
         }

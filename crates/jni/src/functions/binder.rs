@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::*;
 
 use grimsey_bytecode::descriptor;
+use grimsey_bytecode::mutf8;
 use grimsey_runtime::{Handle, KnownMethod, Method, Result, Thread, errors, text};
 
 use crate::env::{Status, Text, c_slice};
@@ -55,7 +56,7 @@ fn symbol_names(class: &[u8], name: &[u8], descriptor: &[u8]) -> [String; 2] {
 
 fn mangle(name: &[u8]) -> String {
     let mut mangled = String::with_capacity(name.len());
-    for unit in text::to_utf16(name) {
+    for unit in mutf8::to_utf16(name) {
         match u8::try_from(unit) {
             Ok(b'/') => mangled.push('_'),
             Ok(b'_') => mangled.push_str("_1"),

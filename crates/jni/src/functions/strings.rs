@@ -1,6 +1,7 @@
 //! Strings. C always gets a copy, since most strings are stored as Latin-1.
 
-use grimsey_runtime::{Handle, Result, Thread, text};
+use grimsey_bytecode::mutf8;
+use grimsey_runtime::{Handle, Result, Thread};
 
 use crate::env::{IsCopy, Text, c_slice, lend_copy};
 
@@ -61,7 +62,7 @@ jni_functions! {
 
     /// Ends the text with a zero, which the specification does not ask for and C code relies on.
     fn get_utf_region(t, string: Handle, start: i32, length: i32, buffer: *mut u8) {
-        let mut bytes = text::from_utf16(region(t, string, start, length)?);
+        let mut bytes = mutf8::from_utf16(region(t, string, start, length)?);
         bytes.extend((!buffer.is_null()).then_some(0));
         // SAFETY: as above.
         unsafe { buffer.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };

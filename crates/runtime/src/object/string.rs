@@ -4,11 +4,11 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use grimsey_bytecode::descriptor::Kind;
+use grimsey_bytecode::mutf8;
 use grimsey_heap::Ref;
 use hashbrown::HashTable;
 use parking_lot::Mutex;
 
-use super::text;
 use crate::jdk17::{STRING, STRING_CODER, STRING_VALUE};
 use crate::{Handle, Obj, Result, Thread, vm};
 
@@ -28,7 +28,7 @@ impl Thread {
         if bytes.is_ascii() {
             self.new_coded_string(LATIN1, bytes)
         } else {
-            self.new_string_utf16(&text::to_utf16(bytes))
+            self.new_string_utf16(&mutf8::to_utf16(bytes))
         }
     }
 
@@ -95,7 +95,7 @@ impl<'t> Obj<'t> {
     pub fn string_mutf8(self) -> Vec<u8> {
         match self.string_content() {
             (LATIN1, bytes) if bytes.is_ascii() && !bytes.contains(&0) => bytes.to_vec(),
-            _ => text::from_utf16(self.string_units()),
+            _ => mutf8::from_utf16(self.string_units()),
         }
     }
 

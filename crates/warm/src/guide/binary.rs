@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use grimsey_bytecode::descriptor;
+use grimsey_bytecode::mutf8;
 use grimsey_classpath::ClassPath;
 use grimsey_dex::{DexFile, MethodIndex, TypeIndex};
 use grimsey_profile::{DexId, DexProfile, Flags, Profile, TypeRef};
+use grimsey_runtime::Method;
 use grimsey_runtime::tiering::advice::Receiver;
-use grimsey_runtime::{Method, text};
 
 use super::ahead::Ahead;
 use super::receiver;
@@ -59,7 +60,7 @@ impl Binary {
                 let file = &self.app.0[(*self.homes.get(usize::from(dex))?)?].file;
                 file.descriptor(TypeIndex(index.into())).ok()?.to_vec()
             }
-            TypeRef::Extra(index) => text::from_utf16(self.profile.extra_descriptor(index)?.encode_utf16()),
+            TypeRef::Extra(index) => mutf8::encode(self.profile.extra_descriptor(index)?).into_owned(),
         })
     }
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use grimsey_bytecode::mutf8;
 use grimsey_classpath::ClassPath;
 use grimsey_profile::{Flags, Rule, Seen};
+use grimsey_runtime::Method;
 use grimsey_runtime::tiering::advice::Receiver;
-use grimsey_runtime::{Method, text};
 
 use super::{name_in, receiver};
 use crate::app;
@@ -19,7 +20,7 @@ pub struct Rules {
 }
 
 fn encoded(name: &str) -> Vec<u8> {
-    text::from_utf16(name.encode_utf16())
+    mutf8::encode(name).into_owned()
 }
 
 impl Rules {
