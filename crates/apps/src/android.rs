@@ -4,7 +4,7 @@ use grimsey_bytecode::dex::DexClasses;
 use grimsey_bytecode::{MemberRef, Symbol, access};
 use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::around;
-use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
+use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::{Handle, Implementation, Method, Result, Thread, errors, text};
 use grimsey_support::Set as Support;
 

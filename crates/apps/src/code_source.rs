@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use grimsey_jdk::bind::platform_text;
-use grimsey_runtime::jdk17::CLASS_MODULE;
+use grimsey_runtime::known::CLASS_MODULE;
 use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, text, vm};
 
 static TO_URL: KnownMethod =

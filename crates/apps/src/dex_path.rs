@@ -8,7 +8,7 @@ use grimsey_dex::DexFile;
 use grimsey_jdk::bind::{image, jdk};
 use grimsey_jdk::lang::loading;
 use grimsey_jdk::native;
-use grimsey_runtime::jdk17::{MODULE_LOADER, MODULE_NAME};
+use grimsey_runtime::known::{MODULE_LOADER, MODULE_NAME};
 use grimsey_runtime::{Arguments, Definition, Handle, Implementation, Loader, Method, Result, Thread, text};
 
 use crate::android;

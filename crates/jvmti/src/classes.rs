@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use grimsey_bytecode::{Format, access, mutf8};
 use grimsey_jdk::lang::reflect::class_modifiers;
-use grimsey_runtime::jdk17::CLASS;
+use grimsey_runtime::known::CLASS;
 use grimsey_runtime::{Class, Field, Form, Handle, Thread, vm};
 
 use crate::border::{Out, in_live_vm, in_vm, quietly};

@@ -6,7 +6,7 @@ use grimsey_bytecode::mutf8;
 use grimsey_jdk::lang::threads::{CLASS as THREAD, is_daemon, live, start_with, state_of};
 use grimsey_jni::call_out;
 use grimsey_runtime::Status::Runnable;
-use grimsey_runtime::jdk17::{THREAD_INTERRUPTED, THREAD_NAME, THREAD_STATUS};
+use grimsey_runtime::known::{THREAD_INTERRUPTED, THREAD_NAME, THREAD_STATUS};
 use grimsey_runtime::{Handle, KnownField, Thread, ThreadState};
 
 use crate::border::{Out, allocate, in_live_vm, in_vm, quietly, text_out};

@@ -16,10 +16,9 @@ pub mod compiler;
 pub mod events;
 mod exec;
 pub mod gc;
-pub mod jdk17;
+pub mod known;
 
 mod hooks;
-mod known;
 mod library;
 pub mod limits;
 mod link;

@@ -5,7 +5,7 @@ use std::path::Path;
 use grimsey_classpath::ClassPath;
 use grimsey_dex::DexFile;
 use grimsey_profile::DexId;
-use grimsey_runtime::jdk17::{CLASS_DOMAIN, CLASS_MODULE, MODULE_NAME};
+use grimsey_runtime::known::{CLASS_DOMAIN, CLASS_MODULE, MODULE_NAME};
 use grimsey_runtime::{Class, Method, Thread, text};
 
 pub struct AppDex {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use grimsey_jdk::bind::around;
 use grimsey_jdk::lang::stack_trace::{CLASS_NAME, FILE, LINE, METHOD};
 use grimsey_profile::{Frame, Retraced};
-use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
+use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::{Handle, Implementation, KnownField, KnownMethod, SourceNames, Thread};
 
 use super::Mapping;

@@ -7,7 +7,7 @@ use grimsey_bytecode::mutf8;
 use grimsey_classpath::suggestion;
 use grimsey_jdk::lang::loading;
 use grimsey_profile::descriptor;
-use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
+use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::{Class, Method, Result, Thread, errors, text};
 
 use super::error::Failure;

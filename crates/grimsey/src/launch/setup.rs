@@ -11,7 +11,7 @@ use grimsey_jvmti::Agents;
 use grimsey_options::{Assertions, Behavior};
 use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::events::{self, Observer};
-use grimsey_runtime::jdk17::THROWABLE_MESSAGE;
+use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::tiering::advice::Advisor;
 use grimsey_runtime::{Hooks, KnownMethod, Options, Result, Thread, Vm, vm};
 

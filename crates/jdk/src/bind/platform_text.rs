@@ -4,7 +4,7 @@ use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jdk17::STRING;
+use grimsey_runtime::known::STRING;
 use grimsey_runtime::{Handle, KnownMethod, Result, Thread};
 
 use super::state::jdk;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use grimsey_bytecode::{ClassDef, classfile};
-use grimsey_runtime::jdk17::MODULE_NAME;
+use grimsey_runtime::known::MODULE_NAME;
 use grimsey_runtime::{Class, Definition, KnownMethod, Loader, Result, Thread, errors, text};
 
 use crate::bind::jdk;

@@ -4,7 +4,7 @@
 use std::fmt::Write;
 
 use grimsey_profile::Frame;
-use grimsey_runtime::jdk17::{THREAD_NAME, THREAD_STATUS};
+use grimsey_runtime::known::{THREAD_NAME, THREAD_STATUS};
 use grimsey_runtime::{Activation, Handle, KnownField, Status, Thread, ThreadState, gc, text};
 
 use crate::bind::jdk;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::{OnceLock, mpsc};
 
-use grimsey_runtime::jdk17::THREAD_NAME;
+use grimsey_runtime::known::THREAD_NAME;
 use grimsey_runtime::{
     Handle, KnownClass, KnownField, KnownMethod, Result, Status, Thread, ThreadState, errors, events, limits, vm,
 };

@@ -2,7 +2,7 @@
 
 use grimsey_runtime::compiler::Routine;
 use grimsey_runtime::compiler::Writes::{Anything, Nothing};
-use grimsey_runtime::jdk17::{CLASS_ARRAY_CLASS, CLASS_MODIFIERS, REFERENT};
+use grimsey_runtime::known::{CLASS_ARRAY_CLASS, CLASS_MODIFIERS, REFERENT};
 use grimsey_runtime::layout::{self, HEADER_SIZE};
 use grimsey_runtime::{Thread, copy};
 

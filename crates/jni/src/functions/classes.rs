@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::descriptor;
 use grimsey_jdk::lang::{loading, reflect};
-use grimsey_runtime::jdk17::CLASS_MODULE;
+use grimsey_runtime::known::CLASS_MODULE;
 use grimsey_runtime::{Definition, Field, Handle, KnownMethod, Loader, Result, Thread, errors};
 
 use crate::env::{JMethod, Text, c_slice};

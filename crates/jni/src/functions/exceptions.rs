@@ -1,6 +1,6 @@
 //! Throwing exceptions from C, and looking at the one that is pending.
 
-use grimsey_runtime::jdk17::THREAD_NAME;
+use grimsey_runtime::known::THREAD_NAME;
 use grimsey_runtime::{Handle, KnownMethod, Result, Thread, Value, errors, text};
 
 use super::calls;

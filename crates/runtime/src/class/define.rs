@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::fields::{Field, lay_out};
 use super::initialize::{INITIALIZED, LINKED};
 use super::{Members, itable, supertypes, vtable};
-use crate::jdk17::{self, CLASS_COMPONENT, CLASS_DATA, CLASS_DOMAIN, CLASS_LOADER, CLASS_MODULE};
+use crate::known::{self, CLASS_COMPONENT, CLASS_DATA, CLASS_DOMAIN, CLASS_LOADER, CLASS_MODULE};
 use crate::layout::{HEADER_SIZE, Shape, class as at};
 use crate::saved::fingerprint;
 use crate::{Class, Form, Handle, Loader, Method, Name, Result, Thread, errors, events, gc, text, vm};
@@ -73,7 +73,7 @@ impl Class {
         class.proxy_for = how.proxy_for;
         class.is_trusted = how.trusted
             || how.loader.is_boot()
-            || superclass.is_some_and(|parent| parent.ancestry().any(|class| class.name == jdk17::MAGIC_ACCESSOR));
+            || superclass.is_some_and(|parent| parent.ancestry().any(|class| class.name == known::MAGIC_ACCESSOR));
         class.nest_host = how.nest_host.map(OnceLock::from).unwrap_or_default();
         class.permitted_subclasses = def.permitted_subclasses;
         if let Some(index) =
@@ -163,7 +163,7 @@ impl Class {
 
     #[cold]
     fn define_array_class(&'static self, t: &mut Thread) -> Result<&'static Class> {
-        let (object, interfaces) = (jdk17::OBJECT.get(t)?, vec![jdk17::CLONEABLE.get(t)?, jdk17::SERIALIZABLE.get(t)?]);
+        let (object, interfaces) = (known::OBJECT.get(t)?, vec![known::CLONEABLE.get(t)?, known::SERIALIZABLE.get(t)?]);
         let name = self.home.keep_all([b"[", &self.descriptor()[..]].concat());
         let flags = self.flags & access::PUBLIC | SYNTHESIZED_FLAGS;
         let mut class =
@@ -224,7 +224,7 @@ impl Class {
     }
 
     fn injected_fields(&self) -> &'static [(Name, Kind)] {
-        if self.loader.is_boot() { jdk17::injected_fields(self.name) } else { &[] }
+        if self.loader.is_boot() { known::injected_fields(self.name) } else { &[] }
     }
 
     /// Returns the offsets of the instance fields, and then those of the injected ones.
@@ -234,11 +234,11 @@ impl Class {
         let inherited = self.superclass.map_or(&[][..], |parent| &parent.reference_offsets);
         let mut references: Vec<u32> = inherited.iter().copied().chain(layout.references.step_by(4)).collect();
         if self.loader.is_boot()
-            && let Some(shape) = jdk17::special_shape(self.name)
+            && let Some(shape) = known::special_shape(self.name)
         {
             self.shape = shape;
-            if self.superclass.is_some_and(|parent| parent.name == jdk17::REFERENCE) {
-                references.retain(|&offset| offset as usize != jdk17::REFERENT.offset());
+            if self.superclass.is_some_and(|parent| parent.name == known::REFERENCE) {
+                references.retain(|&offset| offset as usize != known::REFERENT.offset());
             }
         }
         if self.shape == Shape::Plain && references.last().is_some_and(|&offset| offset / 4 >= u64::BITS) {

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::access;
 
-use crate::jdk17::{CLASS_MODULE, LOADER_NAME_AND_ID, MODULE_NAME};
+use crate::known::{CLASS_MODULE, LOADER_NAME_AND_ID, MODULE_NAME};
 use crate::{Class, Form, Loader, Thread, text};
 
 impl Class {

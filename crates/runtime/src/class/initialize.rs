@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::*;
 use grimsey_bytecode::access;
 use parking_lot::{Condvar, Mutex};
 
-use crate::jdk17::{CLASS_INIT_ERROR, THREAD_NAME, THROWABLE_BACKTRACE, THROWABLE_DEPTH, THROWABLE_MESSAGE};
+use crate::known::{CLASS_INIT_ERROR, THREAD_NAME, THROWABLE_BACKTRACE, THROWABLE_DEPTH, THROWABLE_MESSAGE};
 use crate::{Class, Handle, Result, Thread, Thrown, errors, link};
 
 pub(super) const LINKED: u8 = 0;

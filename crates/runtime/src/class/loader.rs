@@ -8,7 +8,7 @@ use grimsey_heap::{Edges, Ref, Slot, barrier};
 use parking_lot::Mutex;
 
 use super::arena::Arena;
-use crate::jdk17::{self, LOAD_CLASS, LOADER_METADATA, LOADER_PARENT, LOADER_UNNAMED_MODULE};
+use crate::known::{self, LOAD_CLASS, LOADER_METADATA, LOADER_PARENT, LOADER_UNNAMED_MODULE};
 use crate::link::constraints::Constraints;
 use crate::{Class, Handle, Name, Obj, Result, Thread, errors, text, vm};
 
@@ -69,9 +69,9 @@ impl Loader {
         }
         let class = obj.class();
         let is_builtin =
-            class.superclass.is_some_and(|parent| parent.name == jdk17::BUILTIN_LOADER) && class.loader.is_boot();
+            class.superclass.is_some_and(|parent| parent.name == known::BUILTIN_LOADER) && class.loader.is_boot();
         let parent = LOADER_PARENT.get(t, object);
-        let stands_for = (class.name == jdk17::DELEGATING_LOADER).then(|| Loader::of(t, parent));
+        let stands_for = (class.name == known::DELEGATING_LOADER).then(|| Loader::of(t, parent));
         let mut loaders = vm().classes.loaders.lock();
         Loader::attached_to(obj).unwrap_or_else(|| {
             let loader = Loader::new(obj.to_ref(), is_builtin, is_builtin && parent.is_null(), stands_for);
@@ -85,7 +85,7 @@ impl Loader {
     /// A home for a hidden class that can die before its loader. It loads nothing, and no Java code ever sees its object,
     /// which the current handle scope and then the class keep alive.
     pub fn new_home(t: &mut Thread) -> Result<&'static Loader> {
-        jdk17::LOADER.allocate(t).map(|object| Loader::of(t, object))
+        known::LOADER.allocate(t).map(|object| Loader::of(t, object))
     }
 
     pub(crate) fn attached_to(object: Obj) -> Option<&'static Loader> {
@@ -163,7 +163,7 @@ impl Loader {
         }
         if let Some(parent) = self.stands_for {
             // The accessor's own supertypes, which a loader need not pass on.
-            let own = if name.starts_with(jdk17::REFLECTION_PACKAGE) { Loader::boot().load(t, name)? } else { None };
+            let own = if name.starts_with(known::REFLECTION_PACKAGE) { Loader::boot().load(t, name)? } else { None };
             return if own.is_some() { Ok(own) } else { parent.load(t, name) };
         }
         let found = if name.starts_with(b"[") {
@@ -197,7 +197,7 @@ impl Loader {
 
     /// A loader that is not parallel capable may leave its locking to the VM.
     pub fn while_locked<T>(&'static self, t: &mut Thread, work: impl FnOnce(&mut Thread) -> Result<T>) -> Result<T> {
-        if self.is_builtin || self.is_reflections() || jdk17::LOADER_LOCKS.of(self.handle().obj(t)).is_some() {
+        if self.is_builtin || self.is_reflections() || known::LOADER_LOCKS.of(self.handle().obj(t)).is_some() {
             return work(t);
         }
         t.lock(self.handle());

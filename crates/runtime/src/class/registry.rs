@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::define;
 use super::method_id::EntryTable;
 use super::unloading::Graveyard;
-use crate::{Class, Loader, Result, Thread, jdk17, layout};
+use crate::{Class, Loader, Result, Thread, known, layout};
 
 /// In the order of `Kind`, and then `void`.
 const PRIMITIVES: &[u8; 9] = b"ZBCSIFJDV";
@@ -50,7 +50,7 @@ impl Classes {
     /// Loads `Class`, and makes the primitive types and their arrays. The heap must be too empty to need a collection.
     pub fn bootstrap(&'static self, t: &mut Thread) -> Result<()> {
         crate::tiering::advice::announce_start();
-        let class_class = jdk17::CLASS.get(t)?;
+        let class_class = known::CLASS.get(t)?;
         assert!(class_class.fields_end as usize <= layout::class::METADATA, "java.lang.Class has JDK 17's fields");
         for class in self.boot.defined_classes() {
             class.object(t).set_ref(layout::CLASS, class_class.handle().get(t));

@@ -10,7 +10,7 @@ use crate::code::{Assumption, Receivers};
 use crate::link::Link;
 use crate::saved::Answer;
 use crate::tiering::Profile;
-use crate::{Class, Loader, Method, Name, Tier, Value, events, jdk17, text, vm};
+use crate::{Class, Loader, Method, Name, Tier, Value, events, known, text, vm};
 
 impl Environment for Queries {
     fn settings(&self, root: MethodRef) -> Settings {
@@ -157,7 +157,7 @@ impl Environment for Queries {
     }
 
     fn target_of(&self, object: ObjectId) -> Option<MethodRef> {
-        let target = self.as_mutator(|t| jdk17::invocation_target(self.find(t, object)?))?;
+        let target = self.as_mutator(|t| known::invocation_target(self.find(t, object)?))?;
         self.note(Answer::TargetOf(object, target));
         Some(target.into())
     }

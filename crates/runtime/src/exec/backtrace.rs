@@ -5,7 +5,7 @@
 
 use grimsey_bytecode::descriptor::Kind;
 
-use crate::jdk17::{OBJECT, THROWABLE_BACKTRACE, THROWABLE_DEPTH};
+use crate::known::{OBJECT, THROWABLE_BACKTRACE, THROWABLE_DEPTH};
 use crate::{Activation, Class, Handle, MethodId, Result, Thread, vm};
 
 const NATIVE: u32 = u32::MAX;

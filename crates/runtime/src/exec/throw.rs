@@ -3,7 +3,7 @@
 use grimsey_bytecode::Error;
 use grimsey_heap::Ref;
 
-use crate::jdk17::{MAX_CLASS_VERSION, THROWABLE_CAUSE, THROWABLE_MESSAGE};
+use crate::known::{MAX_CLASS_VERSION, THROWABLE_CAUSE, THROWABLE_MESSAGE};
 use crate::{Backtrace, Class, Handle, KnownClass, Loader, Thread, errors, vm};
 
 /// Says that the thread has an exception pending.

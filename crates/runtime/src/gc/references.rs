@@ -8,7 +8,7 @@ use grimsey_heap::{Edges, Ref, Slot, Tracer, barrier};
 use parking_lot::{Condvar, Mutex};
 
 use super::model::{JavaModel, view};
-use crate::jdk17::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENT};
+use crate::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENT};
 use crate::layout::Shape;
 use crate::{Handle, Obj, Thread, vm};
 

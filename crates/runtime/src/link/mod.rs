@@ -13,7 +13,7 @@ use grimsey_bytecode::{Constant, Format, InvokeKind, MemberRef, Symbol, SymbolId
 use parking_lot::Mutex;
 
 use crate::class::Program;
-use crate::jdk17::THROWABLE_MESSAGE;
+use crate::known::THROWABLE_MESSAGE;
 use crate::link::early::{class_named_by, known};
 use crate::{Class, Field, Form, Handle, Method, Result, Thread, Value, errors, layout, text, vm};
 
@@ -143,7 +143,7 @@ type UserAndName = (u32, Box<[u8]>);
 /// Throws an error like `first`, with the stack trace of this attempt.
 fn throw_again(t: &mut Thread, first: Handle) -> crate::Thrown {
     let message = THROWABLE_MESSAGE.of(first.obj(t)).map(|message| message.string_lossy());
-    let cause = crate::jdk17::THROWABLE_CAUSE.of(first.obj(t)).filter(|&cause| cause != first.obj(t));
+    let cause = crate::known::THROWABLE_CAUSE.of(first.obj(t)).filter(|&cause| cause != first.obj(t));
     let (class, cause) = (first.obj(t).class(), t.handle(cause));
     if class.loader.is_boot() {
         t.throw_caused(&text::display(class.name), message.as_deref(), cause)

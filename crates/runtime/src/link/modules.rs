@@ -2,7 +2,7 @@
 //!
 //! `java.lang.Module` has the graph, and is asked. A copy here would have to be saved and restored with the boot state.
 
-use crate::jdk17::{MODULE_CAN_READ, MODULE_IS_EXPORTED, MODULE_NAME, is_exported_to_all};
+use crate::known::{MODULE_CAN_READ, MODULE_IS_EXPORTED, MODULE_NAME, is_exported_to_all};
 use crate::{Class, Handle, Loader, Result, Thread, text};
 
 impl Class {

@@ -4,7 +4,7 @@ use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::{Heap, Ref, barrier};
 
 use super::layout::{self, ARRAY_DATA, HEADER_SIZE};
-use crate::{Class, Handle, Obj, Primitive, Result, Thread, errors, gc, jdk17, vm};
+use crate::{Class, Handle, Obj, Primitive, Result, Thread, errors, gc, known, vm};
 
 /// Buffers are zeroed as they are taken, so one should fit the first-level cache.
 const BUFFER_SIZE: usize = 32 * 1024;
@@ -21,7 +21,7 @@ impl Thread {
     /// All that `Object`'s constructor does. An object that never gets so far is not finalised (JLS 12.6.1).
     pub fn register_finalizer(&mut self, object: Handle) -> Result<()> {
         if object.obj(self).class().has_finalizer {
-            jdk17::REGISTER_FINALIZER.call(self, &[object.into()])?;
+            known::REGISTER_FINALIZER.call(self, &[object.into()])?;
         }
         Ok(())
     }
@@ -95,7 +95,7 @@ impl Thread {
         let copy_fields = || unsafe { super::copy::memory(from as *const u8, to as *mut u8, size - HEADER_SIZE) };
         barrier::write_range(to..to + size - HEADER_SIZE, copy_fields);
         if class.shape == layout::Shape::Loader {
-            jdk17::LOADER_METADATA.set(self, copy, 0);
+            known::LOADER_METADATA.set(self, copy, 0);
         }
         self.register_finalizer(copy)?;
         Ok(copy)

@@ -9,7 +9,7 @@ use grimsey_heap::Ref;
 use hashbrown::HashTable;
 use parking_lot::Mutex;
 
-use crate::jdk17::{STRING, STRING_CODER, STRING_VALUE};
+use crate::known::{STRING, STRING_CODER, STRING_VALUE};
 use crate::{Handle, Obj, Result, Thread, vm};
 
 const LATIN1: u8 = 0;

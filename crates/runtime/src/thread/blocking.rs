@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::jdk17::{THREAD_INTERRUPTED, THREAD_STATUS};
+use crate::known::{THREAD_INTERRUPTED, THREAD_STATUS};
 use crate::{Result, Thread, ThreadState, errors};
 
 /// The values of `Thread.threadStatus`, which are JVMTI's.

@@ -1,7 +1,7 @@
 //! Making the saved objects again, a root at a time, as the JDK's classes ask for them.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jdk17::OBJECT_ARRAY;
+use grimsey_runtime::known::OBJECT_ARRAY;
 use grimsey_runtime::{Class, Handle, Loader, Obj, Result, Thread, errors, layout, vm};
 use grimsey_wire::Reader;
 use parking_lot::Mutex;

@@ -1,7 +1,7 @@
 //! Linking `invokedynamic` and `invoke-custom`.
 
 use grimsey_bytecode::Bootstrapped;
-use grimsey_runtime::jdk17::{OBJECT_ARRAY, member_target};
+use grimsey_runtime::known::{OBJECT_ARRAY, member_target};
 use grimsey_runtime::{Call, Class, Dispatch, Handle, KnownMethod, Method, Result, Thread, Value, errors};
 
 use super::constant::{bootstrap_arguments, method_type};

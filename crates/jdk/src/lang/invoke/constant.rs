@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, MemberRef};
-use grimsey_runtime::jdk17::OBJECT;
+use grimsey_runtime::known::OBJECT;
 use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, Value, constant_value, errors};
 use parking_lot::Mutex;
 

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::HandleKind;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jdk17::{MEMBER_METHOD, OBJECT, RESOLVED_TARGET, member_target};
+use grimsey_runtime::known::{MEMBER_METHOD, OBJECT, RESOLVED_TARGET, member_target};
 use grimsey_runtime::{
     Class, Dispatch, Field, Handle, Implementation, KnownClass, KnownField, Method, Result, Thread, errors,
 };

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{HandleKind, MemberRef};
-use grimsey_runtime::jdk17::{handle_target, member_target};
+use grimsey_runtime::known::{handle_target, member_target};
 use grimsey_runtime::{
     Arguments, Call, Class, Dispatch, Handle, Implementation, KnownMethod, Method, Obj, Result, Thread, errors,
 };

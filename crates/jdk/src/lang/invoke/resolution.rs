@@ -1,7 +1,7 @@
 //! Resolving a `MemberName` by its class, name and type, as an instruction's symbol is resolved.
 
 use grimsey_bytecode::{HandleKind, InvokeKind, MemberRef};
-use grimsey_runtime::jdk17::{OBJECT, member_target};
+use grimsey_runtime::known::{OBJECT, member_target};
 use grimsey_runtime::{Class, Handle, KnownField, Obj, Result, Thread, errors, resolve_method, text};
 
 use super::member_name::{CLASS, FLAGS, IS_FIELD, KIND_SHIFT, NAME, TYPE, attach_field, attach_method};

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, InvokeKind, classfile, spin};
-use grimsey_runtime::jdk17::CLASS_DOMAIN;
+use grimsey_runtime::known::CLASS_DOMAIN;
 use grimsey_runtime::{Class, Definition, Method, Result, Thread, errors, resolve_method};
 use parking_lot::Mutex;
 

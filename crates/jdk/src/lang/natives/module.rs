@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use grimsey_runtime::jdk17::{CLASS_MODULE, MODULE_LOADER, MODULE_NAME};
+use grimsey_runtime::known::{CLASS_MODULE, MODULE_LOADER, MODULE_NAME};
 use grimsey_runtime::{Handle, Implementation, KnownField, Loader, Result, Thread, text};
 
 use super::system;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use grimsey_runtime::jdk17::{CLONEABLE, REFERENT};
+use grimsey_runtime::known::{CLONEABLE, REFERENT};
 use grimsey_runtime::{Handle, Implementation, errors, vm};
 
 pub fn implement(name: &str) -> Option<Implementation> {

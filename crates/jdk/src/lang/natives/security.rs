@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use grimsey_runtime::jdk17::{CLASS, CLASS_DOMAIN};
+use grimsey_runtime::known::{CLASS, CLASS_DOMAIN};
 use grimsey_runtime::{Class, Handle, Implementation, KnownClass, KnownField, Result, Thread, errors};
 
 const CONTEXT_NAME: &str = "java/security/AccessControlContext";

@@ -1,6 +1,6 @@
 //! Stack traces.
 
-use grimsey_runtime::jdk17::{CLASS_MODULE, LOADER_NAME, MODULE_NAME};
+use grimsey_runtime::known::{CLASS_MODULE, LOADER_NAME, MODULE_NAME};
 use grimsey_runtime::{
     Activation, Backtrace, Handle, Implementation, KnownClass, KnownField, KnownMethod, Name, Result, Thread,
 };

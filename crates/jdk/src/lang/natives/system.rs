@@ -1,7 +1,7 @@
 //! `System`, `Runtime`, and the JDK's small questions about the VM.
 
 use grimsey_runtime::gc::{self, Collection};
-use grimsey_runtime::jdk17::STRING;
+use grimsey_runtime::known::STRING;
 use grimsey_runtime::{Handle, Implementation, KnownMethod, Result, Thread, vm};
 
 use super::array_copy;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jdk17::OBJECT;
+use grimsey_runtime::known::OBJECT;
 use grimsey_runtime::{Handle, Implementation, KnownClass, KnownMethod, Result, Thread, Value};
 
 use super::{stack_trace, thread};

@@ -7,7 +7,7 @@ use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::barrier;
 use grimsey_runtime::compiler::Access;
-use grimsey_runtime::{Arguments, Class, Handle, Implementation, Method, Result, Thread, Value, errors, jdk17, layout};
+use grimsey_runtime::{Arguments, Class, Handle, Implementation, Method, Result, Thread, Value, errors, known, layout};
 
 use super::{class_loader, memory};
 use crate::bind::clock;
@@ -21,7 +21,7 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
                 guarded(t, arguments, Some(kind), move |t| exchange(t, arguments, kind).unwrap_or_else(|found| found))
             })));
         }
-        if let Some((access, kind, order)) = jdk17::unsafe_access(name) {
+        if let Some((access, kind, order)) = known::unsafe_access(name) {
             return Some(Implementation::Native(Box::new(move |t, _, arguments| {
                 guarded(t, arguments, (access != Access::Get).then_some(kind), move |t| {
                     perform(t, arguments, access, kind, order)
@@ -50,7 +50,7 @@ pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> 
         "allocateInstance" => native!(|t, _: Handle, class: Handle| {
             let class = class.as_class(t)?;
             if !class.is_instantiable() {
-                let error = if class == jdk17::CLASS.get(t)? {
+                let error = if class == known::CLASS.get(t)? {
                     "java/lang/IllegalAccessException"
                 } else {
                     "java/lang/InstantiationException"

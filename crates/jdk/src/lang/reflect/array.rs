@@ -1,7 +1,7 @@
 //! `java.lang.reflect.Array`.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::jdk17::CLASS_ARRAY_CLASS;
+use grimsey_runtime::known::CLASS_ARRAY_CLASS;
 use grimsey_runtime::layout::ARRAY_DATA;
 use grimsey_runtime::{Class, Handle, Implementation, Result, Thread, Value, errors};
 

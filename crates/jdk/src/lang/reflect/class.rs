@@ -1,7 +1,7 @@
 //! The native methods of `java.lang.Class`, but for those about nesting.
 
 use grimsey_bytecode::{ClassDetails, access};
-use grimsey_runtime::jdk17::{CLASS_DOMAIN, CLASS_MODIFIERS, CLASS_SIGNERS};
+use grimsey_runtime::known::{CLASS_DOMAIN, CLASS_MODIFIERS, CLASS_SIGNERS};
 use grimsey_runtime::{Class, Handle, Implementation, KnownField, Result, Thread, Value, errors, text, vm};
 
 use super::constant_pool::pool_object;

@@ -1,7 +1,7 @@
 //! `jdk.internal.reflect.ConstantPool`, which the JDK's annotation parsers use, and libraries that look into lambdas.
 
 use grimsey_bytecode::{MemberRef, PoolEntry};
-use grimsey_runtime::jdk17::STRING;
+use grimsey_runtime::known::STRING;
 use grimsey_runtime::{Class, Handle, Implementation, KnownClass, KnownField, Result, Thread, Value, errors};
 
 use super::{field_object, method_object};

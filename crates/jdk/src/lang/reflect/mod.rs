@@ -36,7 +36,7 @@ pub fn implement(class: &str, name: &'static str, _: &'static Method) -> Option<
 }
 
 pub fn class_array(t: &mut Thread, classes: &[&'static Class]) -> Result<Handle> {
-    let element = grimsey_runtime::jdk17::CLASS.get(t)?;
+    let element = grimsey_runtime::known::CLASS.get(t)?;
     t.new_array_from(element, classes, |_, class| Ok(class.handle()))
 }
 

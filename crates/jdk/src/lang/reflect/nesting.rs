@@ -1,6 +1,6 @@
 //! The native methods of `java.lang.Class` that find enclosing and enclosed classes, nest mates and permitted subclasses.
 
-use grimsey_runtime::jdk17::OBJECT;
+use grimsey_runtime::known::OBJECT;
 use grimsey_runtime::{Class, Handle, Implementation, Name, Result, Thread, errors};
 
 use super::class::{attribute, query};

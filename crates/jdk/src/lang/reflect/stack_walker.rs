@@ -46,7 +46,7 @@ pub(super) fn implement(name: &str) -> Option<Implementation> {
             fill(t, anchor as usize, Batch { mode, size, start, frames })?
         }),
         "initStackTraceElement" => native!(|t, element: Handle, frame: Handle| {
-            let method = MEMBER_NAME.of(frame.non_null(t)?.obj(t)).and_then(grimsey_runtime::jdk17::member_target);
+            let method = MEMBER_NAME.of(frame.non_null(t)?.obj(t)).and_then(grimsey_runtime::known::member_target);
             let method = method.ok_or_else(|| t.throw(errors::INTERNAL, "the stack frame has no method"))?;
             let pc = (!method.is_native()).then(|| PC.get(t, frame));
             fill_element(t, element, Activation { method, pc })?

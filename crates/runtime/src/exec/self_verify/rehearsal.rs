@@ -14,7 +14,7 @@ use crate::exec::interpreter::{Flow, execute};
 use crate::exec::operations::Context;
 use crate::exec::{Frame, unwind};
 use crate::link::Link;
-use crate::{Dispatch, Field, Method, Obj, Thread, jdk17, vm};
+use crate::{Dispatch, Field, Method, Obj, Thread, known, vm};
 
 const MAX_STEPS: usize = 4_000_000;
 const MAX_DEPTH: usize = 200;
@@ -152,7 +152,7 @@ impl Rehearsal {
             self.heap.adopt(t.exception.get());
             self.opaque.insert(t.exception.get().0);
         }
-        let is_exhausted = self.object(t, t.exception.get().0.into()).is_none_or(|it| jdk17::is_exhaustion(it.class()));
+        let is_exhausted = self.object(t, t.exception.get().0.into()).is_none_or(|it| known::is_exhaustion(it.class()));
         if is_exhausted { Halt::GaveUp } else { Halt::Threw(site) }
     }
 
@@ -201,7 +201,7 @@ impl Rehearsal {
             },
         };
         let behaviour = target.prepare(t).map_err(|_| Halt::GaveUp)?;
-        self.survive().and(require(!jdk17::has_private_scratch(target)))?;
+        self.survive().and(require(!known::has_private_scratch(target)))?;
         match behaviour {
             Behaviour::Bytecode(_) => self.call(t, target, &values).map(|returned| Some(returned.0)),
             Behaviour::Rust(_) => self.call_native(t, target, &values, site).map(Some),
@@ -241,7 +241,7 @@ fn linked(context: &Context, id: SymbolId) -> Step<Link> {
 
 fn steady_field(context: &Context, id: SymbolId) -> Step<&'static Field> {
     match linked(context, id)? {
-        Link::Field(field) if !jdk17::is_written_by_vm(field) => Ok(field),
+        Link::Field(field) if !known::is_written_by_vm(field) => Ok(field),
         _ => Err(Halt::GaveUp),
     }
 }

@@ -1,11 +1,14 @@
-//! What the runtime knows of JDK 17's classes.
+//! What the runtime knows of the JDK's classes.
+
+mod lookup;
 
 use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
+pub use lookup::{KnownClass, KnownField, KnownMethod};
 
 use crate::compiler::{Access, Intrinsic, RoutineId};
 use crate::layout::Shape;
-use crate::{Class, Field, Handle, KnownClass, KnownField, KnownMethod, Method, MethodId, Obj};
+use crate::{Class, Field, Handle, Method, MethodId, Obj};
 
 pub const MAX_CLASS_VERSION: u16 = 61;
 
