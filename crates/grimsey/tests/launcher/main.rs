@@ -2,7 +2,6 @@
 
 mod bad_input;
 mod class_path;
-mod errands;
 mod fixtures;
 mod flags;
 mod https;
@@ -12,6 +11,7 @@ mod jdks;
 mod modules;
 mod odd_jars;
 mod options;
+mod queries;
 #[path = "../support/mod.rs"]
 mod support;
 mod trouble;
