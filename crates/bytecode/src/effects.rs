@@ -74,7 +74,11 @@ impl Body<'_> {
     pub fn for_each_use(&self, insn: &Insn, mut visit: impl FnMut(Reg)) {
         use Insn::*;
         use Reg::{Prim, Ref};
-        let mut read = |regs: &[Reg]| regs.iter().for_each(|&reg| visit(reg));
+        let mut read = |regs: &[Reg]| {
+            for &reg in regs {
+                visit(reg);
+            }
+        };
         match *insn {
             Const { .. } | Null { .. } | LoadConstant { .. } | Goto { .. } | GetStatic { .. } | New { .. } => {}
             Move { src, .. } | Unary { src, .. } => read(&[Prim(src)]),
@@ -111,7 +115,9 @@ impl Body<'_> {
         }
         if let Insn::Switch { table, .. } = *insn {
             let table = &self.switches[table as usize];
-            table.cases.iter().for_each(|&(_, target)| visit(target));
+            for &(_, target) in &table.cases {
+                visit(target);
+            }
             visit(table.default);
         }
     }

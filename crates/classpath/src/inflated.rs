@@ -23,13 +23,15 @@ pub fn keep_inflated_in(store: Box<dyn InflatedStore>) {
 
 /// The entry's content, which stays in memory until the process ends.
 pub(crate) fn read(archive: &Archive<'static>, entry: &Entry) -> Result<&'static [u8], Error> {
-    let kept = STORE.get().filter(|_| entry.size >= WORTH_KEEPING).zip(archive.deflated(entry));
+    let kept = if entry.size >= WORTH_KEEPING { STORE.get().zip(archive.deflated(entry)) } else { None };
     let loaded = kept.and_then(|(store, deflated)| store.load(deflated, entry.crc32));
     if let Some(bytes) = loaded.filter(|bytes| bytes.len() as u64 == entry.size) {
         return Ok(bytes);
     }
     // Even a stored entry is copied, since a build may write over the archive while the program runs.
     let bytes = &*archive.read(entry)?.into_owned().leak();
-    kept.into_iter().for_each(|(store, deflated)| store.save(deflated, entry.crc32, bytes));
+    if let Some((store, deflated)) = kept {
+        store.save(deflated, entry.crc32, bytes);
+    }
     Ok(bytes)
 }
