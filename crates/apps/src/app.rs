@@ -112,7 +112,7 @@ impl Application for App {
         }
     }
 
-    fn implement(&self, method: &Method) -> Option<Implementation> {
+    fn implement(&self, method: &'static Method) -> Option<Implementation> {
         dex_loaders::implement(method)
     }
 

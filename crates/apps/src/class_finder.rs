@@ -4,7 +4,11 @@
 use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::around;
 use grimsey_jdk::lang::loading;
-use grimsey_runtime::{Handle, Implementation, KnownField, KnownMethod, Loader, Method, Result, Thread};
+use grimsey_jdk::release::common::loaders::{
+    APPLICATION_LOADER, DEFINE_RESOURCE, LIST_SIZE, LOADER_PATH, NEW_PATH, PATH_LOADERS, PATH_URLS,
+};
+use grimsey_jdk::release::release;
+use grimsey_runtime::{Handle, Implementation, KnownMethod, Loader, Method, Result, Thread};
 use grimsey_support::Set as Support;
 
 use crate::code_source::LazyGlobal;
@@ -12,27 +16,9 @@ use crate::dex_path::DexPath;
 use crate::jar_path::{JarPath, Search, URL_TEXT};
 use crate::support;
 
-const BUILTIN_LOADER: &str = "jdk/internal/loader/BuiltinClassLoader";
-const URL_PATH: &str = "jdk/internal/loader/URLClassPath";
-
-pub static LOADER_PATH: KnownField<Handle> = KnownField::new(BUILTIN_LOADER, "ucp");
-static URLS: KnownField<Handle> = KnownField::new(URL_PATH, "path");
-static PATH_LOADERS: KnownField<Handle> = KnownField::new(URL_PATH, "lmap");
-static SIBLING_LOADERS: KnownField<Handle> = KnownField::new("jdk/internal/loader/URLClassPath$JarLoader", "lmap");
 static NEW_URL: KnownMethod = KnownMethod::new("java/net/URL", "<init>", "(Ljava/lang/String;)V");
-static LIST_SIZE: KnownField<i32> = KnownField::new("java/util/ArrayList", "size");
 static SECURITY_MANAGER: KnownMethod =
     KnownMethod::new("java/lang/System", "getSecurityManager", "()Ljava/lang/SecurityManager;");
-static DEFINE_RESOURCE: KnownMethod = KnownMethod::new(
-    BUILTIN_LOADER,
-    "defineClass",
-    "(Ljava/lang/String;Ljdk/internal/loader/Resource;)Ljava/lang/Class;",
-);
-static NEW_PATH: KnownMethod = KnownMethod::new(URL_PATH, "<init>", "(Ljava/lang/String;Z)V");
-static FIND_RESOURCE: KnownMethod =
-    KnownMethod::new(URL_PATH, "getResource", "(Ljava/lang/String;Z)Ljdk/internal/loader/Resource;");
-static APPLICATION_LOADER: KnownMethod =
-    KnownMethod::new("jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;");
 
 /// The loader of the class path. The system loader may be the program's own.
 pub fn builtin_loader(t: &mut Thread) -> Result<&'static Loader> {
@@ -77,8 +63,10 @@ impl ClassFinder {
                     return t.call(original, arguments);
                 };
                 let loader = builtin_loader(t)?.handle();
-                let (ours, siblings) =
-                    (PATH_LOADERS.get(t, LOADER_PATH.get(t, loader)), SIBLING_LOADERS.get(t, arguments[0].handle()));
+                let (ours, siblings) = (
+                    PATH_LOADERS.get(t, LOADER_PATH.get(t, loader)),
+                    release().loaders.siblings.get(t, arguments[0].handle()),
+                );
                 if ours.get(t) != siblings.get(t) {
                     return t.call(original, arguments);
                 }
@@ -126,7 +114,7 @@ impl ClassFinder {
 
     /// Whether the loader's path has been added to, as it is for a bundle's parts.
     fn has_grown(&'static self, t: &Thread, loader: Handle) -> bool {
-        LIST_SIZE.get(t, URLS.get(t, LOADER_PATH.get(t, loader))) as usize != self.class_path.spelled().len()
+        LIST_SIZE.get(t, PATH_URLS.get(t, LOADER_PATH.get(t, loader))) as usize != self.class_path.spelled().len()
     }
 
     /// Has the JDK look in the JARs and folders before the element at `end`.
@@ -147,11 +135,12 @@ impl ClassFinder {
             NEW_PATH.construct(t, &[earlier.into(), skips_empty.into()])
         })?;
         let file = t.new_string_mutf8(&[name, b".class"].concat())?;
-        let resource = FIND_RESOURCE.call(t, &[path.into(), file.into(), false.into()])?;
-        if resource.handle().is_null() {
+        let resource = (release().loaders.find_resource)(t, path, file)?;
+        if resource.is_null() {
             return Ok(Handle::NULL);
         }
-        let class = DEFINE_RESOURCE.call(t, &[loader.into(), java_name.into(), resource]).map(|class| class.handle());
+        let class =
+            DEFINE_RESOURCE.call(t, &[loader.into(), java_name.into(), resource.into()]).map(|class| class.handle());
         unless_unreadable(t, class)
     }
 }

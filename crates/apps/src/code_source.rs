@@ -4,24 +4,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use grimsey_jdk::bind::platform_text;
+use grimsey_jdk::release::common::loaders::{DOMAIN_OF, NOTE_PACKAGE, TO_URL};
 use grimsey_runtime::known::CLASS_MODULE;
 use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, text, vm};
 
-static TO_URL: KnownMethod =
-    KnownMethod::new("jdk/internal/loader/URLClassPath", "toFileURL", "(Ljava/lang/String;)Ljava/net/URL;");
 static NEW_CODE_SOURCE: KnownMethod =
     KnownMethod::new("java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V");
-static DOMAIN_OF: KnownMethod = KnownMethod::new(
-    "java/security/SecureClassLoader",
-    "getProtectionDomain",
-    "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;",
-);
-
-static NOTE_PACKAGE: KnownMethod = KnownMethod::new(
-    "java/lang/ClassLoader",
-    "getNamedPackage",
-    "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;",
-);
 
 pub struct CodeSource {
     pub path: String,

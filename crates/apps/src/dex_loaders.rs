@@ -6,8 +6,9 @@ use std::error::Error;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_dex::DexFile;
 use grimsey_dex::archive::Archive;
+use grimsey_jdk::bind::Table;
 use grimsey_jdk::lang::loading;
-use grimsey_jdk::native;
+use grimsey_jdk::{rows, table};
 use grimsey_runtime::{Definition, Handle, Implementation, Loader, Method, Result, Thread};
 use parking_lot::Mutex;
 
@@ -22,17 +23,15 @@ struct Source {
 #[derive(Default)]
 struct Sources(Mutex<Vec<&'static Source>>);
 
-pub fn implement(method: &Method) -> Option<Implementation> {
-    Some(match (method.class.name, method.name, method.descriptor) {
-        _ if !method.is_native() || !method.is_static() => return None,
-        (b"dalvik/system/DexSource", b"open", b"(Ljava/lang/ClassLoader;Ljava/lang/String;[B)I") => {
-            native!(|t, loader: Handle, name: Handle, bytes: Handle| open(t, loader, name, bytes)?)
-        }
-        (b"dalvik/system/DexSource", b"define", b"(ILjava/lang/ClassLoader;Ljava/lang/String;)Ljava/lang/Class;") => {
-            native!(|t, number: i32, loader: Handle, name: Handle| define(t, number, loader, name)?)
-        }
-        _ => return None,
-    })
+static NATIVES: Table = table!(rows! {
+    "dalvik/system/DexSource" {
+        static "open(Ljava/lang/ClassLoader;Ljava/lang/String;[B)I" => native(open);
+        static "define(ILjava/lang/ClassLoader;Ljava/lang/String;)Ljava/lang/Class;" => native(define);
+    }
+});
+
+pub fn implement(method: &'static Method) -> Option<Implementation> {
+    if method.is_native() { NATIVES.entry_for(method)?.implement(method) } else { None }
 }
 
 fn open(t: &mut Thread, loader: Handle, name: Handle, bytes: Handle) -> Result<i32> {

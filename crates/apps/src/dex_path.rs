@@ -5,16 +5,14 @@ use std::sync::OnceLock;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_classpath::ClassPath;
 use grimsey_dex::DexFile;
-use grimsey_jdk::bind::{image, jdk};
+use grimsey_jdk::bind::{image, implementation, jdk};
 use grimsey_jdk::lang::loading;
-use grimsey_jdk::native;
+use grimsey_jdk::release::common::loaders::APP_LOADER;
 use grimsey_runtime::known::{MODULE_LOADER, MODULE_NAME};
 use grimsey_runtime::{Arguments, Definition, Handle, Implementation, Loader, Method, Result, Thread, text};
 
 use crate::android;
 use crate::code_source::{CodeSource, note_package};
-
-const APP_LOADER: &[u8] = b"jdk/internal/loader/ClassLoaders$AppClassLoader";
 
 pub struct DexPath {
     elements: Vec<DexElement>,
@@ -99,7 +97,7 @@ impl DexPath {
                 && MODULE_LOADER.of(other).is_some_and(|loader| loader.class().name == APP_LOADER);
             is_class_path && module == Loader::boot().named_module(b"java/lang").get(t)
         };
-        self.divert(|| native!(|_| true), is_opened)
+        self.divert(|| implementation(|| true), is_opened)
     }
 
     /// What takes the place of `BuiltinClassLoader.findLoadedModule`, if anything has to. As on ART, an app may add classes
@@ -114,7 +112,7 @@ impl DexPath {
                     files.any(|file| file.find(&name).is_some()) && image::hash_in_image(module, &name).is_none()
                 })
         };
-        self.divert(|| native!(|_| Handle::NULL), is_added)
+        self.divert(|| implementation(|| Handle::NULL), is_added)
     }
 
     /// On a class path that has DEX code, runs `substitute` for the calls that pass the test, and the bytecode for the rest.

@@ -10,9 +10,9 @@ use std::os::unix::fs::FileExt;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_dex::archive::{Extent, inflate};
 use grimsey_jdk::bind::{around, jdk};
+use grimsey_jdk::release::release;
 use grimsey_runtime::{Handle, Implementation, Obj, Primitive};
 
-const JAR_RESOURCE: &[u8] = b"jdk/internal/loader/URLClassPath$JarLoader$";
 const CENTRAL_HEADER: usize = 46;
 const LOCAL_HEADER: usize = 30;
 const STORED: u32 = 0;
@@ -39,7 +39,7 @@ pub fn bytes_reader() -> Implementation {
 }
 
 fn is_in_jar(resource: Obj) -> bool {
-    resource.class().name.starts_with(JAR_RESOURCE) && resource.class().loader.is_boot()
+    resource.class().name.starts_with(release().loaders.jar_resource.class) && resource.class().loader.is_boot()
 }
 
 /// The offset of a JDK class's private field, which an update of the JDK may have changed.
@@ -65,29 +65,35 @@ fn at(header: &[u8], offset: usize, length: usize) -> u32 {
 
 /// The descriptor of a resource's JAR, and its place there.
 fn locate(resource: Obj) -> Option<(i32, Extent)> {
-    let resource = Some(resource).filter(|&it| is_in_jar(it) && follow(it, &["cis"]).is_none())?;
-    let jar = follow(resource, &["this$0", "jar"]).filter(|jar| jar.class().loader.is_boot())?;
-    // The JDK clears `verify` when it first finds that nothing is signed.
-    let is_plain = number::<u8>(jar, "verify")? == 0 && follow(jar, &["jv"]).is_none();
-    let source =
-        follow(jar, &["res", "zsrc"]).filter(|_| is_plain && number::<u8>(jar, "closeRequested") == Some(0))?;
+    let fields = &release().loaders.jar_resource;
+    if !is_in_jar(resource) || follow(resource, fields.open_stream).is_some() {
+        return None;
+    }
+    let jar = follow(resource, fields.jar).filter(|jar| jar.class().loader.is_boot())?;
+    // The JDK clears the flag when it first finds that nothing is signed.
+    let is_plain = number::<u8>(jar, fields.may_be_signed)? == 0 && follow(jar, fields.verifier).is_none();
+    if !is_plain || number::<u8>(jar, fields.is_closed)? != 0 {
+        return None;
+    }
+    let source = follow(jar, fields.source)?;
 
     // The latest entry that was looked up is nearly always this one.
-    let directory = follow(source, &["cen"]).filter(|it| it.class().name == b"[B")?.elements::<u8>();
-    let position = usize::try_from(number::<i32>(jar, "lastEntryPos")?).ok()?;
+    let directory = follow(source, fields.directory).filter(|it| it.class().name == b"[B")?.elements::<u8>();
+    let position = usize::try_from(number::<i32>(jar, fields.last_position)?).ok()?;
     let (header, rest) = directory.get(position..)?.split_at_checked(CENTRAL_HEADER)?;
-    let name = follow(resource, &["val$entry", "name"]).filter(|it| it.class().name == b"java/lang/String")?;
+    let name = follow(resource, fields.entry_name).filter(|it| it.class().name == b"java/lang/String")?;
     let is_wanted = header.starts_with(b"PK\x01\x02") && rest.get(..at(header, 28, 2) as usize)? == name.string_mutf8();
 
     let (method, offset) = (at(header, 10, 2), at(header, 42, 4));
     let extent = Extent {
-        offset: number::<u64>(source, "locpos")?.checked_add(offset.into())?,
+        offset: number::<u64>(source, fields.first_header)?.checked_add(offset.into())?,
         is_deflated: method == DEFLATED,
         stored_size: at(header, 20, 4),
         size: at(header, 24, 4),
         crc32: at(header, 16, 4),
     };
-    let descriptor = number(follow(source, &["zfile", "fd"])?, "fd").filter(|&descriptor| descriptor >= 0)?;
+    let descriptor =
+        number(follow(source, fields.descriptor.0)?, fields.descriptor.1).filter(|&descriptor| descriptor >= 0)?;
     (is_wanted && [STORED, DEFLATED].contains(&method) && offset != u32::MAX).then_some((descriptor, extent))
 }
 

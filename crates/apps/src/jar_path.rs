@@ -13,22 +13,13 @@ use foldhash::HashSet;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_classpath::{ClassPath, Jar, Listing};
 use grimsey_jdk::lang::loading;
+use grimsey_jdk::release::common::loaders::{CHECK_NAME_AND_SIGNERS, CHECK_PACKAGE};
 use grimsey_runtime::{Definition, Handle, KnownMethod, Loader, Result, Thread, text};
 use parking_lot::Mutex;
 
 use crate::code_source::{CodeSource, LazyGlobal, note_package};
 use crate::jar_entries;
 
-static CHECK_PACKAGE: KnownMethod = KnownMethod::new(
-    "jdk/internal/loader/BuiltinClassLoader",
-    "defineOrCheckPackage",
-    "(Ljava/lang/String;Ljava/util/jar/Manifest;Ljava/net/URL;)Ljava/lang/Package;",
-);
-static CHECK_NAME_AND_SIGNERS: KnownMethod = KnownMethod::new(
-    "java/lang/ClassLoader",
-    "preDefineClass",
-    "(Ljava/lang/String;Ljava/security/ProtectionDomain;)Ljava/security/ProtectionDomain;",
-);
 pub static URL_TEXT: KnownMethod = KnownMethod::new("java/net/URL", "toString", "()Ljava/lang/String;");
 static NEW_STREAM: KnownMethod = KnownMethod::new("java/io/ByteArrayInputStream", "<init>", "([B)V");
 static NEW_MANIFEST: KnownMethod = KnownMethod::new("java/util/jar/Manifest", "<init>", "(Ljava/io/InputStream;)V");

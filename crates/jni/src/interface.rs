@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use grimsey_jdk::bind::NativeInterface;
+use grimsey_jdk::release::Release;
 use grimsey_runtime::{Implementation, Method};
 
 use crate::{libjvm, libraries, native_call};
@@ -14,8 +15,8 @@ pub struct Jni(());
 
 impl Jni {
     /// Loads our `libjvm.so`, and the JDK's `libjava.so`.
-    pub fn start(java_home: &Path) -> Result<&'static Jni, String> {
-        libjvm::start(java_home)?;
+    pub fn start(java_home: &Path, release: &Release) -> Result<&'static Jni, String> {
+        libjvm::start(java_home, release)?;
         Ok(&Jni(()))
     }
 

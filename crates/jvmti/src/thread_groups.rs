@@ -4,20 +4,17 @@ use std::ffi::c_char;
 
 use grimsey_bytecode::mutf8;
 use grimsey_jdk::lang::threads::{live, system_group};
-use grimsey_runtime::{Handle, KnownField, Thread};
+use grimsey_jdk::release::common::threads::{
+    GROUP_CHILDREN, GROUP_DAEMON, GROUP_MAX_PRIORITY, GROUP_NAME, GROUP_PARENT,
+};
+use grimsey_jdk::release::release;
+use grimsey_runtime::{Handle, Thread};
 
 use crate::border::{Out, in_live_vm, text_out};
 use crate::environment::Environment;
 use crate::error::{Error, Status};
-use crate::threads::GROUP;
 
 const CLASS: &str = "java/lang/ThreadGroup";
-
-static PARENT: KnownField<Handle> = KnownField::new(CLASS, "parent");
-static NAME: KnownField<Handle> = KnownField::new(CLASS, "name");
-static MAX_PRIORITY: KnownField<i32> = KnownField::new(CLASS, "maxPriority");
-static DAEMON: KnownField<u8> = KnownField::new(CLASS, "daemon");
-static CHILDREN: KnownField<Handle> = KnownField::new(CLASS, "groups");
 
 #[repr(C)]
 pub struct Info {
@@ -40,12 +37,12 @@ pub extern "C" fn get_top(env: &Environment, count: Out<i32>, groups: Out<*mut H
 
 pub extern "C" fn get_info(env: &Environment, group: Handle, info: Out<Info>) -> Status {
     with_group(env, group, |t| {
-        let name = NAME.of(group.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
+        let name = GROUP_NAME.of(group.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
         info.set(Info {
-            parent: PARENT.get(t, group),
+            parent: GROUP_PARENT.get(t, group),
             name: text_out(&mutf8::encode(&name))?,
-            max_priority: MAX_PRIORITY.get(t, group),
-            is_daemon: DAEMON.get(t, group) != 0,
+            max_priority: GROUP_MAX_PRIORITY.get(t, group),
+            is_daemon: GROUP_DAEMON.get(t, group) != 0,
         })
     })
 }
@@ -59,8 +56,9 @@ pub extern "C" fn get_children(
     groups: Out<*mut Handle>,
 ) -> Status {
     with_group(env, group, |t| {
-        let members: Vec<_> = live(t).into_iter().filter(|thread| GROUP.of(thread.obj(t)) == group.get(t)).collect();
-        let children = CHILDREN
+        let members: Vec<_> =
+            live(t).into_iter().filter(|thread| release().threads.group.of(thread.obj(t)) == group.get(t)).collect();
+        let children = GROUP_CHILDREN
             .of(group.obj(t))
             .into_iter()
             .flat_map(|all| (0..all.length()).filter_map(move |at| all.element(at)));

@@ -4,10 +4,12 @@ use std::ffi::c_char;
 
 use grimsey_bytecode::mutf8;
 use grimsey_jdk::lang::threads::{CLASS as THREAD, is_daemon, live, start_with, state_of};
+use grimsey_jdk::release::common::threads::THREAD_CONTEXT_LOADER;
+use grimsey_jdk::release::release;
 use grimsey_jni::call_out;
 use grimsey_runtime::Status::Runnable;
-use grimsey_runtime::known::{THREAD_INTERRUPTED, THREAD_NAME, THREAD_STATUS};
-use grimsey_runtime::{Handle, KnownField, Thread, ThreadState};
+use grimsey_runtime::known::{THREAD_INTERRUPTED, THREAD_NAME};
+use grimsey_runtime::{Handle, Thread, ThreadState};
 
 use crate::border::{Out, allocate, in_live_vm, in_vm, quietly, text_out};
 use crate::environment::{Capability, Environment, Phase};
@@ -15,11 +17,6 @@ use crate::error::{Error, Status};
 
 const INTERRUPTED: i32 = 0x20_0000;
 const IN_NATIVE: i32 = 0x40_0000;
-
-static PRIORITY: KnownField<i32> = KnownField::new("java/lang/Thread", "priority");
-static DAEMON: KnownField<u8> = KnownField::new("java/lang/Thread", "daemon");
-pub static GROUP: KnownField<Handle> = KnownField::new("java/lang/Thread", "group");
-static CONTEXT_LOADER: KnownField<Handle> = KnownField::new("java/lang/Thread", "contextClassLoader");
 
 #[repr(C)]
 pub struct Info {
@@ -59,7 +56,7 @@ pub fn living(t: &mut Thread, thread: Handle) -> Result<&'static ThreadState, Er
 
 /// Unless the thread is the caller, the world is stopped.
 fn state(t: &Thread, thread: Handle) -> i32 {
-    let status = THREAD_STATUS.get(t, thread);
+    let status = release().threads.status.get(t, thread);
     let is_in_native = status == Runnable as i32 && state_of(t, thread).is_some_and(ThreadState::is_in_native_code);
     let is_interrupted = THREAD_INTERRUPTED.get(t, thread) != 0 && state_of(t, thread).is_some();
     status | (i32::from(is_interrupted) * INTERRUPTED) | (i32::from(is_in_native) * IN_NATIVE)
@@ -112,10 +109,10 @@ pub extern "C" fn get_info(env: &Environment, thread: Handle, info: Out<Info>) -
         let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
         info.set(Info {
             name: text_out(&mutf8::encode(&name))?,
-            priority: PRIORITY.get(t, thread),
+            priority: release().threads.priority.get(t, thread),
             is_daemon: is_daemon(t, thread),
-            group: GROUP.get(t, thread),
-            context_loader: CONTEXT_LOADER.get(t, thread),
+            group: t.handle(release().threads.group.of(thread.obj(t))),
+            context_loader: THREAD_CONTEXT_LOADER.get(t, thread),
         })
     })
 }
@@ -229,9 +226,12 @@ pub extern "C" fn run_agent_thread(
 ) -> Status {
     in_live_vm(env, |t| {
         let (thread, work) = (checked(t, thread)?, work.ok_or(Error::NULL_POINTER)?);
-        (THREAD_STATUS.get(t, thread) == 0).then_some(()).ok_or(Error::INVALID_THREAD)?;
-        (1..=10).contains(&priority).then(|| PRIORITY.set(t, thread, priority)).ok_or(Error::INVALID_PRIORITY)?;
-        DAEMON.set(t, thread, 1);
+        (release().threads.status.get(t, thread) == 0).then_some(()).ok_or(Error::INVALID_THREAD)?;
+        (1..=10)
+            .contains(&priority)
+            .then(|| release().threads.priority.set(t, thread, priority))
+            .ok_or(Error::INVALID_PRIORITY)?;
+        release().threads.daemon.set(t, thread, 1);
         // SAFETY: the agent has given this function for this purpose.
         let run = move |t: &mut Thread| call_out(t, |jni| unsafe { work(env, jni, argument) });
         quietly(t, |t| start_with(t, thread, run)).map_err(|_| Error::OUT_OF_MEMORY)

@@ -34,7 +34,7 @@ pub use arch::stubs::extent as stub_addresses;
 pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, MethodId};
 pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
 pub use hooks::Hooks;
-pub use known::{KnownClass, KnownField, KnownMethod};
+pub use known::{Effect, KnownClass, KnownField, KnownMethod, Release, SpecialMethod, ThreadField};
 pub use library::{Implementation, Library};
 pub use link::{Call, Dispatch, constant_value, resolve_method};
 pub use object::{Handle, Obj, Primitive, Value, copy, layout, text};

@@ -2,7 +2,6 @@
 
 use grimsey_bytecode::{Bootstrapped, Constant, MemberRef, Symbol};
 
-use crate::compiler::Routine;
 use crate::{Arguments, Call, Class, Handle, Method, Result, Thread, Value};
 
 type NativeFn = dyn Fn(&mut Thread, &'static Method, Arguments) -> Result<Value> + Send + Sync;
@@ -22,9 +21,6 @@ pub trait Library: Send + Sync {
 
     /// Asked at each method's first call. Every native method must get an answer, if only one that throws.
     fn implement(&self, method: &'static Method) -> Option<Implementation>;
-
-    /// The leaf routines that stand for methods of boot classes in compiled code. Asked once.
-    fn routines(&self) -> Vec<Routine>;
 
     /// Much native metadata has just been freed. The world is stopped.
     fn give_back_memory(&self);

@@ -7,16 +7,14 @@
 use grimsey_bytecode::descriptor::{class_name, result};
 use grimsey_bytecode::{ClassDef, Constant, HandleRef, MemberRef, Symbol, access, mutf8};
 use grimsey_jdk::bind::around;
+use grimsey_jdk::release::common::reflection::FACTORY_DECLARATION;
 use grimsey_profile::Direction;
-use grimsey_runtime::{
-    Class, Handle, Implementation, KnownField, KnownMethod, Loader, Method, Name, Result, Thread, errors, text,
-};
+use grimsey_runtime::{Class, Handle, Implementation, KnownMethod, Loader, Method, Name, Result, Thread, errors, text};
 
 use super::Mapping;
 
 const LAMBDA_FACTORY: &[u8] = b"java/lang/invoke/LambdaMetafactory";
 
-static DECLARATION: KnownField<Handle> = KnownField::new("sun/reflect/generics/factory/CoreReflectionFactory", "decl");
 static DECLARING_CLASS: KnownMethod =
     KnownMethod::new("java/lang/reflect/Executable", "getDeclaringClass", "()Ljava/lang/Class;");
 
@@ -30,7 +28,7 @@ impl Mapping {
     /// signature names.
     pub fn type_finder(&'static self) -> Implementation {
         around(|t, original, arguments| {
-            let mut user = DECLARATION.get(t, arguments[0].handle());
+            let mut user = FACTORY_DECLARATION.get(t, arguments[0].handle());
             if user.get(t).is_some_and(|declaration| declaration.class().name != b"java/lang/Class") {
                 user = DECLARING_CLASS.call(t, &[user.into()])?.handle();
             }

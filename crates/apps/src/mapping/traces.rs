@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use grimsey_jdk::bind::around;
-use grimsey_jdk::lang::stack_trace::{CLASS_NAME, FILE, LINE, METHOD};
+use grimsey_jdk::release::common::traces::{
+    ELEMENT_CLASS_NAME, ELEMENT_FILE, ELEMENT_LINE, ELEMENT_METHOD, NEW_OUTPUT, PRINT_LINE,
+};
 use grimsey_profile::{Frame, Retraced};
 use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::{Handle, Implementation, KnownField, KnownMethod, SourceNames, Thread};
@@ -14,10 +16,6 @@ use super::Mapping;
 static NEW_BUFFER: KnownMethod = KnownMethod::new("java/io/StringWriter", "<init>", "()V");
 static BUFFERED: KnownMethod = KnownMethod::new("java/io/StringWriter", "toString", "()Ljava/lang/String;");
 static NEW_PRINTER: KnownMethod = KnownMethod::new("java/io/PrintWriter", "<init>", "(Ljava/io/Writer;)V");
-static NEW_OUTPUT: KnownMethod =
-    KnownMethod::new("java/lang/Throwable$WrappedPrintWriter", "<init>", "(Ljava/io/PrintWriter;)V");
-static PRINT_LINE: KnownMethod =
-    KnownMethod::new("java/lang/Throwable$PrintStreamOrWriter", "println", "(Ljava/lang/Object;)V");
 
 thread_local! {
     /// Set while a trace is printed as a device prints it, so that no frame is translated twice.
@@ -26,8 +24,8 @@ thread_local! {
 
 fn frame_of(t: &Thread, element: Handle) -> Frame {
     let text = |field: &KnownField<Handle>| field.of(element.obj(t)).map(|text| text.string_lossy());
-    let (class, method) = (text(&CLASS_NAME).unwrap_or_default(), text(&METHOD).unwrap_or_default());
-    Frame { class, method, file: text(&FILE), line: LINE.get(t, element) }
+    let (class, method) = (text(&ELEMENT_CLASS_NAME).unwrap_or_default(), text(&ELEMENT_METHOD).unwrap_or_default());
+    Frame { class, method, file: text(&ELEMENT_FILE), line: ELEMENT_LINE.get(t, element) }
 }
 
 /// Reads a line of a trace as its indentation and its frame.

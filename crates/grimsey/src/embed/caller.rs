@@ -2,11 +2,10 @@
 
 use std::cell::RefCell;
 
-use grimsey_bytecode::mutf8;
-use grimsey_bytecode::spin;
+use grimsey_bytecode::{mutf8, spin};
+use grimsey_jdk::bind::implementation;
 use grimsey_jdk::lang::loading;
 use grimsey_jdk::lang::reflect::boxing::boxed;
-use grimsey_jdk::native;
 use grimsey_runtime::{Definition, Handle, KnownMethod, Loader, Method, Result, Thread, Value, errors, vm};
 
 static NEW_LOADER: KnownMethod = KnownMethod::new("java/security/SecureClassLoader", "<init>", "()V");
@@ -37,9 +36,9 @@ impl SyntheticCaller {
         let loader = NEW_LOADER.construct(t, &[])?;
         let loader = Loader::of(t, vm().collector.globals.add(t, loader));
         let class = loading::define(t, def, Definition { trusted: true, ..Definition::new(loader, "--as-caller") })?;
-        let relay = native!(|t| {
+        let relay = implementation(|t: &mut Thread| {
             let (target, arguments) = PENDING.take().expect("only `invoke` can reach this method");
-            invoke_boxed(t, target, &arguments)?
+            invoke_boxed(t, target, &arguments)
         });
         class.methods()[0].variant(t, b"()Ljava/lang/Object;", relay).map(SyntheticCaller)
     }

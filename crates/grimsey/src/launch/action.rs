@@ -3,13 +3,8 @@
 use std::os::unix::ffi::OsStrExt;
 
 use grimsey_jdk::bind::jdk;
-use grimsey_runtime::{KnownMethod, Result, Thread};
-
-const HELPER: &str = "sun/launcher/LauncherHelper";
-
-static SHOW_SETTINGS: KnownMethod = KnownMethod::new(HELPER, "showSettings", "(ZLjava/lang/String;JJJ)V");
-static LIST_MODULES: KnownMethod = KnownMethod::new(HELPER, "listModules", "()V");
-static DESCRIBE_MODULE: KnownMethod = KnownMethod::new(HELPER, "describeModule", "(Ljava/lang/String;)V");
+use grimsey_jdk::release::common::launcher::{DESCRIBE_MODULE, LIST_MODULES, SHOW_SETTINGS};
+use grimsey_runtime::{Result, Thread};
 
 #[derive(Default, PartialEq)]
 pub enum Action {

@@ -4,23 +4,16 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use grimsey_apps::app;
-use grimsey_bytecode::access;
-use grimsey_bytecode::mutf8;
+use grimsey_bytecode::{access, mutf8};
 use grimsey_classpath::suggestion;
 use grimsey_jdk::bind::{jdk, platform_text};
 use grimsey_jdk::lang::loading;
-use grimsey_runtime::{Class, KnownMethod, Method, Result, Thread, errors};
+use grimsey_jdk::release::common::launcher::{CHECK_AND_LOAD, COMPILER_PACKAGE, FROM_CLASS, FROM_JAR, FROM_MODULE};
+use grimsey_runtime::{Class, Method, Result, Thread, errors};
 
 use super::setup::describe_exception;
 
 const JAVAFX_APPLICATION: &[u8] = b"javafx/application/Application";
-/// The modes of `LauncherHelper`.
-const FROM_CLASS: i32 = 1;
-const FROM_JAR: i32 = 2;
-const FROM_MODULE: i32 = 3;
-
-static CHECK_AND_LOAD: KnownMethod =
-    KnownMethod::new("sun/launcher/LauncherHelper", "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;");
 
 /// The class to initialise, and its `main`, which may be inherited.
 pub fn find(
@@ -35,7 +28,7 @@ pub fn find(
         Ok(None) if main_class.ends_with(".class") => {
             return Err(format!("not found in {path}; give the name without .class"));
         }
-        Ok(None) if main_class.starts_with("com.sun.tools.javac.") => {
+        Ok(None) if main_class.starts_with(COMPILER_PACKAGE) => {
             return Err(format!(
                 "{} has no compiler: a source file needs a whole JDK",
                 jdk().config.installation.home().display()

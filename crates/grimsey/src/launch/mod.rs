@@ -24,11 +24,10 @@ pub use action::Action;
 use grimsey_apps::app;
 use grimsey_jdk::bind::{jdk, platform_text};
 use grimsey_jdk::lang::threads;
-use grimsey_runtime::{KnownMethod, Thread, events, gc, limits};
+use grimsey_jdk::release::common::launcher::SHUT_DOWN;
+use grimsey_runtime::{Thread, events, gc, limits};
 pub use setup::Setup;
 use setup::describe_exception;
-
-static SHUT_DOWN: KnownMethod = KnownMethod::new("java/lang/Shutdown", "shutdown", "()V");
 
 /// What to do with a VM once it has started.
 pub(crate) struct Launch {

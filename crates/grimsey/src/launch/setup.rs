@@ -4,8 +4,10 @@ use std::ffi::OsString;
 
 use grimsey_apps::{App, Sources};
 use grimsey_classpath::Image;
-use grimsey_jdk::bind::{BootStore, ClassStore, Config, Jdk};
+use grimsey_jdk::bind::{BootStore, ClassStore, Config, Jdk, Version};
 use grimsey_jdk::boot;
+use grimsey_jdk::release::Release;
+use grimsey_jdk::release::common::launcher::EXPORT_OR_OPEN;
 use grimsey_jni::Jni;
 use grimsey_jvmti::Agents;
 use grimsey_options::{Assertions, Behavior};
@@ -13,12 +15,9 @@ use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::events::{self, Observer};
 use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::tiering::advice::Advisor;
-use grimsey_runtime::{Hooks, KnownMethod, Options, Result, Thread, Vm, vm};
+use grimsey_runtime::{Hooks, Options, Result, Thread, Vm, vm};
 
 use super::process::Process;
-
-static EXPORT_OR_OPEN: KnownMethod =
-    KnownMethod::new("sun/launcher/LauncherHelper", "addExportsOrOpens", "(Ljava/lang/String;Z)V");
 
 /// All that a VM is made from. The fields that [`Config`] or [`Hooks`] have too mean the same as there.
 pub struct Setup {
@@ -49,7 +48,7 @@ impl Setup {
     /// Creates the VM and boots the JDK, with the calling thread as its main thread.
     pub fn start(self) -> std::result::Result<Thread, String> {
         let app: &App = Box::leak(Box::new(App::open(self.sources, &self.properties, self.class_store.is_some())?));
-        let jni = Jni::start(self.installation.home())?;
+        let jni = Jni::start(self.installation.home(), Release::of(Version::of(&self.installation)?))?;
         let jdk = Jdk::create(Config {
             installation: self.installation,
             image: self.image,
@@ -69,7 +68,13 @@ impl Setup {
         })?;
         self.agents.load(jni)?;
         let observers = self.observers.into_iter().chain(self.agents.observer()).collect();
-        let hooks = Hooks { library: jdk, compilers: self.compilers, observers, advisors: self.advisors };
+        let hooks = Hooks {
+            library: jdk,
+            release: boot::for_runtime(jdk.version),
+            compilers: self.compilers,
+            observers,
+            advisors: self.advisors,
+        };
         let attached = Vm::create(self.options, hooks).and_then(|()| Thread::attach());
         let mut t = attached.map_err(|error| format!("cannot start the VM: {error}"))?;
         t.limit_stack(jdk.config.options.stack_size);

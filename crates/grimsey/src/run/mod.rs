@@ -18,6 +18,8 @@ use std::process::ExitCode;
 
 use grimsey_apps::{Mapping, Sources};
 use grimsey_baseline::Baseline;
+use grimsey_jdk::bind::Version;
+use grimsey_jdk::release::Release;
 use grimsey_optimizer::Optimizer;
 use grimsey_options::Settings;
 use grimsey_runtime::compiler::Compilers;
@@ -102,7 +104,7 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
     let uses_cache = action == Action::Run && !tools.need_fresh_code();
     let store = uses_cache.then(|| learning.open_store(&options, mapping.is_some())).flatten();
     let Opened { class_path, main_class, jar, manifest_packages, command } =
-        program::open(program, class_path, &mut arguments, &action)?;
+        program::open(program, class_path, &mut arguments, &action, Release::of(Version::of(&jdk)?))?;
     // An empty name would stand for any program.
     let main = if main_class.is_empty() && jar.is_some() { "-jar" } else { &main_class };
     let (write_stats, mapping) =

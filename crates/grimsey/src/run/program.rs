@@ -5,13 +5,10 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use grimsey_classpath::{ClassPath, Manifest};
+use grimsey_jdk::release::Release;
 use grimsey_options::{ClassPathOption, Program};
 
 use crate::launch::Action;
-
-/// Compiles the file that is its first argument, and runs it.
-const SOURCE_LAUNCHER: &str = "com.sun.tools.javac.launcher.Main";
-const SOURCE_COMMAND: &str = "jdk.compiler/com.sun.tools.javac.launcher.Main";
 
 pub struct Opened {
     pub class_path: ClassPath,
@@ -27,6 +24,7 @@ pub fn open(
     option: Option<ClassPathOption>,
     arguments: &mut Vec<OsString>,
     action: &Action,
+    release: &Release,
 ) -> Result<Opened, Box<dyn Error>> {
     let has_default = action.needs_program() && !matches!(program, Program::Module(_));
     let class_path = match (option, &program) {
@@ -48,7 +46,7 @@ pub fn open(
         Program::Class(name) | Program::Module(name) => (name.to_string_lossy().into_owned(), name),
         Program::Source(file) => {
             arguments.insert(0, file);
-            (SOURCE_LAUNCHER.into(), SOURCE_COMMAND.into())
+            (release.source_launcher.into(), format!("jdk.compiler/{}", release.source_launcher).into())
         }
         Program::Jar(file) => (main_of_jar(jar.insert(PathBuf::from(&file)), &mut manifest_packages)?, file),
     };

@@ -8,6 +8,8 @@ use grimsey_bytecode::{ClassDef, Symbol};
 use grimsey_profile::Frame;
 use grimsey_runtime::{Class, Handle, Implementation, Loader, Method, Name, Result, SourceNames, Thread};
 
+use super::signature::{ANY_REFERENCE, Signature};
+
 /// The process that the VM runs in.
 pub trait Host: Send + Sync {
     /// Does what is due at the end of a run, such as writing statistics.
@@ -51,7 +53,7 @@ pub trait Application: Any + Send + Sync {
     fn replace(&'static self, seam: Seam) -> Option<Implementation>;
 
     /// The Rust code for a native method of a class that is not the boot loader's.
-    fn implement(&self, method: &Method) -> Option<Implementation>;
+    fn implement(&self, method: &'static Method) -> Option<Implementation>;
 
     fn source_names(&self) -> Option<&dyn SourceNames>;
 
@@ -101,4 +103,22 @@ pub enum Seam {
     DescribeThrowable,
     /// `(element)`: a stack trace element's `toString`.
     DescribeFrame,
+}
+
+impl Seam {
+    pub(super) const fn signature(self) -> Signature {
+        const OBJECT: &str = ANY_REFERENCE;
+        const STRING: &str = "Ljava/lang/String;";
+        let (parameters, result): (&[&str], &str) = match self {
+            Seam::FindClass | Seam::FindModule | Seam::FindNamedType | Seam::LoadLibrary => (&[OBJECT, STRING], OBJECT),
+            Seam::IsExported => (&[OBJECT, STRING, "Ljava/lang/Module;", "Z"], "Z"),
+            Seam::OpenJar => (&[OBJECT, "Ljava/net/URL;"], OBJECT),
+            Seam::ResourceBuffer => (&[OBJECT], OBJECT),
+            Seam::ResourceBytes => (&[OBJECT], "[B"),
+            Seam::ParseCipherName => (&[STRING], OBJECT),
+            Seam::PrintStackTrace => (&[OBJECT, OBJECT], "V"),
+            Seam::DescribeThrowable | Seam::DescribeFrame => (&[OBJECT], STRING),
+        };
+        Signature { parameters, result }
+    }
 }

@@ -41,8 +41,24 @@ impl Config {
     }
 }
 
+/// The releases of the JDK that grimsey runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    Jdk17,
+}
+
+impl Version {
+    pub fn of(installation: &grimsey_classpath::Jdk) -> Result<Version, String> {
+        match installation.version().split(|it: char| !it.is_ascii_digit()).next() {
+            Some("17") => Ok(Version::Jdk17),
+            _ => Err(format!("{}: JDK {} is not supported", installation.home().display(), installation.version())),
+        }
+    }
+}
+
 /// The `Library` that the runtime is given.
 pub struct Jdk {
+    pub version: Version,
     pub config: Config,
     pub(crate) boot_path: BootPath,
 }
@@ -54,7 +70,8 @@ impl Jdk {
     /// Runs no Java. The next steps are `Vm::create` and [`boot::run`](crate::boot::run).
     pub fn create(config: Config) -> Result<&'static Jdk, String> {
         let boot_path = BootPath::new(&config.properties, config.installation.home(), config.native_interface)?;
-        JDK.set(Jdk { config, boot_path }).map_err(|_| "a process can have only one VM")?;
+        let version = Version::of(&config.installation)?;
+        JDK.set(Jdk { version, config, boot_path }).map_err(|_| "a process can have only one VM")?;
         Ok(jdk())
     }
 

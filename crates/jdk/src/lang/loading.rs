@@ -8,8 +8,7 @@ use grimsey_runtime::{Class, Definition, KnownMethod, Loader, Result, Thread, er
 
 use crate::bind::jdk;
 use crate::lang::metaspace;
-
-const PREVIEW_VERSION: &[u8] = &[0xFF, 0xFF, 0, 61];
+use crate::release::release;
 
 static SYSTEM_LOADER: KnownMethod =
     KnownMethod::new("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
@@ -59,9 +58,13 @@ pub fn define_class_file(
     let is_trusted = how.loader.is_privileged() || how.loader.is_reflections();
     let parse = if is_trusted { classfile::parse_trusted } else { classfile::parse };
     let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
-    if bytes.get(4..8) == Some(PREVIEW_VERSION) && !jdk().config.behavior.allows_preview {
+    let version = release().class_version;
+    if bytes.get(4..8) == Some([[0xFF; 2], version.to_be_bytes()].as_flattened())
+        && !jdk().config.behavior.allows_preview
+    {
         let message = format!(
-            "Preview features are not enabled for {} (class file version 61.65535). Try running with '--enable-preview'",
+            "Preview features are not enabled for {} (class file version {version}.65535). \
+             Try running with '--enable-preview'",
             text::display(name.unwrap_or(b"<Unknown>"))
         );
         return Err(t.throw(errors::UNSUPPORTED_CLASS_VERSION, message));

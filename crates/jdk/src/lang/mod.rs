@@ -12,4 +12,3 @@ pub mod thread_dump;
 pub mod threads;
 
 pub use natives::signal::ignore as ignore_signal;
-pub use natives::stack_trace;

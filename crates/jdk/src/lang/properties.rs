@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 
 use crate::bind::Config;
+use crate::release::release;
 
 const SYSTEM_LIBRARIES: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
                                 /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
@@ -26,7 +27,7 @@ pub fn of(config: &Config) -> Vec<(OsString, OsString)> {
     let fixed = [
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
-        ("java.vm.specification.version", "17".into()),
+        ("java.vm.specification.version", release().number.into()),
         // Tools that find "OpenJDK" or "HotSpot" here go on to poke at HotSpot's insides.
         ("java.vm.name", "grimsey".into()),
         ("java.vm.vendor", "The grimsey project".into()),

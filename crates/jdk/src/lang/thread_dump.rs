@@ -4,18 +4,17 @@
 use std::fmt::Write;
 
 use grimsey_profile::Frame;
-use grimsey_runtime::known::{THREAD_NAME, THREAD_STATUS};
-use grimsey_runtime::{Activation, Handle, KnownField, Status, Thread, ThreadState, gc, text};
+use grimsey_runtime::known::THREAD_NAME;
+use grimsey_runtime::{Activation, Handle, Status, Thread, ThreadState, gc, text};
 
 use crate::bind::jdk;
 use crate::lang::natives::stack_trace;
 use crate::lang::threads;
+use crate::release::common::threads::{SYNCHRONIZER_OWNER, THREAD_ID, THREAD_PARK_BLOCKER};
+use crate::release::release;
 
 const MAX_DEPTH: usize = 1024;
 const SYNCHRONIZER: &str = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
-
-static PARK_BLOCKER: KnownField<Handle> = KnownField::new("java/lang/Thread", "parkBlocker");
-static OWNER: KnownField<Handle> = KnownField::new(SYNCHRONIZER, "exclusiveOwnerThread");
 
 /// One thread. Its handles keep the classes of its frames loaded.
 pub struct Picture {
@@ -38,7 +37,8 @@ pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Picture> {
         if with_synchronizers {
             // SAFETY: the world is stopped.
             for lock in unsafe { gc::instances(t, |class| class.extends_boot_class(SYNCHRONIZER)) } {
-                let owner = pictures.iter_mut().find(|picture| picture.thread.get(t) == OWNER.of(lock.obj(t)));
+                let owner =
+                    pictures.iter_mut().find(|picture| picture.thread.get(t) == SYNCHRONIZER_OWNER.of(lock.obj(t)));
                 owner.into_iter().for_each(|owner| owner.synchronizers.push(lock));
             }
         }
@@ -49,12 +49,12 @@ pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Picture> {
 impl Picture {
     fn of(t: &Thread, state: &'static ThreadState, all: &[&'static ThreadState]) -> Picture {
         let thread = t.handle(state.java_thread().get(t));
-        let (status, frames) = (THREAD_STATUS.get(t, thread), visible_frames(state).collect::<Vec<_>>());
+        let (status, frames) = (release().threads.status.get(t, thread), visible_frames(state).collect::<Vec<_>>());
         frames.iter().for_each(|frame| _ = t.handle(frame.method.holder.object(t)));
         let is_parked = [Status::Parked, Status::TimedParked].iter().any(|&parked| parked as i32 == status);
-        let awaited = if is_parked { PARK_BLOCKER.get(t, thread) } else { state.awaited_object(t) };
+        let awaited = if is_parked { THREAD_PARK_BLOCKER.get(t, thread) } else { state.awaited_object(t) };
         let owner = awaited.get(t).and_then(|object| match is_parked {
-            true => object.class().extends_boot_class(SYNCHRONIZER).then(|| OWNER.of(object))?,
+            true => object.class().extends_boot_class(SYNCHRONIZER).then(|| SYNCHRONIZER_OWNER.of(object))?,
             false => all.iter().find(|other| other.owns(object))?.java_thread().get(t),
         });
         let (monitors, stalls) = (state.locked_objects(t), state.stalls());
@@ -104,7 +104,7 @@ pub fn text(t: &mut Thread) -> String {
     let mut text = format!("Full thread dump grimsey ({}):\n", env!("CARGO_PKG_VERSION"));
     for picture in &pictures {
         let (thread, (state, verb)) = (picture.thread, picture.state());
-        let (id, daemon) = (threads::ID.get(t, thread), if threads::is_daemon(t, thread) { " daemon" } else { "" });
+        let (id, daemon) = (THREAD_ID.get(t, thread), if threads::is_daemon(t, thread) { " daemon" } else { "" });
         let _ = writeln!(text, "\n{} #{id}{daemon}\n   java.lang.Thread.State: {state}", name(thread));
         text += &trace(picture.frames.iter().copied());
         if !picture.awaited.is_null() {

@@ -5,29 +5,20 @@ use std::sync::{OnceLock, mpsc};
 
 use grimsey_runtime::known::THREAD_NAME;
 use grimsey_runtime::{
-    Handle, KnownClass, KnownField, KnownMethod, Result, Status, Thread, ThreadState, errors, events, limits, vm,
+    Handle, KnownClass, KnownMethod, Result, Status, Thread, ThreadState, errors, events, limits, vm,
 };
 use parking_lot::{Condvar, Mutex};
+
+use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, THREAD_STATE};
+use crate::release::release;
 
 const THREAD: &str = "java/lang/Thread";
 const NORMAL_PRIORITY: i32 = 5;
 
 pub static CLASS: KnownClass = KnownClass::new(THREAD);
-/// The address of the thread's state while it is alive.
-static STATE: KnownField<u64> = KnownField::new(THREAD, "eetop");
-pub static ID: KnownField<i64> = KnownField::new(THREAD, "tid");
-static PRIORITY: KnownField<i32> = KnownField::new(THREAD, "priority");
-static DAEMON: KnownField<u8> = KnownField::new(THREAD, "daemon");
-/// It has been stopped before its start.
-pub static STILLBORN: KnownField<u8> = KnownField::new(THREAD, "stillborn");
-static STACK_SIZE: KnownField<i64> = KnownField::new(THREAD, "stackSize");
 static NEW_NAMED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 static NEW_NUMBERED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
 static RUN: KnownMethod = KnownMethod::new(THREAD, "run", "()V");
-static DISPATCH_UNCAUGHT: KnownMethod =
-    KnownMethod::new(THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
-static EXIT: KnownMethod = KnownMethod::new(THREAD, "exit", "()V");
-static ADD_TO_GROUP: KnownMethod = KnownMethod::new("java/lang/ThreadGroup", "add", "(Ljava/lang/Thread;)V");
 
 /// The system group and the main group.
 static GROUPS: OnceLock<(Handle, Handle)> = OnceLock::new();
@@ -60,7 +51,7 @@ impl Census {
 /// `None` unless the thread is alive.
 pub fn state_of(t: &Thread, thread: Handle) -> Option<&'static ThreadState> {
     // SAFETY: the field is zero or was set by `bind`, and states are never freed.
-    unsafe { (STATE.get(t, thread) as *const ThreadState).as_ref() }
+    unsafe { (THREAD_STATE.get(t, thread) as *const ThreadState).as_ref() }
 }
 
 pub fn live(t: &Thread) -> Vec<Handle> {
@@ -72,7 +63,7 @@ pub fn live(t: &Thread) -> Vec<Handle> {
 }
 
 pub fn is_daemon(t: &Thread, thread: Handle) -> bool {
-    DAEMON.get(t, thread) != 0
+    release().threads.daemon.get(t, thread) != 0
 }
 
 pub fn system_group() -> Handle {
@@ -82,18 +73,18 @@ pub fn system_group() -> Handle {
 fn bind(t: &Thread, thread: Handle) {
     t.set_object(thread);
     CENSUS.lock().add_thread();
-    STATE.set(t, thread, std::ptr::from_ref(t.state()) as u64);
+    THREAD_STATE.set(t, thread, std::ptr::from_ref(t.state()) as u64);
     t.set_status(Status::Runnable);
 }
 
 fn count_if_user_thread(t: &Thread) {
-    *USER_THREADS.lock() += usize::from(DAEMON.get(t, t.object()) == 0);
+    *USER_THREADS.lock() += usize::from(release().threads.daemon.get(t, t.object()) == 0);
 }
 
 /// The constructor asks for the current thread, so the object is bound before it runs.
 fn create_object(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: bool) -> Result<()> {
     let thread = CLASS.allocate(t)?;
-    PRIORITY.set(t, thread, NORMAL_PRIORITY);
+    release().threads.priority.set(t, thread, NORMAL_PRIORITY);
     bind(t, thread);
     let (constructor, last) = match name {
         Some(name) => (NEW_NAMED.get(t)?, t.new_string(name)?),
@@ -101,7 +92,7 @@ fn create_object(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: b
     };
     t.call(constructor, &[thread.into(), group.into(), last.into()])?;
     // Only now, because the constructor resets it.
-    DAEMON.set(t, thread, is_daemon.into());
+    release().threads.daemon.set(t, thread, is_daemon.into());
     count_if_user_thread(t);
     Ok(())
 }
@@ -122,7 +113,10 @@ fn join_group(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: bool
     let group = GROUPS.get().filter(|_| group.is_null()).map_or(group, |groups| groups.1);
     t.scope(|t| {
         create_object(t, name, group, is_daemon)?;
-        ADD_TO_GROUP.call(t, &[group.into(), t.object().into()]).map(drop)
+        if let Some(add) = &release().threads.add_to_group {
+            add.call(t, &[group.into(), t.object().into()])?;
+        }
+        Ok(())
     })
 }
 
@@ -140,14 +134,14 @@ pub fn attach_current(name: Option<&str>, group: Handle, is_daemon: bool) -> Opt
 pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
     // An exception stays pending for `exit_current`.
     start_with(t, thread, |t| {
-        if STILLBORN.get(t, t.object()) == 0 {
+        if release().threads.stillborn.as_ref().is_none_or(|stillborn| stillborn.get(t, t.object()) == 0) {
             let _ = t.scope(|t| RUN.call(t, &[t.object().into()]));
         }
     })
 }
 
 /// Tells the kernel of a thread's new name. As on HotSpot, only a thread that the VM has started does so, for itself.
-pub fn rename(t: &Thread, thread: Handle, name: Handle) {
+pub fn rename(t: &mut Thread, thread: Handle, name: Handle) {
     if thread.get(t) == t.object().get(t) && IS_STARTED_HERE.get() {
         let name = name.obj(t).string_mutf8().into_iter().chain([0]).collect::<Vec<u8>>();
         // SAFETY: the name ends in a zero. The kernel takes its first 15 bytes.
@@ -156,8 +150,10 @@ pub fn rename(t: &Thread, thread: Handle, name: Handle) {
 }
 
 pub fn start_with(t: &mut Thread, thread: Handle, work: impl FnOnce(&mut Thread) + Send + 'static) -> Result<()> {
-    let java_size =
-        usize::try_from(STACK_SIZE.get(t, thread)).ok().filter(|&size| size > 0).unwrap_or(vm().options.stack_size);
+    let java_size = usize::try_from(release().threads.stack_size.get(t, thread))
+        .ok()
+        .filter(|&size| size > 0)
+        .unwrap_or(vm().options.stack_size);
     let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy().replace('\0', " ")).unwrap_or_default();
     let (started, has_started) = mpsc::sync_channel(1);
     // `thread` is this thread's handle, and lasts until the new one has answered.
@@ -197,14 +193,14 @@ pub fn finish_current(t: &mut Thread) {
             eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
         }
         events::post(|observer| observer.thread_ending(t));
-        let _ = EXIT.call(t, &[thread.into()]);
+        let _ = EXIT_THREAD.call(t, &[thread.into()]);
         t.take_exception();
         t.lock(thread);
         t.set_status(Status::Terminated);
-        STATE.set(t, thread, 0);
+        THREAD_STATE.set(t, thread, 0);
         CENSUS.lock().live -= 1;
         t.notify(thread, usize::MAX).and_then(|()| t.unlock(thread)).expect("this thread has just locked it");
-        *USER_THREADS.lock() -= usize::from(DAEMON.get(t, thread) == 0);
+        *USER_THREADS.lock() -= usize::from(release().threads.daemon.get(t, thread) == 0);
         USER_THREAD_ENDED.notify_all();
         t.set_object(Handle::NULL);
     });

@@ -3,68 +3,16 @@
 use std::cell::Cell;
 
 use grimsey_heap::barrier;
-use grimsey_runtime::compiler::Routine;
-use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::layout::class::ELEMENT_SHIFT;
 use grimsey_runtime::{Primitive, STRETCH, Thread, copy};
 
-use super::binding::{Object, routine};
+use super::binding::Object;
 use super::objects::{is_instance, is_subclass};
 use super::view::{Array, span, whole_words};
 use super::{blocks, stretches};
 
-const ARRAYS: &str = "java/util/Arrays";
-
-pub fn routines() -> Vec<Routine> {
-    let mut all = vec![
-        routine("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", Anything, copy),
-        routine(
-            ARRAYS,
-            "copyOf",
-            "([Ljava/lang/Object;ILjava/lang/Class;)[Ljava/lang/Object;",
-            Anything,
-            |t: Thread, source: Object, length: i32, class: Object| copy_of_range(t, source, 0, length, class),
-        ),
-        routine(
-            ARRAYS,
-            "copyOfRange",
-            "([Ljava/lang/Object;IILjava/lang/Class;)[Ljava/lang/Object;",
-            Anything,
-            copy_of_range,
-        ),
-        routine(ARRAYS, "fill", "([Ljava/lang/Object;IILjava/lang/Object;)V", Anything, fill_references),
-        routine(
-            ARRAYS,
-            "fill",
-            "([Ljava/lang/Object;Ljava/lang/Object;)V",
-            Anything,
-            |array: Object, value: Option<Object>| fill_references(array, 0, array.length() as i32, value),
-        ),
-        routine(ARRAYS, "hashCode", "([B)I", Nothing, hash::<i8>),
-        routine(ARRAYS, "hashCode", "([C)I", Nothing, hash::<u16>),
-        routine(ARRAYS, "hashCode", "([S)I", Nothing, hash::<i16>),
-        routine(ARRAYS, "hashCode", "([I)I", Nothing, hash::<i32>),
-        routine(
-            "jdk/internal/util/ArraysSupport",
-            "vectorizedMismatch",
-            "(Ljava/lang/Object;JLjava/lang/Object;JII)I",
-            Nothing,
-            vectorized_mismatch,
-        ),
-    ];
-    let whole = ["([ZZ)V", "([BB)V", "([CC)V", "([SS)V", "([II)V", "([JJ)V", "([FF)V", "([DD)V"];
-    let fill_whole = |array: Object, bits: u64| fill(array, 0, array.length() as i32, bits);
-    all.extend(whole.map(|descriptor| routine(ARRAYS, "fill", descriptor, PrimitiveArrays, fill_whole)));
-    let ranged = ["([ZIIZ)V", "([BIIB)V", "([CIIC)V", "([SIIS)V", "([IIII)V", "([JIIJ)V", "([FIIF)V", "([DIID)V"];
-    all.extend(ranged.map(|descriptor| routine(ARRAYS, "fill", descriptor, PrimitiveArrays, fill)));
-    // Not floating-point ones, whose NaNs are all equal.
-    let compared = ["([Z[Z)Z", "([B[B)Z", "([C[C)Z", "([S[S)Z", "([I[I)Z", "([J[J)Z"];
-    all.extend(compared.map(|descriptor| routine(ARRAYS, "equals", descriptor, Nothing, equals)));
-    all
-}
-
 #[inline(always)]
-fn copy(source: Object, from: i32, target: Object, to: i32, count: i32) -> Option<()> {
+pub fn copy(source: Object, from: i32, target: Object, to: i32, count: i32) -> Option<()> {
     let class = target.class_object();
     if source.class_object() != class {
         return copy_between_classes(source, from, target, to, count);
@@ -110,7 +58,7 @@ fn can_store_all(source: Object, from: i32, count: i32, wanted: Object) -> bool 
 }
 
 #[inline(always)]
-fn copy_of_range(t: Thread, source: Object, from: i32, to: i32, class: Object) -> Option<Object> {
+pub fn copy_of_range(t: Thread, source: Object, from: i32, to: i32, class: Object) -> Option<Object> {
     let wanted = class.reference_element_class()?;
     if from < 0 || to < from || from as usize > source.length() {
         return None;
@@ -125,8 +73,12 @@ fn copy_of_range(t: Thread, source: Object, from: i32, to: i32, class: Object) -
     Some(copy)
 }
 
+pub fn copy_of(t: Thread, source: Object, length: i32, class: Object) -> Option<Object> {
+    copy_of_range(t, source, 0, length, class)
+}
+
 #[inline(always)]
-fn fill(array: Object, from: i32, to: i32, bits: u64) -> Option<()> {
+pub fn fill(array: Object, from: i32, to: i32, bits: u64) -> Option<()> {
     if from < 0 || to < from || to as usize > array.length() {
         return None;
     }
@@ -147,7 +99,7 @@ fn fill(array: Object, from: i32, to: i32, bits: u64) -> Option<()> {
     )
 }
 
-fn fill_references(array: Object, from: i32, to: i32, value: Option<Object>) -> Option<()> {
+pub fn fill_references(array: Object, from: i32, to: i32, value: Option<Object>) -> Option<()> {
     let Some(value) = value else { return fill(array, from, to, 0) };
     array.class_object().reference_element_class().filter(|&wanted| is_instance(value, wanted))?;
     if from < 0 || to < from || to as usize > array.length() {
@@ -155,6 +107,15 @@ fn fill_references(array: Object, from: i32, to: i32, value: Option<Object>) -> 
     }
     let [start, end] = [from, to].map(|index| array.data() as usize + 4 * index as usize);
     barrier::write_range(start..end, || fill(array, from, to, value.to_ref().0.into()))
+}
+
+#[inline(always)]
+pub fn fill_all(array: Object, bits: u64) -> Option<()> {
+    fill(array, 0, array.length() as i32, bits)
+}
+
+pub fn fill_all_references(array: Object, value: Option<Object>) -> Option<()> {
+    fill_references(array, 0, array.length() as i32, value)
 }
 
 /// The first of `size` bytes at which two arrays, which have that many, differ.
@@ -173,13 +134,13 @@ fn mismatch(left: &[u8], right: &[u8]) -> Option<Option<usize>> {
 }
 
 #[inline(always)]
-fn equals(left: Option<Object>, right: Option<Object>) -> Option<bool> {
+pub fn equals(left: Option<Object>, right: Option<Object>) -> Option<bool> {
     let (Some(a), Some(b)) = (left, right) else { return Some(left == right) };
     Some(a == b || (a.length() == b.length() && first_difference(a, b, a.length() << a.element_shift())?.is_none()))
 }
 
 #[inline(always)]
-fn hash<T: Primitive + Into<i32>>(array: Array<T>) -> Option<i32> {
+pub fn hash<T: Primitive + Into<i32>>(array: Array<T>) -> Option<i32> {
     hash_from(1, array.all())
 }
 
@@ -195,7 +156,7 @@ pub fn hash_from<T: Copy + Into<i32>>(start: i32, values: &[T]) -> Option<i32> {
 }
 
 /// The complement of a negative result is the number of elements left for the caller to compare, which here is none.
-fn vectorized_mismatch(
+pub fn vectorized_mismatch(
     t: Thread,
     left: Option<Object>,
     left_offset: u64,

@@ -1,9 +1,6 @@
 //! The whole groups of Base64. The bytecode deals with padding, line ends and errors.
 
-use grimsey_runtime::compiler::Routine;
-use grimsey_runtime::compiler::Writes::PrimitiveArrays;
-
-use super::binding::{This, routine};
+use super::binding::This;
 use super::stretches;
 use super::view::{Bytes, store};
 
@@ -24,14 +21,7 @@ const fn values(alphabet: &[u8; 64]) -> [i8; 256] {
     values
 }
 
-pub fn routines() -> Vec<Routine> {
-    vec![
-        routine("java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", PrimitiveArrays, encode),
-        routine("java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", PrimitiveArrays, decode),
-    ]
-}
-
-fn encode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<()> {
+pub fn encode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<()> {
     let (groups, []) = source.between(from, end).filter(|_| source.0 != target.0)?.as_chunks() else { return None };
     let cells = target.cells(to, (groups.len() as i32).checked_mul(4)?)?;
     let alphabet = ALPHABETS[usize::from(is_url)];
@@ -44,7 +34,7 @@ fn encode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, i
 }
 
 /// Stops at the first group that has anything but digits, and returns the number of bytes written.
-fn decode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<i32> {
+pub fn decode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<i32> {
     let groups = source.between(from, end).filter(|_| source.0 != target.0)?.as_chunks::<4>().0;
     let (values, room) = (&VALUES[usize::from(is_url)], target.all_cells().get(to as usize..)?);
     // Where the target ends first, the bytecode carries on from there.

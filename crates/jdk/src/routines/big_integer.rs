@@ -4,34 +4,12 @@
 use std::cell::Cell;
 
 use grimsey_runtime::Thread;
-use grimsey_runtime::compiler::Routine;
-use grimsey_runtime::compiler::Writes::{Anything, PrimitiveArrays};
 
-use super::binding::{Object, routine};
+use super::binding::Object;
 use super::view::Ints;
-
-const BIG_INTEGER: &str = "java/math/BigInteger";
 
 /// So many products of two `int`s take about a millisecond. More would hold up a safepoint.
 const MOST_PRODUCTS: usize = 1 << 22;
-
-pub fn routines() -> Vec<Routine> {
-    vec![
-        routine(BIG_INTEGER, "implMultiplyToLen", "([II[II[I)[I", Anything, multiply_to_length),
-        routine(BIG_INTEGER, "implSquareToLen", "([II[II)[I", PrimitiveArrays, square_to_length),
-        routine(BIG_INTEGER, "implMulAdd", "([I[IIII)I", PrimitiveArrays, multiply_add),
-        routine(BIG_INTEGER, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", PrimitiveArrays, montgomery),
-        routine(
-            BIG_INTEGER,
-            "implMontgomerySquare",
-            "([I[IIJ[I)[I",
-            PrimitiveArrays,
-            |x: Ints, modulus: Ints, length: i32, inverse: u64, out: Ints| {
-                montgomery(x, x, modulus, length, inverse, out)
-            },
-        ),
-    ]
-}
 
 /// Lends zeroed limbs, from the stack unless they are many.
 #[inline(always)]
@@ -122,7 +100,7 @@ fn with_product<R>(x: &[Cell<u32>], y: &[Cell<u32>], spare: usize, finish: impl 
     })
 }
 
-fn multiply_to_length(
+pub fn multiply_to_length(
     t: Thread,
     x: Ints,
     x_length: i32,
@@ -142,7 +120,7 @@ fn multiply_to_length(
     Some(out)
 }
 
-fn square_to_length(x: Ints, length: i32, out: Ints, out_length: i32) -> Option<Object> {
+pub fn square_to_length(x: Ints, length: i32, out: Ints, out_length: i32) -> Option<Object> {
     let x = x.cells(0, length).filter(|x| x.len() * x.len() <= MOST_PRODUCTS)?;
     // The bytecode counts places from the end of `out`.
     let cells = out.cells(0, out_length).filter(|cells| cells.len() == 2 * x.len() && cells.len() == out.len())?;
@@ -151,7 +129,7 @@ fn square_to_length(x: Ints, length: i32, out: Ints, out_length: i32) -> Option<
 }
 
 /// Adds `x * factor` to the part of `out` that ends `offset` before its end, and returns the carry.
-fn multiply_add(out: Ints, x: Ints, offset: i32, length: i32, factor: u32) -> Option<u32> {
+pub fn multiply_add(out: Ints, x: Ints, offset: i32, length: i32, factor: u32) -> Option<u32> {
     let start = (out.len() as i32).checked_sub(offset)?.checked_sub(length)?;
     let places = out
         .cells(start, length)
@@ -167,7 +145,7 @@ fn multiply_add(out: Ints, x: Ints, offset: i32, length: i32, factor: u32) -> Op
 }
 
 /// Leaves `x * y / 2^(32 * length)`, modulo `modulus`, at the start of `out`.
-fn montgomery(x: Ints, y: Ints, modulus: Ints, length: i32, inverse: u64, out: Ints) -> Option<Object> {
+pub fn montgomery(x: Ints, y: Ints, modulus: Ints, length: i32, inverse: u64, out: Ints) -> Option<Object> {
     let count = usize::try_from(length / 2).ok().filter(|&count| count > 0 && length % 2 == 0)?;
     let (modulus, cells) = (modulus.cells(0, length)?, out.cells(0, length)?);
     with_product(x.cells(0, length)?, y.cells(0, length)?, count, |room| {
@@ -194,4 +172,8 @@ fn montgomery(x: Ints, y: Ints, modulus: Ints, length: i32, inverse: u64, out: I
         pack(result, cells);
         Some(out.0)
     })
+}
+
+pub fn montgomery_square(x: Ints, modulus: Ints, length: i32, inverse: u64, out: Ints) -> Option<Object> {
+    montgomery(x, x, modulus, length, inverse, out)
 }

@@ -5,6 +5,9 @@ use grimsey_runtime::compiler::abi::REGISTER_ARGUMENTS;
 use grimsey_runtime::compiler::{Outcome, Routine, Writes};
 use grimsey_runtime::{Class, Obj, Thread, ThreadState};
 
+use crate::bind::signature::{ANY_PRIMITIVE, ANY_REFERENCE};
+use crate::bind::{Row, function_of_type};
+
 /// An object that stays where it is until the routine returns. No routine keeps one longer.
 pub type Object = Obj<'static>;
 
@@ -42,6 +45,8 @@ impl Words {
 
 /// A type that a routine's parameter can have.
 pub trait Parameter: Sized {
+    /// As a signature spells it. `None` if the method has no such parameter.
+    const TYPE: Option<&'static str>;
     const CAN_DECLINE: bool = false;
 
     /// For a parameter that is a proof of what the processor has.
@@ -53,8 +58,10 @@ pub trait Parameter: Sized {
 }
 
 macro_rules! parameters {
-    ($($name:ty: $words:ident => $value:expr;)*) => {$(
+    ($($name:ty, $type:expr, $words:ident => $value:expr;)*) => {$(
         impl Parameter for $name {
+            const TYPE: Option<&'static str> = $type;
+
             #[inline(always)]
             fn take($words: &mut Words) -> Option<$name> {
                 Some($value)
@@ -64,21 +71,22 @@ macro_rules! parameters {
 }
 
 parameters! {
-    Thread: words => words.thread();
-    bool: words => words.next() as u8 != 0;
-    i32: words => words.next() as i32;
-    u32: words => words.next() as u32;
-    u64: words => words.next();
-    f32: words => f32::from_bits(words.next() as u32);
-    f64: words => f64::from_bits(words.next());
+    Thread, None, words => words.thread();
+    bool, Some("Z"), words => words.next() as u8 != 0;
+    i32, Some(ANY_PRIMITIVE), words => words.next() as i32;
+    u32, Some("I"), words => words.next() as u32;
+    u64, Some(ANY_PRIMITIVE), words => words.next();
+    f32, Some("F"), words => f32::from_bits(words.next() as u32);
+    f64, Some("D"), words => f64::from_bits(words.next());
     // SAFETY: the method has a reference here, and nothing collects during a routine.
-    Option<Object>: words => unsafe { Obj::from_ref(Ref(words.next() as u32)) };
+    Option<Object>, Some(ANY_REFERENCE), words => unsafe { Obj::from_ref(Ref(words.next() as u32)) };
     // SAFETY: as above, and the caller has checked for null.
-    This: words => This(unsafe { Obj::from_ref(Ref(words.next() as u32)).unwrap_unchecked() });
+    This, Some(ANY_REFERENCE), words => This(unsafe { Obj::from_ref(Ref(words.next() as u32)).unwrap_unchecked() });
 }
 
 /// Declines null.
 impl Parameter for Object {
+    const TYPE: Option<&'static str> = Some(ANY_REFERENCE);
     const CAN_DECLINE: bool = true;
 
     #[inline(always)]
@@ -132,6 +140,7 @@ impl<T: Answer> Answer for Option<T> {
 
 /// A function whose parameters are the tuple `P`.
 pub trait Body<P>: Copy {
+    const PARAMETERS: &'static [Option<&'static str>];
     const CAN_DECLINE: bool;
 
     fn is_supported() -> bool;
@@ -144,6 +153,7 @@ macro_rules! bodies {
         where
             Function: Fn($($parameter),*) -> R + Copy,
         {
+            const PARAMETERS: &'static [Option<&'static str>] = &[$($parameter::TYPE),*];
             const CAN_DECLINE: bool = R::CAN_DECLINE $(|| $parameter::CAN_DECLINE)*;
 
             fn is_supported() -> bool {
@@ -168,22 +178,26 @@ unsafe extern "C" fn enter<F: Body<P>, P>(
     fourth: u64,
     fifth: u64,
 ) -> Outcome {
-    const { assert!(size_of::<F>() == 0, "a routine captures nothing") };
-    // SAFETY: the type has no bytes and is `Copy`, and `routine` was given a value of it.
-    let body: F = unsafe { std::mem::zeroed() };
+    // SAFETY: `Row::routine` was given an `F`.
+    let body = unsafe { function_of_type::<F>() };
     let bits = body.run(&mut Words { state, registers: [first, second, third, fourth, fifth], position: 0 });
     Outcome { bits: bits.unwrap_or(0), declined: bits.is_none().into() }
 }
 
-/// The parameters of `_body` are the method's, with the receiver if it has one; trailing ones may be left out. A
-/// [`Thread`], or a proof of what the processor has, may come among them.
-pub fn routine<F: Body<P>, P>(
-    class: &'static str,
-    name: &'static str,
-    descriptor: &'static str,
-    writes: Writes,
-    _body: F,
-) -> Routine {
-    let (function, is_supported, can_decline) = (enter::<F, P>, F::is_supported, F::CAN_DECLINE);
-    Routine { class, name, descriptor, function, is_supported, writes, can_decline }
+impl Row {
+    /// Has compiled code call a leaf function. Its parameters are the method's, with the receiver if it has one; trailing
+    /// ones may be left out. A [`Thread`], or a proof of what the processor has, may come among them.
+    #[track_caller]
+    pub(crate) const fn routine<F: Body<P>, P>(self, _: F, writes: Writes) -> Row {
+        let (key, mut parameters, mut index) = (self.key(), F::PARAMETERS, 0);
+        while let [parameter, rest @ ..] = parameters {
+            if let Some(wanted) = parameter {
+                assert!(key.takes(index, wanted), "a parameter of the routine has another type than the method's");
+                index += 1;
+            }
+            parameters = rest;
+        }
+        let (function, is_supported, can_decline) = (enter::<F, P>, F::is_supported, F::CAN_DECLINE);
+        self.with_routine(Routine { class: key.class, name: key.name, function, is_supported, writes, can_decline })
+    }
 }

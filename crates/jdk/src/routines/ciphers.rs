@@ -2,57 +2,38 @@
 
 use std::cell::Cell;
 
-use grimsey_runtime::compiler::Routine;
-use grimsey_runtime::compiler::Writes::{Anything, PrimitiveArrays};
 use grimsey_runtime::{Handle, Implementation, KnownField, Method};
 
-use super::binding::{Object, This, routine};
+use super::binding::{Object, This};
 use super::stretches::{in_parts, short};
 use super::view::{Array, Bytes, Ints, load, store};
 use super::x86_64::{Crypto, RoundKey};
+use crate::release::common::crypto::{AES, AES_KEYS, CBC_CHAIN, CTR_COUNTER, CTR_KEY_STREAM, CTR_USED, MODE_CIPHER};
 
-const AES: &str = "com/sun/crypto/provider/AESCrypt";
-const CBC: &str = "com/sun/crypto/provider/CipherBlockChaining";
-const CTR: &str = "com/sun/crypto/provider/CounterMode";
-const GHASH: &str = "com/sun/crypto/provider/GHASH";
 const BLOCK: usize = 16;
 
-static KEYS: KnownField<Handle> = KnownField::new(AES, "K");
-static CIPHER: KnownField<Handle> = KnownField::new("com/sun/crypto/provider/FeedbackCipher", "embeddedCipher");
-static CHAIN: KnownField<Handle> = KnownField::new(CBC, "r");
-static COUNTER: KnownField<Handle> = KnownField::new(CTR, "counter");
-static KEY_STREAM: KnownField<Handle> = KnownField::new(CTR, "encryptedCounter");
-static USED: KnownField<u32> = KnownField::new(CTR, "used");
-
-pub fn routines() -> Vec<Routine> {
-    vec![
-        routine(AES, "implEncryptBlock", "([BI[BI)V", PrimitiveArrays, one_block::<true>),
-        routine(AES, "implDecryptBlock", "([BI[BI)V", PrimitiveArrays, one_block::<false>),
-        routine(CBC, "implEncrypt", "([BII[BI)I", PrimitiveArrays, chain::<true>),
-        routine(CBC, "implDecrypt", "([BII[BI)I", PrimitiveArrays, chain::<false>),
-        routine(CTR, "implCrypt", "([BII[BI)I", Anything, count),
-        routine(GHASH, "processBlocks", "([BII[J[J)V", PrimitiveArrays, ghash),
-    ]
+/// The code of a mode's method, whose routine takes only so much at a time.
+pub fn mode_in_parts(method: &'static Method) -> Option<Implementation> {
+    in_parts(method, 3, 0, &[2, 5])
 }
 
-/// The code of the methods whose routines take only so much at a time.
-pub fn replace(class: &str, name: &str, method: &'static Method) -> Option<Implementation> {
-    match (class, name) {
-        (CBC, "implEncrypt" | "implDecrypt") | (CTR, "implCrypt") => in_parts(method, 3, 0, &[2, 5]),
-        (GHASH, "processBlocks") => in_parts(method, 2, BLOCK.ilog2() as u8, &[1]),
-        _ => None,
-    }
+pub fn ghash_in_parts(method: &'static Method) -> Option<Implementation> {
+    in_parts(method, 2, BLOCK.ilog2() as u8, &[1])
 }
 
 #[inline(always)]
 fn keys(aes: Object) -> Option<&'static [RoundKey]> {
-    Some(Ints::in_field(&KEYS, aes)?.all().as_chunks().0).filter(|keys| matches!(keys.len(), 11 | 13 | 15))
+    Some(Ints::in_field(&AES_KEYS, aes)?.all().as_chunks().0).filter(|keys| matches!(keys.len(), 11 | 13 | 15))
 }
 
 /// The keys of the cipher inside a mode, if that is AES.
 #[inline(always)]
 fn embedded_keys(mode: Object) -> Option<&'static [RoundKey]> {
-    keys(CIPHER.of(mode).filter(|cipher| cipher.class().name == AES.as_bytes() && cipher.class().loader.is_boot())?)
+    keys(
+        MODE_CIPHER
+            .of(mode)
+            .filter(|cipher| cipher.class().name == AES.as_bytes() && cipher.class().loader.is_boot())?,
+    )
 }
 
 #[inline(always)]
@@ -65,7 +46,7 @@ fn xor(left: [u8; BLOCK], right: [u8; BLOCK]) -> [u8; BLOCK] {
     std::array::from_fn(|index| left[index] ^ right[index])
 }
 
-fn one_block<const ENCRYPTS: bool>(
+pub fn one_block<const ENCRYPTS: bool>(
     cpu: Crypto,
     aes: This,
     source: Bytes,
@@ -81,7 +62,7 @@ fn one_block<const ENCRYPTS: bool>(
     Some(())
 }
 
-fn chain<const ENCRYPTS: bool>(
+pub fn chain<const ENCRYPTS: bool>(
     cpu: Crypto,
     This(mode): This,
     source: Bytes,
@@ -94,7 +75,7 @@ fn chain<const ENCRYPTS: bool>(
     if length % BLOCK as i32 != 0 || (!ENCRYPTS && source.0 == target.0 && from.abs_diff(to) < BLOCK as u32) {
         return None;
     }
-    let (keys, link) = (embedded_keys(mode)?, block_in(&CHAIN, mode)?);
+    let (keys, link) = (embedded_keys(mode)?, block_in(&CBC_CHAIN, mode)?);
     let blocks =
         source.cells(from, short(length)?)?.chunks_exact(BLOCK).zip(target.cells(to, length)?.chunks_exact(BLOCK));
     cpu.enable(
@@ -117,14 +98,23 @@ fn chain<const ENCRYPTS: bool>(
     Some(length)
 }
 
-fn count(cpu: Crypto, This(mode): This, source: Bytes, from: i32, length: i32, target: Bytes, to: i32) -> Option<i32> {
+pub fn count(
+    cpu: Crypto,
+    This(mode): This,
+    source: Bytes,
+    from: i32,
+    length: i32,
+    target: Bytes,
+    to: i32,
+) -> Option<i32> {
     // The bytecode goes byte by byte, so it would read what it has just written.
     if source.0 == target.0 && to > from && to.abs_diff(from) < BLOCK as u32 {
         return None;
     }
-    let (keys, counter, stream) = (embedded_keys(mode)?, block_in(&COUNTER, mode)?, block_in(&KEY_STREAM, mode)?);
+    let (keys, counter, stream) =
+        (embedded_keys(mode)?, block_in(&CTR_COUNTER, mode)?, block_in(&CTR_KEY_STREAM, mode)?);
     let (source, target) = (source.cells(from, short(length)?)?, target.cells(to, length)?);
-    let mut used = USED.of(mode) as usize;
+    let mut used = CTR_USED.of(mode) as usize;
     let left_over = stream.get(used..)?;
     let apply = |at: usize, stream: &[Cell<u8>]| {
         let bytes = source[at..].iter().zip(&target[at..]).zip(stream);
@@ -150,11 +140,11 @@ fn count(cpu: Crypto, This(mode): This, source: Bytes, from: i32, length: i32, t
             store(counter, number.to_be_bytes());
         },
     );
-    mode.set(USED.offset(), used as u32);
+    mode.set(CTR_USED.offset(), used as u32);
     Some(length)
 }
 
-fn ghash(cpu: Crypto, data: Bytes, from: i32, blocks: i32, state: Array<u64>, key: Array<u64>) -> Option<()> {
+pub fn ghash(cpu: Crypto, data: Bytes, from: i32, blocks: i32, state: Array<u64>, key: Array<u64>) -> Option<()> {
     let (data, state) = (data.range(from, short(blocks.checked_mul(BLOCK as i32)?)?)?, state.cells(0, 2)?);
     let join = |[high, low]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
     let (mut hash, key) = (join(load(state)), join(load(key.cells(0, 2)?)));

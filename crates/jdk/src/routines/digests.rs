@@ -1,84 +1,71 @@
 //! Checksums, and the compression functions of message digests.
 
-use grimsey_runtime::compiler::Routine;
-use grimsey_runtime::compiler::Writes::{Nothing, PrimitiveArrays};
-use grimsey_runtime::{Handle, Implementation, KnownField, Primitive, Thread};
+use grimsey_runtime::{Handle, KnownField, Primitive, Result, Thread};
 
-use super::binding::{Body, This, routine};
+use super::binding::This;
 use super::stretches;
 use super::view::{Array, Bytes, load, store};
 use super::x86_64::Crypto;
+use crate::release::common::crypto::{MD5_STATE, SHA1_STATE, SHA256_STATE, SHA512_STATE};
 
-const CRC32: &str = "java/util/zip/CRC32";
-const CRC32C: &str = "java/util/zip/CRC32C";
-const ADLER32: &str = "java/util/zip/Adler32";
-const MD5: &str = "sun/security/provider/MD5";
-const SHA1: &str = "sun/security/provider/SHA";
-const SHA256: &str = "sun/security/provider/SHA2";
-const SHA512: &str = "sun/security/provider/SHA5";
-
-static MD5_STATE: KnownField<Handle> = KnownField::new(MD5, "state");
-static SHA1_STATE: KnownField<Handle> = KnownField::new(SHA1, "state");
-static SHA256_STATE: KnownField<Handle> = KnownField::new(SHA256, "state");
-static SHA512_STATE: KnownField<Handle> = KnownField::new(SHA512, "state");
-
-pub fn routines() -> Vec<Routine> {
-    vec![
-        routine(CRC32, "update", "(II)I", Nothing, |crc: u32, byte: u32| crc32(crc, &[byte as u8])),
-        routine(CRC32, "updateBytes0", "(I[BII)I", Nothing, |crc: u32, data: Bytes, from: i32, count: i32| {
-            checksum(crc32, crc, data.range(from, count)?)
-        }),
-        routine(
-            CRC32,
-            "updateByteBuffer0",
-            "(IJII)I",
-            Nothing,
-            |t: Thread, crc: u32, address: u64, from: i32, count: i32| direct(&t, crc32, crc, address, from, count),
-        ),
-        routine(ADLER32, "update", "(II)I", Nothing, |sum: u32, byte: u32| adler32(sum, &[byte as u8])),
-        routine(ADLER32, "updateBytes", "(I[BII)I", Nothing, |sum: u32, data: Bytes, from: i32, count: i32| {
-            checksum(adler32, sum, data.range(from, count)?)
-        }),
-        routine(
-            ADLER32,
-            "updateByteBuffer",
-            "(IJII)I",
-            Nothing,
-            |t: Thread, sum: u32, address: u64, from: i32, count: i32| direct(&t, adler32, sum, address, from, count),
-        ),
-        routine(
-            CRC32C,
-            "updateBytes",
-            "(I[BII)I",
-            Nothing,
-            |cpu: Crypto, crc: u32, data: Bytes, from: i32, end: i32| {
-                checksum(move |crc, part| cpu.crc32c(crc, part), crc, data.between(from, end)?)
-            },
-        ),
-        routine(
-            CRC32C,
-            "updateDirectByteBuffer",
-            "(IJII)I",
-            Nothing,
-            |t: Thread, cpu: Crypto, crc: u32, address: u64, from: i32, end: i32| {
-                direct(&t, move |crc, part| cpu.crc32c(crc, part), crc, address, from, end.checked_sub(from)?)
-            },
-        ),
-        digest(MD5, |this: This, data: Bytes, at: i32| compress(&MD5_STATE, this, data, at, md5::block_api::compress)),
-        digest(SHA1, |this: This, data: Bytes, at: i32| {
-            compress(&SHA1_STATE, this, data, at, sha1::block_api::compress)
-        }),
-        digest(SHA256, |this: This, data: Bytes, at: i32| {
-            compress(&SHA256_STATE, this, data, at, sha2::block_api::compress256)
-        }),
-        digest(SHA512, |this: This, data: Bytes, at: i32| {
-            compress(&SHA512_STATE, this, data, at, sha2::block_api::compress512)
-        }),
-    ]
+/// A checksum that the JDK computes in native methods.
+pub trait Checksum {
+    fn update(sum: u32, data: &[u8]) -> u32;
 }
 
-fn digest<P>(class: &'static str, body: impl Body<P>) -> Routine {
-    routine(class, "implCompress0", "([BI)V", PrimitiveArrays, body)
+pub struct Crc32;
+pub struct Adler32;
+
+impl Checksum for Crc32 {
+    fn update(crc: u32, data: &[u8]) -> u32 {
+        let mut hasher = crc32fast::Hasher::new_with_initial(crc);
+        hasher.update(data);
+        hasher.finalize()
+    }
+}
+
+impl Checksum for Adler32 {
+    fn update(sum: u32, data: &[u8]) -> u32 {
+        let mut hasher = simd_adler32::Adler32::from_checksum(sum);
+        hasher.write(data);
+        hasher.finish()
+    }
+}
+
+pub fn of_byte<C: Checksum>(sum: u32, byte: u32) -> u32 {
+    C::update(sum, &[byte as u8])
+}
+
+pub fn of_array<C: Checksum>(sum: u32, data: Bytes, from: i32, count: i32) -> Option<u32> {
+    checksum(C::update, sum, data.range(from, count)?)
+}
+
+pub fn of_buffer<C: Checksum>(t: Thread, sum: u32, address: u64, from: i32, count: i32) -> Option<u32> {
+    direct(&t, C::update, sum, address, from, count)
+}
+
+pub fn crc32c_of_array(cpu: Crypto, crc: u32, data: Bytes, from: i32, end: i32) -> Option<u32> {
+    checksum(move |crc, part| cpu.crc32c(crc, part), crc, data.between(from, end)?)
+}
+
+pub fn crc32c_of_buffer(t: Thread, cpu: Crypto, crc: u32, address: u64, from: i32, end: i32) -> Option<u32> {
+    direct(&t, move |crc, part| cpu.crc32c(crc, part), crc, address, from, end.checked_sub(from)?)
+}
+
+pub fn md5(this: This, data: Bytes, at: i32) -> Option<()> {
+    compress(&MD5_STATE, this, data, at, md5::block_api::compress)
+}
+
+pub fn sha1(this: This, data: Bytes, at: i32) -> Option<()> {
+    compress(&SHA1_STATE, this, data, at, sha1::block_api::compress)
+}
+
+pub fn sha256(this: This, data: Bytes, at: i32) -> Option<()> {
+    compress(&SHA256_STATE, this, data, at, sha2::block_api::compress256)
+}
+
+pub fn sha512(this: This, data: Bytes, at: i32) -> Option<()> {
+    compress(&SHA512_STATE, this, data, at, sha2::block_api::compress512)
 }
 
 #[inline(always)]
@@ -104,40 +91,21 @@ fn buffer(address: u64, from: usize, count: usize) -> Option<&'static [u8]> {
     (address != 0).then(|| unsafe { std::slice::from_raw_parts((address as *const u8).add(from), count) })
 }
 
-/// The native methods of the checksums. The JDK's own hold collections off for the whole of an array.
-pub fn implement(class: &str, name: &str) -> Option<Implementation> {
-    let update = match class {
-        CRC32 => crc32,
-        ADLER32 => adler32,
-        _ => return None,
-    };
-    Some(match name {
-        "updateBytes" | "updateBytes0" => native!(|t, sum: i32, array: Handle, from: i32, count: i32| {
-            let mut sum = sum as u32;
-            t.in_stretches(count as usize, 0, false, |t, part| {
-                sum = update(sum, &array.obj(t).elements()[from as usize..][part]);
-                Ok(())
-            })?;
-            sum as i32
-        }),
-        "updateByteBuffer" | "updateByteBuffer0" => native!(|t, sum: i32, address: i64, from: i32, count: i32| {
-            let (state, data) = (t.state(), buffer(address as u64, from as usize, count as usize).unwrap_or_default());
-            t.stopped(|| state.try_access(|| update(sum as u32, data))).ok_or_else(|| t.throw_bus_error())? as i32
-        }),
-        _ => return None,
-    })
+/// The native method behind [`of_array`]. The JDK's own holds collections off for the whole of an array.
+pub fn update_from_array<C: Checksum>(t: &mut Thread, sum: i32, array: Handle, from: i32, count: i32) -> Result<i32> {
+    let mut sum = sum as u32;
+    t.in_stretches(count as usize, 0, false, |t, part| {
+        sum = C::update(sum, &array.obj(t).elements()[from as usize..][part]);
+        Ok(())
+    })?;
+    Ok(sum as i32)
 }
 
-fn crc32(crc: u32, data: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new_with_initial(crc);
-    hasher.update(data);
-    hasher.finalize()
-}
-
-fn adler32(sum: u32, data: &[u8]) -> u32 {
-    let mut hasher = simd_adler32::Adler32::from_checksum(sum);
-    hasher.write(data);
-    hasher.finish()
+/// The native method behind [`of_buffer`].
+pub fn update_from_buffer<C: Checksum>(t: &mut Thread, sum: i32, address: i64, from: i32, count: i32) -> Result<i32> {
+    let (state, data) = (t.state(), buffer(address as u64, from as usize, count as usize).unwrap_or_default());
+    let sum = t.stopped(|| state.try_access(|| C::update(sum as u32, data)));
+    Ok(sum.ok_or_else(|| t.throw_bus_error())? as i32)
 }
 
 #[inline(always)]

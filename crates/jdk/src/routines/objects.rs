@@ -1,51 +1,54 @@
 //! Questions about objects and classes, and making objects that fit the thread's buffer.
 
-use grimsey_runtime::compiler::Routine;
-use grimsey_runtime::compiler::Writes::{Anything, Nothing};
 use grimsey_runtime::known::{CLASS_ARRAY_CLASS, CLASS_MODIFIERS, REFERENT};
 use grimsey_runtime::layout::{self, HEADER_SIZE};
 use grimsey_runtime::{Thread, copy};
 
-use super::binding::{Nullable, Object, This, class_object, routine};
+use super::binding::{Nullable, Object, This, class_object};
 
-const OBJECT: &str = "java/lang/Object";
-const CLASS: &str = "java/lang/Class";
-const ARRAY: &str = "java/lang/reflect/Array";
+pub fn hash_code(t: Thread, this: This) -> i32 {
+    t.identity_hash(this.0)
+}
 
-pub fn routines() -> Vec<Routine> {
-    let refers_to = |this: This, object: Option<Object>| REFERENT.of(this.0) == object;
-    vec![
-        routine(OBJECT, "hashCode", "()I", Nothing, |t: Thread, this: This| t.identity_hash(this.0)),
-        routine("java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", Nothing, identity_hash),
-        routine(OBJECT, "clone", "()Ljava/lang/Object;", Anything, clone),
-        routine(CLASS, "isInstance", "(Ljava/lang/Object;)Z", Nothing, |this: This, object: Option<Object>| {
-            object.is_some_and(|object| is_instance(object, this.0))
-        }),
-        routine(CLASS, "isAssignableFrom", "(Ljava/lang/Class;)Z", Nothing, |this: This, other: Object| {
-            other.as_class().is_subtype_of(this.0.as_class())
-        }),
-        routine(CLASS, "isArray", "()Z", Nothing, |this: This| this.0.as_class().component().is_some()),
-        routine(CLASS, "isPrimitive", "()Z", Nothing, |this: This| this.0.as_class().is_primitive()),
-        routine(CLASS, "isInterface", "()Z", Nothing, |this: This| this.0.as_class().is_interface()),
-        routine(CLASS, "isHidden", "()Z", Nothing, |this: This| this.0.as_class().is_hidden),
-        routine(CLASS, "getSuperclass", "()Ljava/lang/Class;", Nothing, superclass),
-        routine(CLASS, "getModifiers", "()I", Nothing, |this: This| {
-            Some(!CLASS_MODIFIERS.of(this.0)).filter(|&modifiers| modifiers >= 0)
-        }),
-        routine(
-            "jdk/internal/reflect/Reflection",
-            "getClassAccessFlags",
-            "(Ljava/lang/Class;)I",
-            Nothing,
-            |class: Object| i32::from(class.as_class().flags),
-        ),
-        routine("java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", Nothing, refers_to),
-        routine("java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", Nothing, refers_to),
-        routine(ARRAY, "getLength", "(Ljava/lang/Object;)I", Nothing, |array: Object| {
-            array.is_array().then(|| array.length() as i32)
-        }),
-        routine(ARRAY, "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", Anything, new_array),
-    ]
+pub fn has_instance(this: This, object: Option<Object>) -> bool {
+    object.is_some_and(|object| is_instance(object, this.0))
+}
+
+pub fn is_assignable_from(this: This, other: Object) -> bool {
+    other.as_class().is_subtype_of(this.0.as_class())
+}
+
+pub fn is_array(this: This) -> bool {
+    this.0.as_class().component().is_some()
+}
+
+pub fn is_primitive(this: This) -> bool {
+    this.0.as_class().is_primitive()
+}
+
+pub fn is_interface(this: This) -> bool {
+    this.0.as_class().is_interface()
+}
+
+pub fn is_hidden(this: This) -> bool {
+    this.0.as_class().is_hidden
+}
+
+/// Declines until the native method has been asked.
+pub fn modifiers(this: This) -> Option<i32> {
+    Some(!CLASS_MODIFIERS.of(this.0)).filter(|&modifiers| modifiers >= 0)
+}
+
+pub fn access_flags(class: Object) -> i32 {
+    class.as_class().flags.into()
+}
+
+pub fn refers_to(this: This, object: Option<Object>) -> bool {
+    REFERENT.of(this.0) == object
+}
+
+pub fn array_length(array: Object) -> Option<i32> {
+    array.is_array().then(|| array.length() as i32)
 }
 
 #[inline(always)]
@@ -62,17 +65,17 @@ pub fn is_subclass(class: Object, other: Object) -> bool {
     }
 }
 
-fn identity_hash(t: Thread, object: Option<Object>) -> i32 {
+pub fn identity_hash(t: Thread, object: Option<Object>) -> i32 {
     object.map_or(0, |object| t.identity_hash(object))
 }
 
-fn superclass(t: Thread, This(this): This) -> Nullable {
+pub fn superclass(t: Thread, This(this): This) -> Nullable {
     let class = this.as_class();
     let parent = class.superclass.filter(|_| !class.is_interface());
     Nullable(parent.map(|parent| class_object(&t, parent)))
 }
 
-fn clone(t: Thread, This(original): This) -> Option<Object> {
+pub fn clone(t: Thread, This(original): This) -> Option<Object> {
     if !original.is_array() && !original.class().is_cloneable() {
         return None;
     }
@@ -83,6 +86,6 @@ fn clone(t: Thread, This(original): This) -> Option<Object> {
     Some(copy)
 }
 
-fn new_array(t: Thread, component: Object, length: i32) -> Option<Object> {
+pub fn new_array(t: Thread, component: Object, length: i32) -> Option<Object> {
     t.new_array_in_tlab(CLASS_ARRAY_CLASS.of(component)?, length.try_into().ok()?)
 }

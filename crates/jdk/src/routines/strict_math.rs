@@ -3,51 +3,60 @@
 
 use std::sync::OnceLock;
 
-use grimsey_runtime::compiler::Routine;
-use grimsey_runtime::compiler::Writes::Nothing;
-
-use super::binding::{Parameter, Words, routine};
+use super::binding::{Parameter, Words};
 use crate::bind::jdk;
+use crate::release::jdk17::STRICT_MATH_SYMBOL;
 
-const CLASS: &str = "java/lang/StrictMath";
+macro_rules! library_routines {
+    (@double $argument:ident) => { f64 };
+    ($($function:ident $proof:ident $name:literal ($($argument:ident),+);)*) => {$(
+        #[doc = concat!("The proof that the library has `", $name, "`.")]
+        #[repr(transparent)]
+        pub struct $proof(unsafe extern "C" fn(usize, usize, $(library_routines!(@double $argument)),+) -> f64);
 
-type Unary = unsafe extern "C" fn(env: usize, class: usize, f64) -> f64;
-type Binary = unsafe extern "C" fn(env: usize, class: usize, f64, f64) -> f64;
-
-macro_rules! library_routine {
-    ($name:literal, $descriptor:literal, $signature:ty, $($argument:ident),*) => {{
-        static FUNCTION: OnceLock<Option<$signature>> = OnceLock::new();
-
-        /// The proof that the library has the function.
-        struct Found($signature);
-
-        impl Parameter for Found {
-            const CAN_DECLINE: bool = true;
-
-            fn is_supported() -> bool {
-                let address = || jdk().config.native_interface.find_in_libjava(concat!("Java_java_lang_StrictMath_", $name));
+        impl $proof {
+            fn find() -> Option<$proof> {
+                static ADDRESS: OnceLock<Option<usize>> = OnceLock::new();
+                let search = || jdk().config.native_interface.find_in_libjava(&[STRICT_MATH_SYMBOL, $name].concat());
                 // SAFETY: JNI gives the function of this name this signature.
-                let cast = |address| unsafe { std::mem::transmute::<usize, $signature>(address) };
-                FUNCTION.get_or_init(|| address().map(cast)).is_some()
-            }
-
-            fn take(_: &mut Words) -> Option<Found> {
-                FUNCTION.get()?.map(Found)
+                ADDRESS.get_or_init(search).map(|address| unsafe { std::mem::transmute::<usize, $proof>(address) })
             }
         }
 
-        // SAFETY: the function reads only its numbers.
-        let body = |found: Found, $($argument: f64),*| unsafe { found.0(0, 0, $($argument),*) };
-        routine(CLASS, $name, $descriptor, Nothing, body)
-    }};
+        impl Parameter for $proof {
+            const TYPE: Option<&'static str> = None;
+            const CAN_DECLINE: bool = true;
+
+            fn is_supported() -> bool {
+                $proof::find().is_some()
+            }
+
+            fn take(_: &mut Words) -> Option<$proof> {
+                $proof::find()
+            }
+        }
+
+        pub fn $function(found: $proof, $($argument: f64),+) -> f64 {
+            // SAFETY: the function reads only its numbers.
+            unsafe { found.0(0, 0, $($argument),+) }
+        }
+    )*};
 }
 
-pub fn routines() -> Vec<Routine> {
-    macro_rules! unary {
-        ($($name:literal)*) => { vec![$(library_routine!($name, "(D)D", Unary, x)),*] };
-    }
-    let mut all = unary!("sin" "cos" "tan" "asin" "acos" "atan" "sinh" "cosh" "tanh" "log" "log10" "log1p" "expm1");
-    all.push(library_routine!("atan2", "(DD)D", Binary, y, x));
-    all.push(library_routine!("IEEEremainder", "(DD)D", Binary, x, y));
-    all
+library_routines! {
+    sin Sin "sin" (x);
+    cos Cos "cos" (x);
+    tan Tan "tan" (x);
+    asin Asin "asin" (x);
+    acos Acos "acos" (x);
+    atan Atan "atan" (x);
+    sinh Sinh "sinh" (x);
+    cosh Cosh "cosh" (x);
+    tanh Tanh "tanh" (x);
+    log Log "log" (x);
+    log10 Log10 "log10" (x);
+    log1p Log1p "log1p" (x);
+    expm1 Expm1 "expm1" (x);
+    atan2 Atan2 "atan2" (y, x);
+    remainder Remainder "IEEEremainder" (x, y);
 }

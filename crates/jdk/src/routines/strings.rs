@@ -5,69 +5,25 @@ use std::convert::identity;
 use std::ops::Range;
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::compiler::Routine;
-use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::{Primitive, Thread, vm};
 
 use super::arrays::{first_difference, hash_from};
-use super::binding::{Object, class_object, routine};
+use super::binding::{Object, class_object};
 use super::view::{Array, Bytes, Chars, Utf16};
 use super::x86_64::{shorten, widen};
 use super::{blocks, stretches};
-
-const LATIN1: &str = "java/lang/StringLatin1";
-const UTF16: &str = "java/lang/StringUTF16";
-const CODING: &str = "java/lang/StringCoding";
-
-pub fn routines() -> Vec<Routine> {
-    vec![
-        routine(LATIN1, "equals", "([B[B)Z", Nothing, equals::<u8>),
-        routine(UTF16, "equals", "([B[B)Z", Nothing, equals::<u16>),
-        routine(LATIN1, "compareTo", "([B[B)I", Nothing, compare::<u8>),
-        routine(UTF16, "compareTo", "([B[B)I", Nothing, compare::<u16>),
-        routine(LATIN1, "compareToUTF16", "([B[B)I", Nothing, compare_mixed),
-        routine(UTF16, "compareToLatin1", "([B[B)I", Nothing, |left: Utf16, right: Bytes| {
-            Some(-compare_mixed(right, left)?)
-        }),
-        routine(LATIN1, "hashCode", "([B)I", Nothing, |text: Bytes| hash_from(0, text.all())),
-        routine(UTF16, "hashCode", "([B)I", Nothing, |text: Utf16| hash_from(0, text.all())),
-        routine(LATIN1, "indexOf", "([BII)I", Nothing, index_of_byte),
-        routine(LATIN1, "lastIndexOf", "([BII)I", Nothing, last_index_of_byte),
-        routine(UTF16, "indexOfChar", "([BIII)I", Nothing, index_of_char),
-        routine(LATIN1, "indexOf", "([BI[BII)I", Nothing, index_of::<u8, u8>),
-        routine(UTF16, "indexOfUnsafe", "([BI[BII)I", Nothing, index_of::<u16, u16>),
-        routine(UTF16, "indexOfLatin1Unsafe", "([BI[BII)I", Nothing, index_of::<u16, u8>),
-        routine(LATIN1, "inflate", "([BI[CII)V", PrimitiveArrays, inflate::<u16>),
-        routine(LATIN1, "inflate", "([BI[BII)V", PrimitiveArrays, inflate::<u8>),
-        routine(UTF16, "compress", "([CI[BII)I", PrimitiveArrays, compress::<u16>),
-        routine(UTF16, "compress", "([BI[BII)I", PrimitiveArrays, compress::<u8>),
-        routine(UTF16, "getChars", "([BII[CI)V", PrimitiveArrays, get_chars),
-        routine(UTF16, "putChars", "([BI[CII)V", PrimitiveArrays, put_chars),
-        routine(UTF16, "toBytes", "([CII)[B", Anything, to_bytes),
-        routine(CODING, "hasNegatives", "([BII)Z", Nothing, has_negatives),
-        routine(CODING, "implEncodeISOArray", "([BI[BII)I", PrimitiveArrays, narrow::<u8, 0x100>),
-        routine(CODING, "implEncodeAsciiArray", "([CI[BII)I", PrimitiveArrays, narrow::<u16, 0x80>),
-        routine(
-            "sun/nio/cs/ISO_8859_1$Encoder",
-            "implEncodeISOArray",
-            "([CI[BII)I",
-            PrimitiveArrays,
-            narrow::<u16, 0x100>,
-        ),
-    ]
-}
 
 /// The `byte[]` of a string whose characters are `T`s.
 type Text<T> = Array<T, u8>;
 
 #[inline(always)]
-fn equals<T: Primitive>(left: Text<T>, right: Text<T>) -> Option<bool> {
+pub fn equals<T: Primitive>(left: Text<T>, right: Text<T>) -> Option<bool> {
     let size = left.0.length();
     Some(size == right.0.length() && first_difference(left.0, right.0, size - size % size_of::<T>())?.is_none())
 }
 
 #[inline(always)]
-fn compare<T: Primitive + Into<i32>>(left: Text<T>, right: Text<T>) -> Option<i32> {
+pub fn compare<T: Primitive + Into<i32>>(left: Text<T>, right: Text<T>) -> Option<i32> {
     let (a, b) = (left.all(), right.all());
     Some(match first_difference(left.0, right.0, a.len().min(b.len()) * size_of::<T>())? {
         Some(at) => a[at / size_of::<T>()].into() - b[at / size_of::<T>()].into(),
@@ -75,11 +31,20 @@ fn compare<T: Primitive + Into<i32>>(left: Text<T>, right: Text<T>) -> Option<i3
     })
 }
 
-fn compare_mixed(left: Bytes, right: Utf16) -> Option<i32> {
+pub fn compare_mixed(left: Bytes, right: Utf16) -> Option<i32> {
     let (a, b) = (left.all(), right.all());
     let differs = |part: Range<usize>| a[part.clone()].iter().zip(&b[part]).position(|(&a, &b)| u16::from(a) != b);
     let first = stretches::find(a.len().min(b.len()), differs)?;
     Some(first.map_or(a.len() as i32 - b.len() as i32, |at| i32::from(a[at]) - i32::from(b[at])))
+}
+
+pub fn compare_mixed_reversed(left: Utf16, right: Bytes) -> Option<i32> {
+    Some(-compare_mixed(right, left)?)
+}
+
+#[inline(always)]
+pub fn hash<T: Primitive + Into<i32>>(text: Text<T>) -> Option<i32> {
+    hash_from(0, text.all())
 }
 
 #[inline(always)]
@@ -88,7 +53,7 @@ fn position(found: Option<usize>, from: i32) -> i32 {
 }
 
 #[inline(always)]
-fn index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
+pub fn index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
     let from = from.max(0);
     let (Ok(wanted), Some(rest)) = (u8::try_from(wanted), text.all().get(from as usize..)) else { return Some(-1) };
     let found = match rest.len() {
@@ -98,7 +63,7 @@ fn index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
     Some(position(found, from))
 }
 
-fn last_index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
+pub fn last_index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
     let (Ok(wanted), Ok(from)) = (u8::try_from(wanted), usize::try_from(from)) else { return Some(-1) };
     let end = text.len().min(from + 1);
     let from_end = stretches::find(end, |part| {
@@ -107,7 +72,7 @@ fn last_index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
     Some(position(from_end.map(|distance| end - 1 - distance), 0))
 }
 
-fn index_of_char(text: Utf16, wanted: i32, from: i32, end: i32) -> Option<i32> {
+pub fn index_of_char(text: Utf16, wanted: i32, from: i32, end: i32) -> Option<i32> {
     let (rest, wanted) = (text.between(from, end)?, u16::try_from(wanted).ok()?);
     Some(position(first_not(rest, move |char| char != wanted)?, from))
 }
@@ -135,7 +100,7 @@ fn convert<A: Primitive, B: Primitive>(
     )
 }
 
-fn index_of<T, U>(text: Text<T>, end: i32, needle: Text<U>, count: i32, from: i32) -> Option<i32>
+pub fn index_of<T, U>(text: Text<T>, end: i32, needle: Text<U>, count: i32, from: i32) -> Option<i32>
 where
     T: Primitive + Eq + From<U>,
     U: Primitive,
@@ -149,14 +114,14 @@ where
 }
 
 #[inline(always)]
-fn inflate<Stored: Copy>(source: Bytes, from: i32, target: Array<u16, Stored>, to: i32, count: i32) -> Option<()> {
+pub fn inflate<Stored: Copy>(source: Bytes, from: i32, target: Array<u16, Stored>, to: i32, count: i32) -> Option<()> {
     let cells = target.cells(to, count).filter(|_| source.0 != target.0)?;
     convert(source.range(from, count)?, cells, u16::from, widen)
 }
 
 /// Copies characters as bytes up to the first that is not below `LIMIT`, and returns how many it has copied.
 #[inline(always)]
-fn narrow<Stored: Copy, const LIMIT: u16>(
+pub fn narrow<Stored: Copy, const LIMIT: u16>(
     source: Array<u16, Stored>,
     from: i32,
     target: Bytes,
@@ -170,7 +135,13 @@ fn narrow<Stored: Copy, const LIMIT: u16>(
 }
 
 #[inline(always)]
-fn compress<Stored: Copy>(source: Array<u16, Stored>, from: i32, target: Bytes, to: i32, count: i32) -> Option<i32> {
+pub fn compress<Stored: Copy>(
+    source: Array<u16, Stored>,
+    from: i32,
+    target: Bytes,
+    to: i32,
+    count: i32,
+) -> Option<i32> {
     narrow::<Stored, 0x100>(source, from, target, to, count).map(|copied| if copied == count { count } else { 0 })
 }
 
@@ -179,15 +150,15 @@ fn copy_chars<Stored: Copy>(chars: &[u16], target: Array<u16, Stored>, to: i32) 
     convert(chars, target.cells(to, chars.len() as i32)?, identity, identity)
 }
 
-fn get_chars(text: Utf16, from: i32, end: i32, target: Chars, to: i32) -> Option<()> {
+pub fn get_chars(text: Utf16, from: i32, end: i32, target: Chars, to: i32) -> Option<()> {
     copy_chars(text.between(from, end)?, target, to)
 }
 
-fn put_chars(text: Utf16, to: i32, source: Chars, from: i32, end: i32) -> Option<()> {
+pub fn put_chars(text: Utf16, to: i32, source: Chars, from: i32, end: i32) -> Option<()> {
     copy_chars(source.between(from, end)?, text, to)
 }
 
-fn to_bytes(t: Thread, source: Chars, from: i32, count: i32) -> Option<Object> {
+pub fn to_bytes(t: Thread, source: Chars, from: i32, count: i32) -> Option<Object> {
     let chars = source.range(from, count)?;
     let class = class_object(&t, vm().classes.primitive_array(Kind::Byte));
     let bytes = t.new_array_in_tlab(class, size_of_val(chars) as u32)?;
@@ -196,7 +167,7 @@ fn to_bytes(t: Thread, source: Chars, from: i32, count: i32) -> Option<Object> {
 }
 
 #[inline(always)]
-fn has_negatives(bytes: Bytes, from: i32, count: i32) -> Option<bool> {
+pub fn has_negatives(bytes: Bytes, from: i32, count: i32) -> Option<bool> {
     let bytes = bytes.range(from, count)?;
     stretches::fold(bytes.len(), false, |has_one| !has_one, move |_, part| !bytes[part].is_ascii())
 }

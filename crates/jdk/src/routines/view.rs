@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use grimsey_runtime::{Handle, KnownField, Primitive};
 
 use super::binding::{Object, Parameter, Words};
+use crate::bind::signature::ANY_REFERENCE;
 
 /// An array of `Stored`s that is not null, seen as one of `T`s.
 #[derive(Clone, Copy)]
@@ -18,6 +19,7 @@ pub type Ints = Array<u32>;
 pub type Utf16 = Array<u16, u8>;
 
 impl<T, Stored> Parameter for Array<T, Stored> {
+    const TYPE: Option<&'static str> = Some(ANY_REFERENCE);
     const CAN_DECLINE: bool = true;
 
     #[inline(always)]

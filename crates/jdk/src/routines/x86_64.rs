@@ -63,6 +63,7 @@ pub fn shorten(chars: [u16; 8]) -> [u8; 8] {
 pub struct Crypto(());
 
 impl Parameter for Crypto {
+    const TYPE: Option<&'static str> = None;
     fn is_supported() -> bool {
         is_x86_feature_detected!("aes") && is_x86_feature_detected!("pclmulqdq") && is_x86_feature_detected!("sse4.2")
     }

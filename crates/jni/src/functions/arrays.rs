@@ -2,17 +2,14 @@
 
 use std::ops::Range;
 
-use grimsey_runtime::{Class, Handle, KnownClass, KnownField, KnownMethod, Result, Thread, copy, errors, text, vm};
+use grimsey_jdk::release::common::system::{BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER};
+use grimsey_jdk::release::release;
+use grimsey_runtime::{Class, Handle, Result, Thread, copy, errors, text, vm};
 
 use crate::env::{IsCopy, enter, lend_copy};
 
 const JNI_COMMIT: i32 = 1;
 const JNI_ABORT: i32 = 2;
-
-static DIRECT_BUFFER: KnownClass = KnownClass::new("sun/nio/ch/DirectBuffer");
-static NEW_DIRECT_BUFFER: KnownMethod = KnownMethod::new("java/nio/DirectByteBuffer", "<init>", "(JI)V");
-static BUFFER_ADDRESS: KnownField<u64> = KnownField::new("java/nio/Buffer", "address");
-static BUFFER_CAPACITY: KnownField<i32> = KnownField::new("java/nio/Buffer", "capacity");
 
 fn checked_index(t: &mut Thread, array: Handle, index: i32) -> Result<usize> {
     let length = array.non_null(t)?.obj(t).length();
@@ -125,7 +122,7 @@ jni_functions! {
     }
 
     fn new_direct_buffer(t, address: i64, capacity: i64) -> Handle {
-        NEW_DIRECT_BUFFER.construct(t, &[address.into(), (capacity as i32).into()])
+        (release().new_direct_buffer)(t, address, capacity)
     }
 
     fn direct_buffer_address(t, buffer: Handle) -> usize {

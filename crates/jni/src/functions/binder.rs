@@ -2,15 +2,12 @@
 
 use std::sync::atomic::Ordering::*;
 
-use grimsey_bytecode::descriptor;
-use grimsey_bytecode::mutf8;
-use grimsey_runtime::{Handle, KnownMethod, Method, Result, Thread, errors, text};
+use grimsey_bytecode::{descriptor, mutf8};
+use grimsey_jdk::release::release;
+use grimsey_runtime::{Handle, Method, Result, Thread, errors, text};
 
 use crate::env::{Status, Text, c_slice};
 use crate::libraries;
-
-static FIND_NATIVE: KnownMethod =
-    KnownMethod::new("java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J");
 
 #[inline]
 pub fn function_of(t: &mut Thread, method: &'static Method) -> Result<usize> {
@@ -38,7 +35,7 @@ fn search(t: &mut Thread, method: &'static Method) -> Result<usize> {
     }
     for name in &names {
         let name = t.new_string(name)?;
-        match FIND_NATIVE.call(t, &[loader.handle().into(), name.into()])?.long() {
+        match (release().loaders.find_native)(t, method, name)? {
             0 => {}
             function => return Ok(function as usize),
         }

@@ -2,13 +2,11 @@
 
 use grimsey_bytecode::descriptor;
 use grimsey_jdk::lang::{loading, reflect};
+use grimsey_jdk::release::common::loaders::{LIBRARY_OWNER, NATIVE_LIBRARIES};
 use grimsey_runtime::known::CLASS_MODULE;
-use grimsey_runtime::{Definition, Field, Handle, KnownMethod, Loader, Result, Thread, errors};
+use grimsey_runtime::{Definition, Field, Handle, Loader, Result, Thread, errors};
 
 use crate::env::{JMethod, Text, c_slice};
-
-const NATIVE_LIBRARIES: &str = "jdk/internal/loader/NativeLibraries";
-static LIBRARY_OWNER: KnownMethod = KnownMethod::new(NATIVE_LIBRARIES, "getFromClass", "()Ljava/lang/Class;");
 
 /// The loader of the native method that is running or, in `JNI_OnLoad`, of the class that loads the library.
 fn calling_loader(t: &mut Thread) -> Result<&'static Loader> {

@@ -5,13 +5,11 @@ use std::sync::LazyLock;
 
 use grimsey_jdk::bind::jdk;
 use grimsey_jdk::lang::threads;
+use grimsey_jdk::release::release;
 use grimsey_runtime::{Handle, Thread, text};
 
 use crate::env::{Status, Text};
 use crate::locals;
-
-const VERSION_10: i32 = 0xa_0000;
-const VERSIONS: [i32; 7] = [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, VERSION_10];
 
 /// Its one word points to its functions.
 #[repr(transparent)]
@@ -48,11 +46,11 @@ pub fn call_out(t: &mut Thread, call: impl FnOnce(Option<Thread>)) {
 }
 
 pub extern "C" fn get_version() -> i32 {
-    VERSION_10
+    release().jni_versions.last().copied().unwrap_or_default()
 }
 
 pub extern "C" fn is_supported_version(version: i32) -> bool {
-    VERSIONS.contains(&version)
+    release().jni_versions.contains(&version)
 }
 
 pub extern "C" fn get_java_vm(_: Thread, vm: &mut MaybeUninit<&JavaVm>) -> Status {

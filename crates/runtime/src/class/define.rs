@@ -73,7 +73,11 @@ impl Class {
         class.proxy_for = how.proxy_for;
         class.is_trusted = how.trusted
             || how.loader.is_boot()
-            || superclass.is_some_and(|parent| parent.ancestry().any(|class| class.name == known::MAGIC_ACCESSOR));
+            || superclass.is_some_and(|parent| {
+                parent
+                    .ancestry()
+                    .any(|class| Some(class.name) == known::release().accessor_superclass.map(str::as_bytes))
+            });
         class.nest_host = how.nest_host.map(OnceLock::from).unwrap_or_default();
         class.permitted_subclasses = def.permitted_subclasses;
         if let Some(index) =

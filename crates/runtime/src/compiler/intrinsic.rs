@@ -5,7 +5,7 @@ use grimsey_bytecode::{Insn, MemoryOrder, Reg, access};
 
 use crate::compiler::special;
 use crate::link::Link;
-use crate::{Method, known};
+use crate::{Method, SpecialMethod};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
@@ -63,9 +63,7 @@ pub enum Access {
 
 impl Intrinsic {
     pub(crate) fn of(method: &Method) -> Option<Intrinsic> {
-        let known =
-            method.class.loader.is_boot().then(|| known::intrinsic(method.class.name, method.name, method.descriptor));
-        known.flatten().or_else(|| Intrinsic::of_trivial(method))
+        SpecialMethod::of(method).intrinsic.or_else(|| Intrinsic::of_trivial(method))
     }
 
     fn of_trivial(method: &Method) -> Option<Intrinsic> {

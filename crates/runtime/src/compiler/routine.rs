@@ -5,13 +5,12 @@
 //! always makes the ordinary call, which is the reference.
 
 use std::mem::offset_of;
-use std::sync::LazyLock;
 
-use foldhash::HashMap;
 use grimsey_heap::Ref;
 
+use crate::known::release;
 use crate::layout::{self, Shape};
-use crate::{Method, Obj, Thread, ThreadState, Value, vm};
+use crate::{Method, Obj, SpecialMethod, Thread, ThreadState, Value};
 
 /// The room in each thread's table.
 pub(crate) const CAPACITY: usize = 160;
@@ -28,15 +27,25 @@ pub struct Outcome {
     pub declined: u64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Routine {
     pub class: &'static str,
     pub name: &'static str,
-    pub descriptor: &'static str,
     pub function: RoutineFn,
     /// Whether this processor has the instructions that the function needs.
     pub is_supported: fn() -> bool,
     pub writes: Writes,
     pub can_decline: bool,
+}
+
+impl Routine {
+    /// Fills a table before its routines are put in.
+    pub const DECLINING: Routine = {
+        extern "C" fn function(_: &'static ThreadState, _: u64, _: u64, _: u64, _: u64, _: u64) -> Outcome {
+            Outcome { bits: 0, declined: 1 }
+        }
+        Routine { class: "", name: "", function, is_supported: || false, writes: Writes::Nothing, can_decline: true }
+    };
 }
 
 /// What a routine may change. Any routine may read anything.
@@ -52,31 +61,19 @@ pub enum Writes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RoutineId(u16);
 
-struct Table {
-    routines: Vec<Routine>,
-    /// By class, name and descriptor.
-    ids: HashMap<[&'static [u8]; 3], RoutineId>,
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let routines = vm().hooks.library.routines();
-    assert!(routines.len() <= CAPACITY, "each thread's table has room for every routine");
-    let keys = routines.iter().map(|routine| [routine.class, routine.name, routine.descriptor].map(str::as_bytes));
-    Table { ids: keys.zip(0..).map(|(key, index)| (key, RoutineId(index))).collect(), routines }
-});
-
 impl RoutineId {
+    /// For the routine at `position` of a release's.
+    pub const fn new(position: usize) -> RoutineId {
+        assert!(position < CAPACITY, "each thread's table has room for every routine");
+        RoutineId(position as u16)
+    }
     /// The routine that stands for `method` on this processor. Touches no heap.
     pub fn of(method: &Method) -> Option<RoutineId> {
-        if !method.class.loader.is_boot() {
-            return None;
-        }
-        let id = *TABLE.ids.get(&[method.class.name, method.name, method.descriptor])?;
-        (id.routine().is_supported)().then_some(id)
+        SpecialMethod::of(method).routine.filter(|id| (id.routine().is_supported)())
     }
 
     pub fn routine(self) -> &'static Routine {
-        &TABLE.routines[usize::from(self.0)]
+        &release().routines[usize::from(self.0)]
     }
 
     /// Where the function's address is, from `r15`.
@@ -87,7 +84,7 @@ impl RoutineId {
 
 /// The table for a new thread.
 pub(crate) fn functions() -> [Option<RoutineFn>; CAPACITY] {
-    std::array::from_fn(|index| TABLE.routines.get(index).map(|routine| routine.function))
+    std::array::from_fn(|index| release().routines.get(index).map(|routine| routine.function))
 }
 
 impl<'t> Obj<'t> {

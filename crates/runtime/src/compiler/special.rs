@@ -3,7 +3,7 @@
 use grimsey_bytecode::{MemoryOrder, access};
 
 use crate::exec::Service;
-use crate::{Class, Field, Method};
+use crate::{Class, Field, Method, SpecialMethod};
 
 /// The least value that `Integer` and `Long` share a box for.
 pub const LOWEST_SHARED_BOX: i32 = -128;
@@ -158,49 +158,5 @@ pub enum Special {
 }
 
 pub fn recognise(method: &Method) -> Option<Special> {
-    let is_floating = matches!(method.descriptor, b"(FF)F" | b"(DD)D");
-    Some(match (boot_name(method.class), method.name) {
-        (b"java/lang/Math" | b"java/lang/StrictMath", name) => match name {
-            b"abs" => Special::Abs,
-            b"floor" => Special::Floor,
-            b"ceil" => Special::Ceil,
-            b"rint" => Special::Rint,
-            b"pow" if method.class.name == b"java/lang/Math" => Special::Power,
-            b"min" if is_floating => Special::FloatingMin,
-            b"max" if is_floating => Special::FloatingMax,
-            _ => return None,
-        },
-        (b"java/lang/Integer" | b"java/lang/Long", name) => match (name, method.descriptor) {
-            (b"bitCount", _) => Special::BitCount,
-            (b"reverseBytes", _) => Special::ReverseBytes,
-            (b"valueOf", b"(I)Ljava/lang/Integer;" | b"(J)Ljava/lang/Long;") => Special::ValueOf,
-            _ => return None,
-        },
-        (b"java/lang/Class", b"isInstance") => Special::IsInstance,
-        (b"java/lang/Class", b"isAssignableFrom") => Special::IsAssignableFrom,
-        (b"java/lang/Class", b"isArray") => Special::IsArray,
-        (b"java/lang/Class", b"isPrimitive") => Special::IsPrimitive,
-        (b"java/lang/Class", b"isInterface") => Special::IsInterface,
-        (b"java/lang/Object", b"clone") => Special::Clone,
-        (b"jdk/internal/reflect/Reflection", b"getCallerClass") => Special::CallerClass,
-        (b"java/lang/System", b"arraycopy") => Special::ArrayCopy,
-        (b"java/lang/reflect/Array", b"newArray") => Special::NewArray,
-        (b"jdk/internal/util/Preconditions", b"checkIndex") if method.descriptor.starts_with(b"(II") => {
-            Special::CheckIndex
-        }
-        (b"java/lang/String", b"checkIndex") | (b"java/lang/StringUTF16", b"checkIndex")
-            if method.descriptor == b"(II)V" =>
-        {
-            Special::CheckIndex
-        }
-        (b"java/lang/Thread", b"onSpinWait") => Special::SpinWait,
-        (b"java/lang/ref/Reference", b"reachabilityFence") => Special::KeepAlive,
-        (b"java/lang/invoke/MethodHandleImpl", b"isCompileConstant") => Special::IsCompileConstant,
-        (b"java/lang/invoke/MethodHandleImpl", b"profileBoolean") => Special::ProfileBoolean,
-        (b"java/lang/invoke/Invokers", b"checkCustomized") => Special::CheckCustomized,
-        (b"java/lang/invoke/MethodHandle", b"invokeBasic") => Special::InvokeBasic,
-        (b"java/lang/invoke/MethodHandle", b"linkToStatic" | b"linkToSpecial") => Special::LinkToExact,
-        (b"java/lang/invoke/MethodHandle", b"linkToVirtual" | b"linkToInterface") => Special::LinkToVirtual,
-        _ => return None,
-    })
+    SpecialMethod::of(method).optimized
 }

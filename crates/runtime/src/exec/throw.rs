@@ -3,7 +3,7 @@
 use grimsey_bytecode::Error;
 use grimsey_heap::Ref;
 
-use crate::known::{MAX_CLASS_VERSION, THROWABLE_CAUSE, THROWABLE_MESSAGE};
+use crate::known::{THROWABLE_CAUSE, THROWABLE_MESSAGE, release};
 use crate::{Backtrace, Class, Handle, KnownClass, Loader, Thread, errors, vm};
 
 /// Says that the thread has an exception pending.
@@ -97,7 +97,8 @@ impl Thread {
             Error::Version { major, minor } => {
                 let message = format!(
                     "{subject} has been compiled by a more recent version of the Java Runtime (class file version {major}.{minor}), \
-                     this version of the Java Runtime only recognizes class file versions up to {MAX_CLASS_VERSION}.0"
+                     this version of the Java Runtime only recognizes class file versions up to {}.0",
+                    release().max_class_version
                 );
                 self.throw(errors::UNSUPPORTED_CLASS_VERSION, message)
             }

@@ -57,7 +57,7 @@ impl<T> KnownField<T> {
         *self.offset.get_or_init(|| {
             let class = Loader::boot().loaded(self.class.as_bytes());
             let offset = class.and_then(|class| class.field_offset(self.name.as_bytes()));
-            offset.unwrap_or_else(|| panic!("JDK 17 has the field {}.{}", self.class, self.name))
+            offset.unwrap_or_else(|| panic!("the JDK has the field {}.{}", self.class, self.name))
         })
     }
 }
@@ -93,6 +93,42 @@ impl KnownField<Handle> {
     #[inline]
     pub fn set(&self, t: &Thread, object: Handle, value: Handle) {
         object.obj(t).set_ref(self.offset(), value.get(t));
+    }
+}
+
+/// A field that some releases keep in a `java.lang.Thread` itself, and others in an object that it holds.
+pub struct ThreadField<T> {
+    pub field: KnownField<T>,
+    /// The field of the thread that has that object.
+    pub holder: Option<KnownField<Handle>>,
+}
+
+impl<T> ThreadField<T> {
+    /// `None` for a thread that has no such object.
+    #[inline]
+    fn owner<'t>(&self, thread: Obj<'t>) -> Option<Obj<'t>> {
+        self.holder.as_ref().map_or(Some(thread), |holder| holder.of(thread))
+    }
+}
+
+impl<T: Primitive + Default> ThreadField<T> {
+    #[inline]
+    pub fn get(&self, t: &Thread, thread: Handle) -> T {
+        self.owner(thread.obj(t)).map(|owner| self.field.of(owner)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn set(&self, t: &Thread, thread: Handle, value: T) {
+        if let Some(owner) = self.owner(thread.obj(t)) {
+            owner.set(self.field.offset(), value);
+        }
+    }
+}
+
+impl ThreadField<Handle> {
+    #[inline]
+    pub fn of<'t>(&self, thread: Obj<'t>) -> Option<Obj<'t>> {
+        self.field.of(self.owner(thread)?)
     }
 }
 

@@ -1,16 +1,17 @@
-//! What the runtime knows of the JDK's classes.
+//! What the runtime knows of the JDK's classes by name. All of it is alike in JDK 17, 21 and 25; the rest comes as a
+//! [`Release`].
 
 mod lookup;
+mod release;
 
-use grimsey_bytecode::MemoryOrder;
 use grimsey_bytecode::descriptor::Kind;
-pub use lookup::{KnownClass, KnownField, KnownMethod};
+pub use lookup::{KnownClass, KnownField, KnownMethod, ThreadField};
+pub(crate) use release::release;
+pub use release::{Effect, Release, SpecialMethod};
 
-use crate::compiler::{Access, Intrinsic, RoutineId};
+use crate::compiler::RoutineId;
 use crate::layout::Shape;
 use crate::{Class, Field, Handle, Method, MethodId, Obj};
-
-pub const MAX_CLASS_VERSION: u16 = 61;
 
 pub static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
 pub static CLASS: KnownClass = KnownClass::new("java/lang/Class");
@@ -58,7 +59,6 @@ pub static THROWABLE_MESSAGE: KnownField<Handle> = KnownField::new("java/lang/Th
 pub static THROWABLE_CAUSE: KnownField<Handle> = KnownField::new("java/lang/Throwable", "cause");
 
 pub static THREAD_NAME: KnownField<Handle> = KnownField::new("java/lang/Thread", "name");
-pub static THREAD_STATUS: KnownField<i32> = KnownField::new("java/lang/Thread", "threadStatus");
 pub static THREAD_INTERRUPTED: KnownField<u8> = KnownField::new("java/lang/Thread", "interrupted");
 
 pub static REFERENT: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "referent");
@@ -119,11 +119,7 @@ pub(crate) fn is_exported_to_all(package: &[u8]) -> bool {
     package.starts_with(b"java/") && !package.ends_with(b"/peer")
 }
 
-/// The superclass of reflection's generated accessors, which may touch anything.
-pub(crate) const MAGIC_ACCESSOR: &[u8] = b"jdk/internal/reflect/MagicAccessorImpl";
 pub(crate) const REFLECTION_PACKAGE: &[u8] = b"jdk/internal/reflect/";
-/// The loader of those accessors.
-pub(crate) const DELEGATING_LOADER: &[u8] = b"jdk/internal/reflect/DelegatingClassLoader";
 /// The superclass of the platform and application loaders.
 pub(crate) const BUILTIN_LOADER: &[u8] = b"jdk/internal/loader/BuiltinClassLoader";
 
@@ -157,115 +153,6 @@ pub(crate) fn special_shape(class: &[u8]) -> Option<Shape> {
         b"java/lang/ref/FinalReference" => Shape::FinalReference,
         b"java/lang/ref/PhantomReference" => Shape::PhantomReference,
         _ => return None,
-    })
-}
-
-pub(crate) fn intrinsic(class: &[u8], name: &[u8], descriptor: &[u8]) -> Option<Intrinsic> {
-    let wide = descriptor.starts_with(b"(J");
-    Some(match (class, name) {
-        (b"java/lang/Object", b"getClass") => Intrinsic::GetClass,
-        (b"java/lang/Object", b"<init>") => Intrinsic::Construct,
-        (b"java/lang/Thread", b"currentThread") => Intrinsic::CurrentThread,
-        (b"java/lang/Float", b"floatToRawIntBits" | b"intBitsToFloat") => Intrinsic::Identity,
-        (b"java/lang/Double", b"doubleToRawLongBits" | b"longBitsToDouble") => Intrinsic::Identity,
-        (b"java/lang/Math" | b"java/lang/StrictMath", _) => match (name, descriptor) {
-            (b"sqrt", _) => Intrinsic::Sqrt,
-            (b"min", b"(II)I" | b"(JJ)J") => Intrinsic::Min { wide },
-            (b"max", b"(II)I" | b"(JJ)J") => Intrinsic::Max { wide },
-            (b"multiplyHigh", _) => Intrinsic::MultiplyHigh,
-            _ => return None,
-        },
-        (b"java/lang/Integer" | b"java/lang/Long", _) => match name {
-            b"rotateLeft" => Intrinsic::RotateLeft { wide },
-            b"rotateRight" => Intrinsic::RotateRight { wide },
-            b"numberOfLeadingZeros" => Intrinsic::LeadingZeros { wide },
-            b"numberOfTrailingZeros" => Intrinsic::TrailingZeros { wide },
-            _ => return None,
-        },
-        (b"jdk/internal/misc/Unsafe", b"loadFence") => Intrinsic::Fence(MemoryOrder::Acquire),
-        (b"jdk/internal/misc/Unsafe", b"storeFence") => Intrinsic::Fence(MemoryOrder::Release),
-        (b"jdk/internal/misc/Unsafe", b"fullFence") => Intrinsic::Fence(MemoryOrder::Volatile),
-        (b"jdk/internal/misc/Unsafe", _) if descriptor.starts_with(b"(Ljava/lang/Object;J") => {
-            let (access, kind, order) = unsafe_access(std::str::from_utf8(name).ok()?)?;
-            // The byte and short forms are Java loops over a whole `int`, and the unaligned ones may take a byte order.
-            let arguments = grimsey_bytecode::descriptor::parameters(descriptor).count();
-            let is_simple = match access {
-                Access::Get => arguments == 2,
-                Access::Put => arguments == 3,
-                Access::CompareAndSet => kind.size() >= 4,
-            };
-            return is_simple.then_some(Intrinsic::Unsafe { access, kind, order });
-        }
-        _ => return None,
-    })
-}
-
-/// Reads a name such as `putIntRelease`.
-pub fn unsafe_access(name: &str) -> Option<(Access, Kind, MemoryOrder)> {
-    const VERBS: [(&str, Access); 4] = [
-        ("get", Access::Get),
-        ("put", Access::Put),
-        ("compareAndSet", Access::CompareAndSet),
-        ("weakCompareAndSet", Access::CompareAndSet),
-    ];
-    const TYPES: [(&str, Kind); 9] = [
-        ("Boolean", Kind::Boolean),
-        ("Byte", Kind::Byte),
-        ("Char", Kind::Char),
-        ("Short", Kind::Short),
-        ("Int", Kind::Int),
-        ("Float", Kind::Float),
-        ("Long", Kind::Long),
-        ("Double", Kind::Double),
-        ("Reference", Kind::Reference),
-    ];
-    let (rest, access) = VERBS.iter().find_map(|&(verb, access)| Some((name.strip_prefix(verb)?, access)))?;
-    let (order, kind) = TYPES.iter().find_map(|&(word, kind)| Some((rest.strip_prefix(word)?, kind)))?;
-    let order = match order {
-        "" if access == Access::CompareAndSet => MemoryOrder::Volatile,
-        "" | "Plain" | "Unaligned" => MemoryOrder::Plain,
-        "Opaque" => MemoryOrder::Opaque,
-        "Acquire" => MemoryOrder::Acquire,
-        "Release" => MemoryOrder::Release,
-        "Volatile" => MemoryOrder::Volatile,
-        _ => return None,
-    };
-    Some((access, kind, order))
-}
-
-/// What a native method does, as far as `--self-verify` must know.
-#[derive(Clone, Copy)]
-pub(crate) enum Effect {
-    /// Returns its receiver, if anything.
-    None,
-    /// Its result depends only on its arguments' values and classes.
-    Answers,
-    ShowsBits(Kind),
-    Hashes,
-    Allocates,
-    Clones,
-    CopiesElements,
-    Unsafe(Access, Kind),
-}
-
-pub(crate) fn effect_of_native(method: &Method) -> Option<Effect> {
-    let (class, name) = (method.class.loader.is_boot().then_some(method.class.name)?, method.name);
-    Some(match (class, name) {
-        (b"java/lang/Throwable", b"fillInStackTrace") => Effect::None,
-        (b"java/lang/Float", b"floatToRawIntBits") => Effect::ShowsBits(Kind::Float),
-        (b"java/lang/Double", b"doubleToRawLongBits") => Effect::ShowsBits(Kind::Double),
-        (b"java/lang/Object", b"hashCode") | (b"java/lang/System", b"identityHashCode") => Effect::Hashes,
-        (b"java/lang/Object", b"clone") => Effect::Clones,
-        (b"java/lang/reflect/Array", b"newArray") => Effect::Allocates,
-        (b"java/lang/System", b"arraycopy") => Effect::CopiesElements,
-        (b"java/lang/Math" | b"java/lang/StrictMath", _)
-        | (b"java/lang/Class", b"isInstance" | b"isAssignableFrom" | b"isArray" | b"isInterface" | b"isPrimitive")
-        | (b"java/lang/Class", b"getSuperclass" | b"getModifiers") => Effect::Answers,
-        _ => match intrinsic(class, name, method.descriptor)? {
-            Intrinsic::Unsafe { access, kind, .. } => Effect::Unsafe(access, kind),
-            Intrinsic::Empty | Intrinsic::Construct | Intrinsic::Fence(_) => Effect::None,
-            _ => Effect::Answers,
-        },
     })
 }
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::known::{THREAD_INTERRUPTED, THREAD_STATUS};
+use crate::known::{THREAD_INTERRUPTED, release};
 use crate::{Result, Thread, ThreadState, errors};
 
 /// The values of `Thread.threadStatus`, which are JVMTI's.
@@ -76,7 +76,7 @@ impl Thread {
 
     pub(super) fn set_status_of(&self, other: &'static ThreadState, status: Status) {
         if !other.java_thread().is_null() {
-            THREAD_STATUS.set(self, other.java_thread(), status as i32);
+            release().thread_status.set(self, other.java_thread(), status as i32);
         }
     }
 

@@ -3,18 +3,13 @@
 use foldhash::HashMap;
 use grimsey_bytecode::access;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::{Class, Field, Handle, KnownMethod, Loader, Obj, Result, Thread, layout, text, vm};
+use grimsey_runtime::{Class, Field, Handle, Loader, Obj, Result, Thread, layout, text, vm};
 use grimsey_wire::{Wire, Writer};
 use parking_lot::Mutex;
 
-use super::{Module, Number, Object, ROOTS, State, hash_of_class_file};
-use crate::lang::natives::module::VERSION;
-
-static ARCHIVE_MODULE_DATA: KnownMethod = KnownMethod::new(ROOTS[1].0, "archive", "()V");
-/// What HotSpot clears before it saves a loader.
-const LEFT_OUT: [&[u8]; 2] = [b"ucp", b"classLoaderValueMap"];
-/// The classes whose code says what the modules are, and which loader has each.
-const GRAPH_SOURCES: &[u8] = b"jdk/internal/module/";
+use super::{Module, Number, Object, State, hash_of_class_file};
+use crate::release::common::loaders::MODULE_VERSION;
+use crate::release::release;
 
 /// The named modules so far, each with its packages. `None` once the state is captured.
 type Defined = Option<Vec<(Handle, Vec<Vec<u8>>)>>;
@@ -30,7 +25,7 @@ pub fn note_module(t: &Thread, module: Handle, packages: &[Vec<u8>]) {
 
 /// The inner error says what cannot be saved.
 pub(super) fn capture(t: &mut Thread) -> Result<std::result::Result<State, String>> {
-    ARCHIVE_MODULE_DATA.call(t, &[])?;
+    release().archive.prepare.call(t, &[])?;
     let modules = MODULES.lock().take().unwrap_or_default();
     let state = Walk::new(t).run(&modules);
     modules.into_iter().for_each(|(module, _)| vm().collector.globals.remove(module));
@@ -54,7 +49,8 @@ impl<'t> Walk<'t> {
     fn new(t: &'t Thread) -> Walk<'t> {
         // Code compares these with `==`: the constants of enums, and the collections' markers and shared empty arrays.
         let has_constants = |class: &&'static Class| {
-            let is_collection = class.package() == b"java/util" && !class.name.starts_with(ROOTS[0].0.as_bytes());
+            let is_collection =
+                class.package() == b"java/util" && !class.name.starts_with(release().archive.collections.as_bytes());
             is_collection || class.name == b"java/lang/Boolean" || class.extends_boot_class("java/lang/Enum")
         };
         let classes = Loader::boot().defined_classes().into_iter().filter(has_constants);
@@ -68,18 +64,18 @@ impl<'t> Walk<'t> {
 
     fn run(mut self, modules: &[(Handle, Vec<Vec<u8>>)]) -> std::result::Result<State, String> {
         let (mut parts, mut saved_modules) = (Vec::new(), Vec::new());
-        for root in ROOTS {
+        for &root in release().archive.roots {
             let class = Loader::boot().loaded(root.0.as_bytes());
             let value = class.and_then(|class| class.object(self.t).get_ref(class.field_offset(root.1.as_bytes())?));
             let mut next = self.objects.len();
             let (number, mut out) =
                 (self.number(Some(value.ok_or(format!("the JDK has not set {}", root.1))?)), Writer::default());
-            for (module, packages) in modules.iter().filter(|_| Some(&root) == ROOTS.last()) {
+            for (module, packages) in modules.iter().filter(|_| Some(&root) == release().archive.roots.last()) {
                 let module = module.obj(self.t);
                 let packages = packages.iter().map(|name| name.clone().into()).collect();
                 saved_modules.push(Module {
                     object: self.number(Some(module)),
-                    version: self.number(VERSION.of(module)),
+                    version: self.number(MODULE_VERSION.of(module)),
                     packages,
                 });
             }
@@ -91,8 +87,10 @@ impl<'t> Walk<'t> {
             }
             parts.push((number, out.bytes.into()));
         }
-        let of_graph =
-            Loader::boot().defined_classes().into_iter().filter(|class| class.name.starts_with(GRAPH_SOURCES));
+        let of_graph = Loader::boot()
+            .defined_classes()
+            .into_iter()
+            .filter(|class| class.name.starts_with(release().archive.graph_package));
         let sources = self.classes.iter().flat_map(|class| class.innermost().ancestry()).chain(of_graph);
         let mut sources: Vec<_> =
             sources.filter(|class| class.source().is_some() && !class.is_hidden).map(|it| it.name).collect();
@@ -155,7 +153,7 @@ impl<'t> Walk<'t> {
             let kind = class.element_kind();
             (0..object.length()).map(|index| value(kind, layout::ARRAY_DATA + index * kind.size())).collect()
         } else {
-            let is_left_out = |field: &Field| is_loader && LEFT_OUT.contains(&field.name);
+            let is_left_out = |field: &Field| is_loader && release().archive.left_out_of_loaders.contains(&field.name);
             instance_fields(class)
                 .map(|field| if is_left_out(field) { 0 } else { value(field.kind, field.offset as usize) })
                 .collect()

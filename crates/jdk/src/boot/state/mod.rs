@@ -10,22 +10,12 @@ mod restore;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-pub use capture::note_module;
-use grimsey_runtime::{Result, Thread};
+use grimsey_runtime::{Handle, Result, Thread};
 use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
 pub use restore::{define_modules, initialize_class};
 
-use crate::bind::{BootStore, image, jdk};
-
-/// The static fields that the JDK asks the VM to fill, each after those whose objects it shares.
-const ROOTS: [(&str, &str); 6] = [
-    ("java/util/ImmutableCollections", "archivedObjects"),
-    ("java/lang/Module$ArchivedData", "archivedData"),
-    ("java/lang/module/Configuration", "EMPTY_CONFIGURATION"),
-    ("java/lang/ModuleLayer", "EMPTY_LAYER"),
-    ("jdk/internal/loader/ArchivedClassLoaders", "archivedClassLoaders"),
-    ("jdk/internal/module/ArchivedBootLayer", "archivedBootLayer"),
-];
+use crate::bind::{BootStore, Unused, image, jdk};
+use crate::lang::natives::module;
 
 type Text = Cow<'static, [u8]>;
 /// One more than an object's position among all, or zero for null.
@@ -103,4 +93,18 @@ pub fn close(t: &mut Thread) -> Result<()> {
         out.bytes
     }));
     Ok(())
+}
+
+/// `Module.defineModule0`.
+pub fn define_module(
+    t: &mut Thread,
+    module: Handle,
+    _is_open: bool,
+    version: Handle,
+    _location: Unused,
+    packages: Handle,
+) -> Result<()> {
+    let packages = module::take_definition(t, module, version, packages);
+    capture::note_module(t, module, &packages);
+    module::define(t, module, &packages)
 }

@@ -7,8 +7,11 @@ use grimsey_wire::Reader;
 use parking_lot::Mutex;
 
 use super::capture::instance_fields;
-use super::{Number, Object, RESTORED, ROOTS, State, Text};
+use super::{Number, Object, RESTORED, State, Text};
+use crate::bind::Unused;
 use crate::lang::natives::module;
+use crate::release::common::loaders::MODULE_VERSION;
+use crate::release::release;
 
 #[derive(Clone, Copy)]
 struct Progress {
@@ -23,21 +26,21 @@ static PROGRESS: Mutex<Progress> = Mutex::new(Progress { table: Handle::NULL, pa
 
 /// `CDS.initializeFromArchive`.
 pub fn initialize_class(t: &mut Thread, class: &'static Class) -> Result<()> {
-    let root = ROOTS.iter().position(|root| root.0.as_bytes() == class.name);
+    let root = release().archive.roots.iter().position(|root| root.0.as_bytes() == class.name);
     let (Some(state), Some(root)) = (RESTORED.get(), root) else { return Ok(()) };
     while PROGRESS.lock().parts <= root {
         t.scope(|t| restore_next_part(t, state))?;
     }
-    let offset = class.field_offset(ROOTS[root].1.as_bytes()).ok_or_else(|| mismatch(t))?;
+    let offset = class.field_offset(release().archive.roots[root].1.as_bytes()).ok_or_else(|| mismatch(t))?;
     class.object(t).set_ref(offset, object(t, state.parts[root].0));
     Ok(())
 }
 
 /// `CDS.defineArchivedModules`.
-pub fn define_modules(t: &mut Thread) -> Result<()> {
+pub fn define_modules(t: &mut Thread, _platform_loader: Unused, _system_loader: Unused) -> Result<()> {
     for saved in RESTORED.get().map_or(&[][..], |state| &state.modules) {
         let (object, version) = (t.handle(object(t, saved.object)), t.handle(object(t, saved.version)));
-        module::VERSION.set(t, object, version);
+        MODULE_VERSION.set(t, object, version);
         module::define(t, object, &saved.packages.iter().map(|name| name.to_vec()).collect::<Vec<_>>())?;
     }
     Ok(())

@@ -1,39 +1,34 @@
 //! Linking `invokedynamic` and `invoke-custom`.
 
+use std::sync::atomic::{Ordering::SeqCst, fence};
+
 use grimsey_bytecode::Bootstrapped;
 use grimsey_runtime::known::{OBJECT_ARRAY, member_target};
-use grimsey_runtime::{Call, Class, Dispatch, Handle, KnownMethod, Method, Result, Thread, Value, errors};
+use grimsey_runtime::{Call, Class, Dispatch, Handle, Method, Result, Thread, Value, errors};
 
 use super::constant::{bootstrap_arguments, method_type};
-use super::{NATIVES, spun};
-
-static LINK_CALL_SITE: KnownMethod = KnownMethod::new(
-    NATIVES,
-    "linkCallSite",
-    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;[Ljava/lang/Object;)\
-     Ljava/lang/invoke/MemberName;",
-);
+use super::spun;
+use crate::release::common::invoke::SITE_TARGET;
+use crate::release::release;
 
 pub fn link_call_site(t: &mut Thread, caller: &'static Method, _: u32, site: &Bootstrapped<'static>) -> Result<Call> {
     let host = caller.class;
     if let Some(method) = spun::link(t, host, site)? {
         return Ok(Call { method, dispatch: Dispatch::Static, appendix: Handle::NULL });
     }
-    let arguments = bootstrap_arguments(t, host, site, |t| method_type(t, host, site.descriptor))?;
-    link_in_java(t, host, &LINK_CALL_SITE, &arguments)
+    let bootstrap = bootstrap_arguments(t, host, site, |t| method_type(t, host, site.descriptor))?;
+    link_in_java(t, host, |t, outbox| (release().link_call_site)(t, bootstrap, outbox))
 }
 
-/// Calls a linking method of the JDK, which returns an invoker and leaves its appendix in an array that follows
-/// `arguments`.
+/// Calls a linking method of the JDK, which returns an invoker and leaves its appendix in the array that it is given.
 pub(super) fn link_in_java(
     t: &mut Thread,
     caller: &'static Class,
-    link: &KnownMethod,
-    arguments: &[Value],
+    link: impl FnOnce(&mut Thread, Handle) -> Result<Value>,
 ) -> Result<Call> {
     let array_class = OBJECT_ARRAY.get(t)?;
     let outbox = t.new_array(array_class, 1)?;
-    let invoker = link.call(t, &[arguments, &[outbox.into()]].concat())?.handle();
+    let invoker = link(t, outbox)?.handle();
     let Some(method) = invoker.get(t).and_then(member_target) else {
         return Err(t.throw(errors::LINKAGE, "the JDK has not linked the call to a method"));
     };
@@ -41,4 +36,9 @@ pub(super) fn link_in_java(
     caller.hold(t, invoker);
     let appendix = outbox.obj(t).element(0).map_or(Handle::NULL, |appendix| caller.hold(t, t.handle(appendix)));
     Ok(Call { method, dispatch: Dispatch::Static, appendix })
+}
+
+pub fn set_target(t: &mut Thread, site: Handle, target: Handle) {
+    SITE_TARGET.set(t, site, target);
+    fence(SeqCst);
 }

@@ -4,28 +4,13 @@ use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, MemberRef};
 use grimsey_runtime::known::OBJECT;
-use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, Value, constant_value, errors};
+use grimsey_runtime::{Class, Handle, Result, Thread, Value, constant_value, errors};
 use parking_lot::Mutex;
 
-use super::NATIVES;
 use crate::lang::reflect::boxing::{boxed, unbox_as};
 use crate::lang::reflect::class_array;
-
-static FIND_TYPE: KnownMethod = KnownMethod::new(
-    NATIVES,
-    "findMethodHandleType",
-    "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;",
-);
-static LINK_HANDLE: KnownMethod = KnownMethod::new(
-    NATIVES,
-    "linkMethodHandleConstant",
-    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;",
-);
-static LINK_DYNAMIC: KnownMethod = KnownMethod::new(
-    NATIVES,
-    "linkDynamicConstant",
-    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
-);
+use crate::release::common::invoke::{FIND_TYPE, LINK_HANDLE};
+use crate::release::{Bootstrap, release};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
@@ -148,20 +133,19 @@ fn method_handle(t: &mut Thread, caller: &'static Class, handle: HandleRef<'stat
 fn dynamic_constant(t: &mut Thread, caller: &'static Class, site: &Bootstrapped<'static>) -> Result<Value> {
     t.check_stack()?;
     let arguments = bootstrap_arguments(t, caller, site, |t| Ok(resolve_type(t, caller, site.descriptor)?.handle()))?;
-    let constant = LINK_DYNAMIC.call(t, &arguments)?;
+    let constant = (release().link_constant)(t, arguments)?;
     match Kind::of(site.descriptor) {
         Some(Kind::Reference) | None => Ok(constant),
         Some(kind) => unbox_as(t, constant.handle(), kind),
     }
 }
 
-/// What the JDK needs to run a bootstrap method: the caller, the index, the method, the name, the type and the rest.
 pub(super) fn bootstrap_arguments(
     t: &mut Thread,
     caller: &'static Class,
     site: &Bootstrapped<'static>,
     site_type: impl FnOnce(&mut Thread) -> Result<Handle>,
-) -> Result<[Value; 6]> {
+) -> Result<Bootstrap> {
     let bootstrap = method_handle(t, caller, site.bootstrap)?;
     let (name, site_type) = (t.intern_mutf8(site.name)?, site_type(t)?);
     let mut rest = Handle::NULL;
@@ -174,7 +158,7 @@ pub(super) fn bootstrap_arguments(
             boxed(t, kind_of(constant, parameter.copied()), value)
         })?;
     }
-    Ok([caller.into(), (site.index as i32).into(), bootstrap, name.into(), site_type.into(), rest.into()])
+    Ok(Bootstrap { caller, index: site.index as i32, method: bootstrap, name, site_type, arguments: rest })
 }
 
 /// In DEX an `Int` may stand for a narrower value, which only the type of its `parameter` shows.

@@ -3,25 +3,13 @@
 use grimsey_bytecode::HandleKind;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::known::{MEMBER_METHOD, OBJECT, RESOLVED_TARGET, member_target};
-use grimsey_runtime::{
-    Class, Dispatch, Field, Handle, Implementation, KnownClass, KnownField, Method, Result, Thread, errors,
-};
+use grimsey_runtime::{Class, Dispatch, Field, Handle, Method, Result, Thread, errors};
 
 use crate::lang::reflect::boxing::boxed;
 use crate::lang::reflect::{FIELD_MODIFIERS, METHOD_MODIFIERS, field_of, is_trusted_final, method_of};
-
-const MEMBER_NAME: &str = "java/lang/invoke/MemberName";
-pub(super) static CLASS: KnownField<Handle> = KnownField::new(MEMBER_NAME, "clazz");
-pub(super) static NAME: KnownField<Handle> = KnownField::new(MEMBER_NAME, "name");
-pub(super) static TYPE: KnownField<Handle> = KnownField::new(MEMBER_NAME, "type");
-pub(super) static FLAGS: KnownField<u32> = KnownField::new(MEMBER_NAME, "flags");
-/// A field's offset. For a method, negative unless calls to it dispatch on the receiver.
-static INDEX: KnownField<i64> = KnownField::new(MEMBER_NAME, "vm.index");
-
-const RESOLVED_NAME: &str = "java/lang/invoke/ResolvedMethodName";
-static RESOLVED: KnownClass = KnownClass::new(RESOLVED_NAME);
-/// Keeps the target's class alive.
-static HOLDER: KnownField<Handle> = KnownField::new(RESOLVED_NAME, "vm.holder");
+use crate::release::common::invoke::{
+    MEMBER_CLASS, MEMBER_FLAGS, MEMBER_INDEX, MEMBER_NAME, MEMBER_TYPE, RESOLVED_HOLDER, RESOLVED_METHOD,
+};
 
 const IS_METHOD: u32 = 1 << 16;
 const IS_CONSTRUCTOR: u32 = 1 << 17;
@@ -30,20 +18,20 @@ const CALLER_SENSITIVE: u32 = 1 << 20;
 const TRUSTED_FINAL: u32 = 1 << 21;
 pub(super) const KIND_SHIFT: u32 = 24;
 
-pub(super) fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "init" => native!(|t, name: Handle, reflected: Handle| init(t, name, reflected)?),
-        "expand" => native!(|t, name: Handle| expand(t, name)?),
-        "objectFieldOffset" | "staticFieldOffset" => native!(|t, name: Handle| INDEX.get(t, name)),
-        "staticFieldBase" => native!(|t, name: Handle| CLASS.get(t, name)),
-        "getMemberVMInfo" => native!(|t, name: Handle| {
-            let index = boxed(t, Some(Kind::Long), INDEX.get(t, name).into())?;
-            let target = if FLAGS.get(t, name) & IS_FIELD == 0 { name } else { CLASS.get(t, name) };
-            let element = OBJECT.get(t)?;
-            t.new_array_from(element, [index, target], |_, part| Ok(part))?
-        }),
-        _ => return None,
-    })
+pub fn field_offset(t: &mut Thread, name: Handle) -> i64 {
+    MEMBER_INDEX.get(t, name)
+}
+
+pub fn static_field_base(t: &mut Thread, name: Handle) -> Handle {
+    MEMBER_CLASS.get(t, name)
+}
+
+/// The index and the target, which the JDK's assertions look at.
+pub fn vm_info(t: &mut Thread, name: Handle) -> Result<Handle> {
+    let index = boxed(t, Some(Kind::Long), MEMBER_INDEX.get(t, name).into())?;
+    let target = if MEMBER_FLAGS.get(t, name) & IS_FIELD == 0 { name } else { MEMBER_CLASS.get(t, name) };
+    let element = OBJECT.get(t)?;
+    t.new_array_from(element, [index, target], |_, part| Ok(part))
 }
 
 /// Makes `name` stand for `method`. Its name and type are filled in when Java asks for them.
@@ -73,13 +61,17 @@ pub(super) fn attach_method(
     };
     let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
     let sensitivity = if method.markers().caller_sensitive { CALLER_SENSITIVE } else { 0 };
-    let resolved = RESOLVED.allocate(t)?;
+    let resolved = RESOLVED_METHOD.allocate(t)?;
     RESOLVED_TARGET.set(t, resolved, method.id.bits());
-    HOLDER.set(t, resolved, method.holder.handle());
+    RESOLVED_HOLDER.set(t, resolved, method.holder.handle());
     MEMBER_METHOD.set(t, name, resolved);
-    CLASS.set(t, name, class.handle());
-    INDEX.set(t, name, index);
-    FLAGS.set(t, name, u32::from(method.flags & METHOD_MODIFIERS) | sort | sensitivity | (kind as u32) << KIND_SHIFT);
+    MEMBER_CLASS.set(t, name, class.handle());
+    MEMBER_INDEX.set(t, name, index);
+    MEMBER_FLAGS.set(
+        t,
+        name,
+        u32::from(method.flags & METHOD_MODIFIERS) | sort | sensitivity | (kind as u32) << KIND_SHIFT,
+    );
     Ok(())
 }
 
@@ -91,13 +83,17 @@ pub(super) fn attach_field(t: &mut Thread, name: Handle, field: &'static Field, 
         (true, true) => HandleKind::PutStatic,
     };
     let trust = if is_trusted_final(t, field)? { TRUSTED_FINAL } else { 0 };
-    CLASS.set(t, name, field.class.handle());
-    INDEX.set(t, name, field.offset.into());
-    FLAGS.set(t, name, u32::from(field.flags & FIELD_MODIFIERS) | IS_FIELD | trust | (kind as u32) << KIND_SHIFT);
+    MEMBER_CLASS.set(t, name, field.class.handle());
+    MEMBER_INDEX.set(t, name, field.offset.into());
+    MEMBER_FLAGS.set(
+        t,
+        name,
+        u32::from(field.flags & FIELD_MODIFIERS) | IS_FIELD | trust | (kind as u32) << KIND_SHIFT,
+    );
     Ok(())
 }
 
-fn init(t: &mut Thread, name: Handle, reflected: Handle) -> Result<()> {
+pub fn init(t: &mut Thread, name: Handle, reflected: Handle) -> Result<()> {
     if reflected.non_null(t)?.obj(t).class().name == b"java/lang/reflect/Field" {
         let field = field_of(t, reflected)?;
         return attach_field(t, name, field, false);
@@ -110,17 +106,17 @@ fn init(t: &mut Thread, name: Handle, reflected: Handle) -> Result<()> {
 }
 
 /// Fills in the name and the type, the latter as a descriptor.
-fn expand(t: &mut Thread, name: Handle) -> Result<()> {
-    let (flags, offset) = (FLAGS.get(t, name), INDEX.get(t, name));
+pub fn expand(t: &mut Thread, name: Handle) -> Result<()> {
+    let (flags, offset) = (MEMBER_FLAGS.get(t, name), MEMBER_INDEX.get(t, name));
     let found = if flags & IS_FIELD == 0 {
         member_target(name.obj(t)).map(|method| (method.name, method.descriptor))
     } else {
         let is_same =
             |field: &&Field| i64::from(field.offset) == offset && field.flags & FIELD_MODIFIERS == flags as u16;
-        CLASS.get(t, name).as_class(t)?.fields().iter().find(is_same).map(|field| (field.name, field.descriptor))
+        MEMBER_CLASS.get(t, name).as_class(t)?.fields().iter().find(is_same).map(|field| (field.name, field.descriptor))
     };
     let (member, descriptor) = found.ok_or_else(|| t.throw(errors::INTERNAL, "nothing to expand"))?;
-    for (field, text) in [(&NAME, member), (&TYPE, descriptor)] {
+    for (field, text) in [(&MEMBER_NAME, member), (&MEMBER_TYPE, descriptor)] {
         if field.get(t, name).is_null() {
             let text = t.intern_mutf8(text)?;
             field.set(t, name, text);

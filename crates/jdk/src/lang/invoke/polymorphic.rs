@@ -6,22 +6,13 @@ use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{HandleKind, MemberRef};
 use grimsey_runtime::known::{handle_target, member_target};
-use grimsey_runtime::{
-    Arguments, Call, Class, Dispatch, Handle, Implementation, KnownMethod, Method, Obj, Result, Thread, errors,
-};
+use grimsey_runtime::{Arguments, Call, Class, Dispatch, Handle, Implementation, Method, Obj, Result, Thread, errors};
 use parking_lot::Mutex;
 
-use super::NATIVES;
 use super::call_site::link_in_java;
 use super::constant::method_type;
 use crate::bind::unsupported;
-
-static LINK_METHOD: KnownMethod = KnownMethod::new(
-    NATIVES,
-    "linkMethod",
-    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)\
-     Ljava/lang/invoke/MemberName;",
-);
+use crate::release::common::invoke::LINK_METHOD;
 
 /// By the index of the declared method, and the erased descriptor.
 type Linkers = HashMap<(u32, Vec<u8>), &'static Method>;
@@ -39,8 +30,10 @@ pub fn link_polymorphic(
     }
     let (name, call_type) = (t.intern_mutf8(member.name)?, method_type(t, caller, member.descriptor)?);
     let kind = HandleKind::InvokeVirtual as i32;
-    let arguments = [caller.into(), kind.into(), declared.class.into(), name.into(), call_type.into()];
-    let call = link_in_java(t, caller, &LINK_METHOD, &arguments)?;
+    let call = link_in_java(t, caller, |t, outbox| {
+        LINK_METHOD
+            .call(t, &[caller.into(), kind.into(), declared.class.into(), name.into(), call_type.into(), outbox.into()])
+    })?;
     // A direct call checks the handle for null, but initialises nothing.
     call.method.class.initialize(t)?;
     Ok(Call { dispatch: Dispatch::Direct, ..call })

@@ -2,21 +2,27 @@
 
 use grimsey_bytecode::{HandleKind, InvokeKind, MemberRef};
 use grimsey_runtime::known::{OBJECT, member_target};
-use grimsey_runtime::{Class, Handle, KnownField, Obj, Result, Thread, errors, resolve_method, text};
+use grimsey_runtime::{Class, Handle, Obj, Result, Thread, errors, resolve_method, text};
 
-use super::member_name::{CLASS, FLAGS, IS_FIELD, KIND_SHIFT, NAME, TYPE, attach_field, attach_method};
+use super::member_name::{IS_FIELD, KIND_SHIFT, attach_field, attach_method};
 use super::polymorphic;
-
-static RETURN_TYPE: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodType", "rtype");
-static PARAMETER_TYPES: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodType", "ptypes");
+use crate::release::common::invoke::{
+    MEMBER_CLASS, MEMBER_FLAGS, MEMBER_NAME, MEMBER_TYPE, TYPE_PARAMETERS, TYPE_RESULT,
+};
 
 /// Returns `name`, or null if a speculative attempt has failed. Without a `caller`, access is not checked.
-pub(super) fn resolve(t: &mut Thread, name: Handle, caller: Handle, is_speculative: bool) -> Result<Handle> {
+pub fn resolve(
+    t: &mut Thread,
+    name: Handle,
+    caller: Handle,
+    _lookup_mode: i32,
+    is_speculative: bool,
+) -> Result<Handle> {
     if member_target(name.non_null(t)?.obj(t)).is_some() {
         return Ok(name);
     }
     let (Some(class), Some(member), Some(member_type)) =
-        (CLASS.of(name.obj(t)), NAME.of(name.obj(t)), TYPE.of(name.obj(t)))
+        (MEMBER_CLASS.of(name.obj(t)), MEMBER_NAME.of(name.obj(t)), MEMBER_TYPE.of(name.obj(t)))
     else {
         return Err(t.throw(errors::ILLEGAL_ARGUMENT, "nothing to resolve"));
     };
@@ -28,7 +34,7 @@ pub(super) fn resolve(t: &mut Thread, name: Handle, caller: Handle, is_speculati
         return Ok(Handle::NULL);
     }
     let caller = if caller.is_null() { OBJECT.get(t)? } else { caller.obj(t).as_class() };
-    let outcome = if FLAGS.get(t, name) & IS_FIELD == 0 {
+    let outcome = if MEMBER_FLAGS.get(t, name) & IS_FIELD == 0 {
         resolve_callable(t, name, caller, named, &member)
     } else {
         resolve_field(t, name, caller, named, &member)
@@ -51,11 +57,11 @@ fn descriptor_of(member_type: Obj) -> Vec<u8> {
         b"java/lang/String" => member_type.string_mutf8(),
         b"java/lang/invoke/MethodType" => {
             let mut descriptor = vec![b'('];
-            if let Some(types) = PARAMETER_TYPES.of(member_type) {
+            if let Some(types) = TYPE_PARAMETERS.of(member_type) {
                 descriptor.extend((0..types.length()).filter_map(|index| types.element(index)).flat_map(descriptor_of));
             }
             descriptor.push(b')');
-            descriptor.extend(RETURN_TYPE.of(member_type).into_iter().flat_map(descriptor_of));
+            descriptor.extend(TYPE_RESULT.of(member_type).into_iter().flat_map(descriptor_of));
             descriptor
         }
         _ => Vec::new(),
@@ -63,7 +69,7 @@ fn descriptor_of(member_type: Obj) -> Vec<u8> {
 }
 
 fn has_kind(t: &Thread, name: Handle, kind: HandleKind) -> bool {
-    FLAGS.get(t, name) >> KIND_SHIFT & 0xf == kind as u32
+    MEMBER_FLAGS.get(t, name) >> KIND_SHIFT & 0xf == kind as u32
 }
 
 /// The JDK checks a field's access, and whether it is static, itself.

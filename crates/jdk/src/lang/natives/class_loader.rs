@@ -1,114 +1,117 @@
 //! Finding and defining classes for `ClassLoader` and `Class.forName`.
 
+#![expect(clippy::too_many_arguments, reason = "the JDK declares them")]
+
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::{
-    Class, Definition, Handle, Implementation, KnownClass, KnownField, Loader, Result, Thread, errors,
-};
+use grimsey_runtime::{Class, Definition, Handle, Loader, Result, Thread, errors};
 
 use super::system;
+use crate::bind::Unused;
 use crate::bind::jdk;
+use crate::lang::assertions;
 use crate::lang::loading::{define_class_file, with_slashes};
+use crate::release::common::loaders::DIRECTIVES;
+use crate::release::common::loaders::DIRECTIVES_CLASS_ENABLED;
+use crate::release::common::loaders::DIRECTIVES_CLASSES;
+use crate::release::common::loaders::DIRECTIVES_DEFAULT;
+use crate::release::common::loaders::DIRECTIVES_PACKAGE_ENABLED;
+use crate::release::common::loaders::DIRECTIVES_PACKAGES;
+use crate::release::common::system::BUFFER_ADDRESS;
 
 /// The flags of `Lookup.defineClass`.
 const NESTMATE: i32 = 1;
 const HIDDEN: i32 = 2;
 const STRONG: i32 = 4;
-const DIRECTIVES_NAME: &str = "java/lang/AssertionStatusDirectives";
 
-static BUFFER_ADDRESS: KnownField<u64> = KnownField::new("java/nio/Buffer", "address");
-static DIRECTIVES: KnownClass = KnownClass::new(DIRECTIVES_NAME);
-static CLASS_DIRECTIVES: [KnownField<Handle>; 2] =
-    [KnownField::new(DIRECTIVES_NAME, "classes"), KnownField::new(DIRECTIVES_NAME, "classEnabled")];
-static PACKAGE_DIRECTIVES: [KnownField<Handle>; 2] =
-    [KnownField::new(DIRECTIVES_NAME, "packages"), KnownField::new(DIRECTIVES_NAME, "packageEnabled")];
-static DEFAULT_DIRECTIVE: KnownField<u8> = KnownField::new(DIRECTIVES_NAME, "deflt");
+pub fn find_boot_class(t: &mut Thread, name: Handle) -> Result<Option<&'static Class>> {
+    internal_name(t, name).map_or(Ok(None), |name| Loader::boot().load(t, &name))
+}
 
-pub fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "forName0" => {
-            native!(|t, name: Handle, initializes: bool, loader: Handle| for_name(t, name, initializes, loader)?)
-        }
-        "findBootstrapClass" => native!(|t, name: Handle| match internal_name(t, name) {
-            Some(name) => Loader::boot().load(t, &name)?,
-            None => None,
-        }),
-        "findLoadedClass0" => {
-            native!(|t, this: Handle, name: Handle| internal_name(t, name)
-                .and_then(|name| Loader::of(t, this).loaded(&name)))
-        }
-        "defineClass1" => native!(|t,
-                                   loader: Handle,
-                                   name: Handle,
-                                   array: Handle,
-                                   start: i32,
-                                   length: i32,
-                                   domain: Handle,
-                                   source: Handle| {
-            let bytes = bytes_of(t, array, start, length)?;
-            define(t, loader, name, bytes, domain, source)?
-        }),
-        "defineClass2" => native!(|t,
-                                   loader: Handle,
-                                   name: Handle,
-                                   buffer: Handle,
-                                   start: i32,
-                                   length: i32,
-                                   domain: Handle,
-                                   source: Handle| {
-            let address = BUFFER_ADDRESS.get(t, buffer) as usize + start as usize;
-            // SAFETY: `ClassLoader` passes a direct buffer, with its position and the bytes that remain.
-            let source_bytes = unsafe { std::slice::from_raw_parts(address as *const u8, length as usize) };
-            let mut bytes = vec![0; source_bytes.len()];
-            let copy = bytes.as_mut_ptr();
-            // SAFETY: the vector has that length.
-            super::memory::access(t, || unsafe { copy.copy_from(source_bytes.as_ptr(), source_bytes.len()) })?;
-            define(t, loader, name, bytes, domain, source)?
-        }),
-        "defineClass0" => native!(|t,
-                                   loader: Handle,
-                                   lookup: Handle,
-                                   name: Handle,
-                                   array: Handle,
-                                   start: i32,
-                                   length: i32,
-                                   domain: Handle,
-                                   initializes: bool,
-                                   flags: i32,
-                                   class_data: Handle| {
-            let (lookup, bytes) = (lookup.as_class(t)?, bytes_of(t, array, start, length)?);
-            let nest_host = (flags & NESTMATE != 0).then(|| lookup.nest_host(t)).transpose()?;
-            let (origin, loader) = (lookup.java_name(), Loader::of(t, loader));
-            let how = Definition {
-                home: if flags & (HIDDEN | STRONG) == HIDDEN { Loader::new_home(t)? } else { loader },
-                domain,
-                class_data,
-                hidden: flags & HIDDEN != 0,
-                nest_host,
-                ..Definition::new(loader, &origin)
-            };
-            let class = define_class_file(t, internal_name(t, name).as_deref(), bytes, how)?;
-            class.verify(t)?;
-            if initializes {
-                class.initialize(t)?;
-            }
-            class
-        }),
-        "desiredAssertionStatus0" => {
-            native!(|t, class: Handle| crate::lang::assertions::are_enabled(
-                &jdk().config.assertions,
-                class.as_class(t)?
-            ))
-        }
-        "retrieveDirectives" => native!(|t| directives(t)?),
-        _ => return None,
-    })
+pub fn find_loaded_class(t: &mut Thread, this: Handle, name: Handle) -> Option<&'static Class> {
+    Loader::of(t, this).loaded(&internal_name(t, name)?)
+}
+
+pub fn define_from_array(
+    t: &mut Thread,
+    loader: Handle,
+    name: Handle,
+    array: Handle,
+    start: i32,
+    length: i32,
+    domain: Handle,
+    source: Handle,
+) -> Result<&'static Class> {
+    let bytes = bytes_of(t, array, start, length)?;
+    define(t, loader, name, bytes, domain, source)
+}
+
+pub fn define_from_buffer(
+    t: &mut Thread,
+    loader: Handle,
+    name: Handle,
+    buffer: Handle,
+    start: i32,
+    length: i32,
+    domain: Handle,
+    source: Handle,
+) -> Result<&'static Class> {
+    let address = BUFFER_ADDRESS.get(t, buffer) as usize + start as usize;
+    // SAFETY: `ClassLoader` passes a direct buffer, with its position and the bytes that remain.
+    let source_bytes = unsafe { std::slice::from_raw_parts(address as *const u8, length as usize) };
+    let mut bytes = vec![0; source_bytes.len()];
+    let copy = bytes.as_mut_ptr();
+    // SAFETY: the vector has that length.
+    super::memory::access(t, || unsafe { copy.copy_from(source_bytes.as_ptr(), source_bytes.len()) })?;
+    define(t, loader, name, bytes, domain, source)
+}
+
+pub fn define_for_lookup(
+    t: &mut Thread,
+    loader: Handle,
+    lookup: &'static Class,
+    name: Handle,
+    array: Handle,
+    start: i32,
+    length: i32,
+    domain: Handle,
+    initializes: bool,
+    flags: i32,
+    class_data: Handle,
+) -> Result<&'static Class> {
+    let bytes = bytes_of(t, array, start, length)?;
+    let nest_host = if flags & NESTMATE != 0 { Some(lookup.nest_host(t)?) } else { None };
+    let (origin, loader) = (lookup.java_name(), Loader::of(t, loader));
+    let how = Definition {
+        home: if flags & (HIDDEN | STRONG) == HIDDEN { Loader::new_home(t)? } else { loader },
+        domain,
+        class_data,
+        hidden: flags & HIDDEN != 0,
+        nest_host,
+        ..Definition::new(loader, &origin)
+    };
+    let class = define_class_file(t, internal_name(t, name).as_deref(), bytes, how)?;
+    class.verify(t)?;
+    if initializes {
+        class.initialize(t)?;
+    }
+    Ok(class)
+}
+
+pub fn has_assertions(class: &'static Class) -> bool {
+    assertions::are_enabled(&jdk().config.assertions, class)
 }
 
 fn internal_name(t: &Thread, name: Handle) -> Option<Vec<u8>> {
     name.get(t).map(|name| with_slashes(name.string_mutf8()))
 }
 
-fn for_name(t: &mut Thread, name: Handle, initializes: bool, loader: Handle) -> Result<&'static Class> {
+pub fn for_name(
+    t: &mut Thread,
+    name: Handle,
+    initializes: bool,
+    loader: Handle,
+    _caller: Unused,
+) -> Result<&'static Class> {
     let given = name.non_null(t)?.obj(t).string_mutf8();
     let is_valid = !given.contains(&b'/')
         && !given.is_empty()
@@ -134,13 +137,13 @@ fn is_called_from_dex(t: &Thread) -> bool {
     t.activations().map(|frame| frame.method.class).find(|class| !class.loader.is_boot()).is_some_and(Class::is_dex)
 }
 
-pub fn bytes_of(t: &mut Thread, array: Handle, start: i32, length: i32) -> Result<Vec<u8>> {
+fn bytes_of(t: &mut Thread, array: Handle, start: i32, length: i32) -> Result<Vec<u8>> {
     let elements = array.non_null(t)?.obj(t).elements::<u8>();
     let bytes = elements.get(start as usize..).and_then(|rest| rest.get(..length as usize)).map(<[u8]>::to_vec);
     bytes.ok_or_else(|| t.throw_bare(errors::ARRAY_INDEX))
 }
 
-pub fn define(
+fn define(
     t: &mut Thread,
     loader: Handle,
     name: Handle,
@@ -157,15 +160,18 @@ pub fn define(
     )
 }
 
-fn directives(t: &mut Thread) -> Result<Handle> {
+pub fn directives(t: &mut Thread) -> Result<Handle> {
     let (assertions, directives) = (&jdk().config.assertions, DIRECTIVES.allocate(t)?);
-    for (fields, entries) in [(&CLASS_DIRECTIVES, &assertions.classes), (&PACKAGE_DIRECTIVES, &assertions.packages)] {
+    for (fields, entries) in [
+        ([&DIRECTIVES_CLASSES, &DIRECTIVES_CLASS_ENABLED], &assertions.classes),
+        ([&DIRECTIVES_PACKAGES, &DIRECTIVES_PACKAGE_ENABLED], &assertions.packages),
+    ] {
         let (names, states): (Vec<String>, Vec<u8>) =
             entries.iter().map(|(name, is_enabled)| (name.clone(), u8::from(*is_enabled))).unzip();
         let (names, states) = (system::strings(t, &names)?, t.new_primitive_array(Kind::Boolean, &states)?);
         fields[0].set(t, directives, names);
         fields[1].set(t, directives, states);
     }
-    DEFAULT_DIRECTIVE.set(t, directives, assertions.in_user_classes.into());
+    DIRECTIVES_DEFAULT.set(t, directives, assertions.in_user_classes.into());
     Ok(directives)
 }

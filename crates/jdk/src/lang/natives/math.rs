@@ -1,22 +1,7 @@
-//! The methods of `Math` that HotSpot replaces too. In Java they call `StrictMath`, which is slower and rounds worse, so
-//! its last bit differs from HotSpot's far more often than the C library's does.
-
-use grimsey_runtime::{Implementation, Method};
-
-pub fn replace(name: &str, method: &Method) -> Option<Implementation> {
-    Some(match name {
-        "sin" => native!(|_, x: f64| sin(x)),
-        "cos" => native!(|_, x: f64| cos(x)),
-        "tan" => native!(|_, x: f64| tan(x)),
-        "log" => native!(|_, x: f64| x.ln()),
-        "log10" => native!(|_, x: f64| x.log10()),
-        "exp" => native!(|_, x: f64| x.exp()),
-        "pow" => native!(|_, x: f64, y: f64| pow(x, y)),
-        "fma" if method.descriptor == b"(DDD)D" => native!(|_, a: f64, b: f64, c: f64| a.mul_add(b, c)),
-        "fma" => native!(|_, a: f32, b: f32, c: f32| a.mul_add(b, c)),
-        _ => return None,
-    })
-}
+//! The bits of numbers, and the methods of `Math` that HotSpot replaces too.
+//!
+//! In Java those call `StrictMath`, which is slower and rounds worse, so its
+//! last bit differs from HotSpot's far more often than the C library's does.
 
 /// From about here on the C library reduces an argument in another way, which loses bits near a multiple of pi/2.
 const LARGE_ANGLE: f64 = 1e8;
@@ -41,4 +26,20 @@ pub fn pow(x: f64, y: f64) -> f64 {
         _ if x.abs() == 1.0 && !y.is_finite() => f64::NAN,
         _ => x.powf(y),
     }
+}
+
+pub fn float_bits(value: f32) -> i32 {
+    value.to_bits() as i32
+}
+
+pub fn float_of_bits(bits: i32) -> f32 {
+    f32::from_bits(bits as u32)
+}
+
+pub fn double_bits(value: f64) -> i64 {
+    value.to_bits() as i64
+}
+
+pub fn double_of_bits(bits: i64) -> f64 {
+    f64::from_bits(bits as u64)
 }

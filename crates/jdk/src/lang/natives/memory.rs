@@ -1,6 +1,8 @@
 //! `Unsafe`'s blocks of raw memory. Its Java half has checked sizes, and its callers vouch for the addresses.
 
-use grimsey_runtime::{Handle, Implementation, Result, Thread, copy};
+use grimsey_runtime::{Handle, Result, Thread, copy};
+
+use crate::bind::Unused;
 
 /// An offset into an object, or with a null `base` an address.
 pub fn address(t: &Thread, base: Handle, offset: i64) -> *mut u8 {
@@ -14,7 +16,7 @@ pub fn access<T: Copy>(t: &mut Thread, work: impl FnOnce() -> T + Copy) -> Resul
 }
 
 /// From the first of `ends` to the second, with the bytes of each `element` reversed.
-fn copy_swapped(t: &mut Thread, ends: [(Handle, i64); 2], size: usize, element: usize) -> Result<()> {
+fn copy_between(t: &mut Thread, ends: [(Handle, i64); 2], size: usize, element: usize) -> Result<()> {
     let addresses = |t: &Thread| ends.map(|(base, offset)| address(t, base, offset));
     let is_backwards = addresses(t).is_sorted();
     t.in_stretches(size, 0, is_backwards, |t, part| {
@@ -29,39 +31,43 @@ fn copy_swapped(t: &mut Thread, ends: [(Handle, i64); 2], size: usize, element: 
     })
 }
 
-pub fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        // SAFETY: `malloc` takes any size.
-        "allocateMemory0" => native!(|_, _: Handle, size: i64| unsafe { libc::malloc(size as usize) } as i64),
-        "reallocateMemory0" => native!(|_, _: Handle, block: i64, size: i64| {
-            // SAFETY: the block is one that `allocateMemory` has returned.
-            let moved = unsafe { libc::realloc(block as *mut _, size as usize) };
-            moved as i64
-        }),
-        // SAFETY: as above.
-        "freeMemory0" => native!(|_, _: Handle, block: i64| unsafe { libc::free(block as *mut _) }),
-        "setMemory0" => native!(|t, _: Handle, base: Handle, offset: i64, size: i64, value: i32| {
-            t.in_stretches(size as usize, 0, false, |t, part| {
-                let (start, size) = (address(t, base, offset).wrapping_add(part.start), part.len());
-                // SAFETY: the caller vouches for the range.
-                access(t, move || unsafe { start.write_bytes(value as u8, size) })
-            })?
-        }),
-        "copyMemory0" => native!(|t, _: Handle, source: Handle, from: i64, target: Handle, to: i64, size: i64| {
-            copy_swapped(t, [(source, from), (target, to)], size as usize, 1)?
-        }),
-        "copySwapMemory0" => {
-            native!(|t, _: Handle, source: Handle, from: i64, target: Handle, to: i64, size: i64, element: i64| {
-                copy_swapped(t, [(source, from), (target, to)], size as usize, element as usize)?
-            })
-        }
-        "getLoadAverage0" => native!(|t, _: Handle, array: Handle, wanted: i32| {
-            let mut loads = [0.0; 3];
-            // SAFETY: there is room for the three that the call can give at most.
-            let count = unsafe { libc::getloadavg(loads.as_mut_ptr(), wanted.min(3)) };
-            array.obj(t).write_elements(0, &loads[..count.max(0) as usize]);
-            count
-        }),
-        _ => crate::bind::unsupported(),
+pub fn allocate(_: Unused, size: i64) -> i64 {
+    // SAFETY: `malloc` takes any size.
+    unsafe { libc::malloc(size as usize) as i64 }
+}
+
+pub fn reallocate(_: Unused, block: i64, size: i64) -> i64 {
+    // SAFETY: the block is one that `allocate` has returned.
+    unsafe { libc::realloc(block as *mut _, size as usize) as i64 }
+}
+
+pub fn free(_: Unused, block: i64) {
+    // SAFETY: as above.
+    unsafe { libc::free(block as *mut _) }
+}
+
+pub fn fill(t: &mut Thread, _: Unused, base: Handle, offset: i64, size: i64, value: i8) -> Result<()> {
+    t.in_stretches(size as usize, 0, false, |t, part| {
+        let (start, size) = (address(t, base, offset).wrapping_add(part.start), part.len());
+        // SAFETY: the caller vouches for the range.
+        access(t, move || unsafe { start.write_bytes(value as u8, size) })
     })
+}
+
+pub fn copy(t: &mut Thread, _: Unused, source: Handle, from: i64, target: Handle, to: i64, size: i64) -> Result<()> {
+    copy_between(t, [(source, from), (target, to)], size as usize, 1)
+}
+
+#[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
+pub fn copy_swapped(
+    t: &mut Thread,
+    _: Unused,
+    source: Handle,
+    from: i64,
+    target: Handle,
+    to: i64,
+    size: i64,
+    element: i64,
+) -> Result<()> {
+    copy_between(t, [(source, from), (target, to)], size as usize, element as usize)
 }

@@ -1,6 +1,6 @@
 //! The native methods of `java.base` and `java.management` that belong to the VM.
 
-mod array_copy;
+pub mod array_copy;
 pub mod class_loader;
 pub mod management;
 pub mod math;
@@ -14,3 +14,4 @@ pub mod system;
 pub mod thread;
 pub mod thread_bean;
 pub mod unsafe_access;
+pub mod unsafe_objects;

@@ -1,63 +1,70 @@
-//! `Object`, `String`, the bits of numbers, and `java.lang.ref`.
+//! `Object`, `String`, and `java.lang.ref`.
 
 use std::time::Duration;
 
 use grimsey_runtime::known::{CLONEABLE, REFERENT};
-use grimsey_runtime::{Handle, Implementation, errors, vm};
+use grimsey_runtime::{Class, Handle, Result, Thread, errors, vm};
 
-pub fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "getClass" => native!(|t, this: Handle| this.obj(t).class()),
-        "hashCode" => native!(|t, this: Handle| t.identity_hash(this.obj(t))),
-        "clone" => native!(|t, this: Handle| {
-            let class = this.obj(t).class();
-            if !class.is_subtype_of(CLONEABLE.get(t)?) || class.extends_boot_class("java/lang/ref/Reference") {
-                return Err(t.throw("java/lang/CloneNotSupportedException", class.java_name()));
-            }
-            t.clone_object(this)?
-        }),
-        "notify" => native!(|t, this: Handle| t.notify(this, 1)?),
-        "notifyAll" => native!(|t, this: Handle| t.notify(this, usize::MAX)?),
-        "wait" => native!(|t, this: Handle, millis: i64| {
-            let millis =
-                u64::try_from(millis).map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "timeout value is negative"))?;
-            t.wait(this, (millis > 0).then(|| Duration::from_millis(millis)))?
-        }),
-        "intern" => native!(|t, this: Handle| t.intern(this)),
-        "isBigEndian" => native!(|_| false),
-        "floatToRawIntBits" | "intBitsToFloat" | "doubleToRawLongBits" | "longBitsToDouble" => {
-            native!(|_, bits: i64| bits)
-        }
-        "sqrt" => native!(|_, value: f64| value.sqrt()),
-        _ => return None,
-    })
+pub fn construct(t: &mut Thread, this: Handle) -> Result<()> {
+    t.register_finalizer(this)
 }
 
-pub fn constructor() -> Implementation {
-    native!(|t, this: Handle| t.register_finalizer(this)?)
+pub fn class(t: &mut Thread, this: Handle) -> &'static Class {
+    this.obj(t).class()
 }
 
-/// The Vector API then runs as the Java that it is written in.
-pub fn implement_vector(name: &str) -> Option<Implementation> {
-    const VECTOR_BYTES: usize = 16;
-    Some(match name {
-        "registerNatives" => native!(|_| 0),
-        "getMaxLaneCount" => native!(|t, lane: Handle| {
-            let kind = Some(lane.as_class(t)?).filter(|lane| lane.is_primitive()).and_then(|lane| lane.kind());
-            kind.map_or(-1, |kind| (VECTOR_BYTES / kind.size()) as i32)
-        }),
-        _ => return None,
-    })
+/// Zero for null.
+pub fn identity_hash(t: &mut Thread, object: Handle) -> i32 {
+    object.get(t).map_or(0, |object| t.identity_hash(object))
 }
 
-pub fn implement_reference(name: &str) -> Option<Implementation> {
-    let pending = &vm().collector.pending_references;
-    Some(match name {
-        "getAndClearReferencePendingList" => native!(|t| pending.take(t)),
-        "hasReferencePendingList" => native!(|_| !pending.is_empty()),
-        "waitForReferencePendingList" => native!(|t| pending.wait(t)),
-        "refersTo0" => native!(|t, this: Handle, object: Handle| REFERENT.of(this.obj(t)) == object.get(t)),
-        "clear0" => native!(|t, this: Handle| REFERENT.set(t, this, Handle::NULL)),
-        _ => return None,
-    })
+pub fn clone(t: &mut Thread, this: Handle) -> Result<Handle> {
+    let class = this.obj(t).class();
+    if !class.is_subtype_of(CLONEABLE.get(t)?) || class.extends_boot_class("java/lang/ref/Reference") {
+        return Err(t.throw("java/lang/CloneNotSupportedException", class.java_name()));
+    }
+    t.clone_object(this)
+}
+
+pub fn notify(t: &mut Thread, this: Handle) -> Result<()> {
+    t.notify(this, 1)
+}
+
+pub fn notify_all(t: &mut Thread, this: Handle) -> Result<()> {
+    t.notify(this, usize::MAX)
+}
+
+pub fn wait(t: &mut Thread, this: Handle, millis: i64) -> Result<()> {
+    let limit = timeout(t, millis)?;
+    t.wait(this, Some(limit).filter(|limit| !limit.is_zero()))
+}
+
+pub(super) fn timeout(t: &mut Thread, millis: i64) -> Result<Duration> {
+    u64::try_from(millis)
+        .map(Duration::from_millis)
+        .map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "timeout value is negative"))
+}
+
+pub fn intern(t: &mut Thread, this: Handle) -> Handle {
+    t.intern(this)
+}
+
+pub fn take_pending_references(t: &mut Thread) -> Handle {
+    vm().collector.pending_references.take(t)
+}
+
+pub fn has_pending_references() -> bool {
+    !vm().collector.pending_references.is_empty()
+}
+
+pub fn wait_for_pending_references(t: &mut Thread) {
+    vm().collector.pending_references.wait(t);
+}
+
+pub fn refers_to(t: &mut Thread, this: Handle, object: Handle) -> bool {
+    REFERENT.of(this.obj(t)) == object.get(t)
+}
+
+pub fn clear_reference(t: &mut Thread, this: Handle) {
+    REFERENT.set(t, this, Handle::NULL);
 }

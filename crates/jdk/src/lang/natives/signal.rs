@@ -7,16 +7,16 @@ use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::IntoRawFd;
 use std::sync::OnceLock;
 
-use grimsey_runtime::{Handle, Implementation, KnownMethod, Thread, vm};
+use grimsey_runtime::{Handle, Result, Thread, vm};
 
 use crate::lang::{thread_dump, threads};
+use crate::release::common::system::DISPATCH_SIGNAL;
 
 /// What `Signal.handle0` takes and returns, beside the addresses of C handlers.
 const REFUSED: i64 = -1;
 const IGNORED: i64 = 1;
 const JAVA_HANDLER: i64 = 2;
 
-static DISPATCH: KnownMethod = KnownMethod::new("jdk/internal/misc/Signal", "dispatch", "(I)V");
 static PIPE: OnceLock<Option<i32>> = OnceLock::new();
 
 macro_rules! signals {
@@ -27,17 +27,18 @@ const NAMES: &[(&str, i32)] = signals!(SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGA
     SIGUSR2 SIGPIPE SIGALRM SIGTERM SIGSTKFLT SIGCHLD SIGCONT SIGSTOP SIGTSTP SIGTTIN SIGTTOU SIGURG SIGXCPU SIGXFSZ SIGVTALRM
     SIGPROF SIGWINCH SIGIO SIGPOLL SIGPWR SIGSYS);
 
-pub fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "findSignal0" => native!(|t, name: Handle| {
-            let name = name.non_null(t)?.obj(t).string_lossy();
-            NAMES.iter().find(|signal| signal.0[3..] == name).map_or(-1, |signal| signal.1)
-        }),
-        "handle0" => native!(|_, signal: i32, handler: i64| install(signal, handler).unwrap_or(REFUSED)),
-        // SAFETY: `raise` takes any number.
-        "raise0" => native!(|_, signal: i32| unsafe { libc::raise(signal) }),
-        _ => return None,
-    })
+pub fn number_of(t: &mut Thread, name: Handle) -> Result<i32> {
+    let name = name.non_null(t)?.obj(t).string_lossy();
+    Ok(NAMES.iter().find(|signal| signal.0[3..] == name).map_or(-1, |signal| signal.1))
+}
+
+pub fn set_handler(signal: i32, handler: i64) -> i64 {
+    install(signal, handler).unwrap_or(REFUSED)
+}
+
+pub fn raise(signal: i32) {
+    // SAFETY: `raise` takes any number.
+    unsafe { libc::raise(signal) };
 }
 
 /// Makes a closed pipe or an oversized file an `IOException`, and `SIGQUIT` a request for a thread dump. Child processes
@@ -112,7 +113,7 @@ fn dispatch(mut signals: PipeReader) {
             let _ = io::stdout().write_all(dump.as_bytes());
         } else if let Some(mut t) = threads::attach_current(Some("Signal Dispatcher"), threads::system_group(), true) {
             // An exception stays pending, and is reported as the thread exits.
-            let _ = DISPATCH.call(&mut t, &[i32::from(signal[0]).into()]);
+            let _ = DISPATCH_SIGNAL.call(&mut t, &[i32::from(signal[0]).into()]);
             threads::exit_current(t);
         }
     }

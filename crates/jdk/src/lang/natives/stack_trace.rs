@@ -1,8 +1,13 @@
 //! Stack traces.
 
 use grimsey_runtime::known::{CLASS_MODULE, LOADER_NAME, MODULE_NAME};
-use grimsey_runtime::{
-    Activation, Backtrace, Handle, Implementation, KnownClass, KnownField, KnownMethod, Name, Result, Thread,
+use grimsey_runtime::{Activation, Backtrace, Handle, KnownClass, KnownMethod, Name, Result, Thread};
+
+use crate::bind::jdk;
+use crate::release::common::loaders::MODULE_VERSION;
+use crate::release::common::traces::{
+    ELEMENT_CLASS, ELEMENT_CLASS_NAME, ELEMENT_FILE, ELEMENT_LINE, ELEMENT_LOADER, ELEMENT_METHOD, ELEMENT_MODULE,
+    ELEMENT_MODULE_VERSION,
 };
 
 pub const ELEMENT_NAME: &str = "java/lang/StackTraceElement";
@@ -10,32 +15,26 @@ const UNKNOWN_LINE: i32 = -1;
 const NATIVE_LINE: i32 = -2;
 
 pub static ELEMENT: KnownClass = KnownClass::new(ELEMENT_NAME);
-static CLASS: KnownField<Handle> = KnownField::new(ELEMENT_NAME, "declaringClassObject");
-pub static CLASS_NAME: KnownField<Handle> = KnownField::new(ELEMENT_NAME, "declaringClass");
-static LOADER: KnownField<Handle> = KnownField::new(ELEMENT_NAME, "classLoaderName");
-static MODULE: KnownField<Handle> = KnownField::new(ELEMENT_NAME, "moduleName");
-static MODULE_VERSION: KnownField<Handle> = KnownField::new(ELEMENT_NAME, "moduleVersion");
-pub static METHOD: KnownField<Handle> = KnownField::new(ELEMENT_NAME, "methodName");
-pub static FILE: KnownField<Handle> = KnownField::new(ELEMENT_NAME, "fileName");
-pub static LINE: KnownField<i32> = KnownField::new(ELEMENT_NAME, "lineNumber");
 static NAME_OF_CLASS: KnownMethod = KnownMethod::new("java/lang/Class", "getName", "()Ljava/lang/String;");
 
-pub fn implement(name: &str) -> Option<Implementation> {
-    let behavior = &crate::bind::jdk().config.behavior;
-    Some(match name {
-        "getExtendedNPEMessage" if !behavior.explains_null_pointers => native!(|_| Handle::NULL),
-        "fillInStackTrace" => native!(|t, this: Handle| Backtrace::fill(t, this).map(|()| this)?),
-        "initStackTraceElements" => native!(|t, elements: Handle, throwable: Handle| {
-            for (index, frame) in Backtrace::read(t, throwable).into_iter().enumerate().take(elements.obj(t).length()) {
-                t.scope(|t| fill_element(t, t.handle(elements.obj(t).element(index)), frame))?;
-            }
-        }),
-        "getExtendedNPEMessage" => native!(|t, this: Handle| {
-            let message = Backtrace::origin(t, this).and_then(|frame| frame.method.explain_null_pointer(frame.pc?));
-            message.map_or(Ok(Handle::NULL), |message| t.new_string(&message))?
-        }),
-        _ => return None,
-    })
+pub fn record(t: &mut Thread, this: Handle, _: i32) -> Result<Handle> {
+    Backtrace::fill(t, this)?;
+    Ok(this)
+}
+
+pub fn fill_from_throwable(t: &mut Thread, elements: Handle, throwable: Handle) -> Result<()> {
+    for (index, frame) in Backtrace::read(t, throwable).into_iter().enumerate().take(elements.obj(t).length()) {
+        t.scope(|t| fill_element(t, t.handle(elements.obj(t).element(index)), frame))?;
+    }
+    Ok(())
+}
+
+pub fn explain_null_pointer(t: &mut Thread, this: Handle) -> Result<Handle> {
+    if !jdk().config.behavior.explains_null_pointers {
+        return Ok(Handle::NULL);
+    }
+    let message = Backtrace::origin(t, this).and_then(|frame| frame.method.explain_null_pointer(frame.pc?));
+    message.map_or(Ok(Handle::NULL), |message| t.new_string(&message))
 }
 
 /// The file and line to show. As on ART, DEX code without lines shows its pc, which is what R8's mappings then refer to.
@@ -58,22 +57,22 @@ pub fn new_elements(t: &mut Thread, frames: &[Activation]) -> Result<Handle> {
 
 pub fn fill_element(t: &mut Thread, element: Handle, frame: Activation) -> Result<()> {
     let (method, class) = (frame.method, frame.method.class);
-    CLASS.set(t, element, class.handle());
+    ELEMENT_CLASS.set(t, element, class.handle());
     let class_name = NAME_OF_CLASS.call(t, &[class.into()])?.handle();
-    CLASS_NAME.set(t, element, class_name);
+    ELEMENT_CLASS_NAME.set(t, element, class_name);
     let method_name = t.intern_mutf8(method.name)?;
-    METHOD.set(t, element, method_name);
+    ELEMENT_METHOD.set(t, element, method_name);
     let (file, line) = position(frame, class.details(t)?.source_file);
     let file = file.map(|file| t.intern_mutf8(file)).transpose()?;
-    FILE.set(t, element, file.unwrap_or(Handle::NULL));
-    LINE.set(t, element, line);
+    ELEMENT_FILE.set(t, element, file.unwrap_or(Handle::NULL));
+    ELEMENT_LINE.set(t, element, line);
     if !class.loader.is_boot() {
-        LOADER.set(t, element, LOADER_NAME.get(t, class.loader.handle()));
+        ELEMENT_LOADER.set(t, element, LOADER_NAME.get(t, class.loader.handle()));
     }
     let module = CLASS_MODULE.get(t, class.handle());
     if !module.is_null() {
-        MODULE.set(t, element, MODULE_NAME.get(t, module));
-        MODULE_VERSION.set(t, element, super::module::VERSION.get(t, module));
+        ELEMENT_MODULE.set(t, element, MODULE_NAME.get(t, module));
+        ELEMENT_MODULE_VERSION.set(t, element, MODULE_VERSION.get(t, module));
     }
     Ok(())
 }

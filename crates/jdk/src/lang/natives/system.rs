@@ -2,93 +2,121 @@
 
 use grimsey_runtime::gc::{self, Collection};
 use grimsey_runtime::known::STRING;
-use grimsey_runtime::{Handle, Implementation, KnownMethod, Result, Thread, vm};
+use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, vm};
 
-use super::array_copy;
 use crate::bind::clock::{NANOS_PER_SECOND, monotonic_nanos, wall_clock, wall_millis};
-use crate::bind::{container, jdk, nothing, platform_text, unsupported};
+use crate::bind::{Unused, container, jdk, platform_text};
 use crate::lang::properties;
+use crate::release::release;
 
 static ALLOCATE_BUFFER: KnownMethod = KnownMethod::new("java/nio/ByteBuffer", "allocate", "(I)Ljava/nio/ByteBuffer;");
-static NEW_DIRECT_BUFFER: KnownMethod = KnownMethod::new("java/nio/DirectByteBuffer", "<init>", "(JI)V");
 
-pub fn implement(class: &str, name: &str) -> Option<Implementation> {
-    Some(match (class, name) {
-        ("java/lang/System", "arraycopy") => {
-            native!(|t, source: Handle, from: i32, target: Handle, to: i32, count: i32| array_copy::copy(
-                t, source, from, target, to, count
-            )?)
-        }
-        ("java/lang/System", "currentTimeMillis") => native!(|_| wall_millis()),
-        ("java/lang/System", "nanoTime") | ("jdk/internal/perf/Perf", "highResCounter") => {
-            native!(|_| monotonic_nanos())
-        }
-        ("java/lang/System", "identityHashCode") => {
-            native!(|t, object: Handle| object.get(t).map_or(0, |object| t.identity_hash(object)))
-        }
+pub fn nothing() {}
 
-        ("java/lang/Runtime", "availableProcessors") => {
-            native!(|_| container::processors())
-        }
-        ("java/lang/Runtime", "freeMemory") => native!(|t| {
-            let usage = gc::usage(t);
-            (usage.capacity - usage.used) as i64
-        }),
-        ("java/lang/Runtime", "totalMemory") => native!(|t| gc::usage(t).capacity as i64),
-        ("java/lang/Runtime", "maxMemory") => native!(|t| gc::usage(t).max as i64),
-        ("java/lang/Runtime", "gc") if !jdk().config.behavior.allows_explicit_gc => nothing(),
-        ("java/lang/Runtime", "gc") => native!(|t| {
-            gc::collect(t, Collection::Major);
-            vm().collector.pending_references.wait_for_handler(t)
-        }),
-        ("java/lang/Shutdown", "beforeHalt") | ("jdk/internal/misc/VM", "initialize") => nothing(),
-        ("java/lang/Shutdown", "halt0") => native!(|t, status: i32| t.stopped::<()>(|| jdk().config.host.exit(status))),
+pub fn millis() -> i64 {
+    wall_millis()
+}
 
-        ("jdk/internal/util/SystemProps$Raw", "vmProperties") => {
-            native!(|t| platform_text::strings(
-                t,
-                &properties::of(&jdk().config).into_iter().flat_map(<[_; 2]>::from).collect::<Vec<_>>()
-            )?)
-        }
-        ("jdk/internal/misc/VM", "getRuntimeArguments") => {
-            native!(|t| platform_text::strings(t, &jdk().config.vm_arguments)?)
-        }
-        ("jdk/internal/misc/VM", "getNanoTimeAdjustment") => native!(|_, base: i64| {
-            let now = wall_clock();
-            let seconds = (now.as_secs() as i64).checked_sub(base).filter(|seconds| seconds.unsigned_abs() < 1 << 32);
-            seconds.map_or(-1, |seconds| seconds * NANOS_PER_SECOND + i64::from(now.subsec_nanos()))
-        }),
-        ("jdk/internal/misc/VM", "latestUserDefinedLoader0") => native!(|t| {
-            let classes = t.activations().map(|frame| frame.method.class);
-            let mut callers =
-                classes.filter(|class| !class.extends_boot_class("jdk/internal/reflect/MagicAccessorImpl"));
-            callers.find(|class| !class.loader.is_privileged()).map_or(Handle::NULL, |class| class.loader.handle())
-        }),
-        ("jdk/internal/jimage/NativeImageBuffer", "getNativeMap") => native!(|t, path: Handle| image_buffer(t, path)?),
-        ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => native!(|_| true),
+pub fn nanos() -> i64 {
+    monotonic_nanos()
+}
 
-        // There is no class data archive of HotSpot's, though the module system's objects may be restored.
-        ("jdk/internal/misc/CDS", "isDumpingClassList0" | "isDumpingArchive0" | "isSharingEnabled0") => {
-            native!(|_| false)
-        }
-        ("jdk/internal/misc/CDS", "getRandomSeedForDumping") => native!(|_| 0i64),
+pub fn nanos_since(second: i64) -> i64 {
+    let now = wall_clock();
+    let seconds = (now.as_secs() as i64).checked_sub(second).filter(|seconds| seconds.unsigned_abs() < 1 << 32);
+    seconds.map_or(-1, |seconds| seconds * NANOS_PER_SECOND + i64::from(now.subsec_nanos()))
+}
 
-        // Nothing outside the process can read the counters, so plain buffers serve.
-        ("jdk/internal/perf/Perf", "createLong") => native!(|t| ALLOCATE_BUFFER.call(t, &[8.into()])?),
-        ("jdk/internal/perf/Perf", "highResFrequency") => native!(|_| NANOS_PER_SECOND),
-        ("jdk/internal/perf/Perf" | "jdk/internal/misc/CDS" | "jdk/internal/misc/ScopedMemoryAccess", _) => {
-            unsupported()
-        }
-        _ => return None,
-    })
+pub fn ticks(_: Unused) -> i64 {
+    monotonic_nanos()
+}
+
+pub fn ticks_per_second(_: Unused) -> i64 {
+    NANOS_PER_SECOND
+}
+
+/// Nothing outside the process can read the counters, so plain buffers serve.
+pub fn new_counter(
+    t: &mut Thread,
+    _: Unused,
+    _name: Unused,
+    _variability: i32,
+    _units: i32,
+    _value: i64,
+) -> Result<Handle> {
+    Ok(ALLOCATE_BUFFER.call(t, &[8.into()])?.handle())
+}
+
+pub fn processors(_: Unused) -> i32 {
+    container::processors()
+}
+
+pub fn load_average(t: &mut Thread, _: Unused, array: Handle, wanted: i32) -> i32 {
+    let mut loads = [0.0; 3];
+    // SAFETY: there is room for the three that the call can give at most.
+    let count = unsafe { libc::getloadavg(loads.as_mut_ptr(), wanted.min(3)) };
+    array.obj(t).write_elements(0, &loads[..count.max(0) as usize]);
+    count
+}
+
+pub fn free_memory(t: &mut Thread, _: Unused) -> i64 {
+    let usage = gc::usage(t);
+    (usage.capacity - usage.used) as i64
+}
+
+pub fn total_memory(t: &mut Thread, _: Unused) -> i64 {
+    gc::usage(t).capacity as i64
+}
+
+pub fn max_memory(t: &mut Thread, _: Unused) -> i64 {
+    gc::usage(t).max as i64
+}
+
+pub fn collect(t: &mut Thread, _: Unused) {
+    if jdk().config.behavior.allows_explicit_gc {
+        gc::collect(t, Collection::Major);
+        vm().collector.pending_references.wait_for_handler(t);
+    }
+}
+
+pub fn halt(t: &mut Thread, status: i32) {
+    t.stopped(|| jdk().config.host.exit(status))
+}
+
+/// Keys and values, in turn.
+pub fn vm_properties(t: &mut Thread) -> Result<Handle> {
+    let words: Vec<_> = properties::of(&jdk().config).into_iter().flat_map(<[_; 2]>::from).collect();
+    platform_text::strings(t, &words)
+}
+
+pub fn vm_arguments(t: &mut Thread) -> Result<Handle> {
+    platform_text::strings(t, &jdk().config.vm_arguments)
+}
+
+pub fn latest_user_loader(t: &mut Thread) -> Handle {
+    let is_accessor =
+        |class: &'static Class| release().accessor_superclass.is_some_and(|name| class.extends_boot_class(name));
+    let mut classes = t.activations().map(|frame| frame.method.class);
+    classes
+        .find(|&class| !is_accessor(class) && !class.loader.is_privileged())
+        .map_or(Handle::NULL, |class| class.loader.handle())
+}
+
+/// The Vector API runs as the Java that it is written in.
+pub fn max_lane_count(lane: &'static Class) -> i32 {
+    const VECTOR_BYTES: usize = 16;
+    match lane.kind() {
+        Some(kind) if lane.is_primitive() => (VECTOR_BYTES / kind.size()) as i32,
+        _ => -1,
+    }
 }
 
 /// The VM's own mapping, if `path` is the JDK's image, and otherwise null. The JDK only reads it.
-fn image_buffer(t: &mut Thread, path: Handle) -> Result<Handle> {
+pub fn image_buffer(t: &mut Thread, path: Handle) -> Result<Handle> {
     let (path, bytes) = (path.non_null(t)?.obj(t).string_lossy(), jdk().config.image.bytes());
     match i32::try_from(bytes.len()) {
         Ok(length) if jdk().config.installation.home().join("lib/modules") == std::path::Path::new(&path) => {
-            NEW_DIRECT_BUFFER.construct(t, &[(bytes.as_ptr() as i64).into(), length.into()])
+            (release().new_direct_buffer)(t, bytes.as_ptr() as i64, length.into())
         }
         _ => Ok(Handle::NULL),
     }

@@ -1,48 +1,55 @@
 //! `java.lang.Thread`.
 
-use std::time::Duration;
+use grimsey_runtime::{Activation, Handle, Result, Thread, ThreadState};
 
-use grimsey_runtime::{Activation, Handle, Implementation, Result, Thread, ThreadState, errors};
-
-use super::stack_trace;
-use crate::bind::nothing;
+use super::{object, stack_trace};
 use crate::lang::threads;
+use crate::release::release;
 
-pub fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "currentThread" => native!(|t| t.object()),
-        "start0" => native!(|t, this: Handle| threads::start(t, this)?),
-        // Early builds of JDK 17 ask the VM.
-        "isAlive" => native!(|t, this: Handle| threads::state_of(t, this).is_some()),
-        "yield" => native!(|t| t.stopped(std::thread::yield_now)),
-        "sleep" => native!(|t, millis: i64| {
-            let millis =
-                u64::try_from(millis).map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "timeout value is negative"))?;
-            t.sleep(Duration::from_millis(millis))?
-        }),
-        "interrupt0" => {
-            native!(|t, this: Handle| threads::state_of(t, this).into_iter().for_each(|state| state.interrupt()))
-        }
-        "holdsLock" => native!(|t, object: Handle| {
-            let object = object.non_null(t)?;
-            t.holds_lock(object)
-        }),
-        "getThreads" => native!(|t| array_of_live(t)?),
-        "dumpThreads" => native!(|t, threads: Handle| dump(t, threads)?),
-        // Linux gives an ordinary user's threads no priorities, and has no interrupt event.
-        "setPriority0" | "clearInterruptEvent" => nothing(),
-        "setNativeName" => native!(|t, this: Handle, name: Handle| threads::rename(t, this, name)),
-        "stop0" => native!(|t, this: Handle, exception: Handle| {
-            let exception = exception.non_null(t)?;
-            if threads::state_of(t, this).is_none() {
-                threads::STILLBORN.set(t, this, 1);
-            }
-            ask(t, this, |state| state.send_exception(exception))?
-        }),
-        "suspend0" => native!(|t, this: Handle| ask(t, this, ThreadState::suspend)?),
-        "resume0" => native!(|t, this: Handle| ask(t, this, ThreadState::resume)?),
-        _ => return None,
-    })
+pub fn current(t: &mut Thread) -> Handle {
+    t.object()
+}
+
+pub fn is_alive(t: &mut Thread, this: Handle) -> bool {
+    threads::state_of(t, this).is_some()
+}
+
+pub fn give_way(t: &mut Thread) {
+    t.stopped(std::thread::yield_now);
+}
+
+pub fn sleep(t: &mut Thread, millis: i64) -> Result<()> {
+    let time = object::timeout(t, millis)?;
+    t.sleep(time)
+}
+
+pub fn interrupt(t: &mut Thread, this: Handle) {
+    if let Some(state) = threads::state_of(t, this) {
+        state.interrupt();
+    }
+}
+
+pub fn holds_lock(t: &mut Thread, object: Handle) -> Result<bool> {
+    let object = object.non_null(t)?;
+    Ok(t.holds_lock(object))
+}
+
+pub fn stop(t: &mut Thread, this: Handle, exception: Handle) -> Result<()> {
+    let exception = exception.non_null(t)?;
+    if threads::state_of(t, this).is_none()
+        && let Some(stillborn) = &release().threads.stillborn
+    {
+        stillborn.set(t, this, 1);
+    }
+    ask(t, this, |state| state.send_exception(exception))
+}
+
+pub fn suspend(t: &mut Thread, this: Handle) -> Result<()> {
+    ask(t, this, ThreadState::suspend)
+}
+
+pub fn resume(t: &mut Thread, this: Handle) -> Result<()> {
+    ask(t, this, ThreadState::resume)
 }
 
 /// Makes a request of a thread, if that is alive. It may be the calling thread.
@@ -57,7 +64,7 @@ pub fn array_of_live(t: &mut Thread) -> Result<Handle> {
 }
 
 /// The stack trace of each thread, or null for one that is not alive.
-fn dump(t: &mut Thread, objects: Handle) -> Result<Handle> {
+pub fn dump(t: &mut Thread, objects: Handle) -> Result<Handle> {
     let stacks: Vec<Option<Vec<Activation>>> = t.stop_the_world(|t, _| {
         let stack = |index| {
             let state = threads::state_of(t, t.handle(objects.obj(t).element(index)?))?;

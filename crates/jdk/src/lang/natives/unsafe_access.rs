@@ -1,168 +1,173 @@
-//! `Unsafe`'s access to objects, fields and threads. Its callers vouch for the offsets and addresses that they pass.
+//! `Unsafe`'s loads and stores. Its callers vouch for the offsets and addresses that they pass.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst, fence};
-use std::time::Duration;
+use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, Ordering::SeqCst, fence};
 
-use grimsey_bytecode::MemoryOrder;
-use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::barrier;
-use grimsey_runtime::compiler::Access;
-use grimsey_runtime::{Arguments, Class, Handle, Implementation, Method, Result, Thread, Value, errors, known, layout};
+use grimsey_runtime::{Arguments, Handle, Result, Thread, Value};
 
-use super::{class_loader, memory};
-use crate::bind::clock;
-use crate::lang::{reflect, threads};
+use super::memory;
+use crate::bind::signature::ANY_REFERENCE;
+use crate::bind::{Outcome, Parameter, Unused};
 
-pub fn implement(name: &str, method: &'static Method) -> Option<Implementation> {
-    if method.descriptor.starts_with(b"(Ljava/lang/Object;J") {
-        let exchanged = name.strip_prefix("compareAndExchange").and(method.result_kind());
-        if let Some(kind) = exchanged {
-            return Some(Implementation::Native(Box::new(move |t, _, arguments| {
-                guarded(t, arguments, Some(kind), move |t| exchange(t, arguments, kind).unwrap_or_else(|found| found))
-            })));
+/// A type that a variable can have.
+pub trait Stored: Copy {
+    const IS_REFERENCE: bool = false;
+    /// What lies in memory, where any bits may.
+    type Bits: Copy + From<Self>;
+
+    fn from_bits(bits: Self::Bits) -> Self;
+}
+
+macro_rules! stored_as_they_are {
+    ($($type:ty)*) => {$(
+        impl Stored for $type {
+            type Bits = $type;
+
+            fn from_bits(bits: $type) -> $type {
+                bits
+            }
         }
-        if let Some((access, kind, order)) = known::unsafe_access(name) {
-            return Some(Implementation::Native(Box::new(move |t, _, arguments| {
-                guarded(t, arguments, (access != Access::Get).then_some(kind), move |t| {
-                    perform(t, arguments, access, kind, order)
-                })
-            })));
-        }
+    )*};
+}
+
+stored_as_they_are!(i8 u16 i16 i32 i64 f32 f64);
+
+impl Stored for bool {
+    type Bits = u8;
+
+    fn from_bits(bits: u8) -> bool {
+        bits != 0
     }
-    Some(match name {
-        "loadFence" | "storeFence" | "fullFence" => native!(|_| fence(SeqCst)),
-        "objectFieldOffset0" | "staticFieldOffset0" => {
-            native!(|t, _: Handle, field: Handle| i64::from(reflect::field_of(t, field)?.offset))
-        }
-        "objectFieldOffset1" => native!(|t, _: Handle, class: Handle, name: Handle| {
-            let offset = class.as_class(t)?.field_offset(&name.obj(t).string_mutf8());
-            offset.ok_or_else(|| t.throw_bare(errors::INTERNAL))? as i64
-        }),
-        "staticFieldBase0" => native!(|t, _: Handle, field: Handle| reflect::field_of(t, field)?.class),
-        "arrayBaseOffset0" => {
-            native!(|t, _: Handle, class: Handle| array_class(t, class).map(|_| layout::ARRAY_DATA as i32)?)
-        }
-        "arrayIndexScale0" => {
-            native!(|t, _: Handle, class: Handle| array_class(t, class)?.element_kind().size() as i32)
-        }
-        "shouldBeInitialized0" => native!(|t, _: Handle, class: Handle| !class.as_class(t)?.is_initialized()),
-        "ensureClassInitialized0" => native!(|t, _: Handle, class: Handle| class.as_class(t)?.initialize(t)?),
-        "allocateInstance" => native!(|t, _: Handle, class: Handle| {
-            let class = class.as_class(t)?;
-            if !class.is_instantiable() {
-                let error = if class == known::CLASS.get(t)? {
-                    "java/lang/IllegalAccessException"
-                } else {
-                    "java/lang/InstantiationException"
-                };
-                return Err(t.throw(error, class.java_name()));
-            }
-            class.initialize(t)?;
-            t.new_object(class)?
-        }),
-        "defineClass0" => native!(|t,
-                                   _: Handle,
-                                   name: Handle,
-                                   array: Handle,
-                                   start: i32,
-                                   length: i32,
-                                   loader: Handle,
-                                   domain: Handle| {
-            let bytes = class_loader::bytes_of(t, array, start, length)?;
-            class_loader::define(t, loader, name, bytes, domain, Handle::NULL)?
-        }),
-        "throwException" => native!(|t, _: Handle, exception: Handle| {
-            let exception = exception.non_null(t)?;
-            Err::<(), _>(t.throw_object(exception))?
-        }),
-        "park" => native!(|t, _: Handle, is_absolute: bool, time: i64| {
-            let amount = time.max(0) as u64;
-            t.park(match time {
-                _ if is_absolute => Some(Duration::from_millis(amount).saturating_sub(clock::wall_clock())),
-                0 => None,
-                _ => Some(Duration::from_nanos(amount)),
-            })?
-        }),
-        "unpark" => native!(|t, _: Handle, thread: Handle| {
-            if threads::CLASS.is_instance(t, thread)?
-                && let Some(state) = threads::state_of(t, thread)
-            {
-                state.unpark();
-            }
-        }),
-        _ => return None,
-    })
 }
 
-fn array_class(t: &mut Thread, class: Handle) -> Result<&'static Class> {
-    Some(class.as_class(t)?)
-        .filter(|class| class.component().is_some())
-        .ok_or_else(|| t.throw_bare("java/io/InvalidClassException"))
+/// The bits of a reference. They stay right, since no safepoint comes between a native method's call and its return here.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Reference(u32);
+
+impl Stored for Reference {
+    const IS_REFERENCE: bool = true;
+    type Bits = Reference;
+
+    fn from_bits(bits: Reference) -> Reference {
+        bits
+    }
 }
 
-/// Without an object, the address may be in a mapped file.
+impl Parameter for Reference {
+    const TYPE: &'static str = ANY_REFERENCE;
+
+    fn take(t: &mut Thread, arguments: Arguments, index: usize) -> Result<Reference> {
+        Ok(Reference(arguments.bits(t, index) as u32))
+    }
+}
+
+impl Outcome for Reference {
+    const TYPE: &'static str = ANY_REFERENCE;
+
+    fn into_result(self) -> Result<Value> {
+        Ok(Value::Prim(self.0.into()))
+    }
+}
+
+pub trait Atomic: Stored {
+    /// Either way, the result is what was found.
+    ///
+    /// # Safety
+    /// There is an aligned variable of this type at the address.
+    unsafe fn compare_exchange(address: *mut u8, expected: Self, new: Self) -> std::result::Result<Self, Self>;
+}
+
+macro_rules! atomic_integers {
+    ($($type:ty: $atomic:ty),*) => {$(
+        impl Atomic for $type {
+            unsafe fn compare_exchange(address: *mut u8, expected: $type, new: $type) -> std::result::Result<Self, Self> {
+                // SAFETY: the caller's promise.
+                unsafe { <$atomic>::from_ptr(address.cast()) }.compare_exchange(expected, new, SeqCst, SeqCst)
+            }
+        }
+    )*};
+}
+
+atomic_integers!(i32: AtomicI32, i64: AtomicI64);
+
+impl Atomic for Reference {
+    unsafe fn compare_exchange(address: *mut u8, expected: Self, new: Self) -> std::result::Result<Self, Self> {
+        // SAFETY: the caller's promise.
+        let word = unsafe { AtomicU32::from_ptr(address.cast()) };
+        word.compare_exchange(expected.0, new.0, SeqCst, SeqCst).map(Reference).map_err(Reference)
+    }
+}
+
+/// Gives `work` the address. Without an object, that may be in a mapped file.
 #[inline]
-fn guarded(
+fn at<R: Copy>(
     t: &mut Thread,
-    arguments: Arguments,
-    stores: Option<Kind>,
-    work: impl FnOnce(&Thread) -> u64 + Copy,
-) -> Result<Value> {
-    let thread = &*t;
-    let bits = match (arguments.object(t, 1), stores) {
-        (Some(_), Some(Kind::Reference)) => {
-            let address = target(t, arguments);
-            Some(barrier::write_range(address..address + 4, || work(t)))
-        }
-        (Some(_), _) => Some(work(t)),
-        (None, _) => t.try_access(|| work(thread)),
-    };
-    bits.map(Value::Prim).ok_or_else(|| t.throw_bus_error())
-}
-
-/// The address that the object and the offset, arguments 1 and 2, name.
-fn target(t: &Thread, arguments: Arguments) -> usize {
-    memory::address(t, arguments.handle(t, 1), arguments.bits(t, 2) as i64) as usize
-}
-
-/// Returns bits, which a native method may do for a reference too, as no safepoint follows.
-fn perform(t: &Thread, arguments: Arguments, access: Access, kind: Kind, order: MemoryOrder) -> u64 {
-    let (address, value) = (target(t, arguments), arguments.bits(t, 3));
-    macro_rules! as_type {
-        ($type:ty) => {
-            match access {
-                // SAFETY: the caller vouches for the address.
-                Access::Get => unsafe { (address as *const $type).read_unaligned() as u64 },
-                Access::CompareAndSet => exchange(t, arguments, kind).is_ok().into(),
-                Access::Put => {
-                    // SAFETY: the caller vouches for the address.
-                    unsafe { (address as *mut $type).write_unaligned(value as $type) };
-                    if order == MemoryOrder::Volatile {
-                        fence(SeqCst);
-                    }
-                    0
-                }
-            }
-        };
-    }
-    match kind {
-        Kind::Boolean if access == Access::Get => (as_type!(u8) != 0).into(),
-        Kind::Boolean | Kind::Byte => as_type!(i8),
-        Kind::Char => as_type!(u16),
-        Kind::Short => as_type!(i16),
-        Kind::Int | Kind::Float | Kind::Reference => as_type!(u32),
-        Kind::Long | Kind::Double => as_type!(u64),
+    base: Handle,
+    offset: i64,
+    stores_reference: bool,
+    work: impl FnOnce(*mut u8) -> R + Copy,
+) -> Result<R> {
+    let address = memory::address(t, base, offset);
+    if base.is_null() {
+        memory::access(t, move || work(address))
+    } else if stores_reference {
+        Ok(barrier::write_range(address.addr()..address.addr() + size_of::<Reference>(), || work(address)))
+    } else {
+        Ok(work(address))
     }
 }
 
-/// Either way, the result is what was found.
-fn exchange(t: &Thread, arguments: Arguments, kind: Kind) -> std::result::Result<u64, u64> {
-    let (address, expected, new) = (target(t, arguments), arguments.bits(t, 3), arguments.bits(t, 4));
-    if kind == Kind::Long {
-        // SAFETY: the caller vouches for the address and its alignment.
-        return unsafe { AtomicU64::from_ptr(address as *mut u64) }.compare_exchange(expected, new, SeqCst, SeqCst);
-    }
-    // SAFETY: as above.
-    let word = unsafe { AtomicU32::from_ptr(address as *mut u32) };
-    word.compare_exchange(expected as u32, new as u32, SeqCst, SeqCst).map(u64::from).map_err(u64::from)
+/// It serves a volatile load too, which on x86-64 is a plain one.
+pub fn get<T: Stored>(t: &mut Thread, _: Unused, base: Handle, offset: i64) -> Result<T> {
+    // SAFETY: the caller vouches for the address.
+    at(t, base, offset, false, |address| T::from_bits(unsafe { address.cast::<T::Bits>().read_unaligned() }))
+}
+
+pub fn put<T: Stored>(t: &mut Thread, _: Unused, base: Handle, offset: i64, value: T) -> Result<()> {
+    // SAFETY: the caller vouches for the address.
+    at(t, base, offset, T::IS_REFERENCE, |address| unsafe { address.cast::<T::Bits>().write_unaligned(value.into()) })
+}
+
+pub fn put_volatile<T: Stored>(t: &mut Thread, this: Unused, base: Handle, offset: i64, value: T) -> Result<()> {
+    put(t, this, base, offset, value)?;
+    full_fence(this);
+    Ok(())
+}
+
+fn exchange<T: Atomic>(
+    t: &mut Thread,
+    base: Handle,
+    offset: i64,
+    expected: T,
+    new: T,
+) -> Result<std::result::Result<T, T>> {
+    // SAFETY: the caller vouches for the address and its alignment.
+    at(t, base, offset, T::IS_REFERENCE, |address| unsafe { T::compare_exchange(address, expected, new) })
+}
+
+pub fn compare_and_set<T: Atomic>(
+    t: &mut Thread,
+    _: Unused,
+    base: Handle,
+    offset: i64,
+    expected: T,
+    new: T,
+) -> Result<bool> {
+    Ok(exchange(t, base, offset, expected, new)?.is_ok())
+}
+
+pub fn compare_and_exchange<T: Atomic>(
+    t: &mut Thread,
+    _: Unused,
+    base: Handle,
+    offset: i64,
+    expected: T,
+    new: T,
+) -> Result<T> {
+    Ok(exchange(t, base, offset, expected, new)?.unwrap_or_else(|found| found))
+}
+
+pub fn full_fence(_: Unused) {
+    fence(SeqCst);
 }

@@ -3,45 +3,76 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::known::CLASS_ARRAY_CLASS;
 use grimsey_runtime::layout::ARRAY_DATA;
-use grimsey_runtime::{Class, Handle, Implementation, Result, Thread, Value, errors};
+use grimsey_runtime::{Class, Handle, Result, Thread, Value, errors};
 
 use super::boxing::{boxed, throw_mismatch, unbox_as, widen};
 
 const MAX_DIMENSIONS: usize = 255;
 
-pub(super) fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "getLength" => native!(|t, array: Handle| element_kind(t, array).map(|_| array.obj(t).length() as i32)?),
-        "get" => native!(|t, array: Handle, index: i32| {
-            let kind = element_kind(t, array)?;
-            let offset = offset_of(t, array, index)?;
-            let value = Value::load(t, array.obj(t), kind, offset);
-            boxed(t, Some(kind), value)?
-        }),
-        "set" => native!(|t, array: Handle, index: i32, value: Handle| set(t, array, index, value)?),
-        "newArray" => native!(|t, component: Handle, length: i32| new_array(t, component, &[length])?),
-        "multiNewArray" => native!(|t, component: Handle, lengths: Handle| {
-            let lengths = lengths.non_null(t)?.obj(t).elements::<i32>().to_vec();
-            new_array(t, component, &lengths)?
-        }),
-        _ if name.starts_with("get") => Implementation::Native(Box::new(|t, method, arguments| {
-            let (array, index) = (arguments.handle(t, 0), arguments.bits(t, 1) as i32);
-            let kind = primitive_element_kind(t, array)?;
-            let offset = offset_of(t, array, index)?;
-            let bits = array.obj(t).get_bits(kind, offset);
-            method.result_kind().and_then(|wanted| widen(kind, bits, wanted)).ok_or_else(|| throw_mismatch(t))
-        })),
-        _ if name.starts_with("set") => Implementation::Native(Box::new(|t, method, arguments| {
-            let (array, index, bits) = (arguments.handle(t, 0), arguments.bits(t, 1) as i32, arguments.bits(t, 2));
-            let kind = primitive_element_kind(t, array)?;
-            let offset = offset_of(t, array, index)?;
-            let value = method.argument_kinds().last().and_then(|given| widen(given, bits, kind));
-            let value = value.ok_or_else(|| throw_mismatch(t))?;
-            array.obj(t).set_bits(kind, offset, value.bits());
-            Ok(().into())
-        })),
-        _ => return None,
-    })
+/// The type of a primitive element that is got or set.
+pub trait Element: Into<Value> {
+    const KIND: Kind;
+
+    fn from_bits(bits: u64) -> Self;
+}
+
+macro_rules! elements {
+    ($($type:ty: $kind:ident, |$bits:ident| $value:expr;)*) => {$(
+        impl Element for $type {
+            const KIND: Kind = Kind::$kind;
+
+            fn from_bits($bits: u64) -> $type {
+                $value
+            }
+        }
+    )*};
+}
+
+elements! {
+    bool: Boolean, |bits| bits as u8 != 0;
+    i8: Byte, |bits| bits as i8;
+    u16: Char, |bits| bits as u16;
+    i16: Short, |bits| bits as i16;
+    i32: Int, |bits| bits as i32;
+    i64: Long, |bits| bits as i64;
+    f32: Float, |bits| f32::from_bits(bits as u32);
+    f64: Double, |bits| f64::from_bits(bits);
+}
+
+pub fn length(t: &mut Thread, array: Handle) -> Result<i32> {
+    element_kind(t, array)?;
+    Ok(array.obj(t).length() as i32)
+}
+
+pub fn get(t: &mut Thread, array: Handle, index: i32) -> Result<Handle> {
+    let kind = element_kind(t, array)?;
+    let offset = offset_of(t, array, index)?;
+    let value = Value::load(t, array.obj(t), kind, offset);
+    boxed(t, Some(kind), value)
+}
+
+pub fn get_primitive<T: Element>(t: &mut Thread, array: Handle, index: i32) -> Result<T> {
+    let kind = primitive_element_kind(t, array)?;
+    let offset = offset_of(t, array, index)?;
+    let value = widen(kind, array.obj(t).get_bits(kind, offset), T::KIND).ok_or_else(|| throw_mismatch(t))?;
+    Ok(T::from_bits(value.bits()))
+}
+
+pub fn set_primitive<T: Element>(t: &mut Thread, array: Handle, index: i32, value: T) -> Result<()> {
+    let kind = primitive_element_kind(t, array)?;
+    let offset = offset_of(t, array, index)?;
+    let value = widen(T::KIND, value.into().bits(), kind).ok_or_else(|| throw_mismatch(t))?;
+    array.obj(t).set_bits(kind, offset, value.bits());
+    Ok(())
+}
+
+pub fn new(t: &mut Thread, component: &'static Class, length: i32) -> Result<Handle> {
+    new_array(t, component, &[length])
+}
+
+pub fn new_nested(t: &mut Thread, component: &'static Class, lengths: Handle) -> Result<Handle> {
+    let lengths = lengths.non_null(t)?.obj(t).elements::<i32>().to_vec();
+    new_array(t, component, &lengths)
 }
 
 fn element_kind(t: &mut Thread, array: Handle) -> Result<Kind> {
@@ -65,7 +96,7 @@ fn offset_of(t: &mut Thread, array: Handle, index: i32) -> Result<usize> {
     }
 }
 
-fn set(t: &mut Thread, array: Handle, index: i32, value: Handle) -> Result<()> {
+pub fn set(t: &mut Thread, array: Handle, index: i32, value: Handle) -> Result<()> {
     let kind = element_kind(t, array)?;
     if kind != Kind::Reference && value.is_null() {
         return Err(t.throw_bare(errors::ILLEGAL_ARGUMENT));
@@ -82,8 +113,7 @@ fn set(t: &mut Thread, array: Handle, index: i32, value: Handle) -> Result<()> {
     Ok(())
 }
 
-fn new_array(t: &mut Thread, component: Handle, lengths: &[i32]) -> Result<Handle> {
-    let component: &'static Class = component.as_class(t)?;
+fn new_array(t: &mut Thread, component: &'static Class, lengths: &[i32]) -> Result<Handle> {
     if let Some(negative) = lengths.iter().find(|&&length| length < 0) {
         return Err(t.throw(errors::NEGATIVE_ARRAY_SIZE, negative.to_string()));
     }

@@ -1,30 +1,9 @@
 //! Boxing, unboxing and widening, on values as registers hold them.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::{Handle, KnownClass, KnownField, Result, Thread, Thrown, Value, errors};
+use grimsey_runtime::{Handle, Result, Thread, Thrown, Value, errors};
 
-struct Wrapper {
-    kind: Kind,
-    name: &'static str,
-    class: KnownClass,
-    value: KnownField<()>,
-}
-
-const fn wrapper(kind: Kind, name: &'static str) -> Wrapper {
-    Wrapper { kind, name, class: KnownClass::new(name), value: KnownField::new(name, "value") }
-}
-
-/// In the order of `Kind`.
-static WRAPPERS: [Wrapper; 8] = [
-    wrapper(Kind::Boolean, "java/lang/Boolean"),
-    wrapper(Kind::Byte, "java/lang/Byte"),
-    wrapper(Kind::Char, "java/lang/Character"),
-    wrapper(Kind::Short, "java/lang/Short"),
-    wrapper(Kind::Int, "java/lang/Integer"),
-    wrapper(Kind::Float, "java/lang/Float"),
-    wrapper(Kind::Long, "java/lang/Long"),
-    wrapper(Kind::Double, "java/lang/Double"),
-];
+use crate::release::common::reflection::WRAPPERS;
 
 /// A new wrapper for a primitive, a reference as it is, and null for `void`.
 pub fn boxed(t: &mut Thread, kind: Option<Kind>, value: Value) -> Result<Handle> {

@@ -1,87 +1,82 @@
 //! The native methods of `java.lang.Class`, but for those about nesting.
 
-use grimsey_bytecode::{ClassDetails, access};
+use grimsey_bytecode::access;
 use grimsey_runtime::known::{CLASS_DOMAIN, CLASS_MODIFIERS, CLASS_SIGNERS};
-use grimsey_runtime::{Class, Handle, Implementation, KnownField, Result, Thread, Value, errors, text, vm};
+use grimsey_runtime::{Class, Handle, Result, Thread, errors, text, vm};
 
-use super::constant_pool::pool_object;
-use super::members::{declared_executables, declared_fields, is_record, record_components};
 use super::{bytes_or_null, class_array, string_or_null};
+use crate::release::common::reflection::CLASS_NAME;
 
-static NAME: KnownField<Handle> = KnownField::new("java/lang/Class", "name");
-
-/// A native method that takes nothing but its receiver.
-pub(super) fn query<T: Into<Value>>(
-    answer: impl Fn(&mut Thread, &'static Class) -> Result<T> + Send + Sync + 'static,
-) -> Implementation {
-    native!(|t, this: Handle| {
-        let class = this.obj(t).as_class();
-        answer(t, class)?
-    })
+pub fn is_instance(t: &mut Thread, class: &'static Class, object: Handle) -> bool {
+    object.get(t).is_some_and(|object| object.class().is_subtype_of(class))
 }
 
-/// A native method that reads the attributes of its receiver.
-pub(super) fn attribute(
-    answer: impl Fn(&mut Thread, &'static ClassDetails<'static>) -> Result<Handle> + Send + Sync + 'static,
-) -> Implementation {
-    query(move |t, class| class.details(t).and_then(|details| answer(t, details)))
+pub fn is_assignable_from(class: &'static Class, other: &'static Class) -> bool {
+    other.is_subtype_of(class)
 }
 
-pub(super) fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "registerNatives" => native!(|_| Handle::NULL),
-        "isInstance" => native!(|t, this: Handle, object: Handle| {
-            object.get(t).is_some_and(|object| object.class().is_subtype_of(this.obj(t).as_class()))
-        }),
-        "isAssignableFrom" => {
-            native!(|t, this: Handle, other: Handle| other.as_class(t)?.is_subtype_of(this.obj(t).as_class()))
-        }
-        "isInterface" => query(|_, class| Ok(class.is_interface())),
-        "isArray" => query(|_, class| Ok(class.component().is_some())),
-        "isPrimitive" => query(|_, class| Ok(class.is_primitive())),
-        "isHidden" => query(|_, class| Ok(class.is_hidden)),
-        "isRecord0" => query(is_record),
-        "initClassName" => query(class_name),
-        "getSuperclass" => query(|_, class| Ok(class.superclass.filter(|_| !class.is_interface()))),
-        "getInterfaces0" => query(|t, class| class_array(t, &class.interfaces)),
-        "getModifiers" => query(|t, class| {
-            let modifiers = i32::from(modifiers(t, class)?);
-            CLASS_MODIFIERS.set(t, class.handle(), !modifiers);
-            Ok(modifiers)
-        }),
-        "getSigners" => query(|t, class| match CLASS_SIGNERS.get(t, class.handle()) {
-            signers if signers.is_null() => Ok(signers),
-            signers => t.clone_object(signers),
-        }),
-        "setSigners" => native!(|t, this: Handle, signers: Handle| {
-            if this.obj(t).as_class().source().is_some() {
-                CLASS_SIGNERS.set(t, this, signers);
-            }
-            Handle::NULL
-        }),
-        "getProtectionDomain0" => query(|t, class| Ok(CLASS_DOMAIN.get(t, class.innermost().handle()))),
-        "getPrimitiveClass" => native!(|t, name: Handle| primitive_class(t, name)?),
-        "getGenericSignature0" => attribute(|t, details| string_or_null(t, details.signature.as_deref())),
-        "getRawAnnotations" => attribute(|t, details| bytes_or_null(t, details.annotations.as_deref())),
-        "getRawTypeAnnotations" => attribute(|t, details| bytes_or_null(t, details.type_annotations.as_deref())),
-        "getConstantPool" => query(pool_object),
-        "getRecordComponents0" => query(record_components),
-        "getDeclaredFields0" => native!(|t, this: Handle, public_only: bool| {
-            let class = this.as_class(t)?;
-            declared_fields(t, class, public_only)?
-        }),
-        "getDeclaredMethods0" | "getDeclaredConstructors0" => {
-            let constructors = name == "getDeclaredConstructors0";
-            native!(|t, this: Handle, public_only: bool| {
-                let class = this.as_class(t)?;
-                declared_executables(t, class, constructors, public_only)?
-            })
-        }
-        _ => return None,
-    })
+pub fn is_interface(class: &'static Class) -> bool {
+    class.is_interface()
 }
 
-fn class_name(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+pub fn is_array(class: &'static Class) -> bool {
+    class.component().is_some()
+}
+
+pub fn is_primitive(class: &'static Class) -> bool {
+    class.is_primitive()
+}
+
+pub fn is_hidden(class: &'static Class) -> bool {
+    class.is_hidden
+}
+
+pub fn superclass(class: &'static Class) -> Option<&'static Class> {
+    if class.is_interface() { None } else { class.superclass }
+}
+
+pub fn interfaces(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    class_array(t, &class.interfaces)
+}
+
+/// Leaves the answer where the routine finds it.
+pub fn cache_modifiers(t: &mut Thread, class: &'static Class) -> Result<i32> {
+    let modifiers = i32::from(modifiers(t, class)?);
+    CLASS_MODIFIERS.set(t, class.handle(), !modifiers);
+    Ok(modifiers)
+}
+
+pub fn signers(t: &mut Thread, this: Handle) -> Result<Handle> {
+    let signers = CLASS_SIGNERS.get(t, this);
+    if signers.is_null() { Ok(signers) } else { t.clone_object(signers) }
+}
+
+pub fn set_signers(t: &mut Thread, class: &'static Class, signers: Handle) {
+    if class.source().is_some() {
+        CLASS_SIGNERS.set(t, class.handle(), signers);
+    }
+}
+
+pub fn domain(t: &mut Thread, class: &'static Class) -> Handle {
+    CLASS_DOMAIN.get(t, class.innermost().handle())
+}
+
+pub fn signature(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    let details = class.details(t)?;
+    string_or_null(t, details.signature.as_deref())
+}
+
+pub fn annotations(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    let details = class.details(t)?;
+    bytes_or_null(t, details.annotations.as_deref())
+}
+
+pub fn type_annotations(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    let details = class.details(t)?;
+    bytes_or_null(t, details.type_annotations.as_deref())
+}
+
+pub fn class_name(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     let name = if class.innermost().is_hidden {
         t.new_string(&class.java_name())?
     } else {
@@ -90,7 +85,7 @@ fn class_name(t: &mut Thread, class: &'static Class) -> Result<Handle> {
         t.new_string_mutf8(&dotted)?
     };
     let name = t.intern(name);
-    NAME.set(t, class.handle(), name);
+    CLASS_NAME.set(t, class.handle(), name);
     Ok(name)
 }
 
@@ -105,7 +100,7 @@ pub fn modifiers(t: &mut Thread, class: &'static Class) -> Result<u16> {
     })
 }
 
-fn primitive_class(t: &mut Thread, name: Handle) -> Result<&'static Class> {
+pub fn primitive_class(t: &mut Thread, name: Handle) -> Result<&'static Class> {
     let name = name.non_null(t)?.obj(t).string_lossy();
     let letter = (b'A'..=b'Z').find(|&letter| text::primitive_name(letter) == Some(&name));
     letter.and_then(|letter| vm().classes.primitive(letter)).ok_or_else(|| t.throw(errors::CLASS_NOT_FOUND, name))

@@ -1,7 +1,7 @@
 //! `Method.invoke` and `Constructor.newInstance`, until the JDK generates an accessor class.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::{Handle, Implementation, KnownMethod, Obj, Result, Thread, Thrown, Value, errors};
+use grimsey_runtime::{Handle, KnownMethod, Obj, Result, Thread, Thrown, Value, errors};
 
 use super::boxing::{boxed, throw_mismatch, unbox_as};
 use super::members::{method_of, parameter_types};
@@ -9,15 +9,7 @@ use super::members::{method_of, parameter_types};
 static NEW_TARGET_EXCEPTION: KnownMethod =
     KnownMethod::new("java/lang/reflect/InvocationTargetException", "<init>", "(Ljava/lang/Throwable;)V");
 
-pub(super) fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "invoke0" => native!(|t, method: Handle, receiver: Handle, given: Handle| invoke(t, method, receiver, given)?),
-        "newInstance0" => native!(|t, constructor: Handle, given: Handle| construct(t, constructor, given)?),
-        _ => return None,
-    })
-}
-
-fn invoke(t: &mut Thread, reflected: Handle, receiver: Handle, given: Handle) -> Result<Handle> {
+pub fn invoke(t: &mut Thread, reflected: Handle, receiver: Handle, given: Handle) -> Result<Handle> {
     let method = method_of(t, reflected)?;
     method.class.initialize(t)?;
     let (mut target, mut arguments) = (method, Vec::new());
@@ -34,7 +26,7 @@ fn invoke(t: &mut Thread, reflected: Handle, receiver: Handle, given: Handle) ->
     boxed(t, method.result_kind(), result)
 }
 
-fn construct(t: &mut Thread, reflected: Handle, given: Handle) -> Result<Handle> {
+pub fn construct(t: &mut Thread, reflected: Handle, given: Handle) -> Result<Handle> {
     let constructor = method_of(t, reflected)?;
     let class = constructor.class;
     class.initialize(t)?;

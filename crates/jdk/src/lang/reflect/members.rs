@@ -3,46 +3,21 @@
 //! They are filled in field by field, as no constructor of theirs does more. A `slot` is the member's index in its class.
 
 use grimsey_bytecode::{MemberDetails, RecordComponent, access, descriptor};
-use grimsey_runtime::{
-    Class, Field, Handle, Implementation, KnownClass, KnownField, Method, Name, Result, Thread, errors,
-};
+use grimsey_runtime::{Class, Field, Handle, KnownField, Method, Name, Result, Thread, errors};
 
 use super::{bytes_or_null, class_array, string_or_null};
 use crate::bind::jdk;
+use crate::release::common::reflection::{
+    CLASS_REDEFINITIONS, COMPONENT, COMPONENT_ACCESSOR, COMPONENT_ANNOTATIONS, COMPONENT_NAME, COMPONENT_OWNER,
+    COMPONENT_SIGNATURE, COMPONENT_TYPE, COMPONENT_TYPE_ANNOTATIONS, CONSTRUCTOR, ExecutableClass, FIELD, FIELD_NAME,
+    FIELD_TRUSTED_FINAL, FIELD_TYPE, METHOD, METHOD_DEFAULT, METHOD_NAME, METHOD_RETURN_TYPE, MemberClass, PARAMETER,
+    PARAMETER_EXECUTABLE, PARAMETER_INDEX, PARAMETER_MODIFIERS, PARAMETER_NAME,
+};
 
 pub const METHOD_MODIFIERS: u16 = 0x1dff;
 pub const FIELD_MODIFIERS: u16 = 0x50df;
 
-/// What `Field`, `Method` and `Constructor` each declare.
-struct MemberClass {
-    class: KnownClass,
-    owner: KnownField<Handle>,
-    slot: KnownField<u32>,
-    modifiers: KnownField<u32>,
-    signature: KnownField<Handle>,
-    annotations: KnownField<Handle>,
-}
-
-/// What `Method` and `Constructor` each declare.
-struct ExecutableClass {
-    member: MemberClass,
-    parameter_types: KnownField<Handle>,
-    exception_types: KnownField<Handle>,
-    parameter_annotations: KnownField<Handle>,
-}
-
 impl MemberClass {
-    const fn new(name: &'static str) -> MemberClass {
-        MemberClass {
-            class: KnownClass::new(name),
-            owner: KnownField::new(name, "clazz"),
-            slot: KnownField::new(name, "slot"),
-            modifiers: KnownField::new(name, "modifiers"),
-            signature: KnownField::new(name, "signature"),
-            annotations: KnownField::new(name, "annotations"),
-        }
-    }
-
     fn make(
         &self,
         t: &mut Thread,
@@ -66,27 +41,10 @@ impl MemberClass {
 }
 
 impl ExecutableClass {
-    const fn new(name: &'static str) -> ExecutableClass {
-        ExecutableClass {
-            member: MemberClass::new(name),
-            parameter_types: KnownField::new(name, "parameterTypes"),
-            exception_types: KnownField::new(name, "exceptionTypes"),
-            parameter_annotations: KnownField::new(name, "parameterAnnotations"),
-        }
-    }
-
     fn of(t: &Thread, object: Handle) -> &'static ExecutableClass {
-        if object.obj(t).class().name == METHOD_NAME.as_bytes() { &METHOD } else { &CONSTRUCTOR }
+        if object.obj(t).class().name == b"java/lang/reflect/Method" { &METHOD } else { &CONSTRUCTOR }
     }
 }
-
-const FIELD_NAME: &str = "java/lang/reflect/Field";
-const METHOD_NAME: &str = "java/lang/reflect/Method";
-static FIELD: MemberClass = MemberClass::new(FIELD_NAME);
-static METHOD: ExecutableClass = ExecutableClass::new(METHOD_NAME);
-static CONSTRUCTOR: ExecutableClass = ExecutableClass::new("java/lang/reflect/Constructor");
-
-static REDEFINITIONS: KnownField<i32> = KnownField::new("java/lang/Class", "classRedefinedCount");
 
 fn fill(
     t: &mut Thread,
@@ -127,10 +85,6 @@ fn field_details(t: &mut Thread, field: &Field) -> Result<MemberDetails<'static>
 
 /// A `Method`, or a `Constructor`.
 pub fn method_object(t: &mut Thread, method: &'static Method) -> Result<Handle> {
-    static NAME: KnownField<Handle> = KnownField::new(METHOD_NAME, "name");
-    static RETURN_TYPE: KnownField<Handle> = KnownField::new(METHOD_NAME, "returnType");
-    static DEFAULT: KnownField<Handle> = KnownField::new(METHOD_NAME, "annotationDefault");
-
     let (class, details) = (method.class, method_details(t, method)?);
     let sort = if method.is_constructor() { &CONSTRUCTOR } else { &METHOD };
     let object = sort.member.make(t, class, method.index, method.flags & METHOD_MODIFIERS, &details)?;
@@ -141,9 +95,9 @@ pub fn method_object(t: &mut Thread, method: &'static Method) -> Result<Handle> 
     })?;
     if !method.is_constructor() {
         let result = descriptor::result(method.descriptor);
-        fill(t, object, &RETURN_TYPE, |t| class.loader.resolve_type(t, result).map(Class::handle))?;
-        fill(t, object, &NAME, |t| t.intern_mutf8(method.name))?;
-        fill(t, object, &DEFAULT, |t| bytes_or_null(t, details.annotation_default.as_deref()))?;
+        fill(t, object, &METHOD_RETURN_TYPE, |t| class.loader.resolve_type(t, result).map(Class::handle))?;
+        fill(t, object, &METHOD_NAME, |t| t.intern_mutf8(method.name))?;
+        fill(t, object, &METHOD_DEFAULT, |t| bytes_or_null(t, details.annotation_default.as_deref()))?;
     }
     fill(t, object, &sort.exception_types, |t| {
         let names = details.exceptions.iter().map(|&name| jdk().config.application.rename_class(class, name));
@@ -155,15 +109,11 @@ pub fn method_object(t: &mut Thread, method: &'static Method) -> Result<Handle> 
 }
 
 pub fn field_object(t: &mut Thread, field: &'static Field) -> Result<Handle> {
-    static NAME: KnownField<Handle> = KnownField::new(FIELD_NAME, "name");
-    static TYPE: KnownField<Handle> = KnownField::new(FIELD_NAME, "type");
-    static TRUSTED_FINAL: KnownField<u8> = KnownField::new(FIELD_NAME, "trustedFinal");
-
     let (details, is_trusted) = (field_details(t, field)?, is_trusted_final(t, field)?);
     let object = FIELD.make(t, field.class, field.index, field.flags & FIELD_MODIFIERS, &details)?;
-    fill(t, object, &NAME, |t| t.intern_mutf8(field.name))?;
-    fill(t, object, &TYPE, |t| field.class.loader.resolve_type(t, field.descriptor).map(Class::handle))?;
-    TRUSTED_FINAL.set(t, object, is_trusted.into());
+    fill(t, object, &FIELD_NAME, |t| t.intern_mutf8(field.name))?;
+    fill(t, object, &FIELD_TYPE, |t| field.class.loader.resolve_type(t, field.descriptor).map(Class::handle))?;
+    FIELD_TRUSTED_FINAL.set(t, object, is_trusted.into());
     Ok(object)
 }
 
@@ -172,7 +122,7 @@ pub fn is_trusted_final(t: &mut Thread, field: &Field) -> Result<bool> {
     Ok(field.flags & access::FINAL != 0 && (field.is_static() || field.class.is_hidden || is_record(t, field.class)?))
 }
 
-pub(super) fn is_record(t: &mut Thread, class: &'static Class) -> Result<bool> {
+pub fn is_record(t: &mut Thread, class: &'static Class) -> Result<bool> {
     Ok(class.flags & access::FINAL != 0
         && class.superclass.is_some_and(|parent| parent.name == b"java/lang/Record")
         && class.details(t)?.record_components.is_some())
@@ -183,31 +133,30 @@ fn is_listed(class: &Class, flags: u16, public_only: bool) -> bool {
     (!public_only || flags & access::PUBLIC != 0) && !(class.is_spun() && flags & access::STATIC != 0)
 }
 
-pub(super) fn declared_fields(t: &mut Thread, class: &'static Class, public_only: bool) -> Result<Handle> {
+pub fn declared_fields(t: &mut Thread, class: &'static Class, public_only: bool) -> Result<Handle> {
     let fields = class.fields().iter().filter(|field| is_listed(class, field.flags, public_only));
     let element = FIELD.class.get(t)?;
     t.new_array_from(element, fields.collect::<Vec<_>>(), field_object)
 }
 
-pub(super) fn declared_executables(
+pub fn declared_executables<const CONSTRUCTORS: bool>(
     t: &mut Thread,
     class: &'static Class,
-    constructors: bool,
     public_only: bool,
 ) -> Result<Handle> {
     let methods = class.methods().iter().filter(|method| {
-        method.is_constructor() == constructors
+        method.is_constructor() == CONSTRUCTORS
             && method.name != b"<clinit>"
             && is_listed(class, method.flags, public_only)
     });
-    let element = if constructors { &CONSTRUCTOR } else { &METHOD }.member.class.get(t)?;
+    let element = if CONSTRUCTORS { &CONSTRUCTOR } else { &METHOD }.member.class.get(t)?;
     let (is_lenient, mut listed) = (class.is_dex() && is_finding_one(t), Vec::new());
     for method in methods {
         if !is_lenient || has_its_types(t, method)? {
             listed.push(method);
         } else {
             // The JDK then drops what it has cached of the class, so that no other caller gets this list.
-            REDEFINITIONS.set(t, class.handle(), REDEFINITIONS.get(t, class.handle()).wrapping_add(1));
+            CLASS_REDEFINITIONS.set(t, class.handle(), CLASS_REDEFINITIONS.get(t, class.handle()).wrapping_add(1));
         }
     }
     t.new_array_from(element, listed, method_object)
@@ -234,73 +183,52 @@ fn has_its_types(t: &mut Thread, method: &Method) -> Result<bool> {
 }
 
 /// Null unless the class is a record.
-pub(super) fn record_components(t: &mut Thread, class: &'static Class) -> Result<Handle> {
-    const COMPONENT_NAME: &str = "java/lang/reflect/RecordComponent";
-    static COMPONENT: KnownClass = KnownClass::new(COMPONENT_NAME);
-    static OWNER: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "clazz");
-    static NAME: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "name");
-    static TYPE: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "type");
-    static ACCESSOR: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "accessor");
-    static SIGNATURE: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "signature");
-    static ANNOTATIONS: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "annotations");
-    static TYPE_ANNOTATIONS: KnownField<Handle> = KnownField::new(COMPONENT_NAME, "typeAnnotations");
-
+pub fn record_components(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     let Some(components) = &class.details(t)?.record_components else { return Ok(Handle::NULL) };
     let element = COMPONENT.get(t)?;
     t.new_array_from(element, components, |t, RecordComponent { name, descriptor, details }| {
         let object = COMPONENT.allocate(t)?;
-        OWNER.set(t, object, class.handle());
-        fill(t, object, &NAME, |t| t.intern_mutf8(name))?;
-        fill(t, object, &TYPE, |t| class.loader.resolve_type(t, descriptor).map(Class::handle))?;
+        COMPONENT_OWNER.set(t, object, class.handle());
+        fill(t, object, &COMPONENT_NAME, |t| t.intern_mutf8(name))?;
+        fill(t, object, &COMPONENT_TYPE, |t| class.loader.resolve_type(t, descriptor).map(Class::handle))?;
         if let Some(accessor) = class.declared_method(name, &[b"()", *descriptor].concat()) {
-            fill(t, object, &ACCESSOR, |t| method_object(t, accessor))?;
+            fill(t, object, &COMPONENT_ACCESSOR, |t| method_object(t, accessor))?;
         }
-        fill(t, object, &SIGNATURE, |t| string_or_null(t, details.signature.as_deref()))?;
-        fill(t, object, &ANNOTATIONS, |t| bytes_or_null(t, details.annotations.as_deref()))?;
-        fill(t, object, &TYPE_ANNOTATIONS, |t| bytes_or_null(t, details.type_annotations.as_deref()))?;
+        fill(t, object, &COMPONENT_SIGNATURE, |t| string_or_null(t, details.signature.as_deref()))?;
+        fill(t, object, &COMPONENT_ANNOTATIONS, |t| bytes_or_null(t, details.annotations.as_deref()))?;
+        fill(t, object, &COMPONENT_TYPE_ANNOTATIONS, |t| bytes_or_null(t, details.type_annotations.as_deref()))?;
         Ok(object)
     })
 }
 
 fn parameter_objects(t: &mut Thread, executable: Handle, parameters: Vec<(Option<Name>, u16)>) -> Result<Handle> {
-    const PARAMETER_NAME: &str = "java/lang/reflect/Parameter";
-    static PARAMETER: KnownClass = KnownClass::new(PARAMETER_NAME);
-    static NAME: KnownField<Handle> = KnownField::new(PARAMETER_NAME, "name");
-    static MODIFIERS: KnownField<u32> = KnownField::new(PARAMETER_NAME, "modifiers");
-    static EXECUTABLE: KnownField<Handle> = KnownField::new(PARAMETER_NAME, "executable");
-    static INDEX: KnownField<u32> = KnownField::new(PARAMETER_NAME, "index");
-
     let element = PARAMETER.get(t)?;
     t.new_array_from(element, parameters.into_iter().enumerate(), |t, (index, (name, flags))| {
         let object = PARAMETER.allocate(t)?;
-        fill(t, object, &NAME, |t| string_or_null(t, name))?;
-        MODIFIERS.set(t, object, flags.into());
-        EXECUTABLE.set(t, object, executable);
-        INDEX.set(t, object, index as u32);
+        fill(t, object, &PARAMETER_NAME, |t| string_or_null(t, name))?;
+        PARAMETER_MODIFIERS.set(t, object, flags.into());
+        PARAMETER_EXECUTABLE.set(t, object, executable);
+        PARAMETER_INDEX.set(t, object, index as u32);
         Ok(object)
     })
 }
 
-pub(super) fn implement_executable(name: &str) -> Option<Implementation> {
-    let details = |t: &mut Thread, this| method_of(t, this).and_then(|method| method_details(t, method));
-    Some(match name {
-        "getParameters0" => native!(|t, this: Handle| match details(t, this)?.parameters {
-            Some(parameters) => parameter_objects(t, this, parameters)?,
-            None => Handle::NULL,
-        }),
-        "getTypeAnnotationBytes0" => native!(|t, this: Handle| {
-            let bytes = details(t, this)?.type_annotations;
-            bytes_or_null(t, bytes.as_deref())?
-        }),
-        _ => return None,
-    })
+pub fn parameters(t: &mut Thread, executable: Handle) -> Result<Handle> {
+    let method = method_of(t, executable)?;
+    match method_details(t, method)?.parameters {
+        Some(parameters) => parameter_objects(t, executable, parameters),
+        None => Ok(Handle::NULL),
+    }
 }
 
-pub(super) fn implement_field(name: &str) -> Option<Implementation> {
-    (name == "getTypeAnnotationBytes0").then(|| {
-        native!(|t, this: Handle| {
-            let bytes = field_of(t, this).and_then(|field| field_details(t, field))?.type_annotations;
-            bytes_or_null(t, bytes.as_deref())?
-        })
-    })
+pub fn method_type_annotations(t: &mut Thread, executable: Handle) -> Result<Handle> {
+    let method = method_of(t, executable)?;
+    let bytes = method_details(t, method)?.type_annotations;
+    bytes_or_null(t, bytes.as_deref())
+}
+
+pub fn field_type_annotations(t: &mut Thread, field: Handle) -> Result<Handle> {
+    let field = field_of(t, field)?;
+    let bytes = field_details(t, field)?.type_annotations;
+    bytes_or_null(t, bytes.as_deref())
 }

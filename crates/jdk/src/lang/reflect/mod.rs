@@ -1,39 +1,20 @@
 //! Core reflection.
 
-mod array;
+pub(crate) mod array;
 pub mod boxing;
-mod caller;
-mod class;
-mod constant_pool;
-mod invocation;
-mod members;
-mod nesting;
-mod stack_walker;
+pub(crate) mod caller;
+pub(crate) mod class;
+pub(crate) mod constant_pool;
+pub(crate) mod invocation;
+pub(crate) mod members;
+pub(crate) mod nesting;
+pub(crate) mod stack_walker;
 
 pub use class::modifiers as class_modifiers;
-use grimsey_runtime::{Class, Handle, Implementation, Method, Result, Thread};
+use grimsey_runtime::{Class, Handle, Result, Thread};
 pub use members::{
     FIELD_MODIFIERS, METHOD_MODIFIERS, field_object, field_of, is_trusted_final, method_object, method_of,
 };
-
-/// The code of a native method of the boot class `class`, if it belongs to reflection.
-pub fn implement(class: &str, name: &'static str, _: &'static Method) -> Option<Implementation> {
-    match class {
-        "java/lang/Class" => class::implement(name).or_else(|| nesting::implement(name)),
-        "java/lang/reflect/Array" => array::implement(name),
-        "java/lang/reflect/Executable" => members::implement_executable(name),
-        "java/lang/reflect/Field" => members::implement_field(name),
-        "jdk/internal/reflect/NativeMethodAccessorImpl" | "jdk/internal/reflect/NativeConstructorAccessorImpl" => {
-            invocation::implement(name)
-        }
-        "jdk/internal/reflect/ConstantPool" => Some(constant_pool::implement(name)),
-        "jdk/internal/reflect/Reflection" => caller::implement(name),
-        "java/lang/StackStreamFactory" | stack_walker::WALKER | "java/lang/StackTraceElement" => {
-            stack_walker::implement(name)
-        }
-        _ => None,
-    }
-}
 
 pub fn class_array(t: &mut Thread, classes: &[&'static Class]) -> Result<Handle> {
     let element = grimsey_runtime::known::CLASS.get(t)?;

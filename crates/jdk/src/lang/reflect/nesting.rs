@@ -1,31 +1,27 @@
 //! The native methods of `java.lang.Class` that find enclosing and enclosed classes, nest mates and permitted subclasses.
 
 use grimsey_runtime::known::OBJECT;
-use grimsey_runtime::{Class, Handle, Implementation, Name, Result, Thread, errors};
+use grimsey_runtime::{Class, Handle, Name, Result, Thread, errors};
 
-use super::class::{attribute, query};
 use super::{class_array, string_or_null};
 
-pub(super) fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "getEnclosingMethod0" => query(enclosing_method),
-        "getDeclaringClass0" => query(declaring_class),
-        "getSimpleBinaryName0" => {
-            attribute(|t, details| string_or_null(t, details.nested.and_then(|nested| nested.simple_name)))
-        }
-        "getDeclaredClasses0" => query(member_classes),
-        "getNestHost0" => query(|t, class| class.nest_host(t)),
-        "getNestMembers0" => query(nest_members),
-        "getPermittedSubclasses0" => query(|t, class| match &class.permitted_subclasses {
-            Some(names) => loadable(t, class, names).and_then(|classes| class_array(t, &classes)),
-            None => Ok(Handle::NULL),
-        }),
-        _ => return None,
-    })
+pub fn simple_name(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    let name = class.details(t)?.nested.and_then(|nested| nested.simple_name);
+    string_or_null(t, name)
+}
+
+pub fn nest_host(t: &mut Thread, class: &'static Class) -> Result<&'static Class> {
+    class.nest_host(t)
+}
+
+pub fn permitted_subclasses(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    let Some(names) = &class.permitted_subclasses else { return Ok(Handle::NULL) };
+    let classes = loadable(t, class, names)?;
+    class_array(t, &classes)
 }
 
 /// Null, or the class, the method's name and its descriptor.
-fn enclosing_method(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+pub fn enclosing_method(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     let Some(enclosing) = class.details(t)?.enclosing else { return Ok(Handle::NULL) };
     let (name, descriptor) = enclosing.method.unzip();
     let parts =
@@ -34,14 +30,14 @@ fn enclosing_method(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     t.new_array_from(element, parts, |_, part| Ok(part))
 }
 
-fn declaring_class(t: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
+pub fn declaring_class(t: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
     let Some(name) = class.details(t)?.nested.and_then(|nested| nested.outer) else { return Ok(None) };
     let outer = class.loader.resolve(t, name)?;
     let is_listed = outer.details(t)?.member_classes.contains(&class.name) && !class.is_hidden;
     check_agreement(t, outer, class, is_listed).map(|()| Some(outer))
 }
 
-fn member_classes(t: &mut Thread, outer: &'static Class) -> Result<Handle> {
+pub fn member_classes(t: &mut Thread, outer: &'static Class) -> Result<Handle> {
     let members = outer.details(t)?.member_classes.iter().map(|name| outer.loader.resolve(t, name));
     let members = members.collect::<Result<Vec<_>>>()?;
     class_array(t, &members)
@@ -56,7 +52,7 @@ fn check_agreement(t: &mut Thread, outer: &'static Class, inner: &'static Class,
     Err(t.throw(errors::INCOMPATIBLE_CLASS_CHANGE, message))
 }
 
-fn nest_members(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+pub fn nest_members(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     let host = class.nest_host(t)?;
     let names = &host.details(t)?.nest_members;
     let mut members = vec![host];

@@ -3,22 +3,20 @@
 use std::cell::RefCell;
 use std::vec::IntoIter;
 
-use grimsey_runtime::{Activation, Handle, Implementation, KnownField, KnownMethod, Result, Thread, Value, errors};
+use grimsey_runtime::known::member_target;
+use grimsey_runtime::{Activation, Handle, Result, Thread, Value, errors};
 
+use crate::bind::Unused;
 use crate::lang::invoke::member_name_for;
 use crate::lang::natives::stack_trace::fill_element;
-
-pub(super) const WALKER: &str = "java/lang/StackStreamFactory$AbstractStackWalker";
+use crate::release::common::traces::{CONSUME_FRAMES, FRAME_PC, WALKER};
+use crate::release::release;
 
 // The bits of a walk's mode.
 const FILL_CLASSES_ONLY: i64 = 0x2;
 const GET_CALLER_CLASS: i64 = 0x4;
 const SHOW_HIDDEN_FRAMES: i64 = 0x20;
 const FILL_LIVE_FRAMES: i64 = 0x100;
-
-static CONSUME: KnownMethod = KnownMethod::new(WALKER, "doStackWalk", "(JIIII)Ljava/lang/Object;");
-static MEMBER_NAME: KnownField<Handle> = KnownField::new("java/lang/StackFrameInfo", "memberName");
-static PC: KnownField<u32> = KnownField::new("java/lang/StackFrameInfo", "bci");
 
 thread_local! {
     /// The frames that each open walk has yet to see, outermost walk first. A walk's anchor is its place, from 1.
@@ -34,25 +32,27 @@ struct Batch {
     frames: Handle,
 }
 
-pub(super) fn implement(name: &str) -> Option<Implementation> {
-    Some(match name {
-        "checkStackWalkModes" => native!(|_| true),
-        "callStackWalk" => {
-            native!(|t, this: Handle, mode: i64, skipped: i32, size: i32, start: i32, frames: Handle| {
-                walk(t, this, skipped, Batch { mode, size, start, frames })?
-            })
-        }
-        "fetchStackFrames" => native!(|t, _: Handle, mode: i64, anchor: i64, size: i32, start: i32, frames: Handle| {
-            fill(t, anchor as usize, Batch { mode, size, start, frames })?
-        }),
-        "initStackTraceElement" => native!(|t, element: Handle, frame: Handle| {
-            let method = MEMBER_NAME.of(frame.non_null(t)?.obj(t)).and_then(grimsey_runtime::known::member_target);
-            let method = method.ok_or_else(|| t.throw(errors::INTERNAL, "the stack frame has no method"))?;
-            let pc = (!method.is_native()).then(|| PC.get(t, frame));
-            fill_element(t, element, Activation { method, pc })?
-        }),
-        _ => return None,
-    })
+pub fn start(
+    t: &mut Thread,
+    this: Handle,
+    mode: i64,
+    skipped: i32,
+    size: i32,
+    start: i32,
+    frames: Handle,
+) -> Result<Handle> {
+    walk(t, this, skipped, Batch { mode, size, start, frames }).map(Value::handle)
+}
+
+pub fn fetch(t: &mut Thread, _: Unused, mode: i64, anchor: i64, size: i32, start: i32, frames: Handle) -> Result<i32> {
+    fill(t, anchor as usize, Batch { mode, size, start, frames })
+}
+
+pub fn fill_from_frame(t: &mut Thread, element: Handle, frame: Handle) -> Result<()> {
+    let method = release().frame_member.of(frame.non_null(t)?.obj(t)).and_then(member_target);
+    let method = method.ok_or_else(|| t.throw(errors::INTERNAL, "the stack frame has no method"))?;
+    let pc = (!method.is_native()).then(|| FRAME_PC.get(t, frame));
+    fill_element(t, element, Activation { method, pc })
 }
 
 fn walk(t: &mut Thread, walker: Handle, skipped: i32, batch: Batch) -> Result<Value> {
@@ -79,7 +79,7 @@ fn walk(t: &mut Thread, walker: Handle, skipped: i32, batch: Batch) -> Result<Va
     });
     let result = fill(t, anchor, batch).and_then(|end| {
         let (anchor, size, start) = ((anchor as i64).into(), batch.size.into(), batch.start.into());
-        CONSUME.call(t, &[walker.into(), anchor, skipped.into(), size, start, end.into()])
+        CONSUME_FRAMES.call(t, &[walker.into(), anchor, skipped.into(), size, start, end.into()])
     });
     WALKS.with_borrow_mut(Vec::pop);
     result
@@ -94,8 +94,8 @@ fn fill(t: &mut Thread, anchor: usize, Batch { mode, size, start, frames }: Batc
             frames.obj(t).set_element(end as usize, method.class.handle().get(t));
         } else {
             let frame = t.handle(frames.obj(t).element(end as usize)).non_null(t)?;
-            PC.set(t, frame, pc.unwrap_or(0));
-            member_name_for(t, MEMBER_NAME.get(t, frame), method)?;
+            FRAME_PC.set(t, frame, pc.unwrap_or(0));
+            member_name_for(t, release().frame_member.get(t, frame), method)?;
         }
         end += 1;
     }

@@ -6,7 +6,7 @@ use grimsey_heap::Ref;
 use super::overlay::{Site, Variable, narrow};
 use super::rehearsal::{Halt, Rehearsal, Step, can_hold, require};
 use crate::compiler::Access;
-use crate::known::{self, Effect};
+use crate::known::Effect;
 use crate::{Method, Obj, Thread, layout};
 
 impl Rehearsal {
@@ -17,7 +17,7 @@ impl Rehearsal {
         values: &[u64],
         site: Site,
     ) -> Step<u64> {
-        let effect = known::effect_of_native(method).ok_or(Halt::GaveUp)?;
+        let effect = Effect::of(method).ok_or(Halt::GaveUp)?;
         match effect {
             Effect::None => return Ok(values[0]),
             Effect::CopiesElements => return self.copy_elements(t, values, site).map(|()| 0),

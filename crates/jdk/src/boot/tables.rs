@@ -1,0 +1,71 @@
+//! Each release's table of methods. The rows are in `release/`; the functions that they name are in scope here.
+
+use grimsey_bytecode::MemoryOrder::{self, Acquire, Opaque, Plain, Volatile};
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_runtime::compiler::Access::{self, CompareAndSet, Get, Put};
+use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
+use grimsey_runtime::compiler::{Intrinsic, Special};
+use grimsey_runtime::{Effect, Method, SpecialMethod};
+
+use super::state;
+use crate::bind::Constant::{False, Null, True, Void, Zero};
+use crate::bind::{Seam, Table, Version};
+use crate::lang::invoke::{call_site, member_name, resolution};
+use crate::lang::natives::unsafe_access::Reference;
+use crate::lang::natives::{
+    array_copy, class_loader, management, math, memory, module, object, security, signal, stack_trace, system, thread,
+    thread_bean, unsafe_access, unsafe_objects,
+};
+use crate::lang::reflect::{array, caller, class, constant_pool, invocation, members, nesting, stack_walker};
+use crate::lang::{process, threads};
+use crate::release::Release;
+use crate::routines::digests::{Adler32, Crc32};
+use crate::routines::{arrays, base64, big_integer, ciphers, digests, objects, raw_memory, strict_math, strings};
+use crate::{rows, table};
+
+static JDK17: Table = table!(
+    lang_methods!(),
+    reflection_methods!(),
+    unsafe_methods!(),
+    library_methods!(),
+    management_methods!(),
+    methods_of_17_and_21!(),
+    methods_of_17!()
+);
+static JDK17_FOR_RUNTIME: grimsey_runtime::Release =
+    view(Version::Jdk17, |method| Some(&JDK17.entry_for(method)?.special));
+
+/// All that is special about the methods of a release's boot classes.
+#[inline]
+pub const fn methods(version: Version) -> &'static Table {
+    match version {
+        Version::Jdk17 => &JDK17,
+    }
+}
+
+/// What goes in the runtime's hooks.
+pub fn for_runtime(version: Version) -> &'static grimsey_runtime::Release {
+    match version {
+        Version::Jdk17 => &JDK17_FOR_RUNTIME,
+    }
+}
+
+const fn view(
+    version: Version,
+    special_method: fn(&Method) -> Option<&'static SpecialMethod>,
+) -> grimsey_runtime::Release {
+    let release = Release::of(version);
+    grimsey_runtime::Release {
+        max_class_version: release.class_version,
+        thread_status: &release.threads.status,
+        accessor_superclass: release.accessor_superclass,
+        accessor_loader: release.accessor_loader,
+        special_method,
+        routines: methods(version).routines,
+    }
+}
+
+/// Shortens the rows of `Unsafe`.
+const fn access(access: Access, kind: Kind, order: MemoryOrder) -> Intrinsic {
+    Intrinsic::Unsafe { access, kind, order }
+}

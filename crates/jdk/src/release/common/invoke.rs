@@ -1,0 +1,38 @@
+//! Method handles and call sites.
+
+use grimsey_runtime::{Handle, KnownClass, KnownField, KnownMethod};
+
+pub const NATIVES: &str = "java/lang/invoke/MethodHandleNatives";
+
+pub static SITE_TARGET: KnownField<Handle> = KnownField::new("java/lang/invoke/CallSite", "target");
+
+pub static FIND_TYPE: KnownMethod = KnownMethod::new(
+    NATIVES,
+    "findMethodHandleType",
+    "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;",
+);
+pub static LINK_HANDLE: KnownMethod = KnownMethod::new(
+    NATIVES,
+    "linkMethodHandleConstant",
+    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;",
+);
+pub static LINK_METHOD: KnownMethod = KnownMethod::new(
+    NATIVES,
+    "linkMethod",
+    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)\
+     Ljava/lang/invoke/MemberName;",
+);
+
+pub static MEMBER_CLASS: KnownField<Handle> = KnownField::new("java/lang/invoke/MemberName", "clazz");
+pub static MEMBER_NAME: KnownField<Handle> = KnownField::new("java/lang/invoke/MemberName", "name");
+pub static MEMBER_TYPE: KnownField<Handle> = KnownField::new("java/lang/invoke/MemberName", "type");
+pub static MEMBER_FLAGS: KnownField<u32> = KnownField::new("java/lang/invoke/MemberName", "flags");
+/// A field's offset. For a method, negative unless calls to it dispatch on the receiver.
+pub static MEMBER_INDEX: KnownField<i64> = KnownField::new("java/lang/invoke/MemberName", "vm.index");
+
+pub static RESOLVED_METHOD: KnownClass = KnownClass::new("java/lang/invoke/ResolvedMethodName");
+/// Keeps the target's class alive.
+pub static RESOLVED_HOLDER: KnownField<Handle> = KnownField::new("java/lang/invoke/ResolvedMethodName", "vm.holder");
+
+pub static TYPE_RESULT: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodType", "rtype");
+pub static TYPE_PARAMETERS: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodType", "ptypes");

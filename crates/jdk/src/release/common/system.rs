@@ -1,0 +1,15 @@
+//! Buffers, processes and signals.
+
+use grimsey_runtime::{Handle, KnownClass, KnownField, KnownMethod};
+
+pub static BUFFER_ADDRESS: KnownField<u64> = KnownField::new("java/nio/Buffer", "address");
+pub static BUFFER_CAPACITY: KnownField<i32> = KnownField::new("java/nio/Buffer", "capacity");
+
+pub static DISPATCH_SIGNAL: KnownMethod = KnownMethod::new("jdk/internal/misc/Signal", "dispatch", "(I)V");
+
+pub static PROCESS_COMMAND: KnownField<Handle> = KnownField::new("java/lang/ProcessHandleImpl$Info", "command");
+pub static PROCESS_COMMAND_LINE: KnownField<Handle> =
+    KnownField::new("java/lang/ProcessHandleImpl$Info", "commandLine");
+pub static PROCESS_ARGUMENTS: KnownField<Handle> = KnownField::new("java/lang/ProcessHandleImpl$Info", "arguments");
+
+pub static DIRECT_BUFFER: KnownClass = KnownClass::new("sun/nio/ch/DirectBuffer");

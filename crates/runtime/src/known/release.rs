@@ -1,0 +1,71 @@
+//! What the runtime is told of the release of the JDK that it runs.
+
+use grimsey_bytecode::descriptor::Kind;
+
+use super::ThreadField;
+use crate::compiler::{Access, Intrinsic, Routine, RoutineId, Special};
+use crate::{Method, vm};
+
+pub struct Release {
+    pub max_class_version: u16,
+    pub thread_status: &'static ThreadField<i32>,
+    /// The superclass of the accessors that reflection generates, which may touch anything. Not every release has them.
+    pub accessor_superclass: Option<&'static str>,
+    /// The class of those accessors' loaders.
+    pub accessor_loader: Option<&'static str>,
+    /// The row of the table of special methods for a method of a boot class.
+    pub special_method: fn(&Method) -> Option<&'static SpecialMethod>,
+    /// By [`RoutineId`].
+    pub routines: &'static [Routine],
+}
+
+#[inline]
+pub(crate) fn release() -> &'static Release {
+    vm().hooks.release
+}
+
+/// What the compilers and `--self-verify` know of a method of the JDK.
+#[derive(Clone, Copy)]
+pub struct SpecialMethod {
+    pub intrinsic: Option<Intrinsic>,
+    pub optimized: Option<Special>,
+    pub routine: Option<RoutineId>,
+    /// That of an intrinsic need not be given.
+    pub effect: Option<Effect>,
+}
+
+impl SpecialMethod {
+    pub const ORDINARY: SpecialMethod = SpecialMethod { intrinsic: None, optimized: None, routine: None, effect: None };
+
+    /// Touches no heap.
+    pub(crate) fn of(method: &Method) -> &'static SpecialMethod {
+        let row = if method.class.loader.is_boot() { (release().special_method)(method) } else { None };
+        row.unwrap_or(&SpecialMethod::ORDINARY)
+    }
+}
+
+/// What Rust code that stands for a method does, as far as `--self-verify` must know.
+#[derive(Clone, Copy)]
+pub enum Effect {
+    /// Returns its receiver, if anything.
+    None,
+    /// Its result depends only on its arguments' values and classes.
+    Answers,
+    ShowsBits(Kind),
+    Hashes,
+    Allocates,
+    Clones,
+    CopiesElements,
+    Unsafe(Access, Kind),
+}
+
+impl Effect {
+    pub(crate) fn of(method: &Method) -> Option<Effect> {
+        let special = SpecialMethod::of(method);
+        special.effect.or(special.intrinsic.map(|intrinsic| match intrinsic {
+            Intrinsic::Unsafe { access, kind, .. } => Effect::Unsafe(access, kind),
+            Intrinsic::Empty | Intrinsic::Construct | Intrinsic::Fence(_) => Effect::None,
+            _ => Effect::Answers,
+        }))
+    }
+}
