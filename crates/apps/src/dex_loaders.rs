@@ -66,8 +66,10 @@ fn read(loader: &Loader, name: &str, bytes: Vec<u8>) -> std::result::Result<Vec<
 fn define(t: &mut Thread, number: i32, loader: Handle, name: Handle) -> Result<Handle> {
     let (loader, name) = (loader.non_null(t)?, name.non_null(t)?.obj(t).string_mutf8());
     let loader = Loader::of(t, loader);
-    let source =
-        loader.side_table::<Sources>().0.lock().get(number as usize).copied().filter(|_| !name.contains(&b'/'));
+    if name.contains(&b'/') {
+        return Ok(Handle::NULL);
+    }
+    let source = loader.side_table::<Sources>().0.lock().get(number as usize).copied();
     let name = loading::with_slashes(name);
     let found = source.and_then(|source| source.files.iter().find_map(|file| Some((source, file, file.find(&name)?))));
     let Some((source, file, index)) = found else { return Ok(Handle::NULL) };

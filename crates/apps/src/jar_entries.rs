@@ -108,16 +108,23 @@ pub fn read(file: &File, extent: Extent) -> Option<Vec<u8>> {
         return None;
     }
     let (mut header, mut stored) = ([0; LOCAL_HEADER], vec![0; extent.stored_size as usize]);
-    file.read_exact_at(&mut header, extent.offset).ok().filter(|()| header.starts_with(b"PK\x03\x04"))?;
+    file.read_exact_at(&mut header, extent.offset).ok()?;
+    if !header.starts_with(b"PK\x03\x04") {
+        return None;
+    }
     let start = extent.offset.checked_add(LOCAL_HEADER as u64 + u64::from(at(&header, 26, 2) + at(&header, 28, 2)))?;
     file.read_exact_at(&mut stored, start).ok()?;
     let is_right = |bytes: &Vec<u8>| bytes.len() == extent.size as usize && crc32fast::hash(bytes) == extent.crc32;
     if !extent.is_deflated {
         return Some(stored).filter(is_right);
     }
-    jdk().config.class_store.and_then(|store| store.inflated(&stored)).filter(is_right).or_else(|| {
-        let bytes = inflate(&stored, extent.size.into(), MAX_SIZE.into()).ok().filter(is_right)?;
-        jdk().config.class_store.inspect(|store| store.note_inflated(&stored, &bytes));
-        Some(bytes)
-    })
+    let store = jdk().config.class_store;
+    if let Some(bytes) = store.and_then(|store| store.inflated(&stored)).filter(is_right) {
+        return Some(bytes);
+    }
+    let bytes = inflate(&stored, extent.size.into(), MAX_SIZE.into()).ok().filter(is_right)?;
+    if let Some(store) = store {
+        store.note_inflated(&stored, &bytes);
+    }
+    Some(bytes)
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use grimsey_dex::archive::{Archive, Entry};
 
 use crate::class_path::{has_extension, unpack};
+use crate::inflated::Store;
 use crate::{DexImage, Error, archive};
 
 /// What such an archive gives the class path.
@@ -16,23 +17,23 @@ pub(crate) struct Contents {
 }
 
 /// `None` for any other kind of archive.
-pub(crate) fn open(path: &Path, outer: &Archive<'static>) -> Result<Option<Contents>, Error> {
+pub(crate) fn open(path: &Path, outer: &Archive<'static>, store: Store) -> Result<Option<Contents>, Error> {
     let (contents, lack) = if has_extension(path, &["aab"]) {
-        (modules(outer)?, "not an app bundle: it has no MODULE/dex/classes.dex")
+        (modules(outer, store)?, "not an app bundle: it has no MODULE/dex/classes.dex")
     } else if has_extension(path, &["apks", "xapk", "apkm"]) {
         let is_split = |name: &[u8]| name.ends_with(b".apk") && !name.starts_with(b"standalones/");
-        (inner_archives(outer, outer.entries(is_split)?)?, "not a set of split APKs: it has no .apk entry")
+        (inner_archives(outer, outer.entries(is_split)?, store)?, "not a set of split APKs: it has no .apk entry")
     } else if has_extension(path, &["aar"]) {
         let is_jar = |name: &[u8]| name == b"classes.jar" || name.starts_with(b"libs/") && name.ends_with(b".jar");
         // A library may consist of Android resources alone.
-        return inner_archives(outer, outer.entries(is_jar)?).map(Some);
+        return inner_archives(outer, outer.entries(is_jar)?, store).map(Some);
     } else {
         return Ok(None);
     };
     if contents.parts.is_empty() { Err(Error::at(path.display(), lack)) } else { Ok(Some(contents)) }
 }
 
-fn modules(bundle: &Archive<'static>) -> Result<Contents, Error> {
+fn modules(bundle: &Archive<'static>, store: Store) -> Result<Contents, Error> {
     let entries = bundle.entries(|name| name.ends_with(b"/dex/classes.dex"))?;
     let mut modules: Vec<&str> =
         entries.iter().filter_map(|entry| entry.name.strip_suffix("/dex/classes.dex")).collect();
@@ -40,13 +41,13 @@ fn modules(bundle: &Archive<'static>) -> Result<Contents, Error> {
     modules.sort_by_key(|&module| (module != "base", module));
     let mut contents = Contents::default();
     for module in modules {
-        contents.dex.extend(unpack(bundle, &bundle.dex_entries_in(&format!("{module}/dex/"))?)?);
+        contents.dex.extend(unpack(bundle, &bundle.dex_entries_in(&format!("{module}/dex/"))?, store)?);
         contents.parts.push(format!("{module}/root/"));
     }
     Ok(contents)
 }
 
-fn inner_archives(outer: &Archive<'static>, mut entries: Vec<Entry>) -> Result<Contents, Error> {
+fn inner_archives(outer: &Archive<'static>, mut entries: Vec<Entry>, store: Store) -> Result<Contents, Error> {
     let is_first =
         |name: &str| ["base.apk", "base-master.apk", "classes.jar"].contains(&name.trim_start_matches("splits/"));
     entries.sort_by_cached_key(|entry| (!is_first(&entry.name), entry.name.clone()));
@@ -57,7 +58,7 @@ fn inner_archives(outer: &Archive<'static>, mut entries: Vec<Entry>) -> Result<C
             Cow::Owned(inflated) => inflated.leak(),
         };
         let inner = archive::open(Path::new(&outer.location(&entry)), bytes)?;
-        contents.dex.extend(unpack(&inner, &inner.dex_entries()?)?);
+        contents.dex.extend(unpack(&inner, &inner.dex_entries()?, store)?);
         contents.parts.push(entry.name);
     }
     Ok(contents)

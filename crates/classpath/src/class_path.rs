@@ -11,9 +11,8 @@ use std::{fs, panic, thread};
 use grimsey_dex::archive::{Archive, Entry};
 use grimsey_dex::{Cause, DexFile};
 
-use percent_encoding::percent_decode_str;
-
 use crate::Manifest;
+use crate::inflated::Store;
 use crate::{Error, archive, bundle, inflated, mapping};
 
 /// Files that `java` has no use for, so that whoever names one wants its code.
@@ -84,21 +83,26 @@ impl ClassPath {
     /// Opens a list of files and folders separated by `:`. An empty element is the current folder, and
     /// `lib/*` stands for the JAR, APK, DEX and AAR files in `lib`.
     pub fn open(text: &OsStr) -> ClassPath {
-        Self::of(split(text).flat_map(expand_wildcard))
+        Self::open_with(text, None)
+    }
+
+    /// The same, with a place where large DEX files are kept inflated.
+    pub fn open_with(text: &OsStr, store: Store) -> ClassPath {
+        Self::of(split(text).flat_map(expand_wildcard), store)
     }
 
     /// The same with no wildcards, as in `-Djava.class.path`.
-    pub fn open_literal(text: &OsStr) -> ClassPath {
-        Self::of(split(text).map(|path| (path, false)))
+    pub fn open_literal(text: &OsStr, store: Store) -> ClassPath {
+        Self::of(split(text).map(|path| (path, false)), store)
     }
 
     /// Opens the one file of `-jar`, whose name may hold `:` or `*`.
-    pub fn open_jar(jar: &Path) -> ClassPath {
-        Self::of([(jar.to_owned(), false)])
+    pub fn open_jar(jar: &Path, store: Store) -> ClassPath {
+        Self::of([(jar.to_owned(), false)], store)
     }
 
     /// Each path comes with whether a wildcard has given it.
-    fn of(paths: impl IntoIterator<Item = (PathBuf, bool)>) -> ClassPath {
+    fn of(paths: impl IntoIterator<Item = (PathBuf, bool)>, store: Store) -> ClassPath {
         let (mut spelled, mut elements, mut passed_over) = (Vec::new(), Vec::new(), Vec::new());
         let mut seen = HashSet::new();
         for (written, is_from_wildcard) in paths {
@@ -106,7 +110,7 @@ impl ClassPath {
             let path =
                 if written.as_os_str().is_empty() { ".".into() } else { written.components().collect::<PathBuf>() };
             spelled.push(written);
-            let (element, error) = Element::open(&path);
+            let (element, error) = Element::open(&path, store);
             passed_over.extend(error.map(|error| PassedOver { path, error, is_from_wildcard }));
             let Some(element) = element else { continue };
             let mut referred = element.referred_files();
@@ -114,7 +118,7 @@ impl ClassPath {
             // The JDK follows these for class files and resources.
             while let Some(path) = referred.pop() {
                 let is_new = path.canonicalize().is_ok_and(|real| seen.insert(real));
-                if is_new && let (Some(element), _) = Element::open(&path) {
+                if is_new && let (Some(element), _) = Element::open(&path, store) {
                     referred.extend(element.referred_files());
                     if !element.dex.is_empty() {
                         elements.push(element);
@@ -171,9 +175,7 @@ impl Element {
     fn referred_files(&self) -> Vec<PathBuf> {
         let manifest = if self.path.is_file() { Manifest::read(&self.path) } else { return Vec::new() };
         let manifest = manifest.unwrap_or_default().unwrap_or_default();
-        let urls = manifest.get("Class-Path").unwrap_or_default().split_whitespace().rev();
-        let paths = urls.map(|url| percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).collect::<Vec<u8>>());
-        paths.map(|path| self.path.with_file_name("").join(OsStr::from_bytes(&path))).collect()
+        manifest.class_path().rev().map(|path| self.path.with_file_name("").join(path)).collect()
     }
 
     fn plain(path: &Path) -> Element {
@@ -182,29 +184,29 @@ impl Element {
     }
 
     /// Gives both an element and an error for an archive in which the JDK may still find class files.
-    fn open(path: &Path) -> (Option<Element>, Option<Error>) {
+    fn open(path: &Path, store: Store) -> (Option<Element>, Option<Error>) {
         if path.is_dir() {
             return (Some(Element::plain(path)), None);
         }
         // Classes borrow from their files for as long as the program runs.
-        match mapping::map_and_watch(path).map(|file| (file, Element::read(path, file))) {
+        match mapping::map_and_watch(path).map(|file| (file, Element::read(path, file, store))) {
             Ok((_, Ok(element))) => (Some(element), None),
             Ok((file, Err(error))) => (archive::has_end(file).then(|| Element::plain(path)), Some(error)),
             Err(error) => (None, Some(error)),
         }
     }
 
-    fn read(path: &Path, file: &'static [u8]) -> Result<Element, Error> {
+    fn read(path: &Path, file: &'static [u8], store: Store) -> Result<Element, Error> {
         if DexFile::has_magic(file) || has_extension(path, &["dex"]) {
             // A copy, since a build may write over the file while the program runs.
             let dex = vec![DexImage::checked(path.display().to_string(), file.to_vec().leak(), None)?];
             return Ok(Element { dex, is_archive_or_folder: false, ..Element::plain(path) });
         }
         let archive = archive::open(path, file)?;
-        if let Some(bundle::Contents { dex, parts }) = bundle::open(path, &archive)? {
+        if let Some(bundle::Contents { dex, parts }) = bundle::open(path, &archive, store)? {
             return Ok(Element { dex, parts, ..Element::plain(path) });
         }
-        let dex = unpack(&archive, &archive.dex_entries()?)?;
+        let dex = unpack(&archive, &archive.dex_entries()?, store)?;
         let prefers_class_files = !dex.is_empty()
             && !has_extension(path, &ANDROID_EXTENSIONS)
             && !archive.entries(|name| name.ends_with(b".class"))?.is_empty();
@@ -213,11 +215,12 @@ impl Element {
 }
 
 /// An archive's DEX files, inflated side by side if there are several large ones.
-pub(crate) fn unpack(archive: &Archive<'static>, entries: &[Entry]) -> Result<Vec<DexImage>, Error> {
+pub(crate) fn unpack(archive: &Archive<'static>, entries: &[Entry], store: Store) -> Result<Vec<DexImage>, Error> {
     let large = entries.iter().filter(|entry| entry.size >= WORTH_A_THREAD).count();
     let threads = if large > 1 { thread::available_parallelism().map_or(1, usize::from).min(large) } else { 1 };
-    let unpack_share =
-        |share: &[Entry]| share.iter().map(|entry| DexImage::unpacked(archive, entry)).collect::<Result<Vec<_>, _>>();
+    let unpack_share = |share: &[Entry]| {
+        share.iter().map(|entry| DexImage::unpacked(archive, entry, store)).collect::<Result<Vec<_>, _>>()
+    };
     let mut shares = entries.chunks(entries.len().div_ceil(threads).max(1));
     let own = shares.next().unwrap_or_default();
     thread::scope(|scope| {
@@ -235,8 +238,8 @@ pub(crate) fn unpack(archive: &Archive<'static>, entries: &[Entry]) -> Result<Ve
 }
 
 impl DexImage {
-    fn unpacked(archive: &Archive<'static>, entry: &Entry) -> Result<DexImage, Error> {
-        Self::checked(archive.location(entry), inflated::read(archive, entry)?, Some(entry.crc32))
+    fn unpacked(archive: &Archive<'static>, entry: &Entry, store: Store) -> Result<DexImage, Error> {
+        Self::checked(archive.location(entry), inflated::read(archive, entry, store)?, Some(entry.crc32))
     }
 
     fn checked(location: String, bytes: &'static [u8], crc: Option<u32>) -> Result<DexImage, Error> {

@@ -60,7 +60,8 @@ impl Image {
         Self::open_file(&jdk.home().join("lib/modules"))
     }
 
-    pub(crate) fn open_file(path: &Path) -> Result<Image, Error> {
+    /// Of any release.
+    pub fn open_file(path: &Path) -> Result<Image, Error> {
         let (file, bytes) = mapping::open(path)?;
         let stamp = file.metadata().ok().and_then(stamp_of);
         let header = [0, 4, 16, 20, 24].map(|at| word(&bytes, at));
@@ -110,6 +111,17 @@ impl Image {
     /// The class file of `name`, which is spelled like `java/lang/String`.
     pub fn class(&self, module: &str, name: &[u8]) -> Result<Option<Cow<'_, [u8]>>, Error> {
         self.resource(&[b"/", module.as_bytes(), b"/", name, b".class"].concat())
+    }
+
+    /// The names of all its classes, in no order.
+    pub fn class_names(&self) -> impl Iterator<Item = String> {
+        (0..self.buckets).filter_map(|index| {
+            let location = self.location(word(&self.bytes, HEADER_LEN + 4 * (self.buckets + index))?)?;
+            let [package, base, extension] =
+                [location.parent, location.base, location.extension].map(|at| self.string(at));
+            let (package, base) = (str::from_utf8(package?).ok()?, str::from_utf8(base?).ok()?);
+            (extension? == b"class" && !package.is_empty()).then(|| format!("{package}/{base}"))
+        })
     }
 
     /// What `jlink --add-options` has stored.

@@ -1,7 +1,5 @@
 //! Keeping large DEX files from one run to the next, since inflating one takes as long as starting the JDK.
 
-use std::sync::OnceLock;
-
 use grimsey_dex::archive::{Archive, Entry};
 
 use crate::Error;
@@ -14,16 +12,11 @@ pub trait InflatedStore: Send + Sync {
     fn save(&self, deflated: &[u8], crc: u32, inflated: &[u8]);
 }
 
-static STORE: OnceLock<Box<dyn InflatedStore>> = OnceLock::new();
-
-/// For the class paths that are opened from now on.
-pub fn keep_inflated_in(store: Box<dyn InflatedStore>) {
-    let _ = STORE.set(store);
-}
+pub(crate) type Store<'s> = Option<&'s dyn InflatedStore>;
 
 /// The entry's content, which stays in memory until the process ends.
-pub(crate) fn read(archive: &Archive<'static>, entry: &Entry) -> Result<&'static [u8], Error> {
-    let kept = if entry.size >= WORTH_KEEPING { STORE.get().zip(archive.deflated(entry)) } else { None };
+pub(crate) fn read(archive: &Archive<'static>, entry: &Entry, store: Store) -> Result<&'static [u8], Error> {
+    let kept = if entry.size >= WORTH_KEEPING { store.zip(archive.deflated(entry)) } else { None };
     let loaded = kept.and_then(|(store, deflated)| store.load(deflated, entry.crc32));
     if let Some(bytes) = loaded.filter(|bytes| bytes.len() as u64 == entry.size) {
         return Ok(bytes);

@@ -21,7 +21,7 @@ mod survey;
 pub use class_path::{ClassPath, DexImage, Element, PassedOver, is_for_wildcard};
 pub use error::Error;
 pub use image::Image;
-pub use inflated::{InflatedStore, keep_inflated_in};
+pub use inflated::InflatedStore;
 pub use jar::{Jar, Listing};
 pub use jdk::{Jdk, STAND_IN_KEY};
 pub use manifest::Manifest;

@@ -1,8 +1,11 @@
 //! The main section of a JAR's manifest.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
+use percent_encoding::percent_decode_str;
 
 use crate::{Error, archive, mapping};
 
@@ -45,6 +48,14 @@ impl Manifest {
     /// The `module/package` pairs of `Add-Opens`.
     pub fn add_opens(&self) -> impl Iterator<Item = &str> {
         self.get("Add-Opens").unwrap_or_default().split_whitespace()
+    }
+
+    /// The files and folders of `Class-Path`. One that is relative is in the JAR's folder.
+    pub fn class_path(&self) -> impl DoubleEndedIterator<Item = PathBuf> {
+        let urls = self.get("Class-Path").unwrap_or_default().split_whitespace();
+        urls.map(|url| {
+            OsString::from_vec(percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).collect()).into()
+        })
     }
 
     /// The `module/package` pairs of `Add-Exports`.

@@ -1,4 +1,4 @@
-//! Entering the VM from C, and the types that cross that border.
+//! Entering the VM from C, and the types that cross that boundary.
 
 use std::ffi::{CStr, c_char};
 
@@ -144,9 +144,9 @@ impl JMethod {
     pub fn get(self, t: &mut Thread) -> Result<&'static Method> {
         let id = u32::try_from(self.0).ok().and_then(MethodId::from_bits);
         let method = id.map(MethodId::method).filter(|method| !method.holder.is_unloaded());
-        method
-            .inspect(|method| method.holder.retain(t))
-            .ok_or_else(|| t.throw(errors::NO_SUCH_METHOD, format!("jmethodID {:#x}", self.0)))
+        let method = method.ok_or_else(|| t.throw(errors::NO_SUCH_METHOD, format!("jmethodID {:#x}", self.0)))?;
+        method.holder.retain(t);
+        Ok(method)
     }
 }
 

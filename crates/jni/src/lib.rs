@@ -1,4 +1,4 @@
-//! JNI: calls from Java to C, the function tables through which C calls back, and the stand-in for `libjvm.so`.
+//! JNI: calls from Java to C, the function tables through which C calls back, and our `libjvm.so`.
 //!
 //! A `JNIEnv *` is the address of the thread's state, a `jobject` is a `Handle`, a `jmethodID` is the bits of a
 //! `MethodId`, and a `jfieldID` is the address of a `Field`. As on any VM, C code is trusted to keep JNI's rules: the
@@ -20,5 +20,6 @@ mod locals;
 mod native_call;
 
 pub use env::{Text, running};
+pub use functions::binder::symbol_names;
 pub use functions::invocation::{JAVA_VM, JavaVm, call_out, current_env};
 pub use interface::Jni;

@@ -7,9 +7,9 @@ use grimsey_jdk::lang::reflect::class_modifiers;
 use grimsey_runtime::known::CLASS;
 use grimsey_runtime::{Class, Field, Form, Handle, Thread, vm};
 
-use crate::border::{Out, in_live_vm, in_vm, quietly};
 use crate::environment::{Capability, Environment};
 use crate::error::{Error, Status};
+use crate::ffi::{Out, in_live_vm, in_vm, quietly};
 
 /// The bits of a class's status.
 const VERIFIED_AND_PREPARED: i32 = 3;
@@ -108,8 +108,8 @@ pub extern "C" fn get_fields(env: &Environment, class: Handle, count: Out<i32>, 
 
 pub extern "C" fn get_interfaces(env: &Environment, class: Handle, count: Out<i32>, all: Out<*mut Handle>) -> Status {
     with_class(env, class, |t, class| {
-        let declared = class.interfaces.iter().filter(|_| class.component().is_none());
-        all.set_all(count, &declared.map(|interface| t.handle(interface.object(t))).collect::<Vec<_>>())
+        let declared = if class.component().is_none() { &class.interfaces[..] } else { &[] };
+        all.set_all(count, &declared.iter().map(|interface| t.handle(interface.object(t))).collect::<Vec<_>>())
     })
 }
 

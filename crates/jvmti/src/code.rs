@@ -6,10 +6,10 @@ use grimsey_jni::call_out;
 use grimsey_runtime::code::{CodeView, FreedCode, Location};
 use grimsey_runtime::{Thread, stub_addresses, vm};
 
-use crate::border::in_vm;
 use crate::environment::{Capability, Environment, Phase};
 use crate::error::{Error, Status};
 use crate::events::Event;
+use crate::ffi::in_vm;
 
 const INLINE_INFO: u32 = 2;
 
@@ -86,13 +86,19 @@ pub extern "C" fn generate_events(env: &Environment, event: u32) -> Status {
     let callback = |event| env.callback(event, None);
     in_vm(env, |t| {
         if event == Event::DynamicCodeGenerated as u32 {
-            callback(Event::DynamicCodeGenerated).into_iter().for_each(|callback| post_stubs(t, env, callback));
+            if let Some(callback) = callback(Event::DynamicCodeGenerated) {
+                post_stubs(t, env, callback);
+            }
             return Ok(());
         }
-        (event == Event::CompiledMethodLoad as u32).then_some(()).ok_or(Error::ILLEGAL_ARGUMENT)?;
+        if event != Event::CompiledMethodLoad as u32 {
+            return Err(Error::ILLEGAL_ARGUMENT);
+        }
         env.require(Capability::CompiledMethodEvents)?;
         for view in vm().code.views() {
-            callback(Event::CompiledMethodLoad).into_iter().for_each(|callback| post_load(t, env, callback, &view));
+            if let Some(callback) = callback(Event::CompiledMethodLoad) {
+                post_load(t, env, callback, &view);
+            }
         }
         Ok(())
     })

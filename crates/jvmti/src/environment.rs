@@ -6,9 +6,9 @@ use foldhash::HashMap;
 use grimsey_runtime::{Handle, ThreadState};
 use parking_lot::Mutex;
 
-use crate::border::{Out, in_vm};
 use crate::error::{Error, Status};
 use crate::events::{self, Event};
+use crate::ffi::{Out, in_vm};
 use crate::{table, threads};
 
 /// JVMTI 17.0.0.
@@ -85,11 +85,12 @@ fn key(thread: Option<&ThreadState>) -> usize {
 /// For `GetEnv`.
 pub fn create(version: i32) -> Option<usize> {
     let is_known = version & INTERFACE == VERSION & INTERFACE && (version >> 16 & 0xfff) <= (VERSION >> 16 & 0xfff);
-    is_known.then(|| {
-        let environment = Box::leak(Box::new(Environment { functions: &table::FUNCTIONS, state: Mutex::default() }));
-        ALL.lock().push(environment);
-        std::ptr::from_ref(environment).addr()
-    })
+    if !is_known {
+        return None;
+    }
+    let environment = Box::leak(Box::new(Environment { functions: &table::FUNCTIONS, state: Mutex::default() }));
+    ALL.lock().push(environment);
+    Some(std::ptr::from_ref(environment).addr())
 }
 
 /// The environments that want an event, each with its callback.
@@ -114,9 +115,8 @@ impl Environment {
     }
 
     pub fn require(&self, capability: Capability) -> Status {
-        (self.state.lock().capabilities >> capability as u32 & 1 != 0)
-            .then_some(())
-            .ok_or(Error::MUST_POSSESS_CAPABILITY)
+        let has_it = self.state.lock().capabilities >> capability as u32 & 1 != 0;
+        if has_it { Ok(()) } else { Err(Error::MUST_POSSESS_CAPABILITY) }
     }
 
     pub fn callback(&self, event: Event, thread: Option<&ThreadState>) -> Option<usize> {
@@ -130,27 +130,35 @@ impl Environment {
 const SETTING_UP: &[Phase] = &[Phase::OnLoad, Phase::Live];
 
 pub extern "C" fn get_phase(env: &Environment, phase: Out<u32>) -> Status {
-    env.check(&[]).and_then(|()| phase.set(PHASE.load(SeqCst)))
+    env.check(&[])?;
+    phase.set(PHASE.load(SeqCst))
 }
 
 pub extern "C" fn dispose(env: &Environment) -> Status {
-    env.check(&[]).map(|()| *env.state.lock() = State { is_disposed: true, ..State::default() })
+    env.check(&[])?;
+    *env.state.lock() = State { is_disposed: true, ..State::default() };
+    Ok(())
 }
 
 pub extern "C" fn get_potential_capabilities(env: &Environment, all: Out<Capabilities>) -> Status {
-    env.check(SETTING_UP).and_then(|()| all.set([POTENTIAL, 0, 0, 0]))
+    env.check(SETTING_UP)?;
+    all.set([POTENTIAL, 0, 0, 0])
 }
 
 pub extern "C" fn get_capabilities(env: &Environment, own: Out<Capabilities>) -> Status {
-    env.check(&[]).and_then(|()| own.set([env.state.lock().capabilities, 0, 0, 0]))
+    env.check(&[])?;
+    own.set([env.state.lock().capabilities, 0, 0, 0])
 }
 
 pub extern "C" fn add_capabilities(env: &Environment, wanted: Option<&Capabilities>) -> Status {
     env.check(SETTING_UP)?;
     let &[first, second, ..] = wanted.ok_or(Error::NULL_POINTER)?;
     // The other bits of the second word, and the later words, have no meaning yet.
-    let is_possible = first & !POTENTIAL == 0 && second & 0xfff == 0;
-    is_possible.then(|| env.state.lock().capabilities |= first).ok_or(Error::NOT_AVAILABLE)
+    if first & !POTENTIAL != 0 || second & 0xfff != 0 {
+        return Err(Error::NOT_AVAILABLE);
+    }
+    env.state.lock().capabilities |= first;
+    Ok(())
 }
 
 pub extern "C" fn relinquish_capabilities(env: &Environment, unwanted: Option<&Capabilities>) -> Status {
@@ -187,11 +195,14 @@ pub extern "C" fn set_event_notification_mode(env: &Environment, mode: u32, even
 }
 
 pub extern "C" fn get_storage(env: &Environment, data: Out<usize>) -> Status {
-    env.check(&[]).and_then(|()| data.set(env.state.lock().storage.get(&0).copied().unwrap_or(0)))
+    env.check(&[])?;
+    data.set(env.state.lock().storage.get(&0).copied().unwrap_or(0))
 }
 
 pub extern "C" fn set_storage(env: &Environment, data: usize) -> Status {
-    env.check(&[]).map(|()| _ = env.state.lock().storage.insert(0, data))
+    env.check(&[])?;
+    env.state.lock().storage.insert(0, data);
+    Ok(())
 }
 
 pub extern "C" fn get_thread_storage(env: &Environment, thread: Handle, data: Out<usize>) -> Status {

@@ -161,12 +161,16 @@ impl Poster {
         }
         while let Some(item) = t.stopped(|| self.take()) {
             match item {
-                Deferred::Load(view) => listeners(Event::CompiledMethodLoad, None)
-                    .into_iter()
-                    .for_each(|(environment, callback)| code::post_load(t, environment, callback, &view)),
-                Deferred::Unload(remains) => listeners(Event::CompiledMethodUnload, None)
-                    .into_iter()
-                    .for_each(|(environment, callback)| code::post_unload(t, environment, callback, &remains)),
+                Deferred::Load(view) => {
+                    for (environment, callback) in listeners(Event::CompiledMethodLoad, None) {
+                        code::post_load(t, environment, callback, &view);
+                    }
+                }
+                Deferred::Unload(remains) => {
+                    for (environment, callback) in listeners(Event::CompiledMethodUnload, None) {
+                        code::post_unload(t, environment, callback, &remains);
+                    }
+                }
                 Deferred::Death(done) => {
                     post(t, Event::VmDeath, Handle::NULL);
                     Phase::Dead.enter();
@@ -191,12 +195,14 @@ impl Observer for Poster {
     fn exiting(&self) {
         if Phase::Live.is_now() {
             self.wait_until_posted(MAX_LAG_AT_EXIT);
-            let farewell =
-                |t: &mut Thread| [Event::ThreadEnd, Event::VmDeath].map(|event| post(t, event, Handle::NULL));
+            let farewell = |t: &mut Thread| {
+                post(t, Event::ThreadEnd, Handle::NULL);
+                post(t, Event::VmDeath, Handle::NULL);
+            };
             let is_attached = Thread::current_state().is_some_and(|state| !state.java_thread().is_null());
-            match current_env().filter(|_| is_attached) {
-                Some(t) => _ = running(t, farewell),
-                None => {
+            match current_env() {
+                Some(t) if is_attached => running(t, farewell),
+                _ => {
                     let (done, has_finished) = mpsc::channel();
                     self.push(Deferred::Death(done));
                     let _ = has_finished.recv_timeout(PATIENCE);
@@ -224,8 +230,11 @@ impl Observer for Poster {
 
     fn collecting(&self, has_finished: bool) {
         let event = if has_finished { Event::CollectionFinish } else { Event::CollectionStart };
+        if !Phase::Live.is_now() {
+            return;
+        }
         IS_IN_COLLECTION.set(true);
-        for (environment, callback) in listeners(event, None).into_iter().filter(|_| Phase::Live.is_now()) {
+        for (environment, callback) in listeners(event, None) {
             // SAFETY: the agent has given this function for this event, in which it must keep out of the VM.
             unsafe { std::mem::transmute::<usize, unsafe extern "C" fn(&Environment)>(callback)(environment) };
         }

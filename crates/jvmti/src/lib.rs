@@ -6,12 +6,12 @@
 //! Internal to grimsey: this API changes without notice.
 
 mod agent;
-mod border;
 mod classes;
 mod code;
 mod environment;
 mod error;
 mod events;
+mod ffi;
 mod methods;
 mod raw_monitor;
 mod system;

@@ -5,9 +5,9 @@ use std::ffi::c_char;
 use grimsey_bytecode::access;
 use grimsey_runtime::{Handle, Method, MethodId, Thread};
 
-use crate::border::{Out, in_vm};
 use crate::environment::{Capability, Environment};
 use crate::error::{Error, Status};
+use crate::ffi::{Out, in_vm};
 
 /// The flags that a method of a class file can have.
 const MODIFIERS: u16 = 0x1dff;
@@ -65,7 +65,9 @@ pub extern "C" fn get_line_number_table(
 ) -> Status {
     env.require(Capability::LineNumbers)?;
     with_method(env, id, |_, method| {
-        (!method.is_native()).then_some(()).ok_or(Error::NATIVE_METHOD)?;
+        if method.is_native() {
+            return Err(Error::NATIVE_METHOD);
+        }
         let lines = method.class.source().and_then(|source| source.lines(method.index as usize));
         let lines = lines.filter(|lines| !lines.is_empty()).ok_or(Error::ABSENT_INFORMATION)?;
         let lines: Vec<_> =
@@ -77,7 +79,9 @@ pub extern "C" fn get_line_number_table(
 /// Both are -1 for an abstract method.
 pub extern "C" fn get_location(env: &Environment, id: usize, first: Out<i64>, last: Out<i64>) -> Status {
     with_method(env, id, |_, method| {
-        (!method.is_native()).then_some(()).ok_or(Error::NATIVE_METHOD)?;
+        if method.is_native() {
+            return Err(Error::NATIVE_METHOD);
+        }
         let length = method.class.source().and_then(|source| source.code_length(method.index as usize));
         first.set(length.map_or(-1, |_| 0))?;
         last.set(length.map_or(0, i64::from) - 1)

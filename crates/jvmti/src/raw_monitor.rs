@@ -8,10 +8,10 @@ use foldhash::HashMap;
 use grimsey_jni::Text;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use crate::border::Out;
 use crate::environment::Environment;
 use crate::error::{Error, Status};
 use crate::events::is_in_collection;
+use crate::ffi::Out;
 use crate::threads::take_interrupt;
 
 /// How often a thread that waits looks whether it has been interrupted.
@@ -61,13 +61,17 @@ pub extern "C" fn create(_: &Environment, name: Text, id: Out<usize>) -> Status 
     name.get().ok_or(Error::NULL_POINTER)?;
     let (latest, all) = &mut *REGISTRY.lock();
     *latest += 1;
-    id.set(*latest).map(|()| _ = all.insert(*latest, Arc::default()))
+    id.set(*latest)?;
+    all.insert(*latest, Arc::default());
+    Ok(())
 }
 
 pub extern "C" fn destroy(_: &Environment, id: usize) -> Status {
     let monitor = find(id)?;
     let mut state = monitor.state.lock();
-    (state.entries == 0 || state.owner == caller()).then_some(()).ok_or(Error::NOT_MONITOR_OWNER)?;
+    if state.entries != 0 && state.owner != caller() {
+        return Err(Error::NOT_MONITOR_OWNER);
+    }
     state.entries = 0;
     monitor.vacated.notify_all();
     REGISTRY.lock().1.remove(&id);
@@ -95,7 +99,10 @@ pub extern "C" fn wait(env: &Environment, id: usize, millis: i64) -> Status {
     let time = u64::try_from(millis).ok().filter(|&millis| millis > 0).map_or(Duration::MAX, Duration::from_millis);
     let (started, is_waiting) = (Instant::now(), |state: &mut State| state.waiting.contains(&caller()));
     let mut outcome = Ok(());
-    while let Some(left) = time.checked_sub(started.elapsed()).filter(|_| is_waiting(&mut state) && outcome.is_ok()) {
+    while outcome.is_ok()
+        && is_waiting(&mut state)
+        && let Some(left) = time.checked_sub(started.elapsed())
+    {
         if !is_in_collection() && MutexGuard::unlocked(&mut state, || take_interrupt(env)) {
             outcome = Err(Error::INTERRUPT);
         } else {

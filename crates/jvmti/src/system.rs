@@ -9,15 +9,15 @@ use grimsey_jdk::bind::jdk;
 use grimsey_jni::Text;
 use grimsey_runtime::gc;
 
-use crate::border::{self, Out, in_live_vm, text_out};
 use crate::environment::{Environment, Phase, VERSION};
 use crate::error::{self, Error, Status};
+use crate::ffi::{self, Out, in_live_vm, text_out};
 
 /// A location is a pc: an index into a class file's code, or in DEX a count of code units.
 const BYTECODE_INDEX: u32 = 1;
 
 pub extern "C" fn allocate(_: &Environment, size: i64, memory: Out<*mut u8>) -> Status {
-    memory.set(border::allocate(size.try_into().map_err(|_| Error::ILLEGAL_ARGUMENT)?)?)
+    memory.set(ffi::allocate(size.try_into().map_err(|_| Error::ILLEGAL_ARGUMENT)?)?)
 }
 
 pub extern "C" fn deallocate(_: &Environment, memory: *mut c_void) -> Status {

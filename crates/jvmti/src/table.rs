@@ -43,11 +43,9 @@ macro_rules! numbered {
 
 pub static FUNCTIONS: LazyLock<[usize; LENGTH]> = LazyLock::new(|| {
     let mut table = [is_not_implemented as *const () as usize; LENGTH];
-    UNATTAINABLE
-        .iter()
-        .cloned()
-        .flatten()
-        .for_each(|number| table[number - 1] = lacks_capability as *const () as usize);
+    for number in UNATTAINABLE.iter().cloned().flatten() {
+        table[number - 1] = lacks_capability as *const () as usize;
+    }
     numbered! { table;
         2 environment::set_event_notification_mode, 4 threads::get_all, 9 threads::get_info, 12 threads::run_agent_thread,
         13 thread_groups::get_top, 14 thread_groups::get_info, 15 thread_groups::get_children,

@@ -10,9 +10,9 @@ use grimsey_jdk::release::common::threads::{
 use grimsey_jdk::release::release;
 use grimsey_runtime::{Handle, Thread};
 
-use crate::border::{Out, in_live_vm, text_out};
 use crate::environment::Environment;
 use crate::error::{Error, Status};
+use crate::ffi::{Out, in_live_vm, text_out};
 
 const CLASS: &str = "java/lang/ThreadGroup";
 

@@ -11,9 +11,9 @@ use grimsey_runtime::Status::Runnable;
 use grimsey_runtime::known::{THREAD_INTERRUPTED, THREAD_NAME};
 use grimsey_runtime::{Handle, Thread, ThreadState};
 
-use crate::border::{Out, allocate, in_live_vm, in_vm, quietly, text_out};
 use crate::environment::{Capability, Environment, Phase};
 use crate::error::{Error, Status};
+use crate::ffi::{Out, allocate, in_live_vm, in_vm, quietly, text_out};
 
 const INTERRUPTED: i32 = 0x20_0000;
 const IN_NATIVE: i32 = 0x40_0000;
@@ -146,7 +146,9 @@ pub extern "C" fn get_stack_trace(
 ) -> Status {
     in_live_vm(env, |t| {
         let (room, frames) = (usize::try_from(room).map_err(|_| Error::ILLEGAL_ARGUMENT)?, stack(t, thread)?);
-        (!buffer.is_null()).then_some(()).ok_or(Error::NULL_POINTER)?;
+        if buffer.is_null() {
+            return Err(Error::NULL_POINTER);
+        }
         let first = usize::try_from(if start < 0 { frames.len() as i32 + start } else { start }).ok();
         let first = first.filter(|&first| first < frames.len() || start == 0).ok_or(Error::ILLEGAL_ARGUMENT)?;
         let wanted = &frames[first..frames.len().min(first + room)];
@@ -226,11 +228,13 @@ pub extern "C" fn run_agent_thread(
 ) -> Status {
     in_live_vm(env, |t| {
         let (thread, work) = (checked(t, thread)?, work.ok_or(Error::NULL_POINTER)?);
-        (release().threads.status.get(t, thread) == 0).then_some(()).ok_or(Error::INVALID_THREAD)?;
-        (1..=10)
-            .contains(&priority)
-            .then(|| release().threads.priority.set(t, thread, priority))
-            .ok_or(Error::INVALID_PRIORITY)?;
+        if release().threads.status.get(t, thread) != 0 {
+            return Err(Error::INVALID_THREAD);
+        }
+        if !(1..=10).contains(&priority) {
+            return Err(Error::INVALID_PRIORITY);
+        }
+        release().threads.priority.set(t, thread, priority);
         release().threads.daemon.set(t, thread, 1);
         // SAFETY: the agent has given this function for this purpose.
         let run = move |t: &mut Thread| call_out(t, |jni| unsafe { work(env, jni, argument) });

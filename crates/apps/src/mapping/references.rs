@@ -55,8 +55,12 @@ impl Mapping {
     }
 
     pub fn rename_definition(&self, t: &mut Thread, loader: &'static Loader, def: &mut ClassDef<'static>) {
-        def.superclass.iter_mut().chain(&mut def.interfaces).for_each(|name| *name = self.class_name(name));
-        def.fields.iter_mut().for_each(|field| field.descriptor = self.descriptor(field.descriptor));
+        for name in def.superclass.iter_mut().chain(&mut def.interfaces) {
+            *name = self.class_name(name);
+        }
+        for field in &mut def.fields {
+            field.descriptor = self.descriptor(field.descriptor);
+        }
         let mut supertypes = Vec::new();
         // Defining the class loads them again, and reports a failure. It also finds a cycle, which here ends with the stack.
         for name in def.superclass.iter().chain(&def.interfaces) {
@@ -98,7 +102,9 @@ impl Mapping {
                 Symbol::Constant(constant) => in_constant(constant),
                 Symbol::CallSite(site) => {
                     site.descriptor = self.descriptor(site.descriptor);
-                    site.arguments.iter_mut().for_each(in_constant);
+                    for argument in &mut site.arguments {
+                        in_constant(argument);
+                    }
                 }
             }
         }

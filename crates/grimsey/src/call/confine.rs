@@ -195,7 +195,10 @@ impl AllowList {
     }
 
     fn one_of(&mut self, call: c_long, index: u8, values: &[c_int]) -> Result<(), Box<dyn Error>> {
-        values.iter().try_for_each(|&value| self.when(call, &[(index, -1, value)]))
+        for &value in values {
+            self.when(call, &[(index, -1, value)])?;
+        }
+        Ok(())
     }
 }
 

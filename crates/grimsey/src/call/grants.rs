@@ -2,14 +2,11 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use grimsey_classpath::{Manifest, is_for_wildcard};
-use percent_encoding::percent_decode_str;
 
 use super::reports::Reports;
 use super::{Options, Setup};
@@ -205,9 +202,8 @@ fn referred_by(named: PathBuf) -> Vec<Grant> {
     let mut jars = vec![named];
     while let Some(jar) = jars.pop() {
         let manifest = Manifest::read(&jar).unwrap_or_default().unwrap_or_default();
-        for url in manifest.get("Class-Path").unwrap_or_default().split_whitespace() {
-            let name: Vec<u8> = percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).collect();
-            let spelled = Reports::folder_of(&jar).join(OsStr::from_bytes(&name));
+        for name in manifest.class_path() {
+            let spelled = Reports::folder_of(&jar).join(name);
             let Some(path) = real([&spelled]).find(|path| homes.iter().any(|home| path.starts_with(home))) else {
                 continue;
             };

@@ -155,7 +155,7 @@ impl Planner<'_> {
         let factories = ["parse", "valueOf", "forName", "fromString"];
         let factory = factories.iter().find_map(|name| class.declared_method(name.as_bytes(), &returning_own));
         let constructor =
-            class.declared_method(b"<init>", b"(Ljava/lang/String;)V").filter(|_| class.is_instantiable());
+            if class.is_instantiable() { class.declared_method(b"<init>", b"(Ljava/lang/String;)V") } else { None };
         factory.filter(|factory| factory.is_static()).or(constructor)
     }
 

@@ -78,8 +78,9 @@ impl Name {
 
     /// The arguments in the order in which `method` takes them. With a name from the source, they come in the source's.
     pub fn bind<'v>(&self, method: &Method, arguments: &'v [Value]) -> std::result::Result<Cow<'v, [Value]>, String> {
-        let Some([source, shipped]) = changed_parameters(method).filter(|_| !self.is_shipped_name_of(method)) else {
-            return Ok(arguments.into());
+        let [source, shipped] = match changed_parameters(method) {
+            Some(both) if !self.is_shipped_name_of(method) => both,
+            _ => return Ok(arguments.into()),
         };
         // Only their types tell where the parameters went, and one that is gone may have become a constant.
         let order: Vec<_> = shipped.iter().filter_map(|kind| source.iter().position(|it| it == kind)).collect();
@@ -142,7 +143,9 @@ impl Name {
     fn no_method(&self, class: &'static Class) -> Failure {
         let names = methods_of(class, |_| true).into_iter().map(|method| source_signature(method).1);
         let mut hint = suggestion(&self.method, names.filter_map(|method| Some(method.split_once('(')?.0.to_owned())));
-        if let Some(mapping) = app().mapping().filter(|_| hint.is_empty()) {
+        if hint.is_empty()
+            && let Some(mapping) = app().mapping()
+        {
             hint = format!("; {}", mapping.absence(&self.class, Some(&self.method)));
         }
         Failure::new(ErrorKind::Lookup, format!("{} has no method {}{hint}", self.class.replace('/', "."), self.method))

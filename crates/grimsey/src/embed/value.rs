@@ -63,7 +63,12 @@ impl fmt::Display for Value {
             Value::Float(number) => write!(out, "{number:?}"),
             Value::String(text) | Value::Object { text, .. } => out.write_str(text),
             Value::Utf16(units) => out.write_str(&String::from_utf16_lossy(units)),
-            Value::Bytes(bytes) => bytes.iter().try_for_each(|byte| write!(out, "{byte:02x}")),
+            Value::Bytes(bytes) => {
+                for byte in bytes {
+                    write!(out, "{byte:02x}")?;
+                }
+                Ok(())
+            }
             Value::Array(_) => out.write_str(&self.to_json()),
         }
     }

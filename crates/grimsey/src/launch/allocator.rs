@@ -5,12 +5,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use grimsey_os::HUGE_PAGE;
 use grimsey_runtime::limits;
 
 /// Address space, and not memory: pages are still taken as they are touched.
 const GROWTH: usize = 48 << 20;
 const USUAL_GROWTH: i32 = 128 << 10;
-const HUGE_PAGE: usize = 2 << 20;
 
 static HAS_LARGE_STEPS: AtomicBool = AtomicBool::new(false);
 

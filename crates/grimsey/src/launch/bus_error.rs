@@ -4,28 +4,23 @@
 //! Rust code that touches such memory has a way out, and throws at once. Compiled code has none at a plain load or
 //! store, so as on HotSpot the instruction is skipped, and the thread throws at its next poll.
 
+use grimsey_os::signal::Context;
 use grimsey_runtime::Thread;
 use iced_x86::{Decoder, DecoderOptions, Mnemonic};
 
-/// Where a signal's context has each register, in the order of their numbers.
-const REGISTERS: [libc::c_int; 16] = {
-    use libc::*;
-    [
-        REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI, REG_R8, REG_R9, REG_R10, REG_R11,
-        REG_R12, REG_R13, REG_R14, REG_R15,
-    ]
-};
+const GENERAL_REGISTERS: usize = 16;
 const LONGEST_INSTRUCTION: usize = 15;
 
 /// Changes the context of the calling thread's bus error so that it can go on. Returns false if it cannot.
-pub fn recover(context: &mut libc::ucontext_t) -> bool {
+pub fn recover(context: &mut Context) -> bool {
     let Some(state) = Thread::current_state() else { return false };
-    let registers = &mut context.uc_mcontext.gregs;
+
     if let Some((pc, stack)) = state.way_out_of_access() {
-        (registers[libc::REG_RIP as usize], registers[libc::REG_RSP as usize]) = (pc as i64, stack as i64);
+        context.set_pc(pc);
+        context.set_stack_pointer(stack);
         return true;
     }
-    let pc = registers[libc::REG_RIP as usize] as usize;
+    let pc = context.pc();
     if !state.is_compiled_code(pc) {
         return false;
     }
@@ -35,10 +30,10 @@ pub fn recover(context: &mut libc::ucontext_t) -> bool {
     let instruction = Decoder::new(64, bytes, DecoderOptions::NONE).decode();
     // The code may count on the range of what it has loaded, as of a byte that is an index.
     let number = (instruction.op0_register() as usize).wrapping_sub(iced_x86::Register::EAX as usize);
-    if number < 2 * REGISTERS.len() && !matches!(instruction.mnemonic(), Mnemonic::Cmp | Mnemonic::Test) {
-        registers[REGISTERS[number % REGISTERS.len()] as usize] = 0;
+    if number < 2 * GENERAL_REGISTERS && !matches!(instruction.mnemonic(), Mnemonic::Cmp | Mnemonic::Test) {
+        context.clear_register(number % GENERAL_REGISTERS);
     }
-    registers[libc::REG_RIP as usize] += instruction.len() as i64;
+    context.set_pc(pc + instruction.len());
     state.note_bus_error();
     !instruction.is_invalid()
 }

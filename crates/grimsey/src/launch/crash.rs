@@ -9,6 +9,7 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use grimsey_jdk::lang::{ignore_signal, thread_dump};
+use grimsey_os::signal::Context;
 use grimsey_runtime::Thread;
 
 use super::{bus_error, on_error};
@@ -49,7 +50,7 @@ pub fn report_faults() {
     }
 }
 
-extern "C" fn handle_bus_error(signal: i32, info: &libc::siginfo_t, context: &mut libc::ucontext_t) {
+extern "C" fn handle_bus_error(signal: i32, info: &libc::siginfo_t, context: &mut Context) {
     // A signal that a process has sent has no positive code.
     if info.si_code <= 0 || !bus_error::recover(context) {
         // SAFETY: it only has the next such signal end the process.
@@ -58,9 +59,8 @@ extern "C" fn handle_bus_error(signal: i32, info: &libc::siginfo_t, context: &mu
     }
 }
 
-extern "C" fn handle(signal: i32, info: &libc::siginfo_t, context: &libc::ucontext_t) {
-    let [pc, frame] =
-        [libc::REG_RIP, libc::REG_RBP].map(|register| context.uc_mcontext.gregs[register as usize] as usize);
+extern "C" fn handle(signal: i32, info: &libc::siginfo_t, context: &Context) {
+    let (pc, frame) = (context.pc(), context.frame_pointer());
     let cause = match signal {
         libc::SIGSEGV => "segmentation fault",
         libc::SIGBUS => "bus error (a memory-mapped file may have been truncated)",
@@ -93,7 +93,9 @@ pub fn report_stacks() {
         // SAFETY: it is this thread's state, and the code that was using it never goes on.
         let t = unsafe { Thread::from_state(state) };
         say(format!("\nJava stack of the thread {}:\n", thread_dump::name_of(&t, t.object())));
-        thread_dump::visible_frames(state).take(200).for_each(|frame| say(thread_dump::trace([frame].into_iter())));
+        for frame in thread_dump::visible_frames(state).take(200) {
+            say(thread_dump::trace([frame].into_iter()));
+        }
     }
     on_error::crashed();
 }

@@ -30,8 +30,12 @@ pub fn halt(is_chosen: impl Fn(&Thread, &'static ThreadState) -> bool + Send + '
     let observer = std::thread::Builder::new().spawn(move || {
         let Ok(mut t) = Thread::attach() else { return };
         let stacks: String = t.stop_the_world(|t, all| {
-            let chosen = all.iter().filter(|state| !state.java_thread().is_null() && is_chosen(t, state));
-            chosen.inspect(|state| state.suspend()).map(|state| describe(t, state)).collect()
+            let mut stacks = String::new();
+            for state in all.iter().filter(|state| !state.java_thread().is_null() && is_chosen(t, state)) {
+                state.suspend();
+                stacks += &describe(t, state);
+            }
+            stacks
         });
         t.detach();
         let _ = sender.send(stacks);

@@ -54,12 +54,10 @@ pub fn run(Args { class_path, profile, cache, java_home, cpu, android }: Args) -
         let mut t = setup.start()?;
         let loader = loading::application_loader(&mut t).map_err(|_| "the JDK has no application loader")?;
         let hot = advisors.guide.map(|guide| guide.apply_to_all(&mut t, loader, app().class_path()));
-        let compiled = hot.as_ref().map_or(Ok(0), |hot| cache.compile_ahead(&mut t, hot));
-        let compiled = compiled.and_then(|compiled| t.stopped(|| cache.finish()).map(|()| compiled));
-        let (compiled, hot) = (
-            compiled.map_err(|error| format!("the cache cannot be written: {error}"))?,
-            hot.map_or(0, |hot| hot.len()),
-        );
+        let unwritable = |error| format!("the cache cannot be written: {error}");
+        let compiled = hot.as_ref().map_or(Ok(0), |hot| cache.compile_ahead(&mut t, hot)).map_err(unwritable)?;
+        t.stopped(|| cache.finish()).map_err(unwritable)?;
+        let hot = hot.map_or(0, |hot| hot.len());
         Ok::<_, String>(format!(
             "The cache has the JDK's start, and {hot} hot methods of the program, {compiled} of them as machine code."
         ))

@@ -82,7 +82,7 @@ impl Learning {
         Ok(())
     }
 
-    /// Call before the class path is opened. Under `--mapping`, a class's file does not say what its symbols mean.
+    /// Under `--mapping`, a class's file does not say what its symbols mean.
     pub fn open_store(&self, options: &Options, has_mapping: bool) -> Option<Store> {
         // A profile is of what this run does, and the IR is of what it compiles.
         if options.tier != Tier::Optimized || self.save_profile.is_some() || options.print_ir.is_some() || has_mapping {
@@ -92,7 +92,7 @@ impl Learning {
             .inspect_err(|cause| eprintln!("grimsey: warning: {cause}"))
             .ok()??;
         store.is_read_only = self.only_reads_cache;
-        grimsey_classpath::keep_inflated_in(Box::new(store.clone()));
+
         Some(store)
     }
 
@@ -134,9 +134,13 @@ impl Advisors {
         all.into_iter().flatten().collect()
     }
     pub fn finish(self) {
-        self.saver.into_iter().for_each(Saver::finish);
+        if let Some(saver) = self.saver {
+            saver.finish();
+        }
         // A cache that cannot be written costs only speed, and `grimsey cache explain` says so.
-        let _ = self.cache.map(Cache::finish);
+        if let Some(cache) = self.cache {
+            let _ = cache.finish();
+        }
     }
 }
 

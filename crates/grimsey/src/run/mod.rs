@@ -102,9 +102,10 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
     } = request;
     let (jdk, image) = jdk?;
     let uses_cache = action == Action::Run && !tools.need_fresh_code();
-    let store = uses_cache.then(|| learning.open_store(&options, mapping.is_some())).flatten();
+    let store = if uses_cache { learning.open_store(&options, mapping.is_some()) } else { None };
+    let (release, inflated) = (Release::of(Version::of(&jdk)?), store.as_ref().map(|store| store as _));
     let Opened { class_path, main_class, jar, manifest_packages, command } =
-        program::open(program, class_path, &mut arguments, &action, Release::of(Version::of(&jdk)?))?;
+        program::open(program, class_path, &mut arguments, &action, release, inflated)?;
     // An empty name would stand for any program.
     let main = if main_class.is_empty() && jar.is_some() { "-jar" } else { &main_class };
     let (write_stats, mapping) =

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use grimsey_classpath::{ClassPath, Manifest};
+use grimsey_classpath::{ClassPath, InflatedStore, Manifest};
 use grimsey_jdk::release::Release;
 use grimsey_options::{ClassPathOption, Program};
 
@@ -25,14 +25,16 @@ pub fn open(
     arguments: &mut Vec<OsString>,
     action: &Action,
     release: &Release,
+    inflated: Option<&dyn InflatedStore>,
 ) -> Result<Opened, Box<dyn Error>> {
     let has_default = action.needs_program() && !matches!(program, Program::Module(_));
     let class_path = match (option, &program) {
-        (Some(ClassPathOption { text, has_wildcards: true }), _) => ClassPath::open(&text),
-        (Some(ClassPathOption { text, has_wildcards: false }), _) => ClassPath::open_literal(&text),
-        (None, Program::Jar(jar)) => ClassPath::open_jar(jar.as_ref()),
+        (Some(ClassPathOption { text, has_wildcards: true }), _) => ClassPath::open_with(&text, inflated),
+        (Some(ClassPathOption { text, has_wildcards: false }), _) => ClassPath::open_literal(&text, inflated),
+        (None, Program::Jar(jar)) => ClassPath::open_jar(jar.as_ref(), inflated),
         (None, _) => {
-            ClassPath::open(&std::env::var_os("CLASSPATH").unwrap_or(if has_default { "." } else { "" }.into()))
+            let text = std::env::var_os("CLASSPATH").unwrap_or(if has_default { "." } else { "" }.into());
+            ClassPath::open_with(&text, inflated)
         }
     };
     // With no main class to miss, nothing else would say what is wrong with the code that is asked for.

@@ -16,7 +16,9 @@ pub fn writer(path: Option<PathBuf>) -> Result<Box<dyn Fn() + Send + Sync>, Stri
     };
     Ok(Box::new(move || {
         let mut groups = json!({});
-        vm().stats.entries().into_iter().for_each(|(group, name, value)| groups[group][name] = value.into());
+        for (group, name, value) in vm().stats.entries() {
+            groups[group][name] = value.into();
+        }
         output.write(Ok(format!("{groups:#}\n").into()));
     }))
 }

@@ -21,9 +21,10 @@ struct Groups {
 /// In bytes.
 pub fn memory(heeds_container: bool) -> u64 {
     // SAFETY: it only reads a value.
-    let [pages, page_size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
-    let machine = u64::try_from(pages * page_size).unwrap_or(4 << 30);
-    heeds_container.then(|| OWN.memory_limit()).flatten().map_or(machine, |limit| limit.min(machine))
+    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
+    let machine = u64::try_from(pages).map_or(4 << 30, |pages| pages * grimsey_os::page_size() as u64);
+    let limit = if heeds_container { OWN.memory_limit() } else { None };
+    limit.map_or(machine, |limit| limit.min(machine))
 }
 
 pub extern "C" fn processors() -> i32 {
@@ -35,7 +36,7 @@ pub extern "C" fn processors() -> i32 {
     }
     let now = monotonic_nanos();
     if now >= STALE_AT.load(Acquire) {
-        let quota = behavior.heeds_container.then(|| OWN.processor_limit()).flatten();
+        let quota = if behavior.heeds_container { OWN.processor_limit() } else { None };
         COUNT.store(quota.unwrap_or(u64::MAX).min(allowed_processors()).max(1) as i32, Relaxed);
         STALE_AT.store(now + FRESH_NANOS, Release);
     }

@@ -72,7 +72,10 @@ pub fn define_class_file(
     if !how.loader.is_privileged() {
         metaspace::charge(t, how.home, bytes.len())?;
     }
-    let restored = jdk().config.class_store.filter(|_| !how.hidden).and_then(|it| it.class_file(&bytes, is_trusted));
+    let restored = match jdk().config.class_store {
+        Some(store) if !how.hidden => store.class_file(&bytes, is_trusted),
+        _ => None,
+    };
     let def = restored.map_or_else(|| parse(how.home.keep_all(bytes)), Ok);
     let def = def.map_err(|error| t.throw_refusal(&subject(), &error))?;
     if let Some(name) = name.filter(|&name| name != def.name && !how.hidden) {
@@ -102,7 +105,11 @@ pub fn define(t: &mut Thread, mut def: ClassDef<'static>, how: Definition) -> Re
 
 /// `java.lang.String` as `java/lang/String`.
 pub fn with_slashes(mut name: Vec<u8>) -> Vec<u8> {
-    name.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = b'/');
+    for byte in &mut name {
+        if *byte == b'.' {
+            *byte = b'/';
+        }
+    }
     name
 }
 

@@ -1,4 +1,4 @@
-//! A picture of all threads at one moment, the deadlocks in it, and its text. No Java runs for it, since the program may
+//! A snapshot of all threads at one moment, the deadlocks in it, and its text. No Java runs for it, since the program may
 //! hold any lock, or all the heap.
 
 use std::fmt::Write;
@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 1024;
 const SYNCHRONIZER: &str = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
 
 /// One thread. Its handles keep the classes of its frames loaded.
-pub struct Picture {
+pub struct Snapshot {
     pub thread: Handle,
     pub status: i32,
     pub frames: Vec<Activation>,
@@ -30,35 +30,49 @@ pub struct Picture {
 }
 
 /// Finding the synchronizers that are held takes a walk through the heap.
-pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Picture> {
+pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Snapshot> {
     t.stop_the_world(|t, all| {
         let all: Vec<_> = all.iter().copied().filter(|state| !state.java_thread().is_null()).collect();
-        let mut pictures: Vec<Picture> = all.iter().map(|state| Picture::of(t, state, &all)).collect();
+        let mut snapshots: Vec<Snapshot> = all.iter().map(|state| Snapshot::of(t, state, &all)).collect();
         if with_synchronizers {
             // SAFETY: the world is stopped.
             for lock in unsafe { gc::instances(t, |class| class.extends_boot_class(SYNCHRONIZER)) } {
                 let owner =
-                    pictures.iter_mut().find(|picture| picture.thread.get(t) == SYNCHRONIZER_OWNER.of(lock.obj(t)));
-                owner.into_iter().for_each(|owner| owner.synchronizers.push(lock));
+                    snapshots.iter_mut().find(|snapshot| snapshot.thread.get(t) == SYNCHRONIZER_OWNER.of(lock.obj(t)));
+                if let Some(owner) = owner {
+                    owner.synchronizers.push(lock);
+                }
             }
         }
-        pictures
+        snapshots
     })
 }
 
-impl Picture {
-    fn of(t: &Thread, state: &'static ThreadState, all: &[&'static ThreadState]) -> Picture {
+impl Snapshot {
+    fn of(t: &Thread, state: &'static ThreadState, all: &[&'static ThreadState]) -> Snapshot {
         let thread = t.handle(state.java_thread().get(t));
         let (status, frames) = (release().threads.status.get(t, thread), visible_frames(state).collect::<Vec<_>>());
-        frames.iter().for_each(|frame| _ = t.handle(frame.method.holder.object(t)));
+        for frame in &frames {
+            t.handle(frame.method.holder.object(t));
+        }
         let is_parked = [Status::Parked, Status::TimedParked].iter().any(|&parked| parked as i32 == status);
         let awaited = if is_parked { THREAD_PARK_BLOCKER.get(t, thread) } else { state.awaited_object(t) };
         let owner = awaited.get(t).and_then(|object| match is_parked {
-            true => object.class().extends_boot_class(SYNCHRONIZER).then(|| SYNCHRONIZER_OWNER.of(object))?,
+            true if object.class().extends_boot_class(SYNCHRONIZER) => SYNCHRONIZER_OWNER.of(object),
+            true => None,
             false => all.iter().find(|other| other.owns(object))?.java_thread().get(t),
         });
         let (monitors, stalls) = (state.locked_objects(t), state.stalls());
-        Picture { thread, status, frames, awaited, owner: t.handle(owner), monitors, synchronizers: Vec::new(), stalls }
+        Snapshot {
+            thread,
+            status,
+            frames,
+            awaited,
+            owner: t.handle(owner),
+            monitors,
+            synchronizers: Vec::new(),
+            stalls,
+        }
     }
 
     /// The state as `Thread.State` names it, and what the thread is doing with the object that it awaits.
@@ -76,47 +90,56 @@ impl Picture {
     }
 }
 
-/// Each cycle of threads that wait for each other, as positions in `pictures`.
-pub fn deadlocks(t: &Thread, pictures: &[Picture], through_synchronizers: bool) -> Vec<Vec<usize>> {
+/// Each cycle of threads that wait for each other, as positions in `snapshots`.
+pub fn deadlocks(t: &Thread, snapshots: &[Snapshot], through_synchronizers: bool) -> Vec<Vec<usize>> {
     let next = |at: usize| {
-        let Picture { status, owner, .. } = pictures[at];
+        let Snapshot { status, owner, .. } = snapshots[at];
         let is_parked = status == Status::Parked as i32 || status == Status::TimedParked as i32;
-        (status == Status::Blocked as i32 || (through_synchronizers && is_parked)).then_some(())?;
-        pictures.iter().position(|other| other.thread.get(t) == owner.get(t)).filter(|&other| other != at)
+        if status != Status::Blocked as i32 && !(through_synchronizers && is_parked) {
+            return None;
+        }
+        snapshots.iter().position(|other| other.thread.get(t) == owner.get(t)).filter(|&other| other != at)
     };
-    let (mut is_seen, mut cycles) = (vec![false; pictures.len()], Vec::new());
-    for start in 0..pictures.len() {
-        let chain = std::iter::successors(Some(start), |&at| next(at));
-        let mut path: Vec<usize> = chain.take_while(|&at| !std::mem::replace(&mut is_seen[at], true)).collect();
-        let closing = path.last().and_then(|&last| next(last));
-        cycles.extend(path.iter().position(|&at| Some(at) == closing).map(|first| path.split_off(first)));
+    let (mut is_seen, mut cycles) = (vec![false; snapshots.len()], Vec::new());
+    for start in 0..snapshots.len() {
+        let (mut path, mut following) = (Vec::new(), Some(start));
+        while let Some(at) = following
+            && !is_seen[at]
+        {
+            is_seen[at] = true;
+            path.push(at);
+            following = next(at);
+        }
+        if let Some(first) = path.iter().position(|&at| Some(at) == following) {
+            cycles.push(path.split_off(first));
+        }
     }
     cycles
 }
 
 /// In the layout of HotSpot's dump, which tools read.
 pub fn text(t: &mut Thread) -> String {
-    let pictures = take(t, true);
+    let snapshots = take(t, true);
     let name = |thread: Handle| name_of(t, thread);
     let lock = |object: Handle| {
         format!("<{:#018x}> (a {})", object.obj(t).address(), object.obj(t).class().source_java_name())
     };
     let mut text = format!("Full thread dump grimsey ({}):\n", env!("CARGO_PKG_VERSION"));
-    for picture in &pictures {
-        let (thread, (state, verb)) = (picture.thread, picture.state());
+    for snapshot in &snapshots {
+        let (thread, (state, verb)) = (snapshot.thread, snapshot.state());
         let (id, daemon) = (THREAD_ID.get(t, thread), if threads::is_daemon(t, thread) { " daemon" } else { "" });
         let _ = writeln!(text, "\n{} #{id}{daemon}\n   java.lang.Thread.State: {state}", name(thread));
-        text += &trace(picture.frames.iter().copied());
-        if !picture.awaited.is_null() {
-            let _ = writeln!(text, "\t- {verb} {}", lock(picture.awaited));
+        text += &trace(snapshot.frames.iter().copied());
+        if !snapshot.awaited.is_null() {
+            let _ = writeln!(text, "\t- {verb} {}", lock(snapshot.awaited));
         }
-        for &held in picture.monitors.iter().chain(&picture.synchronizers) {
+        for &held in snapshot.monitors.iter().chain(&snapshot.synchronizers) {
             let _ = writeln!(text, "\t- locked {}", lock(held));
         }
     }
-    for cycle in deadlocks(t, &pictures, true) {
+    for cycle in deadlocks(t, &snapshots, true) {
         text += "\nFound one Java-level deadlock:\n=============================\n";
-        for Picture { thread, awaited, owner, .. } in cycle.into_iter().map(|at| &pictures[at]) {
+        for Snapshot { thread, awaited, owner, .. } in cycle.into_iter().map(|at| &snapshots[at]) {
             let (thread, awaited, owner) = (name(*thread), lock(*awaited), name(*owner));
             let _ = writeln!(text, "{thread}:\n  waiting to lock {awaited},\n  which is held by {owner}");
         }

@@ -110,7 +110,10 @@ pub fn adopt_current(t: &mut Thread, name: &str) -> Result<()> {
 }
 
 fn join_group(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: bool) -> Result<()> {
-    let group = GROUPS.get().filter(|_| group.is_null()).map_or(group, |groups| groups.1);
+    let group = match GROUPS.get() {
+        Some(&(_, main)) if group.is_null() => main,
+        _ => group,
+    };
     t.scope(|t| {
         create_object(t, name, group, is_daemon)?;
         if let Some(add) = &release().threads.add_to_group {

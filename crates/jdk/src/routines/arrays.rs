@@ -165,7 +165,10 @@ pub fn vectorized_mismatch(
     length: i32,
     shift: u32,
 ) -> Option<i32> {
-    let size = usize::try_from(length).ok().filter(|_| shift <= 3)? << shift;
+    if shift > 3 {
+        return None;
+    }
+    let size = usize::try_from(length).ok()? << shift;
     let is_in_heap = left.is_some() && right.is_some();
     let [left, right] = [address(left, left_offset, size)?, address(right, right_offset, size)?];
     // SAFETY: ranges in objects were just checked, and the JDK vouches for others.

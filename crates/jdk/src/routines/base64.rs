@@ -22,7 +22,7 @@ const fn values(alphabet: &[u8; 64]) -> [i8; 256] {
 }
 
 pub fn encode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<()> {
-    let (groups, []) = source.between(from, end).filter(|_| source.0 != target.0)?.as_chunks() else { return None };
+    let (groups, []) = source.apart_from(target)?.between(from, end)?.as_chunks() else { return None };
     let cells = target.cells(to, (groups.len() as i32).checked_mul(4)?)?;
     let alphabet = ALPHABETS[usize::from(is_url)];
     stretches::each(groups.len(), |part| {
@@ -35,7 +35,7 @@ pub fn encode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i3
 
 /// Stops at the first group that has anything but digits, and returns the number of bytes written.
 pub fn decode(_: This, source: Bytes, from: i32, end: i32, target: Bytes, to: i32, is_url: bool) -> Option<i32> {
-    let groups = source.between(from, end).filter(|_| source.0 != target.0)?.as_chunks::<4>().0;
+    let groups = source.apart_from(target)?.between(from, end)?.as_chunks::<4>().0;
     let (values, room) = (&VALUES[usize::from(is_url)], target.all_cells().get(to as usize..)?);
     // Where the target ends first, the bytecode carries on from there.
     let count = groups.len().min(room.len() / 3);

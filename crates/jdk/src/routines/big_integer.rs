@@ -39,7 +39,9 @@ fn unpack<'a>(magnitude: &[Cell<u32>], room: &mut &'a mut [u64]) -> &'a [u64] {
     for (limb, [high, low]) in limbs.iter_mut().zip(pairs.iter().rev()) {
         *limb = u64::from(high.get()) << 32 | u64::from(low.get());
     }
-    odd.iter().for_each(|highest| limbs[pairs.len()] = highest.get().into());
+    if let [highest] = odd {
+        limbs[pairs.len()] = highest.get().into();
+    }
     limbs
 }
 
@@ -50,7 +52,9 @@ fn pack(limbs: &[u64], magnitude: &[Cell<u32>]) {
         high.set((limb >> 32) as u32);
         low.set(limb as u32);
     }
-    odd.iter().for_each(|highest| highest.set(limbs[pairs.len()] as u32));
+    if let [highest] = odd {
+        highest.set(limbs[pairs.len()] as u32);
+    }
 }
 
 /// Adds `limbs * factor` to the start of `sum`, and returns the carry.

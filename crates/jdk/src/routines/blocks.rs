@@ -37,7 +37,11 @@ pub fn fill(target: &[Cell<u8>], pattern: u64) {
         16.. => by::<16>(target, pattern),
         8.. => by::<8>(target, pattern),
         4.. => by::<4>(target, pattern),
-        _ => target.iter().zip(pattern.to_ne_bytes()).for_each(|(cell, byte)| cell.set(byte)),
+        _ => {
+            for (cell, byte) in target.iter().zip(pattern.to_ne_bytes()) {
+                cell.set(byte);
+            }
+        }
     }
 }
 
@@ -49,14 +53,20 @@ pub fn convert<A: Primitive, B: Primitive>(
     change: impl Fn(A) -> B,
     change_eight: impl Fn([A; 8]) -> [B; 8],
 ) {
+    #[inline(always)]
+    fn each<A: Primitive, B: Primitive>(source: &[A], target: &[Cell<B>], change: impl Fn(A) -> B) {
+        for (&value, cell) in source.iter().zip(target) {
+            cell.set(change(value));
+        }
+    }
     let target = &target[..source.len()];
     match source.len() {
         256.. => with_wide_vectors(
             #[inline(always)]
-            move || source.iter().zip(target).for_each(|(&value, cell)| cell.set(change(value))),
+            move || each(source, target, change),
         ),
         8.. => cover::<8>(source.len(), |at| store(&target[at..], change_eight(block(source, at)))),
-        _ => source.iter().zip(target).for_each(|(&value, cell)| cell.set(change(value))),
+        _ => each(source, target, change),
     }
 }
 

@@ -117,8 +117,9 @@ pub fn count(
     let mut used = CTR_USED.of(mode) as usize;
     let left_over = stream.get(used..)?;
     let apply = |at: usize, stream: &[Cell<u8>]| {
-        let bytes = source[at..].iter().zip(&target[at..]).zip(stream);
-        bytes.for_each(|((source, target), key)| target.set(source.get() ^ key.get()));
+        for ((source, target), key) in source[at..].iter().zip(&target[at..]).zip(stream) {
+            target.set(source.get() ^ key.get());
+        }
         stream.len().min(source.len() - at)
     };
     let done = apply(0, left_over);

@@ -5,6 +5,7 @@ use grimsey_runtime::layout::{self, HEADER_SIZE};
 use grimsey_runtime::{Thread, copy};
 
 use super::binding::{Nullable, Object, This, class_object};
+use crate::lang::reflect::class;
 
 pub fn hash_code(t: Thread, this: This) -> i32 {
     t.identity_hash(this.0)
@@ -71,7 +72,7 @@ pub fn identity_hash(t: Thread, object: Option<Object>) -> i32 {
 
 pub fn superclass(t: Thread, This(this): This) -> Nullable {
     let class = this.as_class();
-    let parent = class.superclass.filter(|_| !class.is_interface());
+    let parent = class::superclass(class);
     Nullable(parent.map(|parent| class_object(&t, parent)))
 }
 

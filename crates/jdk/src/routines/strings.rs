@@ -115,7 +115,7 @@ where
 
 #[inline(always)]
 pub fn inflate<Stored: Copy>(source: Bytes, from: i32, target: Array<u16, Stored>, to: i32, count: i32) -> Option<()> {
-    let cells = target.cells(to, count).filter(|_| source.0 != target.0)?;
+    let cells = target.apart_from(source)?.cells(to, count)?;
     convert(source.range(from, count)?, cells, u16::from, widen)
 }
 
@@ -128,7 +128,7 @@ pub fn narrow<Stored: Copy, const LIMIT: u16>(
     to: i32,
     count: i32,
 ) -> Option<i32> {
-    let (chars, cells) = (source.range(from, count)?, target.cells(to, count).filter(|_| source.0 != target.0)?);
+    let (chars, cells) = (source.range(from, count)?, target.apart_from(source)?.cells(to, count)?);
     let fitting = first_not(chars, |char| char < LIMIT)?.unwrap_or(chars.len());
     convert(&chars[..fitting], cells, |char| char as u8, shorten)?;
     Some(fitting as i32)

@@ -35,6 +35,12 @@ impl<T: Primitive, Stored> Array<T, Stored> {
         field.of(holder).map(|array| Array(array, PhantomData))
     }
 
+    /// `None` if the two are one array, so that reading this one would see what is written to the other.
+    #[inline(always)]
+    pub fn apart_from<U, V>(self, other: Array<U, V>) -> Option<Self> {
+        (self.0 != other.0).then_some(self)
+    }
+
     /// Another array of the same class.
     #[inline]
     pub fn like(self, array: Object) -> Option<Self> {

@@ -67,7 +67,9 @@ jni_functions! {
         class.innermost().initialize(t)?;
         let array = t.new_array(class, length)?;
         if let Some(initial) = initial.get(t) {
-            (0..length as usize).for_each(|index| array.obj(t).set_element(index, Some(initial)));
+            for index in 0..length as usize {
+                array.obj(t).set_element(index, Some(initial));
+            }
         }
         Ok(array)
     }

@@ -14,14 +14,17 @@ pub fn function_of(t: &mut Thread, method: &'static Method) -> Result<usize> {
     match method.jni_binding(t)?.map_or(0, |binding| binding.load(Acquire)) {
         0 => {
             let function = t.scope(|t| search(t, method))?;
-            bind(t, method, function).map(|()| function)
+            bind(t, method, function)?;
+            Ok(function)
         }
         function => Ok(function),
     }
 }
 
 fn bind(t: &mut Thread, method: &'static Method, function: usize) -> Result<()> {
-    method.jni_binding(t)?.inspect(|binding| binding.store(function, Release));
+    if let Some(binding) = method.jni_binding(t)? {
+        binding.store(function, Release);
+    }
     Ok(())
 }
 
@@ -45,7 +48,7 @@ fn search(t: &mut Thread, method: &'static Method) -> Result<usize> {
 }
 
 /// The short name and the long one, which overloads need.
-fn symbol_names(class: &[u8], name: &[u8], descriptor: &[u8]) -> [String; 2] {
+pub fn symbol_names(class: &[u8], name: &[u8], descriptor: &[u8]) -> [String; 2] {
     let short = format!("Java_{}_{}", mangle(class), mangle(name));
     let long = format!("{short}__{}", descriptor::parameters(descriptor).map(mangle).collect::<String>());
     [short, long]
@@ -95,8 +98,10 @@ jni_functions! {
     }
 
     fn unregister_natives(t, class: Handle) -> Status {
-        let mut natives = class.as_class(t)?.methods().iter().filter(|method| method.is_native());
-        natives.try_for_each(|method| bind(t, method, 0)).map(|()| Status::OK)
+        for method in class.as_class(t)?.methods().iter().filter(|method| method.is_native()) {
+            bind(t, method, 0)?;
+        }
+        Ok(Status::OK)
     }
 }
 

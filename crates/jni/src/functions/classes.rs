@@ -25,7 +25,8 @@ jni_functions! {
     fn find_class(t, name: Text) -> Handle {
         let name = name.get().ok_or_else(|| t.throw(errors::NO_CLASS_DEF_FOUND, "No class name given"))?;
         let class = calling_loader(t)?.resolve(t, descriptor::class_name(name))?;
-        class.initialize(t).map(|()| class.handle())
+        class.initialize(t)?;
+        Ok(class.handle())
     }
 
     fn define_class(t, name: Text, loader: Handle, bytes: *const u8, length: i32) -> Handle {
@@ -37,7 +38,7 @@ jni_functions! {
 
     fn superclass(t, class: Handle) -> Handle {
         let class = class.as_class(t)?;
-        Ok(class.superclass.filter(|_| !class.is_interface()).map_or(Handle::NULL, |parent| parent.handle()))
+        Ok(reflect::superclass(class).map_or(Handle::NULL, |parent| parent.handle()))
     }
 
     fn is_assignable(t, from: Handle, to: Handle) -> bool {
@@ -60,12 +61,14 @@ jni_functions! {
 
     fn from_reflected_method(t, object: Handle) -> JMethod {
         let method = reflect::method_of(t, object)?;
-        method.class.initialize(t).map(|()| JMethod::of(method))
+        method.class.initialize(t)?;
+        Ok(JMethod::of(method))
     }
 
     fn from_reflected_field(t, object: Handle) -> Option<&'static Field> {
         let field = reflect::field_of(t, object)?;
-        field.class.initialize(t).map(|()| Some(field))
+        field.class.initialize(t)?;
+        Ok(Some(field))
     }
 
     fn to_reflected_method(t, _: Handle, method: JMethod) -> Handle {

@@ -28,7 +28,11 @@ pub extern "C" fn field_id<const IS_STATIC: bool>(
 /// The class that C names for a static field may be a subclass of the one that has it.
 #[inline]
 fn holder(t: &mut Thread, object: Handle, field: &'static Field) -> Result<Handle> {
-    if field.is_static() { field.class.initialize(t).map(|()| field.class.handle()) } else { object.non_null(t) }
+    if !field.is_static() {
+        return object.non_null(t);
+    }
+    field.class.initialize(t)?;
+    Ok(field.class.handle())
 }
 
 pub extern "C" fn get(env: Thread, object: Handle, field: &'static Field) -> Returned {

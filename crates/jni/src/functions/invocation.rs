@@ -67,7 +67,9 @@ pub extern "C" fn get_created_java_vms(
     room: i32,
     count: Option<&mut MaybeUninit<i32>>,
 ) -> Status {
-    if let Some(first) = vms.filter(|_| room > 0) {
+    if room > 0
+        && let Some(first) = vms
+    {
         first.write(&JAVA_VM);
     }
     if let Some(count) = count {

@@ -1,4 +1,4 @@
-//! The stand-in for `libjvm.so` where no file can be written, not even one in memory, as under a low `ulimit -f`.
+//! Our `libjvm.so` where no file can be written, not even one in memory, as under a low `ulimit -f`.
 //!
 //! The dynamic loader takes a library only from a file. So the JDK's own `libjvm.so` is loaded for the sake of its name
 //! and its table of symbols, and each entry there is pointed at our function. None of its code is ever called.
@@ -34,8 +34,7 @@ pub unsafe fn redirect(library: *mut c_void, address_of: impl Fn(&str) -> Option
     let later =
         entries.clone().take_while(|entry| entry[0] != DT_NULL).map(|entry| entry[1]).filter(|&at| at > symbols);
     let end = later.min().ok_or_else(|| io::Error::other("its table of symbols has no end"))?;
-    // SAFETY: `sysconf` takes any name.
-    let first_page = symbols - symbols % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    let first_page = symbols - symbols % grimsey_os::page_size();
     let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
     // SAFETY: the pages are the library's, in a private mapping, and lose no right.
     if unsafe { libc::mprotect(first_page as *mut c_void, end - first_page, access) } != 0 {

@@ -74,11 +74,15 @@ pub fn library(soname: &str, version: &str, symbols: &[(&str, usize)]) -> Vec<u8
         chains.push(std::mem::replace(&mut buckets[hash(name) as usize % BUCKETS], index));
     }
     put!(image; BUCKETS as u32, chains.len() as u32);
-    buckets.iter().chain(&chains).for_each(|index| put!(image; index));
+    for index in buckets.iter().chain(&chains) {
+        put!(image; index);
+    }
 
     let symbol_versions = section(&mut image);
     put!(image; 0u16);
-    symbols.iter().for_each(|_| put!(image; VERSION_INDEX));
+    for _ in symbols {
+        put!(image; VERSION_INDEX);
+    }
 
     // Each is a `Verdef` of 20 bytes and a `Verdaux` of 8.
     let versions = section(&mut image);
@@ -112,8 +116,11 @@ fn headers(dynamic: usize, end: usize) -> Vec<u8> {
     put!(bytes; ET_DYN, ELF_MACHINE, 1u32, 0u64, HEADER_SIZE, 0u64, 0u32);
     put!(bytes; HEADER_SIZE as u16, SEGMENT_HEADER_SIZE as u16, SEGMENTS as u16, 0u16, 0u16, 0u16);
     // Without the last, the loader would make every stack executable.
-    let segments: [(u32, usize, usize, u64); SEGMENTS] =
-        [(PT_LOAD, 0, end, 4096), (PT_DYNAMIC, dynamic, end - dynamic, 8), (PT_GNU_STACK, 0, 0, 16)];
+    let segments: [(u32, usize, usize, u64); SEGMENTS] = [
+        (PT_LOAD, 0, end, grimsey_os::page_size() as u64),
+        (PT_DYNAMIC, dynamic, end - dynamic, 8),
+        (PT_GNU_STACK, 0, 0, 16),
+    ];
     for (kind, start, size, alignment) in segments {
         put!(bytes; kind, READ_WRITE, start, start, start, size, size, alignment);
     }

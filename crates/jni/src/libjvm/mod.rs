@@ -1,4 +1,4 @@
-//! Stands in for `libjvm.so`, which the JDK's libraries name and bind to as they load.
+//! Takes the place of `libjvm.so`, which the JDK's libraries name and bind to as they load.
 //!
 //! Exporting its functions from the executable would need linker arguments, which reach neither tests nor embedders.
 //! So a library of absolute symbols is written at start-up, and loaded from memory.
@@ -28,7 +28,7 @@ const VERSION: &str = "SUNWprivate_1.1";
 /// vendor have turned out to import.
 static STUBBED: parking_lot::Mutex<Vec<Cow<str>>> = parking_lot::Mutex::new(Vec::new());
 
-/// Loads the stand-in, and then the JDK's `libjava.so`.
+/// Loads ours, and then the JDK's `libjava.so`.
 pub fn start(java_home: &Path, release: &Release) -> Result<(), String> {
     let names = release.unimplemented_exports.split_ascii_whitespace();
     *STUBBED.lock() = names.clone().map(Cow::Borrowed).collect();

@@ -67,7 +67,10 @@ impl Intrinsic {
     }
 
     fn of_trivial(method: &Method) -> Option<Intrinsic> {
-        let program = method.program().filter(|_| method.flags & access::SYNCHRONIZED == 0)?;
+        if method.flags & access::SYNCHRONIZED != 0 {
+            return None;
+        }
+        let program = method.program()?;
         let is_receiver = |reg: Reg| !method.is_static() && program.body.parameters.first() == Some(&reg);
         match program.body.insns[..] {
             [Insn::Return { value: None }] => Some(Intrinsic::Empty),

@@ -87,9 +87,12 @@ pub fn handle_target(handle: Obj) -> Option<&'static Method> {
 /// Either of those, by the object's class.
 pub(crate) fn invocation_target(object: Obj) -> Option<&'static Method> {
     let is_a = |name| object.class().extends_boot_class(name);
-    match is_a("java/lang/invoke/MemberName") {
-        true => member_target(object),
-        false => is_a("java/lang/invoke/MethodHandle").then(|| handle_target(object))?,
+    if is_a("java/lang/invoke/MemberName") {
+        member_target(object)
+    } else if is_a("java/lang/invoke/MethodHandle") {
+        handle_target(object)
+    } else {
+        None
     }
 }
 

@@ -16,8 +16,9 @@ type Defined = Option<Vec<(Handle, Vec<Vec<u8>>)>>;
 static MODULES: Mutex<Defined> = Mutex::new(Some(Vec::new()));
 
 pub fn note_module(t: &Thread, module: Handle, packages: &[Vec<u8>]) {
-    if let Some(modules) =
-        MODULES.lock().as_mut().filter(|_| super::store().is_some() && super::RESTORED.get().is_none())
+    if super::store().is_some()
+        && super::RESTORED.get().is_none()
+        && let Some(modules) = MODULES.lock().as_mut()
     {
         modules.push((vm().collector.globals.add(t, module), packages.to_vec()));
     }
@@ -28,7 +29,9 @@ pub(super) fn capture(t: &mut Thread) -> Result<std::result::Result<State, Strin
     release().archive.prepare.call(t, &[])?;
     let modules = MODULES.lock().take().unwrap_or_default();
     let state = Walk::new(t).run(&modules);
-    modules.into_iter().for_each(|(module, _)| vm().collector.globals.remove(module));
+    for (module, _) in modules {
+        vm().collector.globals.remove(module);
+    }
     Ok(state)
 }
 
@@ -70,7 +73,9 @@ impl<'t> Walk<'t> {
             let mut next = self.objects.len();
             let (number, mut out) =
                 (self.number(Some(value.ok_or(format!("the JDK has not set {}", root.1))?)), Writer::default());
-            for (module, packages) in modules.iter().filter(|_| Some(&root) == release().archive.roots.last()) {
+            // The last root reaches the modules.
+            let reached = if Some(&root) == release().archive.roots.last() { modules } else { &[] };
+            for (module, packages) in reached {
                 let module = module.obj(self.t);
                 let packages = packages.iter().map(|name| name.clone().into()).collect();
                 saved_modules.push(Module {
@@ -121,18 +126,21 @@ impl<'t> Walk<'t> {
     }
 
     fn class_number(&mut self, class: &'static Class) -> u32 {
-        let known = self.classes.iter().position(|&other| other == class);
-        known.unwrap_or_else(|| (self.classes.len(), self.classes.push(class)).0) as u32
+        if let Some(known) = self.classes.iter().position(|&other| other == class) {
+            return known as u32;
+        }
+        self.classes.push(class);
+        self.classes.len() as u32 - 1
     }
 
     fn describe(&mut self, object: Obj<'t>) -> std::result::Result<Object, &'static str> {
         let (class, hash) = (object.class(), object.hash_so_far().ok_or("is locked")?);
         if let Some(&field) = self.constants.get(&object.address()) {
             // Only what the module system alone uses is sure to have no hash yet when it is restored.
-            let can_be_hashed = hash == 0 || class.package() == b"java/lang/module";
-            return can_be_hashed
-                .then(|| Object::Constant(self.class_number(field.class), field.index, hash))
-                .ok_or("is shared");
+            if hash != 0 && class.package() != b"java/lang/module" {
+                return Err("is shared");
+            }
+            return Ok(Object::Constant(self.class_number(field.class), field.index, hash));
         }
         if class.name == b"java/lang/String" {
             return Ok(Object::String(object.string_mutf8().into(), self.t.is_interned(object)));

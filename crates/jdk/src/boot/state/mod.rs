@@ -62,9 +62,8 @@ static RESTORED: OnceLock<State> = OnceLock::new();
 fn store() -> Option<&'static dyn BootStore> {
     let config = &jdk().config;
     let is_about_modules = |name: &str| name.starts_with("jdk.module.") || name == "jdk.boot.class.path.append";
-    config
-        .boot_store
-        .filter(|_| !config.properties.iter().any(|property| is_about_modules(&property.0.to_string_lossy())))
+    let has_module_options = config.properties.iter().any(|property| is_about_modules(&property.0.to_string_lossy()));
+    if has_module_options { None } else { config.boot_store }
 }
 
 fn hash_of_class_file(name: &[u8]) -> Option<u64> {
@@ -78,7 +77,9 @@ pub fn open() {
         (state.image.is_some() && state.image == image::image_stamp())
             || state.sources.iter().all(|(name, hash)| hash_of_class_file(name) == Some(*hash))
     };
-    state.filter(is_current).into_iter().for_each(|state| _ = RESTORED.set(state));
+    if let Some(state) = state.filter(is_current) {
+        RESTORED.get_or_init(|| state);
+    }
 }
 
 /// Call once the module system has started.

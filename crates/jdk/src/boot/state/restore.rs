@@ -47,7 +47,9 @@ pub fn define_modules(t: &mut Thread, _platform_loader: Unused, _system_loader: 
 }
 
 pub(super) fn finish(t: &mut Thread, state: &State) -> Result<()> {
-    state.classes.iter().try_for_each(|name| Loader::boot().resolve(t, name)?.initialize(t))?;
+    for name in &state.classes {
+        Loader::boot().resolve(t, name)?.initialize(t)?;
+    }
     vm().collector.globals.remove(std::mem::replace(&mut PROGRESS.lock().table, Handle::NULL));
     t.hash_seed().set(state.hash_seed);
     Ok(())

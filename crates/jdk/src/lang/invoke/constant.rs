@@ -153,7 +153,7 @@ pub(super) fn bootstrap_arguments(
         let parameters: Vec<_> = descriptor::parameters(site.bootstrap.member.descriptor).skip(3).collect();
         let element = OBJECT.get(t)?;
         rest = t.new_array_from(element, site.arguments.iter().enumerate(), |t, (index, constant)| {
-            let parameter = parameters.get(index).or(parameters.last()).filter(|_| caller.is_dex());
+            let parameter = if caller.is_dex() { parameters.get(index).or(parameters.last()) } else { None };
             let value = constant_value(t, caller, constant)?;
             boxed(t, kind_of(constant, parameter.copied()), value)
         })?;

@@ -44,7 +44,10 @@ fn link_lambda(t: &mut Thread, host: &'static Class, site: &Bootstrapped<'static
             _ => {}
         }
     }
-    match is_sound.then(|| spin::lambda(&site, host.name, &next_name(host, "Lambda"))).flatten() {
+    if !is_sound {
+        return Ok(None);
+    }
+    match spin::lambda(&site, host.name, &next_name(host, "Lambda")) {
         Some(file) => define(t, host, file, b"get$Lambda", false),
         None => Ok(None),
     }

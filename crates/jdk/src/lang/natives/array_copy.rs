@@ -18,7 +18,7 @@ pub fn copy(t: &mut Thread, source: Handle, from: i32, target: Handle, to: i32, 
     if (from | to | count) < 0 || start + length > source_length || target_start + length > target_length {
         return Err(throw_out_of_bounds(t, source_class, [(from, source_length), (to, target_length)], count));
     }
-    let checked = target_class.component().filter(|_| !is_same && !source_class.is_subtype_of(target_class));
+    let checked = if is_same || source_class.is_subtype_of(target_class) { None } else { target_class.component() };
     // To test an element takes longer than to copy it.
     let shift = if checked.is_some() { 4 } else { source.element_shift() };
     let is_backwards = source == target && target_start > start;

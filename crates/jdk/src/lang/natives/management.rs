@@ -85,8 +85,9 @@ pub fn pool_collectors(t: &mut Thread, _: Unused) -> Result<Handle> {
 
 pub fn declare_support(t: &mut Thread) -> Result<()> {
     let class = MANAGEMENT.get(t)?;
-    let fields = class.fields().iter().filter(|field| SUPPORTED.contains(&field.name));
-    fields.for_each(|field| class.object(t).set_bits(field.kind, field.offset as usize, 1));
+    for field in class.fields().iter().filter(|field| SUPPORTED.contains(&field.name)) {
+        class.object(t).set_bits(field.kind, field.offset as usize, 1);
+    }
     Ok(())
 }
 

@@ -25,7 +25,9 @@ fn copy_between(t: &mut Thread, ends: [(Handle, i64); 2], size: usize, element: 
         access(t, move || unsafe {
             copy::memory(from, to, size);
             if element > 1 {
-                std::slice::from_raw_parts_mut(to, size).chunks_exact_mut(element).for_each(<[u8]>::reverse);
+                for bytes in std::slice::from_raw_parts_mut(to, size).chunks_exact_mut(element) {
+                    bytes.reverse();
+                }
             }
         })
     })

@@ -55,7 +55,9 @@ pub fn define(t: &mut Thread, module: Handle, packages: &[Vec<u8>]) -> Result<()
     }
     // All classes so far are this module's, and were made before it.
     if loader.is_boot() && name == "java.base" {
-        loader.defined_classes().into_iter().for_each(|class| CLASS_MODULE.set(t, class.handle(), module));
+        for class in loader.defined_classes() {
+            CLASS_MODULE.set(t, class.handle(), module);
+        }
     }
     Ok(())
 }

@@ -65,19 +65,24 @@ fn install(signal: i32, handler: i64) -> Option<i64> {
     }
     (*PIPE.get_or_init(|| start_dispatcher().ok()))?;
     let ours = forward as *const () as usize;
-    // SAFETY: a zeroed action is valid, and its handler is ours, a constant or one that an earlier call has returned.
-    let previous = unsafe {
-        let (mut action, mut previous): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
-        (libc::sigaction(signal, std::ptr::null(), &mut previous) == 0).then_some(())?;
-        // Under `nohup` or in a background job, these stay ignored.
-        if previous.sa_sigaction == libc::SIG_IGN && matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM) {
-            return Some(IGNORED);
-        }
-        action.sa_sigaction = if handler == JAVA_HANDLER { ours } else { handler as usize };
-        action.sa_flags = libc::SA_RESTART;
-        (libc::sigaction(signal, &action, std::ptr::null_mut()) == 0).then_some(previous.sa_sigaction)?
-    };
-    Some(if previous == ours { JAVA_HANDLER } else { previous as i64 })
+    // SAFETY: zeros are a valid action.
+    let mut action: libc::sigaction = unsafe { std::mem::zeroed() };
+    let mut previous = action;
+    // SAFETY: it only reads the action.
+    if unsafe { libc::sigaction(signal, std::ptr::null(), &mut previous) } != 0 {
+        return None;
+    }
+    // Under `nohup` or in a background job, these stay ignored.
+    if previous.sa_sigaction == libc::SIG_IGN && matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM) {
+        return Some(IGNORED);
+    }
+    action.sa_sigaction = if handler == JAVA_HANDLER { ours } else { handler as usize };
+    action.sa_flags = libc::SA_RESTART;
+    // SAFETY: the handler is ours, a constant, or one that an earlier call has returned.
+    if unsafe { libc::sigaction(signal, &action, std::ptr::null_mut()) } != 0 {
+        return None;
+    }
+    Some(if previous.sa_sigaction == ours { JAVA_HANDLER } else { previous.sa_sigaction as i64 })
 }
 
 /// A handler that does nothing.

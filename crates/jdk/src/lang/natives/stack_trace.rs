@@ -51,7 +51,8 @@ pub fn new_elements(t: &mut Thread, frames: &[Activation]) -> Result<Handle> {
     let class = ELEMENT.get(t)?;
     t.new_array_from(class, frames, |t, &frame| {
         let element = ELEMENT.allocate(t)?;
-        fill_element(t, element, frame).map(|()| element)
+        fill_element(t, element, frame)?;
+        Ok(element)
     })
 }
 

@@ -54,7 +54,11 @@ pub fn resume(t: &mut Thread, this: Handle) -> Result<()> {
 
 /// Makes a request of a thread, if that is alive. It may be the calling thread.
 fn ask(t: &mut Thread, thread: Handle, request: impl FnOnce(&ThreadState)) -> Result<()> {
-    t.stop_the_world(|t, _| threads::state_of(t, thread).map(request));
+    t.stop_the_world(|t, _| {
+        if let Some(state) = threads::state_of(t, thread) {
+            request(state);
+        }
+    });
     t.poll_and_throw()
 }
 
@@ -70,7 +74,9 @@ pub fn dump(t: &mut Thread, objects: Handle) -> Result<Handle> {
             let state = threads::state_of(t, t.handle(objects.obj(t).element(index)?))?;
             let frames: Vec<Activation> = state.activations().filter(|frame| !frame.method.is_hidden()).collect();
             // These handles keep the methods' classes loaded.
-            frames.iter().for_each(|frame| _ = t.handle(frame.method.holder.object(t)));
+            for frame in &frames {
+                t.handle(frame.method.holder.object(t));
+            }
             Some(frames)
         };
         (0..objects.obj(t).length()).map(stack).collect()

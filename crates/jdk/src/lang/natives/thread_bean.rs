@@ -8,7 +8,7 @@ use grimsey_runtime::{Handle, KnownClass, Result, Thread, Value};
 
 use super::stack_trace;
 use crate::bind::Unused;
-use crate::lang::thread_dump::{self, Picture};
+use crate::lang::thread_dump::{self, Snapshot};
 use crate::lang::threads;
 use crate::release::common::management::NEW_THREAD_INFO;
 use crate::release::common::threads::THREAD_ID;
@@ -71,20 +71,21 @@ pub fn cpu_time<const IS_USER_ONLY: bool>(t: &mut Thread, id: i64) -> i64 {
 
 /// Without `ids`, of all threads. A negative depth is no limit.
 pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool, depth: i32) -> Result<Handle> {
-    let pictures = thread_dump::take(t, synchronizers);
-    let find = |&id: &i64| pictures.iter().find(|picture| THREAD_ID.get(t, picture.thread) == id);
-    let chosen: Vec<Option<&Picture>> =
-        ids.get(t).map_or_else(|| pictures.iter().map(Some).collect(), |ids| ids.elements().iter().map(find).collect());
+    let snapshots = thread_dump::take(t, synchronizers);
+    let find = |&id: &i64| snapshots.iter().find(|snapshot| THREAD_ID.get(t, snapshot.thread) == id);
+    let chosen: Vec<Option<&Snapshot>> = ids
+        .get(t)
+        .map_or_else(|| snapshots.iter().map(Some).collect(), |ids| ids.elements().iter().map(find).collect());
     let (info, object) = (INFO.get(t)?, OBJECT.get(t)?);
-    t.new_array_from(info, chosen, |t, picture| {
-        let Some(picture) = picture else { return Ok(Handle::NULL) };
-        let frames = &picture.frames[..picture.frames.len().min(depth.try_into().unwrap_or(usize::MAX))];
-        let (held, [blocks, waits]) = (if monitors { &picture.monitors[..] } else { &[] }, picture.stalls);
+    t.new_array_from(info, chosen, |t, snapshot| {
+        let Some(snapshot) = snapshot else { return Ok(Handle::NULL) };
+        let frames = &snapshot.frames[..snapshot.frames.len().min(depth.try_into().unwrap_or(usize::MAX))];
+        let (held, [blocks, waits]) = (if monitors { &snapshot.monitors[..] } else { &[] }, snapshot.stalls);
         let arguments: [Value; 12] = [
-            picture.thread.into(),
-            picture.status.into(),
-            picture.awaited.into(),
-            picture.owner.into(),
+            snapshot.thread.into(),
+            snapshot.status.into(),
+            snapshot.awaited.into(),
+            snapshot.owner.into(),
             (blocks as i64).into(),
             UNKNOWN.into(),
             (waits as i64).into(),
@@ -92,7 +93,7 @@ pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool
             stack_trace::new_elements(t, frames)?.into(),
             t.new_array_from(object, held, |_, &each| Ok(each))?.into(),
             t.new_primitive_array(Kind::Int, &vec![UNKNOWN as i32; held.len()])?.into(),
-            t.new_array_from(object, &picture.synchronizers, |_, &each| Ok(each))?.into(),
+            t.new_array_from(object, &snapshot.synchronizers, |_, &each| Ok(each))?.into(),
         ];
         NEW_THREAD_INFO.construct(t, &arguments)
     })
@@ -100,8 +101,8 @@ pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool
 
 /// Null if there are none.
 pub fn deadlocked<const THROUGH_SYNCHRONIZERS: bool>(t: &mut Thread) -> Result<Handle> {
-    let pictures = thread_dump::take(t, false);
-    let stuck = thread_dump::deadlocks(t, &pictures, THROUGH_SYNCHRONIZERS).concat();
+    let snapshots = thread_dump::take(t, false);
+    let stuck = thread_dump::deadlocks(t, &snapshots, THROUGH_SYNCHRONIZERS).concat();
     let class = threads::CLASS.get(t)?;
-    if stuck.is_empty() { Ok(Handle::NULL) } else { t.new_array_from(class, stuck, |_, at| Ok(pictures[at].thread)) }
+    if stuck.is_empty() { Ok(Handle::NULL) } else { t.new_array_from(class, stuck, |_, at| Ok(snapshots[at].thread)) }
 }

@@ -52,7 +52,11 @@ fn fill(
     field: &KnownField<Handle>,
     make: impl FnOnce(&mut Thread) -> Result<Handle>,
 ) -> Result<()> {
-    t.scope(|t| make(t).map(|value| field.set(t, object, value)))
+    t.scope(|t| {
+        let value = make(t)?;
+        field.set(t, object, value);
+        Ok(())
+    })
 }
 
 /// The method that a `Method` or `Constructor` stands for.
@@ -175,11 +179,13 @@ fn is_finding_one(t: &Thread) -> bool {
 }
 
 fn has_its_types(t: &mut Thread, method: &Method) -> Result<bool> {
-    let mut types = descriptor::parameters(method.descriptor).chain([descriptor::result(method.descriptor)]);
-    t.scope(|t| match types.try_for_each(|name| method.class.loader.resolve_type(t, name).map(drop)) {
-        Ok(()) => Ok(true),
-        Err(_) => t.catch(errors::LINKAGE).map(|_| false),
-    })
+    for name in descriptor::parameters(method.descriptor).chain([descriptor::result(method.descriptor)]) {
+        if t.scope(|t| method.class.loader.resolve_type(t, name)).is_err() {
+            t.catch(errors::LINKAGE)?;
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Null unless the class is a record.

@@ -10,7 +10,7 @@ pub(crate) mod members;
 pub(crate) mod nesting;
 pub(crate) mod stack_walker;
 
-pub use class::modifiers as class_modifiers;
+pub use class::{modifiers as class_modifiers, superclass};
 use grimsey_runtime::{Class, Handle, Result, Thread};
 pub use members::{
     FIELD_MODIFIERS, METHOD_MODIFIERS, field_object, field_of, is_trusted_final, method_object, method_of,

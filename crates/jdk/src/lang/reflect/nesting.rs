@@ -34,7 +34,8 @@ pub fn declaring_class(t: &mut Thread, class: &'static Class) -> Result<Option<&
     let Some(name) = class.details(t)?.nested.and_then(|nested| nested.outer) else { return Ok(None) };
     let outer = class.loader.resolve(t, name)?;
     let is_listed = outer.details(t)?.member_classes.contains(&class.name) && !class.is_hidden;
-    check_agreement(t, outer, class, is_listed).map(|()| Some(outer))
+    check_agreement(t, outer, class, is_listed)?;
+    Ok(Some(outer))
 }
 
 pub fn member_classes(t: &mut Thread, outer: &'static Class) -> Result<Handle> {

@@ -1,4 +1,4 @@
-//! What crosses the border to C: results, memory for the agent to free, and the way into the VM.
+//! What crosses the ffi to C: results, memory for the agent to free, and the way into the VM.
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
@@ -53,8 +53,10 @@ pub fn allocate(size: usize) -> Result<*mut u8, Error> {
 
 pub fn copy_out<T: Copy>(items: &[T]) -> Result<*mut T, Error> {
     let copy = allocate(size_of_val(items))?.cast::<T>();
-    // SAFETY: there is room for each.
-    items.iter().enumerate().for_each(|(index, &item)| unsafe { copy.add(index).write(item) });
+    for (index, &item) in items.iter().enumerate() {
+        // SAFETY: there is room for each.
+        unsafe { copy.add(index).write(item) };
+    }
     Ok(copy)
 }
 
