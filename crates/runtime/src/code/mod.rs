@@ -7,8 +7,8 @@ pub(crate) mod compiled_method;
 mod eviction;
 pub(crate) mod hierarchy;
 pub(crate) mod inline_cache;
-mod install;
-pub(crate) mod publish;
+mod baseline;
+pub(crate) mod optimized;
 pub(crate) mod roots;
 mod view;
 
@@ -21,7 +21,7 @@ pub use compiled_method::Code;
 pub(crate) use compiled_method::CodeKind;
 pub(crate) use hierarchy::Assumption;
 pub use inline_cache::{HoldsStill, InlineCache, Marked, Receivers};
-pub use install::Compilation;
+pub use baseline::Compilation;
 pub(crate) use roots::Holdings;
 pub use view::{CodeView, FreedCode, Location};
 

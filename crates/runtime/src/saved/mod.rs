@@ -18,7 +18,7 @@ use grimsey_wire::{Reader, Wire, Writer, wire_structs};
 pub(crate) use transcript::Answer;
 use transcript::{Change, Resolution};
 
-use crate::code::publish;
+use crate::code::optimized;
 use crate::compiler::{Optimized, Queries};
 use crate::link::Link;
 use crate::link::early::Reach;
@@ -171,7 +171,7 @@ fn replay(
             return Err(Miss::Changed(changed.describe_change(queries)));
         }
         let entry = if let Purpose::Loop(index) = purpose { Some(index) } else { None };
-        let is_published = publish::install(queries, root, entry, optimized).map_err(Miss::NotInstalled)?;
+        let is_published = optimized::install(queries, root, entry, optimized).map_err(Miss::NotInstalled)?;
         is_published.then_some(()).ok_or(Miss::NotInstalled("what it relies on changed while it was being installed"))
     })
 }

@@ -6,7 +6,7 @@ use grimsey_bytecode::Target;
 use grimsey_heap::{Ref, Slot};
 
 use crate::code::compiled_method::CodeKind;
-use crate::code::install::{place, relocate};
+use crate::code::baseline::{place, relocate};
 use crate::code::view::Outline;
 use crate::code::{Code, eviction};
 use crate::compiler::{Optimized, PoolEntry, Queries};
