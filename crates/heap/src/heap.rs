@@ -234,7 +234,8 @@ impl Heap {
                 let slides = self.config.stress && self.old.start > self.region.start();
                 major::collect(self, model, self.old.start - if slides { 8 } else { 0 })?;
                 self.survivors.truncate(self.survivors.start);
-                self.sizing.after_major(Some(timing(&mut self.last_major)).filter(|_| was_due), self.old.used());
+                let timing = timing(&mut self.last_major);
+                self.sizing.after_major(was_due.then_some(timing), self.old.used());
                 self.last_minor = self.last_major;
                 self.poison(self.old.top..old_top);
                 // The minor collection that passes the limit will need its pages again.
@@ -242,7 +243,9 @@ impl Heap {
                 self.old.trim(&self.region, keep.next_multiple_of(HUGE_PAGE));
             }
         }
-        vacated.into_iter().for_each(|range| self.poison(range));
+        for range in vacated {
+            self.poison(range);
+        }
         // Under stress, eden is used round robin, so that a stale reference finds poison for as long as possible.
         let rotates = self.config.stress && self.eden.top < self.young_start + self.sizing.eden / 2;
         self.eden.start = if rotates { self.eden.top } else { self.young_start };
@@ -296,7 +299,9 @@ impl Heap {
     }
 
     fn await_page_toucher(&mut self) {
-        self.page_toucher.take().into_iter().for_each(|thread| _ = thread.join());
+        if let Some(thread) = self.page_toucher.take() {
+            let _ = thread.join();
+        }
     }
 
     /// Gives eden as much as the sizing wants and the invariant allows, and the system what will not be needed.

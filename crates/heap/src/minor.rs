@@ -65,7 +65,9 @@ pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M) -> Survival {
     });
     for (index, run) in dirty.iter().enumerate() {
         if let Some(later) = dirty.get(index + CARD_LOOKAHEAD) {
-            (later.start - 64..later.start + barrier::CARD).step_by(64).for_each(prefetch);
+            for line in (later.start - 64..later.start + barrier::CARD).step_by(64) {
+                prefetch(line);
+            }
         }
         let mut address = copier.starts.covering(run.start).max(old.start);
         while address < run.end {
@@ -166,9 +168,17 @@ impl Copier<'_> {
             (object.address() as *mut u64).write(u64::from(copy.0) << 32 | u64::from(FORWARDED.0));
         }
         match slots {
-            // SAFETY: the original stays readable.
-            Slots::Mapped(map) => unsafe { object.mapped_slots(map) }.for_each(defer_copy),
-            Slots::Elements(elements) if elements.len() <= BATCH => elements.iter().rev().for_each(defer_copy),
+            Slots::Mapped(map) => {
+                // SAFETY: the original stays readable.
+                for slot in unsafe { object.mapped_slots(map) } {
+                    defer_copy(slot);
+                }
+            }
+            Slots::Elements(elements) if elements.len() <= BATCH => {
+                for slot in elements.iter().rev() {
+                    defer_copy(slot);
+                }
+            }
             Slots::Elements(_) | Slots::Irregular => self.unscanned.push(copy),
         }
         copy
@@ -181,12 +191,19 @@ impl Copier<'_> {
         // SAFETY: the object stays where it is.
         self.defer(unsafe { object.header() });
         match slots {
-            // SAFETY: as above.
-            Slots::Mapped(map) => unsafe { object.mapped_slots(map) }.for_each(|slot| self.defer(slot)),
+            Slots::Mapped(map) => {
+                // SAFETY: as above.
+
+                for slot in unsafe { object.mapped_slots(map) } {
+                    self.defer(slot);
+                }
+            }
             Slots::Elements(elements) => {
                 let index = |at: usize| (at.saturating_sub(elements.as_ptr() as usize) / 4).min(elements.len());
                 for batch in elements[index(within.start)..index(within.end)].chunks(BATCH) {
-                    batch.iter().rev().for_each(|slot| self.defer(slot));
+                    for slot in batch.iter().rev() {
+                        self.defer(slot);
+                    }
                     if self.pending.len() >= BATCH {
                         self.follow_pending::<M>();
                     }

@@ -54,9 +54,17 @@ pub(crate) fn visit_slots(
     visit: &mut impl FnMut(&Slot),
 ) {
     match slots {
-        // SAFETY: the model vouches for the map, and visiting moves nothing.
-        Slots::Mapped(map) => unsafe { object.mapped_slots(map) }.for_each(visit),
-        Slots::Elements(elements) => elements.iter().rev().for_each(visit),
+        Slots::Mapped(map) => {
+            // SAFETY: the model vouches for the map, and visiting moves nothing.
+            for slot in unsafe { object.mapped_slots(map) } {
+                visit(slot);
+            }
+        }
+        Slots::Elements(elements) => {
+            for slot in elements.iter().rev() {
+                visit(slot);
+            }
+        }
         Slots::Irregular => model.trace(object, edges, visit),
     }
 }

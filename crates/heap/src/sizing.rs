@@ -166,7 +166,9 @@ mod tests {
         let mut sizing = Sizing::new(0, 1 << 30, usize::MAX);
         let mut run = |pauses: &[u64], times: usize| {
             let timings = pauses.repeat(times).into_iter().map(per_mille);
-            timings.for_each(|timing| sizing.after_minor(timing, Survival::default(), 0));
+            for timing in timings {
+                sizing.after_minor(timing, Survival::default(), 0);
+            }
             sizing.eden
         };
         assert_eq!(run(&[500, 10, 10, 10, 10, 0, 0, 0], 1), LEAST_EDEN);
@@ -184,7 +186,9 @@ mod tests {
         assert!(!sizing.promotes_at_once());
         sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB }, 0);
         assert!(sizing.promotes_at_once());
-        (0..HASTY_MINORS).for_each(|_| sizing.after_minor(per_mille(5), Survival::default(), 0));
+        for _ in 0..HASTY_MINORS {
+            sizing.after_minor(per_mille(5), Survival::default(), 0);
+        }
         assert!(!sizing.promotes_at_once());
     }
 

@@ -184,7 +184,9 @@ fn a_large_object_is_zero_whether_its_pages_are_fresh_or_reused() {
     for count in [300_000, 900_000, 600_000] {
         let object = allocate(&mut heap, Ref::NULL, 1, count, true);
         assert!(slots(object).iter().all(|slot| slot.get().is_null()));
-        slots(object).iter().for_each(|slot| slot.set(object));
+        for slot in slots(object) {
+            slot.set(object);
+        }
         collect(&mut heap, &mut Toys::default(), Collection::Major);
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::{Field, Handle, Method, MethodId, Result, Thread, Value, errors};
+use grimsey_runtime::{Field, Handle, Method, Result, StableId, Thread, Value, errors};
 
 use crate::locals;
 use crate::x86_64::Returned;
@@ -137,13 +137,12 @@ pub struct JMethod(usize);
 
 impl JMethod {
     pub fn of(method: &Method) -> JMethod {
-        JMethod(method.id.bits() as usize)
+        JMethod(StableId::of(method).bits() as usize)
     }
 
     /// Its class stays loaded until the JNI function returns.
     pub fn get(self, t: &mut Thread) -> Result<&'static Method> {
-        let id = u32::try_from(self.0).ok().and_then(MethodId::from_bits);
-        let method = id.map(MethodId::method).filter(|method| !method.holder.is_unloaded());
+        let method = StableId::find(self.0).filter(|method| !method.holder.is_unloaded());
         let method = method.ok_or_else(|| t.throw(errors::NO_SUCH_METHOD, format!("jmethodID {:#x}", self.0)))?;
         method.holder.retain(t);
         Ok(method)

@@ -1,7 +1,7 @@
 //! JNI: calls from Java to C, the function tables through which C calls back, and our `libjvm.so`.
 //!
 //! A `JNIEnv *` is the address of the thread's state, a `jobject` is a `Handle`, a `jmethodID` is the bits of a
-//! `MethodId`, and a `jfieldID` is the address of a `Field`. As on any VM, C code is trusted to keep JNI's rules: the
+//! `StableId`, and a `jfieldID` is the address of a `Field`. As on any VM, C code is trusted to keep JNI's rules: the
 //! proofs in this crate rest on that.
 //!
 //! Internal to grimsey: this API changes without notice.

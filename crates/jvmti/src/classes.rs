@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use grimsey_bytecode::{Format, access, mutf8};
 use grimsey_jdk::lang::reflect::class_modifiers;
 use grimsey_runtime::known::CLASS;
-use grimsey_runtime::{Class, Field, Form, Handle, Thread, vm};
+use grimsey_runtime::{Class, Field, Form, Handle, StableId, Thread, vm};
 
 use crate::environment::{Capability, Environment};
 use crate::error::{Error, Status};
@@ -98,7 +98,10 @@ pub extern "C" fn get_modifiers(env: &Environment, class: Handle, modifiers: Out
 
 pub extern "C" fn get_methods(env: &Environment, class: Handle, count: Out<i32>, methods: Out<*mut usize>) -> Status {
     with_class(env, class, |_, class| {
-        methods.set_all(count, &class.methods().iter().map(|method| method.id.bits() as usize).collect::<Vec<_>>())
+        methods.set_all(
+            count,
+            &class.methods().iter().map(|method| StableId::of(method).bits() as usize).collect::<Vec<_>>(),
+        )
     })
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use grimsey_bytecode::access;
-use grimsey_runtime::{Handle, Method, MethodId, Thread};
+use grimsey_runtime::{Handle, Method, StableId, Thread};
 
 use crate::environment::{Capability, Environment};
 use crate::error::{Error, Status};
@@ -22,7 +22,7 @@ pub struct Line {
 /// The method's class stays loaded until `work` returns, since nothing here collects.
 fn with_method(env: &Environment, id: usize, work: impl FnOnce(&Thread, &'static Method) -> Status) -> Status {
     in_vm(env, |t| {
-        let method = u32::try_from(id).ok().and_then(MethodId::from_bits).map(MethodId::method);
+        let method = StableId::find(id);
         work(t, method.filter(|method| !method.holder.handle().is_null()).ok_or(Error::INVALID_METHODID)?)
     })
 }

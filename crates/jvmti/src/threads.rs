@@ -9,7 +9,7 @@ use grimsey_jdk::release::release;
 use grimsey_jni::call_out;
 use grimsey_runtime::Status::Runnable;
 use grimsey_runtime::known::{THREAD_INTERRUPTED, THREAD_NAME};
-use grimsey_runtime::{Handle, Thread, ThreadState};
+use grimsey_runtime::{Handle, StableId, Thread, ThreadState};
 
 use crate::environment::{Capability, Environment, Phase};
 use crate::error::{Error, Status};
@@ -75,7 +75,7 @@ fn frames_of(state: &ThreadState) -> impl Iterator<Item = Frame> {
     state.activations().map(|at| {
         // Rust stands in for a few methods that have bytecode.
         let location = at.pc.map_or(if at.method.is_native() { -1 } else { 0 }, i64::from);
-        Frame { method: at.method.declaration().id.bits() as usize, location }
+        Frame { method: StableId::of(at.method.declaration()).bits() as usize, location }
     })
 }
 

@@ -9,4 +9,4 @@ pub mod signal;
 pub mod thread;
 
 pub use executable::ExecutableMemory;
-pub use region::{HUGE_PAGE, Region, fault_in_background, page_size, release_pages};
+pub use region::{HUGE_PAGE, Region, fault_in_background, page_size, quarantine, release_pages};

@@ -62,19 +62,9 @@ impl Region {
         self.len
     }
 
-    /// From now on, a write to it is a segmentation fault.
-    pub fn make_read_only(&self) -> io::Result<()> {
-        // SAFETY: the mapping is ours, and stays mapped.
-        let status = unsafe { libc::mprotect(self.start as *mut _, self.len, libc::PROT_READ) };
-        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
-    }
-
-    /// Gives back its memory but not its addresses, so that any later use of them is a segmentation fault.
-    pub fn quarantine(self) {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
-        // SAFETY: it replaces only this mapping, which `self` owns.
-        unsafe { libc::mmap(self.start as *mut _, self.len, libc::PROT_NONE, flags, -1, 0) };
-        std::mem::forget(self);
+    /// Returns its address. It stays mapped.
+    pub fn leak(self) -> usize {
+        std::mem::ManuallyDrop::new(self).start
     }
 
     /// Asks for huge pages, which make first touches and TLB misses far cheaper. A refusal costs only speed.
@@ -114,6 +104,16 @@ impl Region {
 pub unsafe fn release_pages(pages: Range<usize>) -> bool {
     // SAFETY: the caller's promise.
     unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_DONTNEED) == 0 }
+}
+
+/// Gives back the memory but not the addresses, so that any later use of them is a segmentation fault.
+///
+/// # Safety
+/// They are those of a region that has been leaked.
+pub unsafe fn quarantine(addresses: Range<usize>) {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
+    // SAFETY: it replaces only that region.
+    unsafe { libc::mmap(addresses.start as *mut _, addresses.len(), libc::PROT_NONE, flags, -1, 0) };
 }
 
 /// Has another processor take the page faults of memory that is about to be written. A refusal costs only speed.

@@ -22,14 +22,14 @@ impl Observer for CodeDump {
     }
 
     fn code_installed(&self, code: &Arc<CodeView>) {
-        if self.0.matches(code.method.method()) {
-            say(&listing(code));
+        if let Some(method) = code.method.method().filter(|method| self.0.matches(method)) {
+            say(&listing(method, code));
         }
     }
 }
 
-fn listing(code: &CodeView) -> String {
-    let (start, name) = (code.addresses.start, code.method.method().symbol_name());
+fn listing(method: &Method, code: &CodeView) -> String {
+    let (start, name) = (code.addresses.start, method.symbol_name());
     let mut text = format!("== {name}: {} code, {} bytes at {start:#x}\n", code.tier, code.addresses.len());
     for remark in &code.remarks {
         let _ = writeln!(text, "; {remark}");
@@ -52,7 +52,7 @@ fn listing(code: &CodeView) -> String {
 }
 
 fn describe(at: &Location) -> String {
-    let positions = at.method.method().source_positions(at.pc);
+    let positions = at.method.method().map(|method| method.source_positions(at.pc)).unwrap_or_default();
     let texts = positions.iter().enumerate().map(|(depth, SourcePosition { class, method, line, .. })| {
         // Those that R8 has inlined have no pcs of their own.
         let pc = if depth + 1 == positions.len() { format!(" pc {}", at.pc) } else { String::new() };

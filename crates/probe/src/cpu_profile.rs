@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use grimsey_runtime::{Method, MethodId, Thread};
+use grimsey_runtime::{Method, StableId, Thread};
 use inferno::flamegraph::{self, color::MultiPalette};
 
 use crate::filter::short_name;
@@ -12,8 +12,8 @@ use crate::{Output, Sink};
 
 pub struct CpuProfile {
     output: Output,
-    stacks: HashMap<Vec<MethodId>, Duration>,
-    names: HashMap<MethodId, String>,
+    stacks: HashMap<Vec<StableId>, Duration>,
+    names: HashMap<StableId, String>,
 }
 
 impl CpuProfile {
@@ -46,10 +46,10 @@ impl Sink for CpuProfile {
         for method in stack {
             // The first two would end a name, and XML cannot hold the others.
             self.names
-                .entry(method.id)
+                .entry(StableId::of(method))
                 .or_insert_with(|| short_name(method).replace([';', ' ', '\u{fffe}', '\u{ffff}'], "_"));
         }
-        *self.stacks.entry(stack.iter().map(|method| method.id).collect()).or_default() += time;
+        *self.stacks.entry(stack.iter().map(|method| StableId::of(method)).collect()).or_default() += time;
     }
 
     fn report(&mut self, _: &Thread, _: bool) {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use grimsey_runtime::{Method, MethodId, Thread, Tier, vm};
+use grimsey_runtime::{Method, StableId, Thread, Tier, vm};
 
 use crate::Sink;
 use crate::output::say;
@@ -15,18 +15,18 @@ const SHOWN_SITES: usize = 4;
 #[derive(Default)]
 pub struct HotMethods {
     /// In the method itself, inlined or not, since the last report.
-    times: HashMap<MethodId, Duration>,
+    times: HashMap<StableId, Duration>,
     /// Of those that may be unloaded before the report.
-    names: HashMap<MethodId, String>,
+    names: HashMap<StableId, String>,
     /// At the last report.
-    calls: HashMap<MethodId, u32>,
+    calls: HashMap<StableId, u32>,
 }
 
 impl Sink for HotMethods {
     fn add(&mut self, stack: &[&'static Method], time: Duration) {
-        *self.times.entry(stack[0].id).or_default() += time;
+        *self.times.entry(StableId::of(stack[0])).or_default() += time;
         if !stack[0].holder.home.is_immortal() {
-            self.names.entry(stack[0].id).or_insert_with(|| stack[0].symbol_name());
+            self.names.entry(StableId::of(stack[0])).or_insert_with(|| stack[0].symbol_name());
         }
     }
 
@@ -39,7 +39,7 @@ impl Sink for HotMethods {
             format!("Hot methods, of {:.3} s:\n  time   tier         counted calls  method\n", total.as_secs_f64());
         for &(id, time) in times.iter().take(SHOWN) {
             let share = 100.0 * time.div_duration_f64(total);
-            let Some(method) = MethodId::from_bits(id.bits()).map(MethodId::method) else {
+            let Some(method) = id.method() else {
                 let _ = writeln!(text, "{share:5.1}%   {:<11} {:>14}  {}", "unloaded", "", names[&id]);
                 continue;
             };
@@ -50,8 +50,8 @@ impl Sink for HotMethods {
         }
         say(&text);
         let classes = vm().classes.all_loaders().into_iter().flat_map(|loader| loader.defined_classes());
-        let calls = classes.flat_map(|class| class.methods()).map(|method| (method.id, method.counted_calls()));
-        self.calls = calls.filter(|entry| entry.1 > 0).collect();
+        let called = classes.flat_map(|class| class.methods()).filter(|method| method.counted_calls() > 0);
+        self.calls = called.map(|method| (StableId::of(method), method.counted_calls())).collect();
     }
 }
 

@@ -61,7 +61,7 @@ impl Observer for Jitdump {
 
 /// The source file, under its package's folders, and the line.
 fn source_of(at: Location) -> Option<(String, u32)> {
-    let innermost = at.method.method().source_positions(at.pc).into_iter().next()?;
+    let innermost = at.method.method()?.source_positions(at.pc).into_iter().next()?;
     let folders = innermost.class[..innermost.class.rfind('.').map_or(0, |dot| dot + 1)].replace('.', "/");
     Some(((folders + &innermost.file?).replace(char::is_control, "\u{fffd}"), innermost.line?))
 }

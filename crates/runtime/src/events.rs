@@ -65,8 +65,10 @@ fn all() -> impl Iterator<Item = &'static dyn Observer> {
 }
 
 #[inline]
-pub fn post(event: impl FnMut(&'static dyn Observer)) {
-    all().for_each(event);
+pub fn post(mut event: impl FnMut(&'static dyn Observer)) {
+    for observer in all() {
+        event(observer);
+    }
 }
 
 #[inline]
@@ -80,7 +82,9 @@ pub fn wants_details(method: &'static Method) -> bool {
 
 #[inline]
 pub(crate) fn catch_up(t: &mut Thread) {
-    all().for_each(|observer| t.stopped(|| observer.catch_up()));
+    for observer in all() {
+        t.stopped(|| observer.catch_up());
+    }
 }
 
 #[inline]
@@ -103,6 +107,8 @@ impl Span {
 
     #[inline]
     pub fn end(self, topic: &'static str, name: impl Fn() -> String) {
-        self.0.into_iter().for_each(|started| post(|observer| observer.worked(topic, started, &name)));
+        if let Some(started) = self.0 {
+            post(|observer| observer.worked(topic, started, &name));
+        }
     }
 }

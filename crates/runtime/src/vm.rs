@@ -4,7 +4,6 @@ use std::io;
 use std::sync::OnceLock;
 
 use grimsey_heap::{Config, Heap};
-use parking_lot::Mutex;
 
 use crate::class::Classes;
 use crate::code::Installed;
@@ -12,6 +11,7 @@ use crate::events::LateObserver;
 use crate::gc::Collector;
 use crate::object::InternTable;
 use crate::saved::fingerprint::Fingerprints;
+use crate::sync::{Mutex, rank};
 use crate::thread::{Monitors, World};
 use crate::tiering::Tiering;
 use crate::{Hooks, Stats, limits};
@@ -63,7 +63,7 @@ pub struct Vm {
     pub(crate) late_observer: LateObserver,
     /// `None` unless an advisor saves code.
     pub(crate) fingerprints: Option<Fingerprints>,
-    pub(crate) heap: Mutex<Heap>,
+    pub(crate) heap: Mutex<Heap, rank::Heap>,
     pub(crate) world: World,
     pub(crate) monitors: Monitors,
     pub(crate) interned: InternTable,

@@ -30,14 +30,20 @@ fn classes() -> PathBuf {
 
 /// A process has only one VM, so the calling test runs again in a new process for each tier.
 pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
+    for (tier, outcome) in outcomes_in_vm(tiers, scenario) {
+        assert!(outcome.exit_code() == Some(0) && outcome.stdout.contains("1 passed"), "{tier:?}: {outcome}");
+    }
+}
+
+/// For a scenario that may end its process. Empty in that process itself.
+pub fn outcomes_in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) -> Vec<(Tier, vm::Outcome)> {
     let Ok(wanted) = std::env::var(CHILD) else {
         let test = std::thread::current().name().unwrap().to_owned();
-        for tier in tiers {
+        let run = |&tier: &Tier| {
             let mut child = vm::poisoning(Command::new(std::env::current_exe().unwrap()));
-            let outcome = vm::run(child.args(["--exact", &test, "--nocapture"]).env(CHILD, format!("{tier:?}")));
-            assert!(outcome.exit_code() == Some(0) && outcome.stdout.contains("1 passed"), "{tier:?}: {outcome}");
-        }
-        return;
+            (tier, vm::run(child.args(["--exact", &test, "--nocapture"]).env(CHILD, format!("{tier:?}"))))
+        };
+        return tiers.iter().map(run).collect();
     };
     // The other threads of a scenario would wait for one that has failed.
     std::panic::set_hook(Box::new(|panic| {
@@ -84,6 +90,7 @@ pub fn in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) {
         at_exit: Box::new(|| ()),
     };
     scenario(&mut setup.start().unwrap());
+    Vec::new()
 }
 
 pub fn app_loader(t: &mut Thread) -> &'static Loader {
@@ -95,6 +102,12 @@ pub fn app_loader(t: &mut Thread) -> &'static Loader {
 pub fn new_loader(t: &mut Thread) -> &'static Loader {
     let loader = NEW_LOADER.construct(t, &[]).unwrap();
     Loader::of(t, loader)
+}
+
+/// A copy of the class, in a loader that the current handle scope keeps alive.
+pub fn doomed(t: &mut Thread, name: &str) -> &'static Class {
+    let loader = new_loader(t);
+    copy_of(t, name, loader)
 }
 
 pub fn class(t: &mut Thread, name: &str) -> &'static Class {

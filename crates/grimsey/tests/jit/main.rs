@@ -1,6 +1,7 @@
 //! The JIT's heap pointers, while the collector moves and unloads the classes that they name.
 
 mod bench;
+mod misuse;
 mod passes;
 #[allow(dead_code, reason = "shared with the other test programs")]
 #[path = "../support/mod.rs"]

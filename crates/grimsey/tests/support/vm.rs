@@ -42,7 +42,7 @@ pub fn poisoning(mut command: Command) -> Command {
 pub struct Outcome {
     command: String,
     /// `None` after a timeout.
-    status: Option<ExitStatus>,
+    pub status: Option<ExitStatus>,
     pub stdout: String,
     pub stderr: String,
 }

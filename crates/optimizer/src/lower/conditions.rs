@@ -58,9 +58,8 @@ impl Lowerer<'_> {
             Test::Less => return Some(self.ins().icmp(signed(IntCC::SignedLessThan), x, y)),
             Test::Below => return Some(self.ins().icmp(signed(IntCC::UnsignedLessThan), x, y)),
             Test::Initialized => {
-                let metadata = self.ins().load(I64, MEMORY, x, at::METADATA as i32);
-                let state = self.ins().uload8(I32, MEMORY, metadata, abi::CLASS_STATE);
-                return Some(self.ins().icmp_imm_u(signed(IntCC::Equal), state, i64::from(abi::INITIALIZED)));
+                let flag = self.ins().uload8(I32, MEMORY, x, at::IS_INITIALIZED as i32);
+                return Some(self.ins().icmp_imm_u(signed(IntCC::NotEqual), flag, 0));
             }
             Test::Exact(class) => (self.pooled_class(class), x, layout::CLASS as u32),
             Test::Instance(class, Null::Never) if class.is_leaf() => {

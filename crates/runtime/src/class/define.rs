@@ -1,16 +1,17 @@
 //! Turning a definition into a class: supertypes, layout, vtable and the class object.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{ClassDef, FieldDef, Insn, MethodDef, access};
-use grimsey_heap::Slot;
-use parking_lot::Mutex;
+use grimsey_heap::barrier;
 
 use super::fields::{Field, lay_out};
 use super::initialize::{INITIALIZED, LINKED};
-use super::{Members, itable, supertypes, vtable};
+use super::method_id::Ids;
+use super::{ClassState, Members, itable, supertypes, vtable};
 use crate::known::{self, CLASS_COMPONENT, CLASS_DATA, CLASS_DOMAIN, CLASS_LOADER, CLASS_MODULE};
 use crate::layout::{HEADER_SIZE, Shape, class as at};
 use crate::saved::fingerprint;
@@ -58,7 +59,7 @@ impl<'a> Definition<'a> {
 
 impl Class {
     /// Threads may race to define a boot class, and all get the winner's. In any other loader a second definition throws.
-    pub fn define(t: &mut Thread, def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
+    pub fn define(t: &mut Thread, mut def: ClassDef<'static>, how: Definition) -> Result<&'static Class> {
         t.check_stack()?;
         // Only a program that makes loaders drops them, so one large loader causes no collection.
         if how.home.is_fresh() {
@@ -66,72 +67,46 @@ impl Class {
         }
         let span = events::Span::start();
         let (superclass, interfaces) = supertypes::resolve(t, &def, how.loader)?;
-        let mut class =
-            Class::blank(def.name, def.flags, Form::Declared(def.format), how.loader, superclass, interfaces);
-        class.state = AtomicU8::new(LINKED);
-        (class.is_hidden, class.home) = (how.hidden, how.home);
-        class.proxy_for = how.proxy_for;
-        class.is_trusted = how.trusted
-            || how.loader.is_boot()
-            || superclass.is_some_and(|parent| {
-                parent
-                    .ancestry()
-                    .any(|class| Some(class.name) == known::release().accessor_superclass.map(str::as_bytes))
-            });
-        class.nest_host = how.nest_host.map(OnceLock::from).unwrap_or_default();
-        class.permitted_subclasses = def.permitted_subclasses;
-        if let Some(index) =
-            def.methods.iter().position(|method| method.name == b"finalize" && method.descriptor == b"()V")
-        {
-            let is_empty = || def.source.lower(index).is_ok_and(|body| matches!(body.insns[..], [Insn::Return { .. }]));
-            class.has_finalizer = def.methods[index].flags & (access::ABSTRACT | access::STATIC) == 0 && !is_empty();
-        }
-        class.source = Some(def.source);
+        let mut ids = how.home.new_method_ids(1 + def.methods.len()).ok_or_else(|| t.throw_too_many_methods())?;
+        let own_finalizer = declares_finalizer(&def);
+        let statics = def.fields.iter_mut().zip(0..).filter(|(field, _)| field.flags & access::STATIC != 0);
+        let state = ClassState {
+            initialization: AtomicU8::new(LINKED),
+            initial_values: statics.filter_map(|(field, index)| Some((index, field.initial.take()?))).collect(),
+            methods: def.methods.iter().map(|_| Default::default()).collect(),
+            nest_host: how.nest_host.map(OnceLock::from).unwrap_or_default(),
+            source: Some(def.source),
+            ..ClassState::default()
+        };
+        let mut class = Class {
+            name: def.name,
+            flags: def.flags,
+            loader: how.loader,
+            is_hidden: how.hidden,
+            proxy_for: how.proxy_for,
+            is_trusted: how.trusted || how.loader.is_boot() || superclass.is_some_and(is_accessor),
+            permitted_subclasses: def.permitted_subclasses.map(|names| how.home.keep_plain(names)),
+            ..Class::blank(Form::Declared(def.format), how.home, &mut ids, state, superclass, interfaces)
+        };
+        class.has_finalizer = own_finalizer.unwrap_or(class.has_finalizer);
         class.fingerprint = fingerprint::of(&class);
         let instance_offsets = class.lay_out_instances(&def.fields);
-        let class = how.home.keep(class);
+        let class = &how.home.keep_plain([class])[0];
         supertypes::check(t, class)?;
+        let object_size = class.set_members(t, ids, &def.methods, &def.fields, instance_offsets)?;
 
-        let (methods, vtable) = link_methods(t, class, &def.methods)?;
-        let static_kinds: Vec<Kind> = kinds(&def.fields, true).collect();
-        let statics = lay_out((at::VTABLE + 4 * vtable.len()) as u32, &static_kinds);
-        let (mut instance_offsets, mut static_offsets) = (instance_offsets.into_iter(), statics.offsets.into_iter());
-        let fields = def.fields.into_iter().zip(0..).map(|(field, index)| {
-            let offsets = if field.flags & access::STATIC == 0 { &mut instance_offsets } else { &mut static_offsets };
-            let FieldDef { name, descriptor, flags, initial } = field;
-            let (kind, offset) = (kind_of(descriptor), offsets.next().unwrap_or_default());
-            Field {
-                class,
-                name,
-                descriptor,
-                flags,
-                kind,
-                index,
-                offset,
-                initial: initial.filter(|_| flags & access::STATIC != 0).map(Box::new),
-            }
-        });
-        let fields = fields.collect();
-        let injected = class.injected_fields().iter().map(|field| field.0).zip(instance_offsets).collect();
-        let signatures = methods.iter().map(|method| method.signature).collect();
-        class.members.get_or_init(|| Members {
-            fields,
-            injected,
-            methods,
-            signatures,
-            vtable,
-            static_references: statics.references,
-        });
-
-        class.create_object(t, statics.end as usize)?;
+        class.create_object(t, object_size)?;
         if vm().classes.class_class.get().is_some() {
             CLASS_DOMAIN.set(t, class.handle(), how.domain);
             CLASS_DATA.set(t, class.handle(), how.class_data);
         }
         // No loader's table keeps these two alive for it.
-        let home = (!std::ptr::eq(how.home, how.loader)).then(|| how.home.handle());
-        let hidden_host = how.nest_host.filter(|host| host.is_hidden).map(Class::handle);
-        home.into_iter().chain(hidden_host).for_each(|object| _ = class.hold(t, object));
+        if !std::ptr::eq(how.home, how.loader) {
+            class.hold(t, how.home.handle());
+        }
+        if let Some(host) = how.nest_host.filter(|host| host.is_hidden) {
+            class.hold(t, host.handle());
+        }
         vm().code.hierarchy.add(t, class);
         how.home.adopt(class);
         let winner = if how.hidden { class } else { how.loader.record(t, class)? };
@@ -154,76 +129,107 @@ impl Class {
         Ok(winner)
     }
 
+    /// Makes its methods, vtable and fields. Returns the size of the class object, which has the static fields.
+    fn set_members(
+        &'static self,
+        t: &mut Thread,
+        ids: Ids,
+        methods: &[MethodDef<'static>],
+        fields: &[FieldDef<'static>],
+        instance_offsets: Vec<u32>,
+    ) -> Result<usize> {
+        let (methods, vtable) = link_methods(t, self, ids, methods)?;
+        let static_kinds: Vec<Kind> = kinds(fields, true).collect();
+        let statics = lay_out((at::VTABLE + 4 * vtable.len()) as u32, &static_kinds);
+        let (mut instance_offsets, mut static_offsets) = (instance_offsets.into_iter(), statics.offsets.into_iter());
+        let fields = fields.iter().enumerate().map(|(index, &FieldDef { name, descriptor, flags, .. })| {
+            let offsets = if flags & access::STATIC == 0 { &mut instance_offsets } else { &mut static_offsets };
+            let (kind, offset) = (kind_of(descriptor), offsets.next().unwrap_or_default());
+            Field { class: self, name, descriptor, flags, kind, index: index as u32, offset }
+        });
+        self.members.set(Members {
+            fields: self.home.keep_plain(fields),
+            injected: self.home.keep_plain(self.injected_fields().iter().map(|field| field.0).zip(instance_offsets)),
+            methods,
+            signatures: self.home.keep_plain(methods.iter().map(|method| method.signature)),
+            vtable,
+            static_references: (statics.references.start, statics.references.end),
+        });
+        Ok(statics.end as usize)
+    }
+
     /// The class of arrays of this one.
     #[inline]
     pub fn array_class(&'static self, t: &mut Thread) -> Result<&'static Class> {
-        self.array_class.get().copied().map_or_else(|| self.define_array_class(t), Ok)
+        self.state.array_class.get().copied().map_or_else(|| self.define_array_class(t), Ok)
     }
 
     /// The class of arrays of this one, if it has been made.
     pub fn known_array_class(&self) -> Option<&'static Class> {
-        self.array_class.get().copied()
+        self.state.array_class.get().copied()
     }
 
     #[cold]
     fn define_array_class(&'static self, t: &mut Thread) -> Result<&'static Class> {
         let (object, interfaces) = (known::OBJECT.get(t)?, vec![known::CLONEABLE.get(t)?, known::SERIALIZABLE.get(t)?]);
-        let name = self.home.keep_all([b"[", &self.descriptor()[..]].concat());
-        let flags = self.flags & access::PUBLIC | SYNTHESIZED_FLAGS;
-        let mut class =
-            Class::blank(name, flags, Form::Array { component: self }, self.loader, Some(object), interfaces);
-        class.home = self.home;
-        class.shape = if self.is_primitive() { Shape::PrimitiveArray } else { Shape::ReferenceArray };
-        class.members = Members { vtable: object.members().vtable.clone(), ..Members::default() }.into();
-        let class = self.home.keep(class);
-        class.create_object(t, at::VTABLE + 4 * object.members().vtable.len())?;
+        let mut ids = self.home.new_method_ids(1).ok_or_else(|| t.throw_too_many_methods())?;
+        let class = Class {
+            name: self.home.keep_plain([b"[", &self.descriptor()[..]].concat()),
+            flags: self.flags & access::PUBLIC | SYNTHESIZED_FLAGS,
+            loader: self.loader,
+            shape: if self.is_primitive() { Shape::PrimitiveArray } else { Shape::ReferenceArray },
+            members: Cell::new(Members { vtable: object.vtable(), ..Members::default() }),
+            ..Class::blank(
+                Form::Array { component: self },
+                self.home,
+                &mut ids,
+                initialized(),
+                Some(object),
+                interfaces,
+            )
+        };
+        let class = &self.home.keep_plain([class])[0];
+        class.create_object(t, at::VTABLE + 4 * object.vtable().len())?;
         CLASS_COMPONENT.set(t, class.handle(), self.handle());
         class.object(t).set_ref(at::ELEMENT_CLASS, self.handle().get(t));
         class.object(t).set(at::ELEMENT_SHIFT, class.element_kind().size().ilog2() as u8);
         self.home.adopt(class);
-        Ok(self.array_class.get_or_init(|| class))
+        Ok(self.state.array_class.get_or_init(|| class))
     }
 
+    /// What follows from its supertypes. It takes the first of the `ids` for its key.
     fn blank(
-        name: Name,
-        flags: u16,
         form: Form,
-        loader: &'static Loader,
+        home: &'static Loader,
+        ids: &mut Ids,
+        state: ClassState,
         superclass: Option<&'static Class>,
         interfaces: Vec<&'static Class>,
     ) -> Class {
         Class {
-            name,
-            flags,
+            name: b"",
+            flags: 0,
             form,
             serial: vm().classes.next_serial.fetch_add(1, Relaxed),
+            key: ids.next().expect("an id has been taken for it").bits() | 1,
             fingerprint: 0,
-            loader,
-            home: loader,
+            loader: home,
+            home,
             superclass,
-            all_interfaces: supertypes::all_interfaces(superclass, &interfaces),
-            interfaces: interfaces.into(),
+            all_interfaces: supertypes::all_interfaces(home, superclass, &interfaces),
+            interfaces: home.keep_plain(interfaces),
             permitted_subclasses: None,
             is_hidden: false,
             instance_size: 0,
             proxy_for: None,
             is_trusted: false,
             has_finalizer: superclass.is_some_and(|parent| parent.has_finalizer),
-            has_failed_class: false.into(),
             depth: superclass.map_or(0, |parent| parent.depth + 1),
             shape: superclass.map_or(Shape::Plain, |parent| parent.shape),
             fields_end: superclass.map_or(HEADER_SIZE as u32, |parent| parent.fields_end),
-            reference_offsets: Box::default(),
-            object: Slot::default(),
-            source: None,
-            members: OnceLock::new(),
-            details: OnceLock::new(),
-            nest_host: OnceLock::new(),
-            array_class: OnceLock::new(),
-            state: AtomicU8::new(INITIALIZED),
-            initializer: AtomicU32::new(0),
-            itable: Mutex::default(),
-            holdings: Mutex::default(),
+            reference_offsets: &[],
+            members: Cell::default(),
+            state: home.keep(state),
         }
     }
 
@@ -235,7 +241,7 @@ impl Class {
     fn lay_out_instances(&mut self, fields: &[FieldDef]) -> Vec<u32> {
         let kinds: Vec<Kind> = kinds(fields, false).chain(self.injected_fields().iter().map(|field| field.1)).collect();
         let layout = lay_out(self.fields_end, &kinds);
-        let inherited = self.superclass.map_or(&[][..], |parent| &parent.reference_offsets);
+        let inherited = self.superclass.map_or(&[][..], |parent| parent.reference_offsets);
         let mut references: Vec<u32> = inherited.iter().copied().chain(layout.references.step_by(4)).collect();
         if self.loader.is_boot()
             && let Some(shape) = known::special_shape(self.name)
@@ -248,7 +254,7 @@ impl Class {
         if self.shape == Shape::Plain && references.last().is_some_and(|&offset| offset / 4 >= u64::BITS) {
             self.shape = Shape::Wide;
         }
-        self.reference_offsets = references.into();
+        self.reference_offsets = self.home.keep_plain(references);
         self.fields_end = layout.end;
         self.instance_size = if self.shape == Shape::Class { 0 } else { layout.end.next_multiple_of(8) };
         layout.offsets
@@ -259,24 +265,29 @@ impl Class {
         let (size, class_class) = (size.next_multiple_of(8), vm().classes.class_class.get().copied());
         let handle = t.allocate(size, class_class, None)?;
         let object = handle.obj(t);
-        self.object.set(object.to_ref());
-        object.set(at::METADATA, std::ptr::from_ref(self) as u64);
-        object.set(at::ITABLE, itable::empty_table());
-        let mapped = self.reference_offsets.iter().filter_map(|offset| 1u64.checked_shl(offset / 4));
-        object.set(at::REFERENCE_MAP, mapped.sum::<u64>());
-        object.set(at::INSTANCE_SIZE, self.instance_size);
-        object.set(at::SHAPE, self.shape as u8);
-        object.set(at::HAS_FINALIZER, u8::from(self.has_finalizer));
-        object.set(at::OWN_SIZE, size as u32);
-        object.set(at::CHECK_OFFSET, self.display_offset().unwrap_or(0));
-        object.set(at::KEY, self.key());
-        for ancestor in self.ancestry() {
-            if let Some(offset) = ancestor.display_offset() {
-                object.set_ref(offset as usize, ancestor.handle().get(t));
+        self.state.object.set(object.to_ref());
+        let references = self.reference_offsets.iter().filter_map(|offset| 1u64.checked_shl(offset / 4));
+        // SAFETY: every class object has these places, and `size` counts the vtable. They are what later checks go by.
+        unsafe {
+            object.set_unchecked(at::METADATA, std::ptr::from_ref(self) as u64);
+            object.set_unchecked(at::ITABLE, itable::empty_table());
+            object.set_unchecked(at::REFERENCE_MAP, references.sum::<u64>());
+            object.set_unchecked(at::INSTANCE_SIZE, self.instance_size);
+            object.set_unchecked(at::SHAPE, self.shape as u8);
+            object.set_unchecked(at::HAS_FINALIZER, u8::from(self.has_finalizer));
+            object.set_unchecked(at::IS_INITIALIZED, u8::from(self.is_initialized()));
+            object.set_unchecked(at::OWN_SIZE, size as u32);
+            object.set_unchecked(at::CHECK_OFFSET, self.display_offset().unwrap_or(0));
+            object.set_unchecked(at::KEY, self.key);
+            for (index, method) in self.vtable().iter().enumerate() {
+                object.set_unchecked(at::VTABLE + 4 * index, method.id.0);
             }
         }
-        for (index, method) in self.members().vtable.iter().enumerate() {
-            object.set(at::VTABLE + 4 * index, method.id.0);
+        for ancestor in self.ancestry() {
+            if let Some(offset) = ancestor.display_offset() {
+                // SAFETY: every class object has the whole display.
+                barrier::store(unsafe { object.slot_unchecked(offset as usize) }, ancestor.state.object.get());
+            }
         }
         if class_class.is_some() {
             CLASS_LOADER.set(t, handle, self.loader.handle());
@@ -299,22 +310,35 @@ impl Class {
 }
 
 pub(super) fn primitive(t: &mut Thread, letter: u8) -> Result<&'static Class> {
-    let name = text::primitive_name(letter).unwrap_or_default().as_bytes();
-    let mut class = Class::blank(
-        name,
-        access::PUBLIC | SYNTHESIZED_FLAGS,
-        Form::Primitive(letter),
-        Loader::boot(),
-        None,
-        Vec::new(),
-    );
-    class.members = Members::default().into();
+    let mut ids = Loader::boot().new_method_ids(1).ok_or_else(|| t.throw_too_many_methods())?;
+    let mut class = Class {
+        name: text::primitive_name(letter).unwrap_or_default().as_bytes(),
+        flags: access::PUBLIC | SYNTHESIZED_FLAGS,
+        ..Class::blank(Form::Primitive(letter), Loader::boot(), &mut ids, initialized(), None, Vec::new())
+    };
     class.fingerprint = fingerprint::of(&class);
-    let class = Loader::boot().keep(class);
+    let class = &Loader::boot().keep_plain([class])[0];
     class.create_object(t, at::VTABLE)?;
     Loader::boot().adopt(class);
     fingerprint::register(class);
     Ok(class)
+}
+
+/// Whether reflection has generated it, or it is the superclass of those. They may touch anything.
+fn is_accessor(class: &'static Class) -> bool {
+    known::release().accessor_superclass.is_some_and(|name| class.ancestry().any(|it| it.name == name.as_bytes()))
+}
+
+/// The state of an array class or a primitive type, which has no initialiser.
+fn initialized() -> ClassState {
+    ClassState { initialization: AtomicU8::new(INITIALIZED), ..ClassState::default() }
+}
+
+/// Whether its own `finalize` does anything. `None` if it inherits that method.
+fn declares_finalizer(def: &ClassDef) -> Option<bool> {
+    let index = def.methods.iter().position(|method| method.name == b"finalize" && method.descriptor == b"()V")?;
+    let is_empty = || def.source.lower(index).is_ok_and(|body| matches!(body.insns[..], [Insn::Return { .. }]));
+    Some(def.methods[index].flags & (access::ABSTRACT | access::STATIC) == 0 && !is_empty())
 }
 
 fn kind_of(descriptor: &[u8]) -> Kind {
@@ -332,9 +356,9 @@ fn kinds(fields: &[FieldDef], is_static: bool) -> impl Iterator<Item = Kind> {
 fn link_methods(
     t: &mut Thread,
     class: &'static Class,
+    ids: Ids,
     defs: &[MethodDef<'static>],
-) -> Result<(&'static [Method], Box<[&'static Method]>)> {
-    let ids = class.home.new_method_ids(defs.len()).ok_or_else(|| t.throw_too_many_methods())?;
+) -> Result<(&'static [Method], &'static [&'static Method])> {
     let mut methods: Vec<Method> =
         defs.iter().zip(ids).zip(0..).map(|((def, id), index)| Method::new(id, class, index, *def)).collect();
     let entries = vtable::assign(class, &mut methods).map_err(|fixed| {
@@ -345,13 +369,19 @@ fn link_methods(
             format!("class {} overrides final method {owner}.{name}{descriptor}", class.java_name()),
         )
     })?;
-    let methods = class.home.keep_all(methods);
-    methods.iter().for_each(Method::publish);
-    let inherited = class.superclass.map_or(&[][..], |parent| &parent.members().vtable);
-    for (own, overridden) in entries.iter().zip(inherited).filter(|_| !class.is_trusted) {
-        own.map_or(Ok(()), |own| methods[own].share_signature(t, overridden))?;
+    let methods = class.home.keep_plain(methods);
+    for method in methods {
+        method.publish();
+    }
+    let inherited = class.superclass.map_or(&[][..], Class::vtable);
+    if !class.is_trusted {
+        for (own, overridden) in entries.iter().zip(inherited) {
+            if let Some(own) = *own {
+                methods[own].share_signature(t, overridden)?;
+            }
+        }
     }
     let vtable =
         entries.iter().enumerate().map(|(index, own)| own.map_or_else(|| inherited[index], |own| &methods[own]));
-    Ok((methods, vtable.collect()))
+    Ok((methods, class.home.keep_plain(vtable)))
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Constant, access};
 
+use super::arena::Plain;
 use crate::{Class, Name, Obj};
 
 pub struct Field {
@@ -17,8 +18,9 @@ pub struct Field {
     pub index: u32,
     /// In an instance, or in the class object if the field is static.
     pub offset: u32,
-    pub(super) initial: Option<Box<Constant<'static>>>,
 }
+
+impl Plain for Field {}
 
 impl PartialEq for Field {
     fn eq(&self, other: &Field) -> bool {
@@ -37,7 +39,8 @@ impl std::hash::Hash for Field {
 impl Field {
     /// The value that a static field has before its class's initialiser runs.
     pub fn initial(&self) -> Option<&Constant<'static>> {
-        self.initial.as_deref()
+        let values = &self.class.state.initial_values;
+        values.binary_search_by_key(&self.index, |value| value.0).ok().map(|position| &values[position].1)
     }
 
     pub fn is_static(&self) -> bool {

@@ -3,10 +3,10 @@
 use std::sync::atomic::Ordering::*;
 
 use grimsey_bytecode::access;
-use parking_lot::{Condvar, Mutex};
 
 use crate::known::{CLASS_INIT_ERROR, THREAD_NAME, THROWABLE_BACKTRACE, THROWABLE_DEPTH, THROWABLE_MESSAGE};
-use crate::{Class, Handle, Result, Thread, Thrown, errors, link};
+use crate::sync::{Condvar, Mutex};
+use crate::{Class, Handle, Result, Thread, Thrown, errors, layout, link};
 
 pub(super) const LINKED: u8 = 0;
 const RUNNING: u8 = 1;
@@ -20,17 +20,17 @@ static FINISHED: Condvar = Condvar::new();
 impl Class {
     #[inline]
     pub fn is_initialized(&self) -> bool {
-        self.state.load(Acquire) == INITIALIZED
+        self.state.initialization.load(Acquire) == INITIALIZED
     }
 
     pub fn has_failed(&self) -> bool {
-        self.state.load(Acquire) == FAILED
+        self.state.initialization.load(Acquire) == FAILED
     }
 
     /// Returns once the class is initialised, or at once if this thread is initialising it.
     #[inline]
     pub fn initialize(&'static self, t: &mut Thread) -> Result<()> {
-        if self.is_initialized() || self.initializer.load(Relaxed) == t.lock_id {
+        if self.is_initialized() || self.state.initializer.load(Relaxed) == t.lock_id {
             return Ok(());
         }
         t.scope(|t| self.initialize_slowly(t))
@@ -40,7 +40,7 @@ impl Class {
     fn initialize_slowly(&'static self, t: &mut Thread) -> Result<()> {
         t.check_stack()?;
         loop {
-            match self.state.compare_exchange(LINKED, RUNNING, AcqRel, Acquire) {
+            match self.state.initialization.compare_exchange(LINKED, RUNNING, AcqRel, Acquire) {
                 Ok(_) => break,
                 Err(INITIALIZED) => return Ok(()),
                 Err(FAILED) => {
@@ -50,36 +50,39 @@ impl Class {
                     );
                     return Err(t.throw_caused(errors::NO_CLASS_DEF_FOUND, Some(&message), cause));
                 }
-                Err(_) => {
-                    t.stopped(|| FINISHED.wait_while(&mut PROGRESS.lock(), |()| self.state.load(Acquire) == RUNNING))
-                }
+                Err(_) => t.stopped(|| {
+                    FINISHED.wait_while(&mut PROGRESS.lock(), |()| self.state.initialization.load(Acquire) == RUNNING)
+                }),
             }
         }
-        self.initializer.store(t.lock_id, Relaxed);
+        self.state.initializer.store(t.lock_id, Relaxed);
         // HotSpot has initialised other classes of the JDK by now, so a program cannot know which are left. Nor does
         // it know that a lambda's class has an initialiser.
         let run = |t: &mut Thread| self.run_initializers(t);
         let outcome = if self.loader.is_boot() || self.is_hidden { t.undisturbed(run) } else { run(t) };
         let outcome = outcome.map_err(|_| self.record_failure(t));
-        self.initializer.store(0, Relaxed);
+        self.state.initializer.store(0, Relaxed);
+        // Compiled code that sees the byte must see the statics too.
+        std::sync::atomic::fence(Release);
+        self.object(t).set(layout::class::IS_INITIALIZED, u8::from(outcome.is_ok()));
         let _progress = PROGRESS.lock();
-        self.state.store(if outcome.is_ok() { INITIALIZED } else { FAILED }, Release);
+        self.state.initialization.store(if outcome.is_ok() { INITIALIZED } else { FAILED }, Release);
         FINISHED.notify_all();
         outcome
     }
 
     fn run_initializers(&'static self, t: &mut Thread) -> Result<()> {
-        for field in self.fields() {
-            if let Some(constant) = &field.initial {
-                t.scope(|t| {
-                    let bits = link::constant_value(t, self, constant)?.bits();
-                    self.object(t).set_bits(field.kind, field.offset as usize, bits);
-                    Ok(())
-                })?;
-            }
+        for (index, constant) in &self.state.initial_values {
+            t.scope(|t| {
+                let (field, bits) = (&self.fields()[*index as usize], link::constant_value(t, self, constant)?.bits());
+                self.object(t).set_bits(field.kind, field.offset as usize, bits);
+                Ok(())
+            })?;
         }
         if !self.is_interface() {
-            self.superclass.map(|superclass| superclass.initialize(t)).transpose()?;
+            if let Some(superclass) = self.superclass {
+                superclass.initialize(t)?;
+            }
             self.initialize_interfaces(t, &mut Vec::new())?;
         }
         match self.declared_method(b"<clinit>", b"()V") {
@@ -90,7 +93,7 @@ impl Class {
 
     /// Initialises the superinterfaces that declare default methods, depth first.
     fn initialize_interfaces(&'static self, t: &mut Thread, seen: &mut Vec<&'static Class>) -> Result<()> {
-        for &interface in &self.interfaces {
+        for &interface in self.interfaces {
             if !seen.contains(&interface) {
                 seen.push(interface);
                 interface.initialize_interfaces(t, seen)?;

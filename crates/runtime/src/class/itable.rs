@@ -1,10 +1,12 @@
 //! Interface tables: for each class, a hash table that remembers the target of each interface method that has been called
 //! on it, and whether it is a subtype of each interface, array or deep class that it has been tested against.
 //!
-//! Compiled code probes a table without a lock. Keys are never reused, so no entry ever becomes wrong, and none holds a
-//! heap address. A table is a word with the mask for byte offsets, then the entries, each a key below a value.
+//! Compiled code probes a table without a lock. No entry holds a heap address, and none ever becomes wrong: the key of a
+//! dead class leaves all tables before it is used again. A table is a word with the mask for byte offsets, then the entries, each a key below a value.
 
 use std::sync::atomic::{AtomicU64, Ordering::*};
+
+use foldhash::HashSet;
 
 use crate::layout::class::ITABLE;
 use crate::{Class, Method, MethodId, Obj, Result, Thread};
@@ -57,7 +59,7 @@ fn lookup(class_object: Obj, key: u32) -> Option<u32> {
 
 fn remember(class_object: Obj, key: u32, value: u32) {
     let class = class_object.as_class();
-    let mut owner = class.itable.lock();
+    let mut owner = class.state.itable.lock();
     if lookup(class_object, key).is_some() {
         return;
     }
@@ -66,7 +68,7 @@ fn remember(class_object: Obj, key: u32, value: u32) {
         let capacity = (capacity * 2).max(8);
         let grown = class.home.keep_all((0..=capacity).map(|_| AtomicU64::new(0)).collect());
         grown[0].store((capacity as u64 - 1) * 8, Relaxed);
-        for word in owner.table[1..].iter().map(|entry| entry.load(Relaxed)).filter(|&word| word != 0) {
+        for word in words(&owner.table[1..]) {
             probe(&grown[1..], word as u32).0.store(word, Relaxed);
         }
         owner.table = grown;
@@ -80,16 +82,47 @@ fn remember(class_object: Obj, key: u32, value: u32) {
 /// Tests for a subtype, and leaves the answer where compiled code finds it.
 pub(crate) fn check_subtype(class_object: Obj, target: &'static Class) -> bool {
     let answer = class_object.as_class().is_subtype_of(target);
-    remember(class_object, target.key(), if answer { IS_SUBTYPE } else { IS_NO_SUBTYPE });
+    if !answer {
+        target.state.is_foreign_key.store(true, Relaxed);
+    }
+    remember(class_object, target.key, if answer { IS_SUBTYPE } else { IS_NO_SUBTYPE });
     answer
 }
 
-impl Class {
-    /// Odd, so that it is no method's id.
-    pub(super) fn key(&self) -> u32 {
-        self.serial << KEY_SHIFT | 1
+/// Takes the keys of `dead` classes out of the tables of the `live` ones. The world is stopped.
+pub(super) fn sweep(dead: &[&'static Class], live: impl Iterator<Item = &'static Class>) {
+    // Any other entry names a supertype of its class, or a method of one, and those live as long as it does.
+    let keys: HashSet<u32> =
+        dead.iter().filter(|class| class.state.is_foreign_key.load(Relaxed)).map(|class| class.key).collect();
+    if keys.is_empty() {
+        return;
     }
+    for class in live {
+        let owner = &mut *class.state.itable.lock();
+        owner.used -= remove(&owner.table[1..], |key| keys.contains(&key));
+    }
+}
 
+/// Returns how many entries it has removed. The others are put in afresh, since a gap would end the search for them.
+fn remove(entries: &[AtomicU64], is_doomed: impl Fn(u32) -> bool) -> usize {
+    let count = words(entries).filter(|&word| is_doomed(word as u32)).count();
+    if count > 0 {
+        let kept: Vec<u64> = words(entries).filter(|&word| !is_doomed(word as u32)).collect();
+        for entry in entries {
+            entry.store(0, Relaxed);
+        }
+        for word in kept {
+            probe(entries, word as u32).0.store(word, Relaxed);
+        }
+    }
+    count
+}
+
+fn words(entries: &[AtomicU64]) -> impl Iterator<Item = u64> {
+    entries.iter().map(|entry| entry.load(Relaxed)).filter(|&word| word != 0)
+}
+
+impl Class {
     /// The method that a virtual or interface call of `method` runs on an instance of this class.
     /// Collects only in order to throw.
     #[inline]
@@ -111,7 +144,7 @@ impl Class {
         if let Some(index) = method.vtable_index() {
             return self.vtable().get(index as usize).copied();
         }
-        let target = (probe(&self.itable.lock().table[1..], method.id.0).1 >> 32) as u32;
+        let target = (probe(&self.state.itable.lock().table[1..], method.id.0).1 >> 32) as u32;
         (target != 0).then(|| MethodId(target).method())
     }
 
@@ -127,22 +160,41 @@ impl Class {
 
     /// The copies of default methods that have been called on its instances.
     pub fn default_copies(&self) -> Vec<&'static Method> {
-        self.itable.lock().copies.clone()
+        self.state.itable.lock().copies.clone()
     }
 
     /// The copy of `method` that its instances run, if that is a default method which they inherit.
     pub fn inherited_default(&'static self, t: &mut Thread, method: &'static Method) -> Option<&'static Method> {
         let is_default = method.class.is_interface() && !method.is_static() && !method.is_private();
-        (is_default && self.is_instantiable() && self.is_subtype_of(method.class)).then_some(())?;
+        if !is_default || !self.is_instantiable() || !self.is_subtype_of(method.class) {
+            return None;
+        }
         t.quietly(|t| self.select(t, method)).filter(|target| target.class == method.class)
     }
 
     pub(crate) fn copy_of(&'static self, default: &'static Method) -> Option<&'static Method> {
-        let copies = &mut self.itable.lock().copies;
+        let copies = &mut self.state.itable.lock().copies;
         if let Some(copy) = copies.iter().find(|copy| copy.class == default.class && copy.index == default.index) {
             return Some(copy);
         }
         copies.push(default.copy_for(self)?);
         copies.last().copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_that_collided_with_a_removed_one_are_still_found() {
+        let entries: Vec<AtomicU64> = (0..8).map(|_| AtomicU64::new(0)).collect();
+        // All start their search at the last entry, and wrap around.
+        let keys = [7, 15, 23, 31].map(|number| number << KEY_SHIFT | 1);
+        for key in keys {
+            probe(&entries, key).0.store(2 << 32 | u64::from(key), Relaxed);
+        }
+        assert_eq!(remove(&entries, |key| key == keys[0] || key == keys[2]), 2);
+        assert_eq!(keys.map(|key| probe(&entries, key).1 >> 32), [0, 2, 0, 2]);
     }
 }

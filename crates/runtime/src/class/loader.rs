@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering::*};
 use foldhash::{HashMap, HashMapExt};
 use grimsey_bytecode::descriptor;
 use grimsey_heap::{Edges, Ref, Slot, barrier};
-use parking_lot::Mutex;
 
 use super::arena::Arena;
 use crate::known::{self, LOAD_CLASS, LOADER_METADATA, LOADER_PARENT, LOADER_UNNAMED_MODULE};
 use crate::link::constraints::Constraints;
-use crate::{Class, Handle, Name, Obj, Result, Thread, errors, text, vm};
+use crate::sync::{Mutex, rank};
+use crate::{Class, Handle, Name, Obj, Result, Thread, errors, mortal, text, vm};
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -22,7 +22,7 @@ pub struct Loader {
     is_privileged: bool,
     /// Reflection's loaders resolve names in their parents.
     stands_for: Option<&'static Loader>,
-    tables: Mutex<Tables>,
+    tables: Mutex<Tables, rank::LoaderTables>,
     pub(crate) constraints: Constraints,
     pub(super) arena: Arena,
 }
@@ -76,7 +76,7 @@ impl Loader {
         let mut loaders = vm().classes.loaders.lock();
         Loader::attached_to(obj).unwrap_or_else(|| {
             let loader = Loader::new(obj.to_ref(), is_builtin, is_builtin && parent.is_null(), stands_for);
-            let loader: &'static Loader = Box::leak(Box::new(loader));
+            let loader = mortal::keep(loader);
             loaders.push(loader);
             LOADER_METADATA.set(t, object, std::ptr::from_ref(loader) as u64);
             loader
@@ -270,9 +270,13 @@ impl Loader {
     pub(crate) fn trace(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let tables = self.tables.lock();
         visit(&self.object);
-        tables.modules.iter().for_each(|module| visit(module));
+        for module in &tables.modules {
+            visit(module);
+        }
         if edges == Edges::Major {
-            tables.defined.iter().chain(tables.known.values()).for_each(|class| visit(&class.object));
+            for class in tables.defined.iter().chain(tables.known.values()) {
+                visit(&class.state.object);
+            }
         }
     }
 

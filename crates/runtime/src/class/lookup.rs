@@ -116,7 +116,7 @@ impl Class {
         self.ancestry().find_map(|class| {
             declared(class).or_else(|| {
                 let mut interfaces =
-                    class.interfaces.iter().flat_map(|direct| [direct].into_iter().chain(&direct.all_interfaces));
+                    class.interfaces.iter().flat_map(|direct| [direct].into_iter().chain(direct.all_interfaces));
                 interfaces.find_map(|interface| declared(interface))
             })
         })

@@ -13,26 +13,30 @@ pub(crate) mod method_id;
 mod registry;
 mod supertypes;
 mod unloading;
+mod version;
 mod vtable;
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
 
+use arena::Plain;
 pub use define::Definition;
 pub use fields::Field;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{ClassDetails, ClassSource, Format, access as flags};
+use grimsey_bytecode::{ClassDetails, ClassSource, Constant, Format, access as flags};
 use grimsey_heap::{Slot, barrier};
 pub use loader::Loader;
 pub use method::Method;
-pub(crate) use method::{Behaviour, Program};
-pub use method_id::MethodId;
-use parking_lot::Mutex;
+pub use method_id::{MethodId, StableId};
 pub use registry::Classes;
 pub use unloading::MetadataGuard;
+pub use version::Version;
+pub(crate) use version::{Behaviour, Program};
 
 use crate::code::Holdings;
 use crate::layout::Shape;
+use crate::sync::{Mutex, rank};
 use crate::{Handle, Name, Obj, Thread};
 
 #[derive(Clone, Copy)]
@@ -46,23 +50,26 @@ pub enum Form {
     Primitive(u8),
 }
 
+/// The [plain part](arena) of a class.
 pub struct Class {
     /// As in class files; `int` for a primitive type. A hidden class has the name that its file gave it.
     pub name: Name,
     pub flags: u16,
     pub form: Form,
     /// Never reused.
-    pub serial: u32,
+    pub serial: u64,
+    /// In interface tables. It is a slot's id, and odd so that it is no method's.
+    key: u32,
     pub(crate) fingerprint: u64,
     pub loader: &'static Loader,
     /// What it dies with, and what owns its metadata: its loader, or one from [`Loader::new_home`].
     pub home: &'static Loader,
     /// `Object` for interfaces and arrays.
     pub superclass: Option<&'static Class>,
-    pub interfaces: Box<[&'static Class]>,
+    pub interfaces: &'static [&'static Class],
     /// Every interface that this class implements or extends, once each.
-    pub all_interfaces: Box<[&'static Class]>,
-    pub permitted_subclasses: Option<Vec<Name>>,
+    pub all_interfaces: &'static [&'static Class],
+    pub permitted_subclasses: Option<&'static [Name]>,
     pub is_hidden: bool,
     pub instance_size: u32,
     /// The class whose access rights this one has too.
@@ -70,39 +77,56 @@ pub struct Class {
     /// Exempt from access checks.
     pub(crate) is_trusted: bool,
     pub has_finalizer: bool,
-    /// Whether a class that it names has failed to resolve.
-    pub(crate) has_failed_class: AtomicBool,
+
     /// The number of superclasses.
     pub(crate) depth: u32,
     pub(crate) shape: Shape,
     /// The end of an instance's last field.
     fields_end: u32,
-    pub(crate) reference_offsets: Box<[u32]>,
-    /// The class object. It keeps this slot up to date; the slot does not keep it alive.
-    pub(crate) object: Slot,
-    source: Option<Box<dyn ClassSource<'static>>>,
-    members: OnceLock<Members>,
-    pub(crate) details: OnceLock<Box<ClassDetails<'static>>>,
-    pub(crate) nest_host: OnceLock<&'static Class>,
-    array_class: OnceLock<&'static Class>,
-    pub(crate) state: AtomicU8,
-    /// The lock id of the thread that runs the initialiser.
-    initializer: AtomicU32,
-    itable: Mutex<itable::Owner>,
-    pub(crate) holdings: Mutex<Holdings>,
+    pub(crate) reference_offsets: &'static [u32],
+    /// They point back at the class, so they are set once it has its address.
+    members: Cell<Members>,
+    pub(crate) state: &'static ClassState,
 }
 
-/// The parts that refer back to their class.
-#[derive(Default)]
+// SAFETY: `members` is set only by the thread that defines the class, before it shows the class to any other.
+unsafe impl Sync for Class {}
+
+impl Plain for Class {}
+
+#[derive(Clone, Copy, Default)]
 struct Members {
-    fields: Box<[Field]>,
-    injected: Box<[(Name, u32)]>,
+    fields: &'static [Field],
+    injected: &'static [(Name, u32)],
     methods: &'static [Method],
     /// The signature hash of each method, close together for searching.
-    signatures: Box<[u32]>,
-    vtable: Box<[&'static Method]>,
-    /// The offsets in the class object of the static references.
-    static_references: std::ops::Range<u32>,
+    signatures: &'static [u32],
+    vtable: &'static [&'static Method],
+    /// From where to where in the class object the static references are.
+    static_references: (u32, u32),
+}
+
+/// The part of a class that changes, or that owns memory.
+#[derive(Default)]
+pub(crate) struct ClassState {
+    /// The class object. It keeps this slot up to date; the slot does not keep it alive.
+    pub object: Slot,
+    initialization: AtomicU8,
+    /// The lock id of the thread that runs the initialiser.
+    initializer: AtomicU32,
+    /// Whether a class that it names has failed to resolve.
+    pub has_failed_class: AtomicBool,
+    /// Whether an interface table may have its key, although that class is no subtype of it.
+    is_foreign_key: AtomicBool,
+    source: Option<Box<dyn ClassSource<'static>>>,
+    /// By the index of a static field, the value that it has before the initialiser runs.
+    initial_values: Box<[(u32, Constant<'static>)]>,
+    methods: Box<[method::MethodState]>,
+    pub details: OnceLock<Box<ClassDetails<'static>>>,
+    pub nest_host: OnceLock<&'static Class>,
+    array_class: OnceLock<&'static Class>,
+    itable: Mutex<itable::Owner, rank::InterfaceTable>,
+    pub holdings: Mutex<Holdings, rank::Holdings>,
 }
 
 impl PartialEq for Class {
@@ -120,35 +144,38 @@ impl std::hash::Hash for Class {
 }
 
 impl Class {
-    fn members(&self) -> &Members {
-        self.members.get().expect("a class gets its members before it is seen")
+    #[inline(always)]
+    fn members(&self) -> Members {
+        self.members.get()
     }
 
-    pub fn fields(&self) -> &[Field] {
-        &self.members().fields
+    pub fn fields(&self) -> &'static [Field] {
+        self.members().fields
     }
 
     pub fn methods(&self) -> &'static [Method] {
         self.members().methods
     }
 
-    pub(crate) fn vtable(&self) -> &[&'static Method] {
-        &self.members().vtable
+    pub(crate) fn vtable(&self) -> &'static [&'static Method] {
+        self.members().vtable
     }
 
-    pub(crate) fn static_references(&self) -> impl Iterator<Item = usize> {
-        self.members().static_references.clone().step_by(4).map(|offset| offset as usize)
+    /// The part of the class object that has them.
+    pub(crate) fn static_references(&self) -> std::ops::Range<usize> {
+        let (start, end) = self.members().static_references;
+        start as usize..end as usize
     }
 
     /// `None` for arrays and primitive types.
     pub fn source(&self) -> Option<&dyn ClassSource<'static>> {
-        self.source.as_deref()
+        self.state.source.as_deref()
     }
 
     /// A handle to the class object, which needs no scope.
     #[inline]
     pub fn handle(&'static self) -> Handle {
-        Handle::to(&self.object)
+        Handle::to(&self.state.object)
     }
 
     #[inline]
@@ -228,10 +255,10 @@ impl Class {
         }
     }
 
-    /// Whether a collection has found it dead. Only a [`MetadataGuard`] or a method id can still lead to it.
+    /// Whether a collection has found it dead. Only a [`MetadataGuard`] or a [`StableId`] can still lead to it.
     #[inline]
     pub fn is_unloaded(&self) -> bool {
-        self.object.get().is_null()
+        self.state.object.get().is_null()
     }
 
     /// Keeps the class loaded until the current handle scope ends.
@@ -245,14 +272,14 @@ impl Class {
     /// Keeps `value` for as long as this class lives.
     pub fn hold(&self, _: &Thread, value: Handle) -> Handle {
         let slot = self.home.keep(Slot::new(value.to_ref()));
-        self.write_held(|| self.holdings.lock().constants.push(slot));
+        self.write_held(|| self.state.holdings.lock().constants.push(slot));
         Handle::to(slot)
     }
 
     /// Every store to a slot that this class holds is made inside this.
     #[inline(always)]
     pub(crate) fn write_held<T>(&self, write: impl FnOnce() -> T) -> T {
-        barrier::write_held(self.object.get(), write)
+        barrier::write_held(self.state.object.get(), write)
     }
 }
 

@@ -2,15 +2,15 @@
 
 use std::io;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_heap::{Edges, Ref, Slot};
-use parking_lot::Mutex;
+use grimsey_heap::{Edges, Ref, Slot, barrier};
 
 use super::define;
 use super::method_id::EntryTable;
 use super::unloading::Graveyard;
+use crate::sync::{Mutex, rank};
 use crate::{Class, Loader, Result, Thread, known, layout};
 
 /// In the order of `Kind`, and then `void`.
@@ -19,12 +19,12 @@ const PRIMITIVES: &[u8; 9] = b"ZBCSIFJDV";
 pub struct Classes {
     pub(super) boot: Loader,
     /// The other loaders that are alive.
-    pub(super) loaders: Mutex<Vec<&'static Loader>>,
+    pub(super) loaders: Mutex<Vec<&'static Loader>, rank::Loaders>,
     /// Classes whose objects are young. They are roots of a minor collection: only a major one unloads.
     pub(super) young: Mutex<Vec<&'static Class>>,
-    pub(super) next_serial: AtomicU32,
+    pub(super) next_serial: AtomicU64,
     /// The first serial number after the part of the JDK's start that is the same in every run.
-    core_end: AtomicU32,
+    core_end: AtomicU64,
     pub(crate) entries: EntryTable,
     pub(crate) graveyard: Graveyard,
     /// `java.lang.Class`, once the first classes are complete.
@@ -38,8 +38,8 @@ impl Classes {
             boot: Loader::new(Ref::NULL, true, true, None),
             loaders: Mutex::default(),
             young: Mutex::default(),
-            next_serial: AtomicU32::new(1),
-            core_end: AtomicU32::new(0),
+            next_serial: AtomicU64::new(1),
+            core_end: AtomicU64::new(0),
             entries: EntryTable::new()?,
             graveyard: Graveyard::default(),
             class_class: OnceLock::new(),
@@ -53,11 +53,15 @@ impl Classes {
         let class_class = known::CLASS.get(t)?;
         assert!(class_class.fields_end as usize <= layout::class::METADATA, "java.lang.Class has JDK 17's fields");
         for class in self.boot.defined_classes() {
-            class.object(t).set_ref(layout::CLASS, class_class.handle().get(t));
+            // SAFETY: every object starts with its class.
+            barrier::store(unsafe { class.object(t).slot_unchecked(layout::CLASS) }, class_class.state.object.get());
         }
         self.class_class.get_or_init(|| class_class);
         let primitives = PRIMITIVES.iter().map(|&letter| define::primitive(t, letter)).collect::<Result<Vec<_>>>()?;
-        self.primitives.get_or_init(|| primitives)[..8].iter().try_for_each(|class| class.array_class(t).map(drop))
+        for class in &self.primitives.get_or_init(|| primitives)[..8] {
+            class.array_class(t)?;
+        }
+        Ok(())
     }
 
     /// Every run loads the classes that this one has so far.
@@ -80,7 +84,7 @@ impl Classes {
 
     #[inline]
     pub fn primitive_array(&self, kind: Kind) -> &'static Class {
-        self.primitives.get().and_then(|all| all[kind as usize].array_class.get()).expect("the kind is primitive")
+        self.primitives.get().and_then(|all| all[kind as usize].state.array_class.get()).expect("the kind is primitive")
     }
 
     /// The boot loader, and then the others.
@@ -94,12 +98,14 @@ impl Classes {
             return 0;
         }
         let young = self.young.lock();
-        young.iter().for_each(|class| visit(&class.object));
+        for class in young.iter() {
+            visit(&class.state.object);
+        }
         young.len() as u64
     }
 
     /// Call after each collection, with the lowest young reference.
     pub(crate) fn forget_promoted(&self, first_young: Ref) {
-        self.young.lock().retain(|class| class.object.get() >= first_young);
+        self.young.lock().retain(|class| class.state.object.get() >= first_young);
     }
 }

@@ -66,12 +66,18 @@ pub(super) fn check(t: &mut Thread, class: &'static Class) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn all_interfaces(superclass: Option<&'static Class>, direct: &[&'static Class]) -> Box<[&'static Class]> {
-    let inherited = superclass.map_or(&[][..], |parent| &parent.all_interfaces);
+pub(super) fn all_interfaces(
+    home: &Loader,
+    superclass: Option<&'static Class>,
+    direct: &[&'static Class],
+) -> &'static [&'static Class] {
+    let inherited = superclass.map_or(&[][..], |parent| parent.all_interfaces);
     if direct.is_empty() {
-        return inherited.into();
+        return inherited;
     }
     let mut seen = HashSet::default();
-    let own = direct.iter().flat_map(|interface| [interface].into_iter().chain(&interface.all_interfaces));
-    own.chain(inherited).copied().filter(|interface| seen.insert(interface.serial)).collect()
+    let own = direct.iter().flat_map(|interface| [interface].into_iter().chain(interface.all_interfaces));
+    let mut all: Vec<_> = own.chain(inherited).copied().collect();
+    all.retain(|interface| seen.insert(interface.serial));
+    home.keep_plain(all)
 }

@@ -1,21 +1,28 @@
 //! Unloading: a major collection finds loaders dead, every table forgets their classes, and their metadata is freed.
 //!
-//! Invariant: once that collection ends, nothing that lives leads to a dead class, but for method ids, which are never
-//! reused.
+//! The goals are that a program which makes classes for ever runs in constant memory, and that calls, stack walks and
+//! type tests pay nothing for it. So metadata is not counted or traced. It lies in its loader's [arena](super::arena), which
+//! is freed whole, by epochs: dead loaders wait until every [`MetadataGuard`] from before their death has gone.
+//!
+//! Invariant: once that collection ends, nothing that lives leads to a dead class, but for stable ids. Whoever adds a table
+//! of classes, methods or ids that outlives them sweeps it in [`Classes::unload`], or makes it a side table of their loader.
 //! Invariant: metadata is freed only at the end of a collection. So a thread that runs may use any class up to its next
-//! safepoint, and beyond that one that it keeps reachable. Any other use needs a [`MetadataGuard`].
+//! safepoint, and beyond that one that it keeps reachable. Any other use needs a guard.
+//!
+//! The other way was to let the optimiser keep alive what it looks at, as HotSpot's compilers do. A long compilation would
+//! then decide when a program's weak references are cleared, and the compiler's thread would hold heap addresses.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use grimsey_heap::{Ref, Tracer};
-use parking_lot::Mutex;
 
-use super::Classes;
+use super::{Classes, itable};
 use crate::code::Marked;
 use crate::saved::fingerprint;
+use crate::sync::Mutex;
 use crate::tiering::advice;
-use crate::{Loader, vm};
+use crate::{Loader, mortal, vm};
 
 /// Metadata may grow by this much between major collections, or double, or grow by a part of the live heap.
 const LEAST_ROOM: usize = 1 << 20;
@@ -66,16 +73,19 @@ impl Classes {
         let is_dead = |loader: &mut &Loader| tracer.survivor(loader.object.get()).is_none();
         let dead: Vec<_> = self.loaders.lock().extract_if(.., is_dead).collect();
         advice::announce_unloading(&Marked(()), &dead);
-        for loader in &dead {
-            for class in loader.abandon() {
-                class.object.set(Ref::NULL);
-                fingerprint::forget(class);
-                vm().code.forget(class);
-                vm().stats.classes_unloaded.add(class.source().is_some().into());
-            }
+        let dead_classes: Vec<_> = dead.iter().flat_map(|loader| loader.abandon()).collect();
+        for &class in &dead_classes {
+            class.state.object.set(Ref::NULL);
+            fingerprint::forget(class);
+            vm().code.forget(class);
+            vm().stats.classes_unloaded.add(class.source().is_some().into());
         }
         if !dead.is_empty() {
-            self.all_loaders().into_iter().for_each(|loader| loader.constraints.sweep());
+            let live = self.all_loaders();
+            for loader in &live {
+                loader.constraints.sweep();
+            }
+            itable::sweep(&dead_classes, live.into_iter().flat_map(Loader::defined_classes));
         }
         dead
     }
@@ -112,11 +122,13 @@ impl Graveyard {
             let count = buried.partition_point(|grave| guards.first().is_none_or(|&oldest| grave.0 < oldest));
             buried.drain(..count).flat_map(|grave| grave.1).collect()
         };
-        vm().classes.entries.vacate(expired.iter().flat_map(|loader| loader.arena.take_ids()));
+        for loader in &expired {
+            vm().classes.entries.give_back(loader.arena.take_ids().into_iter().flatten());
+        }
         let weight: usize = expired.iter().map(|loader| loader.arena.weight()).sum();
         for loader in expired.into_iter().filter(|loader| !loader.is_immortal()) {
-            // SAFETY: `Loader::of` has leaked this box. No table or id leads to it, and every guard is younger than that.
-            drop(unsafe { Box::from_raw(std::ptr::from_ref(loader).cast_mut()) });
+            // SAFETY: `Loader::of` has kept it. No table or id leads to it, and every guard is younger than that.
+            drop(unsafe { mortal::take(loader) });
             vm().stats.loaders_freed.add(1);
         }
         if weight >= MUCH_FREED {

@@ -8,10 +8,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering::*};
 
 use grimsey_os::{ExecutableMemory, Region};
-use parking_lot::Mutex;
 use range_alloc::RangeAllocator;
 
 use crate::code::Code;
+use crate::mortal;
+use crate::sync::{Mutex, rank};
 
 /// The most that code and its data can be allowed together.
 pub const MAX_CODE_CACHE: usize = 512 << 20;
@@ -29,7 +30,7 @@ pub(crate) struct CodeCache {
     pub limit: usize,
     spaces: Mutex<Spaces>,
     /// The published code, oldest first.
-    pub all: Mutex<Vec<&'static Code>>,
+    pub all: Mutex<Vec<&'static Code>, rank::CodeList>,
     retired_bytes: AtomicUsize,
 
     counters: Mutex<RangeAllocator<usize>>,
@@ -90,7 +91,9 @@ impl CodeCache {
     /// No code that counts with them is left.
     pub fn return_counters(&self, counters: &[AtomicU32]) {
         if !counters.is_empty() {
-            counters.iter().for_each(|counter| counter.store(0, Relaxed));
+            for counter in counters {
+                counter.store(0, Relaxed);
+            }
             let Range { start, end } = counters.as_ptr_range();
             self.counters.lock().free_range(start.addr()..end.addr());
         }
@@ -105,7 +108,10 @@ impl CodeCache {
             return None;
         }
         let code = spaces.code.allocate_range(code_size).ok()?;
-        let data = spaces.data.allocate_range(data_size).inspect_err(|_| spaces.code.free_range(code.clone())).ok()?;
+        let Ok(data) = spaces.data.allocate_range(data_size) else {
+            spaces.code.free_range(code);
+            return None;
+        };
         spaces.used += code_size + data_size;
         Some(Room { code, data })
     }
@@ -127,10 +133,12 @@ impl CodeCache {
     /// Fills the room that was reserved for `code`, and makes it known to stack walks.
     pub fn commit(&self, code: Code, bytes: &[u8]) -> &'static Code {
         assert!(bytes.len() < code.room.code.len());
-        let code: &'static Code = Box::leak(Box::new(code));
+        let code = mortal::keep(code);
         // SAFETY: `reserve` has given these bytes to this code alone.
         unsafe { self.memory.write(code.start(), bytes) };
-        self.entries_of(code).iter().for_each(|entry| entry.store(std::ptr::from_ref(code).cast_mut(), Release));
+        for entry in self.entries_of(code) {
+            entry.store(std::ptr::from_ref(code).cast_mut(), Release);
+        }
         code
     }
 
@@ -139,9 +147,11 @@ impl CodeCache {
     /// # Safety
     /// `code` came from `commit`, and nothing refers to it or runs it any more.
     pub unsafe fn free(&self, code: &'static Code) -> Room {
-        self.entries_of(code).iter().for_each(|entry| entry.store(std::ptr::null_mut(), Relaxed));
-        // SAFETY: `commit` has leaked this box, and the caller promises that it is unused.
-        let Code { room, .. } = *unsafe { Box::from_raw(std::ptr::from_ref(code).cast_mut()) };
+        for entry in self.entries_of(code) {
+            entry.store(std::ptr::null_mut(), Relaxed);
+        }
+        // SAFETY: `commit` has kept it, and the caller promises that it is unused.
+        let Code { room, .. } = unsafe { mortal::take(code) };
         self.spaces.lock().used -= room.size();
         room
     }

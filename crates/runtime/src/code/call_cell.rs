@@ -7,9 +7,9 @@
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering::*};
 
 use grimsey_heap::{Ref, Slot, Tracer};
-use parking_lot::Mutex;
 
 use crate::code::{Code, InlineCache};
+use crate::sync::Mutex;
 use crate::{Call, Class, Dispatch, Method, MethodId, Obj, Result, Thread, vm};
 
 const QUEUE_CAPACITY: usize = 256;
@@ -57,16 +57,17 @@ impl CallCell {
     /// Records the receiver's class, and returns the method that it selects. Collects only in order to throw.
     pub(crate) fn miss(&'static self, t: &mut Thread, receiver: &'static Class) -> Result<&'static Method> {
         let code = vm().code.at(t.anchor.get().pc).expect("only compiled code has cells");
-        self.cache.record(code.method.holder, receiver.object(t));
+        self.cache.record(code.method().holder, receiver.object(t));
         let target = receiver.select(t, self.callee.method())?;
-        let fill = || self.word.compare_exchange(0, pack(receiver.object.get(), target.id), Relaxed, Relaxed).is_ok();
-        if self.word.load(Relaxed) == 0 && code.method.holder.write_held(fill) {
+        let fill =
+            || self.word.compare_exchange(0, pack(receiver.state.object.get(), target.id), Relaxed, Relaxed).is_ok();
+        if self.word.load(Relaxed) == 0 && code.method().holder.write_held(fill) {
             self.renew_patience();
         } else if self.patience.compare_exchange(1, 0, Relaxed, Relaxed).is_ok() {
             let patch = Patch {
                 code,
                 cell: self,
-                class: Slot::new(receiver.object.get()),
+                class: Slot::new(receiver.state.object.get()),
                 serial: receiver.serial,
                 target: target.id,
             };
@@ -109,7 +110,7 @@ struct Patch {
     code: &'static Code,
     cell: &'static CallCell,
     class: Slot,
-    serial: u32,
+    serial: u64,
     target: MethodId,
 }
 
@@ -120,7 +121,9 @@ impl PatchQueue {
     fn offer(&self, patch: Patch) -> bool {
         let mut patches = self.0.lock();
         let has_room = patches.len() < QUEUE_CAPACITY;
-        patches.extend(has_room.then_some(patch));
+        if has_room {
+            patches.push(patch);
+        }
         has_room
     }
 
@@ -129,7 +132,9 @@ impl PatchQueue {
     }
 
     pub fn visit(&self, visit: &mut impl FnMut(&Slot)) {
-        self.0.lock().iter().for_each(|patch| visit(&patch.class));
+        for patch in self.0.lock().iter() {
+            visit(&patch.class);
+        }
     }
 
     pub fn sweep<M>(&self, tracer: &impl Tracer<M>) {
@@ -143,9 +148,9 @@ impl PatchQueue {
             // SAFETY: the collector has kept the slot up to date, and the world is stopped.
             let is_same_class =
                 unsafe { Obj::from_ref(class.get()) }.is_some_and(|class| class.as_class().serial == serial);
-            if is_same_class && !code.is_retired() && !code.method.holder.is_unloaded() {
+            if is_same_class && !code.is_retired() && !code.method().holder.is_unloaded() {
                 cell.hand_over_hits();
-                code.method.holder.write_held(|| cell.word.store(pack(class.get(), target), Relaxed));
+                code.method().holder.write_held(|| cell.word.store(pack(class.get(), target), Relaxed));
                 vm().stats.cell_patches.add(1);
             }
             cell.changes.fetch_add(1, Relaxed);

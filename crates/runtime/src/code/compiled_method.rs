@@ -3,28 +3,60 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 
 use grimsey_bytecode::{Insn, SymbolId, Target};
-use grimsey_heap::Slot;
+use grimsey_heap::{Ref, Slot};
 
-use crate::class::Program;
 use crate::code::CallCell;
 use crate::code::cache::Room;
 use crate::code::view::Outline;
 use crate::compiler::{Fact, FrameMaps, Site};
 use crate::tiering::Profile;
-use crate::{Method, vm};
+use crate::{Method, Version, vm};
 
 /// It is freed at a safepoint, once it has retired and no stack holds it.
 pub struct Code {
-    pub method: &'static Method,
-    pub(crate) program: &'static Program,
+    pub version: &'static Version,
     pub(crate) room: Room,
-    pub(crate) class_pool: &'static [Slot],
+    /// The class pool, which the collector rewrites.
+    pub(crate) objects: &'static [PoolWord],
+    /// The ids of methods, and in optimised code first the [`VALIDITY_WORD`].
+    pub(crate) literals: &'static [PoolWord],
     pub cells: &'static [CallCell],
     pub(crate) kind: CodeKind,
+    /// The instruction at which a running loop enters it, unless it is for calls.
+    pub(crate) osr_entry: Option<Target>,
     pub(crate) outline: Outline,
     pub(crate) is_retired: AtomicBool,
     /// A stack walk has met it since the code cache was last collected.
     pub(crate) was_seen: AtomicBool,
+}
+
+/// Optimised code tests this literal before it relies on an assumption. It is set when the code retires.
+pub(super) const VALIDITY_WORD: usize = 0;
+
+/// An entry of a pool. Code may load it as 32 bits or as 64.
+#[repr(C, align(8))]
+pub(crate) struct PoolWord {
+    pub slot: Slot,
+    zero: u32,
+}
+
+impl PoolWord {
+    pub(super) fn new(bits: u32) -> PoolWord {
+        PoolWord { slot: Slot::new(Ref(bits)), zero: 0 }
+    }
+}
+
+/// The versions that optimised code was made from, sorted by their methods' addresses.
+pub(crate) struct Inlined(Box<[&'static Version]>);
+
+impl Inlined {
+    /// `None` if one of the methods has no version.
+    pub(super) fn current(methods: impl Iterator<Item = &'static Method>) -> Option<Inlined> {
+        let mut methods: Vec<_> = methods.collect();
+        methods.sort_unstable_by_key(|&method| std::ptr::from_ref(method));
+        methods.dedup();
+        methods.into_iter().map(Method::version).collect::<Option<_>>().map(Inlined)
+    }
 }
 
 pub(crate) enum CodeKind {
@@ -37,13 +69,32 @@ pub(crate) enum CodeKind {
     Optimized {
         entry: u32,
         maps: Box<FrameMaps>,
-        /// The pool word that the code tests before it relies on an assumption.
-        is_invalid: &'static AtomicU32,
+        inlined: Inlined,
         is_aot: bool,
     },
 }
 
 impl Code {
+    #[inline]
+    pub fn method(&self) -> &'static Method {
+        self.version.method
+    }
+
+    /// The version of its own method, or of one that it inlines, that this code was made from.
+    #[inline]
+    pub(crate) fn version_of(&self, method: &Method) -> &'static Version {
+        match &self.kind {
+            CodeKind::Optimized { inlined: Inlined(all), .. } if !std::ptr::eq(method, self.method()) => {
+                let found = all.binary_search_by_key(&std::ptr::from_ref(method), |it| std::ptr::from_ref(it.method));
+                all[found.expect("the code inlines the method")]
+            }
+            _ => self.version,
+        }
+    }
+
+    pub(crate) fn class_pool(&self) -> impl Iterator<Item = &'static Slot> + use<> {
+        self.objects.iter().map(|word| &word.slot)
+    }
     #[inline]
     pub(crate) fn start(&self) -> usize {
         self.room.code.start
@@ -91,25 +142,25 @@ impl Code {
     }
 
     pub(crate) fn profile(&self) -> &'static Profile {
-        Profile::of(self.method, self.program)
+        self.version.profile()
     }
 
     /// Sends calls to the tier below. Returns whether this call is the one that has done so.
     pub(crate) fn retire(&self) -> bool {
         let profile = self.profile();
         // Installing takes this lock too, so that the entry and the profile agree.
-        let _holdings = self.method.holder.holdings.lock();
+        let _holdings = self.method().holder.state.holdings.lock();
         if self.is_retired.swap(true, SeqCst) {
             return false;
         }
-        if let CodeKind::Optimized { is_invalid, .. } = self.kind {
-            is_invalid.store(1, SeqCst);
+        if let CodeKind::Optimized { .. } = self.kind {
+            self.literals[VALIDITY_WORD].slot.0.store(1, SeqCst);
             profile.osr_entries.lock().retain(|entry| !std::ptr::eq(entry.1, self));
         }
         for current in [&profile.baseline, &profile.optimized] {
             let _ = current.compare_exchange(std::ptr::from_ref(self).cast_mut(), std::ptr::null_mut(), SeqCst, SeqCst);
         }
-        profile.choose_entry(self.method);
+        profile.choose_entry(self.version);
         vm().code.cache.note_retired(&self.room);
         true
     }
@@ -117,8 +168,9 @@ impl Code {
     /// Returns whether the frame should leave this code. Once steps have cost about as much as compiling, they do.
     pub(crate) fn count_unlinked_step(&self, index: Target) -> bool {
         let CodeKind::Baseline { step_budget, .. } = &self.kind else { return false };
-        let symbol = symbol_of(&self.program.body.insns[index as usize]);
-        if symbol.is_none_or(|symbol| Fact::about(self.method, self.program, symbol) == Fact::Unlinked) {
+        let program = self.version.bytecode();
+        let symbol = symbol_of(&program.body.insns[index as usize]);
+        if symbol.is_none_or(|symbol| Fact::about(self.method(), program, symbol) == Fact::Unlinked) {
             return false;
         }
         if step_budget.fetch_update(Relaxed, Relaxed, |budget| budget.checked_sub(1)).is_ok() {

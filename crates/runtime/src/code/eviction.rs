@@ -40,13 +40,17 @@ fn collect(threads: &[&'static ThreadState]) {
     let mut idle: Vec<&'static Code> = all.iter().copied().filter(|code| !running.contains(&code.start())).collect();
     idle.sort_by_cached_key(|code| warmth(code));
     let mut excess = installed.cache.used().saturating_sub(installed.cache.limit / 2);
-    let is_freed = |code: &&Code| {
-        let is_freed = excess > 0 || warmth(code) == Warmth::Dead;
+    let mut doomed = Vec::new();
+    for code in idle {
+        if excess == 0 && warmth(code) != Warmth::Dead {
+            break;
+        }
         excess = excess.saturating_sub(code.room.size());
-        is_freed
-    };
-    let doomed: Vec<&'static Code> = idle.into_iter().take_while(is_freed).collect();
-    all.iter().for_each(|code| code.was_seen.store(false, Relaxed));
+        doomed.push(code);
+    }
+    for code in all.iter() {
+        code.was_seen.store(false, Relaxed);
+    }
     drop(all);
     stats.code_collections.add(1);
     free(doomed);
@@ -55,7 +59,7 @@ fn collect(threads: &[&'static ThreadState]) {
 /// Frees the code of dead classes, and the `stale` code. No stack has any of it, or its holder and pool would have lived.
 pub(crate) fn free_unloaded(stale: &[&'static Code]) {
     let stale: HashSet<usize> = stale.iter().map(|code| code.start()).collect();
-    let is_doomed = |code: &&Code| code.method.holder.is_unloaded() || stale.contains(&code.start());
+    let is_doomed = |code: &&Code| code.method().holder.is_unloaded() || stale.contains(&code.start());
     let doomed = vm().code.cache.all.lock().iter().copied().filter(is_doomed).collect();
     free(doomed);
 }
@@ -68,15 +72,16 @@ fn free(doomed: Vec<&'static Code>) {
     installed.cache.all.lock().retain(stays);
     installed.hierarchy.retain_dependents(stays);
     for &code in &doomed {
-        if code.retire() && code.method.compiled_code().is_none() {
-            code.method.hotness.store(0, Relaxed);
+        if code.retire() && code.profile().baseline().is_none() {
+            code.version.hotness.store(0, Relaxed);
         }
-        code.method.holder.holdings.lock().code.retain(stays);
+        code.method().holder.state.holdings.lock().code.retain(stays);
     }
     stats.methods_freed.add(doomed.len() as u64);
     for code in doomed {
+        let method = code.method().declaration();
         // SAFETY: no stack holds it, and it has left its profile, its holder, the patch queue and the two lists.
-        installed.leases.bury(code.method.declaration().id, unsafe { installed.cache.free(code) });
+        installed.leases.release(method, unsafe { installed.cache.free(code) });
     }
 }
 
@@ -93,7 +98,7 @@ enum Warmth {
 fn warmth(code: &Code) -> Warmth {
     match code.kind {
         _ if code.is_retired() => Warmth::Dead,
-        CodeKind::Baseline { .. } if code.method.optimized_code().is_some() => Warmth::Superseded,
+        CodeKind::Baseline { .. } if code.profile().optimized().is_some() => Warmth::Superseded,
         _ if code.was_seen.load(Relaxed) => Warmth::Seen,
         CodeKind::Baseline { .. } => Warmth::Baseline,
         CodeKind::Optimized { .. } => Warmth::Optimized,

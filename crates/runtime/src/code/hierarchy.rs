@@ -1,4 +1,4 @@
-//! Which methods have been overridden, and the code that assumes that some have not.
+//! Class hierarchy analysis (CHA): which methods have been overridden, and the code that assumes that some have not.
 //!
 //! Such code tests its validity word before it relies on an assumption, unless it has not passed a safepoint since its
 //! entry or its last test. So whoever breaks an assumption sets the word and then brings every thread to a safepoint,
@@ -7,9 +7,9 @@
 use std::sync::atomic::{AtomicU32, Ordering::*};
 
 use foldhash::HashMap;
-use parking_lot::Mutex;
 
 use crate::code::Code;
+use crate::sync::{Mutex, rank};
 use crate::{Class, Method, MethodId, Thread, vm};
 
 /// The methods that override one.
@@ -29,10 +29,11 @@ pub struct Assumption {
 
 impl Assumption {
     pub(crate) fn about(declared: &'static Method) -> Option<Assumption> {
-        let target = match declared.overriders.0.load(Acquire) {
+        let target = match declared.overriders().0.load(Acquire) {
             NONE => declared,
             MANY => return None,
-            only => Some(MethodId(only).method()).filter(|_| declared.is_abstract())?,
+            only if declared.is_abstract() => MethodId(only).method(),
+            _ => return None,
         };
         (!target.is_abstract() && !target.holder.is_unloaded()).then_some(Assumption { declared, target })
     }
@@ -40,7 +41,7 @@ impl Assumption {
 
 #[derive(Default)]
 pub(crate) struct Hierarchy {
-    dependents: Mutex<HashMap<MethodId, Vec<&'static Code>>>,
+    dependents: Mutex<HashMap<MethodId, Vec<&'static Code>>, rank::Hierarchy>,
     /// The threads that have set validity words and not yet stopped the world.
     invalidating: AtomicU32,
 }
@@ -50,7 +51,7 @@ impl Hierarchy {
     pub fn add(&self, t: &mut Thread, class: &'static Class) {
         let mut dependents = self.dependents.lock();
         let mut has_retired = false;
-        let inherited = class.superclass.filter(|_| !class.is_interface()).map_or(&[][..], Class::vtable);
+        let inherited = if class.is_interface() { &[] } else { class.superclass.map_or(&[][..], Class::vtable) };
         for (index, (&own, &old)) in class.vtable().iter().zip(inherited).enumerate() {
             // A concrete class that leaves a method abstract throws instead, which is a behaviour of its own.
             if own == old && !(own.is_abstract() && class.is_instantiable()) {
@@ -59,8 +60,8 @@ impl Hierarchy {
             let mut last = None;
             for &declared in class.ancestry().skip(1).map_while(|ancestor| ancestor.vtable().get(index)) {
                 if last.replace(declared) != Some(declared) {
-                    let is_first = declared.overriders.0.load(Relaxed) == NONE && own != old;
-                    declared.overriders.0.store(if is_first { own.id.0 } else { MANY }, Release);
+                    let is_first = declared.overriders().0.load(Relaxed) == NONE && own != old;
+                    declared.overriders().0.store(if is_first { own.id.0 } else { MANY }, Release);
                     for code in dependents.remove(&declared.id).unwrap_or_default() {
                         vm().stats.invalidations.add(code.retire().into());
                         has_retired = true;
@@ -81,7 +82,7 @@ impl Hierarchy {
     pub fn remove(&self, class: &'static Class) {
         for (index, own) in class.vtable().iter().enumerate().filter(|(_, own)| own.class == class) {
             for declared in class.ancestry().skip(1).map_while(|ancestor| ancestor.vtable().get(index)) {
-                let _ = declared.overriders.0.compare_exchange(own.id.0, NONE, Release, Relaxed);
+                let _ = declared.overriders().0.compare_exchange(own.id.0, NONE, Release, Relaxed);
             }
         }
     }
@@ -91,7 +92,9 @@ impl Hierarchy {
         let mut dependents = self.dependents.lock();
         let holds = assumptions.iter().all(|&assumption| Assumption::about(assumption.declared) == Some(assumption));
         if holds {
-            assumptions.iter().for_each(|assumption| dependents.entry(assumption.declared.id).or_default().push(code));
+            for assumption in assumptions {
+                dependents.entry(assumption.declared.id).or_default().push(code);
+            }
             publish();
         }
         holds

@@ -1,19 +1,21 @@
 //! Compiled code once it exists: the code cache, installing and freeing, call cells, inline caches, and telling the
 //! collector of the heap pointers that all these hold.
 
+mod baseline;
 pub(crate) mod cache;
 mod call_cell;
 pub(crate) mod compiled_method;
 mod eviction;
 pub(crate) mod hierarchy;
 pub(crate) mod inline_cache;
-mod baseline;
+mod install;
 pub(crate) mod optimized;
 pub(crate) mod roots;
 mod view;
 
 use std::io;
 
+pub use baseline::Compilation;
 pub use cache::MAX_CODE_CACHE;
 pub(crate) use cache::reservation as code_cache_reservation;
 pub use call_cell::CallCell;
@@ -21,7 +23,6 @@ pub use compiled_method::Code;
 pub(crate) use compiled_method::CodeKind;
 pub(crate) use hierarchy::Assumption;
 pub use inline_cache::{HoldsStill, InlineCache, Marked, Receivers};
-pub use baseline::Compilation;
 pub(crate) use roots::Holdings;
 pub use view::{CodeView, FreedCode, Location};
 

@@ -1,23 +1,24 @@
 //! Compiled code as tools see it.
 //!
-//! Invariant: a view is plain data, with no class or method but by id. Its code stays readable, and its addresses unused,
+//! Invariant: a view is plain data, with no class or method but by stable id. Its code stays readable, and its addresses unused,
 //! for as long as it is kept; the code is announced as freed only after that.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use parking_lot::Mutex;
 
+use super::compiled_method::VALIDITY_WORD;
 use super::{Code, CodeKind, Installed};
 use crate::code::cache::Room;
-use crate::{Method, MethodId, Obj, Thread, events, text, vm};
+use crate::sync::Mutex;
+use crate::{Method, MethodId, Obj, StableId, Thread, events, text, vm};
 
 /// What is known of code beyond what running it needs.
 #[derive(Default)]
 pub(crate) struct Outline {
     pub length: u32,
-    pub is_for_loop: bool,
+
     /// Where the code of each instruction of baseline code, or each place of optimised code, starts. Sorted, and empty if
     /// nobody was watching.
     pub positions: Box<[(u32, u32)]>,
@@ -25,13 +26,13 @@ pub(crate) struct Outline {
 
 #[derive(Clone, Copy)]
 pub struct Location {
-    pub method: MethodId,
+    pub method: StableId,
     /// The original pc.
     pub pc: u32,
 }
 
 pub struct CodeView {
-    pub method: MethodId,
+    pub method: StableId,
     /// `baseline`, `optimized` or `loop`.
     pub tier: &'static str,
     pub addresses: Range<usize>,
@@ -44,7 +45,7 @@ pub struct CodeView {
 
 /// The room of code that has been freed.
 pub struct FreedCode {
-    pub method: MethodId,
+    pub method: StableId,
     pub start: usize,
     room: Option<Room>,
 }
@@ -54,12 +55,18 @@ pub struct FreedCode {
 pub(crate) struct Leases(Mutex<HashMap<usize, (usize, Option<FreedCode>)>>);
 
 impl Leases {
-    pub fn bury(&self, method: MethodId, room: Room) {
-        let remains = FreedCode { method, start: room.code.start, room: Some(room) };
+    /// The code that was in `room` has been freed. The room is given out again once no tool has it any more.
+    pub fn release(&self, method: &Method, room: Room) {
+        if !events::is_watched() {
+            return vm().code.cache.release(room);
+        }
+        let freed = FreedCode { method: StableId::of(method), start: room.code.start, room: Some(room) };
         let mut leases = self.0.lock();
-        match leases.get_mut(&remains.start) {
-            Some(lease) => lease.1 = Some(remains),
-            None => (drop(leases), remains.announce()).1,
+        if let Some(lease) = leases.get_mut(&freed.start) {
+            lease.1 = Some(freed);
+        } else {
+            drop(leases);
+            freed.announce();
         }
     }
 }
@@ -73,17 +80,23 @@ impl FreedCode {
 
 impl Drop for FreedCode {
     fn drop(&mut self) {
-        self.room.take().into_iter().for_each(|room| vm().code.cache.release(room));
+        if let Some(room) = self.room.take() {
+            vm().code.cache.release(room);
+        }
     }
 }
 
 impl Drop for CodeView {
     fn drop(&mut self) {
         let mut leases = vm().code.leases.0.lock();
-        let is_last = leases.get_mut(&self.addresses.start).is_some_and(|lease| (lease.0 -= 1, lease.0 == 0).1);
-        let ended = if is_last { leases.remove(&self.addresses.start) } else { None };
-        drop(leases);
-        ended.and_then(|lease| lease.1).into_iter().for_each(FreedCode::announce);
+        let Some((count, _)) = leases.get_mut(&self.addresses.start) else { return };
+        *count -= 1;
+        if *count == 0
+            && let Some((_, Some(freed))) = leases.remove(&self.addresses.start)
+        {
+            drop(leases);
+            freed.announce();
+        }
     }
 }
 
@@ -95,7 +108,7 @@ impl CodeView {
 
     /// As profilers show it.
     pub fn name(&self) -> String {
-        let name = self.method.method().symbol_name();
+        let name = self.method.method().map_or_else(|| "(unloaded)".into(), Method::symbol_name);
         if self.tier == "baseline" { name } else { format!("{name} [{}]", self.tier) }
     }
 }
@@ -119,7 +132,7 @@ impl Code {
     pub(crate) fn announce(&self, t: &Thread, remarks: Vec<String>) {
         if events::is_watched() {
             let mut view = self.view();
-            if events::wants_details(self.method) {
+            if events::wants_details(self.method()) {
                 (view.data, view.remarks) = (self.describe_data(t), remarks);
             }
             let view = Arc::new(view);
@@ -131,12 +144,13 @@ impl Code {
         vm().code.leases.0.lock().entry(self.start()).or_default().0 += 1;
         let tier = match self.kind {
             CodeKind::Baseline { .. } => "baseline",
-            CodeKind::Optimized { .. } => ["optimized", "loop"][usize::from(self.outline.is_for_loop)],
+            CodeKind::Optimized { .. } if self.osr_entry.is_some() => "loop",
+            CodeKind::Optimized { .. } => "optimized",
         };
         let locations =
             self.positions().into_iter().map(|(offset, at)| (self.start() + offset as usize, self.locations(at)));
         CodeView {
-            method: self.method.declaration().id,
+            method: StableId::of(self.method().declaration()),
             tier,
             addresses: self.start()..self.start() + self.outline.length as usize,
             locations: locations.collect(),
@@ -166,11 +180,11 @@ impl Code {
 
     fn locations(&self, position: u32) -> Vec<Location> {
         let at = |method: &'static Method, index: u32| Location {
-            method: method.declaration().id,
-            pc: method.program().map_or(0, |program| program.body.pcs[index as usize]),
+            method: StableId::of(method.declaration()),
+            pc: self.version_of(method).bytecode().body.pcs[index as usize],
         };
         match &self.kind {
-            CodeKind::Baseline { .. } => vec![at(self.method, position)],
+            CodeKind::Baseline { .. } => vec![at(self.method(), position)],
             CodeKind::Optimized { maps, .. } => maps.places_from(position).map(|it| at(it.method, it.index)).collect(),
         }
     }
@@ -183,7 +197,7 @@ impl Code {
             CodeKind::Optimized { maps, .. } => last.map(|at| maps.places_from(positions[at].1)),
             CodeKind::Baseline { .. } => None,
         };
-        let own = places.is_none().then_some(self.method);
+        let own = places.is_none().then_some(self.method());
         places.into_iter().flatten().map(|place| place.method).chain(own)
     }
 
@@ -203,9 +217,7 @@ impl Code {
                 None => ".object (null)".to_owned(),
             }
         };
-        let stride = if let CodeKind::Baseline { .. } = self.kind { 1 } else { 2 };
-        let mut data: Vec<_> =
-            self.class_pool.iter().step_by(stride).map(|it| (it.address(), describe(it.get().0))).collect();
+        let mut data: Vec<_> = self.class_pool().map(|it| (it.address(), describe(it.get().0))).collect();
         for cell in self.cells {
             let seen: Vec<_> = cell.cache.receivers(t).classes.into_iter().map(descriptor).collect();
             data.push((
@@ -213,21 +225,13 @@ impl Code {
                 format!(".cell pc {}, seen {}", cell.cache.pc, seen.join(" ")),
             ));
         }
-        let taken = [self.cells.as_ptr().addr(), self.class_pool.as_ptr().addr()];
-        let taken = [taken[0]..taken[0] + size_of_val(self.cells), taken[1]..taken[1] + size_of_val(self.class_pool)];
-        for address in
-            self.room.data.clone().step_by(4 * stride).filter(|at| !taken.iter().any(|range| range.contains(at)))
-        {
-            // SAFETY: the word is in the code's room.
-            let word = unsafe { grimsey_heap::Slot::at(address) }.get().0;
-            let meaning = match &self.kind {
-                CodeKind::Optimized { is_invalid, .. } if is_invalid.as_ptr().addr() == address => {
-                    Some("set once an assumption is broken".to_owned())
-                }
-                _ => MethodId::from_bits(word).map(|id| id.method().symbol_name()),
+        for (index, literal) in self.literals.iter().enumerate() {
+            let word = literal.slot.get().0;
+            let meaning = match self.kind {
+                CodeKind::Optimized { .. } if index == VALIDITY_WORD => "set once an assumption is broken".to_owned(),
+                _ => MethodId(word).method().symbol_name(),
             };
-            // The rest is padding.
-            data.extend(meaning.map(|meaning| (address, format!(".word ({word:#x})  ; {meaning}"))));
+            data.push((literal.slot.address(), format!(".word ({word:#x})  ; {meaning}")));
         }
         data.sort();
         data

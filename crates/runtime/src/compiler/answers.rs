@@ -57,7 +57,7 @@ impl Environment for Queries {
     }
 
     fn is_wholly_linked(&self, method: MethodRef) -> bool {
-        method.loaded().program().is_some_and(|program| program.links.iter().all(|link| link.get().is_some()))
+        method.loaded().program().is_some_and(|program| program.links.ids().all(|id| program.links.get(id).is_some()))
     }
 
     fn bytecode(&self, method: MethodRef) -> Option<&'static Body<'static>> {
@@ -70,7 +70,7 @@ impl Environment for Queries {
 
     fn link(&self, method: MethodRef, id: SymbolId) -> Option<Linked> {
         let held = || self.constant(Recipe::Symbol(method.loaded().id, id));
-        let linked = match *method.loaded().program()?.links[usize::from(id.0)].get()? {
+        let linked = match *method.loaded().program()?.links.get(id)? {
             Link::Class(class) => Linked::Class(class.into()),
             Link::Field(field) => Linked::Field(field.into()),
             Link::Call(call) => {
@@ -169,8 +169,8 @@ impl Environment for Queries {
 }
 
 fn profiled(method: MethodRef) -> Option<(&'static Body<'static>, &'static Profile)> {
-    let method = method.loaded();
-    method.program().map(|program| (&program.body, Profile::of(method, program)))
+    let version = method.loaded().version()?;
+    Some((&version.program()?.body, version.profile()))
 }
 
 /// Whether `pkg.Class.name` contains the text, as the source has it or as the program does.
@@ -185,12 +185,6 @@ fn loaded(loader: &'static Loader, descriptor: Name) -> Option<&'static Class> {
     match descriptor.strip_prefix(b"[") {
         Some(&[letter]) => vm().classes.primitive(letter)?.known_array_class(),
         Some(component) => loaded(loader, component)?.known_array_class(),
-        None => {
-            let name = descriptor::class_name(descriptor);
-            match loader.loaded(name) {
-                None if special::is_reserved_name(name) => Loader::boot().loaded(name),
-                found => found,
-            }
-        }
+        None => loader.known(descriptor::class_name(descriptor)),
     }
 }

@@ -10,7 +10,7 @@ use crate::{Class, Field, Form, Method, Name, layout};
 
 /// For each class of a loader, by its serial number, the static fields that it writes outside its initialiser.
 #[derive(Default)]
-struct LateWrites(Mutex<HashMap<u32, Vec<Name>>>);
+struct LateWrites(Mutex<HashMap<u64, Vec<Name>>>);
 
 impl Queries {
     pub(super) fn read_constant_field(&self, object: ObjectId, field: &'static Field) -> Option<Constant> {

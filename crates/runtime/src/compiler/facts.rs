@@ -45,7 +45,7 @@ impl Fact {
     pub(crate) fn about(method: &Method, program: &Program, id: SymbolId) -> Fact {
         // No other thread can be in a static method while its class is being initialised.
         let is_ready = |class: &Class| class.is_initialized() || (method.is_static() && class == method.class);
-        let Some(&link) = program.links[usize::from(id.0)].get() else { return Fact::Unlinked };
+        let Some(&link) = program.links.get(id) else { return Fact::Unlinked };
         match (link, &program.body.symbols[usize::from(id.0)]) {
             (Link::Class(class), Symbol::Instantiated(_)) if is_ready(class) => {
                 Fact::Instantiable { size: class.instance_size }

@@ -77,7 +77,7 @@ impl Intrinsic {
             [Insn::GetField { kind, dst, object, field }, Insn::Return { value }]
                 if value == Some(dst) && is_receiver(Reg::Ref(object)) =>
             {
-                let Link::Field(field) = program.links[usize::from(field.0)].get()? else { return None };
+                let Link::Field(field) = program.links.get(field)? else { return None };
                 Some(Intrinsic::Getter { kind, offset: field.offset, order: special::orders(field).0 })
             }
             _ => None,

@@ -136,7 +136,7 @@ impl Queries {
             Recipe::Symbol(method, id) => {
                 // A dead class's slots are no longer kept up to date.
                 method.method().class.handle().get(t)?;
-                match method.method().program()?.links[usize::from(id.0)].get()? {
+                match method.method().program()?.links.get(id)? {
                     Link::Call(call) => Some(call.appendix.get(t)),
                     Link::Constant(value) => Some(value.handle().get(t)),
                     _ => None,

@@ -6,8 +6,6 @@
 
 use std::mem::offset_of;
 
-use grimsey_heap::Ref;
-
 use crate::known::release;
 use crate::layout::{self, Shape};
 use crate::{Method, Obj, SpecialMethod, Thread, ThreadState, Value};
@@ -153,8 +151,6 @@ impl Thread {
         }
         self.tlab_top.set(address + size);
         // SAFETY: the memory is this thread's alone, and there is no collection while `class_object` exists.
-        let object = unsafe { Obj::from_ref(Ref::at(address)) }?;
-        object.slot(layout::CLASS).set(class_object.to_ref());
-        Some(object)
+        Some(unsafe { Obj::born_at(address, class_object.to_ref()) })
     }
 }

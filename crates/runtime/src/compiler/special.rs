@@ -14,11 +14,6 @@ fn boot_name(class: &Class) -> &[u8] {
     if class.loader.is_boot() { class.name } else { b"" }
 }
 
-/// Only the JDK's loaders can define such a class, so every loader means the same by its name.
-pub fn is_reserved_name(class: &[u8]) -> bool {
-    class.starts_with(b"java/")
-}
-
 /// The orders of a load and of a store.
 ///
 /// Some fields that are not volatile must still be read anew each time: those of a reference object, which the

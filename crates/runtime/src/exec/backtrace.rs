@@ -33,7 +33,9 @@ impl Backtrace {
                 mortal.push(holder);
             }
         }
-        words.extend(is_top_hidden.then_some(0));
+        if is_top_hidden {
+            words.push(0);
+        }
         let mut backtrace = t.new_primitive_array(Kind::Int, &words)?;
         if !mortal.is_empty() {
             let parts: Vec<Handle> = [backtrace].into_iter().chain(mortal.into_iter().map(Class::handle)).collect();
@@ -52,7 +54,8 @@ impl Backtrace {
     /// The frame in which `throwable` was made, unless that is hidden.
     pub fn origin(t: &Thread, throwable: Handle) -> Option<Activation> {
         let words = Backtrace::words(t, throwable);
-        words.get(..2).filter(|_| words.len().is_multiple_of(2)).map(activation)
+        let is_top_hidden = !words.len().is_multiple_of(2);
+        if is_top_hidden { None } else { words.get(..2).map(activation) }
     }
 
     fn words(t: &Thread, throwable: Handle) -> &[u32] {

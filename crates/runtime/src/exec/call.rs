@@ -46,7 +46,7 @@ impl Thread {
                 .map(|kind| kind == Kind::Reference)
                 .eq(arguments.iter().map(|value| matches!(value, Value::Ref(_))))
         );
-        self.arguments.iter().zip(arguments).for_each(|(cell, value)| cell.set(value.bits()));
+        self.set_arguments(arguments.iter().map(|value| value.bits()));
         let bits = self.enter(method)?;
         Ok(Value::of_bits(self, method.result_kind(), bits))
     }
@@ -54,11 +54,20 @@ impl Thread {
     /// Calls a static method after initialising its class, or an instance method virtually.
     pub fn invoke(&mut self, method: &'static Method, arguments: &[Value]) -> Result<Value> {
         let target = if method.is_static() {
-            method.class.initialize(self).map(|()| method)?
+            method.class.initialize(self)?;
+            method
         } else {
             arguments[0].handle().non_null(self)?.obj(self).class().select(self, method)?
         };
         self.call(target, arguments)
+    }
+
+    /// Fills the thread's buffer for a call, which must come before its next safepoint.
+    #[inline]
+    pub(crate) fn set_arguments(&self, arguments: impl Iterator<Item = u64>) {
+        for (cell, bits) in self.arguments.iter().zip(arguments) {
+            cell.set(bits);
+        }
     }
 
     /// Calls a method with the arguments that are in the thread's buffer.

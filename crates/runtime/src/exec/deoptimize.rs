@@ -1,18 +1,31 @@
-//! Turning an optimised frame into the interpreted frames that it stands for.
+//! Deoptimisation: turning an optimised frame into the interpreted frames that it stands for.
+//!
+//! The goal is that optimised code may leave out whatever has never happened, at no cost until it does. So a guard is one
+//! test and a cold call, and all that the interpreter needs is in tables beside the code: for each exit, the inlined
+//! frames, where each live register is, and the objects that were never allocated.
 //!
 //! The new frames take the old one's place on the stack. They are drawn up in a buffer, which a stub copies there once
 //! Rust's own frames are out of the way. Each but the innermost is in a call, whose return address is a stub that hands
 //! the result to the interpreter.
+//!
+//! Invariant: only a thread's own innermost frame is ever deoptimised, and only at an exit that its code has called.
+//! Invariant: every value is read, and references are in handles, before the first allocation. No safepoint comes between
+//! drawing up the frames and copying them.
+//!
+//! HotSpot invalidates a frame from outside, by patching its return address, which needs the interpreter's state at every
+//! call. With Cranelift that cost 9% if the state was stored and 29% through exception edges. Testing a validity word
+//! after the calls that matter costs 4%, so that is what [invalid code](crate::code::hierarchy) does.
 
+use grimsey_bytecode::Target;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::Slot;
 
 use super::{Frame, Resume};
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
-use crate::compiler::{Cause, Exit, FrameMaps, Place, Source, VirtualObject, run};
+use crate::compiler::{Cause, Exit, FrameMaps, Source, VirtualObject, run};
 use crate::events::Span;
-use crate::{Handle, Result, Thread, Value, tiering, vm};
+use crate::{Handle, Result, Thread, Value, Version, tiering, vm};
 
 /// The frame that the thread's anchor names has called for this. Fails if its objects find no room.
 pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
@@ -22,24 +35,48 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
     let offset = anchor.pc - code.start();
     let exit = maps.exits.binary_search_by_key(&(offset as u32), |exit| exit.offset);
     let exit = &maps.exits[exit.expect("each call that deoptimises has an exit")];
-    let places: Vec<Place> = maps.places_from(maps.point_at(offset).place).copied().collect();
+    let places = maps.places_from(maps.point_at(offset).place);
+    let scopes: Vec<Scope> =
+        places.map(|place| Scope { version: code.version_of(place.method), index: place.index }).collect();
 
     vm().stats.deoptimizations.add(1);
-    if let Some(period) = vm().options.deopt_stress.filter(|_| t.guards_until_stress.get() == 0) {
+    if let Some(period) = vm().options.deopt_stress
+        && t.guards_until_stress.get() == 0
+    {
         t.guards_until_stress.set(period);
     } else if exit.cause != Cause::Rarity {
         if let Cause::Blamed(mark) = exit.cause {
-            places[0].method.mark(places[0].index, mark);
+            scopes[0].version.mark(scopes[0].index, mark);
         }
         tiering::speculation_failed(code);
     }
     t.scope(|t| {
-        let registers = Reader { code, maps, frame: anchor.frame }.registers(t, exit, &places)?;
-        let mut resume = draw_up(t, anchor.frame, &places, &registers);
+        let registers = Reader { code, maps, frame: anchor.frame }.registers(t, exit, &scopes)?;
+        let mut resume = draw_up(t, anchor.frame, &scopes, &registers);
         resume.restore_from(anchor.frame, maps);
-        span.end("deoptimize", || format!("{} in {}", places[0].method.symbol_name(), code.method.symbol_name()));
+        span.end("deoptimize", || {
+            format!("{} in {}", scopes[0].version.method.symbol_name(), code.method().symbol_name())
+        });
         Ok(resume)
     })
+}
+
+/// An interpreted frame that is to be made.
+struct Scope {
+    version: &'static Version,
+    index: Target,
+}
+
+/// Which of the frames has the register at `position`, its position there, and whether it holds a reference.
+fn locate(scopes: &[Scope], mut position: usize) -> (usize, usize, bool) {
+    for (depth, scope) in scopes.iter().enumerate() {
+        let body = &scope.version.bytecode().body;
+        match position.checked_sub(usize::from(body.ref_count) + usize::from(body.prim_count)) {
+            Some(beyond) => position = beyond,
+            None => return (depth, position, position < body.ref_count.into()),
+        }
+    }
+    unreachable!("an exit names only the registers of its frames")
 }
 
 struct Reader<'c> {
@@ -59,28 +96,18 @@ impl Reader<'_> {
             Source::Slot(slot) => unsafe { Slot::at(self.maps.slot_address(self.frame, slot)) }.get().0.into(),
             Source::Small(bits) => bits as u64,
             Source::Literal(index) => self.maps.literals[usize::from(index)],
-            Source::Pool(index) => self.code.class_pool[2 * usize::from(index)].get().0.into(),
+            Source::Pool(index) => self.code.objects[usize::from(index)].slot.get().0.into(),
             Source::Virtual(object) => return Err(object),
         };
         Ok(if is_reference { t.handle_of_bits(bits).into() } else { Value::Prim(bits) })
     }
 
     /// Each live register as its frame, its position there and its value.
-    fn registers(&self, t: &mut Thread, exit: &Exit, places: &[Place]) -> Result<Vec<(usize, usize, Value)>> {
+    fn registers(&self, t: &mut Thread, exit: &Exit, scopes: &[Scope]) -> Result<Vec<(usize, usize, Value)>> {
         // Everything is read before the first allocation, which may collect and may run Java.
-        let locate = |mut position: usize| {
-            let bodies = places.iter().filter_map(|place| place.method.program()).map(|program| &program.body);
-            bodies.enumerate().find_map(|(depth, body)| {
-                let beyond = position.checked_sub(usize::from(body.ref_count) + usize::from(body.prim_count));
-                beyond
-                    .map(|rest| position = rest)
-                    .is_none()
-                    .then(|| (depth, position, position < body.ref_count.into()))
-            })
-        };
-        let registers = run(&self.maps.registers, &exit.registers).iter().filter_map(|&(position, source)| {
-            let (depth, position, is_reference) = locate(position.into())?;
-            Some((depth, position, self.read(t, source, is_reference)))
+        let registers = run(&self.maps.registers, &exit.registers).iter().map(|&(position, source)| {
+            let (depth, position, is_reference) = locate(scopes, position.into());
+            (depth, position, self.read(t, source, is_reference))
         });
         let registers: Vec<_> = registers.collect();
         let contents = exit.objects.iter().map(|object| {
@@ -96,7 +123,9 @@ impl Reader<'_> {
             let values: Vec<Value> = values.into_iter().map(|value| settle(&objects, value)).collect();
             objects.push(materialize(t, object, &values)?);
         }
-        locked.into_iter().for_each(|object| t.lock(settle(&objects, object).handle()));
+        for object in locked {
+            t.lock(settle(&objects, object).handle());
+        }
         Ok(registers.into_iter().map(|(depth, position, value)| (depth, position, settle(&objects, value))).collect())
     }
 }
@@ -117,20 +146,23 @@ fn materialize(t: &mut Thread, object: &VirtualObject, values: &[Value]) -> Resu
     for (&(offset, kind, _), value) in object.fields.iter().zip(values) {
         made.obj(t).set_bits(kind, offset as usize, value.bits());
     }
-    (0..object.locks).for_each(|_| t.lock(made));
+    for _ in 0..object.locks {
+        t.lock(made);
+    }
     Ok(made)
 }
 
 /// Fills the thread's buffer with the frames, of which the outermost gets `pointer`. No safepoint may follow.
-fn draw_up(t: &Thread, pointer: usize, places: &[Place], registers: &[(usize, usize, Value)]) -> Resume {
+fn draw_up(t: &Thread, pointer: usize, scopes: &[Scope], registers: &[(usize, usize, Value)]) -> Resume {
+    const HEADER_WORDS: usize = Frame::HEADER / 8;
     let mut image = t.rebuilt_frames.borrow_mut();
     image.clear();
     // For each frame, the index in the image just above its header, where its caller's frame pointer is.
     let mut tops = Vec::new();
-    for (depth, place) in places.iter().enumerate() {
-        let top = image.len() + Frame::size_of(place.method) / 8;
+    for (depth, scope) in scopes.iter().enumerate() {
+        let top = image.len() + scope.version.frame_size as usize / 8;
         image.resize(top + 2, 0);
-        image[top - 1] = Frame::header_word(place.method.id, place.index, depth > 0);
+        image[top - HEADER_WORDS..top].copy_from_slice(&Frame::header_words(scope.version, scope.index, depth > 0));
         tops.push(top);
     }
     image.truncate(tops[tops.len() - 1]);
@@ -139,7 +171,9 @@ fn draw_up(t: &Thread, pointer: usize, places: &[Place], registers: &[(usize, us
         image[pair[0]] = (stack + 8 * pair[1]) as u64;
         image[pair[0] + 1] = stubs::rebuilt_return() as u64;
     }
-    registers.iter().for_each(|&(depth, position, value)| image[tops[depth] - 2 - position] = value.bits());
+    for &(depth, position, value) in registers {
+        image[tops[depth] - HEADER_WORDS - 1 - position] = value.bits();
+    }
     t.arguments[0].set(image.as_ptr() as u64);
     t.arguments[1].set(image.len() as u64);
     Resume::at(stubs::rebuild(), stack + 8 * tops[0], stack)

@@ -1,14 +1,15 @@
 //! The frame that the interpreter and baseline code share, so that moving between them is a jump.
 //!
-//! Below the frame pointer are a header word (the method's id and the index of the current instruction, which only
-//! the interpreter keeps), then eight bytes for each reference register, then eight for each primitive register.
+//! Below the frame pointer is a header, which only interpreted and native frames fill in: a word with the method's id and
+//! the index of the current instruction, and a word with the version that runs. Then come eight bytes for each reference
+//! register, and eight for each primitive register.
 //! Registers are not cleared on entry: the collector visits only those that are live.
 
 use grimsey_bytecode::{Body, PrimReg, RefReg, Reg, Target};
 use grimsey_heap::{Ref, Slot};
 
 use crate::compiler::abi::register_offset;
-use crate::{Method, MethodId, Obj, Thread};
+use crate::{Obj, Thread, Version};
 
 /// Set beside the index while the instruction's callee runs.
 const IN_CALL: u32 = 1 << 31;
@@ -21,18 +22,17 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    pub const HEADER: usize = 16;
+
     /// From the frame pointer down to the stack pointer.
     pub fn size(body: &Body) -> u32 {
-        (8 + 8 * (u32::from(body.ref_count) + u32::from(body.prim_count))).next_multiple_of(16)
+        (Frame::HEADER as u32 + 8 * (u32::from(body.ref_count) + u32::from(body.prim_count))).next_multiple_of(16)
     }
 
-    /// The same, for a method that has been lowered.
-    pub fn size_of(method: &Method) -> usize {
-        method.frame_size.load(std::sync::atomic::Ordering::Relaxed) as usize
-    }
-
-    pub fn header_word(id: MethodId, index: Target, in_call: bool) -> u64 {
-        u64::from(if in_call { index | IN_CALL } else { index }) << 32 | u64::from(id.0)
+    /// In the order of their addresses.
+    pub fn header_words(version: &'static Version, index: Target, in_call: bool) -> [u64; 2] {
+        let position = if in_call { index | IN_CALL } else { index };
+        [std::ptr::from_ref(version) as u64, u64::from(position) << 32 | u64::from(version.method.id.0)]
     }
 
     /// # Safety
@@ -44,20 +44,22 @@ impl Frame {
         Frame { pointer, references: first(Reg::Ref(RefReg(0))), primitives: first(Reg::Prim(PrimReg(0))) }
     }
 
-    /// The method, the instruction, and whether that is in a call.
+    /// The version, the instruction, and whether that is in a call.
     ///
     /// # Safety
     /// `pointer` is the frame pointer of an interpreted or native activation.
     #[inline]
-    pub unsafe fn header(pointer: usize) -> (MethodId, Target, bool) {
-        // SAFETY: the caller's promise.
-        let [id, position] = unsafe { ((pointer - 8) as *const [u32; 2]).read() };
-        (MethodId(id), position & !IN_CALL, position & IN_CALL != 0)
+    pub unsafe fn header(pointer: usize) -> (&'static Version, Target, bool) {
+        // SAFETY: the caller's promise. A frame keeps its method's class alive.
+        let (version, position) =
+            unsafe { (((pointer - 16) as *const &Version).read(), ((pointer - 4) as *const u32).read()) };
+        (version, position & !IN_CALL, position & IN_CALL != 0)
     }
 
-    pub fn set_method(self, id: MethodId) {
+    /// For a frame of baseline code that is to go on in the interpreter, before the instruction `index`.
+    pub fn set_header(self, version: &'static Version, index: Target) {
         // SAFETY: the header is part of the frame.
-        unsafe { ((self.pointer - 8) as *mut u32).write(id.0) }
+        unsafe { ((self.pointer - Frame::HEADER) as *mut [u64; 2]).write(Frame::header_words(version, index, false)) }
     }
 
     #[inline]

@@ -7,9 +7,8 @@ use grimsey_heap::Ref;
 
 use super::operations::Context;
 use super::{Frame, arithmetic, unwind};
-use crate::class::Program;
 use crate::tiering::{self, Heat, Mark};
-use crate::{Method, Result, Thread, errors, layout, vm};
+use crate::{Result, Thread, Version, errors, layout, vm};
 
 pub(super) enum Outcome {
     Returned(u64),
@@ -23,15 +22,10 @@ pub(super) enum Flow {
     Return(u64),
 }
 
-pub(super) fn run(
-    t: &mut Thread,
-    method: &'static Method,
-    program: &'static Program,
-    frame: Frame,
-    mut index: Target,
-    is_call: bool,
-) -> Result<Outcome> {
-    let context = Context { method, program, frame, is_step: false };
+pub(super) fn run(t: &mut Thread, context: &Context, mut index: Target, is_call: bool) -> Result<Outcome> {
+    // A copy on this frame is what lets the loop keep the fields in registers.
+    let context = Context { is_step: false, ..*context };
+    let Context { version, program, frame, .. } = context;
     macro_rules! throw_requested {
         ($index:expr) => {
             match throw_requested(t, &context, $index)? {
@@ -42,7 +36,7 @@ pub(super) fn run(
     }
     if t.poll() {
         index = throw_requested!(index);
-    } else if is_call && let Some(pc) = tiering::heat(t, method, 0, Heat::Call) {
+    } else if is_call && let Some(pc) = tiering::heat(t, version, 0, Heat::Call) {
         return Ok(Outcome::Compiled(pc));
     }
     let insns = &program.body.insns[..];
@@ -58,7 +52,7 @@ pub(super) fn run(
             Ok(Flow::Return(value)) => return Ok(Outcome::Returned(value)),
             Err(thrown) => {
                 context.note_failure(index);
-                unwind::catch(t, method, program, frame, index).ok_or(thrown)?
+                unwind::catch(t, version, frame, index).ok_or(thrown)?
             }
         };
         if target <= index {
@@ -67,7 +61,7 @@ pub(super) fn run(
                 index = throw_requested!(target);
                 continue;
             }
-            if let Some(pc) = tiering::heat(t, method, target, Heat::Loop) {
+            if let Some(pc) = tiering::heat(t, version, target, Heat::Loop) {
                 vm().stats.osr_entries.add(1);
                 return Ok(Outcome::Compiled(pc));
             }
@@ -82,7 +76,7 @@ pub(super) fn run(
 fn throw_requested(t: &mut Thread, context: &Context, mut index: Target) -> Result<ControlFlow<u64, Target>> {
     /// A loop that has found no such instruction by then has none.
     const PATIENCE: usize = 1000;
-    let &Context { method, program, frame, .. } = context;
+    let &Context { version, program, frame, .. } = context;
     let insn = |index: Target| program.body.insns[index as usize];
     let mut turns = 0..if program.body.handlers.is_empty() { 0 } else { PATIENCE };
     let thrown = loop {
@@ -97,24 +91,22 @@ fn throw_requested(t: &mut Thread, context: &Context, mut index: Target) -> Resu
             Err(thrown) => break thrown,
         }
     };
-    let handler = if insn(index).can_throw() { unwind::catch(t, method, program, frame, index) } else { None };
+    let handler = if insn(index).can_throw() { unwind::catch(t, version, frame, index) } else { None };
     handler.map(ControlFlow::Continue).ok_or(thrown)
 }
 
 /// Runs one instruction, which neither jumps nor returns, in a compiled frame.
-pub(super) fn step(
-    t: &mut Thread,
-    method: &'static Method,
-    program: &'static Program,
-    frame: Frame,
-    index: Target,
-) -> Result<()> {
-    execute_one(t, &Context { method, program, frame, is_step: true }, index).map(drop)
+pub(super) fn step(t: &mut Thread, version: &'static Version, frame: Frame, index: Target) -> Result<()> {
+    execute_one(t, &Context { is_step: true, ..Context::new(version, frame) }, index).map(drop)
 }
 
 #[inline(never)]
 fn execute_one(t: &mut Thread, context: &Context, index: Target) -> Result<Flow> {
-    execute(t, context, index, &context.program.body.insns[index as usize]).inspect_err(|_| context.note_failure(index))
+    let flow = execute(t, context, index, &context.program.body.insns[index as usize]);
+    if flow.is_err() {
+        context.note_failure(index);
+    }
+    flow
 }
 
 #[inline(always)]
@@ -186,7 +178,7 @@ pub(super) fn execute(t: &mut Thread, context: &Context, index: Target, insn: &I
         Insn::Return { value } => return Ok(Flow::Return(value.map_or(0, |reg| frame.get(reg)))),
         Insn::Throw { exception } => {
             if frame.reference(exception).is_null() {
-                context.method.mark(index, Mark::Threw);
+                context.version.mark(index, Mark::Threw);
             }
             t.exception.set(non_null!(exception).to_ref());
             t.pending()?;

@@ -41,7 +41,9 @@ impl Method {
         let mut predecessors = vec![Vec::new(); body.insns.len()];
         for index in 0..body.insns.len() as Target {
             body.for_each_successor(index, |next| predecessors[next as usize].push(index));
-            body.handlers_at(index).for_each(|handler| predecessors[handler.target as usize].push(index));
+            for handler in body.handlers_at(index) {
+                predecessors[handler.target as usize].push(index);
+            }
         }
         let explainer = Explainer { method: self, body, variables, predecessors, steps_left: Cell::new(MAX_STEPS) };
         let at_pc = (0..).zip(&body.pcs).filter(|(_, own)| **own == pc).map(|(index, _)| index);
@@ -113,10 +115,9 @@ impl Explainer {
     /// What has written `reg` on every path to the instruction at `index`.
     fn writer(&self, reg: Reg, index: Target) -> Option<Writer> {
         let (mut seen, mut work, mut found) = (vec![false; self.body.insns.len()], vec![index], None);
-        let mut note = |writer| (*found.get_or_insert(writer) == writer).then_some(());
         while let Some(index) = work.pop() {
-            if index == 0 {
-                note(Writer::Caller)?;
+            if index == 0 && *found.get_or_insert(Writer::Caller) != Writer::Caller {
+                return None;
             }
             if self
                 .body
@@ -128,7 +129,9 @@ impl Explainer {
             }
             for &earlier in &self.predecessors[index as usize] {
                 if self.body.insns[earlier as usize].dst() == Some(reg) {
-                    note(Writer::Insn(earlier))?;
+                    if *found.get_or_insert(Writer::Insn(earlier)) != Writer::Insn(earlier) {
+                        return None;
+                    }
                 } else if !std::mem::replace(&mut seen[earlier as usize], true) {
                     work.push(earlier);
                 }
@@ -139,7 +142,9 @@ impl Explainer {
 
     /// The source of what `reg` holds before the instruction at `index`.
     fn expression(&self, mut reg: Reg, mut index: Target, detail: u32) -> Option<Expression> {
-        (detail > 0).then_some(())?;
+        if detail == 0 {
+            return None;
+        }
         // Moves add nothing to the text.
         let insn = loop {
             self.steps_left.set(self.steps_left.get().checked_sub(1)?);
@@ -149,9 +154,11 @@ impl Explainer {
             // javac keeps the object of a `synchronized` in a variable that the source does not have.
             let is_locked_at_once = matches!(self.body.insns[index as usize], Insn::MonitorEnter { .. })
                 && writer == index.checked_sub(1).map(Writer::Insn);
-            let variable = variable.filter(|_| !is_locked_at_once);
-            let parameter =
-                self.body.parameters.iter().position(|&own| own == reg).filter(|_| writer == Some(Writer::Caller));
+            let variable = if is_locked_at_once { None } else { variable };
+            let parameter = match writer {
+                Some(Writer::Caller) => self.body.parameters.iter().position(|&own| own == reg),
+                _ => None,
+            };
             let name = match (variable, parameter.map(|at| at + usize::from(self.method.is_static())), writer) {
                 (Some(Variable { name: Some(name), .. }), ..) => text::display(name).into_owned(),
                 (_, Some(0), _) => "this".into(),

@@ -7,10 +7,12 @@ use super::Frame;
 use crate::class::{Program, itable};
 use crate::link::Link;
 use crate::tiering::Mark;
-use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown, Value, errors};
+use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown, Value, Version, errors};
 
 /// An activation that is being interpreted.
 pub(super) struct Context {
+    pub version: &'static Version,
+    /// These two are the version's, and at hand.
     pub method: &'static Method,
     pub program: &'static Program,
     pub frame: Frame,
@@ -31,6 +33,11 @@ macro_rules! linked {
 }
 
 impl Context {
+    #[inline]
+    pub fn new(version: &'static Version, frame: Frame) -> Context {
+        Context { version, method: version.method, program: version.bytecode(), frame, is_step: false }
+    }
+
     linked!(class, Class, &'static Class);
     linked!(field, Field, &'static Field);
     linked!(constant, Constant, Value);
@@ -38,7 +45,7 @@ impl Context {
     /// Counts an outcome of the branch or switch at `index`, once the method is warm.
     #[inline]
     pub fn count(&self, index: Target, outcome: usize) {
-        if let Some(profile) = self.method.profile.get() {
+        if let Some(profile) = self.version.profile.get() {
             profile.add_count(index, outcome);
         }
     }
@@ -47,7 +54,7 @@ impl Context {
     #[cold]
     pub fn note_failure(&self, index: Target) {
         if !matches!(self.program.body.insns[index as usize], Insn::Invoke { .. } | Insn::Throw { .. }) {
-            self.method.mark(index, Mark::Threw);
+            self.version.mark(index, Mark::Threw);
         }
     }
 
@@ -150,18 +157,18 @@ impl Context {
             (Dispatch::Static, _) => target.class.initialize(t)?,
             (dispatch, Some(&Reg::Ref(receiver))) if let Some(receiver) = self.frame.object(t, receiver) => {
                 if dispatch != Dispatch::Direct {
-                    if let Some(profile) = self.method.profile.get() {
+                    if let Some(profile) = self.version.profile.get() {
                         profile.cache(index).record(self.method.holder, receiver.class_object());
                     }
                     target = receiver.class().select(t, target)?;
                 }
             }
             _ => {
-                self.method.mark(index, Mark::Threw);
+                self.version.mark(index, Mark::Threw);
                 return Err(t.throw_bare(errors::NULL_POINTER));
             }
         }
-        arguments.iter().zip(&t.arguments).for_each(|(&reg, argument)| argument.set(self.frame.get(reg)));
+        t.set_arguments(arguments.iter().map(|&reg| self.frame.get(reg)));
         t.arguments[arguments.len()].set(call.appendix.to_ref().0.into());
         self.frame.set_position(index, true);
         t.enter(target)

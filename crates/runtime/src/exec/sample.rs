@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use super::{Anchor, Frame};
+use super::Anchor;
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
-use crate::{MethodId, ThreadState, vm};
+use crate::{MethodId, StableId, ThreadState, vm};
 
 /// How far above the stack pointer a Java frame is looked for, in words.
 const MAX_NATIVE_WORDS: usize = 16 << 10;
@@ -23,7 +23,7 @@ struct Walk<'w> {
     ids: &'w mut [u32],
 }
 
-/// Fills `ids` with the methods, the innermost first, and returns how many there are. `base` is the stack's highest address.
+/// Fills `ids` with the methods' stable ids, the innermost first, and returns how many there are. `base` is the stack's highest address.
 ///
 /// `may_search` says that no code can be freed meanwhile, so that any word may be looked up.
 pub(crate) fn sample(
@@ -59,7 +59,7 @@ pub(crate) fn sample(
 
 fn frame_size(code: &Code) -> usize {
     match &code.kind {
-        CodeKind::Baseline { .. } => Frame::size_of(code.method),
+        CodeKind::Baseline { .. } => code.version.frame_size as usize,
         CodeKind::Optimized { maps, .. } => maps.frame_size as usize,
     }
 }
@@ -82,7 +82,7 @@ impl Walk<'_> {
         while count < self.ids.len() {
             let caller = self.caller_of(next.frame)?;
             if next.pc == stubs::has_header() || next.pc == stubs::rebuilt_return() {
-                self.ids[count] = MethodId::from_bits(self.word(next.frame - 8)? as u32)?.bits();
+                self.ids[count] = MethodId::from_bits(self.word(next.frame - 8)? as u32)?.stabilize().bits();
                 count += 1;
             } else if !stubs::extent().contains(&next.pc) {
                 count = self.add_compiled(count, next.pc.checked_sub(1)?)?;
@@ -95,8 +95,11 @@ impl Walk<'_> {
         Some(count)
     }
 
-    fn add_compiled(&mut self, count: usize, pc: usize) -> Option<usize> {
-        let methods = vm().code.at(pc)?.methods_at(pc);
-        Some(count + self.ids[count..].iter_mut().zip(methods).map(|(id, method)| *id = method.id.bits()).count())
+    fn add_compiled(&mut self, mut count: usize, pc: usize) -> Option<usize> {
+        for method in vm().code.at(pc)?.methods_at(pc).take(self.ids.len() - count) {
+            self.ids[count] = StableId::of(method).bits();
+            count += 1;
+        }
+        Some(count)
     }
 }

@@ -7,7 +7,7 @@ use super::operations::{throw_class_cast, throw_out_of_bounds};
 use super::walk::JavaFrame;
 use crate::class::itable;
 use crate::thread::{try_lock, try_unlock};
-use crate::{Arguments, Handle, Result, Thread, errors};
+use crate::{Arguments, Result, Thread, errors};
 
 /// A request is a service in the first word of the thread's buffer, and its operands in the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,15 +63,20 @@ pub(super) fn serve(t: &mut Thread, service: Service) -> Result<u64> {
             let class = class(t, 1);
             let made =
                 if class.component().is_some() { t.new_array(class, second as i32) } else { t.new_object(class) };
-            let forget = |t: &Thread| (t.take_exception(), Handle::NULL).1;
-            let made = made.or_else(|thrown| if service == Service::Allocate { Err(thrown) } else { Ok(forget(t)) });
+            if made.is_err() && service == Service::TryAllocate {
+                t.take_exception();
+                return Ok(0);
+            }
             return Ok(made?.to_ref().0.into());
         }
         Service::AllocateNested => {
             let lengths: Vec<i32> = (0..second as usize).map(|at| operands.bits(t, 3 + at) as i32).collect();
             return Ok(t.new_multi_array(class(t, 1), &lengths)?.to_ref().0.into());
         }
-        Service::FillArray => return Ok((operands.handle(t, 1).obj(t).write_elements(0, array_data(t)), 0).1),
+        Service::FillArray => {
+            operands.handle(t, 1).obj(t).write_elements(0, array_data(t));
+            return Ok(0);
+        }
         Service::Initialize => return class(t, 1).initialize(t).map(|()| 0),
         Service::Lock => {
             if !operands.object(t, 1).is_some_and(|object| try_lock(t, object)) {
@@ -96,11 +101,11 @@ pub(super) fn serve(t: &mut Thread, service: Service) -> Result<u64> {
 }
 
 fn array_data(t: &Thread) -> &'static [u8] {
-    let Some(JavaFrame::Optimized { maps, point, .. }) = t.anchor.get().decode() else {
+    let Some(JavaFrame::Optimized { code, maps, point }) = t.anchor.get().decode() else {
         unreachable!("only optimised code asks")
     };
     let place = maps.places[point.place as usize];
-    let body = &place.method.program().expect("the method has been compiled").body;
+    let body = &code.version_of(place.method).bytecode().body;
     let Insn::FillArray { data, .. } = body.insns[place.index as usize] else {
         unreachable!("only that instruction asks")
     };

@@ -3,12 +3,13 @@
 use grimsey_bytecode::{PrimReg, RefReg, Reg};
 
 use super::interpreter::{self, Outcome};
+use super::operations::Context;
 use super::{Anchor, Frame, Resume, Service, self_verify, services, unwind};
 use crate::arch::stubs;
 use crate::class::Behaviour;
 use crate::code::{CallCell, Code};
 use crate::compiler::{SiteKind, abi};
-use crate::{Arguments, Implementation, MethodId, Result, Thread, tiering, vm};
+use crate::{Arguments, Implementation, MethodId, Result, Thread, Version, tiering, vm};
 
 /// What Rust returns to a stub, in two registers.
 #[repr(C)]
@@ -48,7 +49,7 @@ fn leave(t: &mut Thread, frame: usize, result: Result<u64>) -> Exit {
 /// Returns the id of the method to jump to, with the same arguments.
 pub(crate) extern "C" fn forward(mut t: Thread, id: MethodId) -> Exit {
     let method = id.method();
-    let target = t.scope(|t| match method.prepare(t)? {
+    let target = t.scope(|t| match method.prepare(t)?.behaviour {
         Behaviour::Rust((Implementation::Forward(choose), _)) => choose(t, method, Arguments(())),
         _ => Ok(method),
     });
@@ -61,9 +62,9 @@ pub(crate) extern "C" fn checked(mut t: Thread, id: MethodId) -> Exit {
 }
 
 /// Returns the id of the method, whose frame has not fitted, if the call is to be tried again.
-pub(crate) extern "C" fn overflow(mut t: Thread, id: MethodId) -> Exit {
-    if t.extend_stack(Frame::size_of(id.method())) {
-        return finish(&mut t, Ok(id.0.into()));
+pub(crate) extern "C" fn overflow(mut t: Thread, version: &'static Version) -> Exit {
+    if t.extend_stack(version.frame_size as usize) {
+        return finish(&mut t, Ok(version.method.id.0.into()));
     }
     let thrown = t.throw_stack_overflow();
     finish(&mut t, Err(thrown))
@@ -78,13 +79,12 @@ pub(crate) extern "C" fn miss(mut t: Thread, cell: &'static CallCell) -> Exit {
     finish(&mut t, target.map(|target| target.id.0.into()))
 }
 
-pub(crate) extern "C" fn native(mut t: Thread, frame: usize, id: MethodId) -> Exit {
+pub(crate) extern "C" fn native(mut t: Thread, frame: usize, version: &'static Version) -> Exit {
     t.set_anchor(frame);
-    let method = id.method();
-    let Some(Behaviour::Rust((Implementation::Native(run), _))) = method.behaviour.get() else {
+    let Behaviour::Rust((Implementation::Native(run), _)) = version.behaviour else {
         unreachable!("the entry is for natives")
     };
-    let result = t.scope(|t| run(t, method, Arguments(())).map(|value| value.bits()));
+    let result = t.scope(|t| run(t, version.method, Arguments(())).map(|value| value.bits()));
     leave(&mut t, frame, result)
 }
 
@@ -92,16 +92,17 @@ pub(crate) extern "C" fn native(mut t: Thread, frame: usize, id: MethodId) -> Ex
 pub(crate) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool) -> Exit {
     t.set_anchor(pointer);
     // SAFETY: the stub has made the frame and its header.
-    let (id, index, _) = unsafe { Frame::header(pointer) };
-    let method = id.method();
-    let program = method.program().expect("the entry is for lowered methods");
-    // SAFETY: as above, with this method's frame size.
-    let frame = unsafe { Frame::new(pointer, &program.body) };
+    let (version, index, _) = unsafe { Frame::header(pointer) };
+    let body = &version.bytecode().body;
+    // SAFETY: as above, with this version's frame size.
+    let frame = unsafe { Frame::new(pointer, body) };
     if is_call {
-        program.body.parameters.iter().zip(&t.arguments).for_each(|(&reg, argument)| frame.set(reg, argument.get()));
+        for (&reg, argument) in body.parameters.iter().zip(&t.arguments) {
+            frame.set(reg, argument.get());
+        }
     }
-    match interpreter::run(&mut t, method, program, frame, index, is_call) {
-        Ok(Outcome::Compiled(pc)) => resume(&t, Resume::in_frame(pointer, method, pc)),
+    match interpreter::run(&mut t, &Context::new(version, frame), index, is_call) {
+        Ok(Outcome::Compiled(pc)) => resume(&t, Resume::in_frame(pointer, version, pc)),
         Ok(Outcome::Returned(value)) => leave(&mut t, pointer, Ok(value)),
         Err(thrown) => leave(&mut t, pointer, Err(thrown)),
     }
@@ -113,7 +114,7 @@ pub(crate) extern "C" fn step(mut t: Thread) -> Exit {
     let code = vm().code.at(anchor.pc).expect("only compiled code steps");
     let site = code.site_at(anchor.pc);
     // SAFETY: the stub was called from an activation of this code.
-    let frame = unsafe { Frame::new(anchor.frame, &code.program.body) };
+    let frame = unsafe { Frame::new(anchor.frame, &code.version.bytecode().body) };
     let must_throw = t.poll();
     if let SiteKind::HotCall | SiteKind::HotLoop = site.kind
         && let Some(pc) = tiering::out_of_budget(&mut t, code, (site.kind == SiteKind::HotLoop).then_some(site.index))
@@ -126,24 +127,25 @@ pub(crate) extern "C" fn step(mut t: Thread) -> Exit {
         matches!(site.kind, SiteKind::Poll | SiteKind::HotLoop) && (code.is_retired() || must_throw)
     };
     if is_outdated {
-        frame.set_method(code.method.id);
-        frame.set_position(site.index, false);
-        return resume(&t, Resume::in_frame(anchor.frame, code.method, stubs::interpreter_resume()));
+        frame.set_header(code.version, site.index);
+        return resume(&t, Resume::in_frame(anchor.frame, code.version, stubs::interpreter_resume()));
     }
     let result = if matches!(site.kind, SiteKind::Poll | SiteKind::HotCall | SiteKind::HotLoop) {
         Ok(())
     } else {
-        interpreter::step(&mut t, code.method, code.program, frame, site.index)
+        interpreter::step(&mut t, code.version, frame, site.index)
     };
     finish(&mut t, result.map(|()| 0))
 }
 
 /// Takes the baseline frame down, and goes to `pc` as if its caller had called that.
 fn enter_loop(t: &Thread, code: &Code, frame: Frame, pc: usize) -> Exit {
-    let body = &code.program.body;
+    let body = &code.version.bytecode().body;
     let registers =
         (0..body.ref_count).map(|at| Reg::Ref(RefReg(at))).chain((0..body.prim_count).map(|at| Reg::Prim(PrimReg(at))));
-    registers.zip(&t.arguments[abi::REGISTER_ARGUMENTS..]).for_each(|(reg, word)| word.set(frame.get(reg)));
+    for (reg, word) in registers.zip(&t.arguments[abi::REGISTER_ARGUMENTS..]) {
+        word.set(frame.get(reg));
+    }
     vm().stats.osr_entries.add(1);
     vm().stats.optimized_osr_entries.add(1);
     // SAFETY: the frame is live.
@@ -171,11 +173,13 @@ pub(crate) extern "C" fn deoptimize(mut t: Thread) -> Exit {
 
 /// A frame that a deoptimisation has rebuilt gets the result of its call, and is made ready to go on after that.
 pub(crate) extern "C" fn return_to_rebuilt(pointer: usize, result: u64) {
-    // SAFETY: the frame has a header, and is an activation of the method that this names.
-    let (id, index, _) = unsafe { Frame::header(pointer) };
-    let body = &id.method().program().expect("only bytecode is inlined").body;
+    // SAFETY: the frame has a header, and is an activation of the version that this names.
+    let (version, index, _) = unsafe { Frame::header(pointer) };
+    let body = &version.bytecode().body;
     // SAFETY: as above.
     let frame = unsafe { Frame::new(pointer, body) };
-    body.insns[index as usize].dst().into_iter().for_each(|dst| frame.set(dst, result));
+    if let Some(dst) = body.insns[index as usize].dst() {
+        frame.set(dst, result);
+    }
     frame.set_position(index + 1, false);
 }

@@ -6,11 +6,10 @@ use grimsey_heap::Ref;
 use super::walk::{JavaFrame, PlainFrame};
 use super::{Anchor, Frame};
 use crate::arch::stubs;
-use crate::class::Program;
 use crate::compiler::{Catch, FrameMaps, abi, run};
 use crate::link::Link;
 use crate::tiering::Mark;
-use crate::{Class, Handle, Method, Thread, errors};
+use crate::{Handle, Thread, Version, errors};
 
 /// Where a stub continues after an abrupt exit from Rust.
 #[derive(Clone, Copy, Default)]
@@ -28,9 +27,9 @@ impl Resume {
         Resume { pc, frame, stack, ..Resume::default() }
     }
 
-    /// At `pc`, in an interpreted or baseline frame of `method`.
-    pub fn in_frame(frame: usize, method: &Method, pc: usize) -> Resume {
-        Resume::at(pc, frame, frame - Frame::size_of(method))
+    /// At `pc`, in an interpreted or baseline frame of `version`.
+    pub fn in_frame(frame: usize, version: &Version, pc: usize) -> Resume {
+        Resume::at(pc, frame, frame - version.frame_size as usize)
     }
 
     /// Undoes what an optimised frame that is being dropped has done to its caller's registers.
@@ -52,7 +51,9 @@ pub(super) fn unwind(t: &mut Thread) -> Resume {
             None => Some(Resume::at(stubs::entry_throw(), anchor.frame, anchor.frame - stubs::ENTRY_FRAME_SIZE)),
             Some(JavaFrame::Plain(found)) => catch_in_plain_frame(t, anchor.frame, found),
             Some(JavaFrame::Optimized { code, maps, point }) => {
-                let is_match = |catch: &&Catch| catch.class.is_none_or(|(method, class)| matches(t, method, class));
+                let is_match = |catch: &&Catch| {
+                    catch.class.is_none_or(|(method, class)| matches(t, code.version_of(method), class))
+                };
                 let catch = run(&maps.catches, &point.catches).iter().find(is_match);
                 if catch.is_none() {
                     dropped.restore_from(anchor.frame, maps);
@@ -72,10 +73,10 @@ pub(super) fn unwind(t: &mut Thread) -> Resume {
 
 /// The frame is baseline code's, or one that a deoptimisation has rebuilt.
 fn catch_in_plain_frame(t: &mut Thread, pointer: usize, found: PlainFrame) -> Option<Resume> {
-    let program = found.method.program()?;
-    // SAFETY: the frame is an activation of this method.
+    let program = found.version.program()?;
+    // SAFETY: the frame is an activation of this version.
     let frame = unsafe { Frame::new(pointer, &program.body) };
-    let target = catch(t, found.method, program, frame, found.index)?;
+    let target = catch(t, found.version, frame, found.index)?;
     let pc = match found.code {
         Some(code) => code.entry(target).expect("code has an entry for each handler"),
         None => {
@@ -83,20 +84,16 @@ fn catch_in_plain_frame(t: &mut Thread, pointer: usize, found: PlainFrame) -> Op
             stubs::interpreter_resume()
         }
     };
-    Some(Resume::in_frame(pointer, found.method, pc))
+    Some(Resume::in_frame(pointer, found.version, pc))
 }
 
 /// If `frame` catches the pending exception at `index`, moves the exception there and returns the handler.
-pub(super) fn catch(
-    t: &mut Thread,
-    method: &'static Method,
-    program: &'static Program,
-    frame: Frame,
-    index: Target,
-) -> Option<Target> {
-    for handler in program.body.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&index)) {
-        if handler.class.is_none_or(|class| matches(t, method, class)) {
-            method.mark(handler.target, Mark::Caught);
+pub(super) fn catch(t: &mut Thread, version: &'static Version, frame: Frame, index: Target) -> Option<Target> {
+    for handler in
+        version.bytecode().body.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&index))
+    {
+        if handler.class.is_none_or(|class| matches(t, version, class)) {
+            version.mark(handler.target, Mark::Caught);
             if let Some(reg) = handler.exception {
                 frame.set_reference(reg, t.exception.get());
             }
@@ -107,20 +104,18 @@ pub(super) fn catch(
     None
 }
 
-fn matches(t: &mut Thread, method: &'static Method, id: SymbolId) -> bool {
-    let Some(program) = method.program() else { return false };
+fn matches(t: &mut Thread, version: &'static Version, id: SymbolId) -> bool {
+    let (method, program) = (version.method, version.bytecode());
     let thrown = Handle::to(&t.state().exception).obj(t).class();
-    let link = &program.links[usize::from(id.0)];
-    if let Some(Link::Class(caught)) = link.get() {
+    let link = program.links.get(id);
+    if let Some(Link::Class(caught)) = link {
         return thrown.is_subtype_of(caught);
     }
     // Loading runs Java, for which there may be no stack or heap left; the names nearly always settle it.
     let Symbol::Class(name) = &program.body.symbols[usize::from(id.0)] else { return false };
     let Some(namesake) = thrown.ancestry().find(|class| class.name == &name[..]) else { return false };
-    let is_unique = |class: &Class| std::ptr::eq(class.loader, method.class.loader) || class.name.starts_with(b"java/");
-    // A hidden class means itself by its name, and no other class means it.
-    let names_hidden_class = namesake.is_hidden || (method.class.is_hidden && method.class.name == namesake.name);
-    let needs_no_loader = link.get().is_none() && !names_hidden_class && is_unique(namesake);
+    let means_itself = method.class.is_hidden && method.class.name == namesake.name;
+    let needs_no_loader = link.is_none() && !means_itself && method.class.loader.can_only_mean(namesake);
     t.scope(|t| {
         let exception = t.take_exception();
         let linked = match needs_no_loader {

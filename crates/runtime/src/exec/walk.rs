@@ -7,7 +7,7 @@ use super::Frame;
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
 use crate::compiler::{FrameMaps, Point, SiteKind, run};
-use crate::{Method, Thread, ThreadState, vm};
+use crate::{Method, Thread, ThreadState, Version, vm};
 
 /// A frame, and the address at which its code continues. A null frame pointer ends the stack.
 #[derive(Clone, Copy, Default)]
@@ -33,8 +33,8 @@ impl Anchor {
     pub(super) fn decode(self) -> Option<JavaFrame> {
         if self.pc == stubs::has_header() || self.pc == stubs::rebuilt_return() {
             // SAFETY: that is what both markers say.
-            let (id, index, in_call) = unsafe { Frame::header(self.frame) };
-            return Some(JavaFrame::Plain(PlainFrame { method: id.method(), index, in_call, code: None }));
+            let (version, index, in_call) = unsafe { Frame::header(self.frame) };
+            return Some(JavaFrame::Plain(PlainFrame { version, index, in_call, code: None }));
         }
         let code = vm().code.at(self.pc)?;
         if let CodeKind::Optimized { maps, .. } = &code.kind {
@@ -42,7 +42,7 @@ impl Anchor {
         }
         let site = code.site_at(self.pc);
         let in_call = site.kind == SiteKind::Call;
-        Some(JavaFrame::Plain(PlainFrame { method: code.method, index: site.index, in_call, code: Some(code) }))
+        Some(JavaFrame::Plain(PlainFrame { version: code.version, index: site.index, in_call, code: Some(code) }))
     }
 }
 
@@ -55,7 +55,7 @@ pub(super) enum JavaFrame {
 /// The frame of one interpreted, baseline or native method.
 #[derive(Clone, Copy)]
 pub(super) struct PlainFrame {
-    pub method: &'static Method,
+    pub version: &'static Version,
     pub index: Target,
     in_call: bool,
     pub code: Option<&'static Code>,
@@ -93,14 +93,15 @@ pub(crate) fn running_code(thread: &ThreadState) -> impl Iterator<Item = &'stati
 
 /// About what the thread's frames would take of HotSpot's stack. An inlined method is free, unless it is a recursion.
 pub(crate) fn stack_charge(thread: &ThreadState) -> usize {
-    const LINKAGE: usize = 24;
+    const LINKAGE: usize = 16;
     /// The least that HotSpot's interpreter takes. Our frames of large methods say little about its frames.
     const MOST: usize = 96;
-    let of_method = |method: &Method| MOST.min(LINKAGE + Frame::size_of(method));
+    let of_version = |version: &Version| MOST.min(LINKAGE + version.frame_size.max(8) as usize);
     let charge = |(_, frame)| match frame {
-        JavaFrame::Plain(frame) => of_method(frame.method),
+        JavaFrame::Plain(frame) => of_version(frame.version),
         JavaFrame::Optimized { code, maps, point } => {
-            maps.places_from(point.place).filter(|place| place.method == code.method).count() * of_method(code.method)
+            maps.places_from(point.place).filter(|place| place.method == code.method()).count()
+                * of_version(code.version)
         }
     };
     frames(thread).map(charge).sum()
@@ -118,18 +119,18 @@ impl ThreadState {
     /// Innermost first, inlined methods too. For another thread, call this inside [`Thread::stop_the_world`].
     #[inline]
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
-        let (mut frames, mut inlined_in) = (frames(self), None::<(&FrameMaps, u32)>);
+        let (mut frames, mut inlined_in) = (frames(self), None::<(&Code, &FrameMaps, u32)>);
         std::iter::from_fn(move || {
-            let (maps, place) = match inlined_in {
+            let (code, maps, place) = match inlined_in {
                 Some(caller) => caller,
                 None => match frames.next()?.1 {
-                    JavaFrame::Plain(frame) => return Some(Activation::at(frame.method, frame.index)),
-                    JavaFrame::Optimized { maps, point, .. } => (maps, point.place),
+                    JavaFrame::Plain(frame) => return Some(Activation::at(frame.version, frame.index)),
+                    JavaFrame::Optimized { code, maps, point } => (code, maps, point.place),
                 },
             };
             let place = maps.places[place as usize];
-            inlined_in = place.caller.map(|caller| (maps, caller));
-            Some(Activation::at(place.method, place.index))
+            inlined_in = place.caller.map(|caller| (code, maps, caller));
+            Some(Activation::at(code.version_of(place.method), place.index))
         })
     }
 }
@@ -148,14 +149,14 @@ impl ThreadState {
         // SAFETY: compiled code keeps its frame pointer.
         self.anchor.set(unsafe { Anchor::caller_of(frame) });
         let tier = if let CodeKind::Optimized { .. } = code.kind { "optimised" } else { "baseline" };
-        Some(format!("the {tier} code of {} at offset {:#x}", code.method.symbol_name(), pc - code.start()))
+        Some(format!("the {tier} code of {} at offset {:#x}", code.method().symbol_name(), pc - code.start()))
     }
 }
 
 impl Activation {
     #[inline]
-    fn at(method: &'static Method, index: Target) -> Activation {
-        Activation { method, pc: method.program().map(|program| program.body.pcs[index as usize]) }
+    fn at(version: &Version, index: Target) -> Activation {
+        Activation { method: version.method, pc: version.program().map(|program| program.body.pcs[index as usize]) }
     }
 }
 
@@ -172,8 +173,10 @@ pub(crate) fn visit_frames(thread: &ThreadState, edges: Edges, visit: &mut impl 
         if let Some(code) = found.code() {
             code.was_seen.store(true, std::sync::atomic::Ordering::Relaxed);
             if edges == Edges::Major {
-                visit(&code.method.holder.object);
-                code.class_pool.iter().for_each(&mut *visit);
+                visit(&code.method().holder.state.object);
+                for slot in code.class_pool() {
+                    visit(slot);
+                }
             }
         }
         match found {
@@ -190,9 +193,9 @@ pub(crate) fn visit_frames(thread: &ThreadState, edges: Edges, visit: &mut impl 
 
 fn visit_plain_frame(pointer: usize, found: PlainFrame, edges: Edges, visit: &mut impl FnMut(&Slot)) {
     if edges == Edges::Major {
-        visit(&found.method.holder.object);
+        visit(&found.version.method.holder.state.object);
     }
-    let Some(program) = found.method.program() else { return };
+    let Some(program) = found.version.program() else { return };
     let liveness = program.liveness();
     let live = if found.in_call { liveness.during_call(found.index) } else { liveness.before(found.index) };
     // SAFETY: the frame is an activation of this method.

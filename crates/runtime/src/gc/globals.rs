@@ -1,8 +1,8 @@
 //! Handles that belong to no scope.
 
 use grimsey_heap::{Ref, Slot, Tracer};
-use parking_lot::Mutex;
 
+use crate::sync::Mutex;
 use crate::{Handle, Thread};
 
 const BLOCK: usize = 1024;
@@ -53,11 +53,17 @@ impl Globals {
     }
 
     pub(super) fn visit_recent(&self, visit: &mut impl FnMut(&Slot)) {
-        self.0.lock().recent.iter().for_each(|slot| visit(slot));
+        for slot in &self.0.lock().recent {
+            visit(slot);
+        }
     }
 
     pub(super) fn visit_all(&self, visit: &mut impl FnMut(&Slot)) {
-        self.0.lock().blocks.iter().copied().flatten().for_each(visit);
+        for &block in &self.0.lock().blocks {
+            for slot in block {
+                visit(slot);
+            }
+        }
     }
 
     pub(super) fn clear_dead<M>(&self, tracer: &impl Tracer<M>) {

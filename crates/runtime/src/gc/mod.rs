@@ -71,7 +71,11 @@ pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
     let is_due = || vm().classes.graveyard.wants_collection();
     if is_due() {
         // Another thread may collect while this one waits.
-        t.stop_to_collect(|threads| is_due().then(|| run(&mut vm().heap.lock(), threads, Collection::Major, false)));
+        t.stop_to_collect(|threads| {
+            if is_due() {
+                run(&mut vm().heap.lock(), threads, Collection::Major, false);
+            }
+        });
     }
 }
 
@@ -91,7 +95,7 @@ pub fn start_stress(t: &mut Thread) {
 /// Collects if stress calls for it now. Returns whether stress is on.
 pub(crate) fn count_stressed_allocation(t: &mut Thread) -> bool {
     let collector = &vm().collector;
-    let Some(period) = vm().options.gc_stress.filter(|_| collector.is_stressed.load(Relaxed)) else { return false };
+    let (Some(period), true) = (vm().options.gc_stress, collector.is_stressed.load(Relaxed)) else { return false };
     let count = collector.stressed_allocations.fetch_add(1, Relaxed) + 1;
     if count.is_multiple_of(period) {
         collect(t, if (count / period).is_multiple_of(2) { Collection::Major } else { Collection::Minor });
@@ -115,14 +119,21 @@ pub(crate) fn collect_and_take(
         let has_room = |heap: &Heap| heap.free() >= size.saturating_add(heap.max() / LEAST_FREE_SHARE);
         if heap.due() == Collection::Minor && !heap.is_large(size) {
             run(heap, threads, Collection::Minor, false);
-            if let Some(taken) = has_room(heap).then(|| take(heap, false)).flatten() {
+            if has_room(heap)
+                && let Some(taken) = take(heap, false)
+            {
                 return Some(taken);
             }
         }
-        [false, true].into_iter().find_map(|clears_soft| {
+        for clears_soft in [false, true] {
             run(heap, threads, Collection::Major, clears_soft);
-            has_room(heap).then(|| take(heap, true)).flatten()
-        })
+            if has_room(heap)
+                && let Some(taken) = take(heap, true)
+            {
+                return Some(taken);
+            }
+        }
+        None
     })
 }
 
@@ -131,11 +142,15 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     let started = Instant::now() - waited;
     let span = events::Span::start();
     events::post(|observer| observer.collecting(false));
-    threads.iter().for_each(|thread| thread.drop_tlab());
+    for thread in threads {
+        thread.drop_tlab();
+    }
     let mut model = JavaModel::new(threads, kind, clears_soft, heap.first_young());
     let verify = |heap: &Heap, model: &mut JavaModel, when: &str| {
         // SAFETY: the world is stopped.
-        if let Some(Err(fault)) = vm.options.verify_heap.then(|| unsafe { heap.verify(model) }) {
+        if vm.options.verify_heap
+            && let Err(fault) = unsafe { heap.verify(model) }
+        {
             panic!("the heap is corrupt {when} a {kind:?} collection: {fault}");
         }
     };

@@ -31,18 +31,20 @@ impl<'a> JavaModel<'a> {
 
     fn trace_class(&mut self, object: Obj, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let class = object.as_class();
-        (at::ELEMENT_CLASS..at::VTABLE)
-            .step_by(4)
-            .chain(class.static_references())
-            .for_each(|offset| visit(object.slot(offset)));
+        for offset in (at::ELEMENT_CLASS..at::VTABLE).step_by(4).chain(class.static_references().step_by(4)) {
+            // SAFETY: a class object has references there.
+            visit(unsafe { object.slot_unchecked(offset) });
+        }
         // In a minor collection the slot is a root, since only a major one unloads.
         if edges == Edges::All {
-            let before = class.object.get();
-            visit(&class.object);
-            self.classes_moved += u64::from(class.object.get() != before);
+            let before = class.state.object.get();
+            visit(&class.state.object);
+            self.classes_moved += u64::from(class.state.object.get() != before);
         }
-        let holdings = class.holdings.lock();
-        holdings.constants.iter().for_each(|slot| visit(slot));
+        let holdings = class.state.holdings.lock();
+        for slot in &holdings.constants {
+            visit(slot);
+        }
         roots::visit(Owner::Holder(&holdings), edges, visit);
     }
 }
@@ -58,9 +60,11 @@ unsafe impl Model for JavaModel<'_> {
     #[inline(always)]
     fn layout(object: Ref) -> (usize, Slots) {
         let object = view(object);
-        let class = object.class_object();
+
         match object.shape() {
-            Shape::Plain => (class.get::<u32>(at::INSTANCE_SIZE) as usize, Slots::Mapped(class.get(at::REFERENCE_MAP))),
+            Shape::Plain => {
+                (object.of_class::<u32>(at::INSTANCE_SIZE) as usize, Slots::Mapped(object.of_class(at::REFERENCE_MAP)))
+            }
             shape => {
                 let slots = match shape {
                     Shape::PrimitiveArray => Slots::Mapped(0),
@@ -75,28 +79,35 @@ unsafe impl Model for JavaModel<'_> {
     #[inline(never)]
     fn trace(&mut self, object: Ref, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let object = view(object);
-        object.class().reference_offsets.iter().for_each(|&offset| visit(object.slot(offset as usize)));
+        for &offset in object.class().reference_offsets {
+            // SAFETY: its class says so.
+            visit(unsafe { object.slot_unchecked(offset as usize) });
+        }
         match object.shape() {
             Shape::Class => self.trace_class(object, edges, visit),
-            Shape::Loader => Loader::attached_to(object).into_iter().for_each(|loader| loader.trace(edges, visit)),
-            Shape::Wide | Shape::Plain | Shape::PrimitiveArray | Shape::ReferenceArray => {}
+            Shape::Loader if let Some(loader) = Loader::attached_to(object) => loader.trace(edges, visit),
+            Shape::Loader | Shape::Wide | Shape::Plain | Shape::PrimitiveArray | Shape::ReferenceArray => {}
             strength => self.discovered.meet(object, strength, edges, visit),
         }
     }
 
     fn roots(&mut self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let (vm, collector) = (vm(), &vm().collector);
-        self.threads.iter().for_each(|thread| thread.visit_roots(edges, visit));
+        for thread in self.threads {
+            thread.visit_roots(edges, visit);
+        }
         self.classes_moved += vm.classes.visit_roots(edges, visit);
         roots::visit(Owner::Jit, edges, visit);
         visit(&collector.pending_references.first);
         match edges {
             Edges::Minor => {
-                [&collector.globals, &collector.weak_globals].iter().for_each(|table| table.visit_recent(visit))
+                collector.globals.visit_recent(visit);
+                collector.weak_globals.visit_recent(visit);
             }
             Edges::Major => collector.globals.visit_all(visit),
             Edges::All => {
-                [&collector.globals, &collector.weak_globals].iter().for_each(|table| table.visit_all(visit));
+                collector.globals.visit_all(visit);
+                collector.weak_globals.visit_all(visit);
                 vm.monitors.visit(visit);
             }
         }

@@ -5,11 +5,11 @@
 use std::time::Duration;
 
 use grimsey_heap::{Edges, Ref, Slot, Tracer, barrier};
-use parking_lot::{Condvar, Mutex};
 
 use super::model::{JavaModel, view};
 use crate::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENT};
 use crate::layout::Shape;
+use crate::sync::{Condvar, Mutex};
 use crate::{Handle, Obj, Thread, vm};
 
 /// The references whose referents a collection has not followed.
@@ -45,13 +45,19 @@ impl Discovered {
 pub(super) fn process<'a>(model: &mut JavaModel<'a>, tracer: &mut impl Tracer<JavaModel<'a>>) {
     let pending = &vm().collector.pending_references;
     loop {
-        model.discovered.weak.drain(..).for_each(|reference| clear_if_dead(view(reference), tracer));
+        for reference in model.discovered.weak.drain(..) {
+            clear_if_dead(view(reference), tracer);
+        }
         if model.discovered.finalizable.is_empty() {
             break;
         }
         // All that are unreachable now are finalised together, even if one keeps another.
-        let dead: Vec<Ref> =
-            model.discovered.finalizable.drain(..).filter(|&reference| !follow(view(reference), tracer)).collect();
+        let mut dead = Vec::new();
+        for reference in model.discovered.finalizable.drain(..) {
+            if !follow(view(reference), tracer) {
+                dead.push(reference);
+            }
+        }
         for reference in dead.into_iter().map(view).filter(|&reference| REFERENCE_NEXT.of(reference).is_none()) {
             let kept = tracer.keep(model, reference.slot(REFERENT.offset()).get());
             reference.set_ref(REFERENT.offset(), Some(view(kept)));
@@ -59,7 +65,9 @@ pub(super) fn process<'a>(model: &mut JavaModel<'a>, tracer: &mut impl Tracer<Ja
             pending.push(reference);
         }
     }
-    model.discovered.phantom.drain(..).for_each(|reference| clear_if_dead(view(reference), tracer));
+    for reference in model.discovered.phantom.drain(..) {
+        clear_if_dead(view(reference), tracer);
+    }
 }
 
 /// Points the reference at its referent's survivor. Returns false if there is none.

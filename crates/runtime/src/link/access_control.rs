@@ -59,17 +59,19 @@ impl Class {
 
     /// Whether `nest_host` can answer without asking a loader.
     pub(crate) fn is_nest_host_loaded(&'static self, t: &mut Thread) -> Result<bool> {
-        Ok(self.nest_host.get().is_some()
+        Ok(self.state.nest_host.get().is_some()
             || self.details(t)?.nest_host.is_none_or(|name| self.loader.loaded(name).is_some()))
     }
 
     /// A class whose claimed host is missing, or does not list it, is its own host.
     pub fn nest_host(&'static self, t: &mut Thread) -> Result<&'static Class> {
-        if let Some(host) = self.nest_host.get() {
+        if let Some(host) = self.state.nest_host.get() {
             return Ok(host);
         }
         let mut host = self;
-        if let Some(name) = self.details(t)?.nest_host.filter(|_| !self.is_hidden) {
+        if let Some(name) = self.details(t)?.nest_host
+            && !self.is_hidden
+        {
             match self.loader.resolve(t, name) {
                 Ok(claimed)
                     if claimed.shares_package(self) && claimed.details(t)?.nest_members.contains(&self.name) =>
@@ -80,16 +82,16 @@ impl Class {
                 Err(_) => _ = t.catch(crate::errors::LINKAGE)?,
             }
         }
-        Ok(self.nest_host.get_or_init(|| host))
+        Ok(self.state.nest_host.get_or_init(|| host))
     }
 
     /// Empty for arrays and primitive types.
     pub fn details(&'static self, t: &mut Thread) -> Result<&'static ClassDetails<'static>> {
-        if let Some(details) = self.details.get() {
+        if let Some(details) = self.state.details.get() {
             return Ok(details);
         }
         let details = self.source().map(|source| source.details()).transpose();
         let details = details.map_err(|error| t.throw_refusal(&self.java_name(), &error))?;
-        Ok(self.details.get_or_init(|| Box::new(details.unwrap_or_default())))
+        Ok(self.state.details.get_or_init(|| Box::new(details.unwrap_or_default())))
     }
 }

@@ -7,13 +7,12 @@
 
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor;
-use parking_lot::Mutex;
 
+use crate::sync::{Mutex, rank};
 use crate::{Class, Loader, Method, Name, Result, Thread, errors, text};
 
-/// Makes each change to the constraints and the known classes of several loaders one step. It comes before a loader's
-/// own locks, and is not held across a safepoint.
-static CHANGE: Mutex<()> = Mutex::new(());
+/// Makes each change to the constraints and the known classes of several loaders one step.
+static CHANGE: Mutex<(), rank::Constraints> = Mutex::new(());
 
 /// What a loader is bound to, for the names that it has not loaded yet. It keeps no class or loader alive, and owns the
 /// names, which come from the files of other loaders.
@@ -110,13 +109,13 @@ impl Loader {
     }
 }
 
-/// The classes in a descriptor that two loaders could differ on. Only the JDK can define those in `java`.
+/// The classes in a descriptor that two loaders could differ on.
 fn ambiguous_names(descriptor: Name) -> impl Iterator<Item = Name> {
     let is_method = descriptor.starts_with(b"(");
     let last = if is_method { descriptor::result(descriptor) } else { descriptor };
     let types = is_method.then(|| descriptor::parameters(descriptor)).into_iter().flatten().chain([last]);
     types.filter_map(|ty| match &ty[ty.iter().take_while(|&&byte| byte == b'[').count()..] {
-        [b'L', name @ .., b';'] if !name.starts_with(b"java/") => Some(name),
+        [b'L', name @ .., b';'] if !Loader::is_unambiguous(name) => Some(name),
         _ => None,
     })
 }

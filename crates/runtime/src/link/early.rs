@@ -7,7 +7,7 @@ use grimsey_bytecode::{Constant, MemberRef, Symbol, SymbolId, access, descriptor
 
 use crate::class::Program;
 use crate::link::{self, Link};
-use crate::{Class, Loader, Method, Result, Thread};
+use crate::{Class, Loader, Method, Result, Thread, Version};
 
 /// The stack that loading a class may take. An overflow in there could leave a class of the JDK uninitialisable.
 const LOADING_STACK: usize = 256 << 10;
@@ -47,17 +47,27 @@ impl Reach {
 impl Thread {
     /// Runs `work`, and drops what it throws. No exception may be pending.
     pub(crate) fn quietly<T>(&mut self, work: impl FnOnce(&mut Thread) -> Result<T>) -> Option<T> {
-        self.scope(|t| work(t).map_err(|_| t.take_exception()).ok())
+        self.scope(|t| {
+            let outcome = work(t);
+            if outcome.is_err() {
+                t.take_exception();
+            }
+            outcome.ok()
+        })
     }
 }
 
 impl Method {
     /// Lowers the method now. `None` if it has no bytecode that is valid.
-    pub(crate) fn program_early(&'static self, t: &mut Thread) -> Option<&'static Program> {
-        if self.behaviour.get().is_none() && !self.is_abstract() && !self.is_native() {
+    pub(crate) fn version_early(&'static self, t: &mut Thread) -> Option<&'static Version> {
+        if !self.is_prepared() && !self.is_abstract() && !self.is_native() {
             t.quietly(|t| self.prepare(t));
         }
-        self.program()
+        self.version().filter(|version| version.program().is_some())
+    }
+
+    pub(crate) fn program_early(&'static self, t: &mut Thread) -> Option<&'static Program> {
+        self.version_early(t)?.program()
     }
 }
 
@@ -69,8 +79,8 @@ impl Program {
         method: &'static Method,
         id: SymbolId,
     ) -> Option<&'static Link> {
-        let (cell, symbol) = (self.links.get(usize::from(id.0))?, &self.body.symbols[usize::from(id.0)]);
-        cell.get().or_else(|| {
+        let symbol = self.body.symbols.get(usize::from(id.0))?;
+        self.links.get(id).or_else(|| {
             t.quietly(|t| {
                 if !is_at_hand(t, method.class, symbol)? || !self.are_assumptions_settled(method, id) {
                     return Ok(None);
@@ -91,7 +101,9 @@ impl Program {
     ) -> Option<&'static Link> {
         self.link_early(t, method, id).or_else(|| {
             let (caller, symbol) = (method.class, self.body.symbols.get(usize::from(id.0))?);
-            reach.includes(t, caller.loader).then_some(())?;
+            if !reach.includes(t, caller.loader) {
+                return None;
+            }
             let named = reach.load(t, caller.loader, class_named_by(symbol)?)?;
             t.quietly(|t| self.check_assumptions(t, method, id))?;
             self.link_early(t, method, id).or_else(|| {
@@ -114,20 +126,20 @@ pub(crate) fn class_named_by<'s>(symbol: &'s Symbol) -> Option<&'s [u8]> {
 fn is_at_hand(t: &mut Thread, caller: &'static Class, symbol: &Symbol) -> Result<bool> {
     let (owner, flags, descriptor) = match symbol {
         Symbol::Constant(Constant::Class(name)) | Symbol::Instantiated(name) => {
-            return Ok(known(caller, name).is_some());
+            return Ok(caller.resolved(name).is_some());
         }
         Symbol::Class(name) => return Ok(is_type_known(caller, name)),
         Symbol::Constant(Constant::MethodType(_) | Constant::MethodHandle(_) | Constant::Dynamic(_))
         | Symbol::CallSite(_) => return Ok(false),
         Symbol::Constant(_) => return Ok(true),
         Symbol::Field { member: MemberRef { class, name, descriptor }, .. } => {
-            match known(caller, class).and_then(|named| named.find_field(name, descriptor)) {
+            match caller.resolved(class).and_then(|named| named.find_field(name, descriptor)) {
                 Some(field) => (field.class, field.flags, field.descriptor),
                 None => return Ok(false),
             }
         }
         Symbol::Method { member: MemberRef { class, name, descriptor }, .. } => {
-            match known(caller, class).and_then(|named| named.find_method(name, descriptor)) {
+            match caller.resolved(class).and_then(|named| named.find_method(name, descriptor)) {
                 Some(method) if !method.is_signature_polymorphic() => (method.class, method.flags, method.descriptor),
                 _ => return Ok(false),
             }
@@ -140,17 +152,8 @@ fn is_at_hand(t: &mut Thread, caller: &'static Class, symbol: &Symbol) -> Result
 
 fn is_type_known(caller: &'static Class, name: &[u8]) -> bool {
     match &name[name.iter().take_while(|&&byte| byte == b'[').count()..] {
-        element if element.len() == name.len() => known(caller, name).is_some(),
+        element if element.len() == name.len() => caller.resolved(name).is_some(),
         [_primitive] => true,
-        element => known(caller, descriptor::class_name(element)).is_some(),
-    }
-}
-
-/// The class that `caller` means by `name`, if its loader need not be asked.
-pub(crate) fn known(caller: &'static Class, name: &[u8]) -> Option<&'static Class> {
-    let is_left_to_boot = || caller.loader.is_immortal() && name.starts_with(b"java/");
-    match name {
-        _ if name == caller.name => Some(caller),
-        _ => caller.loader.loaded(name).or_else(|| is_left_to_boot().then(|| Loader::boot().loaded(name))?),
+        element => caller.resolved(descriptor::class_name(element)).is_some(),
     }
 }

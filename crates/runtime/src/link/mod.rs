@@ -1,20 +1,23 @@
 //! Resolving a method's symbols, each when an instruction first needs it (JVMS 5.4.3).
 
 mod access_control;
+mod cells;
 pub(crate) mod constraints;
 pub(crate) mod early;
 mod modules;
+mod names;
 mod verification;
 
 use std::sync::atomic::Ordering::Relaxed;
 
+pub(crate) use cells::Links;
 use foldhash::HashMap;
 use grimsey_bytecode::{Constant, Format, InvokeKind, MemberRef, Symbol, SymbolId, access};
-use parking_lot::Mutex;
 
 use crate::class::Program;
 use crate::known::THROWABLE_MESSAGE;
-use crate::link::early::{class_named_by, known};
+use crate::link::early::class_named_by;
+use crate::sync::Mutex;
 use crate::{Class, Field, Form, Handle, Method, Result, Thread, Value, errors, layout, text, vm};
 
 #[derive(Clone, Copy)]
@@ -70,7 +73,7 @@ impl Program {
         id: SymbolId,
         pc: impl FnOnce() -> u32,
     ) -> Result<&'static Link> {
-        match self.links[usize::from(id.0)].get() {
+        match self.links.get(id) {
             Some(Link::Failed(_)) | None => self.link_slowly(t, method, id, pc()),
             Some(link) => Ok(link),
         }
@@ -84,10 +87,10 @@ impl Program {
         id: SymbolId,
         pc: u32,
     ) -> Result<&'static Link> {
-        let (cell, symbol) = (&self.links[usize::from(id.0)], &self.body.symbols[usize::from(id.0)]);
+        let symbol = &self.body.symbols[usize::from(id.0)];
         t.scope(|t| {
-            let was_linked = cell.get().is_some();
-            let link = match cell.get() {
+            let earlier = self.links.get(id);
+            let link = match earlier {
                 Some(link) => link,
                 None => {
                     let committed = resolve(t, method, symbol, pc).and_then(|link| self.commit(t, method, id, link));
@@ -95,25 +98,11 @@ impl Program {
                 }
             };
             match *link {
-                Link::Failed(error) if was_linked => Err(throw_again(t, error)),
+                Link::Failed(error) if earlier.is_some() => Err(throw_again(t, error)),
                 Link::Failed(error) => Err(t.throw_object(error)),
                 _ => Ok(link),
             }
         })
-    }
-
-    /// The only way by which a link gets into its cell, and so to any tier. Threads may race, and all get the first.
-    pub(crate) fn commit(
-        &'static self,
-        t: &mut Thread,
-        method: &Method,
-        id: SymbolId,
-        link: Link,
-    ) -> Result<&'static Link> {
-        if !matches!(link, Link::Failed(_)) {
-            self.check_assumptions(t, method, id)?;
-        }
-        Ok(self.links[usize::from(id.0)].get_or_init(|| link))
     }
 
     /// Makes the pending exception the symbol's link, if it is a `LinkageError`.
@@ -127,7 +116,7 @@ impl Program {
             && !caller.can_use(t, name)
         {
             caller.home.side_table::<FailedClasses>().0.lock().entry((caller.serial, name.into())).or_insert(error);
-            caller.has_failed_class.store(true, Relaxed);
+            caller.state.has_failed_class.store(true, Relaxed);
         }
         self.commit(t, method, id, Link::Failed(error))
     }
@@ -138,7 +127,7 @@ impl Program {
 #[derive(Default)]
 struct FailedClasses(Mutex<HashMap<UserAndName, Handle>>);
 
-type UserAndName = (u32, Box<[u8]>);
+type UserAndName = (u64, Box<[u8]>);
 
 /// Throws an error like `first`, with the stack trace of this attempt.
 fn throw_again(t: &mut Thread, first: Handle) -> crate::Thrown {
@@ -197,7 +186,7 @@ impl Class {
 
     #[inline]
     fn earlier_failure(&self, name: &[u8]) -> Option<Handle> {
-        if !self.has_failed_class.load(Relaxed) {
+        if !self.state.has_failed_class.load(Relaxed) {
             return None;
         }
         self.home.side_table::<FailedClasses>().0.lock().get(&(self.serial, name.into())).copied()
@@ -205,7 +194,7 @@ impl Class {
 
     /// Whether the class of this name is at hand and accessible. Asks no loader.
     fn can_use(&'static self, t: &mut Thread, name: &[u8]) -> bool {
-        known(self, name).is_some() && t.quietly(|t| self.resolve_class(t, name)).is_some()
+        self.resolved(name).is_some() && t.quietly(|t| self.resolve_class(t, name)).is_some()
     }
 }
 
@@ -310,11 +299,9 @@ pub fn resolve_method(
         ));
     }
     // ART finds a constructor in a superclass too.
-    let inherited = || {
-        named
-            .ancestry()
-            .filter(|_| kind == InvokeKind::Direct)
-            .find_map(|class| class.declared_method(member.name, member.descriptor))
+    let inherited = || match kind {
+        InvokeKind::Direct => named.ancestry().find_map(|class| class.declared_method(member.name, member.descriptor)),
+        _ => None,
     };
     let Some(method) = named
         .find_method(member.name, member.descriptor)
@@ -364,7 +351,7 @@ fn special_target(
     }
     let is_super =
         !named.is_interface() && (named != caller || kind == InvokeKind::Super) && caller.is_subtype_of(named);
-    let start = caller.superclass.filter(|_| is_super).unwrap_or(named);
+    let start = if is_super { caller.superclass.unwrap_or(named) } else { named };
     // A static method does not hide what it would have overridden.
     let finds_static =
         |class: &&'static Class| class.find_method(resolved.name, resolved.descriptor).is_some_and(Method::is_static);

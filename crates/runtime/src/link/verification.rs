@@ -9,7 +9,7 @@ use grimsey_bytecode::{Body, ClassSource, InvokeKind, MethodDef, Premise, Proof,
 
 use crate::class::Program;
 use crate::tiering::advice;
-use crate::{Class, Form, Loader, Method, Name, Result, Thread, errors, vm};
+use crate::{Class, Form, Method, Name, Result, Thread, errors, vm};
 
 /// A hidden class's name means that class in its constant pool, and the loader's class in a descriptor. So the verifier
 /// knows it by this name, which no file can have.
@@ -36,7 +36,8 @@ impl Method {
         let (mut body, proof) = lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body, None)))?;
         vm().hooks.library.rename_types(class, &mut body.symbols);
         let is_proven = proof.is_some_and(|proof| proof.iter().all(|premise| class.is_known_to_hold(premise)));
-        let open = match self.subject().filter(|_| !is_proven) {
+        let open = match self.subject() {
+            _ if is_proven => Vec::new(),
             Some(subject) if class.is_hidden => {
                 rename_class(&mut body.symbols, class.name, THIS_HIDDEN_CLASS);
                 let subject = Subject { class: THIS_HIDDEN_CLASS, ..subject };
@@ -114,17 +115,19 @@ impl Class {
             return Err(t.throw(errors::VERIFY, format!("class {} is both abstract and final", self.java_name())));
         }
         let unverified = self.supertypes().filter(|class| !class.is_initialized() && class.needs_verification());
-        let mut with_code =
-            unverified.flat_map(Class::methods).filter(|method| !method.is_abstract() && !method.is_native());
-        with_code.try_for_each(|method| method.prepare(t).map(drop))
+        for method in unverified.flat_map(Class::methods).filter(|method| !method.is_abstract() && !method.is_native())
+        {
+            method.prepare(t)?;
+        }
+        Ok(())
     }
 
-    /// The class that this one's code means by `name`, if no loader has to be asked.
+    /// The class that the verifier means by `name`, if that is known already.
     fn known_as(&'static self, name: &[u8]) -> Option<&'static Class> {
         match name {
-            _ if name == if self.is_hidden { THIS_HIDDEN_CLASS } else { self.name } => Some(self),
-            _ if name.starts_with(b"java/") => Loader::boot().loaded(name).or_else(|| self.loader.loaded(name)),
-            _ => self.loader.loaded(name),
+            THIS_HIDDEN_CLASS => self.known(self.name),
+            _ if self.is_hidden => self.loader.known(name),
+            _ => self.known(name),
         }
     }
 
@@ -174,12 +177,7 @@ impl Class {
 
     fn judge_pair(&'static self, from: &[u8], to: &[u8]) -> Option<bool> {
         let from = self.known_as(from);
-        // Such a supertype is the only class that this loader can mean by its name.
-        let is_target = |class: &Class| {
-            class.name == to
-                && !class.is_hidden
-                && (std::ptr::eq(class.loader, self.loader) || to.starts_with(b"java/"))
-        };
+        let is_target = |class: &Class| class.name == to && self.loader.can_only_mean(class);
         if from.is_some_and(|from| from.supertypes().any(is_target)) {
             return Some(true);
         }

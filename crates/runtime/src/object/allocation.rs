@@ -61,7 +61,11 @@ impl Thread {
         let (items, class) = (items.into_iter(), element.array_class(self)?);
         let array = self.new_array(class, items.len())?;
         for (index, item) in items.enumerate() {
-            self.scope(|t| make(t, item).map(|value| array.obj(t).set_element(index, value.get(t))))?;
+            self.scope(|t| {
+                let value = make(t, item)?;
+                array.obj(t).set_element(index, value.get(t));
+                Ok(())
+            })?;
         }
         Ok(array)
     }
@@ -109,6 +113,7 @@ impl Thread {
         class: Option<&'static Class>,
         length: Option<u32>,
     ) -> Result<Handle> {
+        crate::sync::check_safepoint();
         let mut address = self.tlab_top.get();
         if size <= self.tlab_end.get() - address {
             self.tlab_top.set(address + size);
@@ -116,8 +121,7 @@ impl Thread {
             address = self.allocate_slowly(size)?;
         }
         // SAFETY: the memory is this thread's alone, and has its header before the next safepoint.
-        let object = unsafe { Obj::from_ref(Ref::at(address)).unwrap_unchecked() };
-        object.slot(layout::CLASS).set(class.map_or(object.to_ref(), |class| class.object.get()));
+        let object = unsafe { Obj::born_at(address, class.map_or(Ref::at(address), |class| class.state.object.get())) };
         if let Some(length) = length {
             object.set(layout::ARRAY_LENGTH, length);
         }

@@ -13,13 +13,16 @@ impl<'t> Obj<'t> {
     }
 
     #[inline]
+    #[track_caller]
     pub fn length(self) -> usize {
-        self.get::<u32>(layout::ARRAY_LENGTH) as usize
+        debug_assert!(self.is_array(), "an instance of {} is no array", self.class().java_name());
+        // SAFETY: every array has its length there.
+        unsafe { self.get_unchecked::<u32>(layout::ARRAY_LENGTH) as usize }
     }
 
     #[inline]
     pub fn element_shift(self) -> u8 {
-        self.class_object().get(layout::class::ELEMENT_SHIFT)
+        self.of_class(layout::class::ELEMENT_SHIFT)
     }
 
     #[inline]
@@ -38,6 +41,7 @@ impl<'t> Obj<'t> {
     /// Overwrites part of a primitive array, seen as one of `T`.
     #[inline]
     pub fn write_elements<T: Primitive>(self, start: usize, values: &[T]) {
+        debug_assert!(self.shape() == Shape::PrimitiveArray);
         assert!(start + values.len() <= self.elements::<T>().len());
         // SAFETY: just checked.
         unsafe { std::ptr::copy(values.as_ptr(), self.data().cast::<T>().add(start), values.len()) };
@@ -66,6 +70,7 @@ impl<'t> Obj<'t> {
     #[inline]
     pub fn copy_elements(self, start: usize, target: Obj, target_start: usize, count: usize) {
         let shift = self.element_shift();
+        debug_assert!(self.shape() == target.shape() && shift == target.element_shift());
         assert!(start + count <= self.length() && target_start + count <= target.length());
         let to = target.data().wrapping_add(target_start << shift);
         // SAFETY: both ranges were just checked.

@@ -23,6 +23,8 @@ pub mod class {
     pub const ELEMENT_SHIFT: usize = 125;
     /// A byte that is not zero if its instances are to be finalised.
     pub const HAS_FINALIZER: usize = 126;
+    /// A byte that is not zero once the class is initialised.
+    pub const IS_INITIALIZED: usize = 127;
     /// The size of this class object.
     pub const OWN_SIZE: usize = 128;
     /// The offset in the display at which this class's subclasses hold it, or zero if it is a secondary supertype.

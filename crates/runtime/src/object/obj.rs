@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU32;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::{Ref, Slot, barrier};
 
-use super::layout::{self, Shape};
+use super::layout::{self, Shape, class as at};
 use crate::{Class, Thread};
 
 /// A number that a field or an array element can hold.
@@ -26,7 +26,8 @@ primitives!(u8 i8 u16 i16 u32 i32 u64 i64 f32 f64);
 
 /// An object, never null. It borrows the thread, so that no collection can happen while it exists.
 ///
-/// The offsets that its methods take come from linking or from [`layout`], and belong to the object's class.
+/// The offsets that its methods take come from linking or from [`layout`], and belong to the object's class. Debug builds
+/// check that each is inside the object, and that references and numbers are not taken for each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Obj<'t>(NonZeroU32, PhantomData<&'t Thread>);
@@ -37,6 +38,19 @@ impl<'t> Obj<'t> {
     #[inline]
     pub unsafe fn from_ref(reference: Ref) -> Option<Obj<'t>> {
         NonZeroU32::new(reference.0).map(|bits| Obj(bits, PhantomData))
+    }
+
+    /// Gives memory its header. That needs no barrier: it is young, or the heap has marked its card.
+    ///
+    /// # Safety
+    /// The memory is zeroed, the caller's alone, and as large as an instance of `class`. No collection comes during `'t`.
+    #[inline(always)]
+    pub(crate) unsafe fn born_at(address: usize, class: Ref) -> Obj<'t> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            Slot::at(address + layout::CLASS).set(class);
+            Obj::from_ref(Ref::at(address)).unwrap_unchecked()
+        }
     }
 
     #[inline]
@@ -50,24 +64,106 @@ impl<'t> Obj<'t> {
     }
 
     #[inline]
+    #[track_caller]
     pub fn get<T: Primitive>(self, offset: usize) -> T {
-        // SAFETY: the offset is inside the object. Volatile, because other Java threads may write meanwhile.
+        self.check_bounds(offset, size_of::<T>());
+        // SAFETY: the offset is one of the object's class.
+        unsafe { self.get_unchecked(offset) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn set<T: Primitive>(self, offset: usize, value: T) {
+        self.check_bounds(offset, size_of::<T>());
+        debug_assert!(
+            !self.has_reference_at(offset & !3) && !self.has_reference_at((offset + size_of::<T>() - 1) & !3),
+            "{} has a reference at offset {offset}",
+            self.class().java_name()
+        );
+        // SAFETY: the offset is one of the object's class.
+        unsafe { self.set_unchecked(offset, value) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn slot(self, offset: usize) -> &'t Slot {
+        self.check_bounds(offset, size_of::<Slot>());
+        debug_assert!(
+            self.has_reference_at(offset),
+            "{} has no reference at offset {offset}",
+            self.class().java_name()
+        );
+        // SAFETY: the offset is one of the object's class.
+        unsafe { self.slot_unchecked(offset) }
+    }
+
+    /// These three are for the collector and for an object that is being made, whose class cannot be asked.
+    ///
+    /// # Safety
+    /// The object has a `T` at this offset.
+    #[inline(always)]
+    pub(crate) unsafe fn get_unchecked<T: Primitive>(self, offset: usize) -> T {
+        // SAFETY: the caller's promise. Volatile, because other Java threads may write meanwhile.
         unsafe { ((self.address() + offset) as *const T).read_volatile() }
     }
 
-    #[inline]
-    pub fn set<T: Primitive>(self, offset: usize, value: T) {
-        // SAFETY: as in `get`.
+    /// # Safety
+    /// The object has a `T` at this offset.
+    #[inline(always)]
+    pub(crate) unsafe fn set_unchecked<T: Primitive>(self, offset: usize, value: T) {
+        // SAFETY: as in `get_unchecked`.
         unsafe { ((self.address() + offset) as *mut T).write_volatile(value) }
     }
 
-    #[inline]
-    pub fn slot(self, offset: usize) -> &'t Slot {
-        // SAFETY: the offset is inside the object, which stays where it is during `'t`.
+    /// # Safety
+    /// The object has a reference at this offset.
+    #[inline(always)]
+    pub(crate) unsafe fn slot_unchecked(self, offset: usize) -> &'t Slot {
+        // SAFETY: the caller's promise, and the object stays where it is during `'t`.
         unsafe { Slot::at(self.address() + offset) }
     }
 
+    #[inline(always)]
+    #[track_caller]
+    fn check_bounds(self, offset: usize, size: usize) {
+        debug_assert!(
+            offset < self.size() && size <= self.size() - offset,
+            "offset {offset} is outside an instance of {}",
+            self.class().java_name()
+        );
+    }
+
     #[inline]
+    fn has_reference_at(self, offset: usize) -> bool {
+        let is_field = || self.class().reference_offsets.contains(&(offset as u32));
+        offset.is_multiple_of(4)
+            && (offset == layout::CLASS
+                || match self.shape() {
+                    Shape::Plain => offset < 256 && self.of_class::<u64>(at::REFERENCE_MAP) >> (offset / 4) & 1 != 0,
+                    Shape::Wide | Shape::Loader => is_field(),
+                    Shape::PrimitiveArray => false,
+                    Shape::ReferenceArray => offset >= layout::ARRAY_DATA,
+                    Shape::Class => {
+                        (at::ELEMENT_CLASS..at::VTABLE).contains(&offset)
+                            || self.as_class().static_references().contains(&offset)
+                            || is_field()
+                    }
+                    Shape::SoftReference | Shape::WeakReference | Shape::FinalReference | Shape::PhantomReference => {
+                        offset == crate::known::REFERENT.offset() || is_field()
+                    }
+                })
+    }
+
+    /// One of the [numbers](layout::class) that every class object has, from that of this object's class.
+    #[inline(always)]
+    pub(crate) fn of_class<T: Primitive>(self, offset: usize) -> T {
+        debug_assert!(offset + size_of::<T>() <= at::VTABLE);
+        // SAFETY: as the assertion says.
+        unsafe { self.class_object().get_unchecked(offset) }
+    }
+
+    #[inline]
+    #[track_caller]
     pub fn get_ref(self, offset: usize) -> Option<Obj<'t>> {
         // SAFETY: what an object refers to is an object.
         unsafe { Obj::from_ref(self.slot(offset).get()) }
@@ -105,31 +201,35 @@ impl<'t> Obj<'t> {
     #[inline]
     pub fn class_object(self) -> Obj<'t> {
         // SAFETY: every object has a class.
-        unsafe { self.get_ref(layout::CLASS).unwrap_unchecked() }
+        unsafe { Obj::from_ref(self.slot_unchecked(layout::CLASS).get()).unwrap_unchecked() }
     }
 
     #[inline]
     pub fn class(self) -> &'static Class {
-        self.class_object().as_class()
+        // SAFETY: a class object gets its metadata before anything can see it.
+        unsafe { &*(self.of_class::<u64>(at::METADATA) as *const Class) }
     }
 
     /// The class that this instance of `java.lang.Class` stands for.
     #[inline]
+    #[track_caller]
     pub fn as_class(self) -> &'static Class {
-        // SAFETY: a class object gets its metadata before anything can see it.
-        unsafe { &*(self.get::<u64>(layout::class::METADATA) as *const Class) }
+        debug_assert!(self.shape() == Shape::Class, "an instance of {} is no class", self.class().java_name());
+        // SAFETY: as in `class`.
+        unsafe { &*(self.get_unchecked::<u64>(at::METADATA) as *const Class) }
     }
 
     #[inline]
     pub(crate) fn shape(self) -> Shape {
         // SAFETY: the byte was written from a `Shape` when the class was defined.
-        unsafe { std::mem::transmute::<u8, Shape>(self.class_object().get(layout::class::SHAPE)) }
+        unsafe { std::mem::transmute::<u8, Shape>(self.of_class(at::SHAPE)) }
     }
 
     #[inline]
     pub fn size(self) -> usize {
-        match self.class_object().get::<u32>(layout::class::INSTANCE_SIZE) {
-            0 if self.shape() == Shape::Class => self.get::<u32>(layout::class::OWN_SIZE) as usize,
+        match self.of_class::<u32>(at::INSTANCE_SIZE) {
+            // SAFETY: every class object has its size there.
+            0 if self.shape() == Shape::Class => (unsafe { self.get_unchecked::<u32>(at::OWN_SIZE) }) as usize,
             0 => (layout::ARRAY_DATA + (self.length() << self.element_shift())).next_multiple_of(8),
             size => size as usize,
         }
@@ -137,6 +237,7 @@ impl<'t> Obj<'t> {
 
     #[inline]
     pub(crate) fn lock_word(self) -> &'t AtomicU32 {
-        &self.slot(layout::LOCK).0
+        // SAFETY: every object has the word, and stays where it is during `'t`.
+        unsafe { AtomicU32::from_ptr((self.address() + layout::LOCK) as *mut u32) }
     }
 }

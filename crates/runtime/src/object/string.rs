@@ -7,9 +7,9 @@ use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::mutf8;
 use grimsey_heap::Ref;
 use hashbrown::HashTable;
-use parking_lot::Mutex;
 
 use crate::known::{STRING, STRING_CODER, STRING_VALUE};
+use crate::sync::{Mutex, rank};
 use crate::{Handle, Obj, Result, Thread, vm};
 
 const LATIN1: u8 = 0;
@@ -107,7 +107,7 @@ impl<'t> Obj<'t> {
 
 /// Weak global handles to the interned strings, each with the hash of its content.
 #[derive(Default)]
-pub(crate) struct InternTable(Mutex<HashTable<(u64, Handle)>>);
+pub(crate) struct InternTable(Mutex<HashTable<(u64, Handle)>, rank::Interned>);
 
 impl InternTable {
     fn find<'t>(table: &HashTable<(u64, Handle)>, t: &'t Thread, content: (u8, &[u8])) -> Option<Obj<'t>> {

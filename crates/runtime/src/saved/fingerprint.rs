@@ -4,9 +4,9 @@
 //! vtable and its bytecode. Paths and time stamps play no part. Two live classes with one fingerprint have no name.
 
 use foldhash::{HashMap, HashSet};
-use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::sync::Mutex;
 use crate::{Class, Method, Thread, vm};
 
 #[derive(Default)]
@@ -53,7 +53,8 @@ pub(crate) fn of(class: &Class) -> u64 {
     let loader = class.loader;
     let manner = [loader.is_boot(), loader.is_privileged(), loader.is_immortal(), class.is_hidden, class.is_trusted];
     let manner = manner.into_iter().fold(0, |bits, bit| bits << 1 | u64::from(bit));
-    let related = class.superclass.iter().chain(&class.interfaces).chain(&class.proxy_for).chain(class.nest_host.get());
+    let related =
+        class.superclass.iter().chain(class.interfaces).chain(&class.proxy_for).chain(class.state.nest_host.get());
     // Overriding a package-private method takes the same loader.
     let ancestors = class.superclass.into_iter().flat_map(Class::ancestry).zip(0..);
     let strangers = ancestors.filter(|(other, _)| !std::ptr::eq(other.loader, loader)).map(|(_, depth)| depth);

@@ -1,10 +1,18 @@
 //! Optimised code in a form that a later run can install.
 //!
-//! It has three parts: the classes that it names, by fingerprint; the transcript of its compilation; and the code. It is
-//! installed once those classes are loaded and the VM gives every answer again.
+//! The goal is that saved code is exactly as good as fresh code, with every speculation and folded constant, and that it
+//! can never be wrong, whatever has changed between the runs. It has three parts: the classes that it names, by
+//! [fingerprint]; the *transcript* of its compilation, which is each answer that the VM gave; and the code. It is installed
+//! once those classes are loaded and the VM gives every answer again, by the same installer as fresh code.
 //!
 //! Invariant: whatever the optimiser relies on is either an answer in the transcript, or follows from the content of a
-//! class that an answer or the code names.
+//! class that an answer or the code names. A compiler can [import](crate::compiler) nothing else.
+//! Invariant: a miss costs time and never changes a result. Restoring loads and links only [where no program can
+//! tell](crate::link::early).
+//!
+//! The other way is to compile for no run in particular, as ART's `dex2oat` does. That needs no transcript, but such code
+//! cannot fold a static field or a method handle, and has to be compiled again once it is hot. `grimsey compile` makes
+//! that kind, in this same form, for a first run.
 
 pub(crate) mod baseline;
 pub mod fingerprint;
@@ -120,10 +128,13 @@ pub(crate) fn restore(
     let count: u32 = from.get().ok_or(UNREADABLE)?;
     let reach = if purpose == Purpose::Aot { Reach::of_profiled(root) } else { Reach::Boot };
     t.scope(|t| {
-        // A class that dies meanwhile is in no pool yet, and nothing would retire the code for it.
-        let find_class =
-            |_| from.get::<NamedClass>().ok_or(UNREADABLE)?.load(t, reach).inspect(|class| class.retain(t));
-        let classes: Vec<&'static Class> = (0..count).map(find_class).collect::<Result<_, _>>()?;
+        let mut classes = Vec::with_capacity((count as usize).min(bytes.len()));
+        for _ in 0..count {
+            let class = from.get::<NamedClass>().ok_or(UNREADABLE)?.load(t, reach)?;
+            // A class that dies meanwhile is in no pool yet, and nothing would retire the code for it.
+            class.retain(t);
+            classes.push(class);
+        }
         let mut methods = Vec::new();
         for named in from.get::<Vec<NamedMethod>>().ok_or(UNREADABLE)? {
             methods.push(named.find(t, &classes, &methods)?);
@@ -135,8 +146,10 @@ pub(crate) fn restore(
         let mut from = from.with_context(&tables);
         let answers: Vec<Answer> = from.get().ok_or(UNREADABLE)?;
         let of_bytecode = |answer: &&Answer| matches!(answer, Answer::Length(..));
-        let mut bytecode_first = answers.iter().filter(of_bytecode).chain(answers.iter().filter(|it| !of_bytecode(it)));
-        bytecode_first.try_for_each(|answer| prepare_to_ask(t, answer, reach))?;
+        let bytecode_first = answers.iter().filter(of_bytecode).chain(answers.iter().filter(|it| !of_bytecode(it)));
+        for answer in bytecode_first {
+            prepare_to_ask(t, answer, reach)?;
+        }
         replay(t, root, purpose, &answers, from.get().ok_or(UNREADABLE)?)
     })
     .map_err(|miss| miss.fit_to_keep_in(root))
@@ -172,7 +185,11 @@ fn replay(
         }
         let entry = if let Purpose::Loop(index) = purpose { Some(index) } else { None };
         let is_published = optimized::install(queries, root, entry, optimized).map_err(Miss::NotInstalled)?;
-        is_published.then_some(()).ok_or(Miss::NotInstalled("what it relies on changed while it was being installed"))
+        if is_published {
+            Ok(())
+        } else {
+            Err(Miss::NotInstalled("what it relies on changed while it was being installed"))
+        }
     })
 }
 
@@ -196,9 +213,10 @@ impl NamedClass {
 
     fn load(self, t: &mut Thread, reach: Reach) -> Result<&'static Class, Miss> {
         self.find(t).or_else(|miss| {
-            // Loading would not initialise it.
             let loader = if self.is_of_boot_loader { Some(Loader::boot()) } else { reach.own_loader() };
-            loader.filter(|_| !self.is_initialized).and_then(|loader| reach.load(t, loader, self.name)).ok_or(miss)?;
+            // Loading would not initialise it.
+            let (Some(loader), false) = (loader, self.is_initialized) else { return Err(miss) };
+            reach.load(t, loader, self.name).ok_or(miss)?;
             self.find(t)
         })
     }

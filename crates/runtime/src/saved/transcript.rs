@@ -8,7 +8,6 @@ use grimsey_bytecode::{Symbol, SymbolId};
 use grimsey_wire::{wire_enums, wire_structs};
 
 use crate::compiler::{Constant, Environment, Linked, ObjectId, ObjectInfo, Queries};
-use crate::link::early::known;
 use crate::{Class, Dispatch, Method, text};
 
 /// A question's arguments, and then its answer.
@@ -120,7 +119,7 @@ impl Answer {
             Answer::AreSame(a, b, then) => vm.are_same(a, b) == then,
             Answer::TargetOf(object, then) => vm.target_of(object) == Some(then.into()),
             Answer::SoleTarget(declared, then) => vm.assume_sole_target(declared.into()) == Some(then.into()),
-            Answer::Means(user, class) => class.is_primitive() || known(user, class.name) == Some(class),
+            Answer::Means(user, class) => class.is_primitive() || user.loader.known(class.name) == Some(class),
             Answer::Initialized(class) => class.is_initialized(),
             Answer::Length(method, then) => method.program().is_some_and(|now| now.body.insns.len() == then as usize),
         }

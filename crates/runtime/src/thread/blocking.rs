@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
-
 use crate::known::{THREAD_INTERRUPTED, release};
+use crate::sync::{Condvar, Mutex};
 use crate::{Result, Thread, ThreadState, errors};
 
 /// The values of `Thread.threadStatus`, which are JVMTI's.

@@ -7,6 +7,7 @@ use grimsey_heap::Edges;
 use grimsey_os::thread::CpuClock;
 
 use super::monitor::Monitor;
+use crate::sync::Mutex;
 use crate::{Activation, Handle, Thread, ThreadState, exec};
 
 /// Kept by the thread itself, on its slow paths.
@@ -17,7 +18,7 @@ pub(super) struct Record {
     pub waits: Cell<u64>,
 
     /// Its clock and its id in the system.
-    identity: parking_lot::Mutex<(CpuClock, i32)>,
+    identity: Mutex<(CpuClock, i32)>,
 }
 
 impl Record {

@@ -201,10 +201,9 @@ impl ThreadState {
     }
 
     pub(crate) fn visit_roots(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
-        [&self.object, &self.exception, &self.requests.exception]
-            .into_iter()
-            .chain(self.handles.slots())
-            .for_each(&mut *visit);
+        for slot in [&self.object, &self.exception, &self.requests.exception].into_iter().chain(self.handles.slots()) {
+            visit(slot);
+        }
         exec::visit_frames(self, edges, visit);
     }
 }

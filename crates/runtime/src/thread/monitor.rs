@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use grimsey_heap::{Ref, Slot, Tracer};
 use grimsey_os::futex;
-use parking_lot::Mutex;
 
 use super::lock_word::{SPINS, unlocked};
+use crate::sync::{Mutex, rank};
 use crate::{Obj, Status, Thread, ThreadState, vm};
 
 /// Set beside the owner's lock id while a thread may be asleep on the word.
@@ -31,7 +31,7 @@ pub(crate) struct Monitor {
     pub object: Slot,
     /// Whether `waiters.notified` has any. Only the owner uses it.
     pub owes_wakes: AtomicBool,
-    waiters: Mutex<Waiters>,
+    waiters: Mutex<Waiters, rank::Waiters>,
 }
 
 struct Waiters {
@@ -133,7 +133,9 @@ impl Monitor {
         self.owes_wakes.store(false, Relaxed);
         let notified = std::mem::take(&mut self.waiters.lock().notified);
         self.vacate();
-        notified.into_iter().for_each(|waiter| waiter.signals.wake());
+        for waiter in notified {
+            waiter.signals.wake();
+        }
     }
 
     /// Returns whether the thread was notified.
@@ -198,7 +200,9 @@ impl Monitors {
     }
 
     pub fn visit(&self, visit: &mut impl FnMut(&Slot)) {
-        self.indices.lock().used.iter().for_each(|&index| visit(&Monitor::at(index).object));
+        for &index in &self.indices.lock().used {
+            visit(&Monitor::at(index).object);
+        }
     }
 
     /// Frees the monitors that are idle or whose objects are dead.

@@ -67,6 +67,7 @@ impl Thread {
     /// Stops if a safepoint is wanted, or the thread is suspended. Returns whether an exception is due.
     #[inline]
     pub fn poll(&mut self) -> bool {
+        crate::sync::check_safepoint();
         self.poll.load(Relaxed) == usize::MAX && self.meet_requests()
     }
 

@@ -1,18 +1,27 @@
 //! Safepoints. A thread is running, and may touch the heap, or stopped, and may not.
 //!
+//! The goals are that a thread which calls native code or blocks pays one store on the way in and one exchange on the way
+//! out, that compiled code pays nothing beyond the stack check that it makes anyway, and that the world stops within about
+//! a millisecond. Whoever stops it sets `is_stopping`, sets each thread's poll word so that its next stack check fails,
+//! and waits until none is running. A thread that wants to run again sets its own flag first and reads `is_stopping`
+//! second, so one of the two always sees the other.
+//!
 //! Invariant: no lock that a collector needs is held across a safepoint, so a running thread may take such a lock
-//! without stopping, and the collector always finds it free.
+//! without stopping, and the collector always finds it free. Debug builds [check](crate::sync) this.
+//! Invariant: Rust code goes through at most a [`STRETCH`] of memory between two polls.
+//!
+//! A guard page would make a poll one load, but needs a stack map at a trap, which Cranelift does not give, and a signal
+//! handler that JNI libraries would have to leave alone. Stopping threads by signal needs a map at every instruction.
 
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::*};
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 
-use crate::Result;
-use crate::{Thread, ThreadState, vm};
+use crate::sync::{self, Mutex, rank};
+use crate::{Result, Thread, ThreadState, vm};
 
 /// The most bytes that Rust code may go through between two polls, which takes it up to about a millisecond.
 pub const STRETCH: usize = 2 << 20;
@@ -22,7 +31,7 @@ pub(crate) struct World {
     roster: Mutex<Roster>,
     is_stopping: AtomicBool,
     /// Held by whoever has stopped the world. The others wait on it.
-    gate: Mutex<()>,
+    gate: Mutex<(), rank::World>,
     /// How long the latest stop has waited for the threads.
     wait: Mutex<Duration>,
     /// Shared by the threads whose native code has a pointer into the heap, and exclusive to a collection.
@@ -73,11 +82,13 @@ impl Thread {
     /// Stops this thread. It must not touch the heap until `leave_native`.
     #[inline]
     pub fn enter_native(&mut self) {
+        sync::check_safepoint();
         self.is_running.store(false, Release);
     }
 
     #[inline]
     pub fn leave_native(&mut self) {
+        sync::check_safepoint();
         let world = &vm().world;
         if self.is_running.swap(true, SeqCst) {
             return;
@@ -95,7 +106,10 @@ impl Thread {
         let roster = vm().world.roster.lock();
         let others =
             roster.attached.iter().filter(|it| !std::ptr::eq(**it, self.state()) && !it.java_thread().is_null());
-        let counts = others.map(|it| Some(it.resumptions.load(Acquire)).filter(|_| !it.is_running.load(SeqCst)));
+        let counts = others.map(|it| {
+            let resumptions = it.resumptions.load(Acquire);
+            (!it.is_running.load(SeqCst)).then_some(resumptions)
+        });
         Some((roster.departures, counts.sum::<Option<usize>>()?))
     }
 
@@ -169,7 +183,9 @@ impl Thread {
         // A thread that attaches from now on has no roots, and waits at the gate.
         let threads = Thread::all();
         let others = || threads.iter().filter(|other| !std::ptr::eq(**other, self.state()));
-        others().for_each(|other| other.poll.store(usize::MAX, SeqCst));
+        for other in others() {
+            other.poll.store(usize::MAX, SeqCst);
+        }
         for other in others() {
             for attempt in (0..).take_while(|_| other.is_running.load(SeqCst)) {
                 match attempt {
@@ -182,7 +198,7 @@ impl Thread {
         *world.wait.lock() = started.elapsed();
         let result = work(self, &threads);
         world.is_stopping.store(false, SeqCst);
-        parking_lot::MutexGuard::unlock_fair(gate);
+        gate.unlock_fair();
         result
     }
 }

@@ -11,7 +11,7 @@ use grimsey_os::signal::Context;
 use grimsey_os::thread::CpuClock;
 
 use crate::exec::sample::{Registers, sample};
-use crate::{Method, MethodId, Thread, vm};
+use crate::{Method, StableId, Thread, vm};
 
 /// The kernel rounds it up to its tick.
 const PERIOD_MICROS: libc::suseconds_t = 1000;
@@ -114,6 +114,6 @@ impl Sample {
 
     /// The innermost first, without those that have been unloaded since.
     pub fn methods(&self, _: &Thread) -> Vec<&'static Method> {
-        self.ids.iter().filter_map(|&bits| MethodId::from_bits(bits)).map(|id| id.method().declaration()).collect()
+        self.ids.iter().filter_map(|&bits| StableId::find(bits as usize)).map(Method::declaration).collect()
     }
 }

@@ -14,7 +14,7 @@ pub use profile::{Mark, Profile};
 
 use crate::code::{Code, Compilation};
 use crate::events::{self, Span};
-use crate::{Method, Options, Thread, Tier, vm};
+use crate::{Method, Options, Thread, Tier, Version, vm};
 
 /// The calls, and the loop turns, after which baseline code asks to be optimised.
 const BUDGETS: (u32, u32) = (2500, 30_000);
@@ -99,16 +99,18 @@ impl Thresholds {
 /// Counts an event before the instruction `index` of the innermost frame, which is interpreted.
 /// Returns the address in baseline code at which that frame can continue, if there is one.
 #[inline]
-pub(crate) fn heat(t: &mut Thread, method: &'static Method, index: Target, event: Heat) -> Option<usize> {
-    let earlier = Some(method.hotness.load(Relaxed)).filter(|&hotness| hotness > 0);
-    let hotness =
-        earlier.unwrap_or_else(|| advice::first_call(t, method)).saturating_add(event as u32).min(u32::MAX - 1);
-    method.hotness.store(hotness, Relaxed);
-    if hotness < vm().tiering.thresholds.warm { None } else { promote(t, method, index, hotness) }
+pub(crate) fn heat(t: &mut Thread, version: &'static Version, index: Target, event: Heat) -> Option<usize> {
+    let earlier = match version.hotness.load(Relaxed) {
+        0 => advice::first_call(t, version),
+        hotness => hotness,
+    };
+    let hotness = earlier.saturating_add(event as u32).min(u32::MAX - 1);
+    version.hotness.store(hotness, Relaxed);
+    if hotness < vm().tiering.thresholds.warm { None } else { promote(t, version, index, hotness) }
 }
 
-fn promote(t: &mut Thread, method: &'static Method, index: Target, hotness: u32) -> Option<usize> {
-    let profile = Profile::of(method, method.program()?);
+fn promote(t: &mut Thread, version: &'static Version, index: Target, hotness: u32) -> Option<usize> {
+    let (method, profile) = (version.method, version.profile());
     if hotness < vm().tiering.thresholds.hot || events::is_compiling_put_off() {
         return None;
     }
@@ -118,8 +120,10 @@ fn promote(t: &mut Thread, method: &'static Method, index: Target, hotness: u32)
     }
     if profile.baseline().is_none() && !profile.is_claimed.swap(true, Acquire) {
         if profile.baseline().is_none() {
-            let (span, mut compilation) = (Span::start(), Compilation::begin(t, method)?);
-            events::permits(method, Tier::Baseline, false).then_some(())?;
+            let (span, mut compilation) = (Span::start(), Compilation::of(version)?);
+            if !events::permits(method, Tier::Baseline, false) {
+                return None;
+            }
             t.stopped(|| compilation.compile());
             // The claim stays, so that a method that does not fit is not tried again.
             compilation.install(t)?;
@@ -134,7 +138,7 @@ fn promote(t: &mut Thread, method: &'static Method, index: Target, hotness: u32)
 /// Baseline code has used up its budget of calls, or at the instruction `turn` that of loop turns. Returns the address
 /// of optimised code that the loop can continue in, which stays valid until the next safepoint.
 pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -> Option<usize> {
-    let (tiering, method, profile) = (&vm().tiering, code.method, code.profile());
+    let (tiering, method, profile) = (&vm().tiering, code.method(), code.profile());
     let osr_entry = || profile.osr_entries.lock().iter().find(|entry| Some(entry.0) == turn).map(|entry| entry.1);
     let has_osr_code = turn.is_some() && !profile.osr_entries.lock().is_empty();
     if has_osr_code && osr_entry().is_none() && profile.demand.missed_entries.fetch_add(1, Relaxed) < ENTRY_PATIENCE {
@@ -156,20 +160,22 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
         }
     }
     events::catch_up(t);
-    osr_entry().inspect(|_| profile.demand.missed_entries.store(0, Relaxed)).map(Code::call_entry)
+    let entry = osr_entry()?.call_entry();
+    profile.demand.missed_entries.store(0, Relaxed);
+    Some(entry)
 }
 
 /// Programs count on dead variables keeping their objects while HotSpot interprets a method, and on their letting go
 /// once it has compiled a loop. Optimised code counts no turns, so it has to wait until that loop is known.
 fn is_fate_of_locals_known(code: &Code, turn: Option<Target>) -> bool {
-    let (profile, body) = (code.profile(), &code.program.body);
+    let (profile, body) = (code.profile(), &code.version.bytecode().body);
     let is_known = || (0..body.insns.len() as Target).any(|index| profile.is_marked(index, Mark::Busy));
     if body.locals.is_empty() || vm().options.eager || !profile.has_few_calls() || profile.turns() == 0 || is_known() {
         return true;
     }
     let missing = HOTSPOT_BUDGETS.1.saturating_sub(profile.turns());
     match turn {
-        Some(index) if missing == 0 => code.method.mark(index, Mark::Busy),
+        Some(index) if missing == 0 => code.version.mark(index, Mark::Busy),
         _ => profile.set_loop_budget(missing),
     }
     turn.is_some() && missing == 0
@@ -178,12 +184,14 @@ fn is_fate_of_locals_known(code: &Code, turn: Option<Target>) -> bool {
 /// A speculation of `code` has failed. The method is profiled for a while, and is then optimised again.
 pub(crate) fn speculation_failed(code: &Code) {
     let profile = code.profile();
-    let entry = profile.osr_entries.lock().iter().find(|entry| std::ptr::eq(entry.1, code)).map(|entry| entry.0);
+    let entry = code.osr_entry;
     // What comes after a running loop has mostly never run, so each loop has one surprise free.
     let is_free = code.is_aot() || entry.is_some_and(|index| !profile.is_marked(index, Mark::Surprised));
     if code.retire() {
-        entry.into_iter().for_each(|index| code.method.mark(index, Mark::Surprised));
+        if let Some(index) = entry {
+            code.version.mark(index, Mark::Surprised);
+        }
         profile.deoptimizations.fetch_add((!is_free).into(), Relaxed);
-        profile.renew_budgets(code.method);
+        profile.renew_budgets(code.method());
     }
 }

@@ -3,12 +3,11 @@
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, Ordering::*};
 
 use grimsey_bytecode::{Body, Insn, Target};
-use parking_lot::Mutex;
 
-use crate::class::Program;
 use crate::code::{Code, InlineCache, Receivers};
-use crate::tiering::advice::{self, Advice, Guidance, Version};
-use crate::{Method, Thread, Tier, vm};
+use crate::sync::{Mutex, rank};
+use crate::tiering::advice::{self, Advice, Guidance, SavedVersion};
+use crate::{Method, Thread, Tier, Version, vm};
 
 /// The first counters of a method. Baseline code counts them down, and reports when one turns negative.
 pub const CALL_BUDGET: u32 = 0;
@@ -67,40 +66,54 @@ pub struct Profile {
     pub(crate) deoptimizations: AtomicU32,
     pub(crate) optimized_size: AtomicU32,
     pub(crate) guidance: Option<Box<Guidance>>,
-    pub(crate) versions: Mutex<Vec<Version>>,
+    pub(crate) versions: Mutex<Vec<SavedVersion>, rank::SavedCode>,
 }
 
-impl Profile {
-    pub(crate) fn of(method: &'static Method, program: &Program) -> &'static Profile {
-        Profile::advised(method, program, || advice::about(method))
+impl Version {
+    /// Made when it is first asked for. The version has bytecode.
+    #[inline]
+    pub(crate) fn profile(&self) -> &'static Profile {
+        self.profile_with(|| advice::about(self.method))
     }
 
-    /// Asks for the advice only if the method has no profile yet.
-    pub(crate) fn advised(
-        method: &'static Method,
-        program: &Program,
-        advice: impl FnOnce() -> Option<Advice>,
-    ) -> &'static Profile {
-        method.profile.get_or_init(|| {
-            let mut profile = Profile::new(&program.body);
-            profile.renew_budgets(method);
-            advice().into_iter().for_each(|advice| profile.take_advice(advice));
-            let profile = method.holder.home.keep(profile);
-            method.holder.holdings.lock().profiles.push(profile);
+    /// Asks for the advice only if it has no profile yet.
+    #[inline]
+    pub(crate) fn profile_with(&self, advice: impl FnOnce() -> Option<Advice>) -> &'static Profile {
+        self.profile.get_or_init(|| {
+            let (holder, mut profile) = (self.method.holder, Profile::new(&self.bytecode().body));
+            profile.renew_budgets(self.method);
+            if let Some(advice) = advice() {
+                profile.take_advice(advice);
+            }
+            let profile = holder.home.keep(profile);
+            holder.state.holdings.lock().profiles.push(profile);
             profile
         })
     }
 
+    /// Does nothing until it is warm.
+    pub(crate) fn mark(&self, index: Target, mark: Mark) {
+        if let Some(marks) = self.profile.get().and_then(|profile| profile.marks.get(index as usize))
+            && marks.load(Relaxed) & mark as u8 == 0
+        {
+            marks.fetch_or(mark as u8, Relaxed);
+        }
+    }
+}
+
+impl Profile {
     fn new(body: &Body) -> Profile {
-        let mut next = FIRST_COUNTER;
-        let mut take = |count: u32| (next, next += count).0;
         let is_counted = vm().options.tier == Tier::Optimized;
         let counted = if is_counted { &body.insns[..] } else { &[] };
-        let first_counters = counted.iter().map(|insn| take(counters_of(body, insn))).collect();
+        let (mut first_counters, mut next) = (Vec::with_capacity(counted.len()), FIRST_COUNTER);
+        for insn in counted {
+            first_counters.push(next);
+            next += counters_of(body, insn);
+        }
         Profile {
             caches: InlineCache::for_sites_of(body),
             counters: if is_counted { vm().code.cache.take_counters(next as usize) } else { &[] },
-            first_counters,
+            first_counters: first_counters.into(),
             marks: counted.iter().map(|_| AtomicU8::new(0)).collect(),
             granted_calls: AtomicU32::new(0),
             granted_turns: AtomicU32::new(0),
@@ -205,10 +218,17 @@ impl Profile {
         unsafe { self.optimized.load(Acquire).as_ref() }
     }
 
+    /// Adds what the call cells have counted to the inline caches. The caller is a mutator.
+    pub(crate) fn gather_hits(&self) {
+        for cell in self.baseline().map_or(&[][..], |code| code.cells) {
+            cell.hand_over_hits();
+        }
+    }
+
     /// Sends calls to the best code that there is. Call with the lock on the holder's holdings.
-    pub(crate) fn choose_entry(&self, method: &Method) {
+    pub(crate) fn choose_entry(&self, version: &Version) {
         let best = self.optimized().or_else(|| self.baseline());
-        method.set_entry(best.map_or_else(crate::arch::stubs::interpreter_entry, Code::call_entry));
+        version.set_entry(best.map_or_else(crate::arch::stubs::interpreter_entry, Code::call_entry));
     }
 }
 
@@ -219,42 +239,41 @@ impl Drop for Profile {
 }
 
 impl Method {
+    /// That of its current version. `None` until that is warm.
+    #[inline]
+    pub(crate) fn profile(&self) -> Option<&'static Profile> {
+        self.version()?.profile.get().copied()
+    }
+
     /// Empty until the method is warm.
     pub fn inline_caches(&self) -> &'static [InlineCache] {
-        self.profile.get().map_or(&[], |profile| &profile.caches)
+        self.profile().map_or(&[], |profile| &profile.caches)
     }
 
     /// The pc of each virtual or interface call, and what it has seen.
     pub fn receivers(&self, t: &Thread) -> Vec<(u32, Receivers)> {
-        self.compiled_code().into_iter().flat_map(|code| code.cells).for_each(|cell| cell.hand_over_hits());
+        if let Some(profile) = self.profile() {
+            profile.gather_hits();
+        }
         self.inline_caches().iter().map(|cache| (cache.pc, cache.receivers(t))).collect()
     }
 
     /// The calls of its baseline code. Optimised code counts nothing.
     pub fn counted_calls(&self) -> u32 {
-        self.profile.get().map_or(0, |profile| profile.calls())
+        self.profile().map_or(0, |profile| profile.calls())
     }
 
     pub fn has_osr_code(&self) -> bool {
-        self.profile.get().is_some_and(|profile| !profile.osr_entries.lock().is_empty())
+        self.profile().is_some_and(|profile| !profile.osr_entries.lock().is_empty())
     }
 
     /// Its baseline code, which may be freed at the caller's next safepoint.
     pub fn compiled_code(&self) -> Option<&'static Code> {
-        self.profile.get()?.baseline()
+        self.profile()?.baseline()
     }
 
     /// Its optimised code, which may be freed at the caller's next safepoint.
     pub fn optimized_code(&self) -> Option<&'static Code> {
-        self.profile.get()?.optimized()
-    }
-
-    /// Does nothing until the method is warm.
-    pub(crate) fn mark(&self, index: Target, mark: Mark) {
-        if let Some(marks) = self.profile.get().and_then(|profile| profile.marks.get(index as usize))
-            && marks.load(Relaxed) & mark as u8 == 0
-        {
-            marks.fetch_or(mark as u8, Relaxed);
-        }
+        self.profile()?.optimized()
     }
 }

@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 use std::time::Instant;
 
 use grimsey_bytecode::Target;
-use parking_lot::{Condvar, Mutex};
 
 use crate::code::optimized;
 use crate::compiler::Queries;
+use crate::sync::{Condvar, Mutex, rank};
 use crate::tiering::{Profile, advice};
 use crate::{MetadataGuard, Method, Thread, Tier, events, vm};
 
@@ -39,7 +39,7 @@ struct Job {
 
 #[derive(Default)]
 pub(crate) struct Queue {
-    state: Mutex<State>,
+    state: Mutex<State, rank::Queue>,
     has_work: Condvar,
     has_finished: Condvar,
 }
@@ -124,8 +124,10 @@ fn run(queries: &Queries, Job { method, entry, .. }: Job) -> bool {
     }
     let (started, span, stats) = (Instant::now(), events::Span::start(), &vm().stats);
     let outcome = vm().hooks.compilers.optimizer.optimize(method.into(), entry, queries);
-    let outcome = outcome.inspect(|optimized| advice::keep(queries, method, entry, optimized));
-    let outcome = outcome.and_then(|optimized| optimized::install(queries, method, entry, optimized));
+    let outcome = outcome.and_then(|optimized| {
+        advice::keep(queries, method, entry, &optimized);
+        optimized::install(queries, method, entry, optimized)
+    });
     span.end("optimize", || method.symbol_name());
     stats.optimize_ns.add(started.elapsed().as_nanos() as u64);
     stats.optimizer_refusals.add(outcome.is_err().into());

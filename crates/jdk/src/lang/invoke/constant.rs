@@ -23,7 +23,7 @@ type Outcome = std::result::Result<Value, Handle>;
 
 /// A loader's, by the serial number of the class. Each method has its own symbols, but a constant is the same for all.
 #[derive(Default)]
-struct Made(Mutex<HashMap<(u32, Key), Outcome>>);
+struct Made(Mutex<HashMap<(u64, Key), Outcome>>);
 
 pub fn make_constant(t: &mut Thread, caller: &'static Class, constant: &Constant<'static>) -> Result<Value> {
     match constant {

@@ -13,7 +13,7 @@ use super::constant::{in_class_file_terms, resolve_types};
 
 /// How many classes of each sort a host has, by its serial number. Counting by host keeps names the same between runs.
 #[derive(Default)]
-struct Counts(Mutex<HashMap<(u32, &'static str), u32>>);
+struct Counts(Mutex<HashMap<(u64, &'static str), u32>>);
 
 /// The static method that does the site's work, if the VM can write one.
 pub(super) fn link(

@@ -38,10 +38,6 @@ pub const EXCEPTION: i32 = offset_of!(ThreadState, exception) as i32;
 pub const GUARDS_UNTIL_STRESS: i32 = offset_of!(ThreadState, guards_until_stress) as i32;
 pub const ARGUMENTS: i32 = offset_of!(ThreadState, arguments) as i32;
 
-/// The offset of a byte in a class's metadata, and its value once the class is initialised.
-pub const CLASS_STATE: i32 = offset_of!(crate::Class, state) as i32;
-pub const INITIALIZED: u8 = crate::class::initialize::INITIALIZED;
-
 /// What [`Helper::Subtype`] leaves in `edi` for yes. Zero means that it does not know; anything else is no.
 pub const IS_SUBTYPE: u32 = crate::class::itable::IS_SUBTYPE;
 
@@ -115,7 +111,7 @@ pub fn register_position(body: &Body, reg: Reg) -> usize {
 /// Where a register is in an interpreted or baseline frame, from `rbp`.
 #[inline]
 pub fn register_offset(body: &Body, reg: Reg) -> i32 {
-    -16 - 8 * register_position(body, reg) as i32
+    -(crate::exec::Frame::HEADER as i32) - 8 - 8 * register_position(body, reg) as i32
 }
 
 /// The distance from `rbp` to `rsp` in such a frame.

@@ -10,7 +10,7 @@ use crate::compiler::abi::Helper;
 use crate::exec::transitions::{self, Exit};
 use crate::exec::{Anchor, Resume};
 use crate::layout::class as at;
-use crate::{Method, MethodId, ThreadState, thread};
+use crate::{MethodId, ThreadState, Version, thread};
 
 /// Five callee-saved registers and padding.
 pub(crate) const ENTRY_FRAME_SIZE: usize = 48;
@@ -167,9 +167,10 @@ global_asm!(
         push rbp
         mov rbp, rsp
         push rdi
-        push rdi
+        mov rax, [rdi + {slot_version}]
+        push rax
         grimsey_spill_arguments
-        mov edx, edi
+        mov rdx, rax
         mov rdi, r15
         mov rsi, rbp
         call {native}
@@ -196,8 +197,8 @@ global_asm!(
         xor edx, edx
         jmp 2f
     grimsey_stub grimsey_interpreter
-        mov rax, [rdi + {slot_method}]
-        mov eax, [rax + {method_frame_size}]
+        mov r11, [rdi + {slot_version}]
+        mov eax, [r11 + {version_frame_size}]
         lea r10, [rsp - 8]
         sub r10, rax
         cmp r10, [r15 + {stack_limit}]
@@ -206,6 +207,7 @@ global_asm!(
         mov rbp, rsp
         mov rsp, r10
         mov [rbp - 8], rdi
+        mov [rbp - 16], r11
         grimsey_spill_arguments
         mov edx, 1
     2:  mov rdi, r15
@@ -216,10 +218,11 @@ global_asm!(
         leave
         ret
     3:  grimsey_spill_arguments
-    grimsey_call_for_caller {overflow}
-    mov edi, eax
-    grimsey_load_arguments
-    jmp grimsey_interpreter
+        mov rdi, r11
+        grimsey_call_for_caller {overflow}
+        mov edi, eax
+        grimsey_load_arguments
+        jmp grimsey_interpreter
 
     grimsey_stub grimsey_step
         grimsey_call_for_caller {step}
@@ -334,8 +337,8 @@ global_asm!(
     resume_saved = const offset_of!(ThreadState, resume) + offset_of!(Resume, saved),
     stack_limit = const offset_of!(ThreadState, stack_limit),
     unchecked_entry = const offset_of!(ThreadState, unchecked_entry),
-    slot_method = const offset_of!(EntrySlot, method),
-    method_frame_size = const offset_of!(Method, frame_size),
+    slot_version = const offset_of!(EntrySlot, version),
+    version_frame_size = const offset_of!(Version, frame_size),
     cell_cache = const offset_of!(CallCell, cache),
     cell_hits = const offset_of!(CallCell, hits),
     cell_patience = const offset_of!(CallCell, patience),

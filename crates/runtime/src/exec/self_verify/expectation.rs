@@ -113,7 +113,7 @@ impl Expectation {
 
     /// Takes the real run's result, or `None` with its exception pending. Describes the earliest difference.
     pub fn compare(&self, t: &Thread, result: Option<u64>) -> Result<(), String> {
-        let exception = Handle::to(&t.state().exception).get(t).filter(|_| result.is_none());
+        let exception = if result.is_none() { Handle::to(&t.state().exception).get(t) } else { None };
         let twins = self.objects.iter().map(|object| object.handle.get(t)).collect();
         let old = (0..self.objects.len()).filter(|&number| !self.objects[number].handle.is_null()).collect();
         let mut comparison = Comparison { objects: &self.objects, twins, unvisited: old, earliest: None };
@@ -237,12 +237,14 @@ fn name(object: Obj) -> String {
 }
 
 fn describe_variable(at: Variable) -> String {
-    match (at.field, at.offset.checked_sub(layout::ARRAY_DATA).filter(|_| at.object.is_array())) {
+    match (at.field, at.offset.checked_sub(layout::ARRAY_DATA)) {
         (Some(field), _) => {
             let MemberName { class, name, .. } = field.source_name();
             format!("the field {}.{} is", class.replace('/', ".").escape_debug(), name.escape_debug())
         }
-        (None, Some(offset)) => format!("element {} of {} is", offset >> at.object.element_shift(), name(at.object)),
-        (None, None) => format!("offset {} of {} holds", at.offset, name(at.object)),
+        (None, Some(offset)) if at.object.is_array() => {
+            format!("element {} of {} is", offset >> at.object.element_shift(), name(at.object))
+        }
+        (None, _) => format!("offset {} of {} holds", at.offset, name(at.object)),
     }
 }

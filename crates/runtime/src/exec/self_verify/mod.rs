@@ -59,7 +59,7 @@ pub(super) fn call(t: &mut Thread, method: &'static Method) -> Result<u64> {
         PHASE.set(if expectation.is_some() { Phase::Performing } else { outer });
 
         let tier = if method.optimized_code().is_some() || method.has_osr_code() { "optimised" } else { "baseline" };
-        t.arguments.iter().zip(&arguments).for_each(|(cell, value)| cell.set(value.bits()));
+        t.set_arguments(arguments.iter().map(|value| value.bits()));
         let result = perform(t, method);
         PHASE.set(outer);
         match expectation.map(|expectation| expectation.compare(t, result.as_ref().ok().copied())) {
@@ -87,7 +87,10 @@ fn perform(t: &mut Thread, method: &'static Method) -> Result<u64> {
 
 /// The check of an outer call covers those inside it. Some of them are checked too, to name a fault more closely.
 fn is_due(method: &Method) -> bool {
-    let Some(entry) = best_code(method).filter(|_| PHASE.get() != Phase::Rehearsing) else { return false };
+    let Some(entry) = best_code(method) else { return false };
+    if PHASE.get() == Phase::Rehearsing {
+        return false;
+    }
     HISTORIES.with_borrow_mut(|histories| {
         let history = histories.entry(method.id).or_default();
         if history.entry != entry {

@@ -29,7 +29,7 @@ impl Rehearsal {
             Effect::ShowsBits(_) => require(!f64::from_bits(values[0]).is_nan())?,
             Effect::Answers | Effect::Allocates => {}
         }
-        t.arguments.iter().zip(values).for_each(|(cell, &bits)| cell.set(bits));
+        t.set_arguments(values.iter().copied());
         let result = t.enter(method).map_err(|_| Halt::GaveUp)?;
         self.survive()?;
         if let Effect::Clones | Effect::Allocates = effect {

@@ -73,14 +73,17 @@ impl Rehearsal {
 
     /// Returns the result, and the instruction that has returned it.
     pub fn call(&mut self, t: &mut Thread, method: &'static Method, arguments: &[u64]) -> Step<(u64, Site)> {
-        let program = method.program().ok_or(Halt::GaveUp)?;
+        let version = method.version().ok_or(Halt::GaveUp)?;
+        let program = version.program().ok_or(Halt::GaveUp)?;
         require(self.depth < MAX_DEPTH && (&raw const program as usize) > t.stack_limit.get())?;
-        let mut words = vec![0u64; Frame::size_of(method) / 8];
+        let mut words = vec![0u64; version.frame_size as usize / 8];
         // SAFETY: the words are as many as the method's frame has, and outlive this one.
         let frame = unsafe { Frame::new(words.as_mut_ptr_range().end as usize, &program.body) };
-        program.body.parameters.iter().zip(arguments).for_each(|(&reg, &bits)| frame.set(reg, bits));
+        for (&reg, &bits) in program.body.parameters.iter().zip(arguments) {
+            frame.set(reg, bits);
+        }
         self.depth += 1;
-        let outcome = self.run(t, &Context { method, program, frame, is_step: false });
+        let outcome = self.run(t, &Context::new(version, frame));
         self.depth -= 1;
         outcome
     }
@@ -95,7 +98,7 @@ impl Rehearsal {
                 Ok(Flow::Jump(target)) => target,
                 Ok(Flow::Return(value)) => return Ok((value, site)),
                 Err(Halt::Threw(origin)) => {
-                    let handler = unwind::catch(t, context.method, context.program, context.frame, index);
+                    let handler = unwind::catch(t, context.version, context.frame, index);
                     self.survive().and(handler.ok_or(Halt::Threw(origin)))?
                 }
                 Err(Halt::GaveUp) => return Err(Halt::GaveUp),
@@ -115,7 +118,9 @@ impl Rehearsal {
         match *insn {
             Insn::Invoke { dst, callee, arguments } => {
                 if let Some(result) = self.invoke(t, context, site, callee, arguments)? {
-                    dst.into_iter().for_each(|dst| frame.set(dst, result));
+                    if let Some(dst) = dst {
+                        frame.set(dst, result);
+                    }
                     return Ok(Flow::Next);
                 }
             }
@@ -200,7 +205,7 @@ impl Rehearsal {
                 Some(class) => class.select(t, call.method).map_err(|_| Halt::GaveUp)?,
             },
         };
-        let behaviour = target.prepare(t).map_err(|_| Halt::GaveUp)?;
+        let behaviour = target.prepare(t).map_err(|_| Halt::GaveUp)?.behaviour;
         self.survive().and(require(!known::has_private_scratch(target)))?;
         match behaviour {
             Behaviour::Bytecode(_) => self.call(t, target, &values).map(|returned| Some(returned.0)),
@@ -213,7 +218,9 @@ impl Rehearsal {
         self.heap.adopt(array.to_ref());
         if array.class().component().is_some_and(|component| component.component().is_some()) {
             self.note_contents(Some(array), site)?;
-            (0..array.length()).try_for_each(|index| self.adopt_nested(array.element(index), site))?;
+            for index in 0..array.length() {
+                self.adopt_nested(array.element(index), site)?;
+            }
         }
         Ok(())
     }
@@ -235,7 +242,7 @@ pub fn can_hold(array: Obj, value: Option<Obj>) -> bool {
 }
 
 fn linked(context: &Context, id: SymbolId) -> Step<Link> {
-    let link = context.program.links[usize::from(id.0)].get();
+    let link = context.program.links.get(id);
     link.copied().filter(|link| !matches!(link, Link::Failed(_))).ok_or(Halt::GaveUp)
 }
 

@@ -40,9 +40,13 @@ impl History {
     /// Moves the counts and the marks into a new profile.
     pub(super) fn seed(&mut self, profile: &Profile) {
         let counters = profile.counters.iter().skip(FIRST_COUNTER as usize);
-        counters.zip(std::mem::take(&mut self.counts)).for_each(|(counter, count)| counter.store(count, Relaxed));
+        for (counter, count) in counters.zip(std::mem::take(&mut self.counts)) {
+            counter.store(count, Relaxed);
+        }
         for (index, marks) in std::mem::take(&mut self.marks) {
-            profile.marks.get(index as usize).into_iter().for_each(|own| own.store(marks, Relaxed));
+            if let Some(own) = profile.marks.get(index as usize) {
+                own.store(marks, Relaxed);
+            }
         }
         profile.granted_calls.fetch_add(self.calls, Relaxed);
         profile.deoptimizations.store(self.deoptimizations, Relaxed);
@@ -54,13 +58,15 @@ impl History {
 fn scale_down<'c>(counts: impl Iterator<Item = &'c mut u32>) {
     let counts: Vec<_> = counts.collect();
     let divisor = counts.iter().map(|count| **count / MAX_COUNT + 1).max().unwrap_or(1);
-    counts.into_iter().for_each(|count| *count = count.div_ceil(divisor));
+    for count in counts {
+        *count = count.div_ceil(divisor);
+    }
 }
 
 impl Method {
     /// What this run and the earlier ones have learned, without the code. `None` if the method has never been warm.
     pub fn advice_for_next_run(&self, heap: &impl HoldsStill) -> Option<Advice> {
-        let (profile, program) = (*self.profile.get()?, self.program()?);
+        let (profile, program) = (self.profile()?, self.program()?);
         let guidance = profile.guidance.as_ref();
         let earlier = guidance.and_then(|guidance| guidance.history.as_ref());
         let (earlier_calls, earlier_deoptimizations) = earlier.map_or((0, 0), |it| (it.calls, it.deoptimizations));
@@ -69,7 +75,7 @@ impl Method {
         scale_down(counts.iter_mut());
         let was_linked =
             |id: &SymbolId| earlier.is_some_and(|it| it.links.binary_search_by_key(&id.0, |id| id.0).is_ok());
-        let symbols = (0..program.links.len()).map(|id| SymbolId(id as u16));
+        let symbols = program.links.ids();
         let history = History {
             calls: profile.calls().min(MAX_COUNT),
             recent_calls: profile.calls().saturating_sub(earlier_calls),
@@ -80,7 +86,7 @@ impl Method {
             optimized_size: profile.optimized_size(),
             counts,
             marks: (0..).zip(profile.marks.iter().map(|marks| marks.load(Relaxed))).filter(|it| it.1 != 0).collect(),
-            links: symbols.filter(|id| program.links[usize::from(id.0)].get().is_some() || was_linked(id)).collect(),
+            links: symbols.filter(|id| program.links.get(*id).is_some() || was_linked(id)).collect(),
         };
         let history = (earlier.is_some() || self.hotness() > 0).then_some(history);
         let waiting = guidance.map(|guidance| guidance.receivers.lock().clone()).unwrap_or_default();
@@ -91,13 +97,13 @@ impl Method {
 
     /// Its optimised code, the oldest first. `None` while a thread is restoring or adding some.
     pub fn saved_code(&self) -> Option<Vec<(SavedCode, Fate)>> {
-        Some(self.profile.get()?.versions.try_lock()?.iter().map(|it| (it.code.clone(), it.fate)).collect())
+        Some(self.profile()?.versions.try_lock()?.iter().map(|it| (it.code.clone(), it.fate)).collect())
     }
 }
 
 /// Those in the inline caches, and those that are still `waiting` to get there.
 fn receivers(heap: &impl HoldsStill, profile: &Profile, mut all: Vec<Receiver>) -> Vec<Receiver> {
-    profile.baseline().into_iter().flat_map(|code| code.cells).for_each(|cell| cell.hand_over_hits());
+    profile.gather_hits();
     for cache in &profile.caches {
         let seen = cache.receivers(heap);
         for (class, calls) in seen.classes.into_iter().zip(seen.counts) {
@@ -111,9 +117,27 @@ fn receivers(heap: &impl HoldsStill, profile: &Profile, mut all: Vec<Receiver>) 
         }
     }
     all.sort_by_key(|receiver| (receiver.pc, std::cmp::Reverse(receiver.calls)));
-    let sites = all.chunk_by_mut(|a, b| a.pc == b.pc).flat_map(|site| {
+    let mut kept = Vec::new();
+    for site in all.chunk_by_mut(|a, b| a.pc == b.pc) {
         scale_down(site.iter_mut().map(|receiver| &mut receiver.calls));
-        site.iter().take(crate::code::inline_cache::SLOTS).cloned()
-    });
-    sites.collect()
+        kept.extend(site.iter().take(crate::code::inline_cache::SLOTS).cloned());
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scaling_keeps_the_ratios_and_forgets_no_path_that_has_run() {
+        let mut counts = [u32::MAX, u32::MAX / 4, 1, 0];
+        scale_down(counts.iter_mut());
+        assert!(counts[0] <= MAX_COUNT && counts[0].abs_diff(4 * counts[1]) < 4);
+        assert_eq!(counts[2..], [1, 0]);
+
+        let mut small = [900, 3];
+        scale_down(small.iter_mut());
+        assert_eq!(small, [900, 3]);
+    }
 }

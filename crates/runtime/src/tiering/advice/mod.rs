@@ -14,10 +14,9 @@ pub use aot::{compile_aot, prepare_aot};
 use grimsey_bytecode::{Body, Target};
 use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
 pub use history::History;
-use parking_lot::Mutex;
 use versions::Attempt;
 pub use versions::{Fate, SavedCode};
-pub(crate) use versions::{Version, keep};
+pub(crate) use versions::{SavedVersion, keep};
 
 use super::Heat;
 use super::profile::{CALL_BUDGET, LOOP_BUDGET};
@@ -25,8 +24,9 @@ use crate::code::{Marked, inline_cache};
 use crate::compiler::Compiled;
 use crate::saved::Miss;
 use crate::saved::fingerprint::ClassKey;
+use crate::sync::Mutex;
 use crate::tiering::Profile;
-use crate::{Class, Loader, Method, Name, Thread, Tier, vm};
+use crate::{Class, Loader, Method, Name, Thread, Tier, Version, vm};
 
 /// The calls for which a method that is known to be hot is interpreted, so that its usual paths are linked.
 const LINKING_CALLS: u32 = 2;
@@ -145,7 +145,9 @@ fn advisors() -> &'static [&'static dyn Advisor] {
 }
 
 pub(crate) fn announce_start() {
-    advisors().iter().for_each(|advisor| advisor.booting());
+    for advisor in advisors() {
+        advisor.booting();
+    }
 }
 
 pub(crate) fn lowered(method: &'static Method) -> Option<Body<'static>> {
@@ -154,12 +156,16 @@ pub(crate) fn lowered(method: &'static Method) -> Option<Body<'static>> {
 
 pub(crate) fn announce_unloading(heap: &Marked, dead: &[&'static Loader]) {
     for advisor in advisors() {
-        dead.iter().flat_map(|loader| loader.defined_classes()).for_each(|class| advisor.unloading(heap, class));
+        for class in dead.iter().flat_map(|loader| loader.defined_classes()) {
+            advisor.unloading(heap, class);
+        }
     }
 }
 
 pub(crate) fn announce_boot() {
-    advisors().iter().for_each(|advisor| advisor.booted());
+    for advisor in advisors() {
+        advisor.booted();
+    }
 }
 
 pub(crate) fn about(method: &'static Method) -> Option<Advice> {
@@ -167,20 +173,29 @@ pub(crate) fn about(method: &'static Method) -> Option<Advice> {
 }
 
 pub(crate) fn baseline_code(key: u64, compile: impl FnOnce() -> Option<Compiled>) -> Option<Compiled> {
-    let saved = advisors().iter().find_map(|advisor| advisor.baseline_code(key));
-    vm().stats.baseline_restored.add(saved.is_some().into());
-    saved.or_else(|| compile().inspect(|code| advisors().iter().for_each(|it| it.keep_baseline_code(key, code))))
+    if let Some(saved) = advisors().iter().find_map(|advisor| advisor.baseline_code(key)) {
+        vm().stats.baseline_restored.add(1);
+        return Some(saved);
+    }
+    let code = compile()?;
+    for advisor in advisors() {
+        advisor.keep_baseline_code(key, &code);
+    }
+    Some(code)
 }
 
 /// Returns the hotness that the method starts with.
 #[cold]
-pub(crate) fn first_call(t: &mut Thread, method: &'static Method) -> u32 {
-    advisors().iter().for_each(|advisor| advisor.first_call(t, method));
-    let advised = || {
-        let advice = about(method)?;
-        Some(Profile::advised(method, method.program()?, || Some(advice)))
+pub(crate) fn first_call(t: &mut Thread, version: &'static Version) -> u32 {
+    let method = version.method;
+    for advisor in advisors() {
+        advisor.first_call(t, method);
+    }
+    let profile = match version.profile.get() {
+        Some(&profile) => profile,
+        None if let Some(advice) = about(method) => version.profile_with(|| Some(advice)),
+        None => return 0,
     };
-    let Some(profile) = method.profile.get().copied().or_else(advised) else { return 0 };
     // Code that has been evicted has to earn its place again.
     let Some(guidance) = profile.guidance.as_ref().filter(|it| it.is_hot && !method.has_been_compiled()) else {
         return 0;
@@ -213,7 +228,7 @@ pub(crate) fn may_optimize(
     turn: Option<Target>,
 ) -> bool {
     let Some(guidance) = &profile.guidance else { return true };
-    let for_loop = turn.map(|_| versions::restore(t, method, profile, turn));
+    let for_loop = if turn.is_some() { Some(versions::restore(t, method, profile, turn)) } else { None };
     let attempts = [for_loop, Some(versions::restore(t, method, profile, None))];
     if attempts.contains(&Some(Attempt::Restored)) {
         guidance.retries.store(0, Relaxed);
@@ -245,9 +260,11 @@ impl Profile {
             None if is_hot => (calls / HEAD_START, turns / HEAD_START),
             None => (calls, turns),
         });
-        history.iter_mut().for_each(|history| history.seed(self));
-        vm().stats.methods_restored.add(history.is_some().into());
-        *self.versions.get_mut() = code.into_iter().map(|code| Version::new(code, Fate::NotTried)).collect();
+        if let Some(history) = &mut history {
+            history.seed(self);
+            vm().stats.methods_restored.add(1);
+        }
+        *self.versions.get_mut() = code.into_iter().map(|code| SavedVersion::new(code, Fate::NotTried)).collect();
         let (receivers, (primed_at, retries, has_tried_aot)) = (Mutex::new(receivers), Default::default());
         self.guidance = Some(Box::new(Guidance { is_hot, receivers, history, primed_at, retries, has_tried_aot }));
     }
@@ -265,7 +282,9 @@ impl Profile {
 impl Method {
     /// Gives the method its profile, with any advice, and does not run it. Returns whether it has valid bytecode.
     pub fn take_advice(&'static self, t: &mut Thread) -> bool {
-        self.program_early(t).map(|program| Profile::of(self, program)).is_some()
+        let Some(version) = self.version_early(t) else { return false };
+        version.profile();
+        true
     }
 
     /// The pc of each virtual or interface call, and the class that it names. Empty until the method is lowered.
@@ -281,11 +300,11 @@ impl Method {
 
     /// Grows while the method is interpreted, and is zero before its first call.
     pub fn hotness(&self) -> u32 {
-        self.hotness.load(Relaxed)
+        self.version().map_or(0, |version| version.hotness.load(Relaxed))
     }
 
     pub fn has_been_compiled(&self) -> bool {
-        self.profile.get().is_some_and(|profile| profile.compilations.load(Relaxed) > 0)
+        self.profile().is_some_and(|profile| profile.compilations.load(Relaxed) > 0)
     }
 
     /// Whether it has run often enough to be profiled without advice.

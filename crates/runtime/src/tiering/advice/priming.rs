@@ -4,7 +4,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use grimsey_bytecode::{Body, Insn, SymbolId, Target};
+use grimsey_bytecode::{Body, Insn, Target};
 
 use super::{ClassName, Receiver};
 use crate::class::Program;
@@ -27,7 +27,9 @@ pub(super) fn prime(t: &mut Thread, root: &'static Method, profile: &'static Pro
     let (mut methods, mut next) = (vec![root], 0);
     // The scope keeps the receivers loaded, and with them the methods that are still to come.
     t.scope(|t| {
-        while let Some(&method) = methods.get(next).filter(|_| next < MAX_METHODS) {
+        while let Some(&method) = methods.get(next)
+            && next < MAX_METHODS
+        {
             next += 1;
             for callee in prime_one(t, method, reach).unwrap_or_default() {
                 if !methods.contains(&callee) {
@@ -40,21 +42,27 @@ pub(super) fn prime(t: &mut Thread, root: &'static Method, profile: &'static Pro
 
 /// Returns the methods that it is known to call.
 fn prime_one(t: &mut Thread, method: &'static Method, reach: Reach) -> Option<Vec<&'static Method>> {
-    let program = method.program_early(t)?;
-    let profile = Profile::of(method, program);
-    let guidance = profile.guidance.as_ref();
-    let mut waiting = guidance.map(|guidance| std::mem::take(&mut *guidance.receivers.lock())).unwrap_or_default();
-    let mut callees = Vec::new();
-    waiting.retain(|receiver| add_receiver(t, method, profile, receiver, reach).map(|it| callees.push(it)).is_none());
-    guidance.inspect(|guidance| guidance.receivers.lock().append(&mut waiting));
+    let version = method.version_early(t)?;
+    let (program, profile) = (version.bytecode(), version.profile());
+    let (guidance, mut callees) = (profile.guidance.as_ref(), Vec::new());
+    if let Some(guidance) = guidance {
+        // Adding one may run Java, so the lock is not held meanwhile.
+        let waiting = std::mem::take(&mut *guidance.receivers.lock());
+        for receiver in waiting {
+            match add_receiver(t, method, profile, &receiver, reach) {
+                Some(callee) => callees.push(callee),
+                None => guidance.receivers.lock().push(receiver),
+            }
+        }
+    }
     // What has never been linked is best left so: the optimiser takes its paths to be dead.
     let history = guidance.and_then(|guidance| guidance.history.as_ref());
     let was_linked = |id: u16| match history {
         Some(history) => history.links.binary_search_by_key(&id, |id| id.0).is_ok(),
         None => guidance.is_some() && method.hotness() == 0,
     };
-    for (link, id) in program.links.iter().zip(0..=u16::MAX) {
-        let link = link.get().or_else(|| was_linked(id).then(|| program.link_early(t, method, SymbolId(id)))?);
+    for id in program.links.ids() {
+        let link = if was_linked(id.0) { program.link_early(t, method, id) } else { program.links.get(id) };
         if let Some(Link::Call(call)) = link {
             callees.push(call.method);
         }
@@ -121,6 +129,7 @@ fn outcome_towards(body: &Body, index: Target, target: Target) -> Option<usize> 
             let cases = &body.switches[table as usize].cases;
             Some(cases.iter().position(|case| case.1 == target).unwrap_or(cases.len()))
         }
-        insn => insn.target().filter(|_| insn.falls_through()).map(|jump| usize::from(jump != target)),
+        insn if insn.falls_through() => insn.target().map(|jump| usize::from(jump != target)),
+        _ => None,
     }
 }

@@ -37,16 +37,16 @@ pub enum Fate {
     Fresh,
 }
 
-pub(crate) struct Version {
+pub(crate) struct SavedVersion {
     pub(super) code: SavedCode,
     pub(super) fate: Fate,
     /// An attempt that gets as far as the transcript is dear, so ever fewer are made.
     attempts: u32,
 }
 
-impl Version {
-    pub(super) fn new(code: SavedCode, fate: Fate) -> Version {
-        Version { code, fate, attempts: 0 }
+impl SavedVersion {
+    pub(super) fn new(code: SavedCode, fate: Fate) -> SavedVersion {
+        SavedVersion { code, fate, attempts: 0 }
     }
 
     fn is_parked_for(&self, entry: Option<Target>) -> bool {
@@ -92,23 +92,27 @@ pub(super) fn restore(t: &mut Thread, method: &'static Method, profile: &Profile
     let Some(chosen) = versions.iter_mut().rposition(|it| it.is_parked_for(entry) && it.restore(t, method)) else {
         return Attempt::StillParked;
     };
-    versions[..chosen].iter_mut().filter(|it| it.is_parked_for(entry)).for_each(|it| it.fate = Fate::Superseded);
+    for earlier in versions[..chosen].iter_mut().filter(|it| it.is_parked_for(entry)) {
+        earlier.fate = Fate::Superseded;
+    }
     vm().stats.optimized_restored.add(1);
     Attempt::Restored
 }
 
 /// Keeps what the optimiser has just made, if there is a cache. Its thread is stopped.
 pub(crate) fn keep(queries: &Queries, method: &'static Method, entry: Option<Target>, optimized: &Optimized) {
-    let (Some(bytes), Some(profile)) = (saved::encode(queries, method, optimized), method.profile.get()) else {
+    let (Some(bytes), Some(profile)) = (saved::encode(queries, method, optimized), method.profile()) else {
         return;
     };
     let mut versions = profile.versions.lock();
     let own = || (0..versions.len()).filter(|&at| versions[at].code.entry == entry);
     if own().count() >= MAX_VERSIONS {
         let useless = own().find(|&at| matches!(versions[at].fate, Fate::Superseded | Fate::Missed(Miss::Changed(_))));
-        useless.or(own().next()).map(|at| versions.remove(at));
+        if let Some(at) = useless.or(own().next()) {
+            versions.remove(at);
+        }
     }
-    versions.push(Version::new(SavedCode { entry, bytes: bytes.into() }, Fate::Fresh));
+    versions.push(SavedVersion::new(SavedCode { entry, bytes: bytes.into() }, Fate::Fresh));
 }
 
 pub(super) fn has_parked(profile: &Profile) -> bool {

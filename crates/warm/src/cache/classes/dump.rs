@@ -92,7 +92,7 @@ fn add(builder: &mut Builder, key: u64, definitions: &[&'static Class], earlier:
         interfaces: class.interfaces.iter().map(|interface| interface.name).collect(),
         fields: fields.collect(),
         methods: methods.collect(),
-        permitted_subclasses: class.permitted_subclasses.clone(),
+        permitted_subclasses: class.permitted_subclasses.map(<[_]>::to_vec),
         details,
         slots: Slots::new(slots.into_iter()),
     };

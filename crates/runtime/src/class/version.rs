@@ -1,0 +1,164 @@
+//! Versions of a method: what runs when it is called.
+//!
+//! A [`Method`] is a name and a place in its class. Its bytecode, frame size and profile belong to a [`Version`], which it
+//! gets at its first call. Frames and compiled code name their version, and not only their method, so they stay right
+//! whichever version new calls get.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::*};
+
+use grimsey_bytecode::verify::OpenAssumption;
+use grimsey_bytecode::{Body, Liveness, MethodDef, access};
+
+use crate::arch::stubs;
+use crate::exec::Frame;
+use crate::link::Links;
+use crate::tiering::Profile;
+use crate::{Implementation, Method, Name, Result, Thread, errors, vm};
+
+pub struct Version {
+    pub method: &'static Method,
+    /// The size of its interpreted or baseline frame. The entry stub reads it.
+    pub(crate) frame_size: u32,
+    pub(crate) hotness: AtomicU32,
+    pub(crate) behaviour: Behaviour,
+    pub(crate) profile: OnceLock<&'static Profile>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Behaviour {
+    Bytecode(&'static Program),
+    /// With the address of the JNI function that is bound to it, or zero.
+    Rust(&'static (Implementation, AtomicUsize)),
+}
+
+/// A lowered method and what its symbols have been linked to. The copies of a default method share one.
+pub(crate) struct Program {
+    pub body: Body<'static>,
+    pub links: Links,
+    /// What verification has left to be checked as symbols are linked.
+    pub assumptions: Box<[OpenAssumption]>,
+    liveness: OnceLock<Box<Liveness>>,
+}
+
+impl Program {
+    pub fn liveness(&self) -> &Liveness {
+        self.liveness.get_or_init(|| Box::new(Liveness::with_locals(&self.body)))
+    }
+}
+
+impl Version {
+    /// `None` for Rust code.
+    #[inline]
+    pub(crate) fn program(&self) -> Option<&'static Program> {
+        if let Behaviour::Bytecode(program) = self.behaviour { Some(program) } else { None }
+    }
+
+    /// For a version that is being interpreted or has been compiled.
+    #[inline]
+    pub(crate) fn bytecode(&self) -> &'static Program {
+        self.program().expect("the version has bytecode")
+    }
+
+    /// Sends the method's calls to `address`, if they are this version's.
+    pub(crate) fn set_entry(&self, address: usize) {
+        if self.method.version().is_some_and(|current| std::ptr::eq(current, self)) {
+            let is_checked = vm().options.self_verify && self.program().is_some();
+            self.method.id.slot().entry.store(if is_checked { stubs::checked_entry() } else { address }, Release);
+        }
+    }
+}
+
+impl Method {
+    /// The one that calls get. `None` before the first.
+    #[inline]
+    pub(crate) fn version(&self) -> Option<&'static Version> {
+        self.id.version()
+    }
+
+    /// Its current version's. `None` before the first call, and for a method that has no bytecode.
+    #[inline]
+    pub(crate) fn program(&self) -> Option<&'static Program> {
+        self.version()?.program()
+    }
+
+    /// Whether it has been lowered, or given its Rust code.
+    pub fn is_prepared(&self) -> bool {
+        self.version().is_some()
+    }
+
+    /// Lowers the method or finds its Rust code, if that has not been done. Collects only in order to throw.
+    pub(crate) fn prepare(&'static self, t: &mut Thread) -> Result<&'static Version> {
+        if let Some(version) = self.version() {
+            return Ok(version);
+        }
+        let behaviour = if self.holder != self.class {
+            self.class.methods()[self.index as usize].prepare(t)?.behaviour
+        } else if let Some(implementation) = vm().hooks.library.implement(self) {
+            self.in_rust(implementation)
+        } else {
+            self.lower(t)?
+        };
+        Ok(self.adopt(behaviour))
+    }
+
+    /// A method that runs this one's bytecode, for when the library has put Rust code in its place.
+    pub fn original(&self, t: &mut Thread) -> Result<&'static Method> {
+        let original = self.copy_for(self.class).ok_or_else(|| t.throw_too_many_methods())?;
+        original.adopt(original.lower(t)?);
+        Ok(original)
+    }
+
+    /// A method that is like this native one, but has another descriptor and is not in its class's list.
+    pub fn variant(&self, t: &mut Thread, descriptor: Name, implementation: Implementation) -> Result<&'static Method> {
+        let def = MethodDef { name: self.name, descriptor, flags: self.flags & !access::VARARGS | access::SYNTHETIC };
+        let variant = self.unlisted(self.class, def).ok_or_else(|| t.throw_too_many_methods())?;
+        variant.adopt(self.in_rust(implementation));
+        Ok(variant)
+    }
+
+    /// Where a native method keeps the address of the JNI function that is bound to it, or zero.
+    pub fn jni_binding(&'static self, t: &mut Thread) -> Result<Option<&'static AtomicUsize>> {
+        Ok(match self.prepare(t)?.behaviour {
+            Behaviour::Rust((_, binding)) => Some(binding),
+            Behaviour::Bytecode(_) => None,
+        })
+    }
+
+    pub(crate) fn has_jni_binding(&self) -> bool {
+        matches!(self.version().map(|it| it.behaviour), Some(Behaviour::Rust((_, binding))) if binding.load(Relaxed) != 0)
+    }
+
+    fn in_rust(&self, implementation: Implementation) -> Behaviour {
+        Behaviour::Rust(self.class.home.keep((implementation, AtomicUsize::new(0))))
+    }
+
+    fn lower(&self, t: &mut Thread) -> Result<Behaviour> {
+        let (Some(source), false) = (self.class.source(), self.is_abstract()) else {
+            return Err(t.throw(errors::ABSTRACT_METHOD, format!("'abstract {}'", self.describe())));
+        };
+        let (body, assumptions) =
+            self.verified_body(source).map_err(|error| t.throw_refusal(&self.describe(), &error))?;
+        debug_assert_eq!(body.check(), Ok(()), "{}", self.describe());
+        let links = Links::new(body.symbols.len());
+        let program = Program { body, links, assumptions: assumptions.into(), liveness: OnceLock::new() };
+        Ok(Behaviour::Bytecode(self.class.home.keep(program)))
+    }
+
+    /// Gives the method its first version. Threads may race, and all get the winner's.
+    fn adopt(&'static self, behaviour: Behaviour) -> &'static Version {
+        let (frame_size, entry) = match behaviour {
+            Behaviour::Bytecode(program) => (Frame::size(&program.body), stubs::interpreter_entry()),
+            Behaviour::Rust((Implementation::Native(_), _)) => (0, stubs::native_entry()),
+            Behaviour::Rust((Implementation::Forward(_), _)) => (0, stubs::forwarding_entry()),
+        };
+        let version =
+            Version { method: self, frame_size, hotness: AtomicU32::new(0), behaviour, profile: OnceLock::new() };
+        let version = self.holder.home.keep(version);
+        // Other threads keep coming through the forwarding entry until the entry is set, and then find the version.
+        if self.id.offer_first(version) {
+            version.set_entry(entry);
+        }
+        self.version().expect("one thread has won")
+    }
+}
