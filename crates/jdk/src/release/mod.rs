@@ -33,6 +33,9 @@ pub struct Release {
     /// What its `libjvm.so` exports and ours has no code for, with spaces between. Most are called only by native methods
     /// that Rust code replaces.
     pub unimplemented_exports: &'static str,
+    /// How the names start of the native methods that have no code here and none that works in a library. Calling one throws
+    /// an `UnsatisfiedLinkError` that names it, or the function of `libjvm.so` that it needs.
+    pub unlinked: &'static [&'static str],
     /// The main class, in `jdk.compiler`, that compiles the file that is its first argument, and runs it.
     pub source_launcher: &'static str,
     pub boot: &'static [Step],

@@ -12,7 +12,9 @@ use parking_lot::Mutex;
 use super::call_site::link_in_java;
 use super::constant::method_type;
 use crate::bind::unsupported;
-use crate::release::common::invoke::LINK_METHOD;
+use crate::release::common::invoke::{
+    INVOKE_BASIC, LINK_METHOD, LINK_TO_INTERFACE, LINK_TO_NATIVE, LINK_TO_SPECIAL, LINK_TO_STATIC, LINK_TO_VIRTUAL,
+};
 
 /// By the index of the declared method, and the erased descriptor.
 type Linkers = HashMap<(u32, Vec<u8>), &'static Method>;
@@ -44,18 +46,18 @@ pub(super) fn linker(t: &mut Thread, declared: &'static Method, descriptor: &[u8
     // The member name is the last argument, which the callee does not look at.
     let last = descriptor::parameters(descriptor).count().saturating_sub(1);
     let implementation = match declared.name {
-        b"invokeBasic" => forward(|t, arguments| {
+        INVOKE_BASIC => forward(|t, arguments| {
             arguments.object(t, 0).and_then(handle_target).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
         }),
-        b"linkToStatic" => forward(move |t, arguments| named_target(t, arguments, last)),
-        b"linkToSpecial" => {
+        LINK_TO_STATIC => forward(move |t, arguments| named_target(t, arguments, last)),
+        LINK_TO_SPECIAL => {
             forward(move |t, arguments| receiver_class(t, arguments).and_then(|_| named_target(t, arguments, last)))
         }
-        b"linkToVirtual" | b"linkToInterface" => forward(move |t, arguments| {
+        LINK_TO_VIRTUAL | LINK_TO_INTERFACE => forward(move |t, arguments| {
             let method = named_target(t, arguments, last)?;
             receiver_class(t, arguments)?.select(t, method)
         }),
-        b"linkToNative" => unsupported(),
+        LINK_TO_NATIVE => unsupported(),
         _ => return Ok(None),
     };
     let key = (declared.index, erase(descriptor));

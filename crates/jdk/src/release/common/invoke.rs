@@ -2,6 +2,14 @@
 
 use grimsey_runtime::{Handle, KnownClass, KnownField, KnownMethod};
 
+/// The signature-polymorphic methods of `MethodHandle` that lambda forms call.
+pub const INVOKE_BASIC: &[u8] = b"invokeBasic";
+pub const LINK_TO_STATIC: &[u8] = b"linkToStatic";
+pub const LINK_TO_SPECIAL: &[u8] = b"linkToSpecial";
+pub const LINK_TO_VIRTUAL: &[u8] = b"linkToVirtual";
+pub const LINK_TO_INTERFACE: &[u8] = b"linkToInterface";
+pub const LINK_TO_NATIVE: &[u8] = b"linkToNative";
+
 pub const NATIVES: &str = "java/lang/invoke/MethodHandleNatives";
 
 pub static SITE_TARGET: KnownField<Handle> = KnownField::new("java/lang/invoke/CallSite", "target");

@@ -1,4 +1,4 @@
-//! What JDK 17's `libjvm.so` exports, and ours has no code for.
+//! What JDK 17's `libjvm.so` provides, and ours does not.
 
 pub const UNIMPLEMENTED: &str = "\
     JVM_AddModuleExports JVM_AddModuleExportsToAll JVM_AddModuleExportsToAllUnnamed JVM_AddReadsModule \
@@ -45,3 +45,28 @@ pub const UNIMPLEMENTED: &str = "\
     JVM_StopThread JVM_SuspendThread JVM_TotalMemory JVM_WaitForReferencePendingList JVM_Yield \
     JVM_handle_linux_signal \
     JNI_GetDefaultJavaVMInitArgs";
+
+pub const UNLINKED: &[&str] = &[
+    // HotSpot registers these itself: the incubating foreign linker, the flight recorder, and JVMCI.
+    "jdk/internal/foreign/abi/",
+    "jdk/internal/invoke/NativeEntryPoint.",
+    "jdk/jfr/internal/JVM.",
+    "jdk/vm/ci/",
+    // Their libraries pass the call on to one of the functions above.
+    "jdk/internal/vm/VMSupport.initAgentProperties",
+    "sun/rmi/transport/GC.maxObjectInspectionAge",
+    // No library has these on Linux, so they fail on HotSpot too.
+    "com/sun/security/auth/module/NTSystem.",
+    "sun/font/FileFontStrike.",
+    "sun/java2d/loops/TransformBlit.Transform",
+    "sun/java2d/xr/XIDGenerator.bufferXIDs",
+    "sun/java2d/xr/XRBackendNative.padBlitNative",
+    "sun/java2d/xr/XRMaskBlit.maskBlit",
+    "sun/java2d/xr/XRMaskFill.maskFill",
+    "sun/jvm/hotspot/debugger/bsd/",
+    "sun/jvm/hotspot/debugger/windbg/",
+    "sun/nio/ch/Net.discardOOB",
+    "sun/security/krb5/Config.getWindowsDirectory",
+    "sun/security/krb5/Credentials.acquireDefaultNativeCreds",
+    "sun/security/krb5/SCDynamicStoreConfig.",
+];

@@ -19,6 +19,7 @@ pub static RELEASE: Release = Release {
     class_version: 61,
     jni_versions: &[0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000],
     unimplemented_exports: exports::UNIMPLEMENTED,
+    unlinked: exports::UNLINKED,
     source_launcher: "com.sun.tools.javac.launcher.Main",
     boot: &BOOT,
     archive: Archive {

@@ -1,0 +1,151 @@
+//! Where the JDK's classes and members may be named, and whether the names are right.
+//!
+//! With `GRIMSEY_TEST_JDKS=/a/jdk21:/a/jdk25` it also checks that what is said to be alike in all releases is.
+
+mod support;
+
+use grimsey_bytecode::access;
+use regex_lite::Regex;
+use support::{Installed, Source};
+
+/// The only places for names that are not public API, and for each whether all releases have its names.
+const HOMES: [(&str, bool); 4] = [
+    ("jdk/src/release/common/", true),
+    ("jdk/src/release/", false),
+    ("runtime/src/known/", true),
+    ("runtime/src/compiler/special.rs", true),
+];
+
+/// Internal classes that are named elsewhere, since all releases have them.
+const STABLE: [(&str, &str); 5] = [
+    ("bytecode/src/classfile/source.rs", "java/lang/invoke/LambdaForm$Compiled"),
+    ("bytecode/src/classfile/source.rs", "jdk/internal/reflect/CallerSensitive"),
+    ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/Hidden"),
+    ("bytecode/src/spin/concat.rs", "java/lang/StringConcatHelper"),
+    ("classpath/src/release.rs", "java/lang/VersionProps"),
+];
+
+#[derive(Debug)]
+struct Name {
+    class: String,
+    member: Option<String>,
+    /// Of a method.
+    descriptor: Option<String>,
+}
+
+/// The classes in a file's strings, and the members that it looks up, matches on, or has rows for.
+fn names_in(source: &Source) -> Vec<Name> {
+    thread_local! {
+        static PATTERNS: [Regex; 5] = [
+            r#"["L]((?:javax?|jdk|sun|com/sun)/(?:[a-z0-9]+/)*[A-Z][\w$]*\w)[";]"#,
+            r#"Known(?:Field|Method)::new\(\s*("[^"]*"|[\w:]+),\s*"([^"]*)"(?:,\s*"([^"]*)")?"#,
+            r#"\(b"([\w/$]+)", ((?:b"\w+"(?: \| )?)+)\)"#,
+            r#"const (\w+): &str = "([^"]*)""#,
+            r#"(?m)^"([\w/$]+)" \{$|^(?:static )?"([\w<>]+)(\([^"]*)" =>"#,
+        ]
+        .map(|pattern| Regex::new(pattern).unwrap());
+    }
+    let (code, mut names) = (&source.code, Vec::new());
+    let mut add = |class: &str, member: Option<&str>, descriptor: Option<&str>| {
+        let is_jdk = ["java", "jdk/", "sun/", "com/sun/"].iter().any(|prefix| class.starts_with(prefix));
+        // The VM adds these fields itself.
+        if is_jdk && !member.is_some_and(|member| member.starts_with("vm.")) {
+            names.push(Name {
+                class: class.into(),
+                member: member.map(Into::into),
+                descriptor: descriptor.map(Into::into),
+            });
+        }
+    };
+    PATTERNS.with(|[class, known, pair, constant, row]| {
+        for found in class.captures_iter(code) {
+            add(&found[1], None, None);
+        }
+        for found in known.captures_iter(code) {
+            let defined = constant.captures_iter(code).find(|it| it[1] == found[1]).map(|it| it[2].to_owned());
+            add(
+                defined.as_deref().unwrap_or(found[1].trim_matches('"')),
+                Some(&found[2]),
+                found.get(3).map(|it| it.as_str()),
+            );
+        }
+        for found in pair.captures_iter(code) {
+            for field in found[2].split(" | ") {
+                add(&found[1], Some(field[1..].trim_matches('"')), None);
+            }
+        }
+        let mut owner = "";
+        for found in row.captures_iter(code) {
+            match found.get(1) {
+                Some(class) => owner = class.as_str(),
+                None => add(owner, Some(&found[2]), Some(&found[3])),
+            }
+        }
+    });
+    names
+}
+
+fn home_of(source: &Source) -> Option<bool> {
+    HOMES.iter().find(|home| source.path.starts_with(home.0)).map(|home| home.1)
+}
+
+impl Name {
+    /// Its flags and a field's type, if the JDK has it.
+    fn find(&self, jdk: &Installed) -> Option<(u16, String)> {
+        match &self.member {
+            Some(member) => {
+                jdk.member(&self.class, member, self.descriptor.as_deref()).map(|it| (it.flags, it.descriptor))
+            }
+            None => jdk.class(&self.class).map(|it| (it.flags, String::new())),
+        }
+    }
+
+    fn is_api(&self, jdk: &Installed) -> bool {
+        self.class.starts_with("java")
+            && self.find(jdk).is_some_and(|it| it.0 & (access::PUBLIC | access::PROTECTED) != 0)
+    }
+}
+
+#[test]
+fn only_public_api_is_named_outside_the_releases() {
+    let (jdk, mut strays, mut count) = (Installed::own(), Vec::new(), 0);
+    for source in support::sources().iter().filter(|source| home_of(source).is_none()) {
+        for name in names_in(source) {
+            count += 1;
+            if name.find(&jdk).is_some() && !name.is_api(&jdk) && !STABLE.contains(&(&source.path, &name.class)) {
+                strays.push(format!("{}: {name:?}", source.path));
+            }
+        }
+    }
+    assert!(count > 100, "the sources have been read");
+    assert!(strays.is_empty(), "these belong in crates/jdk/src/release:\n{}", strays.join("\n"));
+}
+
+#[test]
+fn each_name_is_in_the_jdk_and_each_common_one_in_every_release() {
+    let (jdk, others, mut faults, mut count) = (Installed::own(), Installed::others(), Vec::new(), 0);
+    for source in support::sources() {
+        // `methods.rs` checks the rows against the installed JDK, and knows which of them an update may lack.
+        let must_exist = home_of(&source).is_some() && !source.path.contains("/methods");
+        for name in names_in(&source) {
+            count += 1;
+            let Some((flags, descriptor)) = name.find(&jdk) else {
+                if must_exist {
+                    faults.push(format!("{}: the JDK lacks {name:?}", source.path));
+                }
+                continue;
+            };
+            // Only a row depends on whether its method is native.
+            let mask = access::STATIC | if source.path.contains("/methods") { access::NATIVE } else { 0 };
+            let is_alike =
+                |other| name.find(other).is_some_and(|it| (it.0 & mask, &it.1) == (flags & mask, &descriptor));
+            if home_of(&source) != Some(false)
+                && let Some(other) = others.iter().find(|other| !is_alike(other))
+            {
+                faults.push(format!("{}: {name:?} differs in {}", source.path, other.home.display()));
+            }
+        }
+    }
+    assert!(count > 1000, "the sources have been read");
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
