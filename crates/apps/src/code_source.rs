@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use grimsey_jdk::bind::platform_text;
 use grimsey_jdk::release::common::loaders::{DOMAIN_OF, NOTE_PACKAGE, TO_URL};
 use grimsey_runtime::known::CLASS_MODULE;
-use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, text, vm};
+use grimsey_runtime::{Class, Global, Handle, KnownMethod, Result, Thread, text, vm};
 
 static NEW_CODE_SOURCE: KnownMethod =
     KnownMethod::new("java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V");
@@ -45,16 +45,16 @@ impl CodeSource {
 
 /// An object that is made when it is first wanted, and lives as long as the VM.
 #[derive(Default)]
-pub struct LazyGlobal(OnceLock<Handle>);
+pub struct LazyGlobal(OnceLock<Global>);
 
 impl LazyGlobal {
     /// Making the object runs Java, so it cannot happen inside the cell's lock.
     pub fn get_or_make(&self, t: &mut Thread, make: impl FnOnce(&mut Thread) -> Result<Handle>) -> Result<Handle> {
         if let Some(&known) = self.0.get() {
-            return Ok(known);
+            return Ok(known.handle());
         }
         let made = make(t)?;
-        Ok(*self.0.get_or_init(|| vm().collector.globals.add(t, made)))
+        Ok(self.0.get_or_init(|| vm().collector.globals.add(t, made)).handle())
     }
 }
 

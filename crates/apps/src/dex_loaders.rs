@@ -9,8 +9,8 @@ use grimsey_dex::archive::Archive;
 use grimsey_jdk::bind::Table;
 use grimsey_jdk::lang::loading;
 use grimsey_jdk::{rows, table};
+use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::{Definition, Handle, Implementation, Loader, Method, Result, Thread};
-use parking_lot::Mutex;
 
 use crate::dex_path;
 
@@ -21,7 +21,7 @@ struct Source {
 
 /// A loader's. Java code names one by its index.
 #[derive(Default)]
-struct Sources(Mutex<Vec<&'static Source>>);
+struct Sources(Mutex<Vec<&'static Source>, rank::Client>);
 
 static NATIVES: Table = table!(rows! {
     "dalvik/system/DexSource" {

@@ -14,8 +14,8 @@ use grimsey_bytecode::descriptor::Kind;
 use grimsey_classpath::{ClassPath, Jar, Listing};
 use grimsey_jdk::lang::loading;
 use grimsey_jdk::release::common::loaders::{CHECK_NAME_AND_SIGNERS, CHECK_PACKAGE};
+use grimsey_runtime::sync::Mutex;
 use grimsey_runtime::{Definition, Handle, KnownMethod, Loader, Result, Thread, text};
-use parking_lot::Mutex;
 
 use crate::code_source::{CodeSource, LazyGlobal, note_package};
 use crate::jar_entries;

@@ -169,7 +169,7 @@ pub fn from_c(kind: Kind, bits: u64) -> Value {
 pub fn to_c(value: Value) -> u64 {
     match value {
         Value::Prim(bits) => bits,
-        Value::Ref(handle) => handle.slot().map_or(0, |slot| std::ptr::from_ref(slot) as u64),
+        Value::Ref(handle) => handle.address() as u64,
     }
 }
 

@@ -3,8 +3,10 @@
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::sync::atomic::{AtomicPtr, Ordering::Acquire};
 
+use grimsey_runtime::sync::Mutex;
+
 /// The handles of the agents, in which any class may find its native methods.
-pub static AGENT_LIBRARIES: parking_lot::Mutex<Vec<usize>> = parking_lot::Mutex::new(Vec::new());
+pub static AGENT_LIBRARIES: Mutex<Vec<usize>> = Mutex::new(Vec::new());
 
 pub static LIBJAVA: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 

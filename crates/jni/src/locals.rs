@@ -72,10 +72,10 @@ pub fn close_frames(depth: usize) {
 
 /// Releases the handles from `mark` on, and returns a new local reference to `object`; or throws, and returns null.
 pub fn keep_only(t: &mut Thread, mark: usize, object: Handle) -> Handle {
-    let Some(reference) = object.get(t).map(|object| object.to_ref()) else {
+    if object.is_null() {
         t.truncate_handles(mark);
         return Handle::NULL;
-    };
+    }
     let hole = with_locals(|locals| {
         let base = locals.base();
         locals.holes.pop_if(|hole| *hole >= base)
@@ -89,10 +89,9 @@ pub fn keep_only(t: &mut Thread, mark: usize, object: Handle) -> Handle {
     }
     // A new handle makes sure that the slot at `mark` exists.
     t.handle(object.get(t));
-    let slot = t.local_slot(hole.unwrap_or(mark));
-    slot.set(reference);
+    let kept = t.reuse_handle(hole.unwrap_or(mark), object.get(t));
     t.truncate_handles(mark + usize::from(hole.is_none()));
-    Handle::to(slot)
+    kept
 }
 
 /// Empties a local reference, and has it reused if it is the innermost frame's.
@@ -100,7 +99,7 @@ pub fn delete(t: &Thread, handle: Handle) {
     if !handle.is_null()
         && let Some(position) = t.position_of(handle)
     {
-        t.local_slot(position).set(Default::default());
+        t.reuse_handle(position, None);
         with_locals(|locals| {
             if position >= locals.base() {
                 locals.holes.push(position);

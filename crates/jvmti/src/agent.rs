@@ -6,7 +6,7 @@ use std::sync::Once;
 use grimsey_jdk::bind::jdk;
 use grimsey_jni::{JAVA_VM, JavaVm, Jni};
 use grimsey_runtime::events::Observer;
-use parking_lot::Mutex;
+use grimsey_runtime::sync::Mutex;
 
 use crate::environment::{self, Phase};
 use crate::events::Poster;

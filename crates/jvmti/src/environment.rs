@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use foldhash::HashMap;
+use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::{Handle, ThreadState};
-use parking_lot::Mutex;
 
 use crate::error::{Error, Status};
 use crate::events::{self, Event};
@@ -26,7 +26,7 @@ pub enum Phase {
 }
 
 static PHASE: AtomicU32 = AtomicU32::new(Phase::OnLoad as u32);
-static ALL: Mutex<Vec<&'static Environment>> = Mutex::new(Vec::new());
+static ALL: Mutex<Vec<&'static Environment>, rank::Client> = Mutex::new(Vec::new());
 
 impl Phase {
     pub fn enter(self) {
@@ -179,15 +179,15 @@ pub extern "C" fn set_event_callbacks(env: &Environment, callbacks: *const usize
 pub extern "C" fn set_event_notification_mode(env: &Environment, mode: u32, event: u32, thread: Handle) -> Status {
     env.check(SETTING_UP)?;
     let is_enabling = [false, true].get(mode as usize).copied().ok_or(Error::ILLEGAL_ARGUMENT)?;
-    events::check_wish(env, event, is_enabling, thread.slot().is_some())?;
+    events::check_wish(env, event, is_enabling, thread.address() != 0)?;
     let change = |thread: Option<&ThreadState>| {
         let enabled = &mut env.state.lock().enabled;
         enabled.retain(|&entry| entry != (event, key(thread)));
         enabled.extend(is_enabling.then_some((event, key(thread))));
     };
-    match thread.slot() {
-        Some(_) => in_vm(env, |t| threads::living(t, thread).map(|state| change(Some(state)))),
-        None => {
+    match thread.address() {
+        1.. => in_vm(env, |t| threads::living(t, thread).map(|state| change(Some(state)))),
+        0 => {
             change(None);
             Ok(())
         }

@@ -12,8 +12,8 @@ use grimsey_jdk::lang::threads::{attach_current, system_group};
 use grimsey_jni::{call_out, current_env, running};
 use grimsey_runtime::code::{CodeView, FreedCode};
 use grimsey_runtime::events::Observer;
+use grimsey_runtime::sync::{Condvar, Mutex};
 use grimsey_runtime::{Class, Handle, Thread};
-use parking_lot::{Condvar, Mutex};
 
 use crate::environment::{Capability, Environment, Phase, forget_thread, listeners};
 use crate::error::{Error, Status};
@@ -137,7 +137,7 @@ impl Poster {
         let is_behind = |queue: &mut Queue| queue.is_posting || !queue.items.is_empty();
         if queue.has_thread
             && std::thread::current().name() != Some(THREAD_NAME)
-            && self.has_caught_up.wait_while_for(&mut queue, is_behind, patience).timed_out()
+            && self.has_caught_up.wait_while_for(&mut queue, is_behind, patience)
         {
             queue.is_prompt = false;
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use grimsey_jni::Text;
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use grimsey_runtime::sync::{Condvar, Mutex, MutexGuard, rank};
 
 use crate::environment::Environment;
 use crate::error::{Error, Status};
@@ -19,7 +19,7 @@ const INTERRUPT_PERIOD: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 struct Monitor {
-    state: Mutex<State>,
+    state: Mutex<State, rank::Client>,
     vacated: Condvar,
     notified: Condvar,
 }
@@ -45,13 +45,13 @@ fn find(id: usize) -> Result<Arc<Monitor>, Error> {
 }
 
 impl Monitor {
-    fn owned(&self) -> Result<MutexGuard<'_, State>, Error> {
+    fn owned(&self) -> Result<MutexGuard<'_, State, rank::Client>, Error> {
         Some(self.state.lock())
             .filter(|state| state.entries > 0 && state.owner == caller())
             .ok_or(Error::NOT_MONITOR_OWNER)
     }
 
-    fn take(&self, mut state: MutexGuard<State>, entries: usize) {
+    fn take(&self, mut state: MutexGuard<State, rank::Client>, entries: usize) {
         self.vacated.wait_while(&mut state, |state| state.entries > 0 && state.owner != caller());
         (state.owner, state.entries) = (caller(), state.entries + entries);
     }
@@ -103,7 +103,7 @@ pub extern "C" fn wait(env: &Environment, id: usize, millis: i64) -> Status {
         && is_waiting(&mut state)
         && let Some(left) = time.checked_sub(started.elapsed())
     {
-        if !is_in_collection() && MutexGuard::unlocked(&mut state, || take_interrupt(env)) {
+        if !is_in_collection() && state.unlocked(|| take_interrupt(env)) {
             outcome = Err(Error::INTERRUPT);
         } else {
             monitor.notified.wait_while_for(&mut state, is_waiting, left.min(INTERRUPT_PERIOD));

@@ -45,7 +45,7 @@ pub struct Stack {
 
 /// Null stands for the calling thread.
 fn checked(t: &mut Thread, thread: Handle) -> Result<Handle, Error> {
-    let thread = if thread.slot().is_none() { t.object() } else { thread };
+    let thread = if thread.address() == 0 { t.object() } else { thread };
     let is_thread = !thread.is_null() && quietly(t, |t| THREAD.is_instance(t, thread))?;
     is_thread.then_some(thread).ok_or(Error::INVALID_THREAD)
 }
@@ -200,7 +200,7 @@ pub extern "C" fn get_stack_traces(
         let threads = (!threads.is_null()).then(|| unsafe { std::slice::from_raw_parts(threads, count) });
         let threads = threads.ok_or(Error::NULL_POINTER)?.iter();
         let threads =
-            threads.map(|&thread| thread.slot().ok_or(Error::INVALID_THREAD).and_then(|_| checked(t, thread)));
+            threads.map(|&thread| if thread.address() == 0 { Err(Error::INVALID_THREAD) } else { checked(t, thread) });
         let threads: Vec<Handle> = threads.collect::<Result<_, _>>()?;
         all.set(stacks(t, Some(threads), depth)?.0)
     })

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use grimsey_runtime::code::{CodeView, Location};
 use grimsey_runtime::events::Observer;
-use parking_lot::Mutex;
+use grimsey_runtime::sync::{Mutex, rank};
 
 use crate::output::create_named;
 use crate::x86_64::ELF_MACHINE;
@@ -18,7 +18,7 @@ const CODE_LOAD: u32 = 0;
 const DEBUG_INFO: u32 = 2;
 
 /// The file, and the number of pieces of code in it.
-pub struct Jitdump(Mutex<(File, u64)>);
+pub struct Jitdump(Mutex<(File, u64), rank::Client>);
 
 impl Jitdump {
     pub fn create() -> Result<Jitdump, String> {

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use grimsey_runtime::events::Observer;
 use grimsey_runtime::sampling::{self, Samples};
+use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::{Method, Thread};
-use parking_lot::Mutex;
 
 use crate::output::say;
 
@@ -25,7 +25,7 @@ pub trait Sink: Send {
 }
 
 pub struct Sampler {
-    sinks: Mutex<Vec<Box<dyn Sink>>>,
+    sinks: Mutex<Vec<Box<dyn Sink>>, rank::Blocking>,
     is_exiting: AtomicBool,
     /// Disconnected once the thread has finished.
     has_finished: Mutex<Option<mpsc::Receiver<()>>>,

@@ -5,7 +5,7 @@ use std::time::Instant;
 use foldhash::HashMap;
 use grimsey_runtime::Thread;
 use grimsey_runtime::events::Observer;
-use parking_lot::Mutex;
+use grimsey_runtime::sync::Mutex;
 use serde_json::json;
 
 use crate::Output;

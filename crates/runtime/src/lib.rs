@@ -2,7 +2,7 @@
 //! cache. The class library, the compilers and tools plug in through [`Hooks`].
 //!
 //! Whatever can collect takes `&mut Thread`. An [`Obj`] borrows the thread, so the compiler refuses to keep one across
-//! such a call; a [`Handle`] can be kept.
+//! such a call; a [`Handle`] can be kept until its scope ends.
 //!
 //! Internal to grimsey: this API changes without notice.
 
@@ -39,7 +39,7 @@ pub use hooks::Hooks;
 pub use known::{Effect, KnownClass, KnownField, KnownMethod, Release, SpecialMethod, ThreadField};
 pub use library::{Implementation, Library};
 pub use link::{Call, Dispatch, constant_value, resolve_method};
-pub use object::{Handle, Obj, Primitive, Value, copy, layout, text};
+pub use object::{Global, Handle, Obj, Primitive, Value, copy, layout, text};
 pub use source_names::{MemberName, SourceNames, SourcePosition};
 pub use stats::Stats;
 pub use thread::{STRETCH, Status, Thread, ThreadState, sampling};

@@ -146,6 +146,15 @@ impl<T: Default, R: Rank> Default for Mutex<T, R> {
 }
 
 impl<T, R: Rank> MutexGuard<'_, T, R> {
+    /// Lets go of the lock while `work` runs.
+    pub fn unlocked<U>(&mut self, work: impl FnOnce() -> U) -> U {
+        // Dropping one uncounts the lock, and forgetting a new one counts it again.
+        drop(Held::<R>(PhantomData));
+        let result = parking_lot::MutexGuard::unlocked(&mut self.0, work);
+        std::mem::forget(Held::<R>::new());
+        result
+    }
+
     /// Hands the lock to a thread that waits for it, so that this one cannot take it again first.
     pub fn unlock_fair(self) {
         parking_lot::MutexGuard::unlock_fair(self.0);
@@ -198,13 +207,14 @@ impl Condvar {
         self.0.wait_while(&mut guard.0, condition);
     }
 
+    /// Returns whether the time has run out.
     pub fn wait_while_for<T, R: Rank>(
         &self,
         guard: &mut MutexGuard<T, R>,
         condition: impl FnMut(&mut T) -> bool,
         most: Duration,
-    ) {
-        self.0.wait_while_for(&mut guard.0, condition, most);
+    ) -> bool {
+        self.0.wait_while_for(&mut guard.0, condition, most).timed_out()
     }
 }
 

@@ -34,7 +34,7 @@ impl SyntheticCaller {
         // Afterwards, since no class file can have a native `<clinit>`. The class is never initialised.
         def.methods[0].name = method.leak();
         let loader = NEW_LOADER.construct(t, &[])?;
-        let loader = Loader::of(t, vm().collector.globals.add(t, loader));
+        let loader = Loader::of(t, vm().collector.globals.add(t, loader).handle());
         let class = loading::define(t, def, Definition { trusted: true, ..Definition::new(loader, "--as-caller") })?;
         let relay = implementation(|t: &mut Thread| {
             let (target, arguments) = PENDING.take().expect("only `invoke` can reach this method");

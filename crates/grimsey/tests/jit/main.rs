@@ -189,14 +189,15 @@ fn four_threads_race_at_one_site() {
         let fresh_site = |_| {
             let call = method(copy_of(t, "Sites", loader), "call");
             while call.compiled_code().is_none() {
-                assert!(t.scope(|t| t.call(call, &[Handle::NULL.into()]).map_err(|_| t.take_exception())).is_err());
+                assert!(t.scope(|t| t.call(call, &[Handle::NULL.into()]).is_err() && !t.take_exception().is_null()));
             }
             call
         };
         let sites: Vec<&'static Method> = (0..SITES).map(fresh_site).collect();
         let arrivals: Vec<AtomicUsize> = sites.iter().map(|_| AtomicUsize::new(0)).collect();
+        let shapes = shapes.map(|shape| vm().collector.globals.add(t, shape));
         let race = |racer: usize| {
-            let mut t = Thread::attach().unwrap();
+            let (mut t, shapes) = (Thread::attach().unwrap(), shapes.map(|shape| shape.handle()));
             for (number, (&call, arrived)) in sites.iter().zip(&arrivals).enumerate() {
                 // Pairs start together, since that is as many as two cores can run at once.
                 let ticket = arrived.fetch_add(1, SeqCst);

@@ -46,6 +46,16 @@ fn a_name_is_used_after_its_loader_died() {
 }
 
 #[test]
+fn a_handle_is_assigned_to_a_variable_outside_its_scope() {
+    assert_panics("a handle is used after its scope", |t| {
+        let mut stale = grimsey_runtime::Handle::NULL;
+        t.scope(|t| stale = t.new_string("gone").unwrap());
+        t.new_string("in its slot").unwrap();
+        stale.obj(t);
+    });
+}
+
+#[test]
 fn an_offset_is_outside_the_object() {
     assert_panics("offset 64 is outside an instance of java.lang.String", |t| {
         t.new_string("").unwrap().obj(t).get::<u32>(64);

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
+use grimsey_runtime::sync::Mutex;
 use grimsey_runtime::text;
-use parking_lot::Mutex;
 
 use super::interfaces::NativeInterface;
 

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::sync::{OnceLock, mpsc};
 
 use grimsey_runtime::known::THREAD_NAME;
+use grimsey_runtime::sync::{Condvar, Mutex};
 use grimsey_runtime::{
-    Handle, KnownClass, KnownMethod, Result, Status, Thread, ThreadState, errors, events, limits, vm,
+    Global, Handle, KnownClass, KnownMethod, Result, Status, Thread, ThreadState, errors, events, limits, vm,
 };
-use parking_lot::{Condvar, Mutex};
 
 use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, THREAD_STATE};
 use crate::release::release;
@@ -21,7 +21,7 @@ static NEW_NUMBERED: KnownMethod = KnownMethod::new(THREAD, "<init>", "(Ljava/la
 static RUN: KnownMethod = KnownMethod::new(THREAD, "run", "()V");
 
 /// The system group and the main group.
-static GROUPS: OnceLock<(Handle, Handle)> = OnceLock::new();
+static GROUPS: OnceLock<(Global, Global)> = OnceLock::new();
 /// The live threads that are not daemons.
 static USER_THREADS: Mutex<usize> = Mutex::new(0);
 static USER_THREAD_ENDED: Condvar = Condvar::new();
@@ -67,7 +67,7 @@ pub fn is_daemon(t: &Thread, thread: Handle) -> bool {
 }
 
 pub fn system_group() -> Handle {
-    GROUPS.get().map_or(Handle::NULL, |groups| groups.0)
+    GROUPS.get().map_or(Handle::NULL, |groups| groups.0.handle())
 }
 
 fn bind(t: &Thread, thread: Handle) {
@@ -111,7 +111,7 @@ pub fn adopt_current(t: &mut Thread, name: &str) -> Result<()> {
 
 fn join_group(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: bool) -> Result<()> {
     let group = match GROUPS.get() {
-        Some(&(_, main)) if group.is_null() => main,
+        Some(&(_, main)) if group.is_null() => main.handle(),
         _ => group,
     };
     t.scope(|t| {
@@ -138,7 +138,7 @@ pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
     // An exception stays pending for `exit_current`.
     start_with(t, thread, |t| {
         if release().threads.stillborn.as_ref().is_none_or(|stillborn| stillborn.get(t, t.object()) == 0) {
-            let _ = t.scope(|t| RUN.call(t, &[t.object().into()]));
+            t.scope(|t| _ = RUN.call(t, &[t.object().into()]));
         }
     })
 }
@@ -159,12 +159,12 @@ pub fn start_with(t: &mut Thread, thread: Handle, work: impl FnOnce(&mut Thread)
         .unwrap_or(vm().options.stack_size);
     let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy().replace('\0', " ")).unwrap_or_default();
     let (started, has_started) = mpsc::sync_channel(1);
-    // `thread` is this thread's handle, and lasts until the new one has answered.
+    let thread = vm().collector.globals.add(t, thread);
     let run = move || {
         let Ok(mut t) = Thread::attach() else { return };
         t.limit_stack(java_size);
         IS_STARTED_HERE.set(true);
-        bind(&t, thread);
+        bind(&t, thread.handle());
         count_if_user_thread(&t);
         let _ = started.send(());
         events::post(|observer| observer.thread_started(&mut t));
@@ -172,7 +172,9 @@ pub fn start_with(t: &mut Thread, thread: Handle, work: impl FnOnce(&mut Thread)
         exit_current(t);
     };
     let builder = std::thread::Builder::new().name(name).stack_size(Thread::os_stack_size(java_size));
-    if t.stopped(|| builder.spawn(run).is_ok() && has_started.recv().is_ok()) {
+    let is_running = t.stopped(|| builder.spawn(run).is_ok() && has_started.recv().is_ok());
+    vm().collector.globals.remove(thread);
+    if is_running {
         return Ok(());
     }
     let message = "unable to create native thread: possibly out of memory or process/resource limits reached";

@@ -46,7 +46,7 @@ pub extern "C" fn check(env: Thread) -> bool {
 }
 
 fn discard(t: &mut Thread) {
-    t.scope(|t| t.take_exception());
+    t.scope(|t| _ = t.take_exception());
 }
 
 pub extern "C" fn clear(env: Thread) {

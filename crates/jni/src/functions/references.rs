@@ -1,7 +1,7 @@
 //! Local, global and weak references.
 
 use grimsey_runtime::gc::Globals;
-use grimsey_runtime::{Handle, Thread, vm};
+use grimsey_runtime::{Global, Handle, Thread, vm};
 
 use crate::env::{Status, running, to_c};
 use crate::locals::{self, MAX_CAPACITY};
@@ -36,7 +36,7 @@ pub extern "C" fn new_global<const IS_WEAK: bool>(env: Thread, object: Handle) -
     running(env, |t| to_c(globals::<IS_WEAK>().add(t, object).into()))
 }
 
-pub extern "C" fn delete_global<const IS_WEAK: bool>(env: Thread, handle: Handle) {
+pub extern "C" fn delete_global<const IS_WEAK: bool>(env: Thread, handle: Global) {
     running(env, |_| globals::<IS_WEAK>().remove(handle));
 }
 

@@ -18,6 +18,7 @@ use std::sync::atomic::Ordering;
 
 use grimsey_jdk::release::Release;
 use grimsey_runtime::errors;
+use grimsey_runtime::sync::Mutex;
 
 use crate::libraries::{LIBJAVA, try_open};
 use crate::x86_64::Returned;
@@ -26,7 +27,7 @@ const VERSION: &str = "SUNWprivate_1.1";
 
 /// The functions that have only a stub, by its number: the release's, and then those that the libraries of another update or
 /// vendor have turned out to import.
-static STUBBED: parking_lot::Mutex<Vec<Cow<str>>> = parking_lot::Mutex::new(Vec::new());
+static STUBBED: Mutex<Vec<Cow<str>>> = Mutex::new(Vec::new());
 
 /// Loads ours, and then the JDK's `libjava.so`.
 pub fn start(java_home: &Path, release: &Release) -> Result<(), String> {

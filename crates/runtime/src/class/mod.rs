@@ -37,7 +37,7 @@ pub(crate) use version::{Behaviour, Program};
 use crate::code::Holdings;
 use crate::layout::Shape;
 use crate::sync::{Mutex, rank};
-use crate::{Handle, Name, Obj, Thread};
+use crate::{Global, Handle, Name, Obj, Thread};
 
 #[derive(Clone, Copy)]
 pub enum Form {
@@ -270,10 +270,10 @@ impl Class {
     }
 
     /// Keeps `value` for as long as this class lives.
-    pub fn hold(&self, _: &Thread, value: Handle) -> Handle {
+    pub fn hold(&self, _: &Thread, value: Handle) -> Global {
         let slot = self.home.keep(Slot::new(value.to_ref()));
         self.write_held(|| self.state.holdings.lock().constants.push(slot));
-        Handle::to(slot)
+        Global(Some(slot))
     }
 
     /// Every store to a slot that this class holds is made inside this.

@@ -108,7 +108,7 @@ fn linked_object(program: &Program, id: SymbolId) -> Ref {
         Some(Link::Class(class)) => class.state.object.get(),
         Some(Link::Field(field)) => field.class.state.object.get(),
         Some(Link::Call(call)) => call.appendix.to_ref(),
-        Some(Link::Constant(value)) => value.handle().to_ref(),
-        Some(Link::Failed(_)) | None => unreachable!("only a symbol that has a fact gets a pool entry"),
+        Some(Link::Object(object)) => object.to_ref(),
+        Some(Link::Bits(_) | Link::Failed(_)) | None => unreachable!("only a symbol that has a fact gets a pool entry"),
     }
 }

@@ -10,7 +10,7 @@ use crate::code::{Assumption, Receivers};
 use crate::link::Link;
 use crate::saved::Answer;
 use crate::tiering::Profile;
-use crate::{Class, Loader, Method, Name, Tier, Value, events, known, text, vm};
+use crate::{Class, Loader, Method, Name, Tier, events, known, text, vm};
 
 impl Environment for Queries {
     fn settings(&self, root: MethodRef) -> Settings {
@@ -74,11 +74,11 @@ impl Environment for Queries {
             Link::Class(class) => Linked::Class(class.into()),
             Link::Field(field) => Linked::Field(field.into()),
             Link::Call(call) => {
-                let appendix = call.appendix.slot().and_then(|_| held()?.object());
+                let appendix = if call.appendix.0.is_some() { held().and_then(Constant::object) } else { None };
                 Linked::Call { method: call.method.into(), dispatch: call.dispatch, appendix }
             }
-            Link::Constant(Value::Prim(bits)) => Linked::Constant(Constant::Bits(bits)),
-            Link::Constant(Value::Ref(_)) => Linked::Constant(held()?),
+            Link::Bits(bits) => Linked::Constant(Constant::Bits(bits)),
+            Link::Object(_) => Linked::Constant(held()?),
             Link::Failed(_) => Linked::Failed,
         };
         self.note_link(method.loaded(), id, linked);

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Format, Symbol, access};
-use parking_lot::Mutex;
 
 use super::{Constant, Environment, ObjectId, Queries, special};
+use crate::sync::Mutex;
 use crate::{Class, Field, Form, Method, Name, layout};
 
 /// For each class of a loader, by its serial number, the static fields that it writes outside its initialiser.

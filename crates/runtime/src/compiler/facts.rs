@@ -6,7 +6,7 @@ use grimsey_bytecode::{MemoryOrder, Symbol, SymbolId, access};
 use crate::class::Program;
 use crate::compiler::{Intrinsic, RoutineId, special};
 use crate::link::Link;
-use crate::{Class, Dispatch, Method, Value};
+use crate::{Class, Dispatch, Method};
 
 /// A fact holds for good once it is known, and says too that the class concerned needs no initialisation check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,8 +65,8 @@ impl Fact {
                 let (intrinsic, routine) = (callee.and_then(Intrinsic::of), callee.and_then(RoutineId::of));
                 Fact::Call { dispatch: call.dispatch, has_appendix: !call.appendix.is_null(), intrinsic, routine }
             }
-            (Link::Constant(Value::Ref(_)), _) => Fact::Object,
-            (Link::Constant(Value::Prim(bits)), _) => Fact::Bits(bits),
+            (Link::Object(_), _) => Fact::Object,
+            (Link::Bits(bits), _) => Fact::Bits(bits),
             _ => Fact::Unlinked,
         }
     }

@@ -137,8 +137,8 @@ impl Queries {
                 // A dead class's slots are no longer kept up to date.
                 method.method().class.handle().get(t)?;
                 match method.method().program()?.links.get(id)? {
-                    Link::Call(call) => Some(call.appendix.get(t)),
-                    Link::Constant(value) => Some(value.handle().get(t)),
+                    Link::Call(call) => Some(call.appendix.handle().get(t)),
+                    Link::Object(object) => Some(object.handle().get(t)),
                     _ => None,
                 }
             }

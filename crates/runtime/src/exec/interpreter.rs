@@ -145,7 +145,7 @@ pub(super) fn execute(t: &mut Thread, context: &Context, index: Target, insn: &I
     match *insn {
         Insn::Const { dst, bits } => frame.set_bits(dst, bits as u64),
         Insn::Null { dst } => frame.set_reference(dst, Ref::NULL),
-        Insn::LoadConstant { dst, constant } => frame.set(dst, context.constant(t, constant)?.bits()),
+        Insn::LoadConstant { dst, constant } => frame.set(dst, context.constant(t, constant)?),
         Insn::Move { dst, src } => frame.set_bits(dst, frame.bits(src)),
         Insn::MoveRef { dst, src } => frame.set_reference(dst, frame.reference(src)),
 

@@ -7,7 +7,7 @@ use super::Frame;
 use crate::class::{Program, itable};
 use crate::link::Link;
 use crate::tiering::Mark;
-use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown, Value, Version, errors};
+use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown, Version, errors};
 
 /// An activation that is being interpreted.
 pub(super) struct Context {
@@ -40,7 +40,15 @@ impl Context {
 
     linked!(class, Class, &'static Class);
     linked!(field, Field, &'static Field);
-    linked!(constant, Constant, Value);
+    /// As a register holds it.
+    #[inline]
+    pub fn constant(&self, t: &mut Thread, id: SymbolId) -> Result<u64> {
+        match *self.program.link(t, self.method, id, || 0)? {
+            Link::Bits(bits) => Ok(bits),
+            Link::Object(object) => Ok(object.to_ref().0.into()),
+            _ => unreachable!("lowering gives an instruction a symbol of its own sort"),
+        }
+    }
 
     /// Counts an outcome of the branch or switch at `index`, once the method is warm.
     #[inline]

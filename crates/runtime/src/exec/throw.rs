@@ -135,7 +135,7 @@ impl Thread {
         crate::limits::explain_full_heap(vm().options.max_heap);
         vm().hooks.library.out_of_memory(self, HEAP_SPACE);
         if self.is_out_of_memory.replace(true) {
-            return self.throw_object(last_resort);
+            return self.throw_object(last_resort.handle());
         }
         let thrown =
             self.scope(|t| t.new_resource_error(&OUT_OF_MEMORY, Some(HEAP_SPACE)).map(|error| t.throw_object(error)));

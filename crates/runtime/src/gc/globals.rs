@@ -3,7 +3,7 @@
 use grimsey_heap::{Ref, Slot, Tracer};
 
 use crate::sync::Mutex;
-use crate::{Handle, Thread};
+use crate::{Global, Handle, Thread};
 
 const BLOCK: usize = 1024;
 
@@ -20,9 +20,9 @@ struct Table {
 
 impl Globals {
     /// A handle to the same object, until it is removed. Null stays null.
-    pub fn add(&self, _: &Thread, object: Handle) -> Handle {
+    pub fn add(&self, _: &Thread, object: Handle) -> Global {
         if object.is_null() {
-            return Handle::NULL;
+            return Global::NULL;
         }
         let mut table = self.0.lock();
         let slot = table.free.pop().unwrap_or_else(|| {
@@ -35,21 +35,20 @@ impl Globals {
         if !table.recent.last().is_some_and(|last| std::ptr::eq(*last, slot)) {
             table.recent.push(slot);
         }
-        Handle::to(slot)
+        Global(Some(slot))
     }
 
     /// Takes null, or a handle that `add` has made. The caller's thread is running.
-    pub fn remove(&self, handle: Handle) {
-        if let Some(slot) = handle.slot() {
+    pub fn remove(&self, global: Global) {
+        if let Some(slot) = global.0 {
             slot.set(Ref::NULL);
             self.0.lock().free.push(slot);
         }
     }
 
     pub fn contains(&self, handle: Handle) -> bool {
-        handle.slot().is_some_and(|slot| {
-            self.0.lock().blocks.iter().any(|block| block.as_ptr_range().contains(&std::ptr::from_ref(slot)))
-        })
+        let address = handle.address() as *const Slot;
+        self.0.lock().blocks.iter().any(|block| block.as_ptr_range().contains(&address))
     }
 
     pub(super) fn visit_recent(&self, visit: &mut impl FnMut(&Slot)) {

@@ -15,7 +15,7 @@ use model::JavaModel;
 pub use references::PendingReferences;
 
 use crate::stats::Counter;
-use crate::{Class, Handle, Obj, Thread, ThreadState, events, vm};
+use crate::{Class, Global, Handle, Obj, Thread, ThreadState, events, vm};
 
 /// A heap with less than one part in this many free after a full collection counts as full, or it would collect forever.
 const LEAST_FREE_SHARE: usize = 64;
@@ -27,7 +27,7 @@ pub struct Collector {
     pub weak_globals: Globals,
     pub pending_references: PendingReferences,
     /// The error to throw when there is no room for a new one.
-    pub(crate) spare_out_of_memory: OnceLock<Handle>,
+    pub(crate) spare_out_of_memory: OnceLock<Global>,
     /// In minor collections, and in major ones.
     pub pause_us: [Counter; 2],
     is_stressed: AtomicBool,

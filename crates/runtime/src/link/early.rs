@@ -46,7 +46,7 @@ impl Reach {
 
 impl Thread {
     /// Runs `work`, and drops what it throws. No exception may be pending.
-    pub(crate) fn quietly<T>(&mut self, work: impl FnOnce(&mut Thread) -> Result<T>) -> Option<T> {
+    pub(crate) fn quietly<T: Send>(&mut self, work: impl FnOnce(&mut Thread) -> Result<T>) -> Option<T> {
         self.scope(|t| {
             let outcome = work(t);
             if outcome.is_err() {

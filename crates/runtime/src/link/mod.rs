@@ -18,25 +18,27 @@ use crate::class::Program;
 use crate::known::THROWABLE_MESSAGE;
 use crate::link::early::class_named_by;
 use crate::sync::Mutex;
-use crate::{Class, Field, Form, Handle, Method, Result, Thread, Value, errors, layout, text, vm};
+use crate::{Class, Field, Form, Global, Handle, Method, Result, Thread, Value, errors, layout, text, vm};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Link {
     Class(&'static Class),
     Field(&'static Field),
     Call(Call),
-    /// An object's handle is one that the method's class holds.
-    Constant(Value),
+    /// A constant of a primitive type.
+    Bits(u64),
+    /// A constant object, or null. The method's class holds it, as it does an error.
+    Object(Global),
     /// A failure is final: this is the `LinkageError`.
-    Failed(Handle),
+    Failed(Global),
 }
 
 #[derive(Clone, Copy)]
 pub struct Call {
     pub method: &'static Method,
     pub dispatch: Dispatch,
-    /// One more argument, after the others. Null for none; otherwise a handle from [`Class::hold`].
-    pub appendix: Handle,
+    /// One more argument, after the others. Null for none; otherwise from [`Class::hold`].
+    pub appendix: Global,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -98,8 +100,8 @@ impl Program {
                 }
             };
             match *link {
-                Link::Failed(error) if earlier.is_some() => Err(throw_again(t, error)),
-                Link::Failed(error) => Err(t.throw_object(error)),
+                Link::Failed(error) if earlier.is_some() => Err(throw_again(t, error.handle())),
+                Link::Failed(error) => Err(t.throw_object(error.handle())),
                 _ => Ok(link),
             }
         })
@@ -125,7 +127,7 @@ impl Program {
 /// A loader's, by the serial number of the class that has named one. Each method has its own symbols, but a class that
 /// has failed to resolve fails for all (JVMS 5.4.3).
 #[derive(Default)]
-struct FailedClasses(Mutex<HashMap<UserAndName, Handle>>);
+struct FailedClasses(Mutex<HashMap<UserAndName, Global>>);
 
 type UserAndName = (u64, Box<[u8]>);
 
@@ -157,10 +159,10 @@ pub(crate) fn resolve(t: &mut Thread, method: &'static Method, symbol: &Symbol<'
             Link::Call(resolve_call(t, caller, member, *kind, *on_interface)?)
         }
         Symbol::CallSite(site) => Link::Call(vm().hooks.library.link_call_site(t, method, pc, site)?),
-        Symbol::Constant(constant) => Link::Constant(match constant_value(t, caller, constant)? {
-            Value::Ref(object) => caller.hold(t, object).into(),
-            bits => bits,
-        }),
+        Symbol::Constant(constant) => match constant_value(t, caller, constant)? {
+            Value::Ref(object) => Link::Object(caller.hold(t, object)),
+            Value::Prim(bits) => Link::Bits(bits),
+        },
     })
 }
 
@@ -189,7 +191,7 @@ impl Class {
         if !self.state.has_failed_class.load(Relaxed) {
             return None;
         }
-        self.home.side_table::<FailedClasses>().0.lock().get(&(self.serial, name.into())).copied()
+        self.home.side_table::<FailedClasses>().0.lock().get(&(self.serial, name.into())).map(|error| error.handle())
     }
 
     /// Whether the class of this name is at hand and accessible. Asks no loader.
@@ -335,7 +337,7 @@ pub fn resolve_method(
         InvokeKind::Direct => (method, Dispatch::Direct),
         InvokeKind::Special | InvokeKind::Super => (special_target(t, caller, named, method, kind)?, Dispatch::Direct),
     };
-    Ok(Call { method, dispatch, appendix: Handle::NULL })
+    Ok(Call { method, dispatch, appendix: Global::NULL })
 }
 
 /// What `invokespecial` or `invoke-super` calls: a method of a superclass is looked for again, from the direct one up.

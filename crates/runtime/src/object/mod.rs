@@ -10,8 +10,8 @@ mod string;
 pub mod text;
 mod value;
 
-pub use handle::Handle;
 pub(crate) use handle::HandleStack;
+pub use handle::{Global, Handle};
 pub use obj::{Obj, Primitive};
 pub(crate) use string::InternTable;
 pub use value::Value;

@@ -10,7 +10,7 @@ use hashbrown::HashTable;
 
 use crate::known::{STRING, STRING_CODER, STRING_VALUE};
 use crate::sync::{Mutex, rank};
-use crate::{Handle, Obj, Result, Thread, vm};
+use crate::{Global, Handle, Obj, Result, Thread, vm};
 
 const LATIN1: u8 = 0;
 const UTF16: u8 = 1;
@@ -107,13 +107,13 @@ impl<'t> Obj<'t> {
 
 /// Weak global handles to the interned strings, each with the hash of its content.
 #[derive(Default)]
-pub(crate) struct InternTable(Mutex<HashTable<(u64, Handle)>, rank::Interned>);
+pub(crate) struct InternTable(Mutex<HashTable<(u64, Global)>, rank::Interned>);
 
 impl InternTable {
-    fn find<'t>(table: &HashTable<(u64, Handle)>, t: &'t Thread, content: (u8, &[u8])) -> Option<Obj<'t>> {
+    fn find<'t>(table: &HashTable<(u64, Global)>, t: &'t Thread, content: (u8, &[u8])) -> Option<Obj<'t>> {
         let hash = FixedState::default().hash_one(content);
-        let entry = table.find(hash, |entry| entry.0 == hash && entry.1.obj(t).string_content() == content)?;
-        entry.1.get(t)
+        let entry = table.find(hash, |entry| entry.0 == hash && entry.1.handle().obj(t).string_content() == content)?;
+        entry.1.handle().get(t)
     }
 
     /// Drops the entries whose handles a major collection has just cleared.

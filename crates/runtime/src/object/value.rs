@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::descriptor::Kind;
 
-use crate::{Class, Handle, Obj, Thread};
+use crate::{Class, Global, Handle, Obj, Thread};
 
 /// A Java value. `void` is `Prim(0)`.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +76,7 @@ conversions! {
     f32: value => Value::Prim(value.to_bits().into());
     f64: value => Value::Prim(value.to_bits());
     Handle: handle => Value::Ref(handle);
+    Global: global => Value::Ref(global.handle());
     &'static Class: class => Value::Ref(class.handle());
     Option<&'static Class>: class => Value::Ref(class.map_or(Handle::NULL, Class::handle));
 }

@@ -116,7 +116,7 @@ impl Thread {
     pub fn unlock_natively(&mut self, object: Handle) -> Result<()> {
         self.unlock(object)?;
         let mut locks = self.native_locks.borrow_mut();
-        if let Some(position) = locks.iter().rposition(|held| held.get(self) == object.get(self)) {
+        if let Some(position) = locks.iter().rposition(|held| held.handle().get(self) == object.get(self)) {
             vm().collector.globals.remove(locks.remove(position));
         }
         Ok(())
@@ -125,7 +125,7 @@ impl Thread {
     pub(crate) fn release_native_locks(&self) {
         for held in self.native_locks.take() {
             // Bytecode may have unlocked it.
-            try_unlock(self, held.obj(self));
+            try_unlock(self, held.handle().obj(self));
             vm().collector.globals.remove(held);
         }
     }

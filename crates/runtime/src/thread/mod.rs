@@ -27,7 +27,7 @@ use crate::compiler::abi::{BUFFER_WORDS, Helper};
 use crate::compiler::routine;
 use crate::exec::{self, Anchor, Resume};
 use crate::object::HandleStack;
-use crate::{Handle, Loader, Name, immortal, vm};
+use crate::{Global, Handle, Loader, Name, immortal, vm};
 
 /// The right to run in the VM as a thread. Whatever can collect takes it mutably.
 #[repr(transparent)]
@@ -78,7 +78,7 @@ pub struct ThreadState {
     pub(crate) arguments: [Cell<u64>; BUFFER_WORDS],
     pub(crate) routines: [Option<routine::RoutineFn>; routine::CAPACITY],
     /// A global handle for each entry of a monitor that native code has made.
-    native_locks: RefCell<Vec<Handle>>,
+    native_locks: RefCell<Vec<Global>>,
 }
 
 // SAFETY: other threads use the cells only while this one is stopped, which `World` orders.
@@ -117,7 +117,7 @@ impl Thread {
     /// Leaves the VM, and the monitors that native code has entered. No Java frame may be on the stack.
     pub fn detach(mut self) {
         self.release_native_locks();
-        self.handles.clear();
+        self.handles.truncate(0);
         self.requests.reset();
         self.object.set(Ref::NULL);
         self.exception.set(Ref::NULL);

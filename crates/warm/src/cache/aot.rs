@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use grimsey_runtime::saved::Miss;
+use grimsey_runtime::sync::Mutex;
 use grimsey_runtime::tiering::advice::{compile_aot, prepare_aot};
 use grimsey_runtime::{Method, Thread};
-use parking_lot::Mutex;
 
 use super::Store;
 use super::blobs::BlobFile;
@@ -42,7 +42,7 @@ impl AotCode {
     /// Optimises the methods on all processors, and saves the code. Returns for how many there is some.
     pub fn make(&self, t: &mut Thread, store: &Store, hot: &[&'static Method]) -> io::Result<usize> {
         prepare_aot(t, hot);
-        let (waiting, made) = (Mutex::new(hot.iter()), Mutex::new(BTreeMap::new()));
+        let (waiting, made): (Mutex<_>, Mutex<_>) = (Mutex::new(hot.iter()), Mutex::new(BTreeMap::new()));
         let work = || {
             let mut t = Thread::attach()?;
             while let Some(&method) = { waiting.lock().next() } {

@@ -1,12 +1,11 @@
 //! A program's baseline code.
 
 use std::borrow::Cow;
-
 use std::ops::Range;
 
 use grimsey_runtime::compiler::Compiled;
+use grimsey_runtime::sync::Mutex;
 use grimsey_wire::Writer;
-use parking_lot::Mutex;
 
 use super::Store;
 use super::blobs::BlobFile;

@@ -58,10 +58,10 @@ use grimsey_jdk::bind::{BootStore, ClassStore};
 use grimsey_runtime::code::Marked;
 use grimsey_runtime::compiler::Compiled;
 use grimsey_runtime::saved::Miss;
+use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::tiering::advice::{Advice, Advisor};
 use grimsey_runtime::{Class, Method, Options, Thread, vm};
 use grimsey_wire::Reader;
-use parking_lot::Mutex;
 use provenance::Provenance;
 use recorder::Recorder;
 use setup::Setup;
@@ -93,7 +93,7 @@ pub struct Cache {
     /// None in a program's first run, which compiles each method at another point than the later ones do.
     baseline: Option<BaselineCode>,
     aot: AotCode,
-    recorder: Mutex<Recorder>,
+    recorder: Mutex<Recorder, rank::Client>,
     has_booted: AtomicBool,
 }
 

@@ -25,7 +25,7 @@ impl Cache {
 
         let mut lines = vec![
             self.program.to_string(),
-            format!("The JDK's modules {}.", self.modules.lock()),
+            format!("The JDK's modules {}.", *self.modules.lock()),
             format!("{}.", self.origin),
             format!("Hits: the counters of {methods} methods, and {optimized} pieces of optimised code."),
         ];

@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 use grimsey_bytecode::{Body, ClassDef, access};
 use grimsey_runtime::Method;
-use parking_lot::Mutex;
+use grimsey_runtime::sync::Mutex;
 
 /// The address of a class's name, which is in its file, and the index of a method.
 type Key = (usize, u32);

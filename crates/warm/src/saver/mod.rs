@@ -14,9 +14,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use grimsey_classpath::ClassPath;
+use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::tiering::advice::{Advice, Advisor};
 use grimsey_runtime::{MemberName, Method, Thread, text};
-use parking_lot::Mutex;
 use snapshot::{Snapshot, Startup};
 
 use crate::app::App;
@@ -55,7 +55,7 @@ pub struct Saver {
     has_booted: AtomicBool,
     startup: OnceLock<Startup>,
     /// What has been written last. Whoever saves holds the lock.
-    saved: Mutex<Snapshot>,
+    saved: Mutex<Snapshot, rank::Blocking>,
 }
 
 impl Saver {

@@ -3,17 +3,17 @@
 use foldhash::HashMap;
 use grimsey_bytecode::access;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::{Class, Field, Handle, Loader, Obj, Result, Thread, layout, text, vm};
+use grimsey_runtime::sync::{Mutex, rank};
+use grimsey_runtime::{Class, Field, Global, Handle, Loader, Obj, Result, Thread, layout, text, vm};
 use grimsey_wire::{Wire, Writer};
-use parking_lot::Mutex;
 
 use super::{Module, Number, Object, State, hash_of_class_file};
 use crate::release::common::loaders::MODULE_VERSION;
 use crate::release::release;
 
 /// The named modules so far, each with its packages. `None` once the state is captured.
-type Defined = Option<Vec<(Handle, Vec<Vec<u8>>)>>;
-static MODULES: Mutex<Defined> = Mutex::new(Some(Vec::new()));
+type Defined = Option<Vec<(Global, Vec<Vec<u8>>)>>;
+static MODULES: Mutex<Defined, rank::Client> = Mutex::new(Some(Vec::new()));
 
 pub fn note_module(t: &Thread, module: Handle, packages: &[Vec<u8>]) {
     if super::store().is_some()
@@ -65,7 +65,7 @@ impl<'t> Walk<'t> {
         Walk { t, objects: Vec::new(), numbers: HashMap::default(), classes: Vec::new(), constants: values.collect() }
     }
 
-    fn run(mut self, modules: &[(Handle, Vec<Vec<u8>>)]) -> std::result::Result<State, String> {
+    fn run(mut self, modules: &[(Global, Vec<Vec<u8>>)]) -> std::result::Result<State, String> {
         let (mut parts, mut saved_modules) = (Vec::new(), Vec::new());
         for &root in release().archive.roots {
             let class = Loader::boot().loaded(root.0.as_bytes());
@@ -76,7 +76,7 @@ impl<'t> Walk<'t> {
             // The last root reaches the modules.
             let reached = if Some(&root) == release().archive.roots.last() { modules } else { &[] };
             for (module, packages) in reached {
-                let module = module.obj(self.t);
+                let module = module.handle().obj(self.t);
                 let packages = packages.iter().map(|name| name.clone().into()).collect();
                 saved_modules.push(Module {
                     object: self.number(Some(module)),

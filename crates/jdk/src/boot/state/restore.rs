@@ -2,9 +2,9 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::known::OBJECT_ARRAY;
-use grimsey_runtime::{Class, Handle, Loader, Obj, Result, Thread, errors, layout, vm};
+use grimsey_runtime::sync::Mutex;
+use grimsey_runtime::{Class, Global, Loader, Obj, Result, Thread, errors, layout, vm};
 use grimsey_wire::Reader;
-use parking_lot::Mutex;
 
 use super::capture::instance_fields;
 use super::{Number, Object, RESTORED, State, Text};
@@ -16,13 +16,13 @@ use crate::release::release;
 #[derive(Clone, Copy)]
 struct Progress {
     /// An array of the objects, by their numbers.
-    table: Handle,
+    table: Global,
     parts: usize,
     objects: usize,
 }
 
 /// Only the main thread runs this early.
-static PROGRESS: Mutex<Progress> = Mutex::new(Progress { table: Handle::NULL, parts: 0, objects: 0 });
+static PROGRESS: Mutex<Progress> = Mutex::new(Progress { table: Global::NULL, parts: 0, objects: 0 });
 
 /// `CDS.initializeFromArchive`.
 pub fn initialize_class(t: &mut Thread, class: &'static Class) -> Result<()> {
@@ -50,13 +50,14 @@ pub(super) fn finish(t: &mut Thread, state: &State) -> Result<()> {
     for name in &state.classes {
         Loader::boot().resolve(t, name)?.initialize(t)?;
     }
-    vm().collector.globals.remove(std::mem::replace(&mut PROGRESS.lock().table, Handle::NULL));
+    let table = std::mem::take(&mut PROGRESS.lock().table);
+    vm().collector.globals.remove(table);
     t.hash_seed().set(state.hash_seed);
     Ok(())
 }
 
 fn object(t: &Thread, number: Number) -> Option<Obj<'_>> {
-    PROGRESS.lock().table.obj(t).element(number as usize)
+    PROGRESS.lock().table.handle().obj(t).element(number as usize)
 }
 
 fn mismatch(t: &mut Thread) -> grimsey_runtime::Thrown {
@@ -85,6 +86,7 @@ fn restore_next_part(t: &mut Thread, state: &State) -> Result<()> {
         table = vm().collector.globals.add(t, array);
     }
     *PROGRESS.lock() = Progress { table, parts: part + 1, objects: earlier + objects.len() };
+    let table = table.handle();
     for (object, number) in objects.iter().zip(earlier + 1..) {
         t.scope(|t| {
             let (made, hash) = match *object {

@@ -4,7 +4,7 @@ use std::sync::atomic::{Ordering::SeqCst, fence};
 
 use grimsey_bytecode::Bootstrapped;
 use grimsey_runtime::known::{OBJECT_ARRAY, member_target};
-use grimsey_runtime::{Call, Class, Dispatch, Handle, Method, Result, Thread, Value, errors};
+use grimsey_runtime::{Call, Class, Dispatch, Global, Handle, Method, Result, Thread, Value, errors};
 
 use super::constant::{bootstrap_arguments, method_type};
 use super::spun;
@@ -14,7 +14,7 @@ use crate::release::release;
 pub fn link_call_site(t: &mut Thread, caller: &'static Method, _: u32, site: &Bootstrapped<'static>) -> Result<Call> {
     let host = caller.class;
     if let Some(method) = spun::link(t, host, site)? {
-        return Ok(Call { method, dispatch: Dispatch::Static, appendix: Handle::NULL });
+        return Ok(Call { method, dispatch: Dispatch::Static, appendix: Global::NULL });
     }
     let bootstrap = bootstrap_arguments(t, host, site, |t| method_type(t, host, site.descriptor))?;
     link_in_java(t, host, |t, outbox| (release().link_call_site)(t, bootstrap, outbox))
@@ -34,7 +34,7 @@ pub(super) fn link_in_java(
     };
     // This keeps the invoker's class alive.
     caller.hold(t, invoker);
-    let appendix = outbox.obj(t).element(0).map_or(Handle::NULL, |appendix| caller.hold(t, t.handle(appendix)));
+    let appendix = outbox.obj(t).element(0).map_or(Global::NULL, |appendix| caller.hold(t, t.handle(appendix)));
     Ok(Call { method, dispatch: Dispatch::Static, appendix })
 }
 

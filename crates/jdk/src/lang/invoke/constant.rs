@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, MemberRef};
 use grimsey_runtime::known::OBJECT;
-use grimsey_runtime::{Class, Handle, Result, Thread, Value, constant_value, errors};
-use parking_lot::Mutex;
+use grimsey_runtime::sync::Mutex;
+use grimsey_runtime::{Class, Global, Handle, Result, Thread, Value, constant_value, errors};
 
 use crate::lang::reflect::boxing::{boxed, unbox_as};
 use crate::lang::reflect::class_array;
@@ -18,8 +18,13 @@ enum Key {
     Dynamic(u32),
 }
 
-/// A constant, or the `LinkageError` that making it threw. The class holds the handles.
-type Outcome = std::result::Result<Value, Handle>;
+/// A constant, or the `LinkageError` that making it threw. The class holds the objects.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Bits(u64),
+    Object(Global),
+    Failed(Global),
+}
 
 /// A loader's, by the serial number of the class. Each method has its own symbols, but a constant is the same for all.
 #[derive(Default)]
@@ -47,14 +52,18 @@ fn once(
         Some(outcome) => outcome,
         None => {
             let outcome = match make(t) {
-                Ok(Value::Ref(object)) => Ok(caller.hold(t, object).into()),
-                Ok(bits) => Ok(bits),
-                Err(_) => Err(caller.hold(t, t.catch(errors::LINKAGE)?)),
+                Ok(Value::Ref(object)) => Outcome::Object(caller.hold(t, object)),
+                Ok(Value::Prim(bits)) => Outcome::Bits(bits),
+                Err(_) => Outcome::Failed(caller.hold(t, t.catch(errors::LINKAGE)?)),
             };
             *made.lock().entry((caller.serial, key)).or_insert(outcome)
         }
     };
-    outcome.map_err(|error| t.throw_object(error))
+    match outcome {
+        Outcome::Bits(bits) => Ok(Value::Prim(bits)),
+        Outcome::Object(object) => Ok(object.into()),
+        Outcome::Failed(error) => Err(t.throw_object(error.handle())),
+    }
 }
 
 /// The type that a field descriptor or `V` means to `caller`, if it may use it.

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{HandleKind, MemberRef};
 use grimsey_runtime::known::{handle_target, member_target};
-use grimsey_runtime::{Arguments, Call, Class, Dispatch, Handle, Implementation, Method, Obj, Result, Thread, errors};
-use parking_lot::Mutex;
+use grimsey_runtime::sync::Mutex;
+use grimsey_runtime::{Arguments, Call, Class, Dispatch, Global, Implementation, Method, Obj, Result, Thread, errors};
 
 use super::call_site::link_in_java;
 use super::constant::method_type;
@@ -28,7 +28,7 @@ pub fn link_polymorphic(
 ) -> Result<Call> {
     if let Some(method) = linker(t, declared, member.descriptor)? {
         let dispatch = if method.is_static() { Dispatch::Static } else { Dispatch::Direct };
-        return Ok(Call { method, dispatch, appendix: Handle::NULL });
+        return Ok(Call { method, dispatch, appendix: Global::NULL });
     }
     let (name, call_type) = (t.intern_mutf8(member.name)?, method_type(t, caller, member.descriptor)?);
     let kind = HandleKind::InvokeVirtual as i32;

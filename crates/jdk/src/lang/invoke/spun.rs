@@ -6,8 +6,8 @@
 use foldhash::HashMap;
 use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, InvokeKind, classfile, spin};
 use grimsey_runtime::known::CLASS_DOMAIN;
+use grimsey_runtime::sync::Mutex;
 use grimsey_runtime::{Class, Definition, Method, Result, Thread, errors, resolve_method};
-use parking_lot::Mutex;
 
 use super::constant::{in_class_file_terms, resolve_types};
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashMap;
-use parking_lot::Mutex;
+use grimsey_runtime::sync::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cache::is_worth_keeping;
