@@ -216,7 +216,7 @@ public class Passes {
     }
 
     // 2 in loops: Vector Store
-    // 1: Gather Xor Int
+    // 1: Reduce Xor Int
     public static int aLoopOverElementsRunsInLanes(int n) {
         int[] from = numbers, to = others;
         int parity = 0;

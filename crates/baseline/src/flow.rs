@@ -19,12 +19,17 @@ pub fn arrivals(body: &Body) -> Vec<Arrival> {
     let mut note =
         |target: Target, arrival: Arrival| arrivals[target as usize] = arrival.max(arrivals[target as usize]);
     note(0, Arrival::Entry);
-    body.handlers.iter().for_each(|handler| note(handler.target, Arrival::Entry));
+    for handler in &body.handlers {
+        note(handler.target, Arrival::Entry);
+    }
     for (insn, index) in body.insns.iter().zip(0..) {
         let mut jump = |target: Target| note(target, if target <= index { Arrival::Loop } else { Arrival::Jump });
         if let Insn::Switch { table, .. } = *insn {
             let table = &body.switches[table as usize];
-            table.cases.iter().map(|case| case.1).chain([table.default]).for_each(jump);
+            for &(_, target) in &table.cases {
+                jump(target);
+            }
+            jump(table.default);
         } else if let Some(target) = insn.target() {
             jump(target);
         }
@@ -40,7 +45,7 @@ impl NonNull {
     /// The receiver, if the method has one and never overwrites it.
     pub fn throughout(body: &Body, has_receiver: bool) -> NonNull {
         let mut set = NonNull::default();
-        if let Some(&Reg::Ref(receiver)) = body.parameters.first().filter(|_| has_receiver) {
+        if has_receiver && let Some(&Reg::Ref(receiver)) = body.parameters.first() {
             let is_written = body.insns.iter().any(|insn| insn.dst() == Some(Reg::Ref(receiver)));
             set.set(receiver, !is_written && body.handlers.iter().all(|handler| handler.exception != Some(receiver)));
         }

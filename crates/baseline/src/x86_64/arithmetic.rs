@@ -37,7 +37,9 @@ fn reciprocal(divisor: i32) -> (i64, u32) {
 impl Emitter<'_> {
     /// Makes the next instruction, which names only the first eight registers, a 64-bit one.
     pub fn widen(&mut self, wide: bool) {
-        self.asm.ops.extend(wide.then_some(0x48));
+        if wide {
+            self.asm.ops.push(0x48);
+        }
     }
 
     pub fn constant(&mut self, dst: Reg, bits: i64) {
@@ -240,7 +242,9 @@ impl Emitter<'_> {
         } else {
             self.load_xmm0(a);
             asm!(self; xor eax, eax);
-            self.asm.ops.extend(matches!(op, CompareOp::DoubleLess | CompareOp::DoubleGreater).then_some(0x66));
+            if matches!(op, CompareOp::DoubleLess | CompareOp::DoubleGreater) {
+                self.asm.ops.push(0x66);
+            }
             self.with_frame(false, &[0x0f, 0x2e], XMM0, b);
             asm!(self; seta al; sbb eax, BYTE 0);
             if swaps {

@@ -4,7 +4,7 @@ use grimsey_bytecode::{Operands, Reg, SymbolId};
 use grimsey_compiler::abi::{self, Helper};
 use grimsey_compiler::{Dispatch, Fact, MemoryOrder, RoutineId, SiteKind};
 
-use super::emitter::{Cc, Detour, Emitter, R8, R9, RAX, RCX, RDX, RSI};
+use super::emitter::{Cc, Emitter, R8, R9, RAX, RCX, RDX, RSI, SlowPath};
 
 const ARGUMENT_REGISTERS: [u8; abi::REGISTER_ARGUMENTS] = [RSI, RDX, RCX, R8, R9];
 /// With a frame up to this size, the stack pointer stays inside the stack's reserve even before it is checked.
@@ -53,10 +53,11 @@ impl Emitter<'_> {
             _ => None,
         };
         if let Some(intrinsic) = intrinsic {
-            receiver
-                .filter(|&receiver| !self.non_null.contains(receiver))
-                .into_iter()
-                .for_each(|receiver| self.load_object(RAX, receiver));
+            if let Some(receiver) = receiver
+                && !self.non_null.contains(receiver)
+            {
+                self.load_object(RAX, receiver);
+            }
             return self.intrinsic(intrinsic, dst, arguments);
         }
         for (position, &reg) in arguments.iter().enumerate() {
@@ -68,7 +69,9 @@ impl Emitter<'_> {
                 e.refer_to_class_pool(callee);
             });
         }
-        receiver.into_iter().for_each(|receiver| self.check_null(RSI, receiver));
+        if let Some(receiver) = receiver {
+            self.check_null(RSI, receiver);
+        }
         if let Some(routine) = routine {
             return self.call_routine(routine, dst);
         }
@@ -83,7 +86,9 @@ impl Emitter<'_> {
         asm!(self; call QWORD [rdi]);
         self.site(SiteKind::Call);
         self.forget_registers();
-        dst.into_iter().for_each(|dst| self.store(dst));
+        if let Some(dst) = dst {
+            self.store(dst);
+        }
     }
 
     /// The arguments are in place. If the routine declines, the interpreter makes the call.
@@ -94,7 +99,9 @@ impl Emitter<'_> {
             asm!(self; test rdx, rdx);
             self.step_if(Cc::NotEqual);
         }
-        dst.into_iter().for_each(|dst| self.store(dst));
+        if let Some(dst) = dst {
+            self.store(dst);
+        }
     }
 
     fn pass(&mut self, position: usize, load: impl FnOnce(&mut Self, u8)) {
@@ -113,6 +120,6 @@ impl Emitter<'_> {
         asm!(self; cmp edi, [rsi * 8]);
         let missed = self.near(Some(Cc::NotEqual));
         asm!(self; shr rdi, 32);
-        self.come_back_from(missed, Detour::Miss(miss, cell));
+        self.come_back_from(missed, SlowPath::Miss(miss, cell));
     }
 }

@@ -3,7 +3,7 @@
 use grimsey_bytecode::{SymbolId, Target};
 use grimsey_compiler::{Datum, Dispatch, Fact, SiteKind};
 
-use super::emitter::{Cc, Detour, Emitter};
+use super::emitter::{Cc, Emitter, SlowPath};
 
 impl Emitter<'_> {
     /// Takes one from a budget, and reports as `kind` once it is used up.
@@ -11,7 +11,7 @@ impl Emitter<'_> {
         if self.next_counter.is_some() {
             asm!(self; dec DWORD [rip + 0]);
             self.refer_to(Datum::Counter(budget));
-            self.detour(Cc::Sign, Detour::Report(kind));
+            self.slow_path(Cc::Sign, SlowPath::Report(kind));
         }
     }
 
@@ -22,7 +22,9 @@ impl Emitter<'_> {
 
     /// Counts the next outcome of the current instruction, if the code comes here.
     pub fn count_outcome(&mut self) {
-        self.take_counter().into_iter().for_each(|counter| self.increment(counter));
+        if let Some(counter) = self.take_counter() {
+            self.increment(counter);
+        }
     }
 
     /// Where to jump so as to count the next outcome of the current instruction and go on at `target`.

@@ -41,7 +41,7 @@ pub struct Near(u32);
 #[must_use]
 pub struct Short(u32);
 
-pub enum Detour {
+pub enum SlowPath {
     Step,
     /// Tells the runtime, before the instruction.
     Report(SiteKind),
@@ -51,7 +51,7 @@ pub enum Detour {
 
 /// Code at the method's end, off the common path.
 struct Cold {
-    detour: Detour,
+    slow_path: SlowPath,
     index: Target,
     jumps: std::ops::Range<usize>,
     /// Where to go on, and what `rax` must hold there. `None` after what always throws.
@@ -140,7 +140,7 @@ impl<'a> Emitter<'a> {
         }
         if arrival == Arrival::Loop {
             asm!(self; cmp rsp, [BYTE r15 + abi::POLL as i8]);
-            self.detour(Cc::Below, Detour::Report(SiteKind::Poll));
+            self.slow_path(Cc::Below, SlowPath::Report(SiteKind::Poll));
             self.spend(profile::LOOP_BUDGET, SiteKind::HotLoop);
         }
     }
@@ -148,8 +148,10 @@ impl<'a> Emitter<'a> {
     pub fn end_instruction(&mut self) {
         if self.claimed_jumps < self.cold_jumps.len() {
             let returns = std::mem::take(&mut self.step_returns);
-            self.in_xmm0 = self.in_xmm0.filter(|_| !returns);
-            self.add_cold(Detour::Step, returns.then_some((self.offset(), self.in_rax)));
+            if returns {
+                self.in_xmm0 = None;
+            }
+            self.add_cold(SlowPath::Step, returns.then_some((self.offset(), self.in_rax)));
         }
         self.index += 1;
     }
@@ -165,7 +167,9 @@ impl<'a> Emitter<'a> {
         if rex != 0 {
             code.push(0x40 | rex);
         }
-        opcode.iter().for_each(|&byte| code.push(byte));
+        for &byte in opcode {
+            code.push(byte);
+        }
         let operands = (register & 7) << 3 | base & 7;
         match i8::try_from(offset) {
             Ok(short) => code.extend([0x40 | operands, short as u8]),
@@ -221,7 +225,9 @@ impl<'a> Emitter<'a> {
 
     pub fn check_null(&mut self, register: u8, reg: RefReg) {
         if !self.non_null.contains(reg) {
-            self.asm.ops.extend((register >= R8).then_some(0x45));
+            if register >= R8 {
+                self.asm.ops.push(0x45);
+            }
             self.asm.ops.extend([0x85, 0xc0 | (register & 7) << 3 | register & 7]);
             self.throw_if(Cc::Equal);
             self.non_null.set(reg, true);
@@ -277,22 +283,22 @@ impl<'a> Emitter<'a> {
         self.step_returns = true;
     }
 
-    /// Goes through `detour` on `condition`, and comes back here.
-    pub fn detour(&mut self, condition: Cc, detour: Detour) {
+    /// Goes through `slow_path` on `condition`, and comes back here.
+    pub fn slow_path(&mut self, condition: Cc, slow_path: SlowPath) {
         let jump = self.near(Some(condition));
-        self.come_back_from(jump, detour);
+        self.come_back_from(jump, slow_path);
     }
 
-    pub fn come_back_from(&mut self, jump: Near, detour: Detour) {
+    pub fn come_back_from(&mut self, jump: Near, slow_path: SlowPath) {
         self.cold_jumps.insert(self.claimed_jumps, jump);
         let jumps = self.claimed_jumps..self.claimed_jumps + 1;
         self.claimed_jumps += 1;
-        self.colds.push(Cold { detour, index: self.index, jumps, back: Some((self.offset(), None)) });
+        self.colds.push(Cold { slow_path, index: self.index, jumps, back: Some((self.offset(), None)) });
     }
 
-    fn add_cold(&mut self, detour: Detour, back: Option<(u32, Option<Reg>)>) {
+    fn add_cold(&mut self, slow_path: SlowPath, back: Option<(u32, Option<Reg>)>) {
         let jumps = std::mem::replace(&mut self.claimed_jumps, self.cold_jumps.len())..self.cold_jumps.len();
-        self.colds.push(Cold { detour, index: self.index, jumps, back });
+        self.colds.push(Cold { slow_path, index: self.index, jumps, back });
     }
 
     /// Leaves the whole instruction to the interpreter.
@@ -308,7 +314,9 @@ impl<'a> Emitter<'a> {
         self.call_helper(Helper::Step);
         self.site(kind);
         self.forget_registers();
-        self.body.insns[self.index as usize].dst().into_iter().for_each(|dst| self.note_written(dst));
+        if let Some(dst) = self.body.insns[self.index as usize].dst() {
+            self.note_written(dst);
+        }
     }
 
     pub fn call_helper(&mut self, helper: Helper) {
@@ -375,10 +383,10 @@ impl<'a> Emitter<'a> {
             let end = self.cold_jumps[jump].0;
             self.patch(end, end, self.offset());
         }
-        let (helper, kind) = match cold.detour {
-            Detour::Step => (Helper::Step, SiteKind::Step),
-            Detour::Report(kind) => (Helper::Step, kind),
-            Detour::Miss(helper, cell) => {
+        let (helper, kind) = match cold.slow_path {
+            SlowPath::Step => (Helper::Step, SiteKind::Step),
+            SlowPath::Report(kind) => (Helper::Step, kind),
+            SlowPath::Miss(helper, cell) => {
                 asm!(self; lea rdi, [rip + 0]);
                 self.refer_to(cell);
                 (helper, SiteKind::Call)
@@ -389,7 +397,9 @@ impl<'a> Emitter<'a> {
         self.site(kind);
         if let Some((offset, in_rax)) = cold.back {
             self.forget_registers();
-            in_rax.into_iter().for_each(|reg| self.load(RAX, reg));
+            if let Some(reg) = in_rax {
+                self.load(RAX, reg);
+            }
             let Near(end) = self.near(None);
             self.patch(end, end, offset);
         }

@@ -32,7 +32,10 @@ impl Emitter<'_> {
                 self.load_xmm0(arguments[0]);
                 asm!(self; sqrtsd xmm0, xmm0);
                 self.in_xmm0 = None;
-                return dst.into_iter().for_each(|dst| self.store_xmm0(dst));
+                if let Some(dst) = dst {
+                    self.store_xmm0(dst);
+                }
+                return;
             }
             Intrinsic::Min { wide } | Intrinsic::Max { wide } => {
                 self.load_pair(arguments);
@@ -71,7 +74,9 @@ impl Emitter<'_> {
             Intrinsic::Unsafe { access, kind, order } => self.unsafe_access(access, kind, order, &arguments[1..]),
         }
         self.in_rax = None;
-        dst.into_iter().for_each(|dst| self.store(dst));
+        if let Some(dst) = dst {
+            self.store(dst);
+        }
     }
 
     fn load_pair(&mut self, arguments: &[Reg]) {

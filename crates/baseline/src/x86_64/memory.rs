@@ -29,7 +29,9 @@ impl Address {
 impl Emitter<'_> {
     fn with_address(&mut self, opcode: &[u8], register: u8, address: Address) {
         let code = &mut self.asm.ops;
-        opcode.iter().for_each(|&byte| code.push(byte));
+        for &byte in opcode {
+            code.push(byte);
+        }
         let scaled = (address.shift as u8) << 6 | address.index << 3;
         match address.base {
             Some(base) => code.extend([0x44 | register << 3, scaled | base, address.offset as u8]),
@@ -159,7 +161,9 @@ impl Emitter<'_> {
         self.call_helper(Helper::Subtype);
         asm!(self; cmp edi, abi::IS_SUBTYPE as i32);
         self.step_if(Cc::NotEqual);
-        [is_null, takes_any_object, is_exact].into_iter().for_each(|jump| self.land(jump));
+        for jump in [is_null, takes_any_object, is_exact] {
+            self.land(jump);
+        }
         asm!(self; lea rcx, [BYTE rsi + rcx * 4 + ARRAY_DATA as i8]; mov [rcx], r8d);
         self.mark_card(0);
     }

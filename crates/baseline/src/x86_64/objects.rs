@@ -52,7 +52,7 @@ impl Emitter<'_> {
     fn test_type(&mut self, class: SymbolId) -> bool {
         let Fact::Class { display_offset, is_leaf, .. } = self.fact(class) else { return false };
         asm!(self; mov ecx, [rax * 8]);
-        if let Some(offset) = display_offset.filter(|_| !is_leaf) {
+        if !is_leaf && let Some(offset) = display_offset {
             asm!(self; mov ecx, [rcx * 8 + offset as i32]);
         }
         if is_leaf || display_offset.is_some() {

@@ -37,7 +37,9 @@ impl Builder<'_> {
     }
 
     pub fn resume(&mut self, site: &Site, result: Option<Value>) -> Step {
-        site.dst.zip(result).into_iter().for_each(|(dst, result)| self.set(dst, result));
+        if let Some((dst, result)) = site.dst.zip(result) {
+            self.set(dst, result);
+        }
         Err(self.go_to(self.scope().index + 1))
     }
 
@@ -46,9 +48,11 @@ impl Builder<'_> {
         if method.holder().can_be_unloaded() && !holders.contains(&method.holder()) {
             holders.push(method.holder());
         }
-        if site.dst.is_none() && self.is_fence(method) {
-            for &object in site.args.iter().filter(|&&value| self.e.ty(value) == Ty::Ref).collect::<Vec<_>>() {
-                self.e.keep_alive(object);
+        if site.dst.is_none() && self.is_meant_to_keep_alive(method) {
+            for &argument in &site.args {
+                if self.e.ty(argument) == Ty::Ref {
+                    self.e.keep_alive(argument);
+                }
             }
         }
         self.try_intrinsic(method, site)?;
@@ -69,7 +73,7 @@ impl Builder<'_> {
     }
 
     /// Whether a call whose result is unused can only be meant to keep its arguments alive, as it does on HotSpot.
-    fn is_fence(&self, method: MethodRef) -> bool {
+    fn is_meant_to_keep_alive(&self, method: MethodRef) -> bool {
         let is_empty = matches!(self.e.context.vm.intrinsic(method), Some(Intrinsic::Empty | Intrinsic::GetClass));
         let is_pure =
             || self.e.context.vm.routine(method).is_some_and(|routine| routine.routine().writes == Writes::Nothing);
@@ -87,7 +91,7 @@ impl Builder<'_> {
         let ty = Ty::of_result(method);
         let result = self.emit_throwing(Op::Call(method, route), ty, &site.args);
         self.keep_locals();
-        self.resume(site, Some(result).filter(|_| ty != Ty::Void))
+        self.resume(site, (ty != Ty::Void).then_some(result))
     }
 
     pub fn call_routine(&mut self, method: MethodRef, routine: RoutineId, writes: Writes, site: &Site) -> Step {
@@ -106,25 +110,24 @@ impl Builder<'_> {
                 };
                 let done = self.fork_path(done);
                 self.e.current = declined;
-                super::settled(self.call(method, Route::Direct, site))?;
+                super::allow_end(self.call(method, Route::Direct, site))?;
                 self.follow(done);
             } else {
                 self.guard_for(is_done, Cause::Blamed(Mark::Declined))?;
             }
         }
-        self.frame.shared = self.frame.shared.filter(|_| writes == Writes::Nothing);
-        self.resume(site, Some(result).filter(|_| ty != Ty::Void))
+        if writes != Writes::Nothing {
+            self.frame.shared = None;
+        }
+        self.resume(site, (ty != Ty::Void).then_some(result))
     }
 
     fn inline(&mut self, method: MethodRef, site: &Site) -> Step {
         let Some(callee) = self.code_of(method) else { return self.call(method, Route::Direct, site) };
         let mut registers = vec![Value::NONE; callee.demand.width];
-        callee
-            .body
-            .parameters
-            .iter()
-            .zip(&site.args)
-            .for_each(|(&reg, &value)| registers[register_position(callee.body, reg)] = value);
+        for (&reg, &value) in callee.body.parameters.iter().zip(&site.args) {
+            registers[register_position(callee.body, reg)] = value;
+        }
         let own = std::mem::replace(&mut self.frame.registers, registers);
 
         let (place, scope) = (self.place(), self.scope());
@@ -134,15 +137,17 @@ impl Builder<'_> {
         let outer = live.map(|((_, &value), position)| (position, value)).chain(beyond).collect();
         self.scope_mut().suspended = own;
         let (benefit, nodes, inner) =
-            (self.benefit(method).min(self.scope().benefit), self.e.graph.nodes.len(), self.inlined.len());
+            (self.benefit(method).min(self.scope().benefit), self.node_count(), self.inlined.len());
         let returns = self.run_scope(Scope::new(callee, Some(place), outer, benefit), 0)?;
-        let nodes =
-            self.e.graph.nodes.len() - nodes - self.inlined[inner..].iter().map(|each| each.nodes).sum::<usize>();
+        let nodes = self.node_count() - nodes - self.inlined[inner..].iter().map(|each| each.nodes).sum::<usize>();
         self.inlined.push(Inlined { benefit, nodes });
         for (mut path, result) in returns {
             path.frame.registers.clone_from(&self.scope().suspended);
             self.follow(path);
-            super::settled(self.resume(site, result))?;
+            if method.freezes_fields() {
+                self.fence_constructor(site.args[0]);
+            }
+            super::allow_end(self.resume(site, result))?;
         }
         Err(Stop::Ended)
     }

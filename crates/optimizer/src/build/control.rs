@@ -4,7 +4,7 @@ use grimsey_bytecode::{Condition as Relation, Insn, PrimReg, Reg, Target};
 use grimsey_compiler::Cause;
 use grimsey_compiler::profile::outcomes;
 
-use super::{Builder, settled};
+use super::{Builder, allow_end};
 use crate::edit::{Condition, Step, Stop, Verdict};
 use crate::ir::*;
 
@@ -30,8 +30,10 @@ impl Builder<'_> {
             for path in paths {
                 self.follow(path);
                 match self.instruction(insn) {
-                    Ok(()) => drop(self.go_to(index + 1)),
-                    stopped => settled(stopped)?,
+                    Ok(()) => {
+                        self.go_to(index + 1);
+                    }
+                    stopped => allow_end(stopped)?,
                 }
             }
             return Ok(false);
@@ -44,13 +46,13 @@ impl Builder<'_> {
             let condition = self.branch_condition(insn);
             let is_flag = matches!(self.e.graph[condition.a].op, Op::Flag(..));
             if is_flag || matches!(self.e.decide(condition), Verdict::Known(_)) {
-                settled(self.instruction(insn))?;
+                allow_end(self.instruction(insn))?;
             } else {
                 undecided.push(self.leave_path());
             }
         }
         if self.join(undecided)? {
-            settled(self.instruction(insn))?;
+            allow_end(self.instruction(insn))?;
         }
         self.reweigh(index, earlier);
         Ok(false)
@@ -71,7 +73,9 @@ impl Builder<'_> {
         if counted > 0 && sides.iter().all(|side| !side.0.is_empty()) {
             for (blocks, count) in &sides {
                 let scale = total * share(*count, counted) / sum(&self.e.graph, blocks);
-                blocks.iter().for_each(|&block| self.e.graph[block].frequency *= scale);
+                for &block in blocks {
+                    self.e.graph[block].frequency *= scale;
+                }
             }
         }
     }
@@ -140,7 +144,7 @@ impl Builder<'_> {
         }
         // Cases turn up one by one, so a switch needs more evidence than a branch. Those left out share one trap.
         let prunes = self.is_evidence(left / 8) && self.e.context.deoptimizations < 3;
-        let default = Some(table.default).filter(|_| on_default > 0 || !prunes);
+        let default = (on_default > 0 || !prunes).then_some(table.default);
         let is_seen = |target: Target| {
             !prunes
                 || Some(target) == default

@@ -95,11 +95,17 @@ impl Demand {
         let mut join = |target: Target, written: Option<Reg>| {
             goes_back |= target <= index;
             let kept = written.map(|reg| register_position(body, reg)).map(|position| (position, row[position]));
-            row.iter_mut().zip(self.row(target)).for_each(|(need, more)| *need |= more);
-            kept.into_iter().for_each(|(position, need)| row[position] = need);
+            for (need, more) in row.iter_mut().zip(self.row(target)) {
+                *need |= more;
+            }
+            if let Some((position, need)) = kept {
+                row[position] = need;
+            }
         };
         body.for_each_successor(index, |target| join(target, body.insns[index as usize].dst()));
-        body.handlers_at(index).for_each(|handler| join(handler.target, handler.exception.map(Reg::Ref)));
+        for handler in body.handlers_at(index) {
+            join(handler.target, handler.exception.map(Reg::Ref));
+        }
         goes_back
     }
 

@@ -6,7 +6,7 @@ use grimsey_compiler::{Cause, ClassRef, Dispatch, Linked, Mark, MethodRef};
 
 use super::calls::Site;
 use super::control::share;
-use super::{Builder, settled};
+use super::{Builder, allow_end};
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
@@ -100,20 +100,22 @@ impl Builder<'_> {
             for (at, &(test, calls)) in tests.iter().enumerate() {
                 let condition = Condition::about(test, receiver);
                 let [yes, no] = if is_complete && position + 1 == choices.len() && at + 1 == tests.len() {
-                    [self.guard(condition).ok().map(|()| self.e.current), None]
+                    let can_pass = self.guard(condition).is_ok();
+                    [can_pass.then_some(self.e.current), None]
                 } else {
                     self.e.branch(condition, share(calls, left + 1))
                 };
                 left -= calls;
                 chosen.extend(yes.map(|block| self.fork_path(block)));
-                has_rest = no.map(|block| self.e.current = block).is_some();
-                if !has_rest {
+                let Some(block) = no else {
+                    has_rest = false;
                     break;
-                }
+                };
+                self.e.current = block;
             }
             let rest = self.leave_path();
             if self.join(chosen)? {
-                settled(self.call_exactly(choice.target, site))?;
+                allow_end(self.call_exactly(choice.target, site))?;
             }
             if !has_rest {
                 return Err(Stop::Ended);

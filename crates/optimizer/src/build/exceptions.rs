@@ -36,7 +36,9 @@ impl Builder<'_> {
                     let nothing = self.e.null();
                     self.enter_handler(block, catcher, nothing);
                 }
-                None => drop(self.raise(failure, operands, &catchers)),
+                None => {
+                    self.raise(failure, operands, &catchers);
+                }
             }
         }
         self.follow(passed.ok_or(Stop::Ended)?);
@@ -63,10 +65,11 @@ impl Builder<'_> {
 
     /// In the order in which they are tried.
     fn catchers(&self) -> Vec<Catcher> {
-        let mut is_open = true;
-        self.all_catchers()
-            .take_while(|(_, handler)| std::mem::replace(&mut is_open, handler.class.is_some()))
-            .collect()
+        let mut catchers: Vec<Catcher> = self.all_catchers().collect();
+        if let Some(catch_all) = catchers.iter().position(|(_, handler)| handler.class.is_none()) {
+            catchers.truncate(catch_all + 1);
+        }
+        catchers
     }
 
     pub fn has_handlers(&self) -> bool {
@@ -115,10 +118,9 @@ impl Builder<'_> {
         let is_innermost = depth + 1 == self.scopes.len();
         let scope = &mut self.scopes[depth];
         let mut registers = if is_innermost { &self.frame.registers } else { &scope.suspended }.clone();
-        handler
-            .exception
-            .into_iter()
-            .for_each(|reg| registers[register_position(scope.code.body, Reg::Ref(reg))] = exception);
+        if let Some(reg) = handler.exception {
+            registers[register_position(scope.code.body, Reg::Ref(reg))] = exception;
+        }
         let path = Path { block, frame: Frame { registers, shared: None, locks: self.frame.locks.clone() } };
         if is_expected {
             scope.waiting[handler.target as usize].push(path)
@@ -162,7 +164,9 @@ impl Builder<'_> {
                     }
                 }
             };
-            caught.into_iter().for_each(|block| self.enter_handler(block, (depth, handler), exception));
+            if let Some(block) = caught {
+                self.enter_handler(block, (depth, handler), exception);
+            }
             self.e.current = passed.ok_or(Stop::Ended)?;
         }
         Err(self.raise(Service::Throw, &[exception], &[]))

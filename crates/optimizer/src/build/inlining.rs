@@ -80,7 +80,7 @@ impl Builder<'_> {
         let Some((profile, size)) = vm.profile(method).zip(self.size_of(method)) else {
             return Some("is called: it is native, or has not run");
         };
-        let (nodes, depth, frequency) = (self.e.graph.nodes.len(), self.scopes.len(), self.e.frequency());
+        let (nodes, depth, frequency) = (self.node_count(), self.scopes.len(), self.e.frequency());
         let recursions = self.scopes.iter().filter(|scope| scope.code.method == method).count();
         let has_constant = || site.args.iter().any(|&argument| self.e.as_object(argument).is_some());
         // Out of line, one that asks for its caller has to walk the stack.

@@ -80,7 +80,10 @@ impl Builder<'_> {
             Insn::PutStatic { src, field, .. } => return self.put_field(None, field, src),
             Insn::ArrayGet { kind, dst, array, index } => self.get_element(kind, dst, array, index)?,
             Insn::ArrayPut { kind, src, array, index } => return self.put_element(kind, src, array, index),
-            Insn::ArrayLength { array, .. } => self.checked_reference(array).map(|array| self.e.length(array))?,
+            Insn::ArrayLength { array, .. } => {
+                let array = self.checked_reference(array)?;
+                self.e.length(array)
+            }
             Insn::FillArray { array, data } => return self.fill_array(array, data),
 
             Insn::New { class, .. } => self.new_object(class)?,
@@ -95,13 +98,20 @@ impl Builder<'_> {
             Insn::MonitorExit { object } => return self.unlock(object),
             Insn::Invoke { dst, callee, arguments } => return self.invoke(dst, callee, arguments),
         };
-        insn.dst().into_iter().for_each(|dst| self.set(dst, result));
+        if let Some(dst) = insn.dst() {
+            self.set(dst, result);
+        }
         Ok(())
     }
 
     fn leave(&mut self, value: Option<Reg>) -> Stop {
         let value = value.map(|reg| self.get(reg, Ty::of_result(self.code().method)));
         if self.scopes.len() == 1 {
+            if self.code().method.freezes_fields() {
+                // A running loop's code may not have the receiver.
+                let any_object = self.e.null();
+                self.fence_constructor(any_object);
+            }
             return self.e.end(Op::Return, value.as_slice(), None);
         }
         let path = self.leave_path();

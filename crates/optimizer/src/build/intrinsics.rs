@@ -24,7 +24,7 @@ impl Builder<'_> {
             (None, Some(intrinsic)) => self.instruction_like(intrinsic, method, &site.args),
             (None, None) => None,
         };
-        result.map_or(Ok(()), |result| self.resume(site, Some(result)))
+        if result.is_some() { self.resume(site, result) } else { Ok(()) }
     }
 
     fn instruction_like(&mut self, intrinsic: Intrinsic, method: MethodRef, args: &[Value]) -> Option<Value> {
@@ -81,12 +81,15 @@ impl Builder<'_> {
             Special::ReverseBytes => Some(self.e.unary(Unary::ReverseBytes, ty, args[0])),
             Special::FloatingMin => Some(self.e.binary(Binary::Min, args[0], args[1])),
             Special::FloatingMax => Some(self.e.binary(Binary::Max, args[0], args[1])),
-            Special::Power => (self.e.graph.constant(args[1]) == Some(2f64.to_bits() as i64))
-                .then(|| self.e.binary(Binary::Mul, args[0], args[0])),
+            Special::Power if self.e.graph.constant(args[1]) == Some(2f64.to_bits() as i64) => {
+                Some(self.e.binary(Binary::Mul, args[0], args[0]))
+            }
+            Special::Power => None,
             Special::CallerClass => self.inlined_caller().map(|class| self.e.class_object(class)),
             Special::Clone => self.clone_object(args[0]),
             Special::ValueOf => {
-                self.box_parts(method).map(|(field, cache)| self.emit_fallible(Op::Box(field), ty, &[args[0], cache]))
+                let Some((field, cache)) = self.box_parts(method) else { return Ok(None) };
+                Some(self.emit_fallible(Op::Box(field), ty, &[args[0], cache]))
             }
             Special::SpinWait => Some(self.e.emit(Op::Fence(MemoryOrder::Opaque), ty, &[])),
             Special::KeepAlive => {
@@ -102,10 +105,11 @@ impl Builder<'_> {
                 self.guard_for(Condition::new(Test::Below, args[0], args[1]), Cause::Blamed(Mark::Declined))?;
                 Some(args[0])
             }
-            Special::NewArray => match class.and_then(|component| vm.array_class(component)) {
-                Some(array) => Some(self.require_natural(args[1]).and_then(|()| self.new_array(array, args[1]))?),
-                None => None,
-            },
+            Special::NewArray => {
+                let Some(array) = class.and_then(|component| vm.array_class(component)) else { return Ok(None) };
+                self.require_natural(args[1])?;
+                Some(self.new_array(array, args[1])?)
+            }
             Special::ArrayCopy => {
                 let is_primitive = |array| {
                     self.e.facts(array).class.and_then(|class| class.component()).is_some_and(ClassRef::is_primitive)
@@ -133,12 +137,12 @@ impl Builder<'_> {
                     self.check_null(passed[0])?;
                 }
                 let site = Site { dst: site.dst, args: passed.into(), is_profiled: false };
-                return if known == Special::LinkToVirtual {
-                    self.dispatch(target, &site)
+                if known == Special::LinkToVirtual {
+                    self.dispatch(target, &site)?;
                 } else {
-                    self.call_exactly(target, &site)
+                    self.call_exactly(target, &site)?;
                 }
-                .map(|()| None);
+                None
             }
         })
     }
@@ -159,7 +163,8 @@ impl Builder<'_> {
             &flag,
         );
         let has_none = Condition::new(Test::Equal, flag, self.e.int(0));
-        self.guard_for(has_none, Cause::Blamed(Mark::Declined)).map(|()| Some(Value::NONE))
+        self.guard_for(has_none, Cause::Blamed(Mark::Declined))?;
+        Ok(Some(Value::NONE))
     }
 
     /// The caller of the current method, if that asks with reason and is inlined.
@@ -192,6 +197,10 @@ impl Builder<'_> {
                 (self.e.emit(Op::load(location), Ty::of(location.kind()), &place(original)), place(copy));
             args.push(value);
             self.e.emit(Op::store(location), Ty::Void, &args);
+        }
+        if length.is_none() {
+            // Some of its fields may be final.
+            self.fence_constructor(copy);
         }
         Some(copy)
     }

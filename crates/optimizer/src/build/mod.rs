@@ -1,5 +1,12 @@
 //! From bytecode to a graph, by running the method on symbolic values. Callees are inlined as they are met, so they
 //! see what is known of their arguments, and what the profile has never seen is left out.
+//!
+//! Blocks are translated in the `order` that puts each after its predecessors. A *path* is an open block of the graph
+//! with the value of each register in it. Paths wait at the instruction that they have come to, and are joined there
+//! with phis. A loop gets a phi for each live register that it writes, so nothing is translated twice.
+//!
+//! Most functions return a [`Step`], whose error `Ended` is no failure: the current path has returned, deoptimised or
+//! gone to wait elsewhere, and `?` skips the rest of its instruction.
 
 mod calls;
 mod control;
@@ -74,6 +81,7 @@ struct Builder<'c> {
     sizes: HashMap<MethodRef, ReachedSize>,
     inlined: Vec<inlining::Inlined>,
     choices: Choices,
+    constructor_fences: usize,
 }
 
 /// What an earlier attempt has shown to be necessary.
@@ -83,25 +91,33 @@ struct Choices {
     least_benefit: f32,
 }
 
-/// With an `entry`, the graph starts at that instruction.
+/// With an `entry`, the graph is for on-stack replacement (OSR), and starts at that instruction.
 pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph> {
     let (mut codes, mut sizes) = Default::default();
     let mut choices = Choices { elides_nested_locks: true, least_benefit: 0.0 };
     loop {
         let e = Editor::new(context, Tables::default());
-        let mut builder =
-            Builder { e, scopes: Vec::new(), frame: Frame::default(), codes, sizes, inlined: Vec::new(), choices };
+        let mut builder = Builder {
+            e,
+            scopes: Vec::new(),
+            frame: Frame::default(),
+            codes,
+            sizes,
+            inlined: Vec::new(),
+            choices,
+            constructor_fences: 0,
+        };
         let code = builder.code_of(context.root).ok_or(Stop::Refused("it is too large"))?;
         match entry {
-            Some(index) => builder.enter_loop(&code, index),
+            Some(index) => builder.enter_osr(&code, index),
             None => builder.enter_call(&code),
         }
         match builder.run_scope(Scope::new(code, None, Vec::new(), f32::MAX), entry.unwrap_or(0)) {
             Err(Stop::UnstructuredLocks) if choices.elides_nested_locks => choices.elides_nested_locks = false,
             Err(stop) => return Err(stop),
-            Ok(_) => match inlining::least_benefit(builder.inlined).filter(|_| choices.least_benefit == 0.0) {
-                Some(least) => choices.least_benefit = least,
-                None => return Ok(builder.e.graph),
+            Ok(_) => match inlining::least_benefit(builder.inlined) {
+                Some(least) if choices.least_benefit == 0.0 => choices.least_benefit = least,
+                _ => return Ok(builder.e.graph),
             },
         }
         (codes, sizes) = (builder.codes, builder.sizes);
@@ -117,7 +133,7 @@ impl Scope {
 }
 
 /// A path that has ended is no failure.
-fn settled(step: Step) -> Step {
+fn allow_end(step: Step) -> Step {
     if let Err(Stop::Ended) = step { Ok(()) } else { step }
 }
 
@@ -133,6 +149,16 @@ impl Builder<'_> {
 
     fn code(&self) -> &Code {
         &self.scope().code
+    }
+
+    /// For the budget of inlining, against which a constructor's fence does not count.
+    fn node_count(&self) -> usize {
+        self.e.graph.nodes.len() - self.constructor_fences
+    }
+
+    fn fence_constructor(&mut self, object: Value) {
+        self.e.emit(Op::ConstructorFence, Ty::Void, &[object]);
+        self.constructor_fences += 1;
     }
 
     fn code_of(&mut self, method: MethodRef) -> Option<Rc<Code>> {
@@ -167,12 +193,12 @@ impl Builder<'_> {
         }
     }
 
-    fn enter_loop(&mut self, code: &Code, index: Target) {
-        let registers = code.demand.before(index).zip(abi::REGISTER_ARGUMENTS as u16..).map(|(need, word)| {
-            let ty = need.ty(Ty::Int);
-            if need.is_live() { self.e.append(Op::Parameter(word), ty, &[], Facts::any(ty)) } else { Value::NONE }
-        });
-        self.frame.registers = registers.collect();
+    fn enter_osr(&mut self, code: &Code, index: Target) {
+        self.frame.registers = vec![Value::NONE; code.demand.width];
+        for (position, need) in code.demand.before(index).enumerate().filter(|(_, need)| need.is_live()) {
+            let (word, ty) = ((abi::REGISTER_ARGUMENTS + position) as u16, need.ty(Ty::Int));
+            self.frame.registers[position] = self.e.append(Op::Parameter(word), ty, &[], Facts::any(ty));
+        }
     }
 
     /// Translates a method, whose current path is at `start`. Returns the paths that return to a caller.
@@ -186,10 +212,13 @@ impl Builder<'_> {
     }
 
     fn run_items(&mut self, items: &[Item]) -> Step {
-        items.iter().try_for_each(|item| match item {
-            Item::Block(block) => self.run_block(block.clone()),
-            Item::Loop(cycle) => self.run_loop(cycle),
-        })
+        for item in items {
+            match item {
+                Item::Block(block) => self.run_block(block.clone())?,
+                Item::Loop(cycle) => self.run_loop(cycle)?,
+            }
+        }
+        Ok(())
     }
 
     fn run_block(&mut self, block: Range<Target>) -> Step {
@@ -206,7 +235,8 @@ impl Builder<'_> {
             }
             is_current = match self.instruction(code.body.insns[index as usize]) {
                 Ok(()) => true,
-                Err(stop) => settled(Err(stop)).map(|()| false)?,
+                Err(Stop::Ended) => false,
+                Err(stop) => return Err(stop),
             };
         }
         if is_current {
@@ -237,7 +267,9 @@ impl Builder<'_> {
         self.e.graph[entry].state = Some(state);
 
         let (header, phis) = self.e.open_loop(cycle.turns, |_| true, &first);
-        changing.iter().zip(&phis).for_each(|(&(position, _), &phi)| self.frame.registers[position] = phi);
+        for (&(position, _), &phi) in changing.iter().zip(&phis) {
+            self.frame.registers[position] = phi;
+        }
         self.frame.shared = None;
         if self.e.context.settings.is_aot {
             // A long loop leaves once there is better code.
@@ -255,7 +287,7 @@ impl Builder<'_> {
                 changing.iter().zip(&phis).map(|(&(position, _), &phi)| self.register_at(position, self.e.ty(phi)));
             let next: Vec<Value> = next.collect();
             let may_catch = self.has_handlers() || !code.body.handlers.is_empty();
-            let state = may_catch.then(|| self.exact_state(Cause::Rarity));
+            let state = if may_catch { Some(self.exact_state(Cause::Rarity)) } else { None };
             let poll = self.emit_here(Op::Poll { throws: true }, Ty::Void, &[]);
             self.e.graph[poll].state = state;
             self.keep_locals();

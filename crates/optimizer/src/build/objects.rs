@@ -20,7 +20,8 @@ impl Builder<'_> {
 
     pub fn checked_reference(&mut self, reg: RefReg) -> Step<Value> {
         let value = self.reference(reg);
-        self.check_null(value).map(|()| value)
+        self.check_null(value)?;
+        Ok(value)
     }
 
     pub fn linked_class(&mut self, symbol: SymbolId) -> Step<ClassRef> {
@@ -118,7 +119,7 @@ impl Builder<'_> {
         };
         let (length, count) = (self.e.length(array), self.e.int(elements.len() as i64));
         self.guard_for(Condition::new(Test::Less, length, count).not(), Cause::Rarity)?;
-        let Some(kind) = kind.filter(|_| elements.len() <= MAX_FILLED) else {
+        let (Some(kind), ..=MAX_FILLED) = (kind, elements.len()) else {
             self.emit_throwing(Op::Service(Service::FillArray), Ty::Void, &[array]);
             return Ok(());
         };
@@ -132,7 +133,7 @@ impl Builder<'_> {
 
     /// Where a handler might want the error, a node that fails leaves the throwing to the interpreter.
     pub fn emit_fallible(&mut self, op: Op, ty: Ty, args: &[Value]) -> Value {
-        let state = self.has_handlers().then(|| self.state());
+        let state = if self.has_handlers() { Some(self.state()) } else { None };
         let value = self.emit_here(op, ty, args);
         self.e.graph[value].state = state;
         value
@@ -166,7 +167,8 @@ impl Builder<'_> {
             None => Cause::Surprise,
         };
         let is_null = self.e.non_null(object).not();
-        self.guard_for(is_null, cause).map(|()| None)
+        self.guard_for(is_null, cause)?;
+        Ok(None)
     }
 
     pub fn check_cast(&mut self, object: RefReg, symbol: SymbolId) -> Step {
@@ -206,7 +208,9 @@ impl Builder<'_> {
         let object = self.checked_reference(object)?;
         match self.frame.locks.pop_if(|lock| lock.object == object) {
             Some(HeldLock { is_nested: true, .. }) => return Ok(()),
-            Some(_) => drop(self.emit_here(Op::Unlock, Ty::Void, &[object])),
+            Some(_) => {
+                self.emit_here(Op::Unlock, Ty::Void, &[object]);
+            }
             None => {
                 self.frame.agree_on_locks(&[])?;
                 match self.is_marked(Mark::Threw) {

@@ -52,9 +52,13 @@ impl Order {
                 body.for_each_successor(index, |target| is_start[target as usize] = true);
             }
         }
-        body.handlers.iter().for_each(|handler| is_start[handler.target as usize] = true);
+        for handler in &body.handlers {
+            is_start[handler.target as usize] = true;
+        }
         let mut ends = vec![length as Target; length];
-        (1..length).rev().for_each(|next| ends[next - 1] = if is_start[next] { next as Target } else { ends[next] });
+        for next in (1..length).rev() {
+            ends[next - 1] = if is_start[next] { next as Target } else { ends[next] };
+        }
         let (numbers, stack, loop_tests) = (vec![0; length], Vec::new(), Vec::new());
         let (mut search, mut items) =
             (Search { body, profile, ends, numbers, count: 0, stack, loop_tests }, Vec::new());
@@ -101,7 +105,9 @@ impl Search<'_> {
             items.push(Item::Block(self.block(start)));
             return own;
         }
-        starts[1..].iter().for_each(|&member| self.numbers[member as usize] = 0);
+        for &member in &starts[1..] {
+            self.numbers[member as usize] = 0;
+        }
         let mut rest = Vec::new();
         for target in self.successors(start) {
             if self.numbers[target as usize] == 0 {
@@ -122,7 +128,9 @@ impl Search<'_> {
             body.handlers.iter().filter(|handler| is_inside(handler.target)).filter_map(|handler| handler.exception);
         let results =
             starts.iter().flat_map(|&start| self.block(start)).filter_map(|index| body.insns[index as usize].dst());
-        results.chain(caught.map(Reg::Ref)).for_each(|reg| is_written[register_position(body, reg)] = true);
+        for reg in results.chain(caught.map(Reg::Ref)) {
+            is_written[register_position(body, reg)] = true;
+        }
 
         let (mut passes, mut exits) = (0, 0);
         for &start in &starts {
@@ -136,7 +144,9 @@ impl Search<'_> {
             if start == head || rest.iter().any(|item| matches!(item, Item::Block(block) if block.start == start)) {
                 passes = passes.max(total);
             }
-            self.loop_tests.extend((leaves && (repeats || start == head)).then_some(last));
+            if leaves && (repeats || start == head) {
+                self.loop_tests.push(last);
+            }
         }
         let turns = if passes == 0 { USUAL_TURNS } else { (passes as f32 / exits.max(1) as f32).max(1.0) };
         Cycle { head: self.block(head), rest, starts, is_written, turns }

@@ -85,7 +85,9 @@ impl Builder<'_> {
     /// Makes one current path of those that are before the current instruction. Returns whether there were any.
     pub fn join(&mut self, mut paths: Vec<Path>) -> Step<bool> {
         if paths.len() < 2 {
-            return Ok(paths.pop().map(|path| self.follow(path)).is_some());
+            let Some(only) = paths.pop() else { return Ok(false) };
+            self.follow(only);
+            return Ok(true);
         }
         let (code, index) = (self.scope().code.clone(), self.scope().index);
         let mut frame = paths[0].frame.clone();
@@ -97,14 +99,15 @@ impl Builder<'_> {
             } else if values.clone().any(|value| value != frame.registers[position]) {
                 let computed = values.find(|&value| value != Value::NONE && !self.e.graph[value].op.is_constant());
                 let ty = need.ty(computed.map_or(Ty::Int, |value| self.e.ty(value)));
-                let coerced = paths.iter().map(|path| {
+                let mut coerced = Values::new();
+                for path in &paths {
                     self.e.current = path.block;
-                    match path.frame.registers[position] {
+                    coerced.push(match path.frame.registers[position] {
                         Value::NONE => self.e.constant(ty, 0),
                         value => self.e.coerce(value, ty),
-                    }
-                });
-                inputs.push(coerced.collect());
+                    });
+                }
+                inputs.push(coerced);
                 positions.push(position);
             }
         }
@@ -114,10 +117,9 @@ impl Builder<'_> {
         // It would keep its values alive beside the phis that take their place.
         frame.shared = None;
         let blocks: Vec<BlockId> = paths.iter().map(|path| path.block).collect();
-        positions
-            .into_iter()
-            .zip(self.e.merge(&blocks, &inputs))
-            .for_each(|(position, value)| frame.registers[position] = value);
+        for (position, value) in positions.into_iter().zip(self.e.merge(&blocks, &inputs)) {
+            frame.registers[position] = value;
+        }
         self.frame = frame;
         Ok(true)
     }
@@ -134,7 +136,9 @@ impl Builder<'_> {
     }
 
     pub fn state(&mut self) -> StateId {
-        if let Some(shared) = self.frame.shared.filter(|_| !self.e.context.is_careful) {
+        if !self.e.context.is_careful
+            && let Some(shared) = self.frame.shared
+        {
             return shared.state;
         }
         let state = self.exact_state(Cause::Surprise);

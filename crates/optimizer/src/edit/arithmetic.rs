@@ -44,7 +44,12 @@ impl Editor<'_> {
         let inner = node.args.first().copied().filter(|&inner| node.op == Op::Unary(op) && self.ty(inner) == ty);
         let facts = match op {
             Unary::Reinterpret | Unary::Neg if let Some(inner) = inner => return inner,
-            Unary::Convert if let Some(inner) = inner.filter(|_| (from, ty) == (Ty::Long, Ty::Int)) => return inner,
+            Unary::Convert
+                if (from, ty) == (Ty::Long, Ty::Int)
+                    && let Some(inner) = inner =>
+            {
+                return inner;
+            }
             Unary::Convert if from.is_integer() && ty.is_integer() => Facts::within(ty, of.low.into(), of.high.into()),
             Unary::Unsigned => Facts::between(0, u32::MAX.into()),
             Unary::ToByte | Unary::ToShort => {
@@ -67,7 +72,7 @@ impl Editor<'_> {
     }
 
     pub fn binary_with(&mut self, op: Binary, a: Value, b: i64) -> Value {
-        let b = self.constant(if is_shift(op) { Ty::Int } else { self.ty(a) }, b);
+        let b = self.constant(if op.is_shift() { Ty::Int } else { self.ty(a) }, b);
         self.binary(op, a, b)
     }
 
@@ -75,10 +80,12 @@ impl Editor<'_> {
         use Binary::*;
         let ty = self.ty(a);
         if !ty.is_integer() {
-            return match self.graph.constant(b).filter(|_| op == Div).and_then(|bits| exact_reciprocal(ty, bits)) {
-                Some(reciprocal) => self.binary_with(Mul, a, reciprocal),
-                None => self.number(Op::Binary(op), ty, &[a, b], Facts::any(ty)),
-            };
+            if op == Div
+                && let Some(reciprocal) = self.graph.constant(b).and_then(|bits| exact_reciprocal(ty, bits))
+            {
+                return self.binary_with(Mul, a, reciprocal);
+            }
+            return self.number(Op::Binary(op), ty, &[a, b], Facts::any(ty));
         }
         if matches!(op, Add | Mul | And | Or | Xor | Min | Max) && self.operand_rank(a) < self.operand_rank(b) {
             return self.binary(op, b, a);
@@ -151,7 +158,10 @@ impl Editor<'_> {
             Or | Xor | Add => self.rotation(a, b).or_else(|| self.rotation(b, a))?,
             Shl | Shr | Ushr | RotateLeft => {
                 let (count, mask) = self.with_constant(And, b)?;
-                (!mask & i64::from(ty.bits() - 1) == 0).then(|| self.binary(op, a, count))?
+                if !mask & i64::from(ty.bits() - 1) != 0 {
+                    return None;
+                }
+                self.binary(op, a, count)
             }
             _ => self.simplify_extreme(op, a, self.facts(b)).or_else(|| self.simplify_extreme(op, b, self.facts(a)))?,
         })
@@ -160,13 +170,11 @@ impl Editor<'_> {
     fn rotation(&mut self, left: Value, right: Value) -> Option<Value> {
         let ((value, up), (same, down)) =
             (self.with_constant(Binary::Shl, left)?, self.with_constant(Binary::Ushr, right)?);
-        (value == same && up + down == self.ty(value).bits().into())
-            .then(|| self.binary_with(Binary::RotateLeft, value, up))
+        if value != same || up + down != self.ty(value).bits().into() {
+            return None;
+        }
+        Some(self.binary_with(Binary::RotateLeft, value, up))
     }
-}
-
-fn is_shift(op: Binary) -> bool {
-    matches!(op, Binary::Shl | Binary::Shr | Binary::Ushr | Binary::RotateLeft)
 }
 
 /// All the bits that a number up to `high` can have.

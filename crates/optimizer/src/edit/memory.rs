@@ -1,7 +1,7 @@
 //! What is known to be in the heap, so that loads can be left out, and stores to new objects need mark no card.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_compiler::MemoryOrder;
+use grimsey_compiler::{Constant, MemoryOrder};
 
 use super::Editor;
 use crate::ir::*;
@@ -40,13 +40,22 @@ impl Memory {
         let mut common = all.next().cloned().unwrap_or_default();
         for other in all {
             common.contents.retain(|content| other.contents.contains(content));
-            common.untouched = common.untouched.filter(|_| common.untouched == other.untouched);
-            common.young = common.young.filter(|_| common.young == other.young);
-            common.validated_by =
-                common.validated_by.take().zip(other.validated_by.as_ref()).map(|(mut tests, more)| {
-                    more.iter().for_each(|test| tests.extend((!tests.contains(test)).then_some(*test)));
-                    tests
-                });
+            if common.untouched != other.untouched {
+                common.untouched = None;
+            }
+            if common.young != other.young {
+                common.young = None;
+            }
+            match (&mut common.validated_by, &other.validated_by) {
+                (Some(tests), Some(more)) => {
+                    for test in more {
+                        if !tests.contains(test) {
+                            tests.push(*test);
+                        }
+                    }
+                }
+                _ => common.validated_by = None,
+            }
         }
         common
     }
@@ -73,7 +82,9 @@ impl Editor<'_> {
     /// than their own object, which a null operand says, and must stay where they are.
     pub(super) fn rely_on_validity(&mut self) -> bool {
         let (Some(guards), null) = (self.memory().validated_by.clone(), self.null()) else { return false };
-        guards.into_iter().for_each(|guard| self.graph[guard].args.fill(null));
+        for guard in guards {
+            self.graph[guard].args.fill(null);
+        }
         true
     }
 
@@ -153,8 +164,8 @@ impl Editor<'_> {
             (Op::Object(array), Location::Element(kind)) => {
                 self.context.vm.constant_element(array, kind, self.graph.constant(index)?)?
             }
-            _ if order != MemoryOrder::Plain => return None,
-            _ => return self.is_untouched(location, object, index).then(|| self.constant(ty, 0)),
+            _ if order == MemoryOrder::Plain && self.is_untouched(location, object, index) => Constant::Bits(0),
+            _ => return None,
         };
         Some(self.known(ty, constant))
     }
@@ -169,7 +180,9 @@ impl Editor<'_> {
         let mut memory = std::mem::take(self.memory());
         let marks_card = location.kind() == Kind::Reference && !is_zero && memory.young != Some(object);
         let mut args = Values::from_slice(args);
-        args.last_mut().into_iter().for_each(|last| *last = self.uncut(value, location.kind()));
+        if let Some(last) = args.last_mut() {
+            *last = self.uncut(value, location.kind());
+        }
         let store = self.append(Op::Store { location, order, marks_card }, Ty::Void, &args, Facts::any(Ty::Void));
         memory.contents.retain(|content| {
             let are_apart = matches!(location, Location::Element(_)) && self.differ(content.index, index);

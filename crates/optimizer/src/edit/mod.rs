@@ -108,7 +108,9 @@ impl<'c> Editor<'c> {
 
     /// Adds a pure node, unless an equal one is at hand or its facts leave only one value.
     fn number(&mut self, op: Op, ty: Ty, args: &[Value], facts: Facts) -> Value {
-        if let Some(bits) = facts.constant().filter(|_| ty.is_integer()) {
+        if ty.is_integer()
+            && let Some(bits) = facts.constant()
+        {
             return self.constant(ty, bits);
         }
         let key = (op, ty, Values::from_slice(args));
@@ -122,11 +124,12 @@ impl<'c> Editor<'c> {
     }
 
     fn intern(&mut self, op: Op, ty: Ty, facts: impl FnOnce(&Self) -> Facts) -> Value {
-        self.constants.get(&(op, ty)).copied().unwrap_or_else(|| {
-            let value = self.floating(op, ty, facts(self));
-            self.constants.insert((op, ty), value);
-            value
-        })
+        if let Some(&known) = self.constants.get(&(op, ty)) {
+            return known;
+        }
+        let value = self.floating(op, ty, facts(self));
+        self.constants.insert((op, ty), value);
+        value
     }
 
     pub fn constant(&mut self, ty: Ty, bits: i64) -> Value {
@@ -239,7 +242,9 @@ impl<'c> Editor<'c> {
         let block = BlockId(self.graph.blocks.len() as u32);
         let frequency = frequency.clamp(1e-12, 1e15);
         self.graph.blocks.push(Block { predecessors: predecessors.into(), frequency, ..Block::default() });
-        predecessors.iter().for_each(|&from| self.graph[from].successors.push(block));
+        for &from in predecessors {
+            self.graph[from].successors.push(block);
+        }
         self.dominators.add(predecessors);
         self.memory.push(Memory::common(predecessors.iter().map(|from| &self.memory[from.index()])));
         block

@@ -59,7 +59,7 @@ impl Facts {
     }
 
     pub fn exact_class(self) -> Option<ClassRef> {
-        self.class.filter(|_| self.is_exact)
+        if self.is_exact { self.class } else { None }
     }
 
     pub fn is_subtype_of(self, class: ClassRef) -> bool {

@@ -67,7 +67,9 @@ impl Loops {
         let all: Vec<Loop> = headers.map(|header| Loop::at(graph, header)).collect();
         let mut innermost = vec![None; graph.blocks.len()];
         for (each, index) in all.iter().zip(0..) {
-            each.blocks.iter().for_each(|block| innermost[block.index()] = Some(index));
+            for block in &each.blocks {
+                innermost[block.index()] = Some(index);
+            }
         }
         Loops { all, innermost }
     }

@@ -155,7 +155,12 @@ impl Graph {
     }
 
     pub fn size(&self) -> usize {
-        self.blocks.iter().map(|block| block.nodes.len()).sum()
+        self.block_ids().map(|block| self.size_of(block)).sum()
+    }
+
+    /// Its nodes, but for the fences of constructors, which cost little or nothing.
+    pub fn size_of(&self, block: BlockId) -> usize {
+        self[block].nodes.iter().filter(|&&value| self[value].op != Op::ConstructorFence).count()
     }
 
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {

@@ -96,6 +96,13 @@ pub enum Binary {
     MultiplyHigh,
 }
 
+impl Binary {
+    /// Its second operand is an `int`, whatever the first is.
+    pub fn is_shift(self) -> bool {
+        matches!(self, Binary::Shl | Binary::Shr | Binary::Ushr | Binary::RotateLeft)
+    }
+}
+
 /// What a type test makes of null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Null {
@@ -182,7 +189,7 @@ pub enum InLanes {
     /// The count of a shift is a scalar.
     Binary(Binary),
     /// Combines the lanes into a scalar.
-    Gather(Binary),
+    Reduce(Binary),
 }
 
 /// How a call finds the method that it runs.
@@ -237,6 +244,9 @@ pub enum Op {
         order: MemoryOrder,
     },
     Fence(MemoryOrder),
+    /// Keeps the stores that have built an object with final fields ahead of any store that publishes it. Loads may pass
+    /// it, and it goes if the object does. Given null, it is for any object.
+    ConstructorFence,
     KeepAlive,
     /// With the kind of its lanes. Only the last pass makes these.
     Vector(InLanes, Kind),

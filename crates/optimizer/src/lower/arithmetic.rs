@@ -57,7 +57,8 @@ impl Lowerer<'_> {
                 self.read_buffer(0, ty)
             }
             (Binary::And, _)
-                if let Some(&byte) = self.unsigned_bytes.get(&a).filter(|_| self.graph.constant(b) == Some(0xff)) =>
+                if self.graph.constant(b) == Some(0xff)
+                    && let Some(&byte) = self.unsigned_bytes.get(&a) =>
             {
                 byte
             }

@@ -113,14 +113,10 @@ impl Lowerer<'_> {
         let Op::Catch(handlers) = self.graph[self.graph[block].nodes[self.position + 1]].op else {
             let call = self.ins().call_indirect(signature, target, &arguments);
             self.note_site(call, node.place, live, None);
-            return self
-                .function
-                .dfg
-                .inst_results(call)
-                .first()
-                .copied()
-                .into_iter()
-                .for_each(|result| self.take_result(value, result));
+            if let Some(&result) = self.function.dfg.inst_results(call).first() {
+                self.take_result(value, result);
+            }
+            return;
         };
 
         let targets = self.start_successors(block);

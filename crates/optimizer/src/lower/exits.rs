@@ -21,10 +21,7 @@ impl Lowerer<'_> {
             .values()
             .filter(|&value| is_tracked(self.graph, value))
             .map(|value| self.held[self.position_of(value)]);
-        let key = (
-            id,
-            references.map(|held| held.register().filter(|_| !held.is_stored).map(|register| register.1)).collect(),
-        );
+        let key = (id, references.map(|held| held.only_register().map(|register| register.1)).collect());
         if let Some(&known) = self.exits.get(&key) {
             return known;
         }
@@ -78,14 +75,11 @@ impl Lowerer<'_> {
             }
             _ if let Some(word) = words.iter().position(|&other| other == value) => return Source::Word(word as u16),
             _ if self.graph[value].ty != Ty::Ref => self.primitive(value),
-            _ => {
-                let held = self.held[self.position_of(value)];
-                match held.register().filter(|_| !held.is_stored) {
-                    Some((Form::Address, address)) => self.compress(address),
-                    Some((Form::Compressed, compressed)) => compressed,
-                    None => return Source::Slot(self.liveness.slot(value)),
-                }
-            }
+            _ => match self.held[self.position_of(value)].only_register() {
+                Some((Form::Address, address)) => self.compress(address),
+                Some((Form::Compressed, compressed)) => compressed,
+                None => return Source::Slot(self.liveness.slot(value)),
+            },
         };
         self.write_buffer(thread, words.len(), &[register]);
         words.push(value);
@@ -95,7 +89,9 @@ impl Lowerer<'_> {
     fn literal(&mut self, bits: u64) -> Source {
         let literals = &mut self.maps.literals;
         let index = literals.iter().position(|&other| other == bits).unwrap_or(literals.len());
-        literals.extend((index == literals.len()).then_some(bits));
+        if index == literals.len() {
+            literals.push(bits);
+        }
         Source::Literal(index as u16)
     }
 }

@@ -43,10 +43,9 @@ impl Lowerer<'_> {
 
     pub fn finish(mut self, machine: &Machine, checks_stack: bool) -> Result<Optimized, &'static str> {
         let tables = &self.graph.tables;
-        tables
-            .holders
-            .iter()
-            .for_each(|&holder| _ = self.pool_index(PoolEntry::Object(self.context.vm.class_object(holder))));
+        for &holder in &tables.holders {
+            self.pool_index(PoolEntry::Object(self.context.vm.class_object(holder)));
+        }
         if self.is_too_large || self.pool.len().max(self.maps.literals.len()) > u16::MAX.into() {
             return Err("it is too large");
         }

@@ -11,7 +11,11 @@ pub fn is_tracked(graph: &Graph, value: Value) -> bool {
 
 /// The arguments of a node that its code reads.
 pub fn read_arguments(node: &Node) -> &[Value] {
-    if matches!(node.op, Op::Phi | Op::Declined) || node.op.test() == Some(Test::Assumed) { &[] } else { &node.args }
+    if matches!(node.op, Op::Phi | Op::Declined | Op::ConstructorFence) || node.op.test() == Some(Test::Assumed) {
+        &[]
+    } else {
+        &node.args
+    }
 }
 
 /// Whether a node reads or writes the object that is its first argument.
@@ -34,7 +38,7 @@ pub struct Liveness {
     spans: Vec<RangeInclusive<u32>>,
     slots: Vec<Option<u16>>,
     /// For each slot, the values that have it.
-    tenants: Vec<Vec<Value>>,
+    occupants: Vec<Vec<Value>>,
 }
 
 /// The references that a node needs, those of its state too.
@@ -52,7 +56,7 @@ impl Liveness {
             is_dereferenced: vec![false; values],
             spans: vec![0..=0; values],
             slots: vec![None; values],
-            tenants: Vec::new(),
+            occupants: Vec::new(),
         };
         // Each use, as its value, its block, and whether it is at the block's end.
         let (mut used, mut extents, mut position) = (Vec::new(), Vec::new(), 0);
@@ -64,7 +68,9 @@ impl Liveness {
                     if node.op == Op::Phi { *extents[block.index()].start() } else { position }..=position;
                 for reference in uses(graph, node) {
                     liveness.extend(reference, &(position..=position));
-                    used.extend((graph[reference].block != block).then_some((reference, block, false)));
+                    if graph[reference].block != block {
+                        used.push((reference, block, false));
+                    }
                 }
                 if dereferences(node.op) {
                     liveness.is_dereferenced[node.args[0].index()] = true;
@@ -98,9 +104,10 @@ impl Liveness {
                 }
                 list[block.index()].push(value);
                 liveness.extend(value, &(*extent..=*extent));
-                match is_at_end {
-                    true => work.extend((graph[value].block != block).then_some((block, false))),
-                    false => work.extend(graph[block].predecessors.iter().map(|&before| (before, true))),
+                if !is_at_end {
+                    work.extend(graph[block].predecessors.iter().map(|&before| (before, true)));
+                } else if graph[value].block != block {
+                    work.push((block, false));
                 }
             }
         }
@@ -113,19 +120,19 @@ impl Liveness {
     }
 
     pub fn slot(&mut self, value: Value) -> u16 {
-        let (spans, tenants) = (&self.spans, &mut self.tenants);
+        let (spans, occupants) = (&self.spans, &mut self.occupants);
         *self.slots[value.index()].get_or_insert_with(|| {
             let own = &spans[value.index()];
             let is_apart =
                 |other: &Value| spans[other.index()].end() < own.start() || own.end() < spans[other.index()].start();
-            let slot = tenants.iter().position(|others| others.iter().rev().all(is_apart)).unwrap_or(tenants.len());
-            tenants.resize(tenants.len().max(slot + 1), Vec::new());
-            tenants[slot].push(value);
+            let slot = occupants.iter().position(|others| others.iter().rev().all(is_apart)).unwrap_or(occupants.len());
+            occupants.resize(occupants.len().max(slot + 1), Vec::new());
+            occupants[slot].push(value);
             slot as u16
         })
     }
 
     pub fn slot_count(&self) -> usize {
-        self.tenants.len()
+        self.occupants.len()
     }
 }

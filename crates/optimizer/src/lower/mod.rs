@@ -1,5 +1,9 @@
 //! From the graph to Cranelift's IR, which Cranelift turns into machine code by the conventions of
 //! [`grimsey_compiler::abi`].
+//!
+//! This is the back end. Each node becomes a few of Cranelift's instructions, in the order of the graph. Cranelift knows
+//! nothing of the collector, so `references` keeps track of where each reference is, and `exits` of what each guard hands
+//! to the interpreter. What is particular to the processor, such as the cost of a memory order, is in `x86_64`.
 
 mod arithmetic;
 mod calls;
@@ -19,7 +23,7 @@ use cranelift_codegen::ir::types::{F32, F64, I8X16, I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstBuilderBase, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use foldhash::HashMap;
-use grimsey_compiler::{ClassRef, FrameMaps, Optimized, PoolEntry, abi};
+use grimsey_compiler::{ClassRef, FrameMaps, MemoryOrder, Optimized, PoolEntry, abi};
 use liveness::Liveness;
 use references::{Form, Held, Open, Wanted};
 pub use x86_64::Machine;
@@ -72,18 +76,20 @@ struct Lowerer<'g> {
     is_too_large: bool,
 }
 
-/// A loop's code is entered by a jump, with no need to check the stack.
+/// OSR code is entered by a jump, with no need to check the stack.
 pub fn lower<'g>(
     machine: &Machine,
     context: &'g Context<'g>,
     graph: &'g Graph,
-    is_loop: bool,
+    is_osr: bool,
 ) -> Result<Optimized, &'static str> {
     let loops = Loops::of(graph);
     let mut lowerer = Lowerer::new(context, graph, &loops);
-    graph.block_ids().for_each(|block| lowerer.lower_block(block));
+    for block in graph.block_ids() {
+        lowerer.lower_block(block);
+    }
     let has_calls = graph.placed().any(|(_, node)| node.op.is_call());
-    lowerer.finish(machine, has_calls && !is_loop)
+    lowerer.finish(machine, has_calls && !is_osr)
 }
 
 fn machine_type(ty: Ty) -> clif::Type {
@@ -119,7 +125,9 @@ impl<'g> Lowerer<'g> {
         let frame = function.create_sized_stack_slot(clif::StackSlotData::new(clif::StackSlotKind::ExplicitSlot, 0, 2));
         let block = function.dfg.make_block();
         function.layout.append_block(block);
-        parameters.into_iter().for_each(|parameter| _ = function.dfg.append_block_param(block, parameter));
+        for parameter in parameters {
+            function.dfg.append_block_param(block, parameter);
+        }
         let mut is_masked = vec![false; graph.nodes.len()];
         for (_, node) in graph.placed().filter(|(_, node)| node.op == Op::Binary(Binary::And)) {
             is_masked[node.args[0].index()] |= graph.constant(node.args[1]) == Some(0xff);
@@ -182,11 +190,17 @@ impl<'g> Lowerer<'g> {
             None if block == BlockId::ENTRY => {}
             None => self.start_merge(block),
         }
-        self.held.iter().for_each(|held| self.needed_until[held.value.index()] = 0);
-        for (&value, position) in graph[block].nodes.iter().zip(1..) {
-            liveness::uses(graph, &graph[value]).for_each(|used| self.needed_until[used.index()] = position);
+        for held in &self.held {
+            self.needed_until[held.value.index()] = 0;
         }
-        self.liveness.on_exit[block.index()].iter().for_each(|value| self.needed_until[value.index()] = u32::MAX);
+        for (&value, position) in graph[block].nodes.iter().zip(1..) {
+            for used in liveness::uses(graph, &graph[value]) {
+                self.needed_until[used.index()] = position;
+            }
+        }
+        for value in &self.liveness.on_exit[block.index()] {
+            self.needed_until[value.index()] = u32::MAX;
+        }
         self.forget_dead(0);
         for (position, &value) in graph[block].nodes.iter().enumerate() {
             self.position = position;
@@ -211,8 +225,14 @@ impl<'g> Lowerer<'g> {
             Op::Flag(test, holds) => self.flag(test, holds, args),
             Op::Select(test) => self.select(test, args),
             Op::Length => self.length(args[0]),
-            Op::ClassOf => self.address(args[0]).pipe(|object| self.class_of(object)),
-            Op::CurrentThread => self.thread().pipe(|thread| self.ins().uload32(MEMORY, thread, abi::THREAD_OBJECT)),
+            Op::ClassOf => {
+                let object = self.address(args[0]);
+                self.class_of(object)
+            }
+            Op::CurrentThread => {
+                let thread = self.thread();
+                self.ins().uload32(MEMORY, thread, abi::THREAD_OBJECT)
+            }
             Op::Load(location, order) => self.load(location, order, value),
             Op::Store { location, order, marks_card } => return self.store(location, order, marks_card, args),
             Op::Unsafe { access, kind, order } => match self.unsafe_access(access, kind, order, args) {
@@ -224,23 +244,26 @@ impl<'g> Lowerer<'g> {
                 None => return,
             },
             Op::Fence(order) => return self.fence(order),
+            Op::ConstructorFence => return self.fence(MemoryOrder::Release),
             Op::New(class) => {
-                return self.allocate(class, node).pipe(|address| self.hold(value, Form::Address, address));
+                let address = self.allocate(class, node);
+                return self.hold(value, Form::Address, address);
             }
             Op::Lock | Op::Unlock => return self.monitor(node),
             Op::Poll { .. } => return self.poll(node),
             Op::Guard(test, holds) => return self.guard(test, holds, node),
             Op::Call(..) | Op::Service(_) | Op::Routine(..) => return self.call(block, value),
             Op::Declined => {
-                self.declined.expect("it follows a routine").pipe(|declined| self.ins().ireduce(I32, declined))
+                let declined = self.declined.expect("it follows a routine");
+                self.ins().ireduce(I32, declined)
             }
             Op::Caught => self.take_exception(),
             // The call before it has ended the block.
             Op::Catch(_) => return,
             Op::Jump if self.graph[block].successors[0] <= block => return self.jump(block),
             Op::Jump => {
-                return self.open[block.index()] =
-                    Some(Open { block: self.block, held: std::mem::take(&mut self.held) });
+                self.open[block.index()] = Some(Open { block: self.block, held: std::mem::take(&mut self.held) });
+                return;
             }
             Op::Branch(test) => return self.branch(block, test, args),
             Op::Switch(table) => return self.switch(block, table, args[0]),
@@ -249,7 +272,11 @@ impl<'g> Lowerer<'g> {
                 self.ins().return_(result.as_slice());
                 return;
             }
-            Op::Deoptimize => return self.exit(node).pipe(|exit| _ = self.ins().jump(exit, &[])),
+            Op::Deoptimize => {
+                let exit = self.exit(node);
+                self.ins().jump(exit, &[]);
+                return;
+            }
             Op::Unreachable => return self.unreachable(),
         };
         self.define(value, result);
@@ -283,7 +310,10 @@ impl<'g> Lowerer<'g> {
             (Ty::Ref, _) => self.compressed(value),
             (Ty::Float, Some(bits)) => self.int(bits as u32),
             (Ty::Double, Some(bits)) => self.ins().iconst(I64, bits),
-            (ty, _) => self.primitive(value).pipe(|value| self.reinterpret(value, passed_type(ty))),
+            (ty, _) => {
+                let value = self.primitive(value);
+                self.reinterpret(value, passed_type(ty))
+            }
         }
     }
 
@@ -323,7 +353,11 @@ impl<'g> Lowerer<'g> {
     }
 
     fn pool_index(&mut self, entry: PoolEntry) -> usize {
-        self.pool.iter().position(|&other| other == entry).unwrap_or_else(|| (self.pool.len(), self.pool.push(entry)).0)
+        if let Some(index) = self.pool.iter().position(|&other| other == entry) {
+            return index;
+        }
+        self.pool.push(entry);
+        self.pool.len() - 1
     }
 
     fn pooled(&mut self, entry: PoolEntry) -> clif::Value {
@@ -386,12 +420,3 @@ impl<'f> InstBuilderBase<'f> for Appender<'f> {
         inst
     }
 }
-
-/// Lets a result be used by another call on `self` without a name.
-trait Pipe: Sized {
-    fn pipe<T>(self, next: impl FnOnce(Self) -> T) -> T {
-        next(self)
-    }
-}
-
-impl<T> Pipe for T {}

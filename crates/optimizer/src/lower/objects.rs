@@ -36,7 +36,9 @@ impl Lowerer<'_> {
         // The word's other half is zero, as the lock word must be.
         let header = self.pooled_class(class);
         self.ins().store(MEMORY, header, top, layout::CLASS as i32);
-        length.into_iter().for_each(|length| _ = self.ins().store(MEMORY, length, top, layout::ARRAY_LENGTH as i32));
+        if let Some(length) = length {
+            self.ins().store(MEMORY, length, top, layout::ARRAY_LENGTH as i32);
+        }
         let made = self.rejoin(slow, Some(top), |this| {
             let operands: Vec<_> = [this.pooled_class(class)]
                 .into_iter()

@@ -50,6 +50,11 @@ impl Held {
         Held { value, compressed: only(Form::Compressed), address: only(Form::Address), is_stored: false }
     }
 
+    /// Its register, unless its slot has it too.
+    pub fn only_register(&self) -> Option<(Form, clif::Value)> {
+        if self.is_stored { None } else { self.register() }
+    }
+
     /// The form that is the more use, if it has one.
     pub fn register(&self) -> Option<(Form, clif::Value)> {
         self.address
@@ -143,8 +148,12 @@ impl Lowerer<'_> {
     /// Returns the slots of the live references.
     pub fn prepare_safepoint(&mut self) -> Vec<u16> {
         let values: Vec<Value> = self.held.iter().map(|held| held.value).collect();
-        values.iter().for_each(|&value| self.store_in_slot(value));
-        self.held.iter_mut().for_each(|held| (held.compressed, held.address) = (None, None));
+        for &value in &values {
+            self.store_in_slot(value);
+        }
+        for held in &mut self.held {
+            (held.compressed, held.address) = (None, None);
+        }
         values.into_iter().map(|value| self.liveness.slot(value)).collect()
     }
 
@@ -178,8 +187,16 @@ impl Lowerer<'_> {
 
     /// Puts the references where a block wants them. Returns those that it wants in registers.
     fn arrange(&mut self, wanted: &[Wanted]) -> Vec<BlockArg> {
-        wanted.iter().filter(|each| each.is_stored).for_each(|each| self.store_in_slot(each.value));
-        wanted.iter().filter_map(|each| Some(BlockArg::Value(self.in_form(each.value, each.form?)))).collect()
+        for each in wanted.iter().filter(|each| each.is_stored) {
+            self.store_in_slot(each.value);
+        }
+        let mut arguments = Vec::new();
+        for each in wanted {
+            if let Some(form) = each.form {
+                arguments.push(BlockArg::Value(self.in_form(each.value, form)));
+            }
+        }
+        arguments
     }
 
     /// Goes on in such a block.
@@ -202,10 +219,13 @@ impl Lowerer<'_> {
         let around = self.loops.headed_by(block);
         let mut is_read = vec![false; if around.is_some() { graph.nodes.len() } else { 0 }];
         for &each in around.iter().filter(|each| each.calls < FEW_CALLS).flat_map(|each| &each.blocks) {
-            let nodes =
-                graph[each].nodes.iter().filter(|_| graph[each].frequency >= FEW_CALLS * graph[block].frequency);
-            let nodes = nodes.map(|&value| &graph[value]).filter(|node| node.op != Op::KeepAlive);
-            nodes.flat_map(read_arguments).for_each(|value| is_read[value.index()] = true);
+            if graph[each].frequency < FEW_CALLS * graph[block].frequency {
+                continue;
+            }
+            let nodes = graph[each].nodes.iter().map(|&value| &graph[value]).filter(|node| node.op != Op::KeepAlive);
+            for value in nodes.flat_map(read_arguments) {
+                is_read[value.index()] = true;
+            }
         }
         let (mut wanted, mut unchanged) = (Vec::new(), Vec::new());
         for &value in &self.liveness.on_entry[block.index()] {
@@ -223,7 +243,7 @@ impl Lowerer<'_> {
                 None if first.register().is_some() && all().all(|(_, held)| held.register() == first.register()) => {
                     unchanged.push(Held {
                         is_stored: all().all(|(_, held)| held.is_stored),
-                        compressed: first.compressed.filter(|_| first.address.is_none()),
+                        compressed: if first.address.is_none() { first.compressed } else { None },
                         ..first
                     });
                     continue;

@@ -32,7 +32,9 @@ impl Lowerer<'_> {
         let (first, last) = (cases[0].0, cases[cases.len() - 1].0);
         if last - first < MAX_SPARSENESS * cases.len() as i64 {
             let mut entries = vec![default; (last - first + 1) as usize];
-            cases.iter().for_each(|&(key, target)| entries[(key - first) as usize] = target);
+            for &(key, target) in cases {
+                entries[(key - first) as usize] = target;
+            }
             let entries: Vec<_> = entries.into_iter().map(|target| self.function.dfg.block_call(target, &[])).collect();
             let table = clif::JumpTableData::new(self.function.dfg.block_call(default, &[]), &entries);
             let (table, first) = (self.function.create_jump_table(table), self.int(first as u32));

@@ -51,7 +51,7 @@ impl Lowerer<'_> {
                 let (x, y) = (operand(self, 0), operand(self, 1));
                 self.plain_binary(op, x, y)
             }
-            InLanes::Gather(op) => {
+            InLanes::Reduce(op) => {
                 let x = operand(self, 0);
                 let lanes: Vec<_> = (0..ty.lane_count() as u8).map(|at| self.ins().extractlane(x, at)).collect();
                 return lanes.into_iter().reduce(|x, y| self.plain_binary(op, x, y));

@@ -29,10 +29,9 @@ impl Machine {
             // This makes a symbol's address a load relative to `rip`, which is how the pool is read.
             ("is_pic", "true"),
         ];
-        chosen
-            .into_iter()
-            .try_for_each(|(name, value)| flags.set(name, value))
-            .map_err(|_| "Cranelift lacks a setting")?;
+        for (name, value) in chosen {
+            flags.set(name, value).map_err(|_| "Cranelift lacks a setting")?;
+        }
 
         let mut isa = cranelift_native::builder_with_options(!is_portable)?;
         if is_portable {
@@ -68,7 +67,9 @@ pub fn saved_registers<'u>(prologue: impl Iterator<Item = &'u UnwindInst>) -> [u
             UnwindInst::DefineNewFrame { offset_downward_to_clobbers, .. } => bottom = offset_downward_to_clobbers,
             UnwindInst::SaveReg { clobber_offset, reg } => {
                 let position = SAVED.iter().position(|&saved| saved == reg.hw_enc());
-                position.into_iter().for_each(|position| distances[position] = bottom - clobber_offset);
+                if let Some(position) = position {
+                    distances[position] = bottom - clobber_offset;
+                }
             }
             _ => {}
         }

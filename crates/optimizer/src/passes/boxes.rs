@@ -28,6 +28,7 @@ impl Copier<'_, '_> {
             let made = e.emit(Op::New(field.class()), Ty::Ref, &[]);
             e.graph[made].state = state;
             e.emit(Op::store(Location::Field(field)), Ty::Void, &[made, number]);
+            e.emit(Op::ConstructorFence, Ty::Void, &[made]);
             boxes.push(made);
         }
         e.merge(&shared.into_iter().chain(own).collect::<Vec<_>>(), &[boxes])[0]

@@ -73,7 +73,9 @@ impl<'c, 'g> Copier<'c, 'g> {
 
     pub fn run(mut self) -> Step<Graph> {
         self.copy_nodes(BlockId::ENTRY)?;
-        self.old.block_ids().skip(1).try_for_each(|block| self.copy_block(block))?;
+        for block in self.old.block_ids().skip(1) {
+            self.copy_block(block)?;
+        }
         Ok(self.e.graph)
     }
 
@@ -105,8 +107,12 @@ impl<'c, 'g> Copier<'c, 'g> {
             return known;
         }
         let mut state = self.old[old].clone();
-        state.values_mut().for_each(|value| *value = self.value(*value));
-        state.objects.iter_mut().for_each(|object| object.name = self.value(object.name));
+        for value in state.values_mut() {
+            *value = self.value(*value);
+        }
+        for object in &mut state.objects {
+            object.name = self.value(object.name);
+        }
         self.unmade.describe_in(&mut state);
         *self.states[old.0 as usize].insert(self.e.add_state(state))
     }
@@ -131,7 +137,9 @@ impl<'c, 'g> Copier<'c, 'g> {
         let mut unmade = Unmade::common(&mut self.e, &edges, &mut inputs)?;
         let blocks: SmallVec<[BlockId; 4]> = edges.iter().map(|edge| edge.block).collect();
         let merged = self.e.merge(&blocks, &inputs);
-        self.old.phis(block).zip(&merged).for_each(|(phi, &value)| self.define(phi, value));
+        for (phi, &value) in self.old.phis(block).zip(&merged) {
+            self.define(phi, value);
+        }
         unmade.take_merged(&merged[phi_count..]);
         self.unmade = unmade;
         Ok(())
@@ -160,7 +168,9 @@ impl<'c, 'g> Copier<'c, 'g> {
         let phi_count = first.len();
         let changing = self.changing_fields(each, &mut first);
         let (header, phis) = self.e.open_loop(each.turns, |location| each.may_change(location), &first);
-        self.old.phis(each.header).zip(&phis).for_each(|(phi, &value)| self.define(phi, value));
+        for (phi, &value) in self.old.phis(each.header).zip(&phis) {
+            self.define(phi, value);
+        }
         let at_header = self.unmade.take_phis(changing, &phis[phi_count..]);
         self.open_loops.push((each.header, header, at_header));
         Ok(())
@@ -247,7 +257,9 @@ impl<'c, 'g> Copier<'c, 'g> {
             (Op::Parameter(_), _) => self.e.append(node.op, node.ty, &[], node.facts),
             (op, _) => {
                 let (state, new) = (node.state.map(|state| self.state(state)), self.e.emit(op, node.ty, &args));
-                state.into_iter().for_each(|state| self.e.graph[new].state = Some(state));
+                if let Some(state) = state {
+                    self.e.graph[new].state = Some(state);
+                }
                 new
             }
         };

@@ -144,7 +144,9 @@ impl<'g> Copier<'_, 'g> {
         let state = if checks.is_empty() || each.turns < MIN_TURNS { None } else { self.speculation(Mark::Ranges) };
         if let Some(state) = state {
             self.test_ranges(each, bounded, &checks, state)?;
-            checks.iter().for_each(|check| self.fates[check.index()] = Fate::Predicated);
+            for check in &checks {
+                self.fates[check.index()] = Fate::Predicated;
+            }
         }
         let far_end = if shape.step > 0 { bounded.limit } else { bounded.first };
         let is_over_array = state.is_some() || self.e.graph[self.e.graph.split_sum(far_end).0].op == Op::Length;
@@ -159,7 +161,7 @@ impl<'g> Copier<'_, 'g> {
 
     /// Returns whether the loop has few turns. If it `may_bet` on that and has had few so far, a guard makes sure.
     fn make_short(&mut self, each: &Loop, bounded: &Bounded, may_bet: bool) -> Step<bool> {
-        let nodes: usize = each.blocks.iter().map(|&block| self.old[block].nodes.len()).sum();
+        let nodes: usize = each.blocks.iter().map(|&block| self.old.size_of(block)).sum();
         let most_turns = SHORT / nodes.max(LEAST_TURN) as i64;
         let span = (most_turns * bounded.shape.step.abs()).min(i32::MAX.into());
         if bounded.facts.high - bounded.facts.low <= span {

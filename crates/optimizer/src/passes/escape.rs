@@ -29,11 +29,13 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
             (Op::Load(location, _) | Op::Store { location, .. }, Op::New(class)) => {
                 slot(graph, class, location, &node.args).is_some()
             }
-            (Op::Lock | Op::Unlock, Op::New(_)) | (Op::KeepAlive, _) => true,
+            (Op::Lock | Op::Unlock, Op::New(_)) | (Op::KeepAlive | Op::ConstructorFence, _) => true,
             _ => false,
         };
         is_local[object.index()] &= is_harmless;
-        others.iter().for_each(|other| is_local[other.index()] = false);
+        for other in others {
+            is_local[other.index()] = false;
+        }
     }
     is_local.contains(&true).then_some(is_local)
 }
@@ -112,7 +114,9 @@ impl Unmade {
 
     pub fn take_merged(&mut self, values: &[Value]) {
         for ((name, offset, kind), &value) in std::mem::take(&mut self.merging).into_iter().zip(values) {
-            self.find_mut(name).into_iter().for_each(|object| object.set(offset, kind, value));
+            if let Some(object) = self.find_mut(name) {
+                object.set(offset, kind, value);
+            }
         }
     }
 
@@ -177,6 +181,7 @@ impl Copier<'_, '_> {
             }
             Op::Lock => snapshot.locks += 1,
             Op::Unlock => snapshot.locks = snapshot.locks.saturating_sub(1),
+            Op::ConstructorFence => {}
             // It would have kept alive what it refers to, as a view of a direct buffer keeps the memory.
             _ => {
                 debug_assert!(node.op == Op::KeepAlive && old[object].ty == Ty::Ref);

@@ -18,16 +18,29 @@ pub fn prune(graph: &mut Graph) {
             work.extend(&graph[value].args);
             let state =
                 graph[value].state.filter(|state| !std::mem::replace(&mut is_state_seen[state.0 as usize], true));
-            state.into_iter().for_each(|state| work.extend(graph[state].values()));
+            if let Some(state) = state {
+                work.extend(graph[state].values());
+            }
         }
     }
-    graph.blocks.iter_mut().for_each(|block| block.nodes.retain(|value| is_live[value.index()]));
+    // A constructor's fence does not keep its object.
+    for (value, node) in graph.placed().filter(|(_, node)| node.op == Op::ConstructorFence) {
+        is_live[value.index()] = is_live[node.args[0].index()] || graph[node.args[0]].op.is_constant();
+    }
+    for block in &mut graph.blocks {
+        block.nodes.retain(|value| is_live[value.index()]);
+    }
 }
 
 /// Whether a node stays even if its value is not used.
 fn is_needed(graph: &Graph, node: &Node) -> bool {
     match node.op {
-        Op::Phi | Op::Parameter(_) | Op::Box(_) | Op::Declined | Op::Routine(_, Writes::Nothing) => false,
+        Op::Phi
+        | Op::Parameter(_)
+        | Op::Box(_)
+        | Op::Declined
+        | Op::ConstructorFence
+        | Op::Routine(_, Writes::Nothing) => false,
         op if op.is_plain_load() => false,
         Op::New(_) => node.args.first().is_some_and(|&length| graph[length].facts.high > MAX_UNUSED_LENGTH),
         Op::LoopEntry => graph[node.block].successors.first().is_some_and(|&next| graph.is_header(next)),
@@ -59,8 +72,8 @@ fn forward_phis(graph: &mut Graph) {
     }
     if phis.len() < total {
         let inputs = graph.nodes.iter_mut().flat_map(|node| node.args.iter_mut());
-        inputs
-            .chain(graph.states.iter_mut().flat_map(State::values_mut))
-            .for_each(|value| *value = resolve(&forward, *value));
+        for value in inputs.chain(graph.states.iter_mut().flat_map(State::values_mut)) {
+            *value = resolve(&forward, *value);
+        }
     }
 }

@@ -37,11 +37,9 @@ impl Copier<'_, '_> {
     pub fn choose(&mut self, block: BlockId, condition: Condition) -> Step {
         let (old, sides) = (self.old, &self.old[block].successors);
         for &side in sides {
-            old[side]
-                .nodes
-                .iter()
-                .filter(|&&value| old[value].op != Op::Jump)
-                .try_for_each(|&value| self.copy_node(side, value))?;
+            for &value in old[side].nodes.iter().filter(|&&value| old[value].op != Op::Jump) {
+                self.copy_node(side, value)?;
+            }
         }
         let values = old.jump_arguments(sides[0]).zip(old.jump_arguments(sides[1])).map(|(yes, no)| {
             let (yes, no) = (self.value(yes), self.value(no));

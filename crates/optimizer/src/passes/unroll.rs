@@ -20,7 +20,7 @@ pub fn factor(graph: &Graph, each: &Loop) -> Option<usize> {
     }
     Shape::of(graph, each)?;
     let weight = |value: &Value| match graph[*value].op {
-        Op::Phi | Op::Jump | Op::Poll { .. } | Op::KeepAlive => 0,
+        Op::Phi | Op::Jump | Op::Poll { .. } | Op::KeepAlive | Op::ConstructorFence => 0,
         Op::New(_) | Op::Lock | Op::Routine(..) => MAX_NODES,
         Op::Guard(..) => GUARD_NODES,
         _ => 1,
@@ -65,9 +65,13 @@ impl<'g> Copier<'_, 'g> {
 
     fn copy_turn(&mut self, each: &Loop, values: &[Value]) -> Step<Values> {
         self.states.fill(None);
-        self.old.phis(each.header).zip(values).for_each(|(phi, &value)| self.define(phi, value));
+        for (phi, &value) in self.old.phis(each.header).zip(values) {
+            self.define(phi, value);
+        }
         self.copy_nodes(each.header)?;
-        each.blocks[1..].iter().try_for_each(|&block| self.copy_block(block))?;
+        for &block in &each.blocks[1..] {
+            self.copy_block(block)?;
+        }
         let back = self.edges[each.header.index()].pop().ok_or(Stop::Ended)?;
         self.e.current = back.block;
         Ok(back.values)

@@ -17,8 +17,8 @@ enum Role {
     /// The counter plus what does not change.
     Index,
     Lanes,
-    /// On the way from a phi that gathers values with this operation to its next value.
-    Gathering(Binary),
+    /// On the way from a phi that accumulates values with this operation to its next value.
+    Reduction(Binary),
 }
 
 pub struct Plan {
@@ -40,20 +40,24 @@ impl Plan {
         };
         let width = accesses().next()?.0.kind().size();
         let mut plan = Plan { width, roles: HashMap::from_iter([(counter, Role::Index)]), must_differ: Vec::new() };
-        let gatherers = || graph.phis(each.header).filter(|&phi| phi != counter);
-        for phi in gatherers() {
+        let accumulators = || graph.phis(each.header).filter(|&phi| phi != counter);
+        for phi in accumulators() {
             use Binary::*;
             let Op::Binary(op @ (Add | And | Or | Xor | Min | Max)) = graph[graph[phi].args[1]].op else { return None };
             // Floating-point sums depend on their order.
-            (graph[phi].ty.is_integer() && graph[phi].ty.bits() as usize == 8 * width).then_some(())?;
-            (width == 4 || !matches!(op, Min | Max)).then_some(())?;
-            plan.roles.insert(phi, Role::Gathering(op));
+            let fills_lane = graph[phi].ty.is_integer() && graph[phi].ty.bits() as usize == 8 * width;
+            if !fills_lane || (width != 4 && matches!(op, Min | Max)) {
+                return None;
+            }
+            plan.roles.insert(phi, Role::Reduction(op));
         }
         for value in body(graph, each) {
             let role = plan.role_of(graph, each, &graph[value])?;
             plan.roles.insert(value, role);
         }
-        gatherers().all(|phi| gathers_alone(graph, each, phi)).then_some(())?;
+        if !accumulators().all(|phi| is_reduction(graph, each, phi)) {
+            return None;
+        }
         for (written, store) in accesses().filter(|access| access.1.ty == Ty::Void) {
             for (_, other) in accesses().filter(|other| other.0.overlaps(written) && other.1.args[1] != store.args[1]) {
                 plan.must_differ.push(Some((store.args[0], other.args[0])).filter(|(a, b)| a != b)?);
@@ -84,8 +88,8 @@ impl Plan {
             Op::Binary(op @ (Add | Sub)) if role(0) == Some(Role::Index) || role(1) == Some(Role::Index) => {
                 return (is_fixed(1) || (op == Add && is_fixed(0))).then_some(Role::Index);
             }
-            Op::Binary(op) if let Some(at) = (0..2).find(|&at| role(at) == Some(Role::Gathering(op))) => {
-                return is_operand(1 - at).then_some(Role::Gathering(op));
+            Op::Binary(op) if let Some(at) = (0..2).find(|&at| role(at) == Some(Role::Reduction(op))) => {
+                return is_operand(1 - at).then_some(Role::Reduction(op));
             }
             _ if !is_whole && (node.ty != Ty::Int || self.width > 4) => false,
             Op::Unary(Unary::Neg) | Op::Binary(Add | Sub | And | Or | Xor) => true,
@@ -122,7 +126,7 @@ fn body<'g>(graph: &'g Graph, each: &'g Loop) -> impl Iterator<Item = Value> + '
 }
 
 /// Whether a chain leads from the phi to its next value, and nothing else in the loop sees a link of it.
-fn gathers_alone(graph: &Graph, each: &Loop, phi: Value) -> bool {
+fn is_reduction(graph: &Graph, each: &Loop, phi: Value) -> bool {
     let nodes = || each.blocks.iter().flat_map(|&block| &graph[block].nodes);
     let mut link = phi;
     loop {
@@ -153,8 +157,8 @@ impl<'g> Copier<'_, 'g> {
         }
         let old_phis: Vec<Value> = old.phis(each.header).collect();
         let starts = old_phis.iter().zip(&first).map(|(phi, &value)| match plan.roles[phi] {
-            Role::Gathering(op) => {
-                // The others are the same for a value that is gathered more than once.
+            Role::Reduction(op) => {
+                // The others are the same for a value that is accumulated more than once.
                 let neutral =
                     if matches!(op, Binary::Add | Binary::Xor) { self.e.constant(old[*phi].ty, 0) } else { value };
                 (self.splat(plan, neutral), Facts::any(Ty::Vector))
@@ -171,7 +175,9 @@ impl<'g> Copier<'_, 'g> {
             for done in (0..at_once).step_by(VECTOR_SIZE / plan.width) {
                 vectors.extend(old_phis.iter().copied().zip(next));
                 self.values[bounded.shape.counter.index()] = self.e.binary_with(Binary::Add, counter, done as i64);
-                body(old, each).try_for_each(|value| self.copy_in_lanes(plan, value, &mut vectors))?;
+                for value in body(old, each) {
+                    self.copy_in_lanes(plan, value, &mut vectors)?;
+                }
                 let after = self.e.binary_with(Binary::Add, counter, at_once as i64);
                 next = old_phis.iter().map(|&phi| vectors.get(&old[phi].args[1]).copied().unwrap_or(after)).collect();
             }
@@ -183,10 +189,10 @@ impl<'g> Copier<'_, 'g> {
         }
         self.e.current = rest.ok_or(Stop::Ended)?;
         let results = old_phis.iter().zip(phis).zip(first).map(|((phi, last), first)| match plan.roles[phi] {
-            Role::Gathering(op) => {
+            Role::Reduction(op) => {
                 let ty = old[*phi].ty;
-                let gathered = self.e.emit(Op::Vector(InLanes::Gather(op), plan.lane(ty)), ty, &[last]);
-                self.e.binary(op, first, gathered)
+                let reduced = self.e.emit(Op::Vector(InLanes::Reduce(op), plan.lane(ty)), ty, &[last]);
+                self.e.binary(op, first, reduced)
             }
             _ => last,
         });

@@ -101,7 +101,9 @@ impl Thread {
     /// # Safety
     /// The arguments fit the method that the routine stands for, and the receiver is not null.
     pub unsafe fn call_routine(&self, id: RoutineId, arguments: &[Value]) -> Option<u64> {
-        self.arguments.iter().zip(arguments).for_each(|(cell, value)| cell.set(value.bits()));
+        for (cell, value) in self.arguments.iter().zip(arguments) {
+            cell.set(value.bits());
+        }
         let [a, b, c, d, e] = std::array::from_fn(|position| self.arguments[position].get());
         // SAFETY: the caller's promise.
         let outcome = unsafe { (id.routine().function)(self.state(), a, b, c, d, e) };
