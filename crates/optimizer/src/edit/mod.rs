@@ -4,11 +4,9 @@
 mod arithmetic;
 mod conditions;
 mod division;
-mod dominators;
 mod memory;
 
 pub use conditions::{Condition, Verdict};
-use dominators::Dominators;
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor;
 use grimsey_compiler::{ClassRef, Constant, ObjectId};

@@ -3,6 +3,7 @@
 //! A block's number is above those of its predecessors, except that a loop's header has the latch as its second. A block
 //! with several successors is their only predecessor.
 
+mod dominators;
 mod facts;
 mod loops;
 mod op;
@@ -10,6 +11,7 @@ mod print;
 
 use std::ops::{Index, IndexMut};
 
+pub use dominators::Dominators;
 pub use facts::{Facts, MAX_LENGTH};
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{SymbolId, Target};

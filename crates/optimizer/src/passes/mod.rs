@@ -5,7 +5,7 @@ mod copy;
 mod counted;
 mod escape;
 mod hoist;
-mod prune;
+mod dead_code;
 mod select;
 mod unroll;
 mod vectorize;
@@ -22,11 +22,11 @@ const ESCAPE_ROUNDS: usize = 3;
 
 /// `show` gets the graph after each pass that has run, with the pass's name.
 pub fn run<'c>(context: &'c Context<'c>, mut graph: Graph, show: impl Fn(&str, &Graph)) -> Step<Graph> {
-    prune::prune(&mut graph);
+    dead_code::prune(&mut graph);
     show("building", &graph);
     let copy = |old: &Graph, loops: &Loops, purpose: Purpose, name: &str| -> Step<Graph> {
         let mut new = Copier::new(context, old, loops, purpose).run()?;
-        prune::prune(&mut new);
+        dead_code::prune(&mut new);
         show(name, &new);
         Ok(new)
     };
