@@ -15,6 +15,8 @@ mod context;
 mod edit;
 mod ir;
 mod lower;
+#[cfg(test)]
+mod mock;
 mod passes;
 
 use std::sync::OnceLock;
@@ -39,22 +41,22 @@ impl grimsey_compiler::Optimizer for Optimizer {
         vm: &dyn Environment,
     ) -> Result<Optimized, &'static str> {
         let settings = vm.settings(method);
-        let report = |text: std::fmt::Arguments| {
+        let report = |text: &dyn Fn() -> String| {
             if settings.prints_ir {
-                print(format!("== {} {text}", title(method, entry)));
+                print(format!("== {} {}", title(method, entry), text()));
             }
         };
         let compile = || -> Step<Optimized> {
             let machine = self.machine.get_or_init(|| Machine::host(settings.is_portable));
             let machine = machine.as_ref().map_err(|&reason| Stop::Refused(reason))?;
             let context = Context::new(vm, method, settings, machine.can_round());
-            let built = build::build(&context, entry)?;
-            let graph = passes::run(&context, built, |pass, graph| report(format_args!("after {pass}\n{graph}")))?;
+            let show = |pass: &str, graph: &ir::Graph| report(&|| format!("after {pass}\n{}", ir::print(graph)));
+            let graph = passes::run(&context, build::build(&context, entry)?, show)?;
             lower::lower(machine, &context, &graph, entry.is_some()).map_err(Stop::Refused)
         };
         compile().map_err(|stop| {
             let reason = if let Stop::Refused(reason) = stop { reason } else { "its locks and unlocks do not pair up" };
-            report(format_args!("is not optimised: {reason}\n"));
+            report(&|| format!("is not optimised: {reason}\n"));
             reason
         })
     }

@@ -1,7 +1,7 @@
 //! Which registers a method still needs at each instruction, and as what type.
 
 use grimsey_bytecode::descriptor::{self, Kind};
-use grimsey_bytecode::{Body, CompareOp, HeldLocals, Insn, IntOp, Reg, Symbol, Target, UnaryOp};
+use grimsey_bytecode::{Body, HeldLocals, Insn, IntOp, Reg, Symbol, Target, UnaryOp};
 use grimsey_compiler::abi::register_position;
 
 use crate::ir::Ty;
@@ -133,7 +133,7 @@ fn need_of(body: &Body, insn: &Insn, operand: usize, result: Ty) -> u8 {
         Insn::Float { .. } => Ty::Float,
         Insn::Double { .. } => Ty::Double,
         Insn::Unary { op, .. } => unary_types(op).0,
-        Insn::Compare { op, .. } => compared_type(op),
+        Insn::Compare { op, .. } => Ty::compared_by(op),
         Insn::Return { .. } => result,
         Insn::PutField { kind, .. } | Insn::PutStatic { kind, .. } => Ty::of(kind),
         Insn::ArrayPut { kind: Kind::Int | Kind::Float, .. } if operand == 2 => return EITHER_NARROW,
@@ -149,14 +149,6 @@ fn need_of(body: &Body, insn: &Insn, operand: usize, result: Ty) -> u8 {
         }
         _ => Ty::Int,
     })
-}
-
-pub fn compared_type(op: CompareOp) -> Ty {
-    match op {
-        CompareOp::Long => Ty::Long,
-        CompareOp::FloatLess | CompareOp::FloatGreater => Ty::Float,
-        CompareOp::DoubleLess | CompareOp::DoubleGreater => Ty::Double,
-    }
 }
 
 /// Of the operand and of the result.

@@ -6,7 +6,7 @@ use grimsey_compiler::abi::register_position;
 use grimsey_compiler::{Cause, Linked, Service};
 
 use super::Builder;
-use super::demand::{compared_type, unary_types};
+use super::demand::unary_types;
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
@@ -58,7 +58,7 @@ impl Builder<'_> {
             Insn::Double { op, a, b, .. } => self.floating(op, Ty::Double, a, b),
             Insn::Unary { op, src, .. } => self.unary(op, src),
             Insn::Compare { op, a, b, .. } => {
-                let [a, b] = [a, b].map(|reg| self.get(Reg::Prim(reg), compared_type(op)));
+                let [a, b] = [a, b].map(|reg| self.get(Reg::Prim(reg), Ty::compared_by(op)));
                 self.e.order(op, a, b)
             }
 

@@ -132,7 +132,7 @@ impl Builder<'_> {
         let outer = scope.outer.iter().map(|&(position, value)| (position + scope.code.demand.width as u16, value));
         let registers = own.map(|((_, &value), position)| (position, value)).chain(outer).collect();
         let nested_locks = self.frame.locks.iter().filter(|lock| lock.is_nested).map(|lock| lock.object).collect();
-        self.e.add_state(State { place, registers, objects: Vec::new(), nested_locks, cause })
+        self.e.graph.add_state(State { place, registers, objects: Vec::new(), nested_locks, cause })
     }
 
     pub fn state(&mut self) -> StateId {
@@ -155,7 +155,7 @@ impl Builder<'_> {
             return Ok(());
         }
         let state = if cause == Cause::Surprise { self.state() } else { self.exact_state(cause) };
-        self.e.guard(condition, |_| state)
+        self.e.guard(condition, state)
     }
 
     /// Ends the path where the interpreter is to take over.

@@ -68,7 +68,7 @@ impl Editor<'_> {
     }
 
     pub fn order(&mut self, order: CompareOp, a: Value, b: Value) -> Value {
-        self.number(Op::Order(order), Ty::Int, &[a, b], Facts::between(-1, 1))
+        self.number(Op::Order(order), Ty::Int, &[a, b], Op::Order(order).facts(Ty::Int))
     }
 
     pub fn binary_with(&mut self, op: Binary, a: Value, b: i64) -> Value {

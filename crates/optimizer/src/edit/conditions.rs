@@ -272,16 +272,12 @@ impl Editor<'_> {
         }
     }
 
-    /// Deoptimises unless the condition holds. A state is asked for only if that can happen.
-    pub fn guard(&mut self, condition: Condition, state: impl FnOnce(&mut Self) -> StateId) -> Step {
+    /// Deoptimises unless the condition holds. Ends the block if it cannot.
+    pub fn guard(&mut self, condition: Condition, state: StateId) -> Step {
         match self.decide(condition) {
             Verdict::Known(true) => {}
-            Verdict::Known(false) => {
-                let state = state(self);
-                return Err(self.end(Op::Deoptimize, &[], Some(state)));
-            }
+            Verdict::Known(false) => return Err(self.end(Op::Deoptimize, &[], Some(state))),
             Verdict::Open(open) => {
-                let state = state(self);
                 let guard =
                     self.append(Op::Guard(open.test, open.holds), Ty::Void, &[open.a, open.b], Facts::any(Ty::Void));
                 self.graph[guard].state = Some(state);
@@ -313,7 +309,8 @@ impl Editor<'_> {
         match self.decide(condition) {
             Verdict::Known(holds) => self.int(holds.into()),
             Verdict::Open(open) => {
-                self.number(Op::Flag(open.test, open.holds), Ty::Int, &[open.a, open.b], Facts::between(0, 1))
+                let op = Op::Flag(open.test, open.holds);
+                self.number(op, Ty::Int, &[open.a, open.b], op.facts(Ty::Int))
             }
         }
     }

@@ -1,5 +1,8 @@
-//! The only way to make a graph. The editor folds constants, numbers values, answers loads from earlier ones and drops
-//! tests whose answer it knows, so each pass that copies a graph through it does all that again.
+//! The editor, through which building and the passes make a graph.
+//!
+//! It folds constants, numbers values, answers loads from earlier ones and drops tests whose answer it knows, so each pass
+//! that copies a graph through it does all that again. What it learns in a block, from a guard or a branch, holds in the
+//! blocks which that one dominates. A block is *open* until it gets its terminator, and nodes go into the `current` one.
 
 mod arithmetic;
 mod conditions;
@@ -90,10 +93,8 @@ impl<'c> Editor<'c> {
 
     /// A node that is in no block.
     pub fn floating(&mut self, op: Op, ty: Ty, facts: Facts) -> Value {
-        let (args, block) = (Values::new(), BlockId::ENTRY);
-        self.graph.nodes.push(Node { op, ty, args, block, place: self.place, state: None, facts, is_narrowed: false });
         self.refinements.push(Vec::new());
-        Value(self.graph.nodes.len() as u32 - 1)
+        self.graph.add_node(Node { place: self.place, ..Node::floating(op, ty, facts) })
     }
 
     /// Adds a node as it is.
@@ -132,7 +133,7 @@ impl<'c> Editor<'c> {
 
     pub fn constant(&mut self, ty: Ty, bits: i64) -> Value {
         let bits = if ty.is_wide() { bits } else { (bits as i32).into() };
-        self.intern(Op::Const(bits), ty, |_| if ty.is_integer() { Facts::between(bits, bits) } else { Facts::any(ty) })
+        self.intern(Op::Const(bits), ty, |_| Op::Const(bits).facts(ty))
     }
 
     pub fn int(&mut self, value: i64) -> Value {
@@ -184,7 +185,7 @@ impl<'c> Editor<'c> {
                     self.number(op, ty, args, Facts::exactly(class_class))
                 }
             },
-            Op::CurrentThread => self.number(op, ty, args, Facts::any(ty).non_null()),
+            Op::CurrentThread => self.number(op, ty, args, op.facts(ty)),
             Op::Load(location, order) => self.load(location, order, ty, args),
             Op::Store { location, order, .. } => self.store(location, order, args),
             _ => {
@@ -197,13 +198,10 @@ impl<'c> Editor<'c> {
 
     fn result_facts(&self, op: Op, ty: Ty) -> Facts {
         match op {
-            Op::New(class) => Facts::exactly(class),
-            Op::Box(field) => Facts::exactly(field.class()),
             Op::Call(method, _) if ty == Ty::Ref => {
                 self.context.declared(method.class(), descriptor::result(method.descriptor()))
             }
-            Op::Caught | Op::Service(_) if ty == Ty::Ref => Facts::any(ty).non_null(),
-            _ => Facts::any(ty),
+            _ => op.facts(ty),
         }
     }
 
@@ -220,13 +218,8 @@ impl<'c> Editor<'c> {
                 self.int(length.into())
             }
             (Op::New(_), Some(&length)) => length,
-            _ => self.number(Op::Length, Ty::Int, &[array], Facts::between(0, MAX_LENGTH)),
+            _ => self.number(Op::Length, Ty::Int, &[array], Op::Length.facts(Ty::Int)),
         }
-    }
-
-    pub fn add_state(&mut self, state: State) -> StateId {
-        self.graph.states.push(state);
-        StateId(self.graph.states.len() as u32 - 1)
     }
 
     /// Ends the current block with a node that has no successor.
@@ -238,7 +231,7 @@ impl<'c> Editor<'c> {
 
     fn new_block(&mut self, predecessors: &[BlockId], frequency: f32) -> BlockId {
         let block = BlockId(self.graph.blocks.len() as u32);
-        let frequency = frequency.clamp(1e-12, 1e15);
+        let frequency = frequency.clamp(MIN_FREQUENCY, MAX_FREQUENCY);
         self.graph.blocks.push(Block { predecessors: predecessors.into(), frequency, ..Block::default() });
         for &from in predecessors {
             self.graph[from].successors.push(block);

@@ -6,7 +6,7 @@ use grimsey_compiler::ClassRef;
 use super::Ty;
 
 /// The runtime refuses longer arrays.
-pub const MAX_LENGTH: i64 = i32::MAX as i64 - 2;
+pub(super) const MAX_LENGTH: i64 = i32::MAX as i64 - 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Facts {

@@ -1,24 +1,38 @@
 //! The graph: blocks of nodes in SSA form.
 //!
+//! A node is an [`Op`] with operands, and stands for its own result. Nodes stay in the order of their block, so there are
+//! no edges for memory or control. Constants are in no block. A node that can deoptimise has a [`State`].
+//!
 //! A block's number is above those of its predecessors, except that a loop's header has the latch as its second. A block
-//! with several successors is their only predecessor.
+//! with several successors is their only predecessor. [`verify()`] checks these rules and the others.
 
 mod dominators;
 mod facts;
 mod loops;
+mod names;
 mod op;
+mod parse;
 mod print;
+#[cfg(test)]
+mod tests;
+mod types;
+mod verify;
+mod words;
 
 use std::ops::{Index, IndexMut};
 
 pub use dominators::Dominators;
-pub use facts::{Facts, MAX_LENGTH};
+pub use facts::Facts;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{SymbolId, Target};
 use grimsey_compiler::{Cause, ClassRef, MethodRef};
 pub use loops::{Loop, Loops};
+pub use names::Names;
 pub use op::*;
+pub use parse::parse;
+pub use print::{Listing, print};
 use smallvec::SmallVec;
+pub use verify::verify;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(pub u32);
@@ -28,6 +42,10 @@ pub struct BlockId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StateId(pub u32);
+
+/// A block's frequency stays between these, so that ratios of frequencies are finite.
+pub const MIN_FREQUENCY: f32 = 1e-12;
+pub const MAX_FREQUENCY: f32 = 1e15;
 
 pub type Values = SmallVec<[Value; 4]>;
 
@@ -59,6 +77,13 @@ pub struct Node {
     pub facts: Facts,
     /// A type test has been asked of it or of an array that it was in, so some uses may be safe only where they are.
     pub is_narrowed: bool,
+}
+
+impl Node {
+    /// One that is in no block yet.
+    pub fn floating(op: Op, ty: Ty, facts: Facts) -> Node {
+        Node { op, ty, args: Values::new(), block: BlockId::ENTRY, place: 0, state: None, facts, is_narrowed: false }
+    }
 }
 
 #[derive(Default)]
@@ -147,6 +172,16 @@ pub struct Graph {
 }
 
 impl Graph {
+    pub fn add_node(&mut self, node: Node) -> Value {
+        self.nodes.push(node);
+        Value(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn add_state(&mut self, state: State) -> StateId {
+        self.states.push(state);
+        StateId(self.states.len() as u32 - 1)
+    }
+
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
         (0..self.blocks.len() as u32).map(BlockId)
     }

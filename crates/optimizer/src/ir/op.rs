@@ -4,6 +4,8 @@ use grimsey_bytecode::CompareOp;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::{Access, ClassRef, FieldRef, MemoryOrder, MethodRef, ObjectId, Service, Writes, layout};
 
+use super::facts::{Facts, MAX_LENGTH};
+
 /// In bytes. Cranelift has no wider vectors.
 pub const VECTOR_SIZE: usize = 16;
 
@@ -31,6 +33,14 @@ impl Ty {
 
     pub fn of_result(method: MethodRef) -> Ty {
         method.result_kind().map_or(Ty::Void, Ty::of)
+    }
+
+    pub fn compared_by(op: CompareOp) -> Ty {
+        match op {
+            CompareOp::Long => Ty::Long,
+            CompareOp::FloatLess | CompareOp::FloatGreater => Ty::Float,
+            CompareOp::DoubleLess | CompareOp::DoubleGreater => Ty::Double,
+        }
     }
 
     pub fn integer(is_wide: bool) -> Ty {
@@ -326,6 +336,25 @@ impl Op {
 
     pub fn is_safepoint(self) -> bool {
         self.is_call() || matches!(self, Op::New(_) | Op::Box(_) | Op::Lock | Op::Poll { .. })
+    }
+
+    /// Whether the stack can be walked at it, so that its place matters.
+    pub fn has_place(self) -> bool {
+        self.is_safepoint() || self == Op::Unlock
+    }
+
+    /// What holds of its result, whatever its operands are.
+    pub fn facts(self, ty: Ty) -> Facts {
+        match self {
+            Op::Const(bits) if ty.is_integer() => Facts::between(bits, bits),
+            Op::Flag(..) => Facts::between(0, 1),
+            Op::Order(_) => Facts::between(-1, 1),
+            Op::Length => Facts::between(0, MAX_LENGTH),
+            Op::New(class) => Facts::exactly(class),
+            Op::Box(field) => Facts::exactly(field.class()),
+            Op::CurrentThread | Op::Caught | Op::Service(_) if ty == Ty::Ref => Facts::any(ty).non_null(),
+            _ => Facts::any(ty),
+        }
     }
 
     /// An ordered load counts as changing everything, since no later load may be answered from before it. No pass moves

@@ -1,144 +1,301 @@
-//! The graph as text: a line for each block and each node.
+//! The graph as text: a line for each block and each node. [`parse`](super::parse()) reads it back.
+//!
+//! ```text
+//! b1: frequency 100.000, loop b1, from b0 b2
+//!   v3: Int = Phi 0 v5 {0..100}
+//!   Guard Below v3 v2 | Main.sum@4 r0=v0 r1=v3
+//!   Branch Less v3 v1 -> b2, b3
+//! ```
+//!
+//! A node is its operation and operands. Then come its facts in braces, unless the operation implies them; its place,
+//! after `at`; its successors, after `->`; and the parts of its state, each after a bar. Values are numbered in the order
+//! in which they are printed, so two graphs that are alike print alike.
 
-use std::fmt::{Display, Formatter, Result};
+use std::cell::RefCell;
+use std::fmt::{Display, Formatter, Result, from_fn};
 
-use grimsey_compiler::MemberName;
+use foldhash::HashMap;
+use grimsey_compiler::{Cause, ClassRef, MemoryOrder};
 
-use super::{Graph, InLanes, Location, Loops, Op, State, Test, Ty, Value};
+use super::*;
 
-fn member(MemberName { class, name, .. }: MemberName) -> String {
-    format!("{class}.{name}")
+/// A debug build also checks that the text can be read back.
+pub fn print(graph: &Graph) -> String {
+    let listing = Listing::with_loops(graph);
+    let text = listing.to_string();
+    if cfg!(any(test, debug_assertions)) {
+        let parsed = parse(&text, &listing.names.borrow()).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_eq!(Listing::with_loops(&parsed).to_string(), text);
+    }
+    text
 }
 
-impl Display for Graph {
+/// Prints a graph, even one that the verifier refuses.
+pub struct Listing<'g> {
+    graph: &'g Graph,
+    loops: Option<Loops>,
+    numbers: HashMap<Value, usize>,
+    names: RefCell<Names>,
+}
+
+impl<'g> Listing<'g> {
+    fn with_loops(graph: &'g Graph) -> Listing<'g> {
+        Listing { loops: Some(Loops::of(graph)), ..Listing::without_loops(graph) }
+    }
+
+    /// Finding the loops needs sound edges.
+    pub fn without_loops(graph: &'g Graph) -> Listing<'g> {
+        let mut numbers = HashMap::default();
+        for (value, node) in graph.placed() {
+            let objects = node.state.iter().flat_map(|&state| &graph[state].objects).map(|object| object.name);
+            for named in has_name(node).then_some(value).into_iter().chain(objects) {
+                let next = numbers.len();
+                numbers.entry(named).or_insert(next);
+            }
+        }
+        Listing { graph, loops: None, numbers, names: RefCell::default() }
+    }
+
+    fn class(&self, class: ClassRef) -> String {
+        self.names.borrow_mut().add_class(class)
+    }
+
+    pub fn operand(&self, value: Value) -> impl Display {
+        from_fn(move |out| match self.graph.nodes.get(value.index()).map(|node| (node.op, node)) {
+            Some((Op::Const(bits), node)) => constant(out, node.ty, bits),
+            Some((Op::Object(object), node)) => out.write_str(&self.names.borrow_mut().add_object(object, node.facts)),
+            _ => match self.numbers.get(&value) {
+                Some(number) => write!(out, "v{number}"),
+                None => write!(out, "v_undefined{}", value.0),
+            },
+        })
+    }
+
+    /// The line of a node in `block`.
+    pub fn node(&self, block: BlockId, value: Value) -> impl Display {
+        from_fn(move |out| {
+            let node = &self.graph[value];
+            if has_name(node) { write!(out, "{}: {:?} = ", self.operand(value), node.ty)?;
+            }
+            self.op(out, node.op)?;
+            for &argument in &node.args {
+                write!(out, " {}", self.operand(argument))?;
+            }
+            self.facts(out, node)?;
+            if node.op.has_place() {
+                write!(out, " at ")?;
+                self.place(out, node.place)?;
+            }
+            if self.graph[block].nodes.last() == Some(&value) {
+                self.successors(out, block, node.op)?;
+            }
+            match node.state {
+                Some(state) => self.state(out, &self.graph[state]),
+                None => Ok(()),
+            }
+        })
+    }
+
+    fn op(&self, out: &mut Formatter, op: Op) -> Result {
+        let not = |holds: bool| if holds { "" } else { "not " };
+        let method = |method| self.names.borrow_mut().add_method(method);
+        match op {
+            Op::Parameter(position) => write!(out, "Parameter {position}"),
+            Op::Unary(op) => write!(out, "{op:?}"),
+            Op::Binary(op) => write!(out, "{op:?}"),
+            Op::Order(order) => write!(out, "Order {order:?}"),
+            Op::Flag(test, holds) => write!(out, "Flag {}{}", not(holds), self.test(test)),
+            Op::Guard(test, holds) => write!(out, "Guard {}{}", not(holds), self.test(test)),
+            Op::Select(test) => write!(out, "Select {}", self.test(test)),
+            Op::Branch(test) => write!(out, "Branch {}", self.test(test)),
+            Op::Load(location, order) => write!(out, "Load {}{}", self.location(location), unless_plain(order)),
+            Op::Store { location, order, marks_card } => {
+                let mark = if marks_card { "and mark " } else { "" };
+                write!(out, "Store {mark}{}{}", self.location(location), unless_plain(order))
+            }
+            Op::New(class) => write!(out, "New {}", self.class(class)),
+            Op::Box(field) => write!(out, "Box {}", self.location(Location::Field(field))),
+            Op::Unsafe { access, kind, order } => write!(out, "Unsafe {access:?} {kind:?}{}", unless_plain(order)),
+            Op::Fence(order) => write!(out, "Fence {order:?}"),
+            Op::Call(callee, Route::Vtable(offset)) => write!(out, "Call Vtable {offset} {}", method(callee)),
+            Op::Call(callee, route) => write!(out, "Call {route:?} {}", method(callee)),
+            Op::Routine(callee, writes) => write!(out, "Routine {} writes {writes:?}", method(callee)),
+            Op::Service(service) => write!(out, "Service {service:?}"),
+            Op::Vector(op, lane) => match op {
+                InLanes::Splat => write!(out, "Splat {lane:?}"),
+                InLanes::Load(location) => write!(out, "Vector Load {} {lane:?}", self.location(location)),
+                InLanes::Store(location) => write!(out, "Vector Store {} {lane:?}", self.location(location)),
+                InLanes::Unary(op) => write!(out, "Vector {op:?} {lane:?}"),
+                InLanes::Binary(op) => write!(out, "Vector {op:?} {lane:?}"),
+                InLanes::Reduce(op) => write!(out, "Reduce {op:?} {lane:?}"),
+            },
+            Op::Poll { throws } => out.write_str(if throws { "Poll throws" } else { "Poll" }),
+            Op::Switch(_) => out.write_str("Switch"),
+            Op::Catch(_) => out.write_str("Catch"),
+            Op::Const(_) | Op::Object(_) => out.write_str("Const"),
+            Op::Virtual => out.write_str("Virtual"),
+            Op::Phi => out.write_str("Phi"),
+            Op::Length => out.write_str("Length"),
+            Op::ClassOf => out.write_str("ClassOf"),
+            Op::CurrentThread => out.write_str("CurrentThread"),
+            Op::Lock => out.write_str("Lock"),
+            Op::Unlock => out.write_str("Unlock"),
+            Op::ConstructorFence => out.write_str("ConstructorFence"),
+            Op::KeepAlive => out.write_str("KeepAlive"),
+            Op::LoopEntry => out.write_str("LoopEntry"),
+            Op::Declined => out.write_str("Declined"),
+            Op::Caught => out.write_str("Caught"),
+            Op::Jump => out.write_str("Jump"),
+            Op::Return => out.write_str("Return"),
+            Op::Deoptimize => out.write_str("Deoptimize"),
+            Op::Unreachable => out.write_str("Unreachable"),
+        }
+    }
+
+    fn test(&self, test: Test) -> impl Display {
+        from_fn(move |out| match test {
+            Test::Equal => out.write_str("Equal"),
+            Test::Less => out.write_str("Less"),
+            Test::AtMost => out.write_str("AtMost"),
+            Test::Below => out.write_str("Below"),
+            Test::Instance(class, Null::Never) => write!(out, "Instance {}", self.class(class)),
+            Test::Instance(class, Null::Passes) => write!(out, "Instance {} or null", self.class(class)),
+            Test::Instance(class, Null::Fails) => write!(out, "Instance {} unless null", self.class(class)),
+            Test::Exact(class) => write!(out, "Exact {}", self.class(class)),
+            Test::Selects(offset, method) => {
+                write!(out, "Selects {offset} {}", self.names.borrow_mut().add_method(method))
+            }
+            Test::Storable(None) => out.write_str("Storable"),
+            Test::Storable(Some(class)) => write!(out, "Storable in {}", self.class(class)),
+            Test::Initialized => out.write_str("Initialized"),
+            Test::Assumed => out.write_str("Assumed"),
+        })
+    }
+
+    fn location(&self, location: Location) -> String {
+        match location {
+            Location::Field(field) => self.names.borrow_mut().add_field(field),
+            Location::Element(kind) => format!("{kind:?}[]"),
+        }
+    }
+
+    fn facts(&self, out: &mut Formatter, node: &Node) -> Result {
+        let Facts { class, is_exact, is_non_null, low, high } = node.facts;
+        if node.ty == Ty::Void || (node.facts == node.op.facts(node.ty) && !node.is_narrowed) {
+            return Ok(());
+        }
+        let parts = [
+            node.ty.is_integer().then(|| format!("{low}..{high}")),
+            class.map(|class| format!("{} {}", if is_exact { "exactly" } else { "class" }, self.class(class))),
+            is_non_null.then(|| "non-null".to_owned()),
+            node.is_narrowed.then(|| "narrowed".to_owned()),
+        ];
+        write!(out, " {{{}}}", parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    }
+
+    /// The innermost method comes first.
+    fn place(&self, out: &mut Formatter, place: u32) -> Result {
+        let Place { method, index, caller } = self.graph.tables.places[place as usize];
+        write!(out, "{}@{index}", self.names.borrow_mut().add_bare_method(method))?;
+        if let Some(caller) = caller {
+            write!(out, " in ")?;
+            self.place(out, caller)?;
+        }
+        Ok(())
+    }
+
+    fn successors(&self, out: &mut Formatter, block: BlockId, op: Op) -> Result {
+        let tables = &self.graph.tables;
+        for (position, successor) in self.graph[block].successors.iter().enumerate() {
+            write!(out, "{} b{}", if position == 0 { " ->" } else { "," }, successor.0)?;
+            match op {
+                Op::Switch(table) => {
+                    for (key, _) in tables.switches[table as usize].iter().filter(|case| case.1 as usize == position) {
+                        write!(out, " case {key}")?;
+                    }
+                }
+                Op::Catch(table) if position > 0 => {
+                    if let Some(&Some((method, symbol))) = tables.handlers[table as usize].get(position - 1) {
+                        write!(out, " for {} symbol {}", self.names.borrow_mut().add_bare_method(method), symbol.0)?;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn state(&self, out: &mut Formatter, state: &State) -> Result {
+        write!(out, " | ")?;
+        self.place(out, state.place)?;
+        for &(position, value) in &state.registers {
+            write!(out, " r{position}={}", self.operand(value))?;
+        }
+        for object in &state.objects {
+            write!(out, " | {} is {}", self.operand(object.name), self.class(object.class))?;
+            for (word, count) in [("length", object.length), ("locks", object.locks)] {
+                if count > 0 {
+                    write!(out, " {word} {count}")?;
+                }
+            }
+            if let Some(cache) = object.cache {
+                write!(out, " cache {}", self.operand(cache))?;
+            }
+            for &(offset, kind, value) in &object.fields {
+                write!(out, " {kind:?}@{offset}={}", self.operand(value))?;
+            }
+        }
+        for &object in &state.nested_locks {
+            write!(out, " | relock {}", self.operand(object))?;
+        }
+        match state.cause {
+            Cause::Surprise => Ok(()),
+            Cause::Blamed(mark) => write!(out, " | blame {mark:?}"),
+            Cause::Rarity => write!(out, " | rare"),
+        }
+    }
+}
+
+impl Display for Listing<'_> {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        let loops = Loops::of(self);
-        for block in self.block_ids() {
-            write!(out, "b{}: frequency {:.3}", block.0, self[block].frequency)?;
-            if let Some(around) = loops.around(block) {
+        for block in self.graph.block_ids() {
+            let Block { nodes, predecessors, frequency, .. } = &self.graph[block];
+            write!(out, "b{}: frequency {frequency:.3}", block.0)?;
+            if let Some(around) = self.loops.as_ref().and_then(|loops| loops.around(block)) {
                 write!(out, ", loop b{}", around.header.0)?;
             }
+            if predecessors.len() > 1 {
+                write!(out, ", from")?;
+                for predecessor in predecessors {
+                    write!(out, " b{}", predecessor.0)?;
+                }
+            }
             writeln!(out)?;
-            for &value in &self[block].nodes {
-                let node = &self[value];
-                write!(out, "  ")?;
-                if node.ty != Ty::Void {
-                    write!(out, "v{}: {:?} = ", value.0, node.ty)?;
-                }
-                write!(out, "{}", node.op)?;
-                node.args.iter().try_for_each(|&argument| self.operand(out, argument))?;
-                node.state.iter().try_for_each(|&state| self.state(out, &self[state]))?;
-                if value == self.terminator(block) {
-                    self[block].successors.iter().try_for_each(|successor| write!(out, " b{}", successor.0))?;
-                }
-                writeln!(out)?;
+            for &value in nodes {
+                writeln!(out, "  {}", self.node(block, value))?;
             }
         }
         Ok(())
     }
 }
 
-impl Graph {
-    fn operand(&self, out: &mut Formatter, value: Value) -> Result {
-        match (self[value].op, self[value].ty) {
-            (Op::Const(_), Ty::Ref) => write!(out, " null"),
-            (Op::Const(bits), Ty::Float) => write!(out, " {:?}", f32::from_bits(bits as u32)),
-            (Op::Const(bits), Ty::Double) => write!(out, " {:?}", f64::from_bits(bits as u64)),
-            (Op::Const(bits), _) => write!(out, " {bits}"),
-            (Op::Object(object), _) => write!(out, " object{}", object.0),
-            _ => write!(out, " v{}", value.0),
-        }
-    }
+/// `Declined` names a routine, even one that has no result.
+fn has_name(node: &Node) -> bool { node.ty != Ty::Void || matches!(node.op, Op::Routine(..)) }
 
-    fn state(&self, out: &mut Formatter, state: &State) -> Result {
-        let place = self.tables.places[state.place as usize];
-        write!(out, " [{}@{}:", place.method.source_name().name, place.index)?;
-        state.registers.iter().try_for_each(|&(_, value)| self.operand(out, value))?;
-        for object in &state.objects {
-            write!(out, "; v{} is {}", object.name.0, object.class.source_name())?;
-            object.fields.iter().try_for_each(|&(_, _, value)| self.operand(out, value))?;
-        }
-        write!(out, "]")
-    }
+fn unless_plain(order: MemoryOrder) -> impl Display {
+    from_fn(move |out| if order == MemoryOrder::Plain { Ok(()) } else { write!(out, " {order:?}") })
 }
 
-impl Display for Test {
-    fn fmt(&self, out: &mut Formatter) -> Result {
-        match *self {
-            Test::Equal => write!(out, "Equal"),
-            Test::Less => write!(out, "Less"),
-            Test::AtMost => write!(out, "AtMost"),
-            Test::Below => write!(out, "Below"),
-            Test::Instance(class, _) => write!(out, "Instance {}", class.source_name()),
-            Test::Exact(class) => write!(out, "Exact {}", class.source_name()),
-            Test::Selects(_, method) => write!(out, "Selects {}", member(method.source_name())),
-            Test::Storable(_) => write!(out, "Storable"),
-            Test::Initialized => write!(out, "Initialized"),
-            Test::Assumed => write!(out, "Assumed"),
-        }
-    }
-}
-
-impl Display for Location {
-    fn fmt(&self, out: &mut Formatter) -> Result {
-        match self {
-            Location::Field(field) => write!(out, "{}", member(field.source_name())),
-            Location::Element(kind) => write!(out, "{kind:?}[]"),
-        }
-    }
-}
-
-impl Display for Op {
-    fn fmt(&self, out: &mut Formatter) -> Result {
-        let not = |holds: bool| if holds { "" } else { "not " };
-        let name = match *self {
-            Op::Parameter(position) => return write!(out, "Parameter {position}"),
-            Op::Unary(op) => return write!(out, "{op:?}"),
-            Op::Binary(op) => return write!(out, "{op:?}"),
-            Op::Flag(test, holds) => return write!(out, "Flag {}{test}", not(holds)),
-            Op::Guard(test, holds) => return write!(out, "Guard {}{test}", not(holds)),
-            Op::Select(test) => return write!(out, "Select {test}"),
-            Op::Branch(test) => return write!(out, "Branch {test}"),
-            Op::Load(location, _) => return write!(out, "Load {location}"),
-            Op::Store { location, marks_card: true, .. } => return write!(out, "Store and mark {location}"),
-            Op::Store { location, .. } => return write!(out, "Store {location}"),
-            Op::New(class) => return write!(out, "New {}", class.source_name()),
-            Op::Unsafe { access, kind, .. } => return write!(out, "Unsafe {access:?} {kind:?}"),
-            Op::Call(method, route) => {
-                return write!(out, "Call {route:?} {}", member(method.source_name()));
-            }
-            Op::Routine(method, _) => return write!(out, "Routine {}", member(method.source_name())),
-            Op::Service(service) => return write!(out, "Service {service:?}"),
-            Op::Vector(InLanes::Unary(op), lane) => return write!(out, "Vector {op:?} {lane:?}"),
-            Op::Vector(InLanes::Binary(op), lane) => return write!(out, "Vector {op:?} {lane:?}"),
-            Op::Vector(InLanes::Reduce(op), lane) => return write!(out, "Reduce {op:?} {lane:?}"),
-            Op::Vector(InLanes::Splat, _) => "Splat",
-            Op::Vector(InLanes::Load(_), _) => "Vector Load",
-            Op::Vector(InLanes::Store(_), _) => "Vector Store",
-            Op::Const(_) | Op::Object(_) => "Const",
-            Op::Virtual => "Virtual",
-            Op::Phi => "Phi",
-            Op::Order(_) => "Order",
-            Op::Length => "Length",
-            Op::ClassOf => "ClassOf",
-            Op::CurrentThread => "CurrentThread",
-            Op::Box(_) => "Box",
-            Op::Lock => "Lock",
-            Op::Unlock => "Unlock",
-            Op::Fence { .. } => "Fence",
-            Op::ConstructorFence => "ConstructorFence",
-            Op::KeepAlive => "KeepAlive",
-            Op::Poll { .. } => "Poll",
-            Op::LoopEntry => "LoopEntry",
-            Op::Declined => "Declined",
-            Op::Caught => "Caught",
-            Op::Jump => "Jump",
-            Op::Switch(_) => "Switch",
-            Op::Catch(_) => "Catch",
-            Op::Return => "Return",
-            Op::Deoptimize => "Deoptimize",
-            Op::Unreachable => "Unreachable",
-        };
-        out.write_str(name)
+/// A NaN shows its bits.
+fn constant(out: &mut Formatter, ty: Ty, bits: i64) -> Result {
+    let (float, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
+    match ty {
+        Ty::Ref => write!(out, "null"),
+        Ty::Long => write!(out, "{bits}L"),
+        Ty::Float if float.is_nan() => write!(out, "NaN{bits:+}F"),
+        Ty::Float => write!(out, "{float:?}F"),
+        Ty::Double if double.is_nan() => write!(out, "NaN{bits:+}D"),
+        Ty::Double => write!(out, "{double:?}D"),
+        _ => write!(out, "{bits}"),
     }
 }

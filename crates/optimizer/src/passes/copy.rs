@@ -1,28 +1,57 @@
-//! Copying a graph through the editor, block by block. The other passes are what it does differently on the way.
+//! Copying a graph through the editor, block by block. A pass is what a [`Rewrite`] does differently on the way.
+//!
+//! Blocks are copied in their order, so all edges into a block but a loop's back edge are known when its turn comes. A
+//! block that no edge reaches, because the editor has decided a branch, is left out.
 
 use smallvec::SmallVec;
 
-use super::escape::Unmade;
-use super::vectorize::Plan;
 use crate::context::Context;
 use crate::edit::{Condition, Editor, Step, Stop};
 use crate::ir::*;
 
-pub enum Purpose {
-    /// With the objects that do not escape, by value.
-    TakeApart(Vec<bool>),
-    /// Moves work out of loops, and spells out boxing.
-    Hoist,
-    /// Vectorises or unrolls loops, and turns small choices into selects.
-    Straighten,
+/// Each hook gets the whole copier, in which the rewrite's own data is `pass`. The defaults change nothing.
+pub trait Rewrite: Sized {
+    type Path: PathState;
+
+    /// Returns whether it has dealt with a node of the old graph. If not, the node is copied.
+    fn node(_: &mut Copier<Self>, _: Value) -> Step<bool> {
+        Ok(false)
+    }
+
+    /// May add code before a loop. Takes the first value of each phi, and returns those with which the loop is to start,
+    /// each with what holds of it in every turn. Any beyond the old loop's phis are for [`PathState::take_phis`].
+    fn enter_loop<'g>(copier: &mut Copier<'_, 'g, Self>, each: &'g Loop, first: Values) -> Step<Vec<(Value, Facts)>> {
+        Ok(copier.first_facts(each, &first))
+    }
 }
 
+/// What a rewrite knows along one path of the copy. Where paths meet, it may need phis of its own.
+pub trait PathState: Clone + Default {
+    /// Adds the inputs of each phi that it needs.
+    fn merge(_: &mut Editor, _: &[Edge<Self>], _inputs: &mut Vec<Values>) -> Step<Self> {
+        Ok(Self::default())
+    }
+
+    /// Gets the phis that it has asked for, at a merge or at a loop's header.
+    fn take_phis(&mut self, _: &[Value]) {}
+
+    /// At a loop's latch, adds the next value of each phi that it asked for when it was `at_header`.
+    fn give_next(&self, _: &mut Editor, _at_header: &Self, _next: &mut Values) -> Step {
+        Ok(())
+    }
+
+    /// Adds to a state what the interpreter would otherwise miss.
+    fn complete(&self, _: &mut State) {}
+}
+
+impl PathState for () {}
+
 /// An open block of the new graph, on its way to a block of the old one.
-pub struct Edge {
+pub struct Edge<P> {
     pub block: BlockId,
     /// For each phi.
     pub values: Values,
-    pub unmade: Unmade,
+    pub path: P,
 }
 
 /// What has become of an old node before the copy reaches it.
@@ -37,48 +66,45 @@ pub enum Fate {
     Taken(usize),
 }
 
-pub struct Copier<'c, 'g> {
+pub struct Copier<'c, 'g, R: Rewrite> {
     pub e: Editor<'c>,
     pub old: &'g Graph,
     pub loops: &'g Loops,
-    pub purpose: Purpose,
+    pub pass: R,
     /// These two are indexed by old value.
     pub values: Vec<Value>,
     pub fates: Vec<Fate>,
     pub states: Vec<Option<StateId>>,
-    pub edges: Vec<Vec<Edge>>,
-    pub unmade: Unmade,
-    /// The state before the loop that is being entered.
-    pub entry_state: Option<StateId>,
+    pub edges: Vec<Vec<Edge<R::Path>>>,
+    /// That of the editor's current block.
+    pub path: R::Path,
     /// For each loop that has been opened, its old header and the new one.
-    open_loops: Vec<(BlockId, BlockId, Unmade)>,
+    open_loops: Vec<(BlockId, BlockId, R::Path)>,
 }
 
-impl<'c, 'g> Copier<'c, 'g> {
-    pub fn new(context: &'c Context<'c>, old: &'g Graph, loops: &'g Loops, purpose: Purpose) -> Copier<'c, 'g> {
-        Copier {
-            e: Editor::new(context, old.tables.clone()),
-            old,
-            loops,
-            purpose,
-            values: vec![Value::NONE; old.nodes.len()],
-            fates: vec![Fate::Pending; old.nodes.len()],
-            states: vec![None; old.states.len()],
-            edges: old.blocks.iter().map(|_| Vec::new()).collect(),
-            unmade: Unmade::default(),
-            entry_state: None,
-            open_loops: Vec::new(),
-        }
+/// `loops` are those of `old`.
+pub fn copy<R: Rewrite>(context: &Context, old: &Graph, loops: &Loops, pass: R) -> Step<Graph> {
+    let mut copier = Copier {
+        e: Editor::new(context, old.tables.clone()),
+        old,
+        loops,
+        pass,
+        values: vec![Value::NONE; old.nodes.len()],
+        fates: vec![Fate::Pending; old.nodes.len()],
+        states: vec![None; old.states.len()],
+        edges: old.blocks.iter().map(|_| Vec::new()).collect(),
+        path: R::Path::default(),
+        open_loops: Vec::new(),
+    };
+    copier.copy_nodes(BlockId::ENTRY)?;
+    for block in old.block_ids().skip(1) {
+        copier.copy_block(block)?;
     }
+    Ok(copier.e.graph)
+}
 
-    pub fn run(mut self) -> Step<Graph> {
-        self.copy_nodes(BlockId::ENTRY)?;
-        for block in self.old.block_ids().skip(1) {
-            self.copy_block(block)?;
-        }
-        Ok(self.e.graph)
-    }
-
+impl<'g, R: Rewrite> Copier<'_, 'g, R> {
+    /// What has become of a value of the old graph.
     pub fn value(&mut self, old: Value) -> Value {
         if self.values[old.index()] == Value::NONE {
             self.values[old.index()] = match self.old[old].op {
@@ -113,8 +139,8 @@ impl<'c, 'g> Copier<'c, 'g> {
         for object in &mut state.objects {
             object.name = self.value(object.name);
         }
-        self.unmade.describe_in(&mut state);
-        *self.states[old.0 as usize].insert(self.e.add_state(state))
+        self.path.complete(&mut state);
+        *self.states[old.0 as usize].insert(self.e.graph.add_state(state))
     }
 
     pub fn copy_block(&mut self, block: BlockId) -> Step {
@@ -130,82 +156,64 @@ impl<'c, 'g> Copier<'c, 'g> {
         self.copy_nodes(block)
     }
 
-    fn join(&mut self, block: BlockId, edges: Vec<Edge>) -> Step {
+    fn join(&mut self, block: BlockId, edges: Vec<Edge<R::Path>>) -> Step {
         let mut inputs: Vec<Values> =
             (0..edges[0].values.len()).map(|at| edges.iter().map(|edge| edge.values[at]).collect()).collect();
         let phi_count = inputs.len();
-        let mut unmade = Unmade::common(&mut self.e, &edges, &mut inputs)?;
+        self.path = R::Path::merge(&mut self.e, &edges, &mut inputs)?;
         let blocks: SmallVec<[BlockId; 4]> = edges.iter().map(|edge| edge.block).collect();
         let merged = self.e.merge(&blocks, &inputs);
         for (phi, &value) in self.old.phis(block).zip(&merged) {
             self.define(phi, value);
         }
-        unmade.take_merged(&merged[phi_count..]);
-        self.unmade = unmade;
+        self.path.take_phis(&merged[phi_count..]);
         Ok(())
     }
 
-    fn enter_loop(&mut self, each: &'g Loop, edge: Edge) -> Step {
-        (self.e.current, self.unmade) = (edge.block, edge.unmade);
-        let mut first = edge.values;
-        if let Purpose::Hoist = self.purpose {
-            let before = self.old[self.old[each.header].predecessors[0]].nodes.iter().map(|&value| &self.old[value]);
-            let state = before.rev().find(|node| node.op == Op::LoopEntry).and_then(|node| node.state);
-            self.entry_state = state.map(|state| self.state(state));
-            self.hoist(each)?;
-        }
-        let counted = if let Purpose::TakeApart(_) = self.purpose { None } else { self.bound(each, &first)? };
-        if let Some(counted) = &counted {
-            match self.purpose {
-                Purpose::Hoist => self.predicate(each, counted)?,
-                _ if let Some(plan) = Plan::of(self.old, each) => {
-                    first = self.vectorize(each, &plan, counted, first)?
-                }
-                _ => first = self.unroll(each, counted, first)?,
-            }
-        }
-        let mut first = self.first_facts(each, &first, counted.as_ref());
-        let phi_count = first.len();
-        let changing = self.changing_fields(each, &mut first);
+    fn enter_loop(&mut self, each: &'g Loop, edge: Edge<R::Path>) -> Step {
+        let phi_count = edge.values.len();
+        (self.e.current, self.path) = (edge.block, edge.path);
+        let first = R::enter_loop(self, each, edge.values)?;
         let (header, phis) = self.e.open_loop(each.turns, |location| each.may_change(location), &first);
         for (phi, &value) in self.old.phis(each.header).zip(&phis) {
             self.define(phi, value);
         }
-        let at_header = self.unmade.take_phis(changing, &phis[phi_count..]);
-        self.open_loops.push((each.header, header, at_header));
+        self.open_loops.push((each.header, header, self.path.clone()));
+        self.path.take_phis(&phis[phi_count..]);
         Ok(())
     }
 
     /// The first value of each phi, and what holds of the phi in every turn.
-    pub fn first_facts(
-        &self,
-        each: &Loop,
-        first: &[Value],
-        counted: Option<&super::counted::Bounded>,
-    ) -> Vec<(Value, Facts)> {
-        let facts = self.old.phis(each.header).zip(first).map(|(phi, &value)| match counted {
-            Some(counted) if counted.shape.counter == phi => (value, counted.facts),
-            // What is known of the next value cannot rest on more than was known of the phi.
-            _ => (value, self.e.facts(value).union(self.old[self.old[phi].args[1]].facts)),
-        });
-        facts.collect()
+    pub fn first_facts(&self, each: &Loop, first: &[Value]) -> Vec<(Value, Facts)> {
+        // What is known of the next value cannot rest on more than was known of the phi.
+        let of_next = self.old.phis(each.header).map(|phi| self.old[self.old[phi].args[1]].facts);
+        first.iter().zip(of_next).map(|(&value, next)| (value, self.e.facts(value).union(next))).collect()
     }
 
+    /// Whether a value of the old graph is the same in every turn of a loop, and has been copied before it.
+    pub fn is_invariant(&self, each: &Loop, value: Value) -> bool {
+        !each.contains(self.old[value].block) || self.fates[value.index()] == Fate::Hoisted
+    }
+
+    /// All but the phis.
     pub fn copy_nodes(&mut self, block: BlockId) -> Step {
-        let nodes = self.old[block].nodes.iter().skip_while(|&&value| self.old[value].op == Op::Phi);
-        match nodes.copied().try_for_each(|value| self.copy_node(block, value)) {
-            Err(Stop::Ended) => Ok(()),
-            other => other,
+        let old = self.old;
+        for &value in old[block].nodes.iter().skip_while(|&&value| old[value].op == Op::Phi) {
+            match self.copy_node(value) {
+                Err(Stop::Ended) => break,
+                copied => copied?,
+            }
         }
+        Ok(())
     }
 
-    pub fn copy_node(&mut self, block: BlockId, value: Value) -> Step {
+    pub fn copy_node(&mut self, value: Value) -> Step {
         let (node, fate) = (&self.old[value], self.fates[value.index()]);
-        if matches!(fate, Fate::Hoisted | Fate::Dropped) || self.take_apart(value) {
+        self.e.place = node.place;
+        if matches!(fate, Fate::Hoisted | Fate::Dropped) || R::node(self, value)? {
             return Ok(());
         }
-        let args = self.arguments(node);
-        self.e.place = node.place;
+        let (block, args) = (node.block, self.arguments(node));
         let condition = |test, holds| Condition { test, a: args[0], b: args[1], holds };
         let new = match (node.op, fate) {
             (Op::Guard(test, holds), Fate::Predicated) => {
@@ -213,10 +221,9 @@ impl<'c, 'g> Copier<'c, 'g> {
                 return Ok(());
             }
             (Op::Guard(test, holds), _) => {
-                if let Some(state) =
-                    node.state.filter(|_| !self.e.proves(condition(test, holds))).map(|state| self.state(state))
-                {
-                    self.e.guard(condition(test, holds), |_| state)?;
+                if !self.e.proves(condition(test, holds)) {
+                    let state = self.state(node.state.expect("a guard has a state"));
+                    self.e.guard(condition(test, holds), state)?;
                 }
                 return Ok(());
             }
@@ -224,11 +231,7 @@ impl<'c, 'g> Copier<'c, 'g> {
                 self.e.assume(condition(test, side == 0));
                 return self.go_to(self.old[block].successors[side], Values::new());
             }
-            (Op::Branch(test), _)
-                if matches!(self.purpose, Purpose::Straighten) && super::select::is_choice(self.old, block) =>
-            {
-                return self.choose(block, condition(test, true));
-            }
+
             (Op::Branch(test), _) => {
                 let shares = self.shares(block);
                 let sides = self.e.branch(condition(test, true), shares[0] / (shares[0] + shares[1]));
@@ -250,10 +253,7 @@ impl<'c, 'g> Copier<'c, 'g> {
                 let state = node.state.map(|state| self.state(state));
                 return Err(self.e.end(node.op, &args, state));
             }
-            (Op::LoopEntry, _) if matches!(self.purpose, Purpose::Hoist) => return Ok(()),
-            (Op::Box(field), _) if matches!(self.purpose, Purpose::Hoist) => {
-                self.spell_out_box(field, &args, node.state)
-            }
+
             (Op::Parameter(_), _) => self.e.append(node.op, node.ty, &[], node.facts),
             (op, _) => {
                 let (state, new) = (node.state.map(|state| self.state(state)), self.e.emit(op, node.ty, &args));
@@ -275,21 +275,22 @@ impl<'c, 'g> Copier<'c, 'g> {
 
     fn send(&mut self, from: BlockId, sides: impl IntoIterator<Item = Option<BlockId>>) -> Step {
         for (side, successor) in sides.into_iter().zip(&self.old[from].successors) {
-            let edge = side.map(|block| Edge { block, values: Values::new(), unmade: self.unmade.clone() });
-            self.edges[successor.index()].extend(edge);
+            if let Some(block) = side {
+                self.edges[successor.index()].push(Edge { block, values: Values::new(), path: self.path.clone() });
+            }
         }
         Err(Stop::Ended)
     }
 
     pub fn go_to(&mut self, target: BlockId, mut values: Values) -> Step {
-        let unmade = std::mem::take(&mut self.unmade);
+        let path = std::mem::take(&mut self.path);
         match self.open_loops.iter().rposition(|open| open.0 == target) {
             Some(position) => {
                 let (_, header, at_header) = self.open_loops.remove(position);
-                unmade.give_next(&mut self.e, &at_header, &mut values)?;
+                path.give_next(&mut self.e, &at_header, &mut values)?;
                 self.e.close_loop(header, &values);
             }
-            None => self.edges[target.index()].push(Edge { block: self.e.current, values, unmade }),
+            None => self.edges[target.index()].push(Edge { block: self.e.current, values, path }),
         }
         Err(Stop::Ended)
     }

@@ -2,13 +2,30 @@
 
 use grimsey_compiler::Writes;
 
+use super::Pass;
+use crate::context::Context;
+use crate::edit::Step;
 use crate::ir::*;
 
 /// A longer array is made even if nothing uses it, in case that is meant to fail.
 const MAX_UNUSED_LENGTH: i64 = 1024;
 
-pub fn prune(graph: &mut Graph) {
-    forward_phis(graph);
+/// It edits the graph in place, since it runs so often.
+pub struct DeadCodeElimination;
+
+impl Pass for DeadCodeElimination {
+    fn name(&self) -> &'static str {
+        "dead code elimination"
+    }
+
+    fn run(&self, _: &Context, graph: &mut Graph) -> Step<bool> {
+        forward_phis(graph);
+        remove_unused(graph);
+        Ok(true)
+    }
+}
+
+fn remove_unused(graph: &mut Graph) {
     let mut is_live = vec![false; graph.nodes.len()];
     let mut work: Vec<Value> =
         graph.placed().filter(|(_, node)| is_needed(graph, node)).map(|(value, _)| value).collect();
@@ -16,9 +33,9 @@ pub fn prune(graph: &mut Graph) {
     while let Some(value) = work.pop() {
         if !std::mem::replace(&mut is_live[value.index()], true) {
             work.extend(&graph[value].args);
-            let state =
-                graph[value].state.filter(|state| !std::mem::replace(&mut is_state_seen[state.0 as usize], true));
-            if let Some(state) = state {
+            if let Some(state) = graph[value].state
+                && !std::mem::replace(&mut is_state_seen[state.0 as usize], true)
+            {
                 work.extend(graph[state].values());
             }
         }

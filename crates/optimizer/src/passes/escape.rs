@@ -1,18 +1,65 @@
-//! Escape analysis. An object that is only read, written and locked is never made: its fields become values, its locks
-//! go, and the states that name it say how to make it after all.
+//! Escape analysis and scalar replacement. An object that is only read, written and locked is never made: its fields
+//! become values, its locks go, and the states that name it say how to make it after all.
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::ClassRef;
 
-use super::copy::{Copier, Edge, Purpose};
+use super::Pass;
+use super::copy::{Copier, Edge, PathState, Rewrite, copy};
+use crate::context::Context;
 use crate::edit::{Editor, Step, Stop};
 use crate::ir::*;
 
 const MAX_ELEMENTS: i64 = 32;
 const MAX_INSTANCE_SIZE: u32 = 256;
 
+pub struct EscapeAnalysis;
+
+impl Pass for EscapeAnalysis {
+    fn name(&self) -> &'static str {
+        "escape analysis"
+    }
+
+    fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool> {
+        let Some(is_local) = local_objects(graph) else { return Ok(false) };
+        *graph = copy(context, graph, &Loops::of(graph), ScalarReplacement { is_local })?;
+        Ok(true)
+    }
+
+    /// Each round can replace the objects that only those of the round before referred to.
+    fn rounds(&self) -> usize {
+        3
+    }
+}
+
+struct ScalarReplacement {
+    is_local: Vec<bool>,
+}
+
+impl Rewrite for ScalarReplacement {
+    type Path = VirtualObjects;
+
+    fn node(copier: &mut Copier<Self>, value: Value) -> Step<bool> {
+        let (node, is_local) = (&copier.old[value], |value: &Value| copier.pass.is_local[value.index()]);
+        if is_local(&value) {
+            copier.replace_allocation(value);
+        } else if node.args.first().is_some_and(is_local) {
+            copier.replace_use(value);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn enter_loop<'g>(copier: &mut Copier<'_, 'g, Self>, each: &'g Loop, first: Values) -> Step<Vec<(Value, Facts)>> {
+        let mut first = copier.first_facts(each, &first);
+        copier.path.merging = copier.changing_fields(each, &mut first);
+        Ok(first)
+    }
+}
+
 /// For each value, whether it is an object that does not escape. `None` if there is none.
-pub fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
+fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
     let mut is_local = vec![false; graph.nodes.len()];
     for (value, node) in graph.placed() {
         is_local[value.index()] = match (node.op, node.args.first()) {
@@ -52,9 +99,9 @@ fn slot(graph: &Graph, class: ClassRef, location: Location, args: &[Value]) -> O
     }
 }
 
-/// The objects that are being taken apart, as they are at one point of the copy.
+/// The objects that are being replaced, as they are at one point of the copy.
 #[derive(Clone, Default)]
-pub struct Unmade {
+struct VirtualObjects {
     objects: Vec<Snapshot>,
     /// The fields that are about to get a phi, or at a loop's header have one: each as an object and an offset.
     merging: Vec<(Value, u32, Kind)>,
@@ -71,7 +118,7 @@ impl Snapshot {
     }
 }
 
-impl Unmade {
+impl VirtualObjects {
     fn find(&self, name: Value) -> Option<&Snapshot> {
         self.objects.iter().rfind(|object| object.name == name)
     }
@@ -79,19 +126,21 @@ impl Unmade {
     fn find_mut(&mut self, name: Value) -> Option<&mut Snapshot> {
         self.objects.iter_mut().rfind(|object| object.name == name)
     }
+}
 
+impl PathState for VirtualObjects {
     /// Adds the objects that a state names. Those that it describes already can refer to them, but not the other way.
-    pub fn describe_in(&self, state: &mut State) {
+    fn complete(&self, state: &mut State) {
         let named = self.objects.iter().filter(|object| state.values().any(|value| value == object.name));
         let named: Vec<Snapshot> = named.cloned().collect();
         state.objects.splice(..0, named);
     }
 
     /// The objects that all edges have. Adds the inputs of a phi for each field on which they differ.
-    pub fn common(e: &mut Editor, edges: &[Edge], inputs: &mut Vec<Values>) -> Step<Unmade> {
-        let mut common = Unmade::default();
-        for first in &edges[0].unmade.objects {
-            let Some(all) = edges.iter().map(|edge| edge.unmade.find(first.name)).collect::<Option<Vec<_>>>() else {
+    fn merge(e: &mut Editor, edges: &[Edge<Self>], inputs: &mut Vec<Values>) -> Step<VirtualObjects> {
+        let mut common = VirtualObjects::default();
+        for first in &edges[0].path.objects {
+            let Some(all) = edges.iter().map(|edge| edge.path.find(first.name)).collect::<Option<Vec<_>>>() else {
                 continue;
             };
             if all.iter().any(|object| object.locks != first.locks) {
@@ -112,7 +161,7 @@ impl Unmade {
         Ok(common)
     }
 
-    pub fn take_merged(&mut self, values: &[Value]) {
+    fn take_phis(&mut self, values: &[Value]) {
         for ((name, offset, kind), &value) in std::mem::take(&mut self.merging).into_iter().zip(values) {
             if let Some(object) = self.find_mut(name) {
                 object.set(offset, kind, value);
@@ -120,15 +169,7 @@ impl Unmade {
         }
     }
 
-    /// Returns what [`Unmade::give_next`] needs at the latch.
-    pub fn take_phis(&mut self, changing: Vec<(Value, u32, Kind)>, phis: &[Value]) -> Unmade {
-        self.merging = changing;
-        let at_header = self.clone();
-        self.take_merged(phis);
-        at_header
-    }
-
-    pub fn give_next(&self, e: &mut Editor, at_header: &Unmade, next: &mut Values) -> Step {
+    fn give_next(&self, e: &mut Editor, at_header: &VirtualObjects, next: &mut Values) -> Step {
         if at_header.objects.iter().any(|first| self.find(first.name).is_none_or(|last| last.locks != first.locks)) {
             return Err(Stop::Refused("its locks and unlocks do not pair up"));
         }
@@ -139,31 +180,27 @@ impl Unmade {
     }
 }
 
-impl Copier<'_, '_> {
-    fn is_local(&self, value: Value) -> bool {
-        matches!(&self.purpose, Purpose::TakeApart(is_local) if is_local[value.index()])
+impl Copier<'_, '_, ScalarReplacement> {
+    fn replace_allocation(&mut self, value: Value) {
+        let (old, node) = (self.old, &self.old[value]);
+        let (name, args) = (self.e.floating(Op::Virtual, Ty::Ref, node.facts), self.arguments(node));
+        let class = node.facts.class.expect("a new object's class is known");
+        let mut object = Snapshot { name, class, length: 0, locks: 0, fields: Vec::new(), cache: None };
+        match node.op {
+            Op::Box(field) => {
+                (object.fields, object.cache) = (vec![(field.offset(), field.kind(), args[0])], Some(args[1]))
+            }
+            _ => object.length = node.args.first().and_then(|&length| old.constant(length)).unwrap_or(0) as u32,
+        }
+        self.values[value.index()] = name;
+        self.path.objects.push(object);
     }
 
-    /// Returns whether the node makes or uses an object that does not escape, and so has been dealt with.
-    pub fn take_apart(&mut self, value: Value) -> bool {
+    /// For a node whose first argument does not escape.
+    fn replace_use(&mut self, value: Value) {
         let (old, node) = (self.old, &self.old[value]);
-        if self.is_local(value) {
-            let (name, args) = (self.e.floating(Op::Virtual, Ty::Ref, node.facts), self.arguments(node));
-            let class = node.facts.class.expect("a new object's class is known");
-            let mut object = Snapshot { name, class, length: 0, locks: 0, fields: Vec::new(), cache: None };
-            match node.op {
-                Op::Box(field) => {
-                    (object.fields, object.cache) = (vec![(field.offset(), field.kind(), args[0])], Some(args[1]))
-                }
-                _ => object.length = node.args.first().and_then(|&length| old.constant(length)).unwrap_or(0) as u32,
-            }
-            self.values[value.index()] = name;
-            self.unmade.objects.push(object);
-            return true;
-        }
-        let Some(&object) = node.args.first().filter(|&&object| self.is_local(object)) else { return false };
         let args = self.arguments(node);
-        let (e, snapshot) = (&mut self.e, self.unmade.find_mut(args[0]).expect("an object is made before it is used"));
+        let (e, snapshot) = (&mut self.e, self.path.find_mut(args[0]).expect("an object is made before it is used"));
         let place = |location| slot(old, snapshot.class, location, &node.args).expect("the analysis has checked");
         match node.op {
             Op::Load(location, _) => {
@@ -184,21 +221,20 @@ impl Copier<'_, '_> {
             Op::ConstructorFence => {}
             // It would have kept alive what it refers to, as a view of a direct buffer keeps the memory.
             _ => {
-                debug_assert!(node.op == Op::KeepAlive && old[object].ty == Ty::Ref);
+                debug_assert!(node.op == Op::KeepAlive);
                 for &(_, _, content) in snapshot.fields.iter().filter(|field| field.1 == Kind::Reference) {
                     e.keep_alive(content);
                 }
             }
         }
-        true
     }
 
     /// The fields that a loop writes, of objects that are older than it. Adds the first value of each.
-    pub fn changing_fields(&mut self, each: &Loop, first: &mut Vec<(Value, Facts)>) -> Vec<(Value, u32, Kind)> {
+    fn changing_fields(&mut self, each: &Loop, first: &mut Vec<(Value, Facts)>) -> Vec<(Value, u32, Kind)> {
         let mut changing = Vec::new();
         for node in each.blocks.iter().flat_map(|&block| &self.old[block].nodes).map(|&value| &self.old[value]) {
             if let Op::Store { location, .. } = node.op
-                && let Some(object) = self.unmade.find(self.values[node.args[0].index()])
+                && let Some(object) = self.path.find(self.values[node.args[0].index()])
                 && let Some((offset, kind)) = slot(self.old, object.class, location, &node.args)
                 && !changing.contains(&(object.name, offset, kind))
             {

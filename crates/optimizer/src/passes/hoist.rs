@@ -1,9 +1,13 @@
-//! Moving what a loop does the same in every turn to before it. A guard that moves may fail where the loop would not
-//! have come to it; the loop is then marked, and its guards stay.
+//! Loop-invariant code motion: moving what a loop does the same in every turn to before it.
+//!
+//! A guard that moves may fail where the loop would not have come to it. The loop is then marked, and its guards stay
+//! the next time. This pass also removes the two nodes that the back end does not know, `LoopEntry` and `Box`.
 
 use grimsey_compiler::{Cause, Mark};
 
-use super::copy::{Copier, Fate};
+use super::copy::{Copier, Fate, Rewrite, copy};
+use super::{Pass, boxes};
+use crate::context::Context;
 use crate::edit::{Condition, Step};
 use crate::ir::*;
 
@@ -11,7 +15,56 @@ use crate::ir::*;
 const OFTEN: f32 = 0.4;
 const MIN_TURNS: f32 = 1.5;
 
-impl<'g> Copier<'_, 'g> {
+pub struct Hoisting;
+
+impl Pass for Hoisting {
+    fn name(&self) -> &'static str {
+        "hoisting"
+    }
+
+    fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool> {
+        let loops = Loops::of(graph);
+        if loops.all.is_empty() && !graph.placed().any(|(_, node)| matches!(node.op, Op::Box(_))) {
+            return Ok(false);
+        }
+        *graph = copy(context, graph, &loops, Hoister { entry_state: None })?;
+        Ok(true)
+    }
+}
+
+pub struct Hoister {
+    /// The state before the loop that is being entered.
+    entry_state: Option<StateId>,
+}
+
+impl Rewrite for Hoister {
+    type Path = ();
+
+    fn node(copier: &mut Copier<Self>, value: Value) -> Step<bool> {
+        let node = &copier.old[value];
+        if let Op::Box(field) = node.op {
+            let (args, state) = (copier.arguments(node), node.state.map(|state| copier.state(state)));
+            let boxed = boxes::expand(&mut copier.e, field, &args, state);
+            copier.define(value, boxed);
+        }
+        Ok(matches!(node.op, Op::Box(_) | Op::LoopEntry))
+    }
+
+    fn enter_loop<'g>(copier: &mut Copier<'_, 'g, Self>, each: &'g Loop, first: Values) -> Step<Vec<(Value, Facts)>> {
+        let old = copier.old;
+        let before = old[old[each.header].predecessors[0]].nodes.iter().map(|&value| &old[value]);
+        let state = before.rev().find(|node| node.op == Op::LoopEntry).and_then(|node| node.state);
+        copier.pass.entry_state = state.map(|state| copier.state(state));
+        copier.hoist(each)?;
+        let Some(bounded) = copier.bound(each, &first, |copier| copier.speculation(Mark::Ranges))? else {
+            return Ok(copier.first_facts(each, &first));
+        };
+        copier.predicate(each, &bounded)?;
+        Ok(copier.first_bounds(each, &first, &bounded))
+    }
+}
+
+impl<'g> Copier<'_, 'g, Hoister> {
     /// The nodes that run in most turns of a loop.
     pub fn frequent_nodes(&self, each: &'g Loop) -> impl Iterator<Item = Value> + use<'g> {
         let old = self.old;
@@ -20,19 +73,15 @@ impl<'g> Copier<'_, 'g> {
         blocks.flat_map(move |&block| old[block].nodes.iter().copied())
     }
 
-    pub fn is_invariant(&self, each: &Loop, value: Value) -> bool {
-        !each.contains(self.old[value].block) || self.fates[value.index()] == Fate::Hoisted
-    }
-
     /// The state for a guard before the loop that is being entered, unless such a guard has failed.
     pub fn speculation(&mut self, mark: Mark) -> Option<StateId> {
-        let state = State { cause: Cause::Blamed(mark), ..self.e.graph[self.entry_state?].clone() };
+        let state = State { cause: Cause::Blamed(mark), ..self.e.graph[self.pass.entry_state?].clone() };
         let (place, context) = (self.e.graph.tables.places[state.place as usize], self.e.context);
         let has_failed = context.is_careful || context.vm.profile(place.method)?.is_marked(place.index, mark);
-        (!has_failed).then(|| self.e.add_state(state))
+        if has_failed { None } else { Some(self.e.graph.add_state(state)) }
     }
 
-    pub fn hoist(&mut self, each: &'g Loop) -> Step {
+    fn hoist(&mut self, each: &'g Loop) -> Step {
         if each.turns < MIN_TURNS {
             return Ok(());
         }
@@ -62,7 +111,7 @@ impl<'g> Copier<'_, 'g> {
                     if self.e.proves(condition.not()) {
                         continue;
                     }
-                    self.e.guard(condition, |_| state)?;
+                    self.e.guard(condition, state)?;
                 }
                 (op, _) => {
                     let new = self.e.emit(op, node.ty, &args);

@@ -1,48 +1,83 @@
-//! The passes between building and lowering. All but pruning copy the graph, with changes.
+//! The passes between building and lowering.
+//!
+//! A pass that changes much does not edit its graph. It copies it through the editor ([`copy`]), and does some things
+//! differently on the way. So folding happens again after each pass, and no pass has to keep uses, dominators or facts
+//! up to date. A copy takes time, so optimisations that do not feed each other share one: hoisting includes [`ranges`] and
+//! [`boxes`], and unrolling includes [`vectorize`] and [`select`].
 
 mod boxes;
 mod copy;
 mod counted;
+mod dead_code;
 mod escape;
 mod hoist;
-mod dead_code;
+mod ranges;
 mod select;
+#[cfg(test)]
+mod tests;
 mod unroll;
 mod vectorize;
 
-use copy::{Copier, Purpose};
-use vectorize::Plan;
+use dead_code::DeadCodeElimination;
+use escape::EscapeAnalysis;
+use hoist::Hoisting;
+use unroll::Unrolling;
 
 use crate::context::Context;
 use crate::edit::Step;
-use crate::ir::{Graph, Loops, Op};
+use crate::ir::{Graph, Listing, verify};
 
-/// Each round can take apart the objects that only those of the round before referred to.
-const ESCAPE_ROUNDS: usize = 3;
+/// In order. Dead code is removed after building, and after each of these.
+const PIPELINE: &[&dyn Pass] = &[&EscapeAnalysis, &Hoisting, &Unrolling];
 
-/// `show` gets the graph after each pass that has run, with the pass's name.
-pub fn run<'c>(context: &'c Context<'c>, mut graph: Graph, show: impl Fn(&str, &Graph)) -> Step<Graph> {
-    dead_code::prune(&mut graph);
+trait Pass {
+    /// For `--print-ir`, and for the verifier's complaints.
+    fn name(&self) -> &'static str;
+
+    /// Returns false if it has seen that there is nothing to do.
+    fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool>;
+
+    /// How often it may run in a row, while it finds work.
+    fn rounds(&self) -> usize {
+        1
+    }
+}
+
+/// `show` gets the graph after building and after each pass that has run, with the pass's name.
+pub fn run(context: &Context, mut graph: Graph, show: impl Fn(&str, &Graph)) -> Step<Graph> {
+    clean_up_after("building", context, &mut graph)?;
     show("building", &graph);
-    let copy = |old: &Graph, loops: &Loops, purpose: Purpose, name: &str| -> Step<Graph> {
-        let mut new = Copier::new(context, old, loops, purpose).run()?;
-        dead_code::prune(&mut new);
-        show(name, &new);
-        Ok(new)
-    };
-    for _ in 0..ESCAPE_ROUNDS {
-        let Some(local) = escape::local_objects(&graph) else { break };
-        graph = copy(&graph, &Loops::of(&graph), Purpose::TakeApart(local), "escape analysis")?;
-    }
-    let mut loops = Loops::of(&graph);
-    if !loops.all.is_empty() || graph.placed().any(|(_, node)| matches!(node.op, Op::Box(_))) {
-        graph = copy(&graph, &loops, Purpose::Hoist, "hoisting")?;
-        loops = Loops::of(&graph);
-    }
-    let can_unroll =
-        loops.all.iter().any(|each| unroll::factor(&graph, each).is_some() || Plan::of(&graph, each).is_some());
-    if can_unroll || graph.block_ids().any(|block| select::is_choice(&graph, block)) {
-        graph = copy(&graph, &loops, Purpose::Straighten, "unrolling")?;
+    for pass in PIPELINE {
+        for _ in 0..pass.rounds() {
+            if !apply(*pass, context, &mut graph)? {
+                break;
+            }
+            show(pass.name(), &graph);
+        }
     }
     Ok(graph)
+}
+
+fn apply(pass: &dyn Pass, context: &Context, graph: &mut Graph) -> Step<bool> {
+    let has_run = pass.run(context, graph)?;
+    if has_run {
+        clean_up_after(pass.name(), context, graph)?;
+    }
+    Ok(has_run)
+}
+
+fn clean_up_after(pass: &str, context: &Context, graph: &mut Graph) -> Step {
+    verify_after(pass, context, graph);
+    DeadCodeElimination.run(context, graph)?;
+    verify_after(DeadCodeElimination.name(), context, graph);
+    Ok(())
+}
+
+fn verify_after(pass: &str, context: &Context, graph: &Graph) {
+    if cfg!(any(test, debug_assertions))
+        && let Err(fault) = verify(graph)
+    {
+        let method = context.root.symbol_name();
+        panic!("{pass} has broken the graph of {method}: {fault}\n{}", Listing::without_loops(graph));
+    }
 }

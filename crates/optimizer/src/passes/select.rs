@@ -1,6 +1,7 @@
 //! Turning a branch that is hard to predict, and only chooses between cheap integers, into selects.
 
 use super::copy::Copier;
+use super::unroll::Unroller;
 use crate::edit::{Condition, Step};
 use crate::ir::*;
 
@@ -33,19 +34,20 @@ pub fn is_choice(graph: &Graph, block: BlockId) -> bool {
     differing.enumerate().all(|(count, (value, _))| count < MAX_SELECTS && graph[value].ty.is_integer())
 }
 
-impl Copier<'_, '_> {
+impl Copier<'_, '_, Unroller> {
+    /// Copies both sides of the branch that ends `block`, one after the other.
     pub fn choose(&mut self, block: BlockId, condition: Condition) -> Step {
         let (old, sides) = (self.old, &self.old[block].successors);
         for &side in sides {
             for &value in old[side].nodes.iter().filter(|&&value| old[value].op != Op::Jump) {
-                self.copy_node(side, value)?;
+                self.copy_node(value)?;
             }
         }
-        let values = old.jump_arguments(sides[0]).zip(old.jump_arguments(sides[1])).map(|(yes, no)| {
+        let mut values = Values::new();
+        for (yes, no) in old.jump_arguments(sides[0]).zip(old.jump_arguments(sides[1])) {
             let (yes, no) = (self.value(yes), self.value(no));
-            self.e.select(condition, yes, no)
-        });
-        let values = values.collect();
+            values.push(self.e.select(condition, yes, no));
+        }
         self.go_to(old[sides[0]].successors[0], values)
     }
 }

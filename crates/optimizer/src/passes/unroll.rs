@@ -1,8 +1,11 @@
 //! Unrolling. A small counted loop gets another before it, which does several turns for each test as long as that many
-//! are left.
+//! are left. The same pass vectorises a loop where that is possible, and makes selects.
 
-use super::copy::{Copier, Fate};
+use super::copy::{Copier, Fate, Rewrite, copy};
 use super::counted::{Bounded, Shape};
+use super::vectorize::Plan;
+use super::{Pass, select};
+use crate::context::Context;
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
@@ -12,8 +15,53 @@ const MAX_NODES: usize = 96;
 const GUARD_NODES: usize = 5;
 const MAX_FACTOR: usize = 4;
 
+pub struct Unrolling;
+
+impl Pass for Unrolling {
+    fn name(&self) -> &'static str {
+        "unrolling"
+    }
+
+    fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool> {
+        let loops = Loops::of(graph);
+        let can_unroll = loops.all.iter().any(|each| factor(graph, each).is_some() || Plan::of(graph, each).is_some());
+        if !can_unroll && !graph.block_ids().any(|block| select::is_choice(graph, block)) {
+            return Ok(false);
+        }
+        *graph = copy(context, graph, &loops, Unroller)?;
+        Ok(true)
+    }
+}
+
+pub struct Unroller;
+
+impl Rewrite for Unroller {
+    type Path = ();
+
+    fn node(copier: &mut Copier<Self>, value: Value) -> Step<bool> {
+        let node = &copier.old[value];
+        let (Op::Branch(test), Fate::Pending) = (node.op, copier.fates[value.index()]) else { return Ok(false) };
+        if !select::is_choice(copier.old, node.block) {
+            return Ok(false);
+        }
+        let args = copier.arguments(node);
+        copier.choose(node.block, Condition::new(test, args[0], args[1]))?;
+        Ok(true)
+    }
+
+    fn enter_loop<'g>(copier: &mut Copier<'_, 'g, Self>, each: &'g Loop, first: Values) -> Step<Vec<(Value, Facts)>> {
+        // Hoisting has added the guards that there may be.
+        let Some(bounded) = copier.bound(each, &first, |_| None)? else { return Ok(copier.first_facts(each, &first)) };
+        let rest = match Plan::of(copier.old, each) {
+            Some(plan) => copier.vectorize(each, &plan, &bounded, first)?,
+            None => copier.unroll(each, &bounded, first)?,
+        };
+        Ok(copier.first_bounds(each, &rest, &bounded))
+    }
+}
+
 /// How many turns to do at once, if more than one.
-pub fn factor(graph: &Graph, each: &Loop) -> Option<usize> {
+fn factor(graph: &Graph, each: &Loop) -> Option<usize> {
     let exits = each.blocks.iter().flat_map(|&block| &graph[block].successors).filter(|&&next| !each.contains(next));
     if !each.is_innermost || each.turns < MIN_TURNS || each.calls > 0.0 || exits.count() != 1 {
         return None;
@@ -29,14 +77,14 @@ pub fn factor(graph: &Graph, each: &Loop) -> Option<usize> {
     Some((MAX_NODES / size).min(MAX_FACTOR)).filter(|&factor| factor > 1)
 }
 
-impl<'g> Copier<'_, 'g> {
+impl<'g> Copier<'_, 'g, Unroller> {
     /// Returns the values with which the old loop does the turns that are left.
-    pub fn unroll(&mut self, each: &'g Loop, bounded: &Bounded, first: Values) -> Step<Values> {
+    fn unroll(&mut self, each: &'g Loop, bounded: &Bounded, first: Values) -> Step<Values> {
         let Some(factor) = factor(self.old, each) else { return Ok(first) };
         let (old, shape, rises) = (self.old, bounded.shape, bounded.shape.step > 0);
         let stop = self.stop_before(bounded, factor);
 
-        let (first, turns) = (self.first_facts(each, &first, Some(bounded)), each.turns / factor as f32);
+        let (first, turns) = (self.first_bounds(each, &first, bounded), each.turns / factor as f32);
         let (header, phis) = self.e.open_loop(turns, |location| each.may_change(location), &first);
         let counter =
             old.phis(each.header).zip(&phis).find(|(phi, _)| *phi == shape.counter).map_or(stop, |(_, &new)| new);
@@ -46,11 +94,7 @@ impl<'g> Copier<'_, 'g> {
         if let Some(body) = body {
             self.e.current = body;
             self.fates[shape.test.index()] = Fate::Taken(shape.inside);
-            let turn = |values: Values, turn: usize| {
-                self.set_polls(each, if turn == factor { Fate::Pending } else { Fate::Dropped });
-                self.copy_turn(each, &values)
-            };
-            match (1..=factor).try_fold(Values::from_slice(&phis), turn) {
+            match self.copy_turns(each, factor, &phis) {
                 Ok(next) => self.e.close_loop(header, &next),
                 Err(Stop::Ended) => {}
                 Err(other) => return Err(other),
@@ -61,6 +105,16 @@ impl<'g> Copier<'_, 'g> {
         self.states.fill(None);
         self.e.current = rest.ok_or(Stop::Ended)?;
         Ok(phis.into())
+    }
+
+    /// Only the last of them polls. Returns the next value of each phi.
+    fn copy_turns(&mut self, each: &Loop, count: usize, first: &[Value]) -> Step<Values> {
+        let mut values = Values::from_slice(first);
+        for turn in 1..=count {
+            self.set_polls(each, if turn == count { Fate::Pending } else { Fate::Dropped });
+            values = self.copy_turn(each, &values)?;
+        }
+        Ok(values)
     }
 
     fn copy_turn(&mut self, each: &Loop, values: &[Value]) -> Step<Values> {

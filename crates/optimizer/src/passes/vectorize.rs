@@ -6,6 +6,7 @@ use grimsey_bytecode::descriptor::Kind;
 
 use super::copy::Copier;
 use super::counted::{Bounded, Shape, polls};
+use super::unroll::Unroller;
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
@@ -139,7 +140,7 @@ fn is_reduction(graph: &Graph, each: &Loop, phi: Value) -> bool {
     }
 }
 
-impl<'g> Copier<'_, 'g> {
+impl<'g> Copier<'_, 'g, Unroller> {
     /// Returns the values with which the old loop does the turns that are left.
     pub fn vectorize(&mut self, each: &'g Loop, plan: &Plan, bounded: &Bounded, first: Values) -> Step<Values> {
         let (old, at_once) = (self.old, plan.turns_at_once());
@@ -206,7 +207,7 @@ impl<'g> Copier<'_, 'g> {
     fn copy_in_lanes(&mut self, plan: &Plan, value: Value, vectors: &mut HashMap<Value, Value>) -> Step {
         let node = &self.old[value];
         if plan.roles[&value] == Role::Index {
-            return self.copy_node(node.block, value);
+            return self.copy_node(value);
         }
         let in_lanes = lane_operands(node);
         let mut args: Values = in_lanes.iter().map(|operand| vectors[operand]).collect();

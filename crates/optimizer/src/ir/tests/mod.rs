@@ -1,0 +1,4 @@
+//! The printer, the parser and the verifier.
+
+mod text;
+mod verifier;

@@ -1,0 +1,115 @@
+//! The types that each operation takes and gives, for the verifier.
+
+use grimsey_bytecode::descriptor::Kind;
+use grimsey_compiler::{Access, MemoryOrder};
+use smallvec::SmallVec;
+
+use super::Ty::{Double, Float, Int, Long, Ref, Vector, Void};
+use super::*;
+
+pub(super) fn has_right_types(graph: &Graph, node: &Node) -> bool {
+    let types: SmallVec<[Ty; 4]> = node.args.iter().map(|&argument| graph[argument].ty).collect();
+    let (args, ty) = (&types[..], node.ty);
+    let is = |operands: &[Ty], result: Ty| args == operands && ty == result;
+    match node.op {
+        Op::Const(_) | Op::Object(_) | Op::Virtual | Op::Parameter(_) => args.is_empty() && ty != Void,
+        Op::Phi => ty != Void && args.iter().all(|&operand| operand == ty),
+        Op::Unary(op) => matches!(*args, [from] if unary_fits(op, from, ty)),
+        Op::Binary(op) => is(&[ty, if op.is_shift() { Int } else { ty }], ty) && binary_fits(op, ty),
+        Op::Order(order) => is(&[Ty::compared_by(order); 2], Int),
+        Op::Flag(test, _) => test_fits(test, args) && ty == Int,
+        Op::Guard(test, _) | Op::Branch(test) => test_fits(test, args) && ty == Void,
+        Op::Select(test) => args.len() == 4 && test_fits(test, &args[..2]) && args[2..] == [ty, ty] && ty.is_integer(),
+        Op::Length => is(&[Ref], Int),
+        Op::ClassOf => is(&[Ref], Ref),
+        Op::CurrentThread | Op::Caught => is(&[], Ref),
+        Op::Load(location, order) => args == address(location) && holds(location, ty) && order != MemoryOrder::Release,
+        Op::Store { location, order, marks_card } => {
+            matches!(args, [place @ .., value] if place == address(location) && holds(location, *value))
+                && ty == Void
+                && order != MemoryOrder::Acquire
+                && (!marks_card || location.kind() == Kind::Reference)
+        }
+        Op::New(class) => is(if class.component().is_some() { &[Int] } else { &[] }, Ref),
+        Op::Box(field) => is(&[Ty::of(field.kind()), Ref], Ref),
+        Op::Lock | Op::Unlock | Op::KeepAlive | Op::ConstructorFence => is(&[Ref], Void),
+        Op::Unsafe { access, kind, .. } => match access {
+            Access::Get => is(&[Ref, Long], Ty::of(kind)),
+            Access::Put => is(&[Ref, Long, Ty::of(kind)], Void),
+            Access::CompareAndSet => is(&[Ref, Long, Ty::of(kind), Ty::of(kind)], Int),
+        },
+        Op::Vector(op, lane) => match op {
+            InLanes::Splat => is(&[Ty::of(lane)], Vector),
+            InLanes::Load(_) => is(&[Ref, Int], Vector),
+            InLanes::Store(_) => is(&[Ref, Int, Vector], Void),
+            InLanes::Unary(_) => is(&[Vector], Vector),
+            InLanes::Binary(op) => is(&[Vector, if op.is_shift() { Int } else { Vector }], Vector),
+            InLanes::Reduce(_) => is(&[Vector], Ty::of(lane)),
+        },
+        Op::Call(method, _) | Op::Routine(method, _) => {
+            method.argument_kinds().map(Ty::of).eq(args.iter().copied()) && ty == Ty::of_result(method)
+        }
+        Op::Declined => args.len() == 1 && ty == Int,
+        Op::Service(_) => args.iter().all(|&operand| is_scalar(operand)) && matches!(ty, Void | Ref),
+        Op::Switch(_) => is(&[Int], Void),
+        Op::Return => args.len() <= 1 && args.iter().all(|&result| is_scalar(result)) && ty == Void,
+        Op::Fence(_) | Op::Poll { .. } | Op::LoopEntry => is(&[], Void),
+        Op::Jump | Op::Catch(_) | Op::Deoptimize | Op::Unreachable => is(&[], Void),
+    }
+}
+
+fn is_number(ty: Ty) -> bool {
+    ty.is_integer() || ty.is_floating()
+}
+
+fn is_scalar(ty: Ty) -> bool {
+    is_number(ty) || ty == Ref
+}
+
+fn unary_fits(op: Unary, from: Ty, to: Ty) -> bool {
+    match op {
+        Unary::Neg | Unary::Abs => from == to && is_number(to),
+        Unary::Sqrt | Unary::Floor | Unary::Ceil | Unary::Rint => from == to && to.is_floating(),
+        Unary::LeadingZeros | Unary::TrailingZeros | Unary::BitCount => from.is_integer() && to == Int,
+        Unary::ReverseBytes => from == to && to.is_integer(),
+        Unary::ToByte | Unary::ToShort => (from, to) == (Int, Int),
+        Unary::Unsigned => (from, to) == (Int, Long),
+        Unary::Convert => from != to && is_number(from) && is_number(to),
+        Unary::Reinterpret => matches!((from, to), (Int, Float) | (Float, Int) | (Long, Double) | (Double, Long)),
+    }
+}
+
+fn binary_fits(op: Binary, ty: Ty) -> bool {
+    use Binary::*;
+    match op {
+        Add | Sub | Mul | Div | Rem | Min | Max => is_number(ty),
+        And | Or | Xor | Shl | Shr | Ushr | RotateLeft => ty.is_integer(),
+        MultiplyHigh => ty == Long,
+    }
+}
+
+fn test_fits(test: Test, args: &[Ty]) -> bool {
+    let &[a, b] = args else { return false };
+    let fits = match test {
+        Test::Equal => is_scalar(a),
+        Test::Less => is_number(a),
+        Test::AtMost => a.is_floating(),
+        Test::Below => a.is_integer(),
+        _ => a == Ref,
+    };
+    fits && a == b
+}
+
+fn address(location: Location) -> &'static [Ty] {
+    match location {
+        Location::Field(_) => &[Ref],
+        Location::Element(_) => &[Ref, Int],
+    }
+}
+
+fn holds(location: Location, ty: Ty) -> bool {
+    match (location, ty) {
+        (Location::Element(Kind::Int), Float) | (Location::Element(Kind::Long), Double) => true,
+        _ => ty == Ty::of(location.kind()),
+    }
+}
