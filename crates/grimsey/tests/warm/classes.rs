@@ -89,6 +89,16 @@ fn a_signed_jar_is_checked_in_every_run() {
 }
 
 #[test]
+fn saved_code_that_inlines_an_interface_method_skips_no_loader_constraint() {
+    let sandbox = Sandbox::new();
+    for _ in 0..2 {
+        assert_eq!(sandbox.cached("-cp upcast.jar Constraint shared"), "60\n");
+    }
+    assert_eq!(sandbox.cached("-cp upcast.jar Constraint own"), "loader constraint violation\n");
+    sandbox.explains("two loaders differ on a class that int Constraint$Scale.weigh(Constraint$Token) names");
+}
+
+#[test]
 fn the_same_files_in_other_loaders_behave_as_on_hotspot() {
     for steps in [["together", "apart"], ["apart", "together"], ["apart", "unconstrained"]] {
         let sandbox = Sandbox::new();

@@ -75,7 +75,8 @@ impl<'g> Listing<'g> {
     pub fn node(&self, block: BlockId, value: Value) -> impl Display {
         from_fn(move |out| {
             let node = &self.graph[value];
-            if has_name(node) { write!(out, "{}: {:?} = ", self.operand(value), node.ty)?;
+            if has_name(node) {
+                write!(out, "{}: {:?} = ", self.operand(value), node.ty)?;
             }
             self.op(out, node.op)?;
             for &argument in &node.args {
@@ -280,7 +281,9 @@ impl Display for Listing<'_> {
 }
 
 /// `Declined` names a routine, even one that has no result.
-fn has_name(node: &Node) -> bool { node.ty != Ty::Void || matches!(node.op, Op::Routine(..)) }
+fn has_name(node: &Node) -> bool {
+    node.ty != Ty::Void || matches!(node.op, Op::Routine(..))
+}
 
 fn unless_plain(order: MemoryOrder) -> impl Display {
     from_fn(move |out| if order == MemoryOrder::Plain { Ok(()) } else { write!(out, " {order:?}") })

@@ -8,6 +8,7 @@ use super::queries::Recipe;
 use super::*;
 use crate::code::{Assumption, Receivers};
 use crate::link::Link;
+use crate::link::constraints::ambiguous_names;
 use crate::saved::Answer;
 use crate::tiering::Profile;
 use crate::{Class, Loader, Method, Name, Tier, events, known, text, vm};
@@ -109,7 +110,18 @@ impl Environment for Queries {
     }
 
     fn select(&self, class: ClassRef, declared: MethodRef) -> Option<MethodRef> {
-        class.loaded().selected(declared.loaded()).map(MethodRef::from)
+        let (class, declared) = (class.loaded(), declared.loaded());
+        let target = class.selected(declared)?;
+        // Fingerprints settle the target, and which supertypes have the class's own loader. But selecting for an interface
+        // also checks that two loaders agree on the descriptor, which in a later run they may not.
+        let is_of_other_loader = |method: &Method| !std::ptr::eq(method.class.loader, class.loader);
+        if declared.vtable_index().is_none()
+            && (is_of_other_loader(declared) || is_of_other_loader(target))
+            && ambiguous_names(declared.descriptor).next().is_some()
+        {
+            self.note(Answer::Selects(class, declared, target));
+        }
+        Some(target.into())
     }
 
     fn assume_sole_target(&self, declared: MethodRef) -> Option<MethodRef> {

@@ -110,7 +110,7 @@ impl Loader {
 }
 
 /// The classes in a descriptor that two loaders could differ on.
-fn ambiguous_names(descriptor: Name) -> impl Iterator<Item = Name> {
+pub(crate) fn ambiguous_names(descriptor: Name) -> impl Iterator<Item = Name> {
     let is_method = descriptor.starts_with(b"(");
     let last = if is_method { descriptor::result(descriptor) } else { descriptor };
     let types = is_method.then(|| descriptor::parameters(descriptor)).into_iter().flatten().chain([last]);

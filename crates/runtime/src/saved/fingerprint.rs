@@ -51,13 +51,21 @@ pub(crate) fn of(class: &Class) -> u64 {
     }
     let content = class.source().map_or(0, |source| source.file_hash());
     let loader = class.loader;
-    let manner = [loader.is_boot(), loader.is_privileged(), loader.is_immortal(), class.is_hidden, class.is_trusted];
+    let manner = [
+        loader.is_boot(),
+        loader.is_privileged(),
+        loader.is_immortal(),
+        class.home.is_immortal(),
+        class.is_hidden,
+        class.is_trusted,
+    ];
     let manner = manner.into_iter().fold(0, |bits, bit| bits << 1 | u64::from(bit));
     let related =
         class.superclass.iter().chain(class.interfaces).chain(&class.proxy_for).chain(class.state.nest_host.get());
-    // Overriding a package-private method takes the same loader.
-    let ancestors = class.superclass.into_iter().flat_map(Class::ancestry).zip(0..);
-    let strangers = ancestors.filter(|(other, _)| !std::ptr::eq(other.loader, loader)).map(|(_, depth)| depth);
+    // Overriding a package-private method takes the same loader, and implementing an interface of another loader
+    // takes a constraint.
+    let supertypes = class.superclass.into_iter().flat_map(Class::ancestry).chain(class.all_interfaces.iter().copied());
+    let strangers = supertypes.zip(0..).filter(|(other, _)| !std::ptr::eq(other.loader, loader)).map(|(_, at)| at);
     mix(xxh3_64_with_seed(class.name, content), related.map(|other| other.fingerprint).chain([manner]).chain(strangers))
 }
 

@@ -159,6 +159,11 @@ pub(crate) fn restore(
 fn prepare_to_ask(t: &mut Thread, answer: &Answer, reach: Reach) -> Result<(), Miss> {
     match *answer {
         Answer::Link(method, id, _) => link(t, method, id, reach).map(drop),
+        // If this fails, the answer is not given again.
+        Answer::Selects(class, declared, _) => {
+            t.quietly(|t| class.select(t, declared));
+            Ok(())
+        }
         // Checked here, since the method's symbols mean nothing if its bytecode differs.
         Answer::Length(method, then) => {
             let now = method.program_early(t).ok_or(Miss::NoBytecode(method))?.body.insns.len();
@@ -265,9 +270,12 @@ impl Miss {
         let is_fit = match self {
             Miss::NotLinked(method, _)
             | Miss::NoBytecode(method)
-            | Miss::Changed(Change::Link(method, _) | Change::Hierarchy(method) | Change::Bytecode(method)) => {
-                lasts(method.holder)
-            }
+            | Miss::Changed(
+                Change::Link(method, _)
+                | Change::Hierarchy(method)
+                | Change::Constraint(method)
+                | Change::Bytecode(method),
+            ) => lasts(method.holder),
             Miss::Changed(Change::Field(field)) => lasts(field.class),
             Miss::Changed(Change::Name(user, class)) => lasts(user) && lasts(class),
             Miss::Absent(..) | Miss::NotInitialized(_) | Miss::NotInstalled(_) | Miss::Changed(Change::Constant) => {

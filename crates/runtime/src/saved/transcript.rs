@@ -24,6 +24,8 @@ pub(crate) enum Answer {
     /// The number of its instructions.
     Length(&'static Method, u32),
     Initialized(&'static Class),
+    /// On an instance of the class, a call of an interface method runs the last, and breaks no loader constraint.
+    Selects(&'static Class, &'static Method, &'static Method),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,7 +64,8 @@ wire_enums! {
         5 SoleTarget(declared, target),
         6 Means(user, class),
         7 Length(method, length),
-        8 Initialized(class)
+        8 Initialized(class),
+        9 Selects(class, declared, target)
     }
     Resolution { 0 Class(class), 1 Field(class, index), 2 Call(method, dispatch, appendix), 3 Constant(found), 4 Failed }
     Found { 0 Bits(bits), 1 Object(object) }
@@ -121,6 +124,7 @@ impl Answer {
             Answer::SoleTarget(declared, then) => vm.assume_sole_target(declared.into()) == Some(then.into()),
             Answer::Means(user, class) => class.is_primitive() || user.loader.known(class.name) == Some(class),
             Answer::Initialized(class) => class.is_initialized(),
+            Answer::Selects(class, declared, then) => class.selected(declared) == Some(then),
             Answer::Length(method, then) => method.program().is_some_and(|now| now.body.insns.len() == then as usize),
         }
     }
@@ -143,6 +147,7 @@ impl Answer {
             Answer::SoleTarget(declared, _) => Change::Hierarchy(declared),
             Answer::Means(user, class) => Change::Name(user, class),
             Answer::Length(method, _) => Change::Bytecode(method),
+            Answer::Selects(_, declared, _) => Change::Constraint(declared),
             Answer::ClassObject(..) | Answer::AreSame(..) | Answer::TargetOf(..) | Answer::Initialized(_) => {
                 Change::Constant
             }
@@ -157,6 +162,7 @@ pub enum Change {
     Constant,
     Bytecode(&'static Method),
     Hierarchy(&'static Method),
+    Constraint(&'static Method),
     Name(&'static Class, &'static Class),
 }
 
@@ -170,6 +176,7 @@ impl std::fmt::Display for Change {
             Change::Constant => write!(out, "a constant object is different"),
             Change::Bytecode(method) => write!(out, "{} was verified with other classes loaded", method.describe()),
             Change::Hierarchy(method) => write!(out, "{} has other overriders", method.describe()),
+            Change::Constraint(method) => write!(out, "two loaders differ on a class that {} names", method.describe()),
             Change::Name(user, class) => {
                 write!(out, "{}'s loader has not given {}", user.java_name(), class.java_name())
             }

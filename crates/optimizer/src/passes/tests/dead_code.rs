@@ -15,13 +15,17 @@ fn unused_values_go_unless_a_state_has_them() {
           vkept: Int = Add vn 1
           Guard Less vn 0 | Main.f@0 r0=vkept
           Return";
-    check(&DeadCodeElimination, before, expect![[r#"
+    check(
+        &DeadCodeElimination,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           v1: Int = Add v0 1
           Guard Less v0 0 | Main.f@0 r0=v1
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -34,13 +38,17 @@ fn an_unused_load_stays_only_if_it_is_ordered() {
           vplain: Int = Unsafe Get Int vp 8L
           vopaque: Int = Unsafe Get Int Opaque vp 8L
           Return";
-    check(&DeadCodeElimination, before, expect![[r#"
+    check(
+        &DeadCodeElimination,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           v1: Int = Load Point.flag Volatile v0
           v2: Int = Unsafe Get Int Opaque v0 8L
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -54,13 +62,17 @@ fn an_unused_object_goes_with_its_fence_but_a_huge_array_stays() {
           vhuge: Ref = New [I vn at Main.f@2
           ConstructorFence null
           Return";
-    check(&DeadCodeElimination, before, expect![[r#"
+    check(
+        &DeadCodeElimination,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           v1: Ref = New [I v0 at Main.f@2
           ConstructorFence null
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -78,7 +90,10 @@ fn a_phi_with_one_value_and_a_cycle_that_nothing_uses_go() {
           Jump -> b1
         b3:
           Return vsame";
-    check(&DeadCodeElimination, before, expect![[r#"
+    check(
+        &DeadCodeElimination,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           Jump -> b1
@@ -88,5 +103,6 @@ fn a_phi_with_one_value_and_a_cycle_that_nothing_uses_go() {
           Jump -> b1
         b3: frequency 1.000
           Return v0
-    "#]]);
+    "#]],
+    );
 }

@@ -17,11 +17,15 @@ fn a_local_object_goes_with_its_locks_and_its_fence() {
           vx: Int = Load Point.x vp
           Unlock vp at Main.f@2
           Return vx";
-    check(&EscapeAnalysis, before, expect![[r#"
+    check(
+        &EscapeAnalysis,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           Return v0
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -36,12 +40,16 @@ fn a_state_says_how_to_make_the_object_after_all() {
           Guard Less vn 0 | Main.f@2 r0=va r1=vbox
           Unlock va at Main.f@3
           Return";
-    check(&EscapeAnalysis, before, expect![[r#"
+    check(
+        &EscapeAnalysis,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           Guard Less v0 0 | Main.f@2 r0=v1 r1=v2 | v1 is [I length 3 locks 1 Int@20=v0 | v2 is Integer cache object0 Int@8=v0
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -59,7 +67,10 @@ fn a_field_that_differs_at_a_merge_gets_a_phi() {
         b3: from b1 b2
           vx: Int = Load Point.x vp
           Return vx";
-    check(&EscapeAnalysis, before, expect![[r#"
+    check(
+        &EscapeAnalysis,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           Branch Less v0 0 -> b1, b2
@@ -70,7 +81,8 @@ fn a_field_that_differs_at_a_merge_gets_a_phi() {
         b3: frequency 1.000, from b1 b2
           v1: Int = Phi v0 0 {-2147483648..0}
           Return v1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -89,7 +101,10 @@ fn a_field_that_a_loop_writes_gets_a_phi() {
           Jump -> b1
         b3:
           Return vx";
-    check(&EscapeAnalysis, before, expect![[r#"
+    check(
+        &EscapeAnalysis,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           Jump -> b1
@@ -101,7 +116,8 @@ fn a_field_that_a_loop_writes_gets_a_phi() {
           Jump -> b1
         b3: frequency 1.000
           Return v1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -113,12 +129,16 @@ fn what_a_replaced_object_holds_is_kept_alive_in_its_place() {
           Store Point.label vp vo
           KeepAlive vp
           Return";
-    check(&EscapeAnalysis, before, expect![[r#"
+    check(
+        &EscapeAnalysis,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           KeepAlive v0
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -25,7 +25,10 @@ fn an_invariant_guard_load_and_product_leave_the_loop() {
           Jump -> b1
         b3:
           Return";
-    check(&Hoisting, before, expect![[r#"
+    check(
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           Guard not Equal v0 null | Main.f@0 r0=v0 | blame Hoisting
@@ -40,7 +43,8 @@ fn an_invariant_guard_load_and_product_leave_the_loop() {
         b3: frequency 9.000, loop b1
           v4: Int = Add v3 v2
           Jump -> b1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -60,7 +64,11 @@ fn once_a_moved_guard_has_failed_it_stays_and_so_does_its_load() {
           Jump -> b1
         b3:
           Return";
-    check_in(&MockVm::marked(Mark::Hoisting), &Hoisting, before, expect![[r#"
+    check_in(
+        &MockVm::marked(Mark::Hoisting),
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           Jump -> b1
@@ -74,7 +82,8 @@ fn once_a_moved_guard_has_failed_it_stays_and_so_does_its_load() {
           v2: Int = Load Point.x v0
           v3: Int = Add v2 v1
           Jump -> b1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -93,7 +102,10 @@ fn a_load_stays_if_the_loop_may_write_its_field() {
           Jump -> b1
         b3:
           Return";
-    check(&Hoisting, before, expect![[r#"
+    check(
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0 {non-null}
           v1: Ref = Parameter 1 {non-null}
@@ -107,7 +119,8 @@ fn a_load_stays_if_the_loop_may_write_its_field() {
         b3: frequency 9.000, loop b1
           Store Point.x v1 v2
           Jump -> b1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -124,7 +137,10 @@ fn no_load_leaves_a_loop_that_waits_for_a_volatile_field() {
           Jump -> b1
         b3:
           Return";
-    check(&Hoisting, before, expect![[r#"
+    check(
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0 {non-null}
           Jump -> b1
@@ -136,7 +152,8 @@ fn no_load_leaves_a_loop_that_waits_for_a_volatile_field() {
           Jump -> b1
         b3: frequency 1.000
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -146,7 +163,10 @@ fn a_box_that_is_needed_is_shared_or_made() {
           vn: Int = Parameter 0
           vbox: Ref = Box Integer.value vn object0 at Main.f@0
           Return vbox";
-    check(&Hoisting, before, expect![[r#"
+    check(
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           v1: Int = Add v0 128
@@ -162,7 +182,8 @@ fn a_box_that_is_needed_is_shared_or_made() {
         b3: frequency 1.000, from b1 b2
           v4: Ref = Phi v2 v3 {class Object non-null}
           Return v4
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -16,7 +16,10 @@ fn a_load_is_answered_from_an_earlier_load_or_store() {
           vsum: Int = Add vfirst vagain
           vall: Int = Add vsum vy
           Return vall";
-    check(&Folding, before, expect![[r#"
+    check(
+        &Folding,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           v1: Int = Load Point.x v0
@@ -24,7 +27,8 @@ fn a_load_is_answered_from_an_earlier_load_or_store() {
           v2: Int = Add v1 v1
           v3: Int = Add v2 5
           Return v3
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -37,7 +41,10 @@ fn a_store_through_a_possible_alias_ends_what_is_known() {
           Store Point.x vq 2
           vx: Int = Load Point.x vp
           Return vx";
-    check(&Folding, before, expect![[r#"
+    check(
+        &Folding,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           v1: Ref = Parameter 1
@@ -45,7 +52,8 @@ fn a_store_through_a_possible_alias_ends_what_is_known() {
           Store Point.x v1 2
           v2: Int = Load Point.x v0
           Return v2
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -57,14 +65,18 @@ fn a_stored_byte_comes_back_cut_down() {
           Store Byte[] va 0 vn
           vback: Int = Load Byte[] va 0
           Return vback";
-    check(&Folding, before, expect![[r#"
+    check(
+        &Folding,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           v1: Int = Parameter 1
           Store Byte[] v0 0 v1
           v2: Int = ToByte v1 {-128..127}
           Return v2
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -78,7 +90,10 @@ fn a_volatile_load_is_repeated_and_so_are_the_loads_after_it() {
           vagain: Int = Load Point.flag Volatile vp
           vx: Int = Load Point.x vp
           Return vx";
-    check(&Folding, before, expect![[r#"
+    check(
+        &Folding,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           Store Point.x v0 1
@@ -87,7 +102,8 @@ fn a_volatile_load_is_repeated_and_so_are_the_loads_after_it() {
           v2: Int = Load Point.flag Volatile v0
           v3: Int = Load Point.x v0
           Return v3
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -102,7 +118,10 @@ fn a_fence_ends_what_is_known_but_a_constructors_does_not() {
           vunknown: Int = Load Point.x vp
           vsum: Int = Add vunknown vknown
           Return vsum";
-    check(&Folding, before, expect![[r#"
+    check(
+        &Folding,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           Store Point.x v0 1
@@ -111,7 +130,8 @@ fn a_fence_ends_what_is_known_but_a_constructors_does_not() {
           v1: Int = Load Point.x v0
           v2: Int = Add v1 1
           Return v2
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -127,7 +147,10 @@ fn a_call_changes_all_but_trusted_final_fields() {
           vvalue: Int = Load Integer.value vbox
           vsum: Int = Add vx vvalue
           Return vsum";
-    check(&Folding, before, expect![[r#"
+    check(
+        &Folding,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           v1: Ref = Parameter 1
@@ -137,7 +160,8 @@ fn a_call_changes_all_but_trusted_final_fields() {
           v2: Int = Load Point.x v0
           v3: Int = Add v2 2
           Return v3
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -151,7 +175,10 @@ fn a_new_object_is_zero_and_needs_no_card_mark_until_a_safepoint() {
           Poll at Main.f@1
           Store and mark Point.label vp vp
           Return vp";
-    check(&Folding, before, expect![[r#"
+    check(
+        &Folding,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           v1: Ref = New Point at Main.f@0
@@ -159,5 +186,6 @@ fn a_new_object_is_zero_and_needs_no_card_mark_until_a_safepoint() {
           Poll at Main.f@1
           Store and mark Point.label v1 v1
           Return v1
-    "#]]);
+    "#]],
+    );
 }

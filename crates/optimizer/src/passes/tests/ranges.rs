@@ -26,7 +26,10 @@ fn a_loop_up_to_an_arrays_length_needs_no_range_check_and_if_short_no_poll() {
           Jump -> b1
         b3:
           Return";
-    check(&Hoisting, before, expect![[r#"
+    check(
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0 {non-null}
           v1: Int = Length v0
@@ -41,7 +44,8 @@ fn a_loop_up_to_an_arrays_length_needs_no_range_check_and_if_short_no_poll() {
           Jump -> b1
         b3: frequency 1.000
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -64,7 +68,10 @@ fn tests_of_the_first_and_last_index_stand_for_all_others() {
           Jump -> b1
         b3:
           Return";
-    check(&Hoisting, before, expect![[r#"
+    check(
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0 {non-null}
           v1: Int = Parameter 1 {1..1000}
@@ -86,7 +93,8 @@ fn tests_of_the_first_and_last_index_stand_for_all_others() {
           Jump -> b1
         b3: frequency 1.000
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -107,7 +115,11 @@ fn once_those_tests_have_failed_the_checks_stay() {
           Jump -> b1
         b3:
           Return";
-    check_in(&MockVm::marked(Mark::Ranges), &Hoisting, before, expect![[r#"
+    check_in(
+        &MockVm::marked(Mark::Ranges),
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0 {non-null}
           v1: Int = Parameter 1 {1..1000}
@@ -122,7 +134,8 @@ fn once_those_tests_have_failed_the_checks_stay() {
           Jump -> b1
         b3: frequency 1.000
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -141,7 +154,10 @@ fn a_counter_that_might_wrap_round_gets_a_guard_and_a_long_loop_keeps_its_poll()
           Jump -> b1
         b3:
           Return";
-    check(&Hoisting, before, expect![[r#"
+    check(
+        &Hoisting,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           Guard not Less 2147483644 v0 | Main.f@0 r0=v0 | blame Ranges
@@ -155,5 +171,6 @@ fn a_counter_that_might_wrap_round_gets_a_guard_and_a_long_loop_keeps_its_poll()
           Jump -> b1
         b3: frequency 1.000
           Return
-    "#]]);
+    "#]],
+    );
 }

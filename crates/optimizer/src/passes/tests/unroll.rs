@@ -21,7 +21,10 @@ fn a_small_loop_does_four_turns_for_each_test_and_poll() {
           Jump -> b1
         b3:
           Return vhash";
-    check(&Unrolling, before, expect![[r#"
+    check(
+        &Unrolling,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           Jump -> b1
         b1: frequency 25.250, loop b1, from b0 b2
@@ -48,7 +51,8 @@ fn a_small_loop_does_four_turns_for_each_test_and_poll() {
           Jump -> b4
         b6: frequency 1.000
           Return v8
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -85,7 +89,10 @@ fn a_sum_of_elements_runs_in_lanes() {
           Jump -> b1
         b3:
           Return vsum";
-    check(&Unrolling, before, expect![[r#"
+    check(
+        &Unrolling,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           v1: Vector = Splat Int 0
@@ -117,7 +124,8 @@ fn a_sum_of_elements_runs_in_lanes() {
           Jump -> b4
         b6: frequency 1.000
           Return v13
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -137,7 +145,10 @@ fn a_shifted_copy_runs_in_lanes_only_between_two_arrays() {
           Jump -> b1
         b3:
           Return";
-    check(&Unrolling, before, expect![[r#"
+    check(
+        &Unrolling,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           v1: Ref = Parameter 1
@@ -164,7 +175,8 @@ fn a_shifted_copy_runs_in_lanes_only_between_two_arrays() {
           Jump -> b4
         b6: frequency 1.000
           Return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -184,7 +196,10 @@ fn a_floating_point_sum_keeps_its_order() {
           Jump -> b1
         b3:
           Return vsum";
-    check(&Unrolling, before, expect![[r#"
+    check(
+        &Unrolling,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Ref = Parameter 0
           Jump -> b1
@@ -219,7 +234,8 @@ fn a_floating_point_sum_keeps_its_order() {
           Jump -> b4
         b6: frequency 1.000
           Return v16
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -236,13 +252,17 @@ fn an_even_choice_becomes_a_select() {
         b3: from b1 b2
           vabs: Int = Phi vneg vn
           Return vabs";
-    check(&Unrolling, before, expect![[r#"
+    check(
+        &Unrolling,
+        before,
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           v1: Int = Neg v0
           v2: Int = Select Less v0 0 v1 v0
           Return v2
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
