@@ -14,8 +14,8 @@ use super::*;
 
 /// The error names the line.
 pub fn parse(text: &str, names: &Names) -> Result<Graph, String> {
-    let (graph, values, states) = Default::default();
-    let mut parser = Parser { words: Words(""), names, graph, values, states };
+    let (graph, values, states, calls) = Default::default();
+    let mut parser = Parser { words: Words(""), names, graph, values, states, calls };
     for (line, number) in text.lines().map(str::trim).zip(1..) {
         if !line.is_empty() && !line.starts_with('#') {
             parser.line(line).map_err(|error| format!("line {number}: {error}: {line}"))?;
@@ -43,14 +43,21 @@ struct Parser<'t> {
     values: HashMap<&'t str, Value>,
     /// By their text, so that nodes share a state as they did before they were printed.
     states: HashMap<&'t str, StateId>,
+    /// The place of each inlined call, by its number.
+    calls: HashMap<usize, u32>,
 }
 
 impl<'t> Parser<'t> {
     fn line(&mut self, line: &'t str) -> Parsed {
         self.words = Words(line);
-        match self.words.take_numbered('b') {
-            Some(number) => self.block(number)?,
-            None => self.node()?,
+        if let Some(number) = self.words.take_numbered("b") {
+            self.block(number)?;
+        } else if let Some(number) = self.words.take_numbered("call") {
+            self.words.expect(":")?;
+            let place = self.place()?;
+            self.calls.insert(number, place);
+        } else {
+            self.node()?;
         }
         if self.words.peek().is_empty() { Ok(()) } else { Err(self.words.missing("the end of the line")) }
     }
@@ -67,7 +74,7 @@ impl<'t> Parser<'t> {
             } else if self.words.take("loop") {
                 self.block_id()?;
             } else if self.words.take("from") {
-                while let Some(predecessor) = self.words.take_numbered('b') {
+                while let Some(predecessor) = self.words.take_numbered("b") {
                     block.predecessors.push(BlockId(predecessor));
                 }
             }
@@ -79,7 +86,7 @@ impl<'t> Parser<'t> {
     }
 
     fn block_id(&mut self) -> Parsed<BlockId> {
-        self.words.take_numbered('b').map(BlockId).ok_or_else(|| self.words.missing("a block"))
+        self.words.take_numbered("b").map(BlockId).ok_or_else(|| self.words.missing("a block"))
     }
 
     fn node(&mut self) -> Parsed {
@@ -301,7 +308,8 @@ impl<'t> Parser<'t> {
         let method = self.method()?;
         self.words.expect("@")?;
         let index = self.words.number()?;
-        let caller = if self.words.take("in") { Some(self.place()?) } else { None };
+        let listed = |word: &str| self.calls.get(&word.strip_prefix("call")?.parse().ok()?).copied();
+        let caller = if self.words.take("in") { Some(self.words.expect_as("a listed call", listed)?) } else { None };
         self.graph.tables.places.push(Place { method, index, caller });
         Ok(self.graph.tables.places.len() as u32 - 1)
     }
@@ -343,7 +351,7 @@ impl<'t> Parser<'t> {
         let text = self.words.0;
         let (registers, objects, nested_locks) = Default::default();
         let mut state = State { place: self.place()?, registers, objects, nested_locks, cause: Cause::Surprise };
-        while let Some(position) = self.words.take_numbered('r') {
+        while let Some(position) = self.words.take_numbered("r") {
             self.words.expect("=")?;
             state.registers.push((position, self.operand()?));
         }

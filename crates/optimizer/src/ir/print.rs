@@ -10,6 +10,8 @@
 //! A node is its operation and operands. Then come its facts in braces, unless the operation implies them; its place,
 //! after `at`; its successors, after `->`; and the parts of its state, each after a bar. Values are numbered in the order
 //! in which they are printed, so two graphs that are alike print alike.
+//!
+//! A place in an inlined method ends with its call, as in `Shape.area@2 in call0`. The calls are listed before the blocks.
 
 use std::cell::RefCell;
 use std::fmt::{Display, Formatter, Result, from_fn};
@@ -35,6 +37,8 @@ pub struct Listing<'g> {
     graph: &'g Graph,
     loops: Option<Loops>,
     numbers: HashMap<Value, usize>,
+    /// The places of the inlined calls that are mentioned, each after its own caller.
+    calls: Vec<u32>,
     names: RefCell<Names>,
 }
 
@@ -45,15 +49,21 @@ impl<'g> Listing<'g> {
 
     /// Finding the loops needs sound edges.
     pub fn without_loops(graph: &'g Graph) -> Listing<'g> {
-        let mut numbers = HashMap::default();
+        let (mut numbers, mut calls) = (HashMap::default(), Vec::new());
         for (value, node) in graph.placed() {
+            if node.op.has_place() {
+                add_callers(graph, node.place, &mut calls);
+            }
+            if let Some(state) = node.state {
+                add_callers(graph, graph[state].place, &mut calls);
+            }
             let objects = node.state.iter().flat_map(|&state| &graph[state].objects).map(|object| object.name);
             for named in has_name(node).then_some(value).into_iter().chain(objects) {
                 let next = numbers.len();
                 numbers.entry(named).or_insert(next);
             }
         }
-        Listing { graph, loops: None, numbers, names: RefCell::default() }
+        Listing { graph, loops: None, numbers, calls, names: RefCell::default() }
     }
 
     fn class(&self, class: ClassRef) -> String {
@@ -194,15 +204,13 @@ impl<'g> Listing<'g> {
         write!(out, " {{{}}}", parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
 
-    /// The innermost method comes first.
     fn place(&self, out: &mut Formatter, place: u32) -> Result {
         let Place { method, index, caller } = self.graph.tables.places[place as usize];
         write!(out, "{}@{index}", self.names.borrow_mut().add_bare_method(method))?;
-        if let Some(caller) = caller {
-            write!(out, " in ")?;
-            self.place(out, caller)?;
+        match self.calls.iter().position(|&call| Some(call) == caller) {
+            Some(number) => write!(out, " in call{number}"),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     fn successors(&self, out: &mut Formatter, block: BlockId, op: Op) -> Result {
@@ -259,6 +267,11 @@ impl<'g> Listing<'g> {
 
 impl Display for Listing<'_> {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        for (number, &call) in self.calls.iter().enumerate() {
+            write!(out, "call{number}: ")?;
+            self.place(out, call)?;
+            writeln!(out)?;
+        }
         for block in self.graph.block_ids() {
             let Block { nodes, predecessors, frequency, .. } = &self.graph[block];
             write!(out, "b{}: frequency {frequency:.3}", block.0)?;
@@ -277,6 +290,15 @@ impl Display for Listing<'_> {
             }
         }
         Ok(())
+    }
+}
+
+fn add_callers(graph: &Graph, place: u32, calls: &mut Vec<u32>) {
+    if let Some(caller) = graph.tables.places[place as usize].caller
+        && !calls.contains(&caller)
+    {
+        add_callers(graph, caller, calls);
+        calls.push(caller);
     }
 }
 

@@ -60,7 +60,7 @@ impl<'t> Words<'t> {
     }
 
     /// Takes a word such as `b12`.
-    pub fn take_numbered<T: FromStr>(&mut self, prefix: char) -> Option<T> {
+    pub fn take_numbered<T: FromStr>(&mut self, prefix: &str) -> Option<T> {
         self.take_as(|word| word.strip_prefix(prefix)?.parse().ok())
     }
 

@@ -385,12 +385,13 @@ impl<'g> Lowerer<'g> {
 
     /// Makes the blocks at which the successors of a branch start, with the references as they are now.
     fn start_successors(&mut self, block: BlockId) -> Vec<clif::Block> {
-        let successors = self.graph[block].successors.iter().map(|&successor| {
+        let mut starts = Vec::new();
+        for &successor in &self.graph[block].successors {
             let block = self.new_block(self.is_cold(successor));
             self.starts[successor.index()] = Some(Open { block, held: self.held.clone() });
-            block
-        });
-        successors.collect()
+            starts.push(block);
+        }
+        starts
     }
 }
 
