@@ -112,15 +112,13 @@ impl Row {
         self.entry.key
     }
 
-    #[track_caller]
     const fn with(mut self, code: Code) -> Row {
-        assert!(matches!(self.entry.code, Code::Own), "the row has its code already");
+        self.key().require(matches!(self.entry.code, Code::Own), "its row has its code already");
         self.entry.code = code;
         self
     }
 
     /// Binds a native method to a function.
-    #[track_caller]
     pub const fn native<F: Function<P>, P>(self, _: F) -> Row {
         self.key().check(F::SIGNATURE);
         // SAFETY: this has been given an `F`.
@@ -128,7 +126,6 @@ impl Row {
     }
 
     /// Binds a native method that does nothing, whatever it is given.
-    #[track_caller]
     pub const fn returns(self, constant: Constant) -> Row {
         let key = self.key();
         let is_right = match constant {
@@ -137,7 +134,7 @@ impl Row {
             Constant::Zero => key.returns("I") || key.returns("J"),
             Constant::Null => key.returns(ANY_REFERENCE),
         };
-        assert!(is_right, "the method returns another type");
+        key.require(is_right, "it returns another type");
         self.with(Code::Returns(constant))
     }
 
@@ -153,13 +150,11 @@ impl Row {
     }
 
     /// Runs a function in place of the method's bytecode.
-    #[track_caller]
     pub const fn replaced<F: Function<P>, P>(self, function: F) -> Row {
         self.replaced_if(|| true, function)
     }
 
     /// The same in a run in which `condition` holds.
-    #[track_caller]
     pub const fn replaced_if<C: Fn() -> bool + Copy, F: Function<P>, P>(self, _condition: C, _: F) -> Row {
         self.key().check(F::SIGNATURE);
         self.with(Code::Replaced(|_| {
@@ -175,7 +170,6 @@ impl Row {
     }
 
     /// Lets the application take the method over.
-    #[track_caller]
     pub const fn seam(self, seam: Seam) -> Row {
         self.key().check(seam.signature());
         self.with(Code::Seam(seam))

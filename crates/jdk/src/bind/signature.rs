@@ -60,21 +60,29 @@ impl Key {
 
     /// # Panics
     /// Unless the method has exactly these parameters, and this result.
-    #[track_caller]
     pub const fn check(&self, Signature { parameters, result }: Signature) {
-        assert!(
-            parameters.len() == self.parameter_count(),
-            "the function and the method differ in how many parameters they have"
-        );
+        self.require(parameters.len() == self.parameter_count(), "its function has another number of parameters");
         let mut index = 0;
         while index < parameters.len() {
-            assert!(
-                self.takes(index, parameters[index]),
-                "a parameter of the function has another type than the method's"
-            );
+            self.require(self.takes(index, parameters[index]), "a parameter of its function has another type");
             index += 1;
         }
-        assert!(self.returns(result), "the function returns another type than the method");
+        self.require(self.returns(result), "its function returns another type");
+    }
+
+    /// An assertion that names the method, since the compiler points only at the whole list. Constants cannot format text.
+    pub const fn require(&self, holds: bool, problem: &str) {
+        if holds {
+            return;
+        }
+        let (mut message, mut length) = ([0; 1024], 0);
+        let mut parts: &[&str] = &[self.class, ".", self.name, self.descriptor, ": ", problem];
+        while let [part, rest @ ..] = parts {
+            message.split_at_mut(length).1.split_at_mut(part.len()).0.copy_from_slice(part.as_bytes());
+            (length, parts) = (length + part.len(), rest);
+        }
+        let Ok(message) = str::from_utf8(message.split_at(length).0) else { unreachable!() };
+        panic!("{}", message)
     }
 }
 

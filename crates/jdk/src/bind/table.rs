@@ -117,7 +117,7 @@ impl<const ROWS: usize, const ROUTINES: usize, const SLOTS: usize> Storage<ROWS,
             let is_same = equal(other.name.as_bytes(), key.name.as_bytes())
                 && equal(other.descriptor.as_bytes(), key.descriptor.as_bytes())
                 && equal(other.class.as_bytes(), key.class.as_bytes());
-            assert!(!is_same, "a method has two rows");
+            key.require(!is_same, "it has two rows");
             at = (at + 1) % SLOTS;
         }
         self.slots[at] = position as u16 + 1;

@@ -187,12 +187,11 @@ unsafe extern "C" fn enter<F: Body<P>, P>(
 impl Row {
     /// Has compiled code call a leaf function. Its parameters are the method's, with the receiver if it has one; trailing
     /// ones may be left out. A [`Thread`], or a proof of what the processor has, may come among them.
-    #[track_caller]
     pub(crate) const fn routine<F: Body<P>, P>(self, _: F, writes: Writes) -> Row {
         let (key, mut parameters, mut index) = (self.key(), F::PARAMETERS, 0);
         while let [parameter, rest @ ..] = parameters {
             if let Some(wanted) = parameter {
-                assert!(key.takes(index, wanted), "a parameter of the routine has another type than the method's");
+                key.require(key.takes(index, wanted), "a parameter of its routine has another type");
                 index += 1;
             }
             parameters = rest;
