@@ -1,5 +1,5 @@
-//! The one method in which the application loader looks for a class. Ours adds DEX files and grimsey's own classes, and keeps
-//! the order of the path. Resources, an APK's too, are left to the JDK.
+//! The one method in which the application loader looks for a class. Ours adds DEX files and grimsey's own classes, and
+//! keeps the order of the path. Resources, an APK's too, are left to the JDK.
 
 use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::around;
@@ -53,8 +53,8 @@ impl ClassFinder {
         })
     }
 
-    /// What takes the place of `JarLoader.getJarFile`, if anything has to. The application loader goes on with the file that has given
-    /// it classes, though a build has replaced it before the JDK first opens it.
+    /// What takes the place of `JarLoader.getJarFile`, if anything has to. The application loader goes on with the file
+    /// that has given it classes, though a build has replaced it before the JDK first opens it.
     pub fn jar_opener(&'static self) -> Option<Implementation> {
         self.jar_path.has_archives().then(|| {
             around(|t, original, arguments| {

@@ -1,5 +1,5 @@
-//! The code on the class path: loading its JARs and DEX files, the Android classes that it is supplied with, bundles, and
-//! R8's mappings. [`App`] plugs all of it into the JDK.
+//! The code on the class path: loading its JARs and DEX files, the Android classes that it is supplied with, bundles,
+//! and R8's mappings. [`App`] plugs all of it into the JDK.
 //!
 //! Internal to grimsey: this API changes without notice.
 

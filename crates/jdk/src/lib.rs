@@ -3,9 +3,8 @@
 //! The JDK's own native libraries do the I/O, through JNI. Native methods that would only pass a call on to a `JVM_*`
 //! function are implemented here directly, which saves two transitions a call.
 //!
-//! The crate has layers, each of which imports only those before it: [`bind`], [`release`], [`lang`],
-//! `routines`, [`boot`].
-//! JNI, the class path and the process are other crates' business, and plug in through [`bind::Config`].
+//! The crate has layers, each of which imports only those before it: [`bind`], [`release`], [`lang`], `routines`,
+//! [`boot`]. JNI, the class path and the process are other crates' business, and plug in through [`bind::Config`].
 //!
 //! Internal to grimsey: this API changes without notice.
 

@@ -111,7 +111,7 @@ pub extern "C" fn get_fields(env: &Environment, class: Handle, count: Out<i32>, 
 
 pub extern "C" fn get_interfaces(env: &Environment, class: Handle, count: Out<i32>, all: Out<*mut Handle>) -> Status {
     with_class(env, class, |t, class| {
-        let declared = if class.component().is_none() { &class.interfaces[..] } else { &[] };
+        let declared = if class.component().is_none() { class.interfaces } else { &[] };
         all.set_all(count, &declared.iter().map(|interface| t.handle(interface.object(t))).collect::<Vec<_>>())
     })
 }

@@ -119,7 +119,8 @@ impl LibZip {
             return None;
         }
         let (mut bytes, mut own_name) = (vec![0; usize::try_from(size).ok()?], vec![0; name_length as usize + 1]);
-        // SAFETY: the entry is the archive's, and the buffers have the sizes that it has just stated. The call frees it.
+        // SAFETY: the entry is the archive's, and the buffers have the sizes that it has just stated. The call frees
+        // it.
         let is_read = unsafe { (self.read_entry)(archive, entry, bytes.as_mut_ptr(), own_name.as_mut_ptr()) } != 0;
         is_read.then_some(bytes)
     }

@@ -79,8 +79,8 @@ impl<T: Outcome> Outcome for Result<T> {
     }
 }
 
-/// A function that takes the receiver, if there is one, and every parameter; and before them the thread, if it needs it.
-/// `P` only tells the implementations apart.
+/// A function that takes the receiver, if there is one, and every parameter; and before them the thread, if it needs
+/// it. `P` only tells the implementations apart.
 pub trait Function<P>: Copy + Send + Sync + 'static {
     const SIGNATURE: Signature;
 

@@ -70,7 +70,8 @@ impl Key {
         self.require(self.returns(result), "its function returns another type");
     }
 
-    /// An assertion that names the method, since the compiler points only at the whole list. Constants cannot format text.
+    /// An assertion that names the method, since the compiler points only at the whole list. Constants cannot format
+    /// text.
     pub const fn require(&self, holds: bool, problem: &str) {
         if holds {
             return;

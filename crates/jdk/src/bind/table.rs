@@ -1,7 +1,7 @@
 //! Rows, found by class, name and descriptor.
 //!
-//! The table is asked at each method's first call, and for each call that is compiled, and nearly always has no row. So it
-//! is a hash table that is built as the crate is compiled, and a miss mostly reads two bytes of it.
+//! The table is asked at each method's first call, and for each call that is compiled, and nearly always has no row. So
+//! it is a hash table that is built as the crate is compiled, and a miss mostly reads two bytes of it.
 
 use grimsey_runtime::Method;
 use grimsey_runtime::compiler::{Routine, RoutineId};

@@ -1,5 +1,5 @@
-//! A snapshot of all threads at one moment, the deadlocks in it, and its text. No Java runs for it, since the program may
-//! hold any lock, or all the heap.
+//! A snapshot of all threads at one moment, the deadlocks in it, and its text. No Java runs for it, since the program
+//! may hold any lock, or all the heap.
 
 use std::fmt::Write;
 

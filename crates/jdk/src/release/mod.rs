@@ -1,12 +1,12 @@
 //! Every name of a class, field or method of the JDK that is not part of the public Java SE API.
 //!
-//! [`common`] has those that are alike in JDK 17, 21 and 25, and each release has a folder with the rest: its [`Release`],
-//! and its rows of the table of methods. The few names that the runtime needs, and that are alike too, are in
-//! `grimsey_runtime::known`. `tests/names.rs` checks all of this.
+//! [`common`] has those that are alike in JDK 17, 21 and 25, and each release has a folder with the rest: its
+//! [`Release`], and its rows of the table of methods. The few names that the runtime needs, and that are alike too, are
+//! in `grimsey_runtime::known`. `tests/names.rs` checks all of this.
 //!
-//! A row also names the Rust functions that stand for its method, and those belong to later layers. So each list of rows
-//! is a macro, which only `boot::tables` expands. Ids in place of the functions would need a second list of every native
-//! method, and would hide from the row's check the types that it is there to compare.
+//! A row also names the Rust functions that stand for its method, and those belong to later layers. So each list of
+//! rows is a macro, which only `boot::tables` expands. Ids in place of the functions would need a second list of every
+//! native method, and would hide from the row's check the types that it is there to compare.
 
 #[macro_use]
 pub mod common;
@@ -30,11 +30,11 @@ pub struct Release {
     pub class_version: u16,
     /// The latest is last.
     pub jni_versions: &'static [i32],
-    /// What its `libjvm.so` exports and ours has no code for, with spaces between. Most are called only by native methods
-    /// that Rust code replaces.
+    /// What its `libjvm.so` exports and ours has no code for, with spaces between. Most are called only by native
+    /// methods that Rust code replaces.
     pub unimplemented_exports: &'static str,
-    /// How the names start of the native methods that have no code here and none that works in a library. Calling one throws
-    /// an `UnsatisfiedLinkError` that names it, or the function of `libjvm.so` that it needs.
+    /// How the names start of the native methods that have no code here and none that works in a library. Calling one
+    /// throws an `UnsatisfiedLinkError` that names it, or the function of `libjvm.so` that it needs.
     pub unlinked: &'static [&'static str],
     /// The main class, in `jdk.compiler`, that compiles the file that is its first argument, and runs it.
     pub source_launcher: &'static str,
@@ -114,7 +114,8 @@ pub struct Loaders {
     pub jar_resource: JarResource,
 }
 
-/// The ways from a `Resource` in a JAR to its bytes, as chains of fields. A reader falls back on the JDK if one is missing.
+/// The ways from a `Resource` in a JAR to its bytes, as chains of fields. A reader falls back on the JDK if one is
+/// missing.
 pub struct JarResource {
     /// How the name of its class starts.
     pub class: &'static [u8],

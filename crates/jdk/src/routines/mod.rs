@@ -2,8 +2,8 @@
 //! [`Routine`](grimsey_runtime::compiler::Routine).
 //!
 //! Each is a plain function whose parameters are the method's. One that returns an `Option` declines with `None`, which
-//! it must do before any write that the method would not make again. All check
-//! their own bounds, apart from those that the JDK hands raw addresses.
+//! it must do before any write that the method would not make again. All check their own bounds, apart from those that
+//! the JDK hands raw addresses.
 
 pub mod arrays;
 pub mod base64;

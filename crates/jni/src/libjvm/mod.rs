@@ -25,8 +25,8 @@ use crate::x86_64::Returned;
 
 const VERSION: &str = "SUNWprivate_1.1";
 
-/// The functions that have only a stub, by its number: the release's, and then those that the libraries of another update or
-/// vendor have turned out to import.
+/// The functions that have only a stub, by its number: the release's, and then those that the libraries of another
+/// update or vendor have turned out to import.
 static STUBBED: Mutex<Vec<Cow<str>>> = Mutex::new(Vec::new());
 
 /// Loads ours, and then the JDK's `libjava.so`.

@@ -1,7 +1,7 @@
 //! The bits of numbers, and the methods of `Math` that HotSpot replaces too.
 //!
-//! In Java those call `StrictMath`, which is slower and rounds worse, so its
-//! last bit differs from HotSpot's far more often than the C library's does.
+//! In Java those call `StrictMath`, which is slower and rounds worse, so its last bit differs from HotSpot's far more
+//! often than the C library's does.
 
 /// From about here on the C library reduces an argument in another way, which loses bits near a multiple of pi/2.
 const LARGE_ANGLE: f64 = 1e8;

@@ -40,7 +40,8 @@ impl Stored for bool {
     }
 }
 
-/// The bits of a reference. They stay right, since no safepoint comes between a native method's call and its return here.
+/// The bits of a reference. They stay right, since no safepoint comes between a native method's call and its return
+/// here.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Reference(u32);

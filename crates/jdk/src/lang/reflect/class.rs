@@ -36,7 +36,7 @@ pub fn superclass(class: &'static Class) -> Option<&'static Class> {
 }
 
 pub fn interfaces(t: &mut Thread, class: &'static Class) -> Result<Handle> {
-    class_array(t, &class.interfaces)
+    class_array(t, class.interfaces)
 }
 
 /// Leaves the answer where the routine finds it.
