@@ -129,7 +129,7 @@ impl Heap {
 
     /// Takes between `least` and `wanted` bytes of eden.
     #[inline]
-    pub fn take_buffer(&mut self, least: usize, wanted: usize) -> Option<Taken> {
+    pub fn take_tlab(&mut self, least: usize, wanted: usize) -> Option<Taken> {
         let (size, touched) = (wanted.min(self.eden.end - self.eden.top).max(least), self.eden.touched());
         self.eden.bump(size).map(|start| Taken { range: start..start + size, touched })
     }

@@ -55,7 +55,7 @@ fn new_heap(stress: bool) -> Heap {
 /// A null `class` makes the object its own class.
 fn allocate(heap: &mut Heap, class: Ref, id: usize, count: usize, old: bool) -> Ref {
     let size = (16 + 4 * count).next_multiple_of(8);
-    let taken = if old { heap.take_old(size, true) } else { heap.take_buffer(size, size) };
+    let taken = if old { heap.take_old(size, true) } else { heap.take_tlab(size, size) };
     // SAFETY: the heap has just given these bytes out.
     let object = Ref::at(unsafe { taken.unwrap().zeroed() }.start);
     word(object, 0).set(if class.is_null() { object } else { class });
@@ -163,7 +163,7 @@ fn a_heap_that_fills_up_takes_no_more_memory_than_its_largest_size() {
     let mut heap = new_heap(false);
     let mut toys = Toys { roots: vec![Slot::new(allocate(&mut heap, Ref::NULL, 0, 0, true))], ..Toys::default() };
     while heap.free() > heap.max() / 32 {
-        while let Some(taken) = heap.take_buffer(SIZE, SIZE) {
+        while let Some(taken) = heap.take_tlab(SIZE, SIZE) {
             // SAFETY: the heap has just given these bytes out.
             let object = Ref::at(unsafe { taken.zeroed() }.start);
             word(object, 0).set(toys.roots[0].get());

@@ -9,6 +9,8 @@
 #![forbid(unsafe_code)]
 
 mod names;
+#[cfg(test)]
+mod tests;
 
 use std::any::Any;
 use std::ops::Range;

@@ -116,7 +116,7 @@ impl Loader {
         let mut contents = self.arena.contents.lock();
         if !self.is_immortal() {
             contents.weight += weight;
-            vm().classes.graveyard.add_weight(weight);
+            vm().classes.reclaimer.add_weight(weight);
         }
         fill(&mut contents)
     }

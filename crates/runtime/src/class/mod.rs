@@ -32,7 +32,7 @@ pub use method_id::{MethodId, StableId};
 pub use registry::Classes;
 pub use unloading::MetadataGuard;
 pub use version::Version;
-pub(crate) use version::{Behaviour, Program};
+pub(crate) use version::{Behaviour, LoweredMethod};
 
 use crate::code::Holdings;
 use crate::layout::Shape;

@@ -9,7 +9,7 @@ use grimsey_heap::{Edges, Ref, Slot, barrier};
 
 use super::define;
 use super::method_id::EntryTable;
-use super::unloading::Graveyard;
+use super::unloading::Reclaimer;
 use crate::sync::{Mutex, rank};
 use crate::{Class, Loader, Result, Thread, known, layout};
 
@@ -26,7 +26,7 @@ pub struct Classes {
     /// The first serial number after the part of the JDK's start that is the same in every run.
     core_end: AtomicU64,
     pub(crate) entries: EntryTable,
-    pub(crate) graveyard: Graveyard,
+    pub(crate) reclaimer: Reclaimer,
     /// `java.lang.Class`, once the first classes are complete.
     pub(super) class_class: OnceLock<&'static Class>,
     primitives: OnceLock<Vec<&'static Class>>,
@@ -41,7 +41,7 @@ impl Classes {
             next_serial: AtomicU64::new(1),
             core_end: AtomicU64::new(0),
             entries: EntryTable::new()?,
-            graveyard: Graveyard::default(),
+            reclaimer: Reclaimer::default(),
             class_class: OnceLock::new(),
             primitives: OnceLock::new(),
         })

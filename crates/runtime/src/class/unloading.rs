@@ -31,7 +31,7 @@ const HEAP_SHARE: usize = 8;
 const MUCH_FREED: usize = LEAST_ROOM / 4;
 
 #[derive(Default)]
-pub(crate) struct Graveyard {
+pub(crate) struct Reclaimer {
     state: Mutex<State>,
     /// Of the arenas of the loaders that are alive.
     weight: AtomicUsize,
@@ -42,12 +42,12 @@ pub(crate) struct Graveyard {
 
 #[derive(Default)]
 struct State {
-    /// Each burial ends one.
+    /// Each collection that unloads ends one.
     epoch: u64,
     /// The epoch in which each has begun, the oldest first.
     guards: Vec<u64>,
     /// Dead loaders, by the epoch that they have died in.
-    buried: VecDeque<(u64, Vec<&'static Loader>)>,
+    limbo: VecDeque<(u64, Vec<&'static Loader>)>,
 }
 
 /// While it is kept, the classes that die keep their metadata. It keeps none alive.
@@ -55,7 +55,7 @@ pub struct MetadataGuard(u64);
 
 impl Drop for MetadataGuard {
     fn drop(&mut self) {
-        let guards = &mut vm().classes.graveyard.state.lock().guards;
+        let guards = &mut vm().classes.reclaimer.state.lock().guards;
         guards.remove(guards.partition_point(|&epoch| epoch < self.0));
     }
 }
@@ -63,7 +63,7 @@ impl Drop for MetadataGuard {
 impl Classes {
     /// Covers the classes that the caller finds from now on. The caller need not be attached.
     pub fn guard_metadata(&self) -> MetadataGuard {
-        let State { epoch, guards, .. } = &mut *self.graveyard.state.lock();
+        let State { epoch, guards, .. } = &mut *self.reclaimer.state.lock();
         guards.push(*epoch);
         MetadataGuard(*epoch)
     }
@@ -91,7 +91,7 @@ impl Classes {
     }
 }
 
-impl Graveyard {
+impl Reclaimer {
     pub(super) fn add_weight(&self, weight: usize) {
         self.weight.fetch_add(weight, Relaxed);
     }
@@ -103,13 +103,13 @@ impl Graveyard {
     }
 
     /// Call after each major collection, once nothing leads to the `dead` any more.
-    pub fn bury(&self, dead: Vec<&'static Loader>) {
+    pub fn retire(&self, dead: Vec<&'static Loader>) {
         let live: usize = vm().classes.loaders.lock().iter().map(|loader| loader.arena.weight()).sum();
         self.weight.store(live, Relaxed);
         self.live_weight.store(live, Relaxed);
         if !dead.is_empty() {
-            let State { epoch, buried, .. } = &mut *self.state.lock();
-            buried.push_back((*epoch, dead));
+            let State { epoch, limbo, .. } = &mut *self.state.lock();
+            limbo.push_back((*epoch, dead));
             *epoch += 1;
         }
     }
@@ -118,9 +118,9 @@ impl Graveyard {
     pub fn free_expired(&self, live_heap: usize) {
         self.live_heap.store(live_heap, Relaxed);
         let expired: Vec<&'static Loader> = {
-            let State { guards, buried, .. } = &mut *self.state.lock();
-            let count = buried.partition_point(|grave| guards.first().is_none_or(|&oldest| grave.0 < oldest));
-            buried.drain(..count).flat_map(|grave| grave.1).collect()
+            let State { guards, limbo, .. } = &mut *self.state.lock();
+            let count = limbo.partition_point(|batch| guards.first().is_none_or(|&oldest| batch.0 < oldest));
+            limbo.drain(..count).flat_map(|batch| batch.1).collect()
         };
         for loader in &expired {
             vm().classes.entries.give_back(loader.arena.take_ids().into_iter().flatten());

@@ -27,13 +27,13 @@ pub struct Version {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Behaviour {
-    Bytecode(&'static Program),
+    Bytecode(&'static LoweredMethod),
     /// With the address of the JNI function that is bound to it, or zero.
     Rust(&'static (Implementation, AtomicUsize)),
 }
 
 /// A lowered method and what its symbols have been linked to. The copies of a default method share one.
-pub(crate) struct Program {
+pub(crate) struct LoweredMethod {
     pub body: Body<'static>,
     pub links: Links,
     /// What verification has left to be checked as symbols are linked.
@@ -41,7 +41,7 @@ pub(crate) struct Program {
     liveness: OnceLock<Box<Liveness>>,
 }
 
-impl Program {
+impl LoweredMethod {
     pub fn liveness(&self) -> &Liveness {
         self.liveness.get_or_init(|| Box::new(Liveness::with_locals(&self.body)))
     }
@@ -50,20 +50,20 @@ impl Program {
 impl Version {
     /// `None` for Rust code.
     #[inline]
-    pub(crate) fn program(&self) -> Option<&'static Program> {
-        if let Behaviour::Bytecode(program) = self.behaviour { Some(program) } else { None }
+    pub(crate) fn lowered(&self) -> Option<&'static LoweredMethod> {
+        if let Behaviour::Bytecode(lowered) = self.behaviour { Some(lowered) } else { None }
     }
 
     /// For a version that is being interpreted or has been compiled.
     #[inline]
-    pub(crate) fn bytecode(&self) -> &'static Program {
-        self.program().expect("the version has bytecode")
+    pub(crate) fn bytecode(&self) -> &'static LoweredMethod {
+        self.lowered().expect("the version has bytecode")
     }
 
     /// Sends the method's calls to `address`, if they are this version's.
     pub(crate) fn set_entry(&self, address: usize) {
         if self.method.version().is_some_and(|current| std::ptr::eq(current, self)) {
-            let is_checked = vm().options.self_verify && self.program().is_some();
+            let is_checked = vm().options.self_verify && self.lowered().is_some();
             self.method.id.slot().entry.store(if is_checked { stubs::checked_entry() } else { address }, Release);
         }
     }
@@ -78,8 +78,8 @@ impl Method {
 
     /// Its current version's. `None` before the first call, and for a method that has no bytecode.
     #[inline]
-    pub(crate) fn program(&self) -> Option<&'static Program> {
-        self.version()?.program()
+    pub(crate) fn lowered(&self) -> Option<&'static LoweredMethod> {
+        self.version()?.lowered()
     }
 
     /// Whether it has been lowered, or given its Rust code.
@@ -141,14 +141,14 @@ impl Method {
             self.verified_body(source).map_err(|error| t.throw_refusal(&self.describe(), &error))?;
         debug_assert_eq!(body.check(), Ok(()), "{}", self.describe());
         let links = Links::new(body.symbols.len());
-        let program = Program { body, links, assumptions: assumptions.into(), liveness: OnceLock::new() };
-        Ok(Behaviour::Bytecode(self.class.home.keep(program)))
+        let lowered = LoweredMethod { body, links, assumptions: assumptions.into(), liveness: OnceLock::new() };
+        Ok(Behaviour::Bytecode(self.class.home.keep(lowered)))
     }
 
     /// Gives the method its first version. Threads may race, and all get the winner's.
     fn adopt(&'static self, behaviour: Behaviour) -> &'static Version {
         let (frame_size, entry) = match behaviour {
-            Behaviour::Bytecode(program) => (Frame::size(&program.body), stubs::interpreter_entry()),
+            Behaviour::Bytecode(lowered) => (Frame::size(&lowered.body), stubs::interpreter_entry()),
             Behaviour::Rust((Implementation::Native(_), _)) => (0, stubs::native_entry()),
             Behaviour::Rust((Implementation::Forward(_), _)) => (0, stubs::forwarding_entry()),
         };

@@ -9,7 +9,7 @@ use grimsey_heap::Ref;
 use super::compiled_method::symbol_of;
 use super::install::NewCode;
 use super::{CallCell, Code, CodeKind};
-use crate::class::Program;
+use crate::class::LoweredMethod;
 use crate::compiler::{Compiled, Fact};
 use crate::link::Link;
 use crate::tiering::advice;
@@ -31,8 +31,8 @@ impl Compilation {
     }
 
     pub(crate) fn of(version: &'static Version) -> Option<Compilation> {
-        let (started, program) = (Instant::now(), version.program()?);
-        let facts = program.links.ids().map(|id| Fact::about(version.method, program, id)).collect();
+        let (started, lowered) = (Instant::now(), version.lowered()?);
+        let facts = lowered.links.ids().map(|id| Fact::about(version.method, lowered, id)).collect();
         Some(Compilation { version, facts, compiled: None, blocking: started.elapsed() })
     }
 
@@ -52,24 +52,24 @@ impl Compilation {
     /// `None` if the compiler gave up, a fact no longer holds, or the code cache has no room.
     pub fn install(self, t: &mut Thread) -> Option<&'static Code> {
         let Compilation { version, facts, compiled, blocking } = self;
-        let (compiled, program, profile) = (compiled?, version.bytecode(), version.profile());
+        let (compiled, lowered, profile) = (compiled?, version.bytecode(), version.profile());
         // Facts only ever grow, so one that holds now still does after the safepoint below.
-        let still_holds = |(fact, id): (&Fact, _)| fact.is_implied_by(Fact::about(version.method, program, id));
-        if !facts.iter().zip(program.links.ids()).all(still_holds) {
+        let still_holds = |(fact, id): (&Fact, _)| fact.is_implied_by(Fact::about(version.method, lowered, id));
+        if !facts.iter().zip(lowered.links.ids()).all(still_holds) {
             return None;
         }
         let cells = compiled.cells.iter().map(|&index| {
-            let call = linked_call(program, symbol_of(&program.body.insns[index as usize])?)?;
+            let call = linked_call(lowered, symbol_of(&lowered.body.insns[index as usize])?)?;
             Some(CallCell::new(call, profile.cache(index)))
         });
-        let literals = compiled.literal_pool.iter().map(|&id| Some(linked_call(program, id)?.method.id.0));
+        let literals = compiled.literal_pool.iter().map(|&id| Some(linked_call(lowered, id)?.method.id.0));
         let earlier = profile.compilations.load(Relaxed);
         let new = NewCode {
             version,
             kind: CodeKind::Baseline {
                 sites: compiled.sites.into(),
                 entries: compiled.entries.into(),
-                step_budget: AtomicU32::new(vm().tiering.thresholds.step_budget(program.body.insns.len(), earlier)),
+                step_budget: AtomicU32::new(vm().tiering.thresholds.step_budget(lowered.body.insns.len(), earlier)),
             },
             bytes: compiled.code,
             cells: cells.collect::<Option<_>>()?,
@@ -91,7 +91,7 @@ impl Compilation {
         if let Some(outdated) = profile.baseline() {
             outdated.retire();
         }
-        let objects = compiled.class_pool.iter().map(|&id| Some(linked_object(program, id)));
+        let objects = compiled.class_pool.iter().map(|&id| Some(linked_object(lowered, id)));
         let code = placed.publish(t, objects, &[], Vec::new())?;
         stats.baseline_blocking.add((blocking + started.elapsed()).as_nanos() as u64);
         (if earlier == 0 { &stats.baseline_methods } else { &stats.recompilations }).add(1);
@@ -99,12 +99,12 @@ impl Compilation {
     }
 }
 
-fn linked_call(program: &Program, id: SymbolId) -> Option<&Call> {
-    if let Link::Call(call) = program.links.get(id)? { Some(call) } else { None }
+fn linked_call(lowered: &LoweredMethod, id: SymbolId) -> Option<&Call> {
+    if let Link::Call(call) = lowered.links.get(id)? { Some(call) } else { None }
 }
 
-fn linked_object(program: &Program, id: SymbolId) -> Ref {
-    match program.links.get(id) {
+fn linked_object(lowered: &LoweredMethod, id: SymbolId) -> Ref {
+    match lowered.links.get(id) {
         Some(Link::Class(class)) => class.state.object.get(),
         Some(Link::Field(field)) => field.class.state.object.get(),
         Some(Link::Call(call)) => call.appendix.to_ref(),

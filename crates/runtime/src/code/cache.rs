@@ -43,13 +43,13 @@ struct Spaces {
 }
 
 /// The addresses that one compiled method has been given.
-pub(crate) struct Room {
+pub(crate) struct CodeBlock {
     pub code: Range<usize>,
     /// Aligned to 8 bytes.
     pub data: Range<usize>,
 }
 
-impl Room {
+impl CodeBlock {
     pub fn size(&self) -> usize {
         self.code.len() + self.data.len()
     }
@@ -100,7 +100,7 @@ impl CodeCache {
     }
 
     /// `None` when the cache is full.
-    pub fn reserve(&self, code_size: usize, data_size: usize) -> Option<Room> {
+    pub fn reserve(&self, code_size: usize, data_size: usize) -> Option<CodeBlock> {
         // One byte more, since a return address may be the code's end.
         let (code_size, data_size) = ((code_size + 1).next_multiple_of(GRANULE), data_size.max(1).next_multiple_of(8));
         let spaces = &mut *self.spaces.lock();
@@ -113,15 +113,15 @@ impl CodeCache {
             return None;
         };
         spaces.used += code_size + data_size;
-        Some(Room { code, data })
+        Some(CodeBlock { code, data })
     }
 
     pub fn used(&self) -> usize {
         self.spaces.lock().used
     }
 
-    pub fn note_retired(&self, room: &Room) {
-        self.retired_bytes.fetch_add(room.size(), Relaxed);
+    pub fn note_retired(&self, block: &CodeBlock) {
+        self.retired_bytes.fetch_add(block.size(), Relaxed);
     }
 
     /// Whether so much code has retired since the last call that said so that it should be freed.
@@ -132,7 +132,7 @@ impl CodeCache {
 
     /// Fills the room that was reserved for `code`, and makes it known to stack walks.
     pub fn commit(&self, code: Code, bytes: &[u8]) -> &'static Code {
-        assert!(bytes.len() < code.room.code.len());
+        assert!(bytes.len() < code.block.code.len());
         let code = mortal::keep(code);
         // SAFETY: `reserve` has given these bytes to this code alone.
         unsafe { self.memory.write(code.start(), bytes) };
@@ -146,20 +146,20 @@ impl CodeCache {
     ///
     /// # Safety
     /// `code` came from `commit`, and nothing refers to it or runs it any more.
-    pub unsafe fn free(&self, code: &'static Code) -> Room {
+    pub unsafe fn free(&self, code: &'static Code) -> CodeBlock {
         for entry in self.entries_of(code) {
             entry.store(std::ptr::null_mut(), Relaxed);
         }
         // SAFETY: `commit` has kept it, and the caller promises that it is unused.
-        let Code { room, .. } = unsafe { mortal::take(code) };
-        self.spaces.lock().used -= room.size();
-        room
+        let Code { block, .. } = unsafe { mortal::take(code) };
+        self.spaces.lock().used -= block.size();
+        block
     }
 
-    pub fn release(&self, room: Room) {
+    pub fn release(&self, block: CodeBlock) {
         let mut spaces = self.spaces.lock();
-        spaces.code.free_range(room.code);
-        spaces.data.free_range(room.data);
+        spaces.code.free_range(block.code);
+        spaces.data.free_range(block.data);
     }
 
     #[inline]
@@ -170,12 +170,56 @@ impl CodeCache {
     }
 
     fn entries_of(&self, code: &Code) -> &[AtomicPtr<Code>] {
-        &self.index()[(code.start() - self.memory.code().start) / GRANULE..][..code.room.code.len() / GRANULE]
+        &self.index()[(code.start() - self.memory.code().start) / GRANULE..][..code.block.code.len() / GRANULE]
     }
 
     #[inline]
     fn index(&self) -> &[AtomicPtr<Code>] {
         // SAFETY: the region has that many words, which start as null.
         unsafe { std::slice::from_raw_parts(self.index.start() as *const _, self.index.size() / size_of::<usize>()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_are_apart_and_end_after_their_last_return_address() {
+        let cache = CodeCache::new(1 << 20).unwrap();
+        let (first, second) = (cache.reserve(GRANULE, 0).unwrap(), cache.reserve(1, 12).unwrap());
+        assert!(first.code.contains(&(first.code.start + GRANULE)));
+        assert!(first.code.end <= second.code.start && first.data.end <= second.data.start);
+        assert!(second.code.start.is_multiple_of(GRANULE) && second.data.start.is_multiple_of(8));
+        assert_eq!(cache.used(), first.size() + second.size());
+    }
+
+    #[test]
+    fn the_limit_counts_code_and_data_but_not_counters() {
+        let cache = CodeCache::new(1 << 16).unwrap();
+        assert!(cache.reserve(1 << 15, 1 << 15).is_none());
+        assert_eq!(cache.used(), 0);
+        assert_eq!(cache.take_counters(1 << 16).len(), 1 << 16);
+        assert!(cache.reserve(1 << 15, 1 << 14).is_some());
+    }
+
+    #[test]
+    fn counters_start_at_zero_when_they_are_used_again() {
+        let cache = CodeCache::new(1 << 16).unwrap();
+        let first = cache.take_counters(3);
+        first[2].store(7, Relaxed);
+        cache.return_counters(first);
+        let second = cache.take_counters(3);
+        assert_eq!((second.as_ptr(), second[2].load(Relaxed)), (first.as_ptr(), 0));
+    }
+
+    #[test]
+    fn retired_code_asks_for_one_collection_once_there_is_much_of_it() {
+        let cache = CodeCache::new(64 << 20).unwrap();
+        let block = cache.reserve(LEAST_GARBAGE / 2, 0).unwrap();
+        cache.note_retired(&block);
+        assert!(!cache.has_much_garbage());
+        cache.note_retired(&block);
+        assert!(cache.has_much_garbage() && !cache.has_much_garbage());
     }
 }

@@ -6,8 +6,8 @@ use grimsey_bytecode::{Insn, SymbolId, Target};
 use grimsey_heap::{Ref, Slot};
 
 use crate::code::CallCell;
-use crate::code::cache::Room;
-use crate::code::view::Outline;
+use crate::code::cache::CodeBlock;
+use crate::code::view::DebugInfo;
 use crate::compiler::{Fact, FrameMaps, Site};
 use crate::tiering::Profile;
 use crate::{Method, Version, vm};
@@ -15,7 +15,7 @@ use crate::{Method, Version, vm};
 /// It is freed at a safepoint, once it has retired and no stack holds it.
 pub struct Code {
     pub version: &'static Version,
-    pub(crate) room: Room,
+    pub(crate) block: CodeBlock,
     /// The class pool, which the collector rewrites.
     pub(crate) objects: &'static [PoolWord],
     /// The ids of methods, and in optimised code first the [`VALIDITY_WORD`].
@@ -24,7 +24,7 @@ pub struct Code {
     pub(crate) kind: CodeKind,
     /// The instruction at which a running loop enters it, unless it is for calls.
     pub(crate) osr_entry: Option<Target>,
-    pub(crate) outline: Outline,
+    pub(crate) debug_info: DebugInfo,
     pub(crate) is_retired: AtomicBool,
     /// A stack walk has met it since the code cache was last collected.
     pub(crate) was_seen: AtomicBool,
@@ -97,7 +97,7 @@ impl Code {
     }
     #[inline]
     pub(crate) fn start(&self) -> usize {
-        self.room.code.start
+        self.block.code.start
     }
 
     /// Where a call, or for a loop's code a jump, enters.
@@ -161,16 +161,16 @@ impl Code {
             let _ = current.compare_exchange(std::ptr::from_ref(self).cast_mut(), std::ptr::null_mut(), SeqCst, SeqCst);
         }
         profile.choose_entry(self.version);
-        vm().code.cache.note_retired(&self.room);
+        vm().code.cache.note_retired(&self.block);
         true
     }
 
     /// Returns whether the frame should leave this code. Once steps have cost about as much as compiling, they do.
     pub(crate) fn count_unlinked_step(&self, index: Target) -> bool {
         let CodeKind::Baseline { step_budget, .. } = &self.kind else { return false };
-        let program = self.version.bytecode();
-        let symbol = symbol_of(&program.body.insns[index as usize]);
-        if symbol.is_none_or(|symbol| Fact::about(self.method(), program, symbol) == Fact::Unlinked) {
+        let lowered = self.version.bytecode();
+        let symbol = symbol_of(&lowered.body.insns[index as usize]);
+        if symbol.is_none_or(|symbol| Fact::about(self.method(), lowered, symbol) == Fact::Unlinked) {
             return false;
         }
         if step_budget.fetch_update(Relaxed, Relaxed, |budget| budget.checked_sub(1)).is_ok() {

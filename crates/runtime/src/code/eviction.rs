@@ -5,29 +5,29 @@ use std::sync::atomic::Ordering::Relaxed;
 use foldhash::HashSet;
 
 use crate::code::Code;
-use crate::code::cache::Room;
+use crate::code::cache::CodeBlock;
 use crate::code::compiled_method::CodeKind;
 use crate::{Thread, ThreadState, exec, vm};
 
 /// Takes room in the code cache, which this collects if need be. The thread is stopped, and stays so if it can.
-pub(crate) fn reserve(t: &mut Thread, code_size: usize, data_size: usize) -> Option<Room> {
+pub(crate) fn reserve(t: &mut Thread, code_size: usize, data_size: usize) -> Option<CodeBlock> {
     let cache = &vm().code.cache;
     // One method that fills the cache would only push out all the others, again and again.
     if code_size + data_size > cache.limit / 4 {
         return None;
     }
     if !cache.has_much_garbage()
-        && let Some(room) = cache.reserve(code_size, data_size)
+        && let Some(block) = cache.reserve(code_size, data_size)
     {
-        return Some(room);
+        return Some(block);
     }
     t.leave_native();
-    let room = t.stop_the_world(|_, threads| {
+    let block = t.stop_the_world(|_, threads| {
         collect(threads);
         cache.reserve(code_size, data_size)
     });
     t.enter_native();
-    room
+    block
 }
 
 /// Frees what has retired and, while the cache is over half full, what is cold.
@@ -45,7 +45,7 @@ fn collect(threads: &[&'static ThreadState]) {
         if excess == 0 && warmth(code) != Warmth::Dead {
             break;
         }
-        excess = excess.saturating_sub(code.room.size());
+        excess = excess.saturating_sub(code.block.size());
         doomed.push(code);
     }
     for code in all.iter() {

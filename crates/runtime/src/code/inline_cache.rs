@@ -123,3 +123,54 @@ impl InlineCache {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A collection that keeps the even references, and moves each up by 100.
+    struct Collection;
+
+    impl Tracer<()> for Collection {
+        fn survivor(&self, object: Ref) -> Option<Ref> {
+            match object.0 {
+                0 => Some(Ref::NULL),
+                bits => bits.is_multiple_of(2).then_some(Ref(bits + 100)),
+            }
+        }
+
+        fn keep(&mut self, _: &mut (), _: Ref) -> Ref {
+            unreachable!("a cache keeps nothing alive")
+        }
+    }
+
+    fn full_cache() -> InlineCache {
+        InlineCache {
+            receivers: [1, 2, 3, 4, 5].map(|bits| Slot::new(Ref(bits))),
+            counts: [10, 20, 30, 40, 50].map(AtomicU32::new),
+            is_megamorphic: AtomicBool::new(true),
+            pc: 0,
+            index: 0,
+        }
+    }
+
+    fn contents(cache: &InlineCache) -> [(u32, u32); SLOTS] {
+        std::array::from_fn(|at| (cache.receivers[at].get().0, cache.counts[at].load(Relaxed)))
+    }
+
+    #[test]
+    fn dead_receivers_are_closed_up_and_counts_follow_their_classes() {
+        let cache = full_cache();
+        cache.sweep(&Collection);
+        assert_eq!(contents(&cache), [(102, 20), (104, 40), (0, 0), (0, 0), (0, 0)]);
+        assert!(cache.is_megamorphic.load(Relaxed));
+    }
+
+    #[test]
+    fn the_last_slot_counts_the_classes_that_found_none_and_does_not_wrap() {
+        let cache = full_cache();
+        cache.add_calls(Ref(2), 1);
+        cache.add_calls(Ref(9), u32::MAX);
+        assert_eq!(contents(&cache).map(|slot| slot.1), [10, 21, 30, 40, u32::MAX]);
+    }
+}

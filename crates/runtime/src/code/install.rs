@@ -13,7 +13,7 @@ use grimsey_bytecode::Target;
 use grimsey_heap::Ref;
 
 use super::compiled_method::PoolWord;
-use super::view::Outline;
+use super::view::DebugInfo;
 use super::{Assumption, CallCell, Code, CodeKind, eviction};
 use crate::compiler::Datum;
 use crate::{Thread, Version, vm};
@@ -29,7 +29,7 @@ pub(super) struct NewCode {
     pub object_count: usize,
     /// The instruction at which a running loop enters it, unless it is for calls.
     pub osr_entry: Option<Target>,
-    /// See [`Outline::positions`].
+    /// See [`DebugInfo::positions`].
     pub positions: Box<[(u32, u32)]>,
 }
 
@@ -43,8 +43,8 @@ impl NewCode {
     pub fn place(self, t: &mut Thread, relocations: impl Iterator<Item = (u32, Datum)>) -> Option<Placed> {
         let NewCode { version, kind, mut bytes, cells, literals, object_count, osr_entry, positions } = self;
         let data_size = size_of_val(&cells[..]) + size_of::<PoolWord>() * (literals.len() + object_count);
-        let room = eviction::reserve(t, bytes.len(), data_size)?;
-        let mut next = room.data.start;
+        let block = eviction::reserve(t, bytes.len(), data_size)?;
+        let mut next = block.data.start;
         // SAFETY: the room has just been reserved for these three, and lasts as long as the code. All are aligned as it is.
         let (cells, literals, objects) = unsafe {
             (
@@ -62,11 +62,11 @@ impl NewCode {
                 Datum::Class(index) => objects[index as usize].slot.address(),
             };
             let end = end as usize;
-            bytes[end - 4..end].copy_from_slice(&((address - (room.code.start + end)) as u32).to_le_bytes());
+            bytes[end - 4..end].copy_from_slice(&((address - (block.code.start + end)) as u32).to_le_bytes());
         }
-        let outline = Outline { length: bytes.len() as u32, positions };
+        let debug_info = DebugInfo { length: bytes.len() as u32, positions };
         let (is_retired, was_seen) = (AtomicBool::new(false), AtomicBool::new(true));
-        let code = Code { version, room, objects, literals, cells, kind, osr_entry, outline, is_retired, was_seen };
+        let code = Code { version, block, objects, literals, cells, kind, osr_entry, debug_info, is_retired, was_seen };
         Some(Placed(vm().code.cache.commit(code, &bytes)))
     }
 }
@@ -89,7 +89,7 @@ impl Placed {
             self.discard();
             return None;
         }
-        vm().stats.code_bytes.add(code.outline.length.into());
+        vm().stats.code_bytes.add(code.debug_info.length.into());
         code.announce(t, remarks);
         Some(code)
     }

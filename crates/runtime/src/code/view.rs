@@ -10,13 +10,13 @@ use foldhash::HashMap;
 
 use super::compiled_method::VALIDITY_WORD;
 use super::{Code, CodeKind, Installed};
-use crate::code::cache::Room;
+use crate::code::cache::CodeBlock;
 use crate::sync::Mutex;
 use crate::{Method, MethodId, Obj, StableId, Thread, events, text, vm};
 
 /// What is known of code beyond what running it needs.
 #[derive(Default)]
-pub(crate) struct Outline {
+pub(crate) struct DebugInfo {
     pub length: u32,
 
     /// Where the code of each instruction of baseline code, or each place of optimised code, starts. Sorted, and empty if
@@ -47,7 +47,7 @@ pub struct CodeView {
 pub struct FreedCode {
     pub method: StableId,
     pub start: usize,
-    room: Option<Room>,
+    block: Option<CodeBlock>,
 }
 
 /// By the start of their code: how many views there are, and its remains once it has been freed.
@@ -56,11 +56,11 @@ pub(crate) struct Leases(Mutex<HashMap<usize, (usize, Option<FreedCode>)>>);
 
 impl Leases {
     /// The code that was in `room` has been freed. The room is given out again once no tool has it any more.
-    pub fn release(&self, method: &Method, room: Room) {
+    pub fn release(&self, method: &Method, block: CodeBlock) {
         if !events::is_watched() {
-            return vm().code.cache.release(room);
+            return vm().code.cache.release(block);
         }
-        let freed = FreedCode { method: StableId::of(method), start: room.code.start, room: Some(room) };
+        let freed = FreedCode { method: StableId::of(method), start: block.code.start, block: Some(block) };
         let mut leases = self.0.lock();
         if let Some(lease) = leases.get_mut(&freed.start) {
             lease.1 = Some(freed);
@@ -80,8 +80,8 @@ impl FreedCode {
 
 impl Drop for FreedCode {
     fn drop(&mut self) {
-        if let Some(room) = self.room.take() {
-            vm().code.cache.release(room);
+        if let Some(block) = self.block.take() {
+            vm().code.cache.release(block);
         }
     }
 }
@@ -152,24 +152,24 @@ impl Code {
         CodeView {
             method: StableId::of(self.method().declaration()),
             tier,
-            addresses: self.start()..self.start() + self.outline.length as usize,
+            addresses: self.start()..self.start() + self.debug_info.length as usize,
             locations: locations.collect(),
             data: Vec::new(),
             remarks: Vec::new(),
         }
     }
 
-    /// Beyond the outline, what comes before a call counts as that call's.
+    /// Beyond the known positions, what comes before a call counts as that call's.
     fn positions(&self) -> Vec<(u32, u32)> {
         let calls: Vec<(u32, u32)> = match &self.kind {
             CodeKind::Baseline { sites, .. } => sites.iter().map(|site| (site.offset, site.index)).collect(),
             CodeKind::Optimized { maps, .. } => maps.points.iter().map(|point| (point.offset, point.place)).collect(),
         };
-        let mut positions = self.outline.positions.to_vec();
+        let mut positions = self.debug_info.positions.to_vec();
         let last = positions.last().map(|last| last.0);
         let starts = [0].into_iter().chain(calls.iter().map(|call| call.0));
         positions.extend(starts.zip(&calls).map(|(start, call)| (start, call.1)).filter(|call| Some(call.0) > last));
-        positions.retain(|position| position.0 < self.outline.length);
+        positions.retain(|position| position.0 < self.debug_info.length);
         // An instruction that needs no code starts where the next one does.
         positions.dedup_by(|next, earlier| {
             earlier.1 = if next.0 == earlier.0 { next.1 } else { earlier.1 };
@@ -191,7 +191,7 @@ impl Code {
 
     /// The methods that run at an address, the innermost first. A signal handler may call this.
     pub(crate) fn methods_at(&self, pc: usize) -> impl Iterator<Item = &'static Method> {
-        let positions = &self.outline.positions;
+        let positions = &self.debug_info.positions;
         let last = positions.partition_point(|position| position.0 as usize <= pc - self.start()).checked_sub(1);
         let places = match &self.kind {
             CodeKind::Optimized { maps, .. } => last.map(|at| maps.places_from(positions[at].1)),

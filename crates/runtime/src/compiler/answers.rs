@@ -58,11 +58,11 @@ impl Environment for Queries {
     }
 
     fn is_wholly_linked(&self, method: MethodRef) -> bool {
-        method.loaded().program().is_some_and(|program| program.links.ids().all(|id| program.links.get(id).is_some()))
+        method.loaded().lowered().is_some_and(|lowered| lowered.links.ids().all(|id| lowered.links.get(id).is_some()))
     }
 
     fn bytecode(&self, method: MethodRef) -> Option<&'static Body<'static>> {
-        let body = &method.loaded().program()?.body;
+        let body = &method.loaded().lowered()?.body;
         // Its file does not settle its bytecode: verification adds a first instruction if the class of a parameter has
         // yet to be loaded.
         self.note(Answer::Length(method.loaded(), body.insns.len() as u32));
@@ -71,7 +71,7 @@ impl Environment for Queries {
 
     fn link(&self, method: MethodRef, id: SymbolId) -> Option<Linked> {
         let held = || self.constant(Recipe::Symbol(method.loaded().id, id));
-        let linked = match *method.loaded().program()?.links.get(id)? {
+        let linked = match *method.loaded().lowered()?.links.get(id)? {
             Link::Class(class) => Linked::Class(class.into()),
             Link::Field(field) => Linked::Field(field.into()),
             Link::Call(call) => {
@@ -182,7 +182,7 @@ impl Environment for Queries {
 
 fn profiled(method: MethodRef) -> Option<(&'static Body<'static>, &'static Profile)> {
     let version = method.loaded().version()?;
-    Some((&version.program()?.body, version.profile()))
+    Some((&version.lowered()?.body, version.profile()))
 }
 
 /// Whether `pkg.Class.name` contains the text, as the source has it or as the program does.

@@ -3,7 +3,7 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{MemoryOrder, Symbol, SymbolId, access};
 
-use crate::class::Program;
+use crate::class::LoweredMethod;
 use crate::compiler::{Intrinsic, RoutineId, special};
 use crate::link::Link;
 use crate::{Class, Dispatch, Method};
@@ -42,11 +42,11 @@ pub enum Fact {
 }
 
 impl Fact {
-    pub(crate) fn about(method: &Method, program: &Program, id: SymbolId) -> Fact {
+    pub(crate) fn about(method: &Method, lowered: &LoweredMethod, id: SymbolId) -> Fact {
         // No other thread can be in a static method while its class is being initialised.
         let is_ready = |class: &Class| class.is_initialized() || (method.is_static() && class == method.class);
-        let Some(&link) = program.links.get(id) else { return Fact::Unlinked };
-        match (link, &program.body.symbols[usize::from(id.0)]) {
+        let Some(&link) = lowered.links.get(id) else { return Fact::Unlinked };
+        match (link, &lowered.body.symbols[usize::from(id.0)]) {
             (Link::Class(class), Symbol::Instantiated(_)) if is_ready(class) => {
                 Fact::Instantiable { size: class.instance_size }
             }
@@ -81,5 +81,19 @@ impl Fact {
             }
             _ => self == current,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_is_right_for_what_has_been_learned_since_but_not_for_less() {
+        let call = |intrinsic| Fact::Call { dispatch: Dispatch::Direct, has_appendix: false, intrinsic, routine: None };
+        let (plain, trivial) = (call(None), call(Some(Intrinsic::Empty)));
+        assert!(Fact::Unlinked.is_implied_by(plain) && plain.is_implied_by(trivial));
+        assert!(!trivial.is_implied_by(plain) && !plain.is_implied_by(Fact::Unlinked));
+        assert!(!Fact::Bits(1).is_implied_by(Fact::Bits(2)));
     }
 }

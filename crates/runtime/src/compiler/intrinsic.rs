@@ -70,14 +70,14 @@ impl Intrinsic {
         if method.flags & access::SYNCHRONIZED != 0 {
             return None;
         }
-        let program = method.program()?;
-        let is_receiver = |reg: Reg| !method.is_static() && program.body.parameters.first() == Some(&reg);
-        match program.body.insns[..] {
+        let lowered = method.lowered()?;
+        let is_receiver = |reg: Reg| !method.is_static() && lowered.body.parameters.first() == Some(&reg);
+        match lowered.body.insns[..] {
             [Insn::Return { value: None }] => Some(Intrinsic::Empty),
             [Insn::GetField { kind, dst, object, field }, Insn::Return { value }]
                 if value == Some(dst) && is_receiver(Reg::Ref(object)) =>
             {
-                let Link::Field(field) = program.links.get(field)? else { return None };
+                let Link::Field(field) = lowered.links.get(field)? else { return None };
                 Some(Intrinsic::Getter { kind, offset: field.offset, order: special::orders(field).0 })
             }
             _ => None,

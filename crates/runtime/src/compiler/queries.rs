@@ -136,7 +136,7 @@ impl Queries {
             Recipe::Symbol(method, id) => {
                 // A dead class's slots are no longer kept up to date.
                 method.method().class.handle().get(t)?;
-                match method.method().program()?.links.get(id)? {
+                match method.method().lowered()?.links.get(id)? {
                     Link::Call(call) => Some(call.appendix.handle().get(t)),
                     Link::Object(object) => Some(object.handle().get(t)),
                     _ => None,

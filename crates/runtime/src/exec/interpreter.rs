@@ -25,7 +25,7 @@ pub(super) enum Flow {
 pub(super) fn run(t: &mut Thread, context: &Context, mut index: Target, is_call: bool) -> Result<Outcome> {
     // A copy on this frame is what lets the loop keep the fields in registers.
     let context = Context { is_step: false, ..*context };
-    let Context { version, program, frame, .. } = context;
+    let Context { version, lowered, frame, .. } = context;
     macro_rules! throw_requested {
         ($index:expr) => {
             match throw_requested(t, &context, $index)? {
@@ -39,7 +39,7 @@ pub(super) fn run(t: &mut Thread, context: &Context, mut index: Target, is_call:
     } else if is_call && let Some(pc) = tiering::heat(t, version, 0, Heat::Call) {
         return Ok(Outcome::Compiled(pc));
     }
-    let insns = &program.body.insns[..];
+    let insns = &lowered.body.insns[..];
     loop {
         frame.set_position(index, false);
         // SAFETY: lowering keeps targets in range, and lets no path run off the end.
@@ -76,9 +76,9 @@ pub(super) fn run(t: &mut Thread, context: &Context, mut index: Target, is_call:
 fn throw_requested(t: &mut Thread, context: &Context, mut index: Target) -> Result<ControlFlow<u64, Target>> {
     /// A loop that has found no such instruction by then has none.
     const PATIENCE: usize = 1000;
-    let &Context { version, program, frame, .. } = context;
-    let insn = |index: Target| program.body.insns[index as usize];
-    let mut turns = 0..if program.body.handlers.is_empty() { 0 } else { PATIENCE };
+    let &Context { version, lowered, frame, .. } = context;
+    let insn = |index: Target| lowered.body.insns[index as usize];
+    let mut turns = 0..if lowered.body.handlers.is_empty() { 0 } else { PATIENCE };
     let thrown = loop {
         frame.set_position(index, false);
         if insn(index).can_throw() && !matches!(insn(index), Insn::MonitorExit { .. }) || turns.next().is_none() {
@@ -102,7 +102,7 @@ pub(super) fn step(t: &mut Thread, version: &'static Version, frame: Frame, inde
 
 #[inline(never)]
 fn execute_one(t: &mut Thread, context: &Context, index: Target) -> Result<Flow> {
-    let flow = execute(t, context, index, &context.program.body.insns[index as usize]);
+    let flow = execute(t, context, index, &context.lowered.body.insns[index as usize]);
     if flow.is_err() {
         context.note_failure(index);
     }
@@ -170,7 +170,7 @@ pub(super) fn execute(t: &mut Thread, context: &Context, index: Target, insn: &I
         }
         Insn::IfNull { null, a, target } => return jump_if(frame.reference(a).is_null() == null, target),
         Insn::Switch { value, table } => {
-            let table = &context.program.body.switches[table as usize];
+            let table = &context.lowered.body.switches[table as usize];
             let case = table.cases.binary_search_by_key(&frame.int(value), |case| case.0);
             context.count(index, case.unwrap_or(table.cases.len()));
             return Ok(Flow::Jump(case.map_or(table.default, |case| table.cases[case].1)));
@@ -224,7 +224,7 @@ pub(super) fn execute(t: &mut Thread, context: &Context, index: Target, insn: &I
         }
         Insn::NewMultiArray { dst, lengths, class } => {
             let lengths: Vec<i32> =
-                context.program.body.operands(lengths).iter().map(|&reg| frame.get(reg) as i32).collect();
+                context.lowered.body.operands(lengths).iter().map(|&reg| frame.get(reg) as i32).collect();
             frame.set_reference(dst, context.new_array(t, class, &lengths)?);
         }
         Insn::CheckCast { object, class } => context.check_cast(t, object, class)?,

@@ -36,7 +36,7 @@ enum Expression {
 impl Method {
     /// `None` if the instruction at `pc` raises no such exception itself.
     pub fn explain_null_pointer(&'static self, pc: u32) -> Option<String> {
-        let body = &self.program()?.body;
+        let body = &self.lowered()?.body;
         let variables = self.class.source()?.variables(self.index as usize);
         let mut predecessors = vec![Vec::new(); body.insns.len()];
         for index in 0..body.insns.len() as Target {

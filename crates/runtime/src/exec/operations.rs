@@ -4,7 +4,7 @@ use grimsey_bytecode::{Insn, Operands, RefReg, Reg, Symbol, SymbolId, Target};
 use grimsey_heap::Ref;
 
 use super::Frame;
-use crate::class::{Program, itable};
+use crate::class::{LoweredMethod, itable};
 use crate::link::Link;
 use crate::tiering::Mark;
 use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown, Version, errors};
@@ -14,7 +14,7 @@ pub(super) struct Context {
     pub version: &'static Version,
     /// These two are the version's, and at hand.
     pub method: &'static Method,
-    pub program: &'static Program,
+    pub lowered: &'static LoweredMethod,
     pub frame: Frame,
     /// The frame is compiled code's, which has handed one instruction over.
     pub is_step: bool,
@@ -24,7 +24,7 @@ macro_rules! linked {
     ($name:ident, $variant:ident, $result:ty) => {
         #[inline]
         pub fn $name(&self, t: &mut Thread, id: SymbolId) -> Result<$result> {
-            match *self.program.link(t, self.method, id, || 0)? {
+            match *self.lowered.link(t, self.method, id, || 0)? {
                 Link::$variant(linked) => Ok(linked),
                 _ => unreachable!("lowering gives an instruction a symbol of its own sort"),
             }
@@ -35,7 +35,7 @@ macro_rules! linked {
 impl Context {
     #[inline]
     pub fn new(version: &'static Version, frame: Frame) -> Context {
-        Context { version, method: version.method, program: version.bytecode(), frame, is_step: false }
+        Context { version, method: version.method, lowered: version.bytecode(), frame, is_step: false }
     }
 
     linked!(class, Class, &'static Class);
@@ -43,7 +43,7 @@ impl Context {
     /// As a register holds it.
     #[inline]
     pub fn constant(&self, t: &mut Thread, id: SymbolId) -> Result<u64> {
-        match *self.program.link(t, self.method, id, || 0)? {
+        match *self.lowered.link(t, self.method, id, || 0)? {
             Link::Bits(bits) => Ok(bits),
             Link::Object(object) => Ok(object.to_ref().0.into()),
             _ => unreachable!("lowering gives an instruction a symbol of its own sort"),
@@ -61,7 +61,7 @@ impl Context {
     /// Notes that the instruction has thrown. What a call or a `throw` passes on is no failure of its own.
     #[cold]
     pub fn note_failure(&self, index: Target) {
-        if !matches!(self.program.body.insns[index as usize], Insn::Invoke { .. } | Insn::Throw { .. }) {
+        if !matches!(self.lowered.body.insns[index as usize], Insn::Invoke { .. } | Insn::Throw { .. }) {
             self.version.mark(index, Mark::Threw);
         }
     }
@@ -117,7 +117,7 @@ impl Context {
     fn blame_component(&self, t: &mut Thread, array: SymbolId) -> Thrown {
         t.scope(|t| {
             let error = t.take_exception();
-            if let Symbol::Class(name) = &self.program.body.symbols[usize::from(array.0)]
+            if let Symbol::Class(name) = &self.lowered.body.symbols[usize::from(array.0)]
                 && error.obj(t).class().extends_boot_class(errors::NO_CLASS_DEF_FOUND)
                 && let Some(component) = name.strip_prefix(b"[")
                 && let Err(thrown) = self.method.class.loader.resolve_type(t, component)
@@ -129,7 +129,7 @@ impl Context {
     }
 
     pub fn fill_array(&self, t: &mut Thread, array: RefReg, data: u32) -> Result<()> {
-        let data = self.program.body.array_data[data as usize];
+        let data = self.lowered.body.array_data[data as usize];
         self.with_object(t, array, |t, array| {
             let (count, length) = (data.bytes.len() / usize::from(data.element_size), array.obj(t).length());
             if count > length {
@@ -155,8 +155,8 @@ impl Context {
 
     #[inline]
     pub fn invoke(&self, t: &mut Thread, index: Target, callee: SymbolId, arguments: Operands) -> Result<u64> {
-        let body = &self.program.body;
-        let Link::Call(call) = self.program.link(t, self.method, callee, || body.pcs[index as usize])? else {
+        let body = &self.lowered.body;
+        let Link::Call(call) = self.lowered.link(t, self.method, callee, || body.pcs[index as usize])? else {
             unreachable!("lowering gives a call a method or a call site")
         };
         let arguments = body.operands(arguments);

@@ -73,9 +73,9 @@ pub(super) fn unwind(t: &mut Thread) -> Resume {
 
 /// The frame is baseline code's, or one that a deoptimisation has rebuilt.
 fn catch_in_plain_frame(t: &mut Thread, pointer: usize, found: PlainFrame) -> Option<Resume> {
-    let program = found.version.program()?;
+    let lowered = found.version.lowered()?;
     // SAFETY: the frame is an activation of this version.
-    let frame = unsafe { Frame::new(pointer, &program.body) };
+    let frame = unsafe { Frame::new(pointer, &lowered.body) };
     let target = catch(t, found.version, frame, found.index)?;
     let pc = match found.code {
         Some(code) => code.entry(target).expect("code has an entry for each handler"),
@@ -105,22 +105,22 @@ pub(super) fn catch(t: &mut Thread, version: &'static Version, frame: Frame, ind
 }
 
 fn matches(t: &mut Thread, version: &'static Version, id: SymbolId) -> bool {
-    let (method, program) = (version.method, version.bytecode());
+    let (method, lowered) = (version.method, version.bytecode());
     let thrown = Handle::to(&t.state().exception).obj(t).class();
-    let link = program.links.get(id);
+    let link = lowered.links.get(id);
     if let Some(Link::Class(caught)) = link {
         return thrown.is_subtype_of(caught);
     }
     // Loading runs Java, for which there may be no stack or heap left; the names nearly always settle it.
-    let Symbol::Class(name) = &program.body.symbols[usize::from(id.0)] else { return false };
+    let Symbol::Class(name) = &lowered.body.symbols[usize::from(id.0)] else { return false };
     let Some(namesake) = thrown.ancestry().find(|class| class.name == &name[..]) else { return false };
     let means_itself = method.class.is_hidden && method.class.name == namesake.name;
     let needs_no_loader = link.is_none() && !means_itself && method.class.loader.can_only_mean(namesake);
     t.scope(|t| {
         let exception = t.take_exception();
         let linked = match needs_no_loader {
-            true => program.commit(t, method, id, Link::Class(namesake)),
-            false => program.link(t, method, id, || 0),
+            true => lowered.commit(t, method, id, Link::Class(namesake)),
+            false => lowered.link(t, method, id, || 0),
         };
         // What linking throws, a `VerifyError` above all, goes on in the exception's place. ART passes over a handler
         // whose class is missing.

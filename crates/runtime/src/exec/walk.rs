@@ -156,7 +156,7 @@ impl ThreadState {
 impl Activation {
     #[inline]
     fn at(version: &Version, index: Target) -> Activation {
-        Activation { method: version.method, pc: version.program().map(|program| program.body.pcs[index as usize]) }
+        Activation { method: version.method, pc: version.lowered().map(|lowered| lowered.body.pcs[index as usize]) }
     }
 }
 
@@ -195,12 +195,12 @@ fn visit_plain_frame(pointer: usize, found: PlainFrame, edges: Edges, visit: &mu
     if edges == Edges::Major {
         visit(&found.version.method.holder.state.object);
     }
-    let Some(program) = found.version.program() else { return };
-    let liveness = program.liveness();
+    let Some(lowered) = found.version.lowered() else { return };
+    let liveness = lowered.liveness();
     let live = if found.in_call { liveness.during_call(found.index) } else { liveness.before(found.index) };
     // SAFETY: the frame is an activation of this method.
-    let frame = unsafe { Frame::new(pointer, &program.body) };
-    for reg in (0..program.body.ref_count).map(RefReg) {
+    let frame = unsafe { Frame::new(pointer, &lowered.body) };
+    for reg in (0..lowered.body.ref_count).map(RefReg) {
         if live.contains(reg) { visit(frame.slot(reg)) } else { frame.set_reference(reg, Ref::NULL) }
     }
 }

@@ -68,7 +68,7 @@ pub fn collect(t: &mut Thread, kind: Collection) {
 
 /// Runs a major collection if the metadata of the program's own loaders has grown enough since the last.
 pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
-    let is_due = || vm().classes.graveyard.wants_collection();
+    let is_due = || vm().classes.reclaimer.wants_collection();
     if is_due() {
         // Another thread may collect while this one waits.
         t.stop_to_collect(|threads| {
@@ -169,9 +169,9 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
         vm.code.purge(&model.stale_code);
     }
     if kind == Collection::Major {
-        vm.classes.graveyard.bury(std::mem::take(&mut model.dead_loaders));
+        vm.classes.reclaimer.retire(std::mem::take(&mut model.dead_loaders));
     }
-    vm.classes.graveyard.free_expired(heap.used());
+    vm.classes.reclaimer.free_expired(heap.used());
     verify(heap, &mut model, "after");
     vm.collector.pending_references.announce();
     events::post(|observer| observer.collecting(true));

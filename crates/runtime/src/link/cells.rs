@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use grimsey_bytecode::SymbolId;
 
 use super::Link;
-use crate::class::Program;
+use crate::class::LoweredMethod;
 use crate::{Method, Result, Thread};
 
 pub(crate) struct Links(Box<[OnceLock<Link>]>);
@@ -27,7 +27,7 @@ impl Links {
     }
 }
 
-impl Program {
+impl LoweredMethod {
     /// The only way by which a link gets into its cell, and so to any tier. Threads may race, and all get the first.
     pub(crate) fn commit(
         &'static self,

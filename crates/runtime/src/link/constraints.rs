@@ -169,3 +169,16 @@ impl Method {
         first.class.share_member(t, second.class, self.descriptor, action)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_classes_outside_java_are_constrained() {
+        let names = |descriptor: Name| ambiguous_names(descriptor).map(String::from_utf8_lossy).collect::<Vec<_>>();
+        assert_eq!(names(b"(I[[La/B;Ljava/lang/String;[J)Ljavax/C;"), ["a/B", "javax/C"]);
+        assert_eq!(names(b"[La/B;"), ["a/B"]);
+        assert!(names(b"(Z)V").is_empty());
+    }
+}

@@ -5,7 +5,7 @@
 
 use grimsey_bytecode::{Constant, MemberRef, Symbol, SymbolId, access, descriptor};
 
-use crate::class::Program;
+use crate::class::LoweredMethod;
 use crate::link::{self, Link};
 use crate::{Class, Loader, Method, Result, Thread, Version};
 
@@ -63,15 +63,15 @@ impl Method {
         if !self.is_prepared() && !self.is_abstract() && !self.is_native() {
             t.quietly(|t| self.prepare(t));
         }
-        self.version().filter(|version| version.program().is_some())
+        self.version().filter(|version| version.lowered().is_some())
     }
 
-    pub(crate) fn program_early(&'static self, t: &mut Thread) -> Option<&'static Program> {
-        self.version_early(t)?.program()
+    pub(crate) fn lower_early(&'static self, t: &mut Thread) -> Option<&'static LoweredMethod> {
+        self.version_early(t)?.lowered()
     }
 }
 
-impl Program {
+impl LoweredMethod {
     /// What the symbol is linked to, if it is linked or can be now.
     pub(crate) fn link_early(
         &'static self,

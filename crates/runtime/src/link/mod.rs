@@ -14,7 +14,7 @@ pub(crate) use cells::Links;
 use foldhash::HashMap;
 use grimsey_bytecode::{Constant, Format, InvokeKind, MemberRef, Symbol, SymbolId, access};
 
-use crate::class::Program;
+use crate::class::LoweredMethod;
 use crate::known::THROWABLE_MESSAGE;
 use crate::link::early::class_named_by;
 use crate::sync::Mutex;
@@ -65,7 +65,7 @@ impl Dispatch {
     }
 }
 
-impl Program {
+impl LoweredMethod {
     /// `pc` says where the symbol is used, which matters to a call site's bootstrap method.
     #[inline]
     pub fn link(

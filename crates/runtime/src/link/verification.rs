@@ -7,7 +7,7 @@
 use grimsey_bytecode::verify::{self, Assumption, OpenAssumption, Subject};
 use grimsey_bytecode::{Body, ClassSource, InvokeKind, MethodDef, Premise, Proof, Symbol, SymbolId, access};
 
-use crate::class::Program;
+use crate::class::LoweredMethod;
 use crate::tiering::advice;
 use crate::{Class, Form, Method, Name, Result, Thread, errors, vm};
 
@@ -80,7 +80,7 @@ impl Method {
     }
 }
 
-impl Program {
+impl LoweredMethod {
     /// Whether the classes that are loaded show that the assumptions which wait for a symbol hold.
     pub(crate) fn are_assumptions_settled(&self, method: &Method, symbol: SymbolId) -> bool {
         let first = self.assumptions.partition_point(|open| open.source < symbol);

@@ -1,4 +1,4 @@
-//! Allocation: a bump of the thread's buffer, or else a new buffer, the old space, or a collection.
+//! Allocation: a bump of the thread's TLAB, or else a new TLAB, the old space, or a collection.
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::{Heap, Ref, barrier};
@@ -6,8 +6,8 @@ use grimsey_heap::{Heap, Ref, barrier};
 use super::layout::{self, ARRAY_DATA, HEADER_SIZE};
 use crate::{Class, Handle, Obj, Primitive, Result, Thread, errors, gc, known, vm};
 
-/// Buffers are zeroed as they are taken, so one should fit the first-level cache.
-const BUFFER_SIZE: usize = 32 * 1024;
+/// TLABs are zeroed as they are taken, so one should fit the first-level cache.
+const TLAB_SIZE: usize = 32 * 1024;
 /// HotSpot's limit, on which the JDK's growth policies count.
 const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 
@@ -130,13 +130,13 @@ impl Thread {
 
     #[inline(never)]
     fn allocate_slowly(&mut self, size: usize) -> Result<usize> {
-        // Under stress there are no buffers, so that every allocation is counted here.
-        let buffered = !gc::count_stressed_allocation(self) && size < BUFFER_SIZE / 4;
+        // Under stress there are no TLABs, so that every allocation is counted here.
+        let buffered = !gc::count_stressed_allocation(self) && size < TLAB_SIZE / 4;
         let take = |heap: &mut Heap, just_collected: bool| {
             if heap.is_large(size) {
                 heap.take_old(size, just_collected)
             } else {
-                heap.take_buffer(size, if buffered { BUFFER_SIZE } else { size })
+                heap.take_tlab(size, if buffered { TLAB_SIZE } else { size })
             }
         };
         let mut taken = take(&mut vm().heap.lock(), false);

@@ -166,7 +166,7 @@ fn prepare_to_ask(t: &mut Thread, answer: &Answer, reach: Reach) -> Result<(), M
         }
         // Checked here, since the method's symbols mean nothing if its bytecode differs.
         Answer::Length(method, then) => {
-            let now = method.program_early(t).ok_or(Miss::NoBytecode(method))?.body.insns.len();
+            let now = method.lower_early(t).ok_or(Miss::NoBytecode(method))?.body.insns.len();
             if now == then as usize { Ok(()) } else { Err(Miss::Changed(Change::Bytecode(method))) }
         }
         _ => Ok(()),
@@ -181,7 +181,7 @@ fn replay(
     optimized: Optimized,
 ) -> Result<(), Miss> {
     for place in &optimized.maps.places {
-        place.method.program_early(t).ok_or(Miss::NoBytecode(place.method))?;
+        place.method.lower_early(t).ok_or(Miss::NoBytecode(place.method))?;
     }
     Queries::with(t, purpose == Purpose::Aot, |queries| {
         queries.transcript.take();
@@ -199,8 +199,8 @@ fn replay(
 }
 
 fn link(t: &mut Thread, method: &'static Method, id: SymbolId, reach: Reach) -> Result<&'static Link, Miss> {
-    let program = method.program_early(t).ok_or(Miss::NoBytecode(method))?;
-    program.load_and_link(t, method, id, reach).ok_or(Miss::NotLinked(method, id))
+    let lowered = method.lower_early(t).ok_or(Miss::NoBytecode(method))?;
+    lowered.load_and_link(t, method, id, reach).ok_or(Miss::NotLinked(method, id))
 }
 
 impl Method {

@@ -125,7 +125,7 @@ impl Answer {
             Answer::Means(user, class) => class.is_primitive() || user.loader.known(class.name) == Some(class),
             Answer::Initialized(class) => class.is_initialized(),
             Answer::Selects(class, declared, then) => class.selected(declared) == Some(then),
-            Answer::Length(method, then) => method.program().is_some_and(|now| now.body.insns.len() == then as usize),
+            Answer::Length(method, then) => method.lowered().is_some_and(|now| now.body.insns.len() == then as usize),
         }
     }
 
@@ -185,7 +185,7 @@ impl std::fmt::Display for Change {
 }
 
 pub(super) fn describe_symbol(method: &Method, id: SymbolId) -> String {
-    let what = match method.program().and_then(|program| program.body.symbols.get(usize::from(id.0))) {
+    let what = match method.lowered().and_then(|lowered| lowered.body.symbols.get(usize::from(id.0))) {
         Some(Symbol::Field { member, .. } | Symbol::Method { member, .. }) => {
             format!("{}.{}", text::dotted(member.class), text::display(member.name))
         }

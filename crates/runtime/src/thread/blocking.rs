@@ -20,7 +20,7 @@ pub enum Status {
 }
 
 #[derive(Default)]
-pub(super) struct Signals {
+pub(super) struct Parker {
     flags: Mutex<Flags>,
     changed: Condvar,
 }
@@ -33,7 +33,7 @@ pub(super) struct Flags {
     pub poked: bool,
 }
 
-impl Signals {
+impl Parker {
     pub fn reset(&self) {
         *self.flags.lock() = Flags::default();
     }
@@ -59,12 +59,12 @@ impl Signals {
 
 impl ThreadState {
     pub fn unpark(&self) {
-        self.signals.raise(|flags| flags.permit = true);
+        self.parker.raise(|flags| flags.permit = true);
     }
 
     /// Call after setting the thread's `interrupted` field.
     pub fn interrupt(&self) {
-        self.signals.raise(|flags| (flags.permit, flags.poked) = (true, true));
+        self.parker.raise(|flags| (flags.permit, flags.poked) = (true, true));
     }
 }
 
@@ -99,7 +99,7 @@ impl Thread {
 
     pub fn park(&mut self, timeout: Option<Duration>) -> Result<()> {
         let take_permit = |flags: &mut Flags| std::mem::take(&mut flags.permit);
-        if !take_permit(&mut self.signals.flags.lock()) {
+        if !take_permit(&mut self.parker.flags.lock()) {
             self.block(if timeout.is_some() { Status::TimedParked } else { Status::Parked }, timeout, take_permit);
         }
         self.poll_and_throw()
@@ -108,15 +108,15 @@ impl Thread {
     /// Blocks until `is_done`, an interrupt, an asynchronous exception or the timeout.
     pub(super) fn block(&mut self, status: Status, timeout: Option<Duration>, is_done: impl Fn(&mut Flags) -> bool) {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let signals = &self.state().signals;
+        let parker = &self.state().parker;
         let wait_for_poke = || {
-            let mut flags = signals.flags.lock();
+            let mut flags = parker.flags.lock();
             while !is_done(&mut flags) {
                 match deadline {
                     _ if std::mem::take(&mut flags.poked) => return true,
                     Some(deadline) if Instant::now() >= deadline => break,
-                    Some(deadline) => _ = signals.changed.wait_until(&mut flags, deadline),
-                    None => signals.changed.wait(&mut flags),
+                    Some(deadline) => _ = parker.changed.wait_until(&mut flags, deadline),
+                    None => parker.changed.wait(&mut flags),
                 }
             }
             false

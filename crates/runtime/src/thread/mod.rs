@@ -70,7 +70,7 @@ pub struct ThreadState {
     pin: RefCell<Option<RwLockReadGuard<'static, ()>>>,
     pub(crate) is_out_of_memory: Cell<bool>,
     hash_state: Cell<u32>,
-    signals: blocking::Signals,
+    parker: blocking::Parker,
     record: inspect::Record,
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(&'static Loader, Name)>>,
@@ -102,10 +102,10 @@ impl Thread {
     pub fn attach() -> io::Result<Thread> {
         assert!(CURRENT.get().is_none(), "a thread attaches once");
         let bounds = grimsey_os::thread::stack_bounds()?;
-        let state = vm().world.enrol(ThreadState::new)?;
+        let state = vm().world.register(ThreadState::new)?;
         state.stack_limit.set(state.stack.reset(bounds));
         state.poll.store(state.stack_limit.get(), SeqCst);
-        state.signals.reset();
+        state.parker.reset();
         state.record.reset();
 
         CURRENT.set(Some(state));
@@ -126,7 +126,7 @@ impl Thread {
         self.unpin_heap();
         self.enter_native();
         CURRENT.set(None);
-        vm().world.discharge(self.0);
+        vm().world.unregister(self.0);
     }
 
     /// The calling thread's state, if it is attached.
@@ -181,7 +181,7 @@ impl ThreadState {
             pin: RefCell::default(),
             is_out_of_memory: Cell::new(false),
             hash_state: Cell::new(number.wrapping_mul(0x9e37_79b9) | 1),
-            signals: blocking::Signals::default(),
+            parker: blocking::Parker::default(),
             record: inspect::Record::default(),
             defining: RefCell::default(),
             arguments: [const { Cell::new(0) }; BUFFER_WORDS],

@@ -134,13 +134,13 @@ impl Monitor {
         let notified = std::mem::take(&mut self.waiters.lock().notified);
         self.vacate();
         for waiter in notified {
-            waiter.signals.wake();
+            waiter.parker.wake();
         }
     }
 
     /// Returns whether the thread was notified.
     pub fn wait(&'static self, t: &mut Thread, timeout: Option<Duration>) -> bool {
-        t.signals.change(|flags| flags.notified = false);
+        t.parker.change(|flags| flags.notified = false);
         self.waiters.lock().waiting.push_back(t.state());
         self.users.fetch_add(1, Relaxed);
         let entries = self.entries.swap(0, Relaxed);
@@ -163,7 +163,7 @@ impl Monitor {
     pub fn notify(&self, t: &Thread, count: usize) {
         let Waiters { waiting, notified } = &mut *self.waiters.lock();
         for waiter in waiting.drain(..count.min(waiting.len())) {
-            waiter.signals.change(|flags| flags.notified = true);
+            waiter.parker.change(|flags| flags.notified = true);
             t.set_status_of(waiter, Status::Blocked);
             notified.push(waiter);
             self.owes_wakes.store(true, Relaxed);

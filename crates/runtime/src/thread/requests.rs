@@ -42,14 +42,14 @@ impl ThreadState {
     }
 
     pub fn resume(&self) {
-        self.signals.raise(|_| self.requests.is_suspended.store(false, SeqCst));
+        self.parker.raise(|_| self.requests.is_suspended.store(false, SeqCst));
     }
 
     /// Has the thread throw `exception` soon, even if it sleeps or waits. The world must be stopped.
     pub fn send_exception(&self, exception: Handle) {
         self.requests.exception.set(exception.to_ref());
         self.poll.store(usize::MAX, SeqCst);
-        self.signals.raise(|flags| flags.poked = true);
+        self.parker.raise(|flags| flags.poked = true);
     }
 
     /// Has the calling thread throw an `InternalError` soon. A signal handler may call this.
@@ -78,7 +78,7 @@ impl Thread {
         self.poll.store(self.stack_limit.get(), SeqCst);
         self.stopped(|| ());
         while is_suspended() {
-            self.stopped(|| state.signals.wait_while(is_suspended));
+            self.stopped(|| state.parker.wait_while(is_suspended));
         }
         if self.requests.has_exception() {
             self.poll.store(usize::MAX, SeqCst);

@@ -28,7 +28,7 @@ pub const STRETCH: usize = 2 << 20;
 
 #[derive(Default)]
 pub(crate) struct World {
-    roster: Mutex<Roster>,
+    threads: Mutex<ThreadList>,
     is_stopping: AtomicBool,
     /// Held by whoever has stopped the world. The others wait on it.
     gate: Mutex<(), rank::World>,
@@ -39,20 +39,20 @@ pub(crate) struct World {
 }
 
 #[derive(Default)]
-struct Roster {
+struct ThreadList {
     attached: Vec<&'static ThreadState>,
     spare: Vec<&'static ThreadState>,
     departures: u64,
 }
 
 impl World {
-    pub fn enrol(
+    pub fn register(
         &self,
         create: impl FnOnce(u32) -> io::Result<&'static ThreadState>,
     ) -> io::Result<&'static ThreadState> {
-        let mut roster = self.roster.lock();
-        let state = roster.spare.pop().map_or_else(|| create(roster.attached.len() as u32 + 1), Ok)?;
-        roster.attached.push(state);
+        let mut threads = self.threads.lock();
+        let state = threads.spare.pop().map_or_else(|| create(threads.attached.len() as u32 + 1), Ok)?;
+        threads.attached.push(state);
         Ok(state)
     }
 
@@ -65,18 +65,18 @@ impl World {
         std::mem::take(&mut self.wait.lock())
     }
 
-    pub fn discharge(&self, state: &'static ThreadState) {
-        let mut roster = self.roster.lock();
-        roster.attached.retain(|other| !std::ptr::eq(*other, state));
-        roster.spare.push(state);
-        roster.departures += 1;
+    pub fn unregister(&self, state: &'static ThreadState) {
+        let mut threads = self.threads.lock();
+        threads.attached.retain(|other| !std::ptr::eq(*other, state));
+        threads.spare.push(state);
+        threads.departures += 1;
     }
 }
 
 impl Thread {
     /// Every attached thread.
     pub fn all() -> Vec<&'static ThreadState> {
-        vm().world.roster.lock().attached.clone()
+        vm().world.threads.lock().attached.clone()
     }
 
     /// Stops this thread. It must not touch the heap until `leave_native`.
@@ -102,15 +102,15 @@ impl Thread {
     }
 
     /// If two calls give the same numbers, no other thread has run Java between them.
-    pub(crate) fn company(&self) -> Option<(u64, usize)> {
-        let roster = vm().world.roster.lock();
+    pub(crate) fn others_progress(&self) -> Option<(u64, usize)> {
+        let threads = vm().world.threads.lock();
         let others =
-            roster.attached.iter().filter(|it| !std::ptr::eq(**it, self.state()) && !it.java_thread().is_null());
+            threads.attached.iter().filter(|it| !std::ptr::eq(**it, self.state()) && !it.java_thread().is_null());
         let counts = others.map(|it| {
             let resumptions = it.resumptions.load(Acquire);
             (!it.is_running.load(SeqCst)).then_some(resumptions)
         });
-        Some((roster.departures, counts.sum::<Option<usize>>()?))
+        Some((threads.departures, counts.sum::<Option<usize>>()?))
     }
 
     /// Runs `work`, which may block, while this thread counts as stopped.

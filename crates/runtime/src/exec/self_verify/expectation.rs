@@ -209,7 +209,7 @@ impl<'t> Comparison<'t> {
 impl Difference {
     fn report(&self) -> String {
         let Difference { site: Site { method, index }, subject, expected, actual, .. } = self;
-        let pc = method.program().map_or(0, |program| program.body.pcs[*index as usize]);
+        let pc = method.lowered().map_or(0, |lowered| lowered.body.pcs[*index as usize]);
         let line = method
             .source_positions(pc)
             .pop()

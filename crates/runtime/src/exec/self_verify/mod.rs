@@ -73,7 +73,7 @@ pub(super) fn call(t: &mut Thread, method: &'static Method) -> Result<u64> {
 
 /// Changes if another thread runs, or if the stack or the heap runs out. Either can make a difference.
 fn disturbances(t: &Thread) -> Option<impl PartialEq + use<>> {
-    Some((t.company()?, vm().stats.exhaustions.get()))
+    Some((t.others_progress()?, vm().stats.exhaustions.get()))
 }
 
 fn best_code(method: &Method) -> Option<usize> {

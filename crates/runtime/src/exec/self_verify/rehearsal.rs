@@ -74,12 +74,12 @@ impl Rehearsal {
     /// Returns the result, and the instruction that has returned it.
     pub fn call(&mut self, t: &mut Thread, method: &'static Method, arguments: &[u64]) -> Step<(u64, Site)> {
         let version = method.version().ok_or(Halt::GaveUp)?;
-        let program = version.program().ok_or(Halt::GaveUp)?;
-        require(self.depth < MAX_DEPTH && (&raw const program as usize) > t.stack_limit.get())?;
+        let lowered = version.lowered().ok_or(Halt::GaveUp)?;
+        require(self.depth < MAX_DEPTH && (&raw const lowered as usize) > t.stack_limit.get())?;
         let mut words = vec![0u64; version.frame_size as usize / 8];
         // SAFETY: the words are as many as the method's frame has, and outlive this one.
-        let frame = unsafe { Frame::new(words.as_mut_ptr_range().end as usize, &program.body) };
-        for (&reg, &bits) in program.body.parameters.iter().zip(arguments) {
+        let frame = unsafe { Frame::new(words.as_mut_ptr_range().end as usize, &lowered.body) };
+        for (&reg, &bits) in lowered.body.parameters.iter().zip(arguments) {
             frame.set(reg, bits);
         }
         self.depth += 1;
@@ -107,7 +107,7 @@ impl Rehearsal {
     }
 
     fn step(&mut self, t: &mut Thread, context: &Context, site: Site) -> Step<Flow> {
-        let (frame, insn) = (context.frame, &context.program.body.insns[site.index as usize]);
+        let (frame, insn) = (context.frame, &context.lowered.body.insns[site.index as usize]);
         if let Some((at, reg)) = self.accessed(t, context, insn)? {
             match insn.dst() {
                 Some(_) => frame.set(reg, self.heap.read(at)),
@@ -152,7 +152,7 @@ impl Rehearsal {
     }
 
     fn thrown(&mut self, t: &Thread, context: &Context, site: Site) -> Halt {
-        let insn = context.program.body.insns[site.index as usize];
+        let insn = context.lowered.body.insns[site.index as usize];
         if !matches!(insn, Insn::Throw { exception } if !context.frame.reference(exception).is_null()) {
             self.heap.adopt(t.exception.get());
             self.opaque.insert(t.exception.get().0);
@@ -195,7 +195,7 @@ impl Rehearsal {
         arguments: Operands,
     ) -> Step<Option<u64>> {
         let Link::Call(call) = linked(context, callee)? else { return Err(Halt::GaveUp) };
-        let values = context.program.body.operands(arguments).iter().map(|&reg| context.frame.get(reg));
+        let values = context.lowered.body.operands(arguments).iter().map(|&reg| context.frame.get(reg));
         let values: Vec<u64> = values.chain([call.appendix.to_ref().0.into()]).collect();
         let target = match call.dispatch {
             Dispatch::Static => require(call.method.class.is_initialized()).map(|()| call.method)?,
@@ -242,7 +242,7 @@ pub fn can_hold(array: Obj, value: Option<Obj>) -> bool {
 }
 
 fn linked(context: &Context, id: SymbolId) -> Step<Link> {
-    let link = context.program.links.get(id);
+    let link = context.lowered.links.get(id);
     link.copied().filter(|link| !matches!(link, Link::Failed(_))).ok_or(Halt::GaveUp)
 }
 

@@ -27,19 +27,19 @@ pub fn prepare_aot(t: &mut Thread, hot: &[&'static Method]) {
     for _ in 0..=MAX_DEPTH {
         layer = layer.into_iter().flat_map(|method| t.scope(|t| link_all(t, method)).unwrap_or_default()).collect();
         layer.retain(|callee| {
-            seen.insert(callee.id) && callee.program_early(t).is_some_and(|it| it.body.insns.len() <= MAX_CALLEE)
+            seen.insert(callee.id) && callee.lower_early(t).is_some_and(|it| it.body.insns.len() <= MAX_CALLEE)
         });
     }
 }
 
 /// Returns the methods that it is known to call.
 fn link_all(t: &mut Thread, method: &'static Method) -> Option<Vec<&'static Method>> {
-    let (program, reach) = (method.program_early(t)?, Reach::of_profiled(method));
+    let (lowered, reach) = (method.lower_early(t)?, Reach::of_profiled(method));
     // The profile's classes are loaded by now. Any other of the program's may be one that no run ever loads.
     let is_expected = |name: &[u8]| name.starts_with(b"java/") || method.class.loader.loaded(name).is_some();
-    let links = program.body.symbols.iter().zip(0..=u16::MAX).filter_map(|(symbol, id)| {
+    let links = lowered.body.symbols.iter().zip(0..=u16::MAX).filter_map(|(symbol, id)| {
         let reach = if class_named_by(symbol).is_some_and(is_expected) { reach } else { Reach::Boot };
-        program.load_and_link(t, method, SymbolId(id), reach)
+        lowered.load_and_link(t, method, SymbolId(id), reach)
     });
     let mut callees: Vec<_> =
         links.filter_map(|link| if let Link::Call(it) = link { Some(it.method) } else { None }).collect();

@@ -66,7 +66,7 @@ fn scale_down<'c>(counts: impl Iterator<Item = &'c mut u32>) {
 impl Method {
     /// What this run and the earlier ones have learned, without the code. `None` if the method has never been warm.
     pub fn advice_for_next_run(&self, heap: &impl HoldsStill) -> Option<Advice> {
-        let (profile, program) = (self.profile()?, self.program()?);
+        let (profile, lowered) = (self.profile()?, self.lowered()?);
         let guidance = profile.guidance.as_ref();
         let earlier = guidance.and_then(|guidance| guidance.history.as_ref());
         let (earlier_calls, earlier_deoptimizations) = earlier.map_or((0, 0), |it| (it.calls, it.deoptimizations));
@@ -75,7 +75,7 @@ impl Method {
         scale_down(counts.iter_mut());
         let was_linked =
             |id: &SymbolId| earlier.is_some_and(|it| it.links.binary_search_by_key(&id.0, |id| id.0).is_ok());
-        let symbols = program.links.ids();
+        let symbols = lowered.links.ids();
         let history = History {
             calls: profile.calls().min(MAX_COUNT),
             recent_calls: profile.calls().saturating_sub(earlier_calls),
@@ -86,7 +86,7 @@ impl Method {
             optimized_size: profile.optimized_size(),
             counts,
             marks: (0..).zip(profile.marks.iter().map(|marks| marks.load(Relaxed))).filter(|it| it.1 != 0).collect(),
-            links: symbols.filter(|id| program.links.get(*id).is_some() || was_linked(id)).collect(),
+            links: symbols.filter(|id| lowered.links.get(*id).is_some() || was_linked(id)).collect(),
         };
         let history = (earlier.is_some() || self.hotness() > 0).then_some(history);
         let waiting = guidance.map(|guidance| guidance.receivers.lock().clone()).unwrap_or_default();

@@ -289,13 +289,13 @@ impl Method {
 
     /// The pc of each virtual or interface call, and the class that it names. Empty until the method is lowered.
     pub fn dispatched_calls(&self) -> impl Iterator<Item = (u32, Name)> {
-        let sites = self.program().into_iter().flat_map(|program| inline_cache::sites_of(&program.body));
+        let sites = self.lowered().into_iter().flat_map(|lowered| inline_cache::sites_of(&lowered.body));
         sites.map(|(_, pc, class)| (pc, class))
     }
 
     /// Lowers and verifies the method without running it.
     pub fn prepare_ahead(&'static self, t: &mut Thread) {
-        self.program_early(t);
+        self.lower_early(t);
     }
 
     /// Grows while the method is interpreted, and is zero before its first call.

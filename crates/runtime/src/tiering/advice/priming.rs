@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use grimsey_bytecode::{Body, Insn, Target};
 
 use super::{ClassName, Receiver};
-use crate::class::Program;
+use crate::class::LoweredMethod;
 use crate::code::InlineCache;
 use crate::code::compiled_method::symbol_of;
 use crate::link::Link;
@@ -43,7 +43,7 @@ pub(super) fn prime(t: &mut Thread, root: &'static Method, profile: &'static Pro
 /// Returns the methods that it is known to call.
 fn prime_one(t: &mut Thread, method: &'static Method, reach: Reach) -> Option<Vec<&'static Method>> {
     let version = method.version_early(t)?;
-    let (program, profile) = (version.bytecode(), version.profile());
+    let (lowered, profile) = (version.bytecode(), version.profile());
     let (guidance, mut callees) = (profile.guidance.as_ref(), Vec::new());
     if let Some(guidance) = guidance {
         // Adding one may run Java, so the lock is not held meanwhile.
@@ -61,8 +61,8 @@ fn prime_one(t: &mut Thread, method: &'static Method, reach: Reach) -> Option<Ve
         Some(history) => history.links.binary_search_by_key(&id, |id| id.0).is_ok(),
         None => guidance.is_some() && method.hotness() == 0,
     };
-    for id in program.links.ids() {
-        let link = if was_linked(id.0) { program.link_early(t, method, id) } else { program.links.get(id) };
+    for id in lowered.links.ids() {
+        let link = if was_linked(id.0) { lowered.link_early(t, method, id) } else { lowered.links.get(id) };
         if let Some(Link::Call(call)) = link {
             callees.push(call.method);
         }
@@ -78,7 +78,7 @@ pub(super) fn add_receiver(
     receiver: &Receiver,
     reach: Reach,
 ) -> Option<&'static Method> {
-    let (program, loader): (&'static Program, _) = (method.program()?, method.class.loader);
+    let (lowered, loader): (&'static LoweredMethod, _) = (method.lowered()?, method.class.loader);
     let cache = profile.caches.iter().find(|cache| cache.pc == receiver.pc)?;
     let class = match &receiver.class {
         ClassName::Key(key) => key.find(t).ok()?,
@@ -86,8 +86,8 @@ pub(super) fn add_receiver(
     };
     // Linking may collect, and nothing else need keep the class alive.
     class.retain(t);
-    let symbol = symbol_of(&program.body.insns[cache.index as usize])?;
-    let Link::Call(call) = program.link_early(t, method, symbol)? else { return None };
+    let symbol = symbol_of(&lowered.body.insns[cache.index as usize])?;
+    let Link::Call(call) = lowered.link_early(t, method, symbol)? else { return None };
     let is_dispatched = matches!(call.dispatch, Dispatch::Virtual(_) | Dispatch::Interface);
     let has_instances = class.is_instantiable() || class.component().is_some();
     if !is_dispatched || !has_instances || !class.is_subtype_of(call.method.class) {
@@ -95,7 +95,7 @@ pub(super) fn add_receiver(
     }
     let target = t.quietly(|t| class.select(t, call.method))?;
     if cache.receivers(t).classes.is_empty() {
-        count_way_to(&program.body, profile, cache);
+        count_way_to(&lowered.body, profile, cache);
     }
     cache.record(method.holder, class.object(t));
     cache.add_calls(class.object(t).to_ref(), receiver.calls);
