@@ -49,8 +49,9 @@ impl Builder<'_> {
     fn blind_catcher(&self, failure: Service, catchers: &[Catcher]) -> Option<Catcher> {
         let body = |depth: usize| self.scopes[depth].code.body;
         let &(depth, handler) = catchers.iter().find(|&&(depth, handler)| {
-            handler.class.is_none_or(|class| {
-                matches!(&body(depth).symbols[usize::from(class.0)], Symbol::Class(name) if grimsey_compiler::catches(name, failure))
+            handler.class.is_none_or(|class| match &body(depth).symbols[usize::from(class.0)] {
+                Symbol::Class(name) => grimsey_compiler::catches(name, failure),
+                _ => false,
             })
         })?;
         let position = handler.exception.map(|reg| register_position(body(depth), Reg::Ref(reg)));

@@ -150,6 +150,7 @@ impl<'g> Copier<'_, 'g, Hoister> {
 
     /// Whether the object's vtable has the entry that a test reads.
     fn has_entry(&self, facts: Facts, op: Op) -> bool {
-        matches!((op.test(), facts.class), (Some(Test::Selects(_, method)), Some(class)) if self.e.context.vm.select(class, method).is_some())
+        let (Some(Test::Selects(_, method)), Some(class)) = (op.test(), facts.class) else { return false };
+        self.e.context.vm.select(class, method).is_some()
     }
 }

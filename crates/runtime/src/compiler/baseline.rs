@@ -6,7 +6,8 @@ use crate::compiler::{Fact, MethodRef};
 
 pub trait Compiler: Send + Sync {
     /// Runs while the thread counts as stopped. `facts` has an entry for each of the body's symbols.
-    /// Code that `counts` keeps the counters of [`profile`](crate::tiering::profile), and its cells' hits. `None` leaves the method to the interpreter.
+    /// Code that `counts` keeps the counters of [`profile`](super::profile), and its cells' hits.
+    /// `None` leaves the method to the interpreter.
     fn compile(&self, method: MethodRef, body: &Body, facts: &[Fact], counts: bool) -> Option<Compiled>;
 }
 
