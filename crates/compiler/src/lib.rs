@@ -33,7 +33,7 @@
 //! ```compile_fail,E0616
 //! # use grimsey_compiler::{MethodRef, Place};
 //! fn needs_check(method: MethodRef) -> bool {
-//!     !Place::new(method, 0, None).method.class.is_initialized()
+//!     !Place::new(method, 0, None).version.method.class.is_initialized()
 //! }
 //! ```
 //!

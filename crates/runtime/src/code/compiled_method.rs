@@ -46,19 +46,6 @@ impl PoolWord {
     }
 }
 
-/// The versions that optimised code was made from, sorted by their methods' addresses.
-pub(crate) struct Inlined(Box<[&'static Version]>);
-
-impl Inlined {
-    /// `None` if one of the methods has no version.
-    pub(super) fn current(methods: impl Iterator<Item = &'static Method>) -> Option<Inlined> {
-        let mut methods: Vec<_> = methods.collect();
-        methods.sort_unstable_by_key(|&method| std::ptr::from_ref(method));
-        methods.dedup();
-        methods.into_iter().map(Method::version).collect::<Option<_>>().map(Inlined)
-    }
-}
-
 pub(crate) enum CodeKind {
     Baseline {
         sites: Box<[Site]>,
@@ -69,7 +56,7 @@ pub(crate) enum CodeKind {
     Optimized {
         entry: u32,
         maps: Box<FrameMaps>,
-        inlined: Inlined,
+
         is_aot: bool,
     },
 }
@@ -78,18 +65,6 @@ impl Code {
     #[inline]
     pub fn method(&self) -> &'static Method {
         self.version.method
-    }
-
-    /// The version of its own method, or of one that it inlines, that this code was made from.
-    #[inline]
-    pub(crate) fn version_of(&self, method: &Method) -> &'static Version {
-        match &self.kind {
-            CodeKind::Optimized { inlined: Inlined(all), .. } if !std::ptr::eq(method, self.method()) => {
-                let found = all.binary_search_by_key(&std::ptr::from_ref(method), |it| std::ptr::from_ref(it.method));
-                all[found.expect("the code inlines the method")]
-            }
-            _ => self.version,
-        }
     }
 
     pub(crate) fn class_pool(&self) -> impl Iterator<Item = &'static Slot> + use<> {

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use grimsey_bytecode::Target;
 
 use super::CodeKind;
-use super::compiled_method::{Inlined, VALIDITY_WORD};
+use super::compiled_method::VALIDITY_WORD;
 use super::install::NewCode;
 use crate::compiler::{Datum, Environment, Optimized, PoolEntry, Queries};
 use crate::{Method, Obj, vm};
@@ -39,11 +39,11 @@ pub(crate) fn install(
             objects.push(queries.class_object(holder.into()));
         }
     }
-    let inlined = Inlined::current(maps.places.iter().map(|place| place.method)).ok_or("a callee has no bytecode")?;
+
     let (length, profile) = (bytes.len(), version.profile());
     let new = NewCode {
         version,
-        kind: CodeKind::Optimized { entry, maps: Box::new(maps), inlined, is_aot: queries.is_aot },
+        kind: CodeKind::Optimized { entry, maps: Box::new(maps), is_aot: queries.is_aot },
         bytes,
         cells: Vec::new(),
         literals,

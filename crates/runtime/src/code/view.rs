@@ -12,7 +12,7 @@ use super::compiled_method::VALIDITY_WORD;
 use super::{Code, CodeKind, Installed};
 use crate::code::cache::CodeBlock;
 use crate::sync::Mutex;
-use crate::{Method, MethodId, Obj, StableId, Thread, events, text, vm};
+use crate::{Method, MethodId, Obj, StableId, Thread, Version, events, text, vm};
 
 /// What is known of code beyond what running it needs.
 #[derive(Default)]
@@ -179,13 +179,13 @@ impl Code {
     }
 
     fn locations(&self, position: u32) -> Vec<Location> {
-        let at = |method: &'static Method, index: u32| Location {
-            method: StableId::of(method.declaration()),
-            pc: self.version_of(method).bytecode().body.pcs[index as usize],
+        let at = |version: &Version, index: u32| Location {
+            method: StableId::of(version.method.declaration()),
+            pc: version.bytecode().body.pcs[index as usize],
         };
         match &self.kind {
-            CodeKind::Baseline { .. } => vec![at(self.method(), position)],
-            CodeKind::Optimized { maps, .. } => maps.places_from(position).map(|it| at(it.method, it.index)).collect(),
+            CodeKind::Baseline { .. } => vec![at(self.version, position)],
+            CodeKind::Optimized { maps, .. } => maps.places_from(position).map(|it| at(it.version, it.index)).collect(),
         }
     }
 
@@ -198,7 +198,7 @@ impl Code {
             CodeKind::Baseline { .. } => None,
         };
         let own = places.is_none().then_some(self.method());
-        places.into_iter().flatten().map(|place| place.method).chain(own)
+        places.into_iter().flatten().map(|place| place.version.method).chain(own)
     }
 
     fn describe_data(&self, t: &Thread) -> Vec<(usize, String)> {

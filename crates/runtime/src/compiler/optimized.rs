@@ -7,7 +7,7 @@ use grimsey_bytecode::{SymbolId, Target};
 
 use crate::compiler::{ClassRef, Environment, MethodRef, ObjectId, abi};
 use crate::tiering::Mark;
-use crate::{Class, Method};
+use crate::{Class, Version};
 
 pub trait Optimizer: Send + Sync {
     /// Runs on a compiler thread, which counts as stopped. With an `entry`, the code is for a running loop that is about
@@ -66,7 +66,7 @@ pub struct FrameMaps {
 /// An instruction of the compiled method or of one that is inlined in it.
 #[derive(Clone, Copy)]
 pub struct Place {
-    pub(crate) method: &'static Method,
+    pub(crate) version: &'static Version,
     pub index: Target,
     /// The place of the call that it is inlined at.
     pub caller: Option<u32>,
@@ -85,7 +85,7 @@ pub struct Point {
 #[derive(Clone, Copy)]
 pub struct Catch {
     /// The class, as a symbol of the method that has the handler. `None` catches everything.
-    pub(crate) class: Option<(&'static Method, SymbolId)>,
+    pub(crate) class: Option<(&'static Version, SymbolId)>,
     /// Where the code goes on, with the exception still pending.
     pub offset: u32,
 }
@@ -138,15 +138,20 @@ pub struct VirtualObject {
     pub cache: Option<(Source, i32)>,
 }
 
+/// For a method whose bytecode the compiler has been given.
+fn version_of(method: MethodRef) -> &'static Version {
+    method.loaded().version().expect("a method that has bytecode has a version")
+}
+
 impl Place {
     pub fn new(method: MethodRef, index: Target, caller: Option<u32>) -> Place {
-        Place { method: method.loaded(), index, caller }
+        Place { version: version_of(method), index, caller }
     }
 }
 
 impl Catch {
     pub fn new(class: Option<(MethodRef, SymbolId)>, offset: u32) -> Catch {
-        Catch { class: class.map(|(method, symbol)| (method.loaded(), symbol)), offset }
+        Catch { class: class.map(|(method, symbol)| (version_of(method), symbol)), offset }
     }
 }
 

@@ -16,16 +16,15 @@
 //! call. With Cranelift that cost 9% if the state was stored and 29% through exception edges. Testing a validity word
 //! after the calls that matter costs 4%, so that is what [invalid code](crate::code::hierarchy) does.
 
-use grimsey_bytecode::Target;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::Slot;
 
 use super::{Frame, Resume};
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
-use crate::compiler::{Cause, Exit, FrameMaps, Source, VirtualObject, run};
+use crate::compiler::{Cause, Exit, FrameMaps, Place, Source, VirtualObject, run};
 use crate::events::Span;
-use crate::{Handle, Result, Thread, Value, Version, tiering, vm};
+use crate::{Handle, Result, Thread, Value, tiering, vm};
 
 /// The frame that the thread's anchor names has called for this. Fails if its objects find no room.
 pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
@@ -35,9 +34,7 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
     let offset = anchor.pc - code.start();
     let exit = maps.exits.binary_search_by_key(&(offset as u32), |exit| exit.offset);
     let exit = &maps.exits[exit.expect("each call that deoptimises has an exit")];
-    let places = maps.places_from(maps.point_at(offset).place);
-    let scopes: Vec<Scope> =
-        places.map(|place| Scope { version: code.version_of(place.method), index: place.index }).collect();
+    let places: Vec<Place> = maps.places_from(maps.point_at(offset).place).copied().collect();
 
     vm().stats.deoptimizations.add(1);
     if let Some(period) = vm().options.deopt_stress
@@ -46,31 +43,25 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
         t.guards_until_stress.set(period);
     } else if exit.cause != Cause::Rarity {
         if let Cause::Blamed(mark) = exit.cause {
-            scopes[0].version.mark(scopes[0].index, mark);
+            places[0].version.mark(places[0].index, mark);
         }
         tiering::speculation_failed(code);
     }
     t.scope(|t| {
-        let registers = Reader { code, maps, frame: anchor.frame }.registers(t, exit, &scopes)?;
-        let mut resume = draw_up(t, anchor.frame, &scopes, &registers);
+        let registers = Reader { code, maps, frame: anchor.frame }.registers(t, exit, &places)?;
+        let mut resume = draw_up(t, anchor.frame, &places, &registers);
         resume.restore_from(anchor.frame, maps);
         span.end("deoptimize", || {
-            format!("{} in {}", scopes[0].version.method.symbol_name(), code.method().symbol_name())
+            format!("{} in {}", places[0].version.method.symbol_name(), code.method().symbol_name())
         });
         Ok(resume)
     })
 }
 
-/// An interpreted frame that is to be made.
-struct Scope {
-    version: &'static Version,
-    index: Target,
-}
-
 /// Which of the frames has the register at `position`, its position there, and whether it holds a reference.
-fn locate(scopes: &[Scope], mut position: usize) -> (usize, usize, bool) {
-    for (depth, scope) in scopes.iter().enumerate() {
-        let body = &scope.version.bytecode().body;
+fn locate(places: &[Place], mut position: usize) -> (usize, usize, bool) {
+    for (depth, place) in places.iter().enumerate() {
+        let body = &place.version.bytecode().body;
         match position.checked_sub(usize::from(body.ref_count) + usize::from(body.prim_count)) {
             Some(beyond) => position = beyond,
             None => return (depth, position, position < body.ref_count.into()),
@@ -103,10 +94,10 @@ impl Reader<'_> {
     }
 
     /// Each live register as its frame, its position there and its value.
-    fn registers(&self, t: &mut Thread, exit: &Exit, scopes: &[Scope]) -> Result<Vec<(usize, usize, Value)>> {
+    fn registers(&self, t: &mut Thread, exit: &Exit, places: &[Place]) -> Result<Vec<(usize, usize, Value)>> {
         // Everything is read before the first allocation, which may collect and may run Java.
         let registers = run(&self.maps.registers, &exit.registers).iter().map(|&(position, source)| {
-            let (depth, position, is_reference) = locate(scopes, position.into());
+            let (depth, position, is_reference) = locate(places, position.into());
             (depth, position, self.read(t, source, is_reference))
         });
         let registers: Vec<_> = registers.collect();
@@ -153,16 +144,16 @@ fn materialize(t: &mut Thread, object: &VirtualObject, values: &[Value]) -> Resu
 }
 
 /// Fills the thread's buffer with the frames, of which the outermost gets `pointer`. No safepoint may follow.
-fn draw_up(t: &Thread, pointer: usize, scopes: &[Scope], registers: &[(usize, usize, Value)]) -> Resume {
+fn draw_up(t: &Thread, pointer: usize, places: &[Place], registers: &[(usize, usize, Value)]) -> Resume {
     const HEADER_WORDS: usize = Frame::HEADER / 8;
     let mut image = t.rebuilt_frames.borrow_mut();
     image.clear();
     // For each frame, the index in the image just above its header, where its caller's frame pointer is.
     let mut tops = Vec::new();
-    for (depth, scope) in scopes.iter().enumerate() {
-        let top = image.len() + scope.version.frame_size as usize / 8;
+    for (depth, place) in places.iter().enumerate() {
+        let top = image.len() + place.version.frame_size as usize / 8;
         image.resize(top + 2, 0);
-        image[top - HEADER_WORDS..top].copy_from_slice(&Frame::header_words(scope.version, scope.index, depth > 0));
+        image[top - HEADER_WORDS..top].copy_from_slice(&Frame::header_words(place.version, place.index, depth > 0));
         tops.push(top);
     }
     image.truncate(tops[tops.len() - 1]);

@@ -101,11 +101,11 @@ pub(super) fn serve(t: &mut Thread, service: Service) -> Result<u64> {
 }
 
 fn array_data(t: &Thread) -> &'static [u8] {
-    let Some(JavaFrame::Optimized { code, maps, point }) = t.anchor.get().decode() else {
+    let Some(JavaFrame::Optimized { maps, point, .. }) = t.anchor.get().decode() else {
         unreachable!("only optimised code asks")
     };
     let place = maps.places[point.place as usize];
-    let body = &code.version_of(place.method).bytecode().body;
+    let body = &place.version.bytecode().body;
     let Insn::FillArray { data, .. } = body.insns[place.index as usize] else {
         unreachable!("only that instruction asks")
     };

@@ -51,9 +51,7 @@ pub(super) fn unwind(t: &mut Thread) -> Resume {
             None => Some(Resume::at(stubs::entry_throw(), anchor.frame, anchor.frame - stubs::ENTRY_FRAME_SIZE)),
             Some(JavaFrame::Plain(found)) => catch_in_plain_frame(t, anchor.frame, found),
             Some(JavaFrame::Optimized { code, maps, point }) => {
-                let is_match = |catch: &&Catch| {
-                    catch.class.is_none_or(|(method, class)| matches(t, code.version_of(method), class))
-                };
+                let is_match = |catch: &&Catch| catch.class.is_none_or(|(version, class)| matches(t, version, class));
                 let catch = run(&maps.catches, &point.catches).iter().find(is_match);
                 if catch.is_none() {
                     dropped.restore_from(anchor.frame, maps);

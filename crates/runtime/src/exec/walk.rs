@@ -29,7 +29,7 @@ impl Anchor {
     }
 
     /// What runs in this frame; `None` for an entry frame.
-    #[inline]
+    #[inline(always)]
     pub(super) fn decode(self) -> Option<JavaFrame> {
         if self.pc == stubs::has_header() || self.pc == stubs::rebuilt_return() {
             // SAFETY: that is what both markers say.
@@ -100,7 +100,7 @@ pub(crate) fn stack_charge(thread: &ThreadState) -> usize {
     let charge = |(_, frame)| match frame {
         JavaFrame::Plain(frame) => of_version(frame.version),
         JavaFrame::Optimized { code, maps, point } => {
-            maps.places_from(point.place).filter(|place| place.method == code.method()).count()
+            maps.places_from(point.place).filter(|place| std::ptr::eq(place.version, code.version)).count()
                 * of_version(code.version)
         }
     };
@@ -119,18 +119,18 @@ impl ThreadState {
     /// Innermost first, inlined methods too. For another thread, call this inside [`Thread::stop_the_world`].
     #[inline]
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
-        let (mut frames, mut inlined_in) = (frames(self), None::<(&Code, &FrameMaps, u32)>);
+        let (mut frames, mut inlined_in) = (frames(self), None::<(&FrameMaps, u32)>);
         std::iter::from_fn(move || {
-            let (code, maps, place) = match inlined_in {
+            let (maps, place) = match inlined_in {
                 Some(caller) => caller,
                 None => match frames.next()?.1 {
                     JavaFrame::Plain(frame) => return Some(Activation::at(frame.version, frame.index)),
-                    JavaFrame::Optimized { code, maps, point } => (code, maps, point.place),
+                    JavaFrame::Optimized { maps, point, .. } => (maps, point.place),
                 },
             };
             let place = maps.places[place as usize];
-            inlined_in = place.caller.map(|caller| (code, maps, caller));
-            Some(Activation::at(code.version_of(place.method), place.index))
+            inlined_in = place.caller.map(|caller| (maps, caller));
+            Some(Activation::at(place.version, place.index))
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::compiler::{
     VirtualObject,
 };
 use crate::tiering::Mark;
-use crate::{Class, Dispatch, Method};
+use crate::{Class, Dispatch, Method, Version};
 
 /// The classes and methods that saved code names. Each is written as its position here.
 #[derive(Default)]
@@ -50,7 +50,7 @@ impl Wire for &'static Method {
 
 wire_structs! {
     FrameMaps { frame_size, saved_registers, slots, points, places, live_slots, catches, exits, registers, literals }
-    Place { method, index, caller }
+    Place { version, index, caller }
     Point { offset, place, live, catches }
     Catch { class, offset }
     Exit { offset, registers, objects, nested_locks, cause }
@@ -65,6 +65,18 @@ wire_enums! {
     Source { 0 Word(at), 1 Slot(at), 2 Small(value), 3 Literal(at), 4 Pool(at), 5 Virtual(at) }
 
     Dispatch { 0 Static, 1 Direct, 2 Virtual(offset), 3 Interface }
+}
+
+/// The transcript has said which bytecode it is, and the method has been lowered for that.
+impl Wire for &'static Version {
+    fn write(&self, out: &mut Writer) {
+        self.method.write(out);
+    }
+
+    #[inline]
+    fn read(from: &mut Reader) -> Option<Self> {
+        from.get::<&Method>()?.version()
+    }
 }
 
 impl Wire for Optimized {

@@ -180,9 +180,6 @@ fn replay(
     answers: &[Answer],
     optimized: Optimized,
 ) -> Result<(), Miss> {
-    for place in &optimized.maps.places {
-        place.method.lower_early(t).ok_or(Miss::NoBytecode(place.method))?;
-    }
     Queries::with(t, purpose == Purpose::Aot, |queries| {
         queries.transcript.take();
         if let Some(changed) = answers.iter().find(|answer| !answer.is_given_again(queries)) {
