@@ -1,4 +1,4 @@
-//! The class path as the JDK sees it.
+//! The JDK's `Application` trait, implemented for the class path.
 
 use std::any::Any;
 use std::ffi::OsString;

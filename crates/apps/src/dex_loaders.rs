@@ -19,7 +19,7 @@ struct Source {
     files: Vec<DexClasses<'static>>,
 }
 
-/// A loader's. Java code names one by its index.
+/// A side table of a loader: the files that it has opened. Java code names one by its index.
 #[derive(Default)]
 struct Sources(Mutex<Vec<&'static Source>, rank::Client>);
 

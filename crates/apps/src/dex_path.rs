@@ -63,7 +63,7 @@ impl DexPath {
             elements.push(DexElement { position, source: CodeSource::new(&element.path), files });
         }
         if is_cached {
-            // Now, while their pages are there.
+            // Hash the files now, before their pages are released below.
             for file in elements.iter().flat_map(|element| &element.files) {
                 file.hash();
             }

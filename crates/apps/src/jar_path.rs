@@ -24,7 +24,8 @@ pub static URL_TEXT: KnownMethod = KnownMethod::new("java/net/URL", "toString", 
 static NEW_STREAM: KnownMethod = KnownMethod::new("java/io/ByteArrayInputStream", "<init>", "([B)V");
 static NEW_MANIFEST: KnownMethod = KnownMethod::new("java/util/jar/Manifest", "<init>", "(Ljava/io/InputStream;)V");
 
-/// The JDK opens a JAR again when it is asked, so ours take only a small share of the limit.
+/// At most one JAR is kept open for this many descriptors that the process may have. The JDK opens a JAR again when it
+/// is asked, so ours must leave it room.
 const OPEN_FILES_FOR_A_JAR: u64 = 16;
 
 pub struct JarPath {
@@ -46,7 +47,7 @@ pub struct Archive {
     jar: OnceLock<Option<Jar>>,
     manifest: LazyGlobal,
     origin: OnceLock<String>,
-    /// Those that it has given a class to. Its further classes would pass the same checks.
+    /// The packages that it has given a class to. Its further classes in those would pass the same checks.
     packages: Mutex<HashSet<Box<[u8]>>>,
 }
 
@@ -161,7 +162,7 @@ impl Archive {
         Ok(class.handle())
     }
 
-    /// Null does for one that says nothing of packages.
+    /// The JAR's `Manifest`, or null if that says nothing about packages.
     fn manifest(&self, t: &mut Thread) -> Result<Handle> {
         let Some(text) = self.jar().and_then(|jar| jar.package_manifest.as_ref()) else { return Ok(Handle::NULL) };
         self.manifest.get_or_make(t, |t| {

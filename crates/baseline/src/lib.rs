@@ -2,7 +2,7 @@
 //!
 //! Its code uses the interpreter's frame, and every register is in that frame between instructions. So entering from a
 //! running loop is a jump, the collector needs no maps but the bytecode's liveness, and there is just one slow path:
-//! the interpreter runs the instruction. That covers throwing, linking, refilling the allocation buffer and all that
+//! the interpreter runs the instruction. That covers throwing, linking, refilling the TLAB and all that
 //! is rare.
 //!
 //! Invariant: this crate sees no heap address. Classes and constants are symbols, which the install step resolves.

@@ -1,3 +1,5 @@
+//! Opening zip archives, and checking their end records as the JDK does.
+
 use std::path::Path;
 
 use grimsey_dex::archive::Archive;

@@ -1,3 +1,5 @@
+//! Why a file of the class path or of the JDK cannot be used.
+
 use std::fmt::Display;
 use std::io;
 use std::path::Path;

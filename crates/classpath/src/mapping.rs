@@ -1,3 +1,5 @@
+//! Mapping files into memory, giving their pages back, and noticing when one has been rewritten.
+
 use std::fs::{File, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};

@@ -164,7 +164,7 @@ impl Heap {
     pub unsafe fn objects<M: Model>(&self) -> impl Iterator<Item = Ref> {
         [self.old.range(), self.eden.range(), self.survivors.range()].into_iter().flat_map(|mut rest| {
             std::iter::from_fn(move || {
-                // SAFETY: the address is in a space. Zeros there are the unused end of an allocation buffer.
+                // SAFETY: the address is in a space. Zeros there are the unused end of a TLAB.
                 let start = rest.clone().step_by(8).find(|&at| !unsafe { Ref::at(at).header() }.get().is_null())?;
                 rest.start = start + M::layout(Ref::at(start)).0;
                 Some(Ref::at(start))
@@ -208,10 +208,10 @@ impl Heap {
         if self.old.used() > self.sizing.old_limit { Collection::Major } else { Collection::Minor }
     }
 
-    /// The pause has begun `waited` earlier, when the first thread was asked to stop.
+    /// Collects. The pause began `waited` ago, when the first thread was asked to stop.
     ///
     /// # Safety
-    /// No other thread touches the heap, and none uses a buffer taken before.
+    /// No other thread touches the heap, and none uses a TLAB taken before.
     pub unsafe fn collect(&mut self, kind: Collection, model: &mut impl Model, waited: Duration) -> io::Result<()> {
         let vacated = [self.eden.range(), self.survivors.range()];
         let (started, old_top) = (Instant::now() - waited, self.old.top);

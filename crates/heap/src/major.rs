@@ -74,7 +74,7 @@ pub(crate) fn collect<M: Model>(heap: &mut Heap, model: &mut M, new_start: usize
 }
 
 impl Marker {
-    /// Does not read the object, which has until it is popped to arrive in the cache.
+    /// Queues the object without reading it, which gives its cache line until it is popped to arrive.
     #[inline(always)]
     fn find(&mut self, object: Ref) {
         if !object.is_null() && !self.live.get(object.address()) {

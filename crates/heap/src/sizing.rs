@@ -15,14 +15,15 @@ const LEAST_OLD_ROOM: usize = 16 * MIB;
 const AMPLE_OLD_ROOM: usize = 128 * MIB;
 /// About what a process takes outside its heap.
 const OTHER_MEMORY: usize = 32 * MIB;
-/// The share of time in pauses that justifies doubling the whole process.
+/// The share of time in pauses that justifies doubling the memory of the whole process.
 const WORTH_DOUBLING: f64 = 0.06;
 /// A larger eden falls out of the last-level cache, which costs the program `UNCACHED_COST` for each MiB it allocates.
 const CACHED_EDEN: usize = 16 * MIB;
 const UNCACHED_COST: Duration = Duration::from_micros(35);
-/// Slow minor collections must outnumber the others by so many.
+/// Eden grows only once slow minor collections outnumber the others by this many.
 const GROWTH_PATIENCE: u32 = 3;
-/// They must also have taken this long together, or a short run would end before new pages had paid for themselves.
+/// The slow ones must also have taken this long together, or a short run would end before new pages had paid for
+/// themselves.
 const GROWTH_PRICE: Duration = Duration::from_millis(4);
 const SHRINK_PATIENCE: u32 = 16;
 /// When survivors prove to be long-lived, so many collections promote at once before the next looks again.

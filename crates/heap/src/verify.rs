@@ -14,7 +14,7 @@ pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> 
             // SAFETY: the address is in a space, and nothing moves meanwhile.
             let class = unsafe { Ref::at(address).header() }.get();
             if class.is_null() && *space == heap.eden.range() {
-                // The unused end of an allocation buffer.
+                // The unused end of a TLAB.
                 address += 8;
             } else if in_use(class) {
                 starts.set(address..address + 8);

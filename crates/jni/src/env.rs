@@ -31,7 +31,7 @@ pub fn running<R>(mut t: Thread, work: impl FnOnce(&mut Thread) -> R) -> R {
     result
 }
 
-/// Runs `work` in a handle scope of its own. An exception that is pending waits aside, and a new one replaces it.
+/// Runs `work` in a handle scope of its own. A pending exception is set aside meanwhile, and a new one replaces it.
 #[inline]
 pub fn enter<R: Outcome>(env: Thread, work: impl FnOnce(&mut Thread) -> Result<R>) -> R {
     running(env, |t| {

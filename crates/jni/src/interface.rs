@@ -1,4 +1,4 @@
-//! JNI as the JDK sees it.
+//! The JDK's `NativeInterface` trait, implemented with JNI.
 
 use std::ffi::c_void;
 use std::os::unix::ffi::OsStrExt;

@@ -106,7 +106,7 @@ pub fn forget_thread(thread: &ThreadState) {
 }
 
 impl Environment {
-    /// No phases stand for any.
+    /// Fails if the environment has been disposed of, or the VM is in none of `phases`. An empty list allows any phase.
     pub fn check(&self, phases: &[Phase]) -> Status {
         if self.state.lock().is_disposed {
             return Err(Error::INVALID_ENVIRONMENT);

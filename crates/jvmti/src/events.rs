@@ -86,7 +86,7 @@ struct Queue {
     items: VecDeque<Deferred>,
     has_thread: bool,
     is_posting: bool,
-    /// Since the thread was last idle, nobody has waited for it in vain.
+    /// False once a wait for the posting thread has timed out, until that thread is next idle.
     is_prompt: bool,
 }
 

@@ -1,4 +1,4 @@
-//! What crosses the ffi to C: results, memory for the agent to free, and the way into the VM.
+//! The boundary with C: results, memory for the agent to free, and the way into the VM.
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
@@ -38,13 +38,13 @@ impl Out<'_, *mut c_char> {
         self.set(text_out(text)?)
     }
 
-    /// No text is a null pointer.
+    /// `None` becomes a null pointer.
     pub fn offer_text(self, text: Option<&[u8]>) -> Status {
         self.offer(|| text.map_or(Ok(std::ptr::null_mut()), text_out))
     }
 }
 
-/// Memory that `Deallocate` frees. None is needed for nothing.
+/// Memory that `Deallocate` frees. A size of zero gives null.
 pub fn allocate(size: usize) -> Result<*mut u8, Error> {
     // SAFETY: a plain allocation.
     let memory = if size == 0 { std::ptr::null_mut() } else { unsafe { libc::malloc(size) } };

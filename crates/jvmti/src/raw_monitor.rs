@@ -89,7 +89,7 @@ pub extern "C" fn exit(_: &Environment, id: usize) -> Status {
     Ok(())
 }
 
-/// No positive time means for ever.
+/// A time of zero or less means for ever.
 pub extern "C" fn wait(env: &Environment, id: usize, millis: i64) -> Status {
     let monitor = find(id)?;
     let mut state = monitor.owned()?;

@@ -61,7 +61,7 @@ pub extern "C" fn get_processors(_: &Environment, count: Out<i32>) -> Status {
     count.set(processors())
 }
 
-/// Of functions and of events there are none.
+/// There are no extension functions and no extension events.
 pub extern "C" fn get_extensions(_: &Environment, count: Out<i32>, all: Out<*mut usize>) -> Status {
     all.set_all(count, &[])
 }

@@ -26,7 +26,8 @@ pub trait Observer: Send + Sync {
 
     fn code_installed(&self, _: &Arc<CodeView>) {}
 
-    /// The calling thread, which counts as stopped, may have installed code. It goes on, and runs that, after this.
+    /// The calling thread, which counts as stopped, may have installed code. It runs that code only after this returns,
+    /// so an observer can wait here for its events to be delivered.
     fn catch_up(&self) {}
 
     /// Whether code that is installed now would run long before it could be announced.
@@ -34,7 +35,7 @@ pub trait Observer: Send + Sync {
         false
     }
 
-    /// Its addresses are not used again while the remains are kept.
+    /// The code's addresses are not used again while the [`FreedCode`] is kept.
     fn code_freed(&self, _: &Arc<FreedCode>) {}
 
     /// Whether the views of a method's code are to describe its data and its inlining.

@@ -8,11 +8,11 @@ use crate::{Library, Release};
 /// The one argument of [`Vm::create`](crate::Vm::create) that is not plain data.
 pub struct Hooks {
     pub library: &'static dyn Library,
-    /// That of the JDK behind the library.
+    /// The release of the JDK behind the library.
     pub release: &'static Release,
     pub compilers: Compilers,
     /// Tools.
     pub observers: Vec<&'static dyn Observer>,
-    /// What knows of earlier runs. The first that has something to say of a method is heard.
+    /// Sources of advice from profiles and earlier runs. For each method, the first that has any is used.
     pub advisors: Vec<&'static dyn Advisor>,
 }

@@ -26,7 +26,7 @@ impl Emitter<'_> {
         self.finish_allocation(dst);
     }
 
-    /// Takes the buffer from `rax` up to `rcx`, which is zero already, and gives it its class.
+    /// Takes the part of the TLAB from `rax` up to `rcx`, which is zero already, and gives it its class.
     fn claim(&mut self, class: SymbolId) {
         asm!(self; cmp rcx, [BYTE r15 + abi::TLAB_END as i8]);
         self.step_if(Cc::Above);

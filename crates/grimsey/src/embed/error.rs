@@ -1,3 +1,5 @@
+//! The errors of the embedding API.
+
 use std::fmt;
 
 /// Why a VM did not start, or a call gave no result. It prints as `grimsey call` prints it.

@@ -1,3 +1,5 @@
+//! The values that cross the embedding API.
+
 use std::fmt;
 
 /// An argument or a result.

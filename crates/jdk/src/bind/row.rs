@@ -63,11 +63,11 @@ pub struct Entry {
 pub enum Code {
     /// Its bytecode, or the function that its library has.
     Own,
-    /// These three are for a method that the JDK declares `native`.
+    /// `Native`, `Returns` and `Refused` are for a method that the JDK declares `native`.
     Native(fn() -> Implementation),
     Returns(Constant),
     Refused,
-    /// These two are for one that has bytecode, which runs after all if they give nothing.
+    /// `Replaced` and `Seam` are for a method that has bytecode, which runs after all if they give nothing.
     Replaced(fn(&'static Method) -> Option<Implementation>),
     Seam(Seam),
 }

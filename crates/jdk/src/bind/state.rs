@@ -1,4 +1,4 @@
-//! The JDK of this process.
+//! The JDK of this process: its release, its configuration, and what is plugged into it.
 
 use std::ffi::OsString;
 use std::sync::OnceLock;

@@ -1,4 +1,4 @@
-//! The JDK as the runtime sees it.
+//! The runtime's `Library` trait, implemented for the JDK.
 
 use grimsey_bytecode::{Bootstrapped, Constant, MemberRef, Symbol};
 use grimsey_runtime::{Call, Class, Handle, Implementation, Library, Method, Result, Thread, Value};

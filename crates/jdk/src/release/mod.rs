@@ -2,7 +2,7 @@
 //!
 //! [`common`] has those that are alike in JDK 17, 21 and 25, and each release has a folder with the rest: its
 //! [`Release`], and its rows of the table of methods. The few names that the runtime needs, and that are alike too, are
-//! in `grimsey_runtime::known`. `tests/names.rs` checks all of this.
+//! in its `known` and `compiler/special.rs`. `tests/names.rs` checks all of this, and lists five further exceptions.
 //!
 //! A row also names the Rust functions that stand for its method, and those belong to later layers. So each list of
 //! rows is a macro, which only `boot::tables` expands. Ids in place of the functions would need a second list of every
@@ -17,7 +17,7 @@ use grimsey_runtime::{Class, Handle, KnownField, KnownMethod, Method, Result, Th
 
 use crate::bind::{Version, jdk};
 
-/// That of this process's JDK.
+/// The release of this process's JDK.
 #[inline]
 pub fn release() -> &'static Release {
     Release::of(jdk().version)
@@ -33,7 +33,7 @@ pub struct Release {
     /// What its `libjvm.so` exports and ours has no code for, with spaces between. Most are called only by native
     /// methods that Rust code replaces.
     pub unimplemented_exports: &'static str,
-    /// How the names start of the native methods that have no code here and none that works in a library. Calling one
+    /// Prefixes of the names of native methods that have no code here and none that works in a library. Calling one
     /// throws an `UnsatisfiedLinkError` that names it, or the function of `libjvm.so` that it needs.
     pub unlinked: &'static [&'static str],
     /// The main class, in `jdk.compiler`, that compiles the file that is its first argument, and runs it.

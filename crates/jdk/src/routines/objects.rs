@@ -1,4 +1,4 @@
-//! Questions about objects and classes, and making objects that fit the thread's buffer.
+//! Questions about objects and classes, and making objects that fit the thread's TLAB.
 
 use grimsey_runtime::known::{CLASS_ARRAY_CLASS, CLASS_MODIFIERS, REFERENT};
 use grimsey_runtime::layout::{self, HEADER_SIZE};

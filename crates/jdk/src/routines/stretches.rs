@@ -54,14 +54,15 @@ pub fn find(count: usize, search: impl Fn(Range<usize>) -> Option<usize> + Copy)
     fold(count, None, |found| found.is_none(), move |_, part| search(part.clone()).map(|at| part.start + at))
 }
 
-/// For a routine that keeps state.
+/// Declines an input longer than a `STRETCH`. This is for a routine that keeps state, and so cannot decline halfway.
 #[inline(always)]
 pub fn short(size: i32) -> Option<i32> {
     (size as usize <= STRETCH).then_some(size)
 }
 
-/// The method of such a routine. Argument `count` is a number of units of `1 << shift` bytes, and each of `offsets` a
-/// position in bytes. It returns that number, if anything.
+/// The Rust code for the method of a routine that keeps state: it calls the routine for one part after another.
+/// Argument `count` is a number of units of `1 << shift` bytes, and each of `offsets` a position in bytes. The method
+/// returns that number, if anything.
 pub fn in_parts(method: &'static Method, count: usize, shift: u8, offsets: &'static [usize]) -> Option<Implementation> {
     let routine = RoutineId::of(method)?;
     Some(around(move |t, bytecode, arguments| {

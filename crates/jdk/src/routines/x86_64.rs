@@ -1,4 +1,5 @@
-//! The instructions that routines use beyond portable Rust. Those that not every x86-64 has are behind proofs.
+//! The instructions that routines use beyond portable Rust. One that not every x86-64 has is a method of a *proof*: a
+//! value that can be made only where the processor has that instruction.
 
 use std::arch::x86_64::*;
 

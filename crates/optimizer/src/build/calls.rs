@@ -100,7 +100,7 @@ impl Builder<'_> {
         if routine.routine().can_decline {
             let declined = self.e.emit(Op::Declined, Ty::Int, &[result]);
             let is_done = Condition::new(Test::Equal, declined, self.e.int(0));
-            // One that allocates declines whenever the thread's buffer runs out.
+            // One that allocates declines whenever the thread's TLAB runs out.
             if self.is_marked(Mark::Declined)
                 || self.e.context.is_careful
                 || (writes == Writes::Anything && ty == Ty::Ref)

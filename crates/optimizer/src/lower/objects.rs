@@ -10,7 +10,7 @@ use super::{Lowerer, MEMORY};
 use crate::ir::*;
 
 impl Lowerer<'_> {
-    /// Returns the object's address. The thread's buffer is zero already.
+    /// Returns the object's address. The thread's TLAB is zero already.
     pub fn allocate(&mut self, class: ClassRef, node: &Node) -> clif::Value {
         self.forget_dead(self.position);
         let (thread, length) = (self.thread(), node.args.first().map(|&length| self.primitive(length)));

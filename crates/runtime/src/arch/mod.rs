@@ -1,4 +1,4 @@
-//! What is particular to the processor. Another one needs a folder with the same names in it.
+//! What is particular to the processor. A port adds a folder beside `x86_64` that exports the same names.
 
 mod x86_64;
 

@@ -100,7 +100,7 @@ impl Class {
             CLASS_DOMAIN.set(t, class.handle(), how.domain);
             CLASS_DATA.set(t, class.handle(), how.class_data);
         }
-        // No loader's table keeps these two alive for it.
+        // No loader's table keeps a hidden class's home or its hidden nest host alive, so the class holds them.
         if !std::ptr::eq(how.home, how.loader) {
             class.hold(t, how.home.handle());
         }
@@ -197,7 +197,7 @@ impl Class {
         Ok(self.state.array_class.get_or_init(|| class))
     }
 
-    /// What follows from its supertypes. It takes the first of the `ids` for its key.
+    /// A class with only what follows from its supertypes filled in. It takes the first of the `ids` for its key.
     fn blank(
         form: Form,
         home: &'static Loader,

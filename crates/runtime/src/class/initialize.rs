@@ -56,8 +56,9 @@ impl Class {
             }
         }
         self.state.initializer.store(t.lock_id, Relaxed);
-        // HotSpot has initialised other classes of the JDK by now, so a program cannot know which are left. Nor does
-        // it know that a lambda's class has an initialiser.
+        // A program cannot know which classes of the JDK are yet to be initialised, since HotSpot has done others by
+        // now, nor that a lambda's class has an initialiser. So these initialisers are shielded from a full stack and
+        // from asynchronous exceptions.
         let run = |t: &mut Thread| self.run_initializers(t);
         let outcome = if self.loader.is_boot() || self.is_hidden { t.undisturbed(run) } else { run(t) };
         let outcome = outcome.map_err(|_| self.record_failure(t));
@@ -109,7 +110,7 @@ impl Class {
 
     fn record_failure(&'static self, t: &mut Thread) -> Thrown {
         let exception = t.take_exception();
-        // Later attempts still fail without the summary, so a full heap or stack may cost it.
+        // If the heap or the stack is too full to make the summary, go without: later uses fail all the same.
         match summarize(t, exception) {
             Ok(summary) => CLASS_INIT_ERROR.set(t, self.handle(), summary),
             Err(_) => _ = t.take_exception(),

@@ -2,7 +2,8 @@
 //! on it, and whether it is a subtype of each interface, array or deep class that it has been tested against.
 //!
 //! Compiled code probes a table without a lock. No entry holds a heap address, and none ever becomes wrong: the key of a
-//! dead class leaves all tables before it is used again. A table is a word with the mask for byte offsets, then the entries, each a key below a value.
+//! dead class leaves all tables before it is used again. A table is a word with the mask for byte offsets, and then the
+//! entries, each with a key in its low half and a value in its high half.
 
 use std::sync::atomic::{AtomicU64, Ordering::*};
 

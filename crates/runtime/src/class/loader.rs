@@ -163,7 +163,7 @@ impl Loader {
             return Ok(Some(class));
         }
         if let Some(parent) = self.stands_for {
-            // The accessor's own supertypes, which a loader need not pass on.
+            // A generated accessor's supertypes come from the boot loader, since the program's need not delegate.
             let own = if name.starts_with(known::REFLECTION_PACKAGE) { Loader::boot().load(t, name)? } else { None };
             return if own.is_some() { Ok(own) } else { parent.load(t, name) };
         }
@@ -188,7 +188,7 @@ impl Loader {
         t.scope(|t| {
             let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
             let dotted = t.new_string_mutf8(&dotted)?;
-            // The JDK forgets a JAR that it fails to open.
+            // The JDK forgets a JAR that it fails to open, so its loaders must not meet a stray exception.
             let load = |t: &mut Thread| LOAD_CLASS.call(t, &[self.handle().into(), dotted.into()]);
             let class = if self.is_builtin { t.undisturbed(load) } else { t.with_spare_stack(load) }?.handle();
             let class = class.get(t).map(Obj::as_class).filter(|class| class.name == name && !class.is_hidden);

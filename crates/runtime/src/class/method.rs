@@ -34,7 +34,8 @@ pub struct Method {
 
 impl Plain for Method {}
 
-/// What changes of a declaration, and so of all its copies. Its class's state has one for each.
+/// The mutable state of a declared method, which all its copies share. [`ClassState`](super::ClassState) has one for
+/// each.
 #[derive(Default)]
 pub(super) struct MethodState {
     overriders: Overriders,

@@ -56,9 +56,9 @@ pub struct Class {
     pub name: Name,
     pub flags: u16,
     pub form: Form,
-    /// Never reused.
+    /// A number that no other class of this run has had or will have, unlike its address and its key.
     pub serial: u64,
-    /// In interface tables. It is a slot's id, and odd so that it is no method's.
+    /// What interface tables know it by. It is the id of an entry slot, made odd so that it equals no method's id.
     key: u32,
     pub(crate) fingerprint: u64,
     pub loader: &'static Loader,
@@ -84,7 +84,7 @@ pub struct Class {
     /// The end of an instance's last field.
     fields_end: u32,
     pub(crate) reference_offsets: &'static [u32],
-    /// They point back at the class, so they are set once it has its address.
+    /// Members point back at their class, so they are set only once the class has its address.
     members: Cell<Members>,
     pub(crate) state: &'static ClassState,
 }
@@ -109,14 +109,14 @@ struct Members {
 /// The part of a class that changes, or that owns memory.
 #[derive(Default)]
 pub(crate) struct ClassState {
-    /// The class object. It keeps this slot up to date; the slot does not keep it alive.
+    /// The class object. The collector updates this slot as it traces that object; the slot does not keep it alive.
     pub object: Slot,
     initialization: AtomicU8,
     /// The lock id of the thread that runs the initialiser.
     initializer: AtomicU32,
     /// Whether a class that it names has failed to resolve.
     pub has_failed_class: AtomicBool,
-    /// Whether an interface table may have its key, although that class is no subtype of it.
+    /// Whether some class that is not its subtype may have its key in an interface table, which unloading must sweep.
     is_foreign_key: AtomicBool,
     source: Option<Box<dyn ClassSource<'static>>>,
     /// By the index of a static field, the value that it has before the initialiser runs.

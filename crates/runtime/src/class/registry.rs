@@ -64,7 +64,7 @@ impl Classes {
         Ok(())
     }
 
-    /// Every run loads the classes that this one has so far.
+    /// Marks the classes loaded so far as the *core*: those that every run loads.
     pub fn finish_core(&self) {
         self.core_end.store(self.next_serial.load(Relaxed), Relaxed);
     }

@@ -124,7 +124,7 @@ impl CodeCache {
         self.retired_bytes.fetch_add(block.size(), Relaxed);
     }
 
-    /// Whether so much code has retired since the last call that said so that it should be freed.
+    /// Whether enough code has retired to be worth freeing. An answer of true starts the count again.
     pub fn has_much_garbage(&self) -> bool {
         let retired = self.retired_bytes.load(Relaxed);
         retired > LEAST_GARBAGE && retired > self.used() / 4 && self.retired_bytes.swap(0, Relaxed) > 0

@@ -19,7 +19,7 @@ const MAX_CHANGES: u32 = 4;
 
 #[repr(C)]
 pub struct CallCell {
-    /// The class below the method's id, or zero.
+    /// The predicted class in the low half and the method's id in the high half, or zero.
     word: AtomicU64,
     pub(crate) cache: &'static InlineCache,
     /// The offset of the vtable entry, or the id of the interface method.

@@ -1,4 +1,4 @@
-//! Installed code.
+//! [`Code`]: one installed compilation of a method, with its pools, its cells and its maps.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 
@@ -50,7 +50,7 @@ pub(crate) enum CodeKind {
     Baseline {
         sites: Box<[Site]>,
         entries: Box<[(Target, u32)]>,
-        /// How many more instructions may be stepped that a new compilation would not step.
+        /// How many more instructions with unlinked symbols may be stepped before the method is compiled again.
         step_budget: AtomicU32,
     },
     Optimized {
@@ -140,7 +140,8 @@ impl Code {
         true
     }
 
-    /// Returns whether the frame should leave this code. Once steps have cost about as much as compiling, they do.
+    /// Counts a step for an unlinked symbol, and returns whether the frame should leave this code. It should once such
+    /// steps have cost about as much as compiling.
     pub(crate) fn count_unlinked_step(&self, index: Target) -> bool {
         let CodeKind::Baseline { step_budget, .. } = &self.kind else { return false };
         let lowered = self.version.bytecode();

@@ -9,7 +9,7 @@ use crate::code::cache::CodeBlock;
 use crate::code::compiled_method::CodeKind;
 use crate::{Thread, ThreadState, exec, vm};
 
-/// Takes room in the code cache, which this collects if need be. The thread is stopped, and stays so if it can.
+/// Takes room in the code cache, and first evicts code if need be. The thread is stopped, and runs only to evict.
 pub(crate) fn reserve(t: &mut Thread, code_size: usize, data_size: usize) -> Option<CodeBlock> {
     let cache = &vm().code.cache;
     // One method that fills the cache would only push out all the others, again and again.
@@ -56,7 +56,8 @@ fn collect(threads: &[&'static ThreadState]) {
     free(doomed);
 }
 
-/// Frees the code of dead classes, and the `stale` code. No stack has any of it, or its holder and pool would have lived.
+/// Frees the code of dead classes, and the `stale` code. None of it is on a stack, since a frame would have kept its
+/// holder and its pool alive.
 pub(crate) fn free_unloaded(stale: &[&'static Code]) {
     let stale: HashSet<usize> = stale.iter().map(|code| code.start()).collect();
     let is_doomed = |code: &&Code| code.method().holder.is_unloaded() || stale.contains(&code.start());

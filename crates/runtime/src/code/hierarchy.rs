@@ -12,12 +12,12 @@ use crate::code::Code;
 use crate::sync::{Mutex, rank};
 use crate::{Class, Method, MethodId, Thread, vm};
 
-/// The methods that override one.
+/// What overrides a method: `NONE`, the id of the only overrider, or `MANY`.
 #[derive(Default)]
 pub(crate) struct Overriders(AtomicU32);
 
 const NONE: u32 = 0;
-/// Between these two are the ids of methods.
+/// No method's id is this large, or zero.
 const MANY: u32 = u32::MAX;
 
 /// Every call of `declared` runs `target`.

@@ -68,7 +68,8 @@ impl Installed {
         self.hierarchy.remove(class);
     }
 
-    /// Ends a collection that has unloaded classes: drops their jobs, and frees their code and that which may inline it.
+    /// Ends a collection that has unloaded classes: drops their jobs, and frees their code and the `stale` code, which
+    /// names one of them.
     pub(crate) fn purge(&self, stale: &[&'static Code]) {
         vm().tiering.queue.drop_unloaded();
         eviction::free_unloaded(stale);

@@ -71,7 +71,7 @@ impl Table {
         }
     }
 
-    /// Forgets what has died. Code cannot do without it, and is added to `stale`.
+    /// Forgets dead objects. Code that has lost an object of its pool cannot run, and is added to `stale`.
     fn sweep<M>(self, tracer: &impl Tracer<M>, stale: &mut Vec<&'static Code>) {
         match self {
             Table::InlineCache(cache) => cache.sweep(tracer),

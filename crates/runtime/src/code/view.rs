@@ -43,19 +43,19 @@ pub struct CodeView {
     pub remarks: Vec<String>,
 }
 
-/// The room of code that has been freed.
+/// Code that has been freed. Its addresses are not used again until this is dropped.
 pub struct FreedCode {
     pub method: StableId,
     pub start: usize,
     block: Option<CodeBlock>,
 }
 
-/// By the start of their code: how many views there are, and its remains once it has been freed.
+/// By the start of each piece of code: how many views it has, and its [`FreedCode`] once it has been freed.
 #[derive(Default)]
 pub(crate) struct Leases(Mutex<HashMap<usize, (usize, Option<FreedCode>)>>);
 
 impl Leases {
-    /// The code that was in `room` has been freed. The room is given out again once no tool has it any more.
+    /// The code that was in `block` has been freed. The block is given out again once no tool has a view of it.
     pub fn release(&self, method: &Method, block: CodeBlock) {
         if !events::is_watched() {
             return vm().code.cache.release(block);

@@ -1,4 +1,4 @@
-//! What goes into a compiler and what comes out. Neither has a heap address, nor any other.
+//! What goes into the baseline compiler and what comes out. Neither holds any address, in the heap or outside it.
 
 use grimsey_bytecode::{Body, SymbolId, Target};
 

@@ -104,9 +104,9 @@ pub struct Exit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
-    /// A speculation has failed, and the lower tiers are about to see how.
+    /// A speculation has failed. The lower tiers will record why as they run the instruction.
     Surprise,
-    /// The same, but they would not notice, so the place's instruction gets a mark.
+    /// A speculation has failed in a way that they would not record, so the place's instruction gets this mark.
     Blamed(Mark),
     /// The code leaves something rare to the interpreter, and stays in use.
     Rarity,

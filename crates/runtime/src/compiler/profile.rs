@@ -83,7 +83,7 @@ pub fn outcomes(body: &Body, profile: &dyn MethodProfile, index: Target) -> impl
 pub struct ReachedSize {
     /// Of those that have run, without moves and jumps.
     pub instructions: u32,
-    /// Whether it has no branch at its start for which there is no count.
+    /// Whether it has run enough to be measured: false if a branch on the paths that have run has no counts.
     pub is_profiled: bool,
 }
 

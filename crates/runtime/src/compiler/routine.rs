@@ -121,7 +121,7 @@ impl Thread {
         self.arguments[position].get()
     }
 
-    /// A zeroed array of the array class `class_object`, if the thread's buffer has room. It is young.
+    /// A zeroed array of the array class `class_object`, if the thread's TLAB has room. It is young.
     #[inline]
     pub fn new_array_in_tlab<'t>(&self, class_object: Obj<'t>, length: u32) -> Option<Obj<'t>> {
         let bytes = (length as usize) << class_object.get::<u8>(layout::class::ELEMENT_SHIFT);
@@ -130,8 +130,8 @@ impl Thread {
         Some(array)
     }
 
-    /// A zeroed, young object of the class and size of `original`, if the thread's buffer has room and the collector
-    /// need not be told of it.
+    /// A zeroed, young object of the class and size of `original`, if the thread's TLAB has room and the collector need
+    /// not be told of it.
     #[inline]
     pub fn new_twin_in_tlab<'t>(&self, original: Obj<'t>) -> Option<Obj<'t>> {
         match original.shape() {

@@ -4,13 +4,13 @@
 //! test and a cold call, and all that the interpreter needs is in tables beside the code: for each exit, the inlined
 //! frames, where each live register is, and the objects that were never allocated.
 //!
-//! The new frames take the old one's place on the stack. They are drawn up in a buffer, which a stub copies there once
+//! The new frames take the old one's place on the stack. They are built in a buffer, which a stub copies there once
 //! Rust's own frames are out of the way. Each but the innermost is in a call, whose return address is a stub that hands
 //! the result to the interpreter.
 //!
 //! Invariant: only a thread's own innermost frame is ever deoptimised, and only at an exit that its code has called.
 //! Invariant: every value is read, and references are in handles, before the first allocation. No safepoint comes between
-//! drawing up the frames and copying them.
+//! building the frames and copying them.
 //!
 //! HotSpot invalidates a frame from outside, by patching its return address, which needs the interpreter's state at every
 //! call. With Cranelift that cost 9% if the state was stored and 29% through exception edges. Testing a validity word

@@ -12,7 +12,7 @@ use crate::{Class, Dispatch, Field, Handle, Method, Obj, Result, Thread, Thrown,
 /// An activation that is being interpreted.
 pub(super) struct Context {
     pub version: &'static Version,
-    /// These two are the version's, and at hand.
+    /// `method` and `lowered` are copied from the version, to save a load.
     pub method: &'static Method,
     pub lowered: &'static LoweredMethod,
     pub frame: Frame,

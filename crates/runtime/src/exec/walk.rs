@@ -94,7 +94,8 @@ pub(crate) fn running_code(thread: &ThreadState) -> impl Iterator<Item = &'stati
 /// About what the thread's frames would take of HotSpot's stack. An inlined method is free, unless it is a recursion.
 pub(crate) fn stack_charge(thread: &ThreadState) -> usize {
     const LINKAGE: usize = 16;
-    /// The least that HotSpot's interpreter takes. Our frames of large methods say little about its frames.
+    /// The most that a frame is charged. It is the least that HotSpot's interpreter takes, since the size of our frame
+    /// for a large method says little about HotSpot's.
     const MOST: usize = 96;
     let of_version = |version: &Version| MOST.min(LINKAGE + version.frame_size.max(8) as usize);
     let charge = |(_, frame)| match frame {

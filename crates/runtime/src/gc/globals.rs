@@ -1,4 +1,4 @@
-//! Handles that belong to no scope.
+//! Global handles: slots that belong to no scope, and last until they are removed.
 
 use grimsey_heap::{Ref, Slot, Tracer};
 

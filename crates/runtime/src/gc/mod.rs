@@ -17,7 +17,8 @@ pub use references::PendingReferences;
 use crate::stats::Counter;
 use crate::{Class, Global, Handle, Obj, Thread, ThreadState, events, vm};
 
-/// A heap with less than one part in this many free after a full collection counts as full, or it would collect forever.
+/// A heap with less than `1 / LEAST_FREE_SHARE` free after a full collection counts as full, or it would collect
+/// forever.
 const LEAST_FREE_SHARE: usize = 64;
 
 #[derive(Default)]
@@ -155,7 +156,7 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
         }
     };
     verify(heap, &mut model, "before");
-    // SAFETY: the world is stopped, and its buffers have been dropped.
+    // SAFETY: the world is stopped, and its TLABs have been dropped.
     if let Err(error) = unsafe { heap.collect(kind, &mut model, waited) } {
         eprintln!("grimsey: no memory for the collector's tables{}: {error}", crate::limits::note());
         std::process::exit(1);

@@ -30,7 +30,7 @@ pub struct SpecialMethod {
     pub intrinsic: Option<Intrinsic>,
     pub optimized: Option<Special>,
     pub routine: Option<RoutineId>,
-    /// That of an intrinsic need not be given.
+    /// An intrinsic's effect follows from the intrinsic, and need not be given.
     pub effect: Option<Effect>,
 }
 

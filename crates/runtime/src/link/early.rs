@@ -15,9 +15,10 @@ const LOADING_STACK: usize = 256 << 10;
 /// The loaders that may be asked for a class before the program needs it.
 #[derive(Clone, Copy)]
 pub(crate) enum Reach {
-    /// It runs no Java, and no program can give it another class of the same name.
+    /// Only the boot loader. It runs no Java, and no program can give it another class of the same name.
     Boot,
-    /// That, and this built-in one. A program could tell, so this is only for what the user has asked for with a profile.
+    /// The boot loader and this built-in one. A program could tell, so this is only for what the user has asked for
+    /// with a profile.
     BootAnd(&'static Loader),
 }
 

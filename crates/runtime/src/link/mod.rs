@@ -112,7 +112,7 @@ impl LoweredMethod {
         let (caller, symbol, error) = (method.class, &self.body.symbols[usize::from(id.0)], t.catch(errors::LINKAGE)?);
         vm().hooks.library.explain(t, method, symbol, error)?;
         let error = caller.hold(t, error);
-        // ART tries again.
+        // ART does not remember a failure, but tries again.
         if !caller.is_dex()
             && let Some(name) = class_named_by(symbol)
             && !caller.can_use(t, name)
@@ -124,8 +124,8 @@ impl LoweredMethod {
     }
 }
 
-/// A loader's, by the serial number of the class that has named one. Each method has its own symbols, but a class that
-/// has failed to resolve fails for all (JVMS 5.4.3).
+/// A side table of a loader: the errors, by the serial number of the class that has used a name, and that name. Each
+/// method has its own symbols, but a class that has failed to resolve fails for all (JVMS 5.4.3).
 #[derive(Default)]
 struct FailedClasses(Mutex<HashMap<UserAndName, Global>>);
 

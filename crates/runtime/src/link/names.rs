@@ -37,7 +37,8 @@ impl Class {
         if name == self.name { Some(self) } else { self.loader.known(name) }
     }
 
-    /// The same, if resolving it would not call a loader of the program's, which could tell.
+    /// Like [`known`](Self::known), but `None` if resolving the name would call a loader of the program's, which could
+    /// notice.
     pub(crate) fn resolved(&'static self, name: &[u8]) -> Option<&'static Class> {
         if self.loader.is_immortal() || name == self.name { self.known(name) } else { self.loader.loaded(name) }
     }

@@ -33,7 +33,7 @@ impl Handle {
         Handle(slot)
     }
 
-    /// That of its slot, or zero. This is what C code gets.
+    /// The address of its slot, or zero. This is what C code gets.
     #[inline]
     pub fn address(self) -> usize {
         self.slot().map_or(0, Slot::address)

@@ -1,4 +1,4 @@
-//! Direct references.
+//! [`Obj`]: a direct reference to an object, valid until the thread next lets a collection happen.
 
 use std::marker::PhantomData;
 use std::num::NonZeroU32;

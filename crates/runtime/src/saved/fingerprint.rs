@@ -12,11 +12,11 @@ use crate::{Class, Method, Thread, vm};
 #[derive(Default)]
 struct Registry {
     single: HashMap<u64, &'static Class>,
-    /// Where there are two or more.
+    /// The fingerprints that two or more live classes share.
     twins: HashMap<u64, HashSet<&'static Class>>,
 }
 
-/// The live classes by fingerprint. Without it, every fingerprint is zero.
+/// The live classes by fingerprint. A VM that saves no code has no such table, and every fingerprint is zero.
 #[derive(Default)]
 pub(crate) struct Fingerprints(Mutex<Registry>);
 

@@ -36,7 +36,7 @@ use crate::{Class, Loader, Method, Name, Thread, text};
 #[derive(Clone, Copy)]
 pub struct NamedClass {
     key: ClassKey,
-    /// Whether the code relies on that. The transcript says so too, but is dearer to ask.
+    /// Whether the code relies on the class being initialised. The transcript says so too, but is dearer to check.
     is_initialized: bool,
     /// Of the innermost class.
     name: Name,

@@ -92,7 +92,8 @@ impl Thread {
         if self.poll() { Err(self.throw_requested()) } else { Ok(()) }
     }
 
-    /// For code of the JDK's that the VM runs when it sees fit, and that any exception would leave broken for good.
+    /// Runs `work` with spare stack, and with asynchronous exceptions put off. It is for code of the JDK's that the VM
+    /// runs when it sees fit, and that any exception would leave broken for good.
     pub(crate) fn undisturbed<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
         let was_deferring = self.requests.defers.replace(true);
         let result = self.with_spare_stack(work);
@@ -100,7 +101,7 @@ impl Thread {
         result
     }
 
-    /// One is due.
+    /// Throws the exception that [`poll`](Self::poll) has found to be due.
     #[cold]
     pub(crate) fn throw_requested(&mut self) -> Thrown {
         if self.requests.has_faulted.swap(false, Relaxed) {

@@ -17,13 +17,14 @@ use crate::{Result, exec, limits};
 const RESERVE: usize = 256 * 1024;
 /// Stack that Java frames take only in [`Thread::with_spare_stack`].
 const SPARE: usize = 256 * 1024;
-/// The OS stack over the allowance: enough for interpreted frames, or where `ulimit` forbids that, for compiled ones.
+/// The OS stack is this many times the allowance, which is enough for interpreted frames. Where `ulimit` forbids that,
+/// it is `SCANT` times, which is enough for compiled ones.
 const AMPLE: usize = 8;
 const SCANT: usize = 2;
 const LEAST_ALLOWANCE: usize = 128 * 1024;
-/// No tier's frames are smaller than this part of their charge, but for inlining.
+/// No tier's frames are smaller than their charge divided by this, but for inlining.
 const DENSEST: usize = 4;
-/// Less than this part of the allowance is not worth another walk.
+/// The stack counts as full once less than `1 / LEAST_REST` of the allowance is left, to save further walks.
 const LEAST_REST: usize = 64;
 
 #[derive(Default)]
@@ -95,7 +96,8 @@ impl Thread {
         if rest < allowance / LEAST_REST {
             return false;
         }
-        // Half of what the rest would take at this rate, and not much, since the code may get far denser.
+        // Lower the limit by half of what the rest of the allowance would take at the rate so far. The step is capped,
+        // since later frames may be far smaller for their charge.
         let used = self.stack.bounds.get().1 - stack_pointer() + frame_size;
         let step = ((rest as f64 * used as f64 / charged as f64) as usize / 2).min(allowance / DENSEST);
         self.move_stack_limit(limit.min(stack_pointer()).saturating_sub(step + frame_size).max(floor));
@@ -107,7 +109,8 @@ impl Thread {
         if stack_pointer() < self.hard_limit() - RESERVE / 4 { Err(self.throw_stack_overflow()) } else { Ok(()) }
     }
 
-    /// For Java code that the VM runs when it sees fit, and that an overflow would leave broken for good.
+    /// Runs `work` with `SPARE` more stack. It is for Java code that the VM runs when it sees fit, and that an overflow
+    /// would leave broken for good.
     pub(crate) fn with_spare_stack<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
         let (floor, limit) = (self.stack.floor.replace(self.stack.lowest_limit()), self.stack_limit.get());
         self.move_stack_limit(limit.min(stack_pointer().saturating_sub(SPARE)).max(self.stack.lowest_limit()));

@@ -125,7 +125,7 @@ fn promote(t: &mut Thread, version: &'static Version, index: Target, hotness: u3
                 return None;
             }
             t.stopped(|| compilation.compile());
-            // The claim stays, so that a method that does not fit is not tried again.
+            // On failure `is_claimed` stays set, so that a method that does not fit is not tried again.
             compilation.install(t)?;
             span.end("baseline", || method.symbol_name());
             events::catch_up(t);
@@ -165,8 +165,9 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
     Some(entry)
 }
 
-/// Programs count on dead variables keeping their objects while HotSpot interprets a method, and on their letting go
-/// once it has compiled a loop. Optimised code counts no turns, so it has to wait until that loop is known.
+/// Whether the method may be optimised yet, as far as its dead local variables go. Programs count on those keeping
+/// their objects while HotSpot interprets a method, and letting go once it has compiled a loop. Optimised code counts
+/// no turns, so it has to wait until the loop in which that happens is known.
 fn is_fate_of_locals_known(code: &Code, turn: Option<Target>) -> bool {
     let (profile, body) = (code.profile(), &code.version.bytecode().body);
     let is_known = || (0..body.insns.len() as Target).any(|index| profile.is_marked(index, Mark::Busy));
@@ -185,7 +186,7 @@ fn is_fate_of_locals_known(code: &Code, turn: Option<Target>) -> bool {
 pub(crate) fn speculation_failed(code: &Code) {
     let profile = code.profile();
     let entry = code.osr_entry;
-    // What comes after a running loop has mostly never run, so each loop has one surprise free.
+    // What comes after a running loop has mostly never run, so each loop's first failure is not counted.
     let is_free = code.is_aot() || entry.is_some_and(|index| !profile.is_marked(index, Mark::Surprised));
     if code.retire() {
         if let Some(index) = entry {

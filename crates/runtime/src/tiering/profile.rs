@@ -34,9 +34,9 @@ pub enum Mark {
     Hoisting = 4,
     /// The test that stood for that loop's range checks has failed.
     Ranges = 8,
-    /// What stood for its callee has left the work to the callee.
+    /// The routine or intrinsic that stood for its callee has declined, and left the work to the callee.
     Declined = 16,
-    /// The code for the running loop that starts here has met a surprise.
+    /// A speculation has failed in the OSR code of the loop that starts here.
     Surprised = 32,
     /// The loop that starts here has had too many turns to go without a safepoint.
     Long = 64,

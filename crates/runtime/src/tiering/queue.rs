@@ -103,12 +103,13 @@ impl Queue {
         }
     }
 
-    /// No thread waits for these: it would have the method on its stack.
+    /// Drops the jobs of dead classes. No thread waits for one, since it would have the method on its stack.
     pub fn drop_unloaded(&self) {
         self.state.lock().jobs.retain(|job| !job.method.holder.is_unloaded());
     }
 
-    /// The guard begins under the lock, and so before any collection that misses the job has ended.
+    /// Waits for a job. The guard is taken under the queue's lock, so a collection either drops the job or sees the
+    /// guard.
     fn take_hottest(&self) -> (Job, MetadataGuard) {
         let mut state = self.state.lock();
         self.has_work.wait_while(&mut state, |state| state.jobs.is_empty());

@@ -26,7 +26,8 @@ enum Outcome {
     Failed(Global),
 }
 
-/// A loader's, by the serial number of the class. Each method has its own symbols, but a constant is the same for all.
+/// A side table of a loader: its classes' constants, by serial number and key. Each method has its own symbols, but a
+/// constant is the same for all the methods of a class.
 #[derive(Default)]
 struct Made(Mutex<HashMap<(u64, Key), Outcome>>);
 

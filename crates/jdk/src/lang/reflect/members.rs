@@ -159,7 +159,7 @@ pub fn declared_executables<const CONSTRUCTORS: bool>(
         if !is_lenient || has_its_types(t, method)? {
             listed.push(method);
         } else {
-            // The JDK then drops what it has cached of the class, so that no other caller gets this list.
+            // Counting a redefinition makes the JDK drop its cache for the class, so no other caller gets this list.
             CLASS_REDEFINITIONS.set(t, class.handle(), CLASS_REDEFINITIONS.get(t, class.handle()).wrapping_add(1));
         }
     }

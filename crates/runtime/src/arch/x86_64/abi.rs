@@ -25,7 +25,8 @@ pub use grimsey_heap::barrier::{DIRTY as CARD_DIRTY, SHIFT as CARD_SHIFT, TABLE 
 /// Offsets from `r15`.
 pub const TLAB_TOP: i32 = offset_of!(ThreadState, tlab_top) as i32;
 pub const TLAB_END: i32 = offset_of!(ThreadState, tlab_end) as i32;
-/// If `rsp` is below this word, the stack is full or a safepoint is wanted. In that case it is negative.
+/// If `rsp` is below this word, the stack is full or a safepoint is wanted. A request for a safepoint makes the word
+/// negative.
 pub const POLL: i32 = offset_of!(ThreadState, poll) as i32;
 /// What an object's lock word changes to from zero when this thread locks it.
 pub const LOCK_ID: i32 = offset_of!(ThreadState, lock_id) as i32;
@@ -66,9 +67,10 @@ pub enum Helper {
     Service,
     /// The same, but changes no register, and leaves the result in the buffer's first word.
     PreservingService,
-    /// Does the same for [`Service::IsSubtype`](crate::compiler::Service::IsSubtype), which it mostly answers without Rust.
+    /// Like `PreservingService`, for [`Service::IsSubtype`](crate::compiler::Service::IsSubtype), which it mostly
+    /// answers without Rust.
     PreservingSubtype,
-    /// And so do these for locking and unlocking.
+    /// Like `PreservingService`, for locking and unlocking. These too mostly do without Rust.
     PreservingLock,
     PreservingUnlock,
     /// Takes the [`Exit`](crate::compiler::Exit) at its return address.

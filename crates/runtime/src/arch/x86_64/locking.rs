@@ -1,5 +1,5 @@
-//! Locking and unlocking for optimised code, where that needs no waiting and no waking. These keep all registers, and
-//! pass the rest on to the service.
+//! Stubs that lock and unlock for optimised code, where that needs no waiting and no waking. They keep all registers,
+//! and pass every other case on to the service in Rust.
 
 use std::arch::global_asm;
 use std::mem::offset_of;

@@ -28,7 +28,7 @@ grimsey_access_failed:
 );
 
 unsafe extern "C" {
-    /// Calls `work(data)`, and meanwhile has in `recovery` the stack pointer with which to leave.
+    /// Calls `work(data)`. Meanwhile `recovery` holds the stack pointer with which a signal handler can abandon it.
     fn grimsey_try_access(data: *mut u8, work: unsafe extern "C" fn(*mut u8), recovery: *mut usize);
     fn grimsey_access_failed();
 }

@@ -406,7 +406,7 @@ pub(crate) fn interpreter_resume() -> usize {
     stub_address!(grimsey_interpreter_resume)
 }
 
-/// Copies the frames that a deoptimisation has drawn up to the stack, and interprets the innermost.
+/// Copies the frames that a deoptimisation has built in a buffer to the stack, and interprets the innermost.
 pub(crate) fn rebuild() -> usize {
     stub_address!(grimsey_rebuild)
 }

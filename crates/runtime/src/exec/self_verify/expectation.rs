@@ -17,7 +17,7 @@ enum Expected {
 }
 
 struct Object {
-    /// Null if it is fresh: the real run makes its own, and needs the room.
+    /// Null for an object that the rehearsal has made: the real run makes its own, and needs the room.
     handle: Handle,
     form: Form,
     /// Each with its offset.
@@ -137,7 +137,7 @@ impl Expectation {
 
 struct Comparison<'t> {
     objects: &'t [Object],
-    /// For each of them the real run's, once something has led to it.
+    /// For each expected object, its counterpart in the real run, once the comparison has reached it.
     twins: Vec<Option<Obj<'t>>>,
     unvisited: Vec<usize>,
     earliest: Option<Difference>,

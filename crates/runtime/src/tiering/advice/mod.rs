@@ -30,11 +30,11 @@ use crate::{Class, Loader, Method, Name, Thread, Tier, Version, vm};
 
 /// The calls for which a method that is known to be hot is interpreted, so that its usual paths are linked.
 const LINKING_CALLS: u32 = 2;
-/// Such a method is optimised after this part of its budgets.
+/// Such a method is optimised after `1 / HEAD_START` of its budgets.
 const HEAD_START: u32 = 4;
-/// A method that uses less than this part of its budget in each run is never worth restoring.
+/// A method that uses less than `1 / LEAST_SHARE` of its budget in each run is never worth restoring.
 const LEAST_SHARE: u32 = 16;
-/// While its saved code has to wait, that is tried after each such part of its budgets.
+/// Saved code that cannot be installed yet is tried again after each `1 / RETRIES` of the method's budgets.
 const RETRIES: u32 = 64;
 
 pub trait Advisor: Send + Sync {
@@ -46,7 +46,7 @@ pub trait Advisor: Send + Sync {
     /// The VM exists, and has yet to load a class.
     fn booting(&'static self) {}
 
-    /// The method is about to be lowered, unless this gives what its class's source would.
+    /// The method's bytecode from an earlier run, which spares lowering it. It must be what lowering would give.
     fn lowered(&self, _: &'static Method) -> Option<Body<'static>> {
         None
     }
@@ -201,7 +201,7 @@ pub(crate) fn first_call(t: &mut Thread, version: &'static Version) -> u32 {
         return 0;
     };
     let (tiering, options) = (&vm().tiering, &vm().options);
-    // What was this busy last time does not have to show it again.
+    // A method that was this busy in the last run gets its saved code at its first call.
     let busy = tiering.thresholds.budgets(method, 0).0 / HEAD_START;
     if guidance.history.as_ref().is_some_and(|history| history.recent_calls >= busy) {
         versions::restore(t, method, profile, None);

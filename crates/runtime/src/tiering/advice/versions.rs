@@ -1,4 +1,5 @@
-//! A method's optimised code, from earlier runs and from this one.
+//! A method's optimised code, from earlier runs and from this one. A *version* here is one compilation, not a
+//! [`Version`](crate::Version) of the method.
 //!
 //! A later version has usually seen more of the program, and so waits for more classes. An earlier one serves until then.
 
