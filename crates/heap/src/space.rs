@@ -65,10 +65,11 @@ impl Space {
     #[inline]
     pub fn bump(&mut self, size: usize) -> Option<usize> {
         let address = self.top;
-        (size <= self.end - address).then(|| {
-            self.top += size;
-            address
-        })
+        if size > self.end - address {
+            return None;
+        }
+        self.top += size;
+        Some(address)
     }
 }
 

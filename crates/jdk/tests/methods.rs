@@ -7,20 +7,20 @@ use std::path::Path;
 
 use grimsey_bytecode::access;
 use grimsey_classpath::Jdk;
-use grimsey_jdk::bind::{Code, Version};
+use grimsey_jdk::bind::{Code, JdkVersion};
 use grimsey_jdk::boot::methods;
 use grimsey_jdk::release::Release;
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic};
 use object::{Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget};
-use support::Installed;
+use support::CodeManager;
 
-fn version() -> Version {
-    Version::of(&Jdk::find(None).unwrap()).unwrap()
+fn version() -> JdkVersion {
+    JdkVersion::of(&Jdk::find(None).unwrap()).unwrap()
 }
 
 #[test]
 fn each_row_is_for_a_method_that_the_jdk_declares_in_that_way() {
-    let (jdk, mut faults) = (Installed::own(), Vec::new());
+    let (jdk, mut faults) = (CodeManager::own(), Vec::new());
     for entry in methods(version()).entries {
         let key = entry.key;
         let methods = jdk.class(key.class).map(|class| class.methods).unwrap_or_default();
@@ -43,7 +43,7 @@ fn each_row_is_for_a_method_that_the_jdk_declares_in_that_way() {
 /// Run with `--nocapture` for the list.
 #[test]
 fn each_native_method_is_bound_or_left_to_its_library_or_refused() {
-    let (jdk, table, release) = (Installed::own(), methods(version()), Release::of(version()));
+    let (jdk, table, release) = (CodeManager::own(), methods(version()), Release::of(version()));
     let mut functions = HashMap::new();
     for file in std::fs::read_dir(jdk.home.join("lib")).unwrap().map(|entry| entry.unwrap().path()) {
         if file.extension().is_some_and(|extension| extension == "so") && file.exists() {

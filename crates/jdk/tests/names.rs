@@ -6,7 +6,7 @@ mod support;
 
 use grimsey_bytecode::access;
 use regex_lite::Regex;
-use support::{Installed, Source};
+use support::{CodeManager, Source};
 
 /// The only places for names that are not public API, and for each whether all releases have its names.
 const HOMES: [(&str, bool); 4] = [
@@ -91,7 +91,7 @@ fn home_of(source: &Source) -> Option<bool> {
 
 impl Name {
     /// Its flags and a field's type, if the JDK has it.
-    fn find(&self, jdk: &Installed) -> Option<(u16, String)> {
+    fn find(&self, jdk: &CodeManager) -> Option<(u16, String)> {
         match &self.member {
             Some(member) => {
                 jdk.member(&self.class, member, self.descriptor.as_deref()).map(|it| (it.flags, it.descriptor))
@@ -100,7 +100,7 @@ impl Name {
         }
     }
 
-    fn is_api(&self, jdk: &Installed) -> bool {
+    fn is_api(&self, jdk: &CodeManager) -> bool {
         self.class.starts_with("java")
             && self.find(jdk).is_some_and(|it| it.0 & (access::PUBLIC | access::PROTECTED) != 0)
     }
@@ -108,7 +108,7 @@ impl Name {
 
 #[test]
 fn only_public_api_is_named_outside_the_releases() {
-    let (jdk, mut strays, mut count) = (Installed::own(), Vec::new(), 0);
+    let (jdk, mut strays, mut count) = (CodeManager::own(), Vec::new(), 0);
     for source in support::sources().iter().filter(|source| home_of(source).is_none()) {
         for name in names_in(source) {
             count += 1;
@@ -123,7 +123,7 @@ fn only_public_api_is_named_outside_the_releases() {
 
 #[test]
 fn each_name_is_in_the_jdk_and_each_common_one_in_every_release() {
-    let (jdk, others, mut faults, mut count) = (Installed::own(), Installed::others(), Vec::new(), 0);
+    let (jdk, others, mut faults, mut count) = (CodeManager::own(), CodeManager::others(), Vec::new(), 0);
     for source in support::sources() {
         // `methods.rs` checks the rows against the installed JDK, and knows which of them an update may lack.
         let must_exist = home_of(&source).is_some() && !source.path.contains("/methods");

@@ -186,7 +186,10 @@ pub extern "C" fn set_event_notification_mode(env: &Environment, mode: u32, even
         enabled.extend(is_enabling.then_some((event, key(thread))));
     };
     match thread.address() {
-        1.. => in_vm(env, |t| threads::living(t, thread).map(|state| change(Some(state)))),
+        1.. => in_vm(env, |t| {
+            change(Some(threads::living(t, thread)?));
+            Ok(())
+        }),
         0 => {
             change(None);
             Ok(())
@@ -213,5 +216,9 @@ pub extern "C" fn get_thread_storage(env: &Environment, thread: Handle, data: Ou
 }
 
 pub extern "C" fn set_thread_storage(env: &Environment, thread: Handle, data: usize) -> Status {
-    in_vm(env, |t| threads::living(t, thread).map(|state| _ = env.state.lock().storage.insert(key(Some(state)), data)))
+    in_vm(env, |t| {
+        let key = key(Some(threads::living(t, thread)?));
+        env.state.lock().storage.insert(key, data);
+        Ok(())
+    })
 }

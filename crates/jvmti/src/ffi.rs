@@ -15,7 +15,8 @@ pub struct Out<'c, T>(Option<&'c mut MaybeUninit<T>>);
 
 impl<T> Out<'_, T> {
     pub fn set(self, value: T) -> Status {
-        self.0.ok_or(Error::NULL_POINTER).map(|place| _ = place.write(value))
+        self.0.ok_or(Error::NULL_POINTER)?.write(value);
+        Ok(())
     }
 
     /// For a result that C need not ask for.

@@ -65,8 +65,12 @@ fn state(t: &Thread, thread: Handle) -> i32 {
 /// Whether the calling thread has been interrupted. It is no longer, afterwards.
 pub fn take_interrupt(env: &Environment) -> bool {
     let take = |t: &mut Thread| {
-        let thread = Some(t.object()).filter(|&it| !it.is_null() && THREAD_INTERRUPTED.get(t, it) != 0);
-        thread.map(|thread| THREAD_INTERRUPTED.set(t, thread, 0)).ok_or(Error::NOT_FOUND)
+        let thread = t.object();
+        if thread.is_null() || THREAD_INTERRUPTED.get(t, thread) == 0 {
+            return Err(Error::NOT_FOUND);
+        }
+        THREAD_INTERRUPTED.set(t, thread, 0);
+        Ok(())
     };
     in_vm(env, take).is_ok()
 }

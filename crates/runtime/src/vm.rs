@@ -1,12 +1,13 @@
 //! The one VM of this process.
 
 use std::io;
+use std::ops::Range;
 use std::sync::OnceLock;
 
-use grimsey_heap::{Config, Heap};
+use grimsey_heap::{Config, Heap, Ref};
 
 use crate::class::Classes;
-use crate::code::Installed;
+use crate::code::CodeManager;
 use crate::events::LateObserver;
 use crate::gc::Collector;
 use crate::object::InternTable;
@@ -57,13 +58,14 @@ pub struct Vm {
     pub stats: Stats,
     pub classes: Classes,
     pub collector: Collector,
-    pub code: Installed,
+    pub code: CodeManager,
     pub tiering: Tiering,
     pub(crate) hooks: Hooks,
     pub(crate) late_observer: LateObserver,
     /// `None` unless an advisor saves code.
     pub(crate) fingerprints: Option<Fingerprints>,
     pub(crate) heap: Mutex<Heap, rank::Heap>,
+    heap_addresses: Range<usize>,
     pub(crate) world: World,
     pub(crate) monitors: Monitors,
     pub(crate) interned: InternTable,
@@ -89,6 +91,12 @@ fn no_room(part: &str, error: io::Error) -> io::Error {
 }
 
 impl Vm {
+    /// Whether it and its header point into the heap. A number, or the poison that a moved object leaves, hardly ever does.
+    pub(crate) fn is_object(&self, reference: Ref) -> bool {
+        let is_in_heap = |reference: Ref| self.heap_addresses.contains(&reference.address());
+        // SAFETY: all of the heap's addresses can be read.
+        is_in_heap(reference) && is_in_heap(unsafe { reference.header() }.get())
+    }
     /// Reserves the VM's memory. The next steps are [`Thread::attach`](crate::Thread::attach) and [`Classes::bootstrap`].
     pub fn create(mut options: Options, hooks: Hooks) -> io::Result<()> {
         limits::fit(&mut options);
@@ -104,11 +112,12 @@ impl Vm {
             stats: Stats::default(),
             classes: Classes::new().map_err(|error| no_room("the table of methods", error))?,
             collector: Collector::default(),
-            code: Installed::new(options.code_cache_size).map_err(|error| no_room("the code cache", error))?,
+            code: CodeManager::new(options.code_cache_size).map_err(|error| no_room("the code cache", error))?,
             tiering: Tiering::new(&options),
             late_observer: LateObserver::new(),
             fingerprints: hooks.advisors.iter().any(|advisor| advisor.saves_code()).then(Fingerprints::default),
             hooks,
+            heap_addresses: heap.addresses(),
             heap: Mutex::new(heap),
             world: World::default(),
             monitors: Monitors::default(),

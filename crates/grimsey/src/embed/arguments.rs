@@ -245,7 +245,11 @@ impl Planner<'_> {
     }
 
     fn jdk_class(&mut self, name: &[u8]) -> Option<&'static Class> {
-        Loader::boot().resolve(self.t, name).inspect_err(|_| _ = self.t.take_exception()).ok()
+        let class = Loader::boot().resolve(self.t, name);
+        if class.is_err() {
+            self.t.take_exception();
+        }
+        class.ok()
     }
 }
 

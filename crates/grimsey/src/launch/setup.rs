@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use grimsey_apps::{App, Sources};
 use grimsey_classpath::Image;
-use grimsey_jdk::bind::{BootStore, ClassStore, Config, Jdk, Version};
+use grimsey_jdk::bind::{BootStore, ClassStore, Config, Jdk, JdkVersion};
 use grimsey_jdk::boot;
 use grimsey_jdk::release::Release;
 use grimsey_jdk::release::common::launcher::EXPORT_OR_OPEN;
@@ -48,7 +48,7 @@ impl Setup {
     /// Creates the VM and boots the JDK, with the calling thread as its main thread.
     pub fn start(self) -> std::result::Result<Thread, String> {
         let app: &App = Box::leak(Box::new(App::open(self.sources, &self.properties, self.class_store.is_some())?));
-        let jni = Jni::start(self.installation.home(), Release::of(Version::of(&self.installation)?))?;
+        let jni = Jni::start(self.installation.home(), Release::of(JdkVersion::of(&self.installation)?))?;
         let jdk = Jdk::create(Config {
             installation: self.installation,
             image: self.image,

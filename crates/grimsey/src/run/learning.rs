@@ -88,9 +88,13 @@ impl Learning {
         if options.tier != Tier::Optimized || self.save_profile.is_some() || options.print_ir.is_some() || has_mapping {
             return None;
         }
-        let mut store = cache_folder::open(self.cache.clone())
-            .inspect_err(|cause| eprintln!("grimsey: warning: {cause}"))
-            .ok()??;
+        let mut store = match cache_folder::open(self.cache.clone()) {
+            Ok(store) => store?,
+            Err(cause) => {
+                eprintln!("grimsey: warning: {cause}");
+                return None;
+            }
+        };
         store.is_read_only = self.only_reads_cache;
 
         Some(store)

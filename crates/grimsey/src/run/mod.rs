@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use grimsey_apps::{Mapping, Sources};
 use grimsey_baseline::Baseline;
-use grimsey_jdk::bind::Version;
+use grimsey_jdk::bind::JdkVersion;
 use grimsey_jdk::release::Release;
 use grimsey_optimizer::Optimizer;
 use grimsey_options::Settings;
@@ -103,7 +103,7 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
     let (jdk, image) = jdk?;
     let uses_cache = action == Action::Run && !tools.need_fresh_code();
     let store = if uses_cache { learning.open_store(&options, mapping.is_some()) } else { None };
-    let (release, inflated) = (Release::of(Version::of(&jdk)?), store.as_ref().map(|store| store as _));
+    let (release, inflated) = (Release::of(JdkVersion::of(&jdk)?), store.as_ref().map(|store| store as _));
     let Opened { class_path, main_class, jar, manifest_packages, command } =
         program::open(program, class_path, &mut arguments, &action, release, inflated)?;
     // An empty name would stand for any program.

@@ -202,7 +202,10 @@ impl Request {
         }
         request.learning.settle(&mut request.options)?;
         // Asked for a report and given no program, `java` prints the report before it complains.
-        request.action = action.inspect_err(|_| request.print_flags())?;
+        if action.is_err() {
+            request.print_flags();
+        }
+        request.action = action?;
         Ok(Some(request))
     }
 

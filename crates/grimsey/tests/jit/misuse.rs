@@ -4,6 +4,7 @@
 
 use std::os::unix::process::ExitStatusExt;
 
+use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::gc::{self, Collection};
 use grimsey_runtime::{Thread, Tier, layout};
 
@@ -56,6 +57,41 @@ fn a_handle_is_assigned_to_a_variable_outside_its_scope() {
 }
 
 #[test]
+fn a_global_handle_is_used_after_its_removal() {
+    assert_panics("a global handle is used after its removal", |t| {
+        let (globals, string) = (&grimsey_runtime::vm().collector.globals, t.new_string("gone").unwrap());
+        let stale = globals.add(t, string);
+        globals.remove(stale);
+        globals.add(t, string);
+        stale.handle().obj(t);
+    });
+}
+
+#[test]
+fn a_stopped_thread_reads_an_object() {
+    assert_panics("a stopped thread touches the heap", |t| {
+        let string = t.new_string("").unwrap();
+        t.enter_native();
+        string.obj(t);
+    });
+}
+
+#[test]
+fn a_reference_is_made_of_a_number() {
+    assert_panics("0x2a is no object", |t| {
+        let string = t.new_string("").unwrap().obj(t);
+        string.set_bits(Kind::Reference, string.class().field_offset(b"value").unwrap(), 42);
+    });
+}
+
+#[test]
+fn an_arrays_length_is_overwritten() {
+    assert_panics("offset 8 of [B is the VM's", |t| {
+        t.new_primitive_array(Kind::Byte, &[1u8]).unwrap().obj(t).set(layout::ARRAY_LENGTH, 1000u32);
+    });
+}
+
+#[test]
 fn an_offset_is_outside_the_object() {
     assert_panics("offset 64 is outside an instance of java.lang.String", |t| {
         t.new_string("").unwrap().obj(t).get::<u32>(64);
@@ -65,7 +101,7 @@ fn an_offset_is_outside_the_object() {
 #[test]
 fn a_number_is_read_as_a_reference() {
     assert_panics("[B has no reference at offset 16", |t| {
-        let bytes = t.new_primitive_array(grimsey_bytecode::descriptor::Kind::Byte, &[1u8; 8]).unwrap();
+        let bytes = t.new_primitive_array(Kind::Byte, &[1u8; 8]).unwrap();
         bytes.obj(t).get_ref(layout::ARRAY_DATA);
     });
 }

@@ -17,6 +17,6 @@ pub use interfaces::{Application, Host, NativeInterface, Seam};
 pub(crate) use native::function_of_type;
 pub use native::{Function, Outcome, Parameter, Unused, around, implementation, unsupported};
 pub use row::{Code, Constant, Entry, Row};
-pub use state::{Config, Jdk, Version, jdk};
+pub use state::{Config, Jdk, JdkVersion, jdk};
 pub use stores::{BootStore, ClassStore};
 pub use table::{Sizes, Storage, Table};

@@ -43,14 +43,14 @@ impl Config {
 
 /// The releases of the JDK that grimsey runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Version {
+pub enum JdkVersion {
     Jdk17,
 }
 
-impl Version {
-    pub fn of(installation: &grimsey_classpath::Jdk) -> Result<Version, String> {
+impl JdkVersion {
+    pub fn of(installation: &grimsey_classpath::Jdk) -> Result<JdkVersion, String> {
         match installation.version().split(|it: char| !it.is_ascii_digit()).next() {
-            Some("17") => Ok(Version::Jdk17),
+            Some("17") => Ok(JdkVersion::Jdk17),
             _ => Err(format!("{}: JDK {} is not supported", installation.home().display(), installation.version())),
         }
     }
@@ -58,7 +58,7 @@ impl Version {
 
 /// The `Library` that the runtime is given.
 pub struct Jdk {
-    pub version: Version,
+    pub version: JdkVersion,
     pub config: Config,
     pub(crate) boot_path: BootPath,
 }
@@ -70,7 +70,7 @@ impl Jdk {
     /// Runs no Java. The next steps are `Vm::create` and [`boot::run`](crate::boot::run).
     pub fn create(config: Config) -> Result<&'static Jdk, String> {
         let boot_path = BootPath::new(&config.properties, config.installation.home(), config.native_interface)?;
-        let version = Version::of(&config.installation)?;
+        let version = JdkVersion::of(&config.installation)?;
         JDK.set(Jdk { version, config, boot_path }).map_err(|_| "a process can have only one VM")?;
         Ok(jdk())
     }

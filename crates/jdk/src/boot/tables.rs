@@ -9,7 +9,7 @@ use grimsey_runtime::{Effect, Method, SpecialMethod};
 
 use super::state;
 use crate::bind::Constant::{False, Null, True, Void, Zero};
-use crate::bind::{Seam, Table, Version};
+use crate::bind::{JdkVersion, Seam, Table};
 use crate::lang::invoke::{call_site, member_name, resolution};
 use crate::lang::natives::unsafe_access::Reference;
 use crate::lang::natives::{
@@ -33,25 +33,25 @@ static JDK17: Table = table!(
     methods_of_17!()
 );
 static JDK17_FOR_RUNTIME: grimsey_runtime::Release =
-    view(Version::Jdk17, |method| Some(&JDK17.entry_for(method)?.special));
+    view(JdkVersion::Jdk17, |method| Some(&JDK17.entry_for(method)?.special));
 
 /// All that is special about the methods of a release's boot classes.
 #[inline]
-pub const fn methods(version: Version) -> &'static Table {
+pub const fn methods(version: JdkVersion) -> &'static Table {
     match version {
-        Version::Jdk17 => &JDK17,
+        JdkVersion::Jdk17 => &JDK17,
     }
 }
 
 /// What goes in the runtime's hooks.
-pub fn for_runtime(version: Version) -> &'static grimsey_runtime::Release {
+pub fn for_runtime(version: JdkVersion) -> &'static grimsey_runtime::Release {
     match version {
-        Version::Jdk17 => &JDK17_FOR_RUNTIME,
+        JdkVersion::Jdk17 => &JDK17_FOR_RUNTIME,
     }
 }
 
 const fn view(
-    version: Version,
+    version: JdkVersion,
     special_method: fn(&Method) -> Option<&'static SpecialMethod>,
 ) -> grimsey_runtime::Release {
     let release = Release::of(version);

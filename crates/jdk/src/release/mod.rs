@@ -15,7 +15,7 @@ pub(crate) mod jdk17;
 
 use grimsey_runtime::{Class, Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value};
 
-use crate::bind::{Version, jdk};
+use crate::bind::{JdkVersion, jdk};
 
 /// The release of this process's JDK.
 #[inline]
@@ -56,9 +56,9 @@ pub struct Release {
 
 impl Release {
     #[inline]
-    pub const fn of(version: Version) -> &'static Release {
+    pub const fn of(version: JdkVersion) -> &'static Release {
         match version {
-            Version::Jdk17 => &jdk17::RELEASE,
+            JdkVersion::Jdk17 => &jdk17::RELEASE,
         }
     }
 }

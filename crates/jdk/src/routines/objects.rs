@@ -80,7 +80,7 @@ pub fn clone(t: Thread, This(original): This) -> Option<Object> {
     if !original.is_array() && !original.class().is_cloneable() {
         return None;
     }
-    let copy = t.new_twin_in_tlab(original)?;
+    let copy = t.new_like_in_tlab(original)?;
     let [from, to] = [original, copy].map(|object| (object.address() + HEADER_SIZE) as *mut u8);
     // SAFETY: two objects of the same size. The copy is young, so it needs no marks.
     unsafe { copy::memory(from, to, original.size() - HEADER_SIZE) };

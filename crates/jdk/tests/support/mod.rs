@@ -21,25 +21,25 @@ pub struct ClassFile {
     pub methods: Vec<Member>,
 }
 
-pub struct Installed {
+pub struct CodeManager {
     pub home: PathBuf,
     pub image: Image,
 }
 
-impl Installed {
-    fn at(home: &Path) -> Installed {
-        Installed { home: home.into(), image: Image::open_file(&home.join("lib/modules")).unwrap() }
+impl CodeManager {
+    fn at(home: &Path) -> CodeManager {
+        CodeManager { home: home.into(), image: Image::open_file(&home.join("lib/modules")).unwrap() }
     }
 
     /// The one that grimsey would run.
-    pub fn own() -> Installed {
-        Installed::at(Jdk::find(None).unwrap().home())
+    pub fn own() -> CodeManager {
+        CodeManager::at(Jdk::find(None).unwrap().home())
     }
 
     /// Those in `GRIMSEY_TEST_JDKS`, which may be of any release.
-    pub fn others() -> Vec<Installed> {
+    pub fn others() -> Vec<CodeManager> {
         let homes = std::env::var_os("GRIMSEY_TEST_JDKS");
-        homes.iter().flat_map(std::env::split_paths).map(|home| Installed::at(&home)).collect()
+        homes.iter().flat_map(std::env::split_paths).map(|home| CodeManager::at(&home)).collect()
     }
 
     pub fn class(&self, name: &str) -> Option<ClassFile> {

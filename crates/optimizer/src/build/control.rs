@@ -193,7 +193,7 @@ impl Builder<'_> {
     fn go_or_trap(&mut self, target: Option<Target>) -> Stop {
         match target {
             Some(target) => self.go_to(target),
-            None => self.trap(Cause::Surprise),
+            None => self.trap(Cause::Speculation),
         }
     }
 }

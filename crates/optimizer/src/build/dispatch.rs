@@ -74,7 +74,7 @@ impl Builder<'_> {
             }
         }
         if choices.is_empty() && is_complete && context.deoptimizations == 0 && self.is_mature() {
-            return Err(self.trap(Cause::Surprise));
+            return Err(self.trap(Cause::Speculation));
         }
         choices.sort_by_key(|choice| std::cmp::Reverse(choice.calls));
         let tests = |choice: &Choice| if route == Route::Itable { choice.classes.len() } else { 1 };

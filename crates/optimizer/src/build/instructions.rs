@@ -28,9 +28,9 @@ impl Builder<'_> {
     /// Ends the path if the symbol is of no use.
     pub fn link(&mut self, symbol: SymbolId) -> Step<Linked> {
         match self.e.context.vm.link(self.code().method, symbol) {
-            Some(Linked::Failed) => Err(self.trap(Cause::Rarity)),
+            Some(Linked::Failed) => Err(self.trap(Cause::RarePath)),
             Some(linked) => Ok(linked),
-            None => Err(self.trap(Cause::Surprise)),
+            None => Err(self.trap(Cause::Speculation)),
         }
     }
 

@@ -262,7 +262,7 @@ impl Builder<'_> {
             (value, Facts::any(self.e.ty(value)))
         });
         let first: Vec<_> = first.collect();
-        let (state, locks) = (self.exact_state(Cause::Surprise), self.frame.locks.clone());
+        let (state, locks) = (self.exact_state(Cause::Speculation), self.frame.locks.clone());
         let entry = self.e.emit(Op::LoopEntry, Ty::Void, &[]);
         self.e.graph[entry].state = Some(state);
 
@@ -287,7 +287,7 @@ impl Builder<'_> {
                 changing.iter().zip(&phis).map(|(&(position, _), &phi)| self.register_at(position, self.e.ty(phi)));
             let next: Vec<Value> = next.collect();
             let may_catch = self.has_handlers() || !code.body.handlers.is_empty();
-            let state = if may_catch { Some(self.exact_state(Cause::Rarity)) } else { None };
+            let state = if may_catch { Some(self.exact_state(Cause::RarePath)) } else { None };
             let poll = self.emit_here(Op::Poll { throws: true }, Ty::Void, &[]);
             self.e.graph[poll].state = state;
             self.keep_locals();

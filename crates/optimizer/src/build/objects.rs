@@ -118,7 +118,7 @@ impl Builder<'_> {
             (size, _) => Some(if size == 4 { Kind::Int } else { Kind::Long }),
         };
         let (length, count) = (self.e.length(array), self.e.int(elements.len() as i64));
-        self.guard_for(Condition::new(Test::Less, length, count).not(), Cause::Rarity)?;
+        self.guard_for(Condition::new(Test::Less, length, count).not(), Cause::RarePath)?;
         let (Some(kind), ..=MAX_FILLED) = (kind, elements.len()) else {
             self.emit_throwing(Op::Service(Service::FillArray), Ty::Void, &[array]);
             return Ok(());
@@ -163,8 +163,8 @@ impl Builder<'_> {
     fn tested_class(&mut self, object: Value, symbol: SymbolId) -> Step<Option<ClassRef>> {
         let cause = match self.e.context.vm.link(self.code().method, symbol) {
             Some(Linked::Class(class)) => return Ok(Some(class)),
-            Some(_) => Cause::Rarity,
-            None => Cause::Surprise,
+            Some(_) => Cause::RarePath,
+            None => Cause::Speculation,
         };
         let is_null = self.e.non_null(object).not();
         self.guard_for(is_null, cause)?;

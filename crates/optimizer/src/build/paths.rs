@@ -141,26 +141,26 @@ impl Builder<'_> {
         {
             return shared.state;
         }
-        let state = self.exact_state(Cause::Surprise);
+        let state = self.exact_state(Cause::Speculation);
         self.frame.shared = Some(Shared { state, first_node: Value(self.e.graph.nodes.len() as u32), age: 0 });
         state
     }
 
     pub fn guard(&mut self, condition: Condition) -> Step {
-        self.guard_for(condition, Cause::Surprise)
+        self.guard_for(condition, Cause::Speculation)
     }
 
     pub fn guard_for(&mut self, condition: Condition, cause: Cause) -> Step {
         if let Verdict::Known(true) = self.e.decide(condition) {
             return Ok(());
         }
-        let state = if cause == Cause::Surprise { self.state() } else { self.exact_state(cause) };
+        let state = if cause == Cause::Speculation { self.state() } else { self.exact_state(cause) };
         self.e.guard(condition, state)
     }
 
     /// Ends the path where the interpreter is to take over.
     pub fn trap(&mut self, cause: Cause) -> Stop {
-        let state = if cause == Cause::Surprise { self.state() } else { self.exact_state(cause) };
+        let state = if cause == Cause::Speculation { self.state() } else { self.exact_state(cause) };
         self.e.end(Op::Deoptimize, &[], Some(state))
     }
 }

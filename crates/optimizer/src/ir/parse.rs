@@ -350,7 +350,7 @@ impl<'t> Parser<'t> {
     fn state(&mut self) -> Parsed<StateId> {
         let text = self.words.0;
         let (registers, objects, nested_locks) = Default::default();
-        let mut state = State { place: self.place()?, registers, objects, nested_locks, cause: Cause::Surprise };
+        let mut state = State { place: self.place()?, registers, objects, nested_locks, cause: Cause::Speculation };
         while let Some(position) = self.words.take_numbered("r") {
             self.words.expect("=")?;
             state.registers.push((position, self.operand()?));
@@ -361,7 +361,7 @@ impl<'t> Parser<'t> {
             } else if self.words.take("blame") {
                 state.cause = Cause::Blamed(self.words.variant()?);
             } else if self.words.take("rare") {
-                state.cause = Cause::Rarity;
+                state.cause = Cause::RarePath;
             } else {
                 state.objects.push(self.snapshot()?);
             }

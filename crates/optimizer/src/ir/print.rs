@@ -258,9 +258,9 @@ impl<'g> Listing<'g> {
             write!(out, " | relock {}", self.operand(object))?;
         }
         match state.cause {
-            Cause::Surprise => Ok(()),
+            Cause::Speculation => Ok(()),
             Cause::Blamed(mark) => write!(out, " | blame {mark:?}"),
-            Cause::Rarity => write!(out, " | rare"),
+            Cause::RarePath => write!(out, " | rare"),
         }
     }
 }

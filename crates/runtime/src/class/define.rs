@@ -192,7 +192,8 @@ impl Class {
         class.create_object(t, at::VTABLE + 4 * object.vtable().len())?;
         CLASS_COMPONENT.set(t, class.handle(), self.handle());
         class.object(t).set_ref(at::ELEMENT_CLASS, self.handle().get(t));
-        class.object(t).set(at::ELEMENT_SHIFT, class.element_kind().size().ilog2() as u8);
+        // SAFETY: every class object has the byte.
+        unsafe { class.object(t).set_unchecked(at::ELEMENT_SHIFT, class.element_kind().size().ilog2() as u8) };
         self.home.adopt(class);
         Ok(self.state.array_class.get_or_init(|| class))
     }

@@ -52,6 +52,11 @@ impl Field {
         self.flags & access::VOLATILE != 0
     }
 
+    /// Whether it is final even to code that has called `setAccessible`.
+    pub fn is_truly_final(&self) -> bool {
+        self.flags & access::FINAL != 0 && (self.is_static() || self.class.is_hidden || self.class.is_record())
+    }
+
     /// Writes the bits of a value into an instance, or into the class object if the field is static.
     #[inline]
     pub fn store(&self, holder: Obj, bits: u64) {

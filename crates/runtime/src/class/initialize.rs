@@ -65,7 +65,8 @@ impl Class {
         self.state.initializer.store(0, Relaxed);
         // Compiled code that sees the byte must see the statics too.
         std::sync::atomic::fence(Release);
-        self.object(t).set(layout::class::IS_INITIALIZED, u8::from(outcome.is_ok()));
+        // SAFETY: every class object has the byte.
+        unsafe { self.object(t).set_unchecked(layout::class::IS_INITIALIZED, u8::from(outcome.is_ok())) };
         let _progress = PROGRESS.lock();
         self.state.initialization.store(if outcome.is_ok() { INITIALIZED } else { FAILED }, Release);
         FINISHED.notify_all();

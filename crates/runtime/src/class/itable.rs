@@ -19,16 +19,16 @@ const IS_NO_SUBTYPE: u32 = 2;
 
 static EMPTY: [AtomicU64; 2] = [AtomicU64::new(0), AtomicU64::new(0)];
 
-pub(super) struct Owner {
+pub(super) struct Itable {
     table: &'static [AtomicU64],
     used: usize,
     /// The class's copies of the default methods that it inherits.
     copies: Vec<&'static Method>,
 }
 
-impl Default for Owner {
-    fn default() -> Owner {
-        Owner { table: &EMPTY, used: 0, copies: Vec::new() }
+impl Default for Itable {
+    fn default() -> Itable {
+        Itable { table: &EMPTY, used: 0, copies: Vec::new() }
     }
 }
 
@@ -60,31 +60,32 @@ fn lookup(class_object: Obj, key: u32) -> Option<u32> {
 
 fn remember(class_object: Obj, key: u32, value: u32) {
     let class = class_object.as_class();
-    let mut owner = class.state.itable.lock();
+    let mut itable = class.state.itable.lock();
     if lookup(class_object, key).is_some() {
         return;
     }
-    let capacity = owner.table.len() - 1;
-    if (owner.used + 1) * 2 > capacity {
+    let capacity = itable.table.len() - 1;
+    if (itable.used + 1) * 2 > capacity {
         let capacity = (capacity * 2).max(8);
         let grown = class.home.keep_all((0..=capacity).map(|_| AtomicU64::new(0)).collect());
         grown[0].store((capacity as u64 - 1) * 8, Relaxed);
-        for word in words(&owner.table[1..]) {
+        for word in words(&itable.table[1..]) {
             probe(&grown[1..], word as u32).0.store(word, Relaxed);
         }
-        owner.table = grown;
+        itable.table = grown;
         std::sync::atomic::fence(Release);
-        class_object.set(ITABLE, grown.as_ptr() as u64);
+        // SAFETY: every class object has the word, and the table is complete.
+        unsafe { class_object.set_unchecked(ITABLE, grown.as_ptr() as u64) };
     }
-    probe(&owner.table[1..], key).0.store(u64::from(value) << 32 | u64::from(key), Release);
-    owner.used += 1;
+    probe(&itable.table[1..], key).0.store(u64::from(value) << 32 | u64::from(key), Release);
+    itable.used += 1;
 }
 
 /// Tests for a subtype, and leaves the answer where compiled code finds it.
 pub(crate) fn check_subtype(class_object: Obj, target: &'static Class) -> bool {
     let answer = class_object.as_class().is_subtype_of(target);
     if !answer {
-        target.state.is_foreign_key.store(true, Relaxed);
+        target.state.is_in_other_tables.store(true, Relaxed);
     }
     remember(class_object, target.key, if answer { IS_SUBTYPE } else { IS_NO_SUBTYPE });
     answer
@@ -94,13 +95,13 @@ pub(crate) fn check_subtype(class_object: Obj, target: &'static Class) -> bool {
 pub(super) fn sweep(dead: &[&'static Class], live: impl Iterator<Item = &'static Class>) {
     // Any other entry names a supertype of its class, or a method of one, and those live as long as it does.
     let keys: HashSet<u32> =
-        dead.iter().filter(|class| class.state.is_foreign_key.load(Relaxed)).map(|class| class.key).collect();
+        dead.iter().filter(|class| class.state.is_in_other_tables.load(Relaxed)).map(|class| class.key).collect();
     if keys.is_empty() {
         return;
     }
     for class in live {
-        let owner = &mut *class.state.itable.lock();
-        owner.used -= remove(&owner.table[1..], |key| keys.contains(&key));
+        let itable = &mut *class.state.itable.lock();
+        itable.used -= remove(&itable.table[1..], |key| keys.contains(&key));
     }
 }
 

@@ -71,8 +71,11 @@ impl Loader {
         let is_builtin =
             class.superclass.is_some_and(|parent| parent.name == known::BUILTIN_LOADER) && class.loader.is_boot();
         let parent = LOADER_PARENT.get(t, object);
-        let stands_for =
-            (Some(class.name) == known::release().accessor_loader.map(str::as_bytes)).then(|| Loader::of(t, parent));
+        let stands_for = if known::release().accessor_loader.is_some_and(|name| class.name == name.as_bytes()) {
+            Some(Loader::of(t, parent))
+        } else {
+            None
+        };
         let mut loaders = vm().classes.loaders.lock();
         Loader::attached_to(obj).unwrap_or_else(|| {
             let loader = Loader::new(obj.to_ref(), is_builtin, is_builtin && parent.is_null(), stands_for);

@@ -37,7 +37,7 @@ pub(crate) use version::{Behaviour, LoweredMethod};
 use crate::code::Holdings;
 use crate::layout::Shape;
 use crate::sync::{Mutex, rank};
-use crate::{Global, Handle, Name, Obj, Thread};
+use crate::{Global, Handle, Name, Obj, Result, Thread};
 
 #[derive(Clone, Copy)]
 pub enum Form {
@@ -117,7 +117,7 @@ pub(crate) struct ClassState {
     /// Whether a class that it names has failed to resolve.
     pub has_failed_class: AtomicBool,
     /// Whether some class that is not its subtype may have its key in an interface table, which unloading must sweep.
-    is_foreign_key: AtomicBool,
+    is_in_other_tables: AtomicBool,
     source: Option<Box<dyn ClassSource<'static>>>,
     /// By the index of a static field, the value that it has before the initialiser runs.
     initial_values: Box<[(u32, Constant<'static>)]>,
@@ -125,7 +125,7 @@ pub(crate) struct ClassState {
     pub details: OnceLock<Box<ClassDetails<'static>>>,
     pub nest_host: OnceLock<&'static Class>,
     array_class: OnceLock<&'static Class>,
-    itable: Mutex<itable::Owner, rank::InterfaceTable>,
+    itable: Mutex<itable::Itable, rank::InterfaceTable>,
     pub holdings: Mutex<Holdings, rank::Holdings>,
 }
 
@@ -170,6 +170,26 @@ impl Class {
     /// `None` for arrays and primitive types.
     pub fn source(&self) -> Option<&dyn ClassSource<'static>> {
         self.state.source.as_deref()
+    }
+
+    /// Empty for arrays and primitive types.
+    pub fn details(&'static self, t: &mut Thread) -> Result<&'static ClassDetails<'static>> {
+        self.read_details().map_err(|error| t.throw_refusal(&self.java_name(), &error))
+    }
+
+    fn read_details(&self) -> grimsey_bytecode::Result<&'static ClassDetails<'static>> {
+        if let Some(details) = self.state.details.get() {
+            return Ok(details);
+        }
+        let details = self.source().map(|source| source.details()).transpose()?;
+        Ok(self.state.details.get_or_init(|| Box::new(details.unwrap_or_default())))
+    }
+
+    /// A shrinker may have removed the attribute that says so. Reflection can then write its fields.
+    pub fn is_record(&self) -> bool {
+        self.flags & flags::FINAL != 0
+            && self.superclass.is_some_and(|parent| parent.name == b"java/lang/Record")
+            && self.read_details().is_ok_and(|details| details.record_components.is_some())
     }
 
     /// A handle to the class object, which needs no scope.

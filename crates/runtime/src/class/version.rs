@@ -3,6 +3,9 @@
 //! A [`Method`] is a name and a place in its class. Its bytecode, frame size and profile belong to a [`Version`], which it
 //! gets at its first call. Frames and compiled code name their version, and not only their method, so they stay right
 //! whichever version new calls get.
+//!
+//! Nothing gives a method a second version yet. Whatever does must retire the code that inlines the first, and drop the
+//! compilations in flight, which look a method's version up each time that they ask about it.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::*};

@@ -125,7 +125,7 @@ impl CodeCache {
     }
 
     /// Whether enough code has retired to be worth freeing. An answer of true starts the count again.
-    pub fn has_much_garbage(&self) -> bool {
+    pub fn claim_collection(&self) -> bool {
         let retired = self.retired_bytes.load(Relaxed);
         retired > LEAST_GARBAGE && retired > self.used() / 4 && self.retired_bytes.swap(0, Relaxed) > 0
     }
@@ -218,8 +218,8 @@ mod tests {
         let cache = CodeCache::new(64 << 20).unwrap();
         let block = cache.reserve(LEAST_GARBAGE / 2, 0).unwrap();
         cache.note_retired(&block);
-        assert!(!cache.has_much_garbage());
+        assert!(!cache.claim_collection());
         cache.note_retired(&block);
-        assert!(cache.has_much_garbage() && !cache.has_much_garbage());
+        assert!(cache.claim_collection() && !cache.claim_collection());
     }
 }

@@ -16,7 +16,7 @@ pub(crate) fn reserve(t: &mut Thread, code_size: usize, data_size: usize) -> Opt
     if code_size + data_size > cache.limit / 4 {
         return None;
     }
-    if !cache.has_much_garbage()
+    if !cache.claim_collection()
         && let Some(block) = cache.reserve(code_size, data_size)
     {
         return Some(block);
@@ -32,14 +32,14 @@ pub(crate) fn reserve(t: &mut Thread, code_size: usize, data_size: usize) -> Opt
 
 /// Frees what has retired and, while the cache is over half full, what is cold.
 fn collect(threads: &[&'static ThreadState]) {
-    let (installed, stats) = (&vm().code, &vm().stats);
-    installed.apply_patches();
+    let (manager, stats) = (&vm().code, &vm().stats);
+    manager.apply_patches();
     let running: HashSet<usize> =
         threads.iter().flat_map(|thread| exec::running_code(thread)).map(Code::start).collect();
-    let all = installed.cache.all.lock();
+    let all = manager.cache.all.lock();
     let mut idle: Vec<&'static Code> = all.iter().copied().filter(|code| !running.contains(&code.start())).collect();
     idle.sort_by_cached_key(|code| warmth(code));
-    let mut excess = installed.cache.used().saturating_sub(installed.cache.limit / 2);
+    let mut excess = manager.cache.used().saturating_sub(manager.cache.limit / 2);
     let mut doomed = Vec::new();
     for code in idle {
         if excess == 0 && warmth(code) != Warmth::Dead {
@@ -67,11 +67,11 @@ pub(crate) fn free_unloaded(stale: &[&'static Code]) {
 
 /// The world is stopped, no patch is queued, and no stack holds any of the code.
 fn free(doomed: Vec<&'static Code>) {
-    let (installed, stats) = (&vm().code, &vm().stats);
+    let (manager, stats) = (&vm().code, &vm().stats);
     let starts: HashSet<usize> = doomed.iter().map(|code| code.start()).collect();
     let stays = |code: &&'static Code| !starts.contains(&code.start());
-    installed.cache.all.lock().retain(stays);
-    installed.hierarchy.retain_dependents(stays);
+    manager.cache.all.lock().retain(stays);
+    manager.hierarchy.retain_dependents(stays);
     for &code in &doomed {
         if code.retire() && code.profile().baseline().is_none() {
             code.version.hotness.store(0, Relaxed);
@@ -82,7 +82,7 @@ fn free(doomed: Vec<&'static Code>) {
     for code in doomed {
         let method = code.method().declaration();
         // SAFETY: no stack holds it, and it has left its profile, its holder, the patch queue and the two lists.
-        installed.leases.release(method, unsafe { installed.cache.free(code) });
+        manager.leases.release(method, unsafe { manager.cache.free(code) });
     }
 }
 

@@ -26,16 +26,16 @@ pub struct InlineCache {
 
 /// # Safety
 /// While one is borrowed, no object moves or is overwritten.
-pub unsafe trait HoldsStill {}
+pub unsafe trait NoGc {}
 
 // SAFETY: whatever can collect takes `&mut Thread`.
-unsafe impl HoldsStill for Thread {}
+unsafe impl NoGc for Thread {}
 
 /// A major collection has marked what lives, and has yet to move it.
 pub struct Marked(pub(crate) ());
 
 // SAFETY: only `Classes::unload` makes one, and lends it for a call.
-unsafe impl HoldsStill for Marked {}
+unsafe impl NoGc for Marked {}
 
 pub struct Receivers {
     pub classes: Vec<&'static Class>,
@@ -101,7 +101,7 @@ impl InlineCache {
         count.store(count.load(Relaxed).saturating_add(calls), Relaxed);
     }
 
-    pub fn receivers(&self, _: &impl HoldsStill) -> Receivers {
+    pub fn receivers(&self, _: &impl NoGc) -> Receivers {
         // SAFETY: the collector keeps the slots up to date, and moves nothing meanwhile.
         let classes = self.receivers.iter().filter_map(|slot| unsafe { Obj::from_ref(slot.get()) });
         Receivers {

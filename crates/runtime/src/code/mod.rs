@@ -22,23 +22,23 @@ pub use call_cell::CallCell;
 pub use compiled_method::Code;
 pub(crate) use compiled_method::CodeKind;
 pub(crate) use hierarchy::Assumption;
-pub use inline_cache::{HoldsStill, InlineCache, Marked, Receivers};
+pub use inline_cache::{InlineCache, Marked, NoGc, Receivers};
 pub(crate) use roots::Holdings;
 pub use view::{CodeView, FreedCode, Location};
 
 use crate::{Class, vm};
 
 /// All the compiled code of the VM, and what keeps it valid.
-pub struct Installed {
+pub struct CodeManager {
     pub(crate) hierarchy: hierarchy::Hierarchy,
     pub(crate) cache: cache::CodeCache,
     patches: call_cell::PatchQueue,
     leases: view::Leases,
 }
 
-impl Installed {
-    pub(crate) fn new(limit: usize) -> io::Result<Installed> {
-        Ok(Installed {
+impl CodeManager {
+    pub(crate) fn new(limit: usize) -> io::Result<CodeManager> {
+        Ok(CodeManager {
             hierarchy: hierarchy::Hierarchy::default(),
             cache: cache::CodeCache::new(limit)?,
             patches: call_cell::PatchQueue::default(),

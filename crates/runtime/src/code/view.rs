@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::compiled_method::VALIDITY_WORD;
-use super::{Code, CodeKind, Installed};
+use super::{Code, CodeKind, CodeManager};
 use crate::code::cache::CodeBlock;
 use crate::sync::Mutex;
 use crate::{Method, MethodId, Obj, StableId, Thread, Version, events, text, vm};
@@ -120,7 +120,7 @@ impl Method {
     }
 }
 
-impl Installed {
+impl CodeManager {
     /// All the code that exists. The caller need not be attached.
     pub fn views(&self) -> Vec<CodeView> {
         self.cache.all.lock().iter().map(|code| code.view()).collect()

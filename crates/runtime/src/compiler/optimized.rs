@@ -105,11 +105,11 @@ pub struct Exit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// A speculation has failed. The lower tiers will record why as they run the instruction.
-    Surprise,
+    Speculation,
     /// A speculation has failed in a way that they would not record, so the place's instruction gets this mark.
     Blamed(Mark),
     /// The code leaves something rare to the interpreter, and stays in use.
-    Rarity,
+    RarePath,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

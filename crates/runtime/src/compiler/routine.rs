@@ -126,14 +126,15 @@ impl Thread {
     pub fn new_array_in_tlab<'t>(&self, class_object: Obj<'t>, length: u32) -> Option<Obj<'t>> {
         let bytes = (length as usize) << class_object.get::<u8>(layout::class::ELEMENT_SHIFT);
         let array = self.take_from_tlab(class_object, (layout::ARRAY_DATA + bytes).next_multiple_of(8))?;
-        array.set(layout::ARRAY_LENGTH, length);
+        // SAFETY: it is an array, with room for so many elements.
+        unsafe { array.set_unchecked(layout::ARRAY_LENGTH, length) };
         Some(array)
     }
 
     /// A zeroed, young object of the class and size of `original`, if the thread's TLAB has room and the collector need
     /// not be told of it.
     #[inline]
-    pub fn new_twin_in_tlab<'t>(&self, original: Obj<'t>) -> Option<Obj<'t>> {
+    pub fn new_like_in_tlab<'t>(&self, original: Obj<'t>) -> Option<Obj<'t>> {
         match original.shape() {
             Shape::PrimitiveArray | Shape::ReferenceArray => {
                 self.new_array_in_tlab(original.class_object(), original.length() as u32)

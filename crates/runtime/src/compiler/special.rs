@@ -53,9 +53,7 @@ pub fn is_trusted_final(field: &Field) -> bool {
         | b"java/lang/Double" => true,
         name if name.starts_with(INVOKE) => !matches!(field.name, b"form" | b"target"),
         name if name.starts_with(b"java/util/concurrent/atomic/") => name.ends_with(b"FieldUpdaterImpl"),
-        _ => {
-            field.class.is_hidden || field.class.superclass.is_some_and(|above| boot_name(above) == b"java/lang/Record")
-        }
+        _ => field.is_truly_final(),
     }
 }
 

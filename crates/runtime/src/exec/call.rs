@@ -24,6 +24,7 @@ impl Arguments {
 
     #[inline]
     pub fn object(self, t: &Thread, index: usize) -> Option<Obj<'_>> {
+        Obj::check_bits(self.bits(t, index));
         // SAFETY: arguments are used only before the thread's next safepoint, which the borrow holds off.
         unsafe { Obj::from_ref(Ref(self.bits(t, index) as u32)) }
     }

@@ -41,7 +41,7 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
         && t.guards_until_stress.get() == 0
     {
         t.guards_until_stress.set(period);
-    } else if exit.cause != Cause::Rarity {
+    } else if exit.cause != Cause::RarePath {
         if let Cause::Blamed(mark) = exit.cause {
             places[0].version.mark(places[0].index, mark);
         }
@@ -49,7 +49,7 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
     }
     t.scope(|t| {
         let registers = Reader { code, maps, frame: anchor.frame }.registers(t, exit, &places)?;
-        let mut resume = draw_up(t, anchor.frame, &places, &registers);
+        let mut resume = build_frames(t, anchor.frame, &places, &registers);
         resume.restore_from(anchor.frame, maps);
         span.end("deoptimize", || {
             format!("{} in {}", places[0].version.method.symbol_name(), code.method().symbol_name())
@@ -144,7 +144,7 @@ fn materialize(t: &mut Thread, object: &VirtualObject, values: &[Value]) -> Resu
 }
 
 /// Fills the thread's buffer with the frames, of which the outermost gets `pointer`. No safepoint may follow.
-fn draw_up(t: &Thread, pointer: usize, places: &[Place], registers: &[(usize, usize, Value)]) -> Resume {
+fn build_frames(t: &Thread, pointer: usize, places: &[Place], registers: &[(usize, usize, Value)]) -> Resume {
     const HEADER_WORDS: usize = Frame::HEADER / 8;
     let mut image = t.rebuilt_frames.borrow_mut();
     image.clear();

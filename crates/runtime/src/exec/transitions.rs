@@ -19,9 +19,13 @@ pub(crate) struct Exit {
     pub is_abrupt: u64,
 }
 
+impl Exit {
+    const ABRUPT: Exit = Exit { value: 0, is_abrupt: 1 };
+}
+
 fn resume(t: &Thread, at: Resume) -> Exit {
     t.resume.set(at);
-    Exit { value: 0, is_abrupt: 1 }
+    Exit::ABRUPT
 }
 
 /// Returns the value, or throws in the frame that the thread's anchor names.
@@ -30,8 +34,8 @@ fn finish(t: &mut Thread, result: Result<u64>) -> Exit {
     match result {
         Ok(value) => Exit { value, is_abrupt: 0 },
         Err(_) => {
-            let handler = unwind::unwind(t);
-            resume(t, handler)
+            unwind::unwind(t);
+            Exit::ABRUPT
         }
     }
 }

@@ -40,8 +40,9 @@ impl Resume {
     }
 }
 
-/// Drops frames from the thread's anchor on, up to one that catches the exception or an entry frame.
-pub(super) fn unwind(t: &mut Thread) -> Resume {
+/// Drops frames from the thread's anchor on, up to one that catches the exception or an entry frame. Sets the thread's
+/// [`Resume`] to that; returning it would cost a copy that stalls on the stores just before.
+pub(super) fn unwind(t: &mut Thread) {
     // Matching a handler may run Java, whose frames must not overwrite those that hold saved registers; it runs below
     // the stub, which is below them all.
     let mut dropped = Resume::default();
@@ -62,7 +63,8 @@ pub(super) fn unwind(t: &mut Thread) -> Resume {
         };
         if let Some(handler) = handler {
             t.reset_stack_limit_at(handler.stack);
-            return Resume { saved: dropped.saved, ..handler };
+            t.resume.set(Resume { saved: dropped.saved, ..handler });
+            return;
         }
         // SAFETY: the frame is live.
         t.anchor.set(unsafe { Anchor::caller_of(anchor.frame) });

@@ -73,6 +73,7 @@ impl JavaFrame {
 /// Each frame with its pointer. The thread is the caller's own, or is stopped.
 #[inline]
 fn frames(thread: &ThreadState) -> impl Iterator<Item = (usize, JavaFrame)> {
+    thread.check_held_still();
     let mut next = thread.anchor.get();
     std::iter::from_fn(move || {
         while next.frame != 0 {

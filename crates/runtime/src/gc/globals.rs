@@ -1,5 +1,7 @@
 //! Global handles: slots that belong to no scope, and last until they are removed.
 
+use std::collections::VecDeque;
+
 use grimsey_heap::{Ref, Slot, Tracer};
 
 use crate::sync::Mutex;
@@ -7,15 +9,23 @@ use crate::{Global, Handle, Thread};
 
 const BLOCK: usize = 1024;
 
+/// In a debug build, what a slot holds from its removal to its next use. No object is at that address.
+pub(crate) const REMOVED: Ref = Ref(1);
+
 #[derive(Default)]
 pub struct Globals(Mutex<Table>);
 
 #[derive(Default)]
 struct Table {
     blocks: Vec<&'static [Slot]>,
-    free: Vec<&'static Slot>,
+    free: VecDeque<&'static Slot>,
     /// The slots that may hold young objects, which are all that a minor collection looks at.
     recent: Vec<&'static Slot>,
+}
+
+#[inline(always)]
+fn is_removed(slot: &Slot) -> bool {
+    cfg!(debug_assertions) && slot.get() == REMOVED
 }
 
 impl Globals {
@@ -25,12 +35,12 @@ impl Globals {
             return Global::NULL;
         }
         let mut table = self.0.lock();
-        let slot = table.free.pop().unwrap_or_else(|| {
+        if table.free.is_empty() {
             let block: &'static [Slot] = Box::leak((0..BLOCK).map(|_| Slot::default()).collect::<Box<[_]>>());
             table.blocks.push(block);
-            table.free.extend(block[1..].iter().rev());
-            &block[0]
-        });
+            table.free.extend(block.iter().rev());
+        }
+        let slot = table.free.pop_back().expect("a block has just been added");
         slot.set(object.to_ref());
         if !table.recent.last().is_some_and(|last| std::ptr::eq(*last, slot)) {
             table.recent.push(slot);
@@ -40,9 +50,15 @@ impl Globals {
 
     /// Takes null, or a handle that `add` has made. The caller's thread is running.
     pub fn remove(&self, global: Global) {
-        if let Some(slot) = global.0 {
+        let Some(slot) = global.0 else { return };
+        if cfg!(debug_assertions) {
+            assert!(slot.get() != REMOVED, "a global handle is removed twice");
+            slot.set(REMOVED);
+            // The longer it stays free, the more stale uses are caught.
+            self.0.lock().free.push_front(slot);
+        } else {
             slot.set(Ref::NULL);
-            self.0.lock().free.push(slot);
+            self.0.lock().free.push_back(slot);
         }
     }
 
@@ -52,14 +68,14 @@ impl Globals {
     }
 
     pub(super) fn visit_recent(&self, visit: &mut impl FnMut(&Slot)) {
-        for slot in &self.0.lock().recent {
+        for slot in self.0.lock().recent.iter().filter(|slot| !is_removed(slot)) {
             visit(slot);
         }
     }
 
     pub(super) fn visit_all(&self, visit: &mut impl FnMut(&Slot)) {
         for &block in &self.0.lock().blocks {
-            for slot in block {
+            for slot in block.iter().filter(|slot| !is_removed(slot)) {
                 visit(slot);
             }
         }

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
 use std::time::Instant;
 
 pub use globals::Globals;
+pub(crate) use globals::REMOVED;
 pub use grimsey_heap::{Collection, MAX_HEAP};
 use grimsey_heap::{Heap, Taken};
 use model::JavaModel;

@@ -1,6 +1,6 @@
 //! Access control (JVMS 5.4.4) and nests.
 
-use grimsey_bytecode::{ClassDetails, access};
+use grimsey_bytecode::access;
 
 use crate::{Class, Result, Thread};
 
@@ -83,15 +83,5 @@ impl Class {
             }
         }
         Ok(self.state.nest_host.get_or_init(|| host))
-    }
-
-    /// Empty for arrays and primitive types.
-    pub fn details(&'static self, t: &mut Thread) -> Result<&'static ClassDetails<'static>> {
-        if let Some(details) = self.state.details.get() {
-            return Ok(details);
-        }
-        let details = self.source().map(|source| source.details()).transpose();
-        let details = details.map_err(|error| t.throw_refusal(&self.java_name(), &error))?;
-        Ok(self.state.details.get_or_init(|| Box::new(details.unwrap_or_default())))
     }
 }

@@ -15,6 +15,7 @@ impl Thread {
     /// A zeroed instance of a concrete class, which this does not initialise.
     #[inline]
     pub fn new_object(&mut self, class: &'static Class) -> Result<Handle> {
+        debug_assert!(class.instance_size != 0, "{} has no instances of one size", class.java_name());
         self.allocate(class.instance_size as usize, Some(class), None)
     }
 
@@ -114,6 +115,7 @@ impl Thread {
         length: Option<u32>,
     ) -> Result<Handle> {
         crate::sync::check_safepoint();
+        debug_assert!(self.is_running(), "a stopped thread allocates");
         let mut address = self.tlab_top.get();
         if size <= self.tlab_end.get() - address {
             self.tlab_top.set(address + size);
@@ -123,7 +125,8 @@ impl Thread {
         // SAFETY: the memory is this thread's alone, and has its header before the next safepoint.
         let object = unsafe { Obj::born_at(address, class.map_or(Ref::at(address), |class| class.state.object.get())) };
         if let Some(length) = length {
-            object.set(layout::ARRAY_LENGTH, length);
+            // SAFETY: only arrays are given a length.
+            unsafe { object.set_unchecked(layout::ARRAY_LENGTH, length) };
         }
         Ok(self.handle(object))
     }

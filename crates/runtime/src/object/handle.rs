@@ -56,7 +56,9 @@ impl Handle {
     #[inline]
     #[track_caller]
     pub(crate) fn to_ref(self) -> Ref {
-        self.slot().map_or(Ref::NULL, Slot::get)
+        let object = self.slot().map_or(Ref::NULL, Slot::get);
+        debug_assert!(object != crate::gc::REMOVED, "a global handle is used after its removal");
+        object
     }
 
     #[inline]
@@ -67,7 +69,8 @@ impl Handle {
 
     #[inline]
     #[track_caller]
-    pub fn get(self, _: &Thread) -> Option<Obj<'_>> {
+    pub fn get(self, t: &Thread) -> Option<Obj<'_>> {
+        debug_assert!(t.is_running(), "a stopped thread touches the heap");
         // SAFETY: the collector updates the slot, and cannot run while the thread is borrowed.
         unsafe { Obj::from_ref(self.to_ref()) }
     }
@@ -114,7 +117,7 @@ impl Global {
 
     #[inline]
     pub(crate) fn to_ref(self) -> Ref {
-        self.0.map_or(Ref::NULL, Slot::get)
+        self.handle().to_ref()
     }
 }
 
@@ -227,6 +230,7 @@ impl Thread {
     /// A handle for the reference in a register or a root that was read just now.
     #[inline]
     pub(crate) fn handle_of_bits(&self, bits: u64) -> Handle {
+        Obj::check_bits(bits);
         // SAFETY: the caller has not passed a safepoint since reading it.
         self.handle(unsafe { Obj::from_ref(Ref(bits as u32)) })
     }

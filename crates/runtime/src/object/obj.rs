@@ -80,6 +80,7 @@ impl<'t> Obj<'t> {
             "{} has a reference at offset {offset}",
             self.class().java_name()
         );
+        debug_assert!(self.is_programs_own(offset), "offset {offset} of {} is the VM's", self.class().java_name());
         // SAFETY: the offset is one of the object's class.
         unsafe { self.set_unchecked(offset, value) }
     }
@@ -131,6 +132,23 @@ impl<'t> Obj<'t> {
             "offset {offset} is outside an instance of {}",
             self.class().java_name()
         );
+    }
+
+    /// Whether a field or an element is there, and not what the VM keeps in the object.
+    fn is_programs_own(self, offset: usize) -> bool {
+        match self.shape() {
+            Shape::PrimitiveArray | Shape::ReferenceArray => offset >= layout::ARRAY_DATA,
+            Shape::Class if offset >= at::METADATA => offset >= at::VTABLE + 4 * self.as_class().vtable().len(),
+            _ => offset >= layout::HEADER_SIZE,
+        }
+    }
+
+    /// In a debug build, checks that bits which are about to be taken for a reference are null or an object.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn check_bits(bits: u64) {
+        let reference = Ref(bits as u32);
+        debug_assert!(reference.is_null() || crate::vm().is_object(reference), "{bits:#x} is no object");
     }
 
     #[inline]
@@ -194,7 +212,10 @@ impl<'t> Obj<'t> {
             Kind::Char | Kind::Short => self.set(offset, bits as u16),
             Kind::Int | Kind::Float => self.set(offset, bits as u32),
             Kind::Long | Kind::Double => self.set(offset, bits),
-            Kind::Reference => barrier::store(self.slot(offset), Ref(bits as u32)),
+            Kind::Reference => {
+                Obj::check_bits(bits);
+                barrier::store(self.slot(offset), Ref(bits as u32));
+            }
         }
     }
 

@@ -37,6 +37,7 @@ impl Requests {
 impl ThreadState {
     /// Keeps the thread at its next poll, with whatever locks it holds. The world must be stopped.
     pub fn suspend(&self) {
+        self.check_held_still();
         self.requests.is_suspended.store(true, SeqCst);
         self.poll.store(usize::MAX, SeqCst);
     }
@@ -47,6 +48,7 @@ impl ThreadState {
 
     /// Has the thread throw `exception` soon, even if it sleeps or waits. The world must be stopped.
     pub fn send_exception(&self, exception: Handle) {
+        self.check_held_still();
         self.requests.exception.set(exception.to_ref());
         self.poll.store(usize::MAX, SeqCst);
         self.parker.raise(|flags| flags.poked = true);

@@ -73,6 +73,21 @@ impl World {
     }
 }
 
+impl ThreadState {
+    pub(crate) fn is_running(&self) -> bool {
+        self.is_running.load(Relaxed)
+    }
+
+    /// For what reads or changes a thread's state from outside.
+    #[track_caller]
+    pub(crate) fn check_held_still(&self) {
+        debug_assert!(
+            Thread::current_state().is_some_and(|own| std::ptr::eq(own, self)) || vm().world.is_stopping(),
+            "another thread is inspected while the world runs"
+        );
+    }
+}
+
 impl Thread {
     /// Every attached thread.
     pub fn all() -> Vec<&'static ThreadState> {
@@ -170,7 +185,9 @@ impl Thread {
             *world.wait.lock() += waited;
             work(threads)
         });
-        self.pin.replace(was_pinned.then(|| parking_lot::RwLockWriteGuard::downgrade(exclusive)));
+        if was_pinned {
+            self.pin.replace(Some(parking_lot::RwLockWriteGuard::downgrade(exclusive)));
+        }
         result
     }
 

@@ -149,7 +149,7 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
     if advice::may_optimize(t, method, profile, turn)
         && tiering.thresholds.has_booted.load(Relaxed)
         && profile.deoptimizations() < MAX_DEOPTIMIZATIONS
-        && is_fate_of_locals_known(code, turn)
+        && are_live_locals_settled(code, turn)
     {
         let (is_optimized, is_called) = (profile.optimized().is_some(), profile.calls() >= FEW_CALLS);
         if turn.is_some() && (is_optimized || !is_called) && osr_entry().is_none() {
@@ -168,7 +168,7 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
 /// Whether the method may be optimised yet, as far as its dead local variables go. Programs count on those keeping
 /// their objects while HotSpot interprets a method, and letting go once it has compiled a loop. Optimised code counts
 /// no turns, so it has to wait until the loop in which that happens is known.
-fn is_fate_of_locals_known(code: &Code, turn: Option<Target>) -> bool {
+fn are_live_locals_settled(code: &Code, turn: Option<Target>) -> bool {
     let (profile, body) = (code.profile(), &code.version.bytecode().body);
     let is_known = || (0..body.insns.len() as Target).any(|index| profile.is_marked(index, Mark::Busy));
     if body.locals.is_empty() || vm().options.eager || !profile.has_few_calls() || profile.turns() == 0 || is_known() {

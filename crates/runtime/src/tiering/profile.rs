@@ -6,7 +6,7 @@ use grimsey_bytecode::{Body, Insn, Target};
 
 use crate::code::{Code, InlineCache, Receivers};
 use crate::sync::{Mutex, rank};
-use crate::tiering::advice::{self, Advice, Guidance, SavedVersion};
+use crate::tiering::advice::{self, Advice, Candidate, Guidance};
 use crate::{Method, Thread, Tier, Version, vm};
 
 /// The first counters of a method. Baseline code counts them down, and reports when one turns negative.
@@ -66,7 +66,7 @@ pub struct Profile {
     pub(crate) deoptimizations: AtomicU32,
     pub(crate) optimized_size: AtomicU32,
     pub(crate) guidance: Option<Box<Guidance>>,
-    pub(crate) versions: Mutex<Vec<SavedVersion>, rank::SavedCode>,
+    pub(crate) saved_code: Mutex<Vec<Candidate>, rank::SavedCode>,
 }
 
 impl Version {
@@ -126,7 +126,7 @@ impl Profile {
             deoptimizations: AtomicU32::new(0),
             optimized_size: AtomicU32::new(0),
             guidance: None,
-            versions: Mutex::default(),
+            saved_code: Mutex::default(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
-use grimsey_runtime::code::{HoldsStill, Marked};
+use grimsey_runtime::code::{Marked, NoGc};
 use grimsey_runtime::saved::fingerprint::{Absence, ClassKey};
 use grimsey_runtime::saved::{changed_class, has_changed};
 use grimsey_runtime::tiering::advice::{Fate, SavedCode};
@@ -131,7 +131,7 @@ pub fn describe_change(class: Name) -> String {
     format!("the file of {}, or of a supertype, has changed", text::dotted(class))
 }
 
-fn record(heap: &impl HoldsStill, method: &'static Method, code: Vec<SavedCode>) -> Option<Record> {
+fn record(heap: &impl NoGc, method: &'static Method, code: Vec<SavedCode>) -> Option<Record> {
     let mut advice = Writer::default();
     method.advice_for_next_run(heap)?.write(&mut advice);
     let (class, class_name) = (ClassKey::of(method.holder), method.holder.name);

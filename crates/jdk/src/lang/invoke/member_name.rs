@@ -6,7 +6,7 @@ use grimsey_runtime::known::{MEMBER_METHOD, OBJECT, RESOLVED_TARGET, member_targ
 use grimsey_runtime::{Class, Dispatch, Field, Handle, Method, Result, Thread, errors};
 
 use crate::lang::reflect::boxing::boxed;
-use crate::lang::reflect::{FIELD_MODIFIERS, METHOD_MODIFIERS, field_of, is_trusted_final, method_of};
+use crate::lang::reflect::{FIELD_MODIFIERS, METHOD_MODIFIERS, field_of, method_of};
 use crate::release::common::invoke::{
     MEMBER_CLASS, MEMBER_FLAGS, MEMBER_INDEX, MEMBER_NAME, MEMBER_TYPE, RESOLVED_HOLDER, RESOLVED_METHOD,
 };
@@ -82,7 +82,7 @@ pub(super) fn attach_field(t: &mut Thread, name: Handle, field: &'static Field, 
         (true, false) => HandleKind::PutField,
         (true, true) => HandleKind::PutStatic,
     };
-    let trust = if is_trusted_final(t, field)? { TRUSTED_FINAL } else { 0 };
+    let trust = if field.is_truly_final() { TRUSTED_FINAL } else { 0 };
     MEMBER_CLASS.set(t, name, field.class.handle());
     MEMBER_INDEX.set(t, name, field.offset.into());
     MEMBER_FLAGS.set(

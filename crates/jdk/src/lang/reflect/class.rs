@@ -27,6 +27,10 @@ pub fn is_primitive(class: &'static Class) -> bool {
     class.is_primitive()
 }
 
+pub fn is_record(class: &'static Class) -> bool {
+    class.is_record()
+}
+
 pub fn is_hidden(class: &'static Class) -> bool {
     class.is_hidden
 }

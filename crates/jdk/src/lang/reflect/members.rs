@@ -113,23 +113,12 @@ pub fn method_object(t: &mut Thread, method: &'static Method) -> Result<Handle> 
 }
 
 pub fn field_object(t: &mut Thread, field: &'static Field) -> Result<Handle> {
-    let (details, is_trusted) = (field_details(t, field)?, is_trusted_final(t, field)?);
+    let details = field_details(t, field)?;
     let object = FIELD.make(t, field.class, field.index, field.flags & FIELD_MODIFIERS, &details)?;
     fill(t, object, &FIELD_NAME, |t| t.intern_mutf8(field.name))?;
     fill(t, object, &FIELD_TYPE, |t| field.class.loader.resolve_type(t, field.descriptor).map(Class::handle))?;
-    FIELD_TRUSTED_FINAL.set(t, object, is_trusted.into());
+    FIELD_TRUSTED_FINAL.set(t, object, field.is_truly_final().into());
     Ok(object)
-}
-
-/// Whether the field is final even to code that has called `setAccessible`.
-pub fn is_trusted_final(t: &mut Thread, field: &Field) -> Result<bool> {
-    Ok(field.flags & access::FINAL != 0 && (field.is_static() || field.class.is_hidden || is_record(t, field.class)?))
-}
-
-pub fn is_record(t: &mut Thread, class: &'static Class) -> Result<bool> {
-    Ok(class.flags & access::FINAL != 0
-        && class.superclass.is_some_and(|parent| parent.name == b"java/lang/Record")
-        && class.details(t)?.record_components.is_some())
 }
 
 /// The static members of a lambda's class are the VM's own, and the JDK's lambdas have none.

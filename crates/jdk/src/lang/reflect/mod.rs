@@ -12,9 +12,7 @@ pub(crate) mod stack_walker;
 
 pub use class::{modifiers as class_modifiers, superclass};
 use grimsey_runtime::{Class, Handle, Result, Thread};
-pub use members::{
-    FIELD_MODIFIERS, METHOD_MODIFIERS, field_object, field_of, is_trusted_final, method_object, method_of,
-};
+pub use members::{FIELD_MODIFIERS, METHOD_MODIFIERS, field_object, field_of, method_object, method_of};
 
 pub fn class_array(t: &mut Thread, classes: &[&'static Class]) -> Result<Handle> {
     let element = grimsey_runtime::known::CLASS.get(t)?;

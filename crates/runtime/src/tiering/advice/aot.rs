@@ -25,10 +25,15 @@ const MAX_CALLEE: usize = 40;
 pub fn prepare_aot(t: &mut Thread, hot: &[&'static Method]) {
     let (mut seen, mut layer) = (HashSet::from_iter(hot.iter().map(|method| method.id)), hot.to_vec());
     for _ in 0..=MAX_DEPTH {
-        layer = layer.into_iter().flat_map(|method| t.scope(|t| link_all(t, method)).unwrap_or_default()).collect();
-        layer.retain(|callee| {
-            seen.insert(callee.id) && callee.lower_early(t).is_some_and(|it| it.body.insns.len() <= MAX_CALLEE)
-        });
+        let mut callees = Vec::new();
+        for method in std::mem::take(&mut layer) {
+            callees.extend(t.scope(|t| link_all(t, method)).unwrap_or_default());
+        }
+        for callee in callees {
+            if seen.insert(callee.id) && callee.lower_early(t).is_some_and(|it| it.body.insns.len() <= MAX_CALLEE) {
+                layer.push(callee);
+            }
+        }
     }
 }
 
@@ -60,7 +65,8 @@ pub fn compile_aot(t: &mut Thread, method: &'static Method) -> Option<Vec<u8>> {
 
 /// The optimiser is about to be asked for the method.
 pub(crate) fn install_aot(t: &mut Thread, method: &'static Method, profile: &Profile) {
-    if profile.guidance.as_ref().is_some_and(|guidance| !guidance.has_tried_aot.swap(true, Relaxed))
+    if let Some(guidance) = &profile.guidance
+        && !guidance.has_tried_aot.swap(true, Relaxed)
         && let Some((advisor, code)) = advisors().iter().find_map(|it| Some((it, it.aot_code(method)?)))
     {
         let outcome = saved::restore(t, method, Purpose::Aot, code);

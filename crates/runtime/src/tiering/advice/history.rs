@@ -7,7 +7,7 @@ use grimsey_wire::wire_structs;
 
 use super::{Advice, ClassName, Fate, Receiver, SavedCode};
 use crate::Method;
-use crate::code::HoldsStill;
+use crate::code::NoGc;
 use crate::saved::fingerprint::ClassKey;
 use crate::tiering::Profile;
 use crate::tiering::profile::FIRST_COUNTER;
@@ -65,7 +65,7 @@ fn scale_down<'c>(counts: impl Iterator<Item = &'c mut u32>) {
 
 impl Method {
     /// What this run and the earlier ones have learned, without the code. `None` if the method has never been warm.
-    pub fn advice_for_next_run(&self, heap: &impl HoldsStill) -> Option<Advice> {
+    pub fn advice_for_next_run(&self, heap: &impl NoGc) -> Option<Advice> {
         let (profile, lowered) = (self.profile()?, self.lowered()?);
         let guidance = profile.guidance.as_ref();
         let earlier = guidance.and_then(|guidance| guidance.history.as_ref());
@@ -97,12 +97,12 @@ impl Method {
 
     /// Its optimised code, the oldest first. `None` while a thread is restoring or adding some.
     pub fn saved_code(&self) -> Option<Vec<(SavedCode, Fate)>> {
-        Some(self.profile()?.versions.try_lock()?.iter().map(|it| (it.code.clone(), it.fate)).collect())
+        Some(self.profile()?.saved_code.try_lock()?.iter().map(|it| (it.code.clone(), it.fate)).collect())
     }
 }
 
 /// Those in the inline caches, and those that are still `waiting` to get there.
-fn receivers(heap: &impl HoldsStill, profile: &Profile, mut all: Vec<Receiver>) -> Vec<Receiver> {
+fn receivers(heap: &impl NoGc, profile: &Profile, mut all: Vec<Receiver>) -> Vec<Receiver> {
     profile.gather_hits();
     for cache in &profile.caches {
         let seen = cache.receivers(heap);

@@ -5,7 +5,7 @@
 mod aot;
 mod history;
 mod priming;
-mod versions;
+mod saved_code;
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
@@ -14,9 +14,9 @@ pub use aot::{compile_aot, prepare_aot};
 use grimsey_bytecode::{Body, Target};
 use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
 pub use history::History;
-use versions::Attempt;
-pub use versions::{Fate, SavedCode};
-pub(crate) use versions::{SavedVersion, keep};
+use saved_code::Attempt;
+pub(crate) use saved_code::{Candidate, keep};
+pub use saved_code::{Fate, SavedCode};
 
 use super::Heat;
 use super::profile::{CALL_BUDGET, LOOP_BUDGET};
@@ -204,7 +204,7 @@ pub(crate) fn first_call(t: &mut Thread, version: &'static Version) -> u32 {
     // A method that was this busy in the last run gets its saved code at its first call.
     let busy = tiering.thresholds.budgets(method, 0).0 / HEAD_START;
     if guidance.history.as_ref().is_some_and(|history| history.recent_calls >= busy) {
-        versions::restore(t, method, profile, None);
+        saved_code::restore(t, method, profile, None);
     }
     let has_only_receivers = || guidance.history.is_none() && !guidance.receivers.lock().is_empty();
     if options.eager && options.tier == Tier::Optimized && has_only_receivers() {
@@ -217,7 +217,7 @@ pub(crate) fn first_call(t: &mut Thread, version: &'static Version) -> u32 {
 
 /// An interpreted call has made the method hot. Returns whether saved code has made baseline code needless.
 pub(crate) fn restore_for_calls(t: &mut Thread, method: &'static Method, profile: &'static Profile) -> bool {
-    profile.guidance.is_some() && versions::restore(t, method, profile, None) == Attempt::Restored
+    profile.guidance.is_some() && saved_code::restore(t, method, profile, None) == Attempt::Restored
 }
 
 /// Baseline code has used up a budget, and has got a new one. Returns whether to go on and ask the optimiser.
@@ -228,13 +228,13 @@ pub(crate) fn may_optimize(
     turn: Option<Target>,
 ) -> bool {
     let Some(guidance) = &profile.guidance else { return true };
-    let for_loop = if turn.is_some() { Some(versions::restore(t, method, profile, turn)) } else { None };
-    let attempts = [for_loop, Some(versions::restore(t, method, profile, None))];
+    let for_loop = if turn.is_some() { Some(saved_code::restore(t, method, profile, turn)) } else { None };
+    let attempts = [for_loop, Some(saved_code::restore(t, method, profile, None))];
     if attempts.contains(&Some(Attempt::Restored)) {
         guidance.retries.store(0, Relaxed);
         return false;
     }
-    let is_parked = turn.is_some() && versions::has_parked(profile) || attempts.contains(&Some(Attempt::StillParked));
+    let is_parked = turn.is_some() && saved_code::has_parked(profile) || attempts.contains(&Some(Attempt::StillParked));
     let has_booted = vm().tiering.thresholds.has_booted.load(Relaxed);
     if is_parked && guidance.retries.fetch_add(has_booted.into(), Relaxed) < RETRIES {
         profile.shorten_budgets(|calls, turns| (calls / RETRIES, turns / RETRIES));
@@ -264,7 +264,7 @@ impl Profile {
             history.seed(self);
             vm().stats.methods_restored.add(1);
         }
-        *self.versions.get_mut() = code.into_iter().map(|code| SavedVersion::new(code, Fate::NotTried)).collect();
+        *self.saved_code.get_mut() = code.into_iter().map(|code| Candidate::new(code, Fate::NotTried)).collect();
         let (receivers, (primed_at, retries, has_tried_aot)) = (Mutex::new(receivers), Default::default());
         self.guidance = Some(Box::new(Guidance { is_hot, receivers, history, primed_at, retries, has_tried_aot }));
     }

@@ -15,7 +15,7 @@ macro_rules! reflection_methods {
                 native(class::is_assignable_from), optimized(Special::IsAssignableFrom),
                 routine(objects::is_assignable_from, Nothing), effect(Effect::Answers);
             "isHidden()Z" => native(class::is_hidden), routine(objects::is_hidden, Nothing);
-            "isRecord0()Z" => native(members::is_record);
+            "isRecord0()Z" => native(class::is_record);
             "initClassName()Ljava/lang/String;" => native(class::class_name);
             "getSuperclass()Ljava/lang/Class;" =>
                 native(class::superclass), routine(objects::superclass, Nothing), effect(Effect::Answers);

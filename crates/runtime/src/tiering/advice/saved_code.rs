@@ -38,16 +38,16 @@ pub enum Fate {
     Fresh,
 }
 
-pub(crate) struct SavedVersion {
+pub(crate) struct Candidate {
     pub(super) code: SavedCode,
     pub(super) fate: Fate,
     /// An attempt that gets as far as the transcript is dear, so ever fewer are made.
     attempts: u32,
 }
 
-impl SavedVersion {
-    pub(super) fn new(code: SavedCode, fate: Fate) -> SavedVersion {
-        SavedVersion { code, fate, attempts: 0 }
+impl Candidate {
+    pub(super) fn new(code: SavedCode, fate: Fate) -> Candidate {
+        Candidate { code, fate, attempts: 0 }
     }
 
     fn is_parked_for(&self, entry: Option<Target>) -> bool {
@@ -79,7 +79,7 @@ pub(super) enum Attempt {
 /// Tries the versions for calls, or for the loop at `entry`, the latest first.
 pub(super) fn restore(t: &mut Thread, method: &'static Method, profile: &Profile, entry: Option<Target>) -> Attempt {
     // The lock is held across safepoints, so no thread that runs may wait for it.
-    let Some(mut versions) = profile.versions.try_lock() else { return Attempt::StillParked };
+    let Some(mut versions) = profile.saved_code.try_lock() else { return Attempt::StillParked };
     let has_code = || match entry {
         Some(index) => profile.osr_entries.lock().iter().any(|known| known.0 == index),
         None => profile.optimized().is_some(),
@@ -105,7 +105,7 @@ pub(crate) fn keep(queries: &Queries, method: &'static Method, entry: Option<Tar
     let (Some(bytes), Some(profile)) = (saved::encode(queries, method, optimized), method.profile()) else {
         return;
     };
-    let mut versions = profile.versions.lock();
+    let mut versions = profile.saved_code.lock();
     let own = || (0..versions.len()).filter(|&at| versions[at].code.entry == entry);
     if own().count() >= MAX_VERSIONS {
         let useless = own().find(|&at| matches!(versions[at].fate, Fate::Superseded | Fate::Missed(Miss::Changed(_))));
@@ -113,9 +113,9 @@ pub(crate) fn keep(queries: &Queries, method: &'static Method, entry: Option<Tar
             versions.remove(at);
         }
     }
-    versions.push(SavedVersion::new(SavedCode { entry, bytes: bytes.into() }, Fate::Fresh));
+    versions.push(Candidate::new(SavedCode { entry, bytes: bytes.into() }, Fate::Fresh));
 }
 
 pub(super) fn has_parked(profile: &Profile) -> bool {
-    profile.versions.try_lock().is_some_and(|versions| versions.iter().any(|it| it.is_parked_for(it.code.entry)))
+    profile.saved_code.try_lock().is_some_and(|versions| versions.iter().any(|it| it.is_parked_for(it.code.entry)))
 }
