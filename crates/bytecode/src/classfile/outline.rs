@@ -1,6 +1,7 @@
 //! The names that a class file declares, for tools that do not run it.
 
 use super::Checked;
+use super::opcode::tag;
 use super::parse::version;
 use super::pool::Pool;
 use super::reader::Reader;
@@ -12,15 +13,22 @@ pub struct Outline<'a> {
     pub methods: Vec<MethodDef<'a>>,
 }
 
-/// Reads a class file of any version: the layout of these parts has never changed. Nothing is checked but that layout.
+/// Reads a class file of any version: the layout of these parts has never changed. Only the layout and the text are checked.
 pub fn outline(bytes: &[u8]) -> Result<Outline<'_>> {
     let mut reader = Reader(bytes);
-    version(&mut reader)?;
+    let (major, _) = version(&mut reader)?;
     let pool = Pool::read(bytes, &mut reader)?;
+    for index in 1..pool.count() {
+        if pool.entry(index)?.0 == tag::UTF8 {
+            pool.check_text(index, major)?;
+        }
+    }
     let (_flags, name, _superclass) = (reader.u16()?, pool.class(reader.u16()?)?, reader.u16()?);
     let _interfaces = pool.classes(&mut reader)?;
     let _fields = reader.list(|reader| member(&pool, reader))?;
-    Ok(Outline { name, methods: reader.list(|reader| member(&pool, reader))? })
+    let methods = reader.list(|reader| member(&pool, reader))?;
+    pool.attributes(&mut reader, |_, _| Ok(()))?;
+    Ok(Outline { name, methods })
 }
 
 /// A method, or a field, which has the same layout.
@@ -47,8 +55,11 @@ mod tests {
         let Outline { name, methods } = outline(&bytes).unwrap();
         let methods: Vec<_> = methods.iter().map(|method| (method.name, method.descriptor, method.flags)).collect();
         assert_eq!((name, methods), (&b"a/T"[..], vec![(&b"m"[..], &b"(I)V"[..], access::NATIVE)]));
-        for len in 0..bytes.len() - 2 {
+        for len in 0..bytes.len() {
             assert!(outline(&bytes[..len]).is_err(), "{len}");
         }
+        let name_at = bytes.windows(3).position(|text| text == b"a/T").unwrap();
+        bytes[name_at] = 0xff;
+        assert_eq!(outline(&bytes).err(), Some(Error::Format("Illegal UTF8 string in constant pool".into())));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use super::{Checked, Fault, require};
-use crate::{Bootstrapped, Constant, HandleKind, HandleRef, MemberRef, Name};
+use crate::{Bootstrapped, Constant, HandleKind, HandleRef, MemberRef, Name, mutf8};
 
 use super::opcode::tag;
 
@@ -77,6 +77,10 @@ impl<'a> Pool<'a> {
         let mut reader = self.expect(index, tag::UTF8)?;
         let length = reader.u16()?;
         reader.take(length.into())
+    }
+
+    pub fn check_text(&self, index: u16, major: u16) -> Checked {
+        require(mutf8::is_well_formed(self.utf8(index)?, major <= 47), "Illegal UTF8 string in constant pool")
     }
 
     #[inline]

@@ -5,7 +5,6 @@ use super::pool::{Pool, optional};
 use super::source::{ClassFile, Code, Method};
 use super::{Checked, Fault, require, since, syntax};
 use crate::access::*;
-use crate::mutf8;
 use crate::{ClassSource, Error, FieldDef, Name, Result};
 
 const BRIDGE: u16 = 0x40;
@@ -69,10 +68,7 @@ fn constants(pool: &Pool, major: u16) -> Result<()> {
         };
         require(major >= introduced, "Class file version does not support constant tag")?;
         match tag {
-            tag::UTF8 => {
-                let is_legal = mutf8::is_well_formed(pool.utf8(index)?, major <= 47);
-                require(is_legal, "Illegal UTF8 string in constant pool")?;
-            }
+            tag::UTF8 => pool.check_text(index, major)?,
             tag::CLASS => {
                 let name = pool.class(index)?;
                 legal(syntax::is_class_name(name), "Illegal class name", name)?;
