@@ -16,8 +16,8 @@ use crate::mortal::{ALIGNMENT, Block};
 use crate::sync::{Mutex, rank};
 use crate::{Loader, immortal, vm};
 
-/// Many loaders have one small class.
-const FIRST_BLOCK: usize = 1 << 10;
+/// Many loaders have one small class, so a block is only a part of what its arena has so far.
+const SMALLEST_BLOCK: usize = 128;
 const LARGEST_BLOCK: usize = 64 << 10;
 
 /// A type of the plain part: it owns nothing, and has no cell that changes once its class is defined.
@@ -64,6 +64,7 @@ impl Drop for Owner {
 struct Blocks {
     all: Vec<Block>,
     free: Range<usize>,
+    total_size: usize,
 }
 
 impl Blocks {
@@ -88,12 +89,13 @@ impl Blocks {
             self.free.start = start + size;
             return start;
         }
-        let usual = LARGEST_BLOCK.min(FIRST_BLOCK << self.all.len().min(16));
+        let usual = (self.total_size / 4).clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
         // A large value gets a block of its own, so that the rest of the current one is not lost.
         let is_large = size > usual / 2;
         let block = Block::new(if is_large { size } else { usual });
         let Range { start, end } = block.addresses();
         self.all.push(block);
+        self.total_size += end - start;
         if !is_large {
             self.free = start + size..end;
         }
@@ -208,6 +210,17 @@ mod tests {
         for (count, (bytes, words)) in (1..).zip(placed) {
             assert!(words.as_ptr().is_aligned());
             assert!(bytes.iter().all(|&byte| byte == count as u8) && words.iter().all(|&word| word == count));
+        }
+    }
+
+    #[test]
+    fn blocks_take_little_more_than_their_values() {
+        let mut blocks = Blocks::default();
+        let mut needed = 0;
+        for size in [200, 24, 8, 96, 40].into_iter().cycle().take(20_000) {
+            blocks.reserve(size, 8);
+            needed += size;
+            assert!(blocks.total_size <= needed * 3 / 2 + SMALLEST_BLOCK, "{} for {needed}", blocks.total_size);
         }
     }
 

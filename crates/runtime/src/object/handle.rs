@@ -297,11 +297,11 @@ mod tests {
     #[test]
     fn slots_stay_where_they_are_as_the_stack_grows() {
         let stack = stack();
-        let handles: Vec<Handle> = (1..5000).map(|bits| stack.push(Ref(bits))).collect();
+        let handles: Vec<Handle> = (10..5009).map(|bits| stack.push(Ref(bits))).collect();
         for (position, handle) in handles.iter().enumerate() {
             assert_eq!(
                 (handle.to_ref(), stack.position_of(handle.address())),
-                (Ref(position as u32 + 1), Some(position))
+                (Ref(position as u32 + 10), Some(position))
             );
         }
         let last = handles[4998].address();
@@ -314,9 +314,9 @@ mod tests {
     #[should_panic = "a handle is used after its scope"]
     fn a_handle_does_not_read_a_slot_that_has_been_used_again() {
         let stack = stack();
-        let stale = stack.push(Ref(1));
+        let stale = stack.push(Ref(10));
         stack.truncate(0);
-        stack.push(Ref(2));
+        stack.push(Ref(20));
         stale.to_ref();
     }
 }
