@@ -10,7 +10,7 @@ use crate::{Class, Method};
 /// Gives each virtual method of `class` its index, and returns for each entry of the new vtable which of `methods` fills
 /// it, if any. Fails with the final method that one of them would override.
 pub(super) fn assign(class: &'static Class, methods: &mut [Method]) -> Result<Vec<Option<usize>>, &'static Method> {
-    let inherited = class.superclass.map_or(&[][..], |superclass| &superclass.members().vtable);
+    let inherited = class.superclass.map_or(&[][..], |superclass| superclass.members().vtable);
     let mut entries = vec![None; inherited.len()];
     if class.is_interface() {
         return Ok(entries);

@@ -149,8 +149,8 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     }
     let mut model = JavaModel::new(threads, kind, clears_soft, heap.first_young());
     let verify = |heap: &Heap, model: &mut JavaModel, when: &str| {
-        // SAFETY: the world is stopped.
         if vm.options.verify_heap
+            // SAFETY: the world is stopped.
             && let Err(fault) = unsafe { heap.verify(model) }
         {
             panic!("the heap is corrupt {when} a {kind:?} collection: {fault}");

@@ -115,7 +115,7 @@ impl Thread {
                 match deadline {
                     _ if std::mem::take(&mut flags.poked) => return true,
                     Some(deadline) if Instant::now() >= deadline => break,
-                    Some(deadline) => _ = parker.changed.wait_until(&mut flags, deadline),
+                    Some(deadline) => parker.changed.wait_until(&mut flags, deadline),
                     None => parker.changed.wait(&mut flags),
                 }
             }
