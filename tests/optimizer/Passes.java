@@ -12,7 +12,7 @@ public class Passes {
     static final int LIMIT = Integer.parseInt("12");
     static final int[] TABLE = new int[256];
     static final byte[] LONG = new byte[200_000];
-    static final MethodHandle TWICE;
+    static final MethodHandle TWICE, GUARDED;
     static final VarHandle X;
     static final Point[] POINTS = {new Point(1, 2), new Point(3, 4), new Point(5, 6)};
     static final Shape[] SHAPES = {new Square(), new Circle(), new Star(), new Cross(), new Arrow(), new Ring()};
@@ -25,6 +25,8 @@ public class Passes {
     static {
         try {
             TWICE = MethodHandles.lookup().findStatic(Passes.class, "twice", MethodType.methodType(int.class, int.class));
+            MethodHandle isOdd = MethodHandles.lookup().findStatic(Passes.class, "isOdd", MethodType.methodType(boolean.class, int.class));
+            GUARDED = MethodHandles.guardWithTest(isOdd, TWICE, MethodHandles.identity(int.class));
             X = MethodHandles.lookup().findVarHandle(Point.class, "x", int.class);
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);
@@ -125,6 +127,12 @@ public class Passes {
     // 0: Call
     // 1: Shl
     public static int aConstantMethodHandleIsInlined(int n) throws Throwable { return (int) TWICE.invokeExact(n); }
+
+    static boolean isOdd(int n) { return (n & 1) != 0; }
+
+    // 0: Call
+    // 1: Shl
+    public static int bothArmsOfAGuardedHandleAreInlined(int n) throws Throwable { return (int) GUARDED.invokeExact(n); }
 
     // 0: Call
     // 1: Unsafe CompareAndSet Int

@@ -51,7 +51,10 @@ pub fn is_trusted_final(field: &Field) -> bool {
         | b"java/lang/Boolean"
         | b"java/lang/Float"
         | b"java/lang/Double" => true,
-        name if name.starts_with(INVOKE) => !matches!(field.name, b"form" | b"target"),
+        // The library writes these two again, with `Unsafe`.
+        b"java/lang/invoke/CallSite" => field.name != b"target",
+        b"java/lang/invoke/MethodHandle" => field.name != b"form",
+        name if name.starts_with(INVOKE) => true,
         name if name.starts_with(b"java/util/concurrent/atomic/") => name.ends_with(b"FieldUpdaterImpl"),
         _ => field.is_truly_final(),
     }
