@@ -20,6 +20,9 @@ use crate::{Ref, Slot};
 pub const TABLE: usize = 0x4000_0000;
 pub const SHIFT: u32 = 9;
 pub const DIRTY: u8 = 1;
+/// Until the next safepoint, a store to a field of a new object, or to an element within this many bytes of its start,
+/// needs no mark. Either the object is young, or the heap has marked those cards: a full heap makes small objects old too.
+pub const PREMARKED_BYTES: usize = 2048;
 pub(crate) const CARD: usize = 1 << SHIFT;
 const COUNT: usize = 1 << (35 - SHIFT);
 
@@ -71,6 +74,11 @@ pub fn write_held<T>(holder: Ref, write: impl FnOnce() -> T) -> T {
 #[inline]
 pub(crate) fn mark(address: usize) {
     card(address).store(DIRTY, Relaxed);
+}
+
+/// For an object that is old from the start. This also covers its class, which may be young.
+pub(crate) fn premark(object: Range<usize>) {
+    fill(object.start..object.end.min(object.start + PREMARKED_BYTES), DIRTY);
 }
 
 #[inline]

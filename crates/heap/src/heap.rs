@@ -152,8 +152,7 @@ impl Heap {
         let address = self.old.bump(size)?;
         self.fit_nursery();
         self.starts.record(address, size);
-        // The object's class may be young.
-        barrier::mark(address);
+        barrier::premark(address..address + size);
         Some(Taken { range: address..address + size, touched })
     }
 

@@ -148,6 +148,23 @@ fn the_verifier_finds_a_missing_card_and_a_stale_reference() {
     assert!(verify(&heap, &mut toys).unwrap_err().contains("no object"));
 }
 
+#[test]
+fn the_start_of_a_new_object_needs_no_mark_even_if_it_is_old() {
+    let (mut heap, mut toys) = (new_heap(true), Toys::default());
+    let count = (barrier::PREMARKED_BYTES - 16) / 4;
+    // Each array starts at another place in its card.
+    for _ in 0..64 {
+        let young = allocate(&mut heap, Ref::NULL, 2, 0, false);
+        let array = allocate(&mut heap, Ref::NULL, 1, count + 2, true);
+        for slot in &slots(array)[..count] {
+            slot.set(young);
+        }
+        toys.roots.push(Slot::new(array));
+        collect(&mut heap, &mut toys, Collection::Minor);
+        assert!(slots(array)[..count].iter().all(|slot| id(slot.get()) == 2));
+    }
+}
+
 /// The bytes of memory that the pages of `range` take.
 fn resident(range: std::ops::Range<usize>) -> usize {
     let mut pages = vec![0u8; range.len().div_ceil(grimsey_os::page_size())];

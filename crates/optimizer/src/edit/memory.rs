@@ -1,15 +1,15 @@
 //! What is known to be in the heap, so that loads can be left out, and stores to new objects need mark no card.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_compiler::{Constant, MemoryOrder};
+use grimsey_compiler::{Constant, MemoryOrder, abi, layout};
 
 use super::Editor;
 use crate::ir::*;
 
 /// Bounds the time that each load and store takes. The oldest contents are forgotten first.
 const MAX_CONTENTS: usize = 48;
-/// A longer array may be made in the old space.
-const MAX_YOUNG_LENGTH: i64 = 256;
+/// A store to a longer array of references marks its card even if the array is new.
+const MAX_PREMARKED_LENGTH: i64 = ((abi::PREMARKED_BYTES - layout::ARRAY_DATA) / 4) as i64;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Content {
@@ -96,7 +96,7 @@ impl Editor<'_> {
     pub(super) fn note_effects(&mut self, value: Value) {
         let (op, length) = (self.graph[value].op, self.graph[value].args.first().copied());
         let is_small =
-            matches!(op, Op::New(_)) && length.is_none_or(|length| self.facts(length).high <= MAX_YOUNG_LENGTH);
+            matches!(op, Op::New(_)) && length.is_none_or(|length| self.facts(length).high <= MAX_PREMARKED_LENGTH);
         let (memory, change) = (self.memory(), op.change());
         if change != Change::Nothing {
             memory.contents.retain(|content| !change.touches(content.location));

@@ -19,6 +19,7 @@ pub const SAVED_REGISTERS: usize = 4;
 /// frame that deoptimises, and from word [`REGISTER_ARGUMENTS`] on the registers of a loop that enters optimised code.
 pub const BUFFER_WORDS: usize = 1024;
 
+pub use grimsey_heap::barrier::PREMARKED_BYTES;
 /// A store of a reference at an address is followed by one of `CARD_DIRTY` at `CARD_TABLE + (address >> CARD_SHIFT)`.
 pub use grimsey_heap::barrier::{DIRTY as CARD_DIRTY, SHIFT as CARD_SHIFT, TABLE as CARD_TABLE};
 
