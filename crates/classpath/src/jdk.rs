@@ -9,7 +9,9 @@ use crate::{Error, Image, Release};
 /// In the `release` file of a folder that `grimsey jdk-home` has made.
 pub const STAND_IN_KEY: &str = "GRIMSEY_VERSION";
 
-const FEATURE_VERSION: &str = "17";
+/// The releases of the JDK that grimsey runs on.
+pub const RELEASES: [u16; 3] = [17, 21, 25];
+const RELEASE_NAMES: &str = "17, 21 or 25";
 const ARCHITECTURES: [&str; 2] = ["x86_64", "amd64"];
 /// Folders whose children are JDKs.
 const SYSTEM_FOLDERS: [&str; 6] = ["/usr/lib/jvm", "/usr/lib64/jvm", "/usr/java", "/opt/java", "/opt", "/usr/local"];
@@ -21,6 +23,7 @@ const USER_FOLDERS: [&str; 5] =
 #[derive(Debug, Clone)]
 pub struct Jdk {
     home: PathBuf,
+    release: u16,
     version: String,
     runtime_version: String,
 }
@@ -30,7 +33,7 @@ pub struct Jdk {
 enum Unfit {
     #[error("is not a JDK: {0}")]
     NotAJdk(&'static str),
-    #[error("is JDK {0}, and grimsey needs JDK {FEATURE_VERSION}")]
+    #[error("is JDK {0}, and grimsey needs JDK {RELEASE_NAMES}")]
     Version(String),
     #[error("is built for {0}, and grimsey needs Linux on x86-64")]
     Platform(String),
@@ -43,7 +46,7 @@ enum Unfit {
 }
 
 impl Jdk {
-    /// Takes `explicit` if it is given. Otherwise takes the first JDK 17 among `JAVA_HOME`, the
+    /// Takes `explicit` if it is given. Otherwise takes the first fit JDK among `JAVA_HOME`, the
     /// `java` commands on `PATH`, and the folders that package managers install into.
     pub fn find(explicit: Option<&Path>) -> Result<Jdk, Error> {
         match explicit {
@@ -55,6 +58,11 @@ impl Jdk {
     /// The JDK's folder, absolute and free of symbolic links: the value of `java.home`.
     pub fn home(&self) -> &Path {
         &self.home
+    }
+
+    /// One of [`RELEASES`].
+    pub fn release(&self) -> u16 {
+        self.release
     }
 
     /// The full version, such as `17.0.15`.
@@ -84,8 +92,8 @@ impl Jdk {
             }
         }
         Err(Error::NoJdk(match passed_over.as_slice() {
-            [] => format!("found no JDK {FEATURE_VERSION} through JAVA_HOME, PATH or the usual folders"),
-            others => format!("found no JDK {FEATURE_VERSION} for x86-64, only {}", others.join(", ")),
+            [] => format!("found no JDK {RELEASE_NAMES} through JAVA_HOME, PATH or the usual folders"),
+            others => format!("found no JDK {RELEASE_NAMES} for x86-64, only {}", others.join(", ")),
         }))
     }
 
@@ -119,9 +127,10 @@ impl Jdk {
                 (release.version, release.runtime_version)
             }
         };
-        if version.split(['.', '-', '+']).next() != Some(FEATURE_VERSION) {
+        let feature = version.split(['.', '-', '+']).next().and_then(|number| number.parse().ok());
+        let Some(feature) = feature.filter(|number| RELEASES.contains(number)) else {
             return Err(Unfit::Version(version));
-        }
+        };
         // Images made by jlink state their version alone.
         let foreign = (field("OS_ARCH").filter(|arch| !ARCHITECTURES.contains(arch)))
             .or(field("OS_NAME").filter(|name| !name.eq_ignore_ascii_case("Linux")))
@@ -134,7 +143,7 @@ impl Jdk {
         }
         match ["lib/modules", "lib/libjava.so"].into_iter().find(|file| !home.join(file).is_file()) {
             Some(file) => Err(Unfit::Incomplete(file)),
-            None => Ok(Jdk { version, runtime_version, home }),
+            None => Ok(Jdk { home, release: feature, version, runtime_version }),
         }
     }
 }
@@ -175,12 +184,13 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let mut homes = vec![
             root.path().join("absent"),
-            install(root.path(), "newer", "JAVA_VERSION=\"21.0.2\"\n"),
+            install(root.path(), "between", "JAVA_VERSION=\"22.0.2\"\n"),
+            install(root.path(), "after", "JAVA_VERSION=\"26-ea\"\n"),
             install(root.path(), "far", "JAVA_VERSION=\"170\"\n"),
             install(root.path(), "arm", "JAVA_VERSION=\"17.0.1\"\nOS_ARCH=\"aarch64\"\n"),
         ];
         let message = Jdk::first_fit(homes.clone().into_iter()).unwrap_err().to_string();
-        for part in ["newer (JDK 21.0.2)", "arm (for aarch64)", "openjdk-17-jre-headless"] {
+        for part in ["between (JDK 22.0.2)", "after (JDK 26-ea)", "arm (for aarch64)", "17, 21 or 25"] {
             assert!(message.contains(part), "{message}");
         }
         homes.push(install(root.path(), "right", "OS_ARCH=\"amd64\"\r\n\r\nJAVA_VERSION=\"17\" \r\n"));

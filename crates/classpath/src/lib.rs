@@ -23,7 +23,7 @@ pub use error::Error;
 pub use image::Image;
 pub use inflated::InflatedStore;
 pub use jar::{Jar, Listing};
-pub use jdk::{Jdk, STAND_IN_KEY};
+pub use jdk::{Jdk, RELEASES, STAND_IN_KEY};
 pub use manifest::Manifest;
 pub use mapping::{keep_mapped, release_mapped_pages, rewritten_file};
 pub use release::Release;

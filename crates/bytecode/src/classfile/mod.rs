@@ -1,4 +1,4 @@
-//! Reads class files of versions 45 to 61, and lowers their methods.
+//! Reads class files of versions 45 to 69, and lowers their methods.
 //!
 //! Every start of the VM parses hundreds of classes and uses a small part of each. So parsing is one pass that notes
 //! where each constant and each member lies, and the rest is read from the file's bytes when it is asked for. That is
@@ -16,11 +16,13 @@ mod reader;
 mod source;
 pub(crate) mod syntax;
 mod validate;
+mod version;
 
 #[cfg(test)]
 mod tests;
 
 pub use self::outline::{Outline, outline};
+pub use self::version::Version;
 use crate::{ClassDef, Error, Result};
 
 /// Parses a class file, with the format checks of JVMS 4.8.
@@ -76,4 +78,5 @@ mod since {
     pub const JAVA_12: u16 = 56;
     pub const JAVA_16: u16 = 60;
     pub const JAVA_17: u16 = 61;
+    pub const JAVA_25: u16 = 69;
 }

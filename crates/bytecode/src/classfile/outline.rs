@@ -49,8 +49,8 @@ mod tests {
         let mut class = ClassWriter::new(b"a/T", access::PUBLIC | access::SUPER);
         class.add_method(access::NATIVE, b"m", b"(I)V", &[]);
         let mut bytes = class.finish().unwrap();
-        bytes[7] = 69;
-        assert_eq!(classfile::parse(&bytes).err(), Some(Error::Version { major: 69, minor: 0 }));
+        bytes[7] = 70;
+        assert_eq!(classfile::parse(&bytes).err(), Some(Error::Version { major: 70, minor: 0 }));
 
         let Outline { name, methods } = outline(&bytes).unwrap();
         let methods: Vec<_> = methods.iter().map(|method| (method.name, method.descriptor, method.flags)).collect();

@@ -4,7 +4,7 @@ use super::opcode::{MAGIC, tag};
 use super::pool::{Budget, Pool, optional};
 use super::reader::Reader;
 use super::source::{ClassFile, Method};
-use super::{Checked, Fault, Trust, require, since, validate};
+use super::{Checked, Fault, Trust, Version, require, since, validate};
 use crate::{ClassDef, Constant, Error, FieldDef, Format, MethodDef, Name, Result, access};
 
 // The flags that have a meaning. HotSpot drops the others.
@@ -16,9 +16,8 @@ const MODULE: u16 = 0x8000;
 pub(super) fn class(bytes: &[u8], trust: Trust) -> Result<ClassDef<'_>> {
     let mut reader = Reader(bytes);
     let (major, minor) = version(&mut reader)?;
-    // Whoever defines the class decides whether preview features are allowed.
-    let is_preview = (major, minor) == (since::JAVA_17, u16::MAX);
-    if !(45..=since::JAVA_17).contains(&major) || (major >= since::JAVA_12 && minor != 0 && !is_preview) {
+    // Whoever defines the class knows the JDK, and whether preview features are allowed.
+    if !(Version { major, minor }).is_known() {
         return Err(Error::Version { major, minor });
     }
     let mut pool = Pool::read(bytes, &mut reader)?;

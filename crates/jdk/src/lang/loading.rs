@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use grimsey_bytecode::{ClassDef, classfile};
+use grimsey_bytecode::ClassDef;
+use grimsey_bytecode::classfile::{self, Version};
 use grimsey_runtime::known::MODULE_NAME;
 use grimsey_runtime::{Class, Definition, KnownMethod, Loader, Result, Thread, errors, text};
 
@@ -58,15 +59,9 @@ pub fn define_class_file(
     let is_trusted = how.loader.is_privileged() || how.loader.is_reflections();
     let parse = if is_trusted { classfile::parse_trusted } else { classfile::parse };
     let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
-    let version = release().class_version;
-    if bytes.get(4..8) == Some([[0xFF; 2], version.to_be_bytes()].as_flattened())
-        && !jdk().config.behavior.allows_preview
-    {
-        let message = format!(
-            "Preview features are not enabled for {} (class file version {version}.65535). \
-             Try running with '--enable-preview'",
-            text::display(name.unwrap_or(b"<Unknown>"))
-        );
+    let (newest, allows_preview) = (release().class_version, jdk().config.behavior.allows_preview);
+    if let Some(version) = Version::of(&bytes).filter(|version| !version.is_accepted(newest, allows_preview)) {
+        let message = version.refusal(&text::display(name.unwrap_or(b"<Unknown>")), newest);
         return Err(t.throw(errors::UNSUPPORTED_CLASS_VERSION, message));
     }
     if !how.loader.is_privileged() {

@@ -1,6 +1,7 @@
 //! Making, throwing and catching exceptions in Rust.
 
 use grimsey_bytecode::Error;
+use grimsey_bytecode::classfile::Version;
 use grimsey_heap::Ref;
 
 use crate::known::{THROWABLE_CAUSE, THROWABLE_MESSAGE, release};
@@ -94,12 +95,8 @@ impl Thread {
             Error::Format(cause) => self.throw(errors::CLASS_FORMAT, format!("{cause} in {subject}")),
             Error::Module => self.throw(errors::NO_CLASS_DEF_FOUND, format!("{subject} {error}")),
             Error::Verify { .. } => self.throw(errors::VERIFY, format!("{subject} {error}")),
-            Error::Version { major, minor } => {
-                let message = format!(
-                    "{subject} has been compiled by a more recent version of the Java Runtime (class file version {major}.{minor}), \
-                     this version of the Java Runtime only recognizes class file versions up to {}.0",
-                    release().max_class_version
-                );
+            &Error::Version { major, minor } => {
+                let message = Version { major, minor }.refusal(subject, release().max_class_version);
                 self.throw(errors::UNSUPPORTED_CLASS_VERSION, message)
             }
         }

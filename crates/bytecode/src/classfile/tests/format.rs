@@ -78,7 +78,7 @@ fn a_file_must_be_whole_and_of_a_known_version() {
     assert!(refusal(&[&bytes[..], b"\n"].concat()).starts_with("Extra bytes"));
     assert!(refusal(b"dex\n035\0").starts_with("Incompatible magic value"));
     for (major, minor, is_known) in
-        [(44, 0, false), (45, 3, true), (55, 9, true), (60, 65535, false), (61, 65535, true), (62, 0, false)]
+        [(44, 0, false), (45, 3, true), (55, 9, true), (60, 1, false), (61, 65535, true), (69, 0, true), (70, 0, false)]
     {
         let file = [&bytes[..4], &shorts(&[minor, major]), &bytes[8..]].concat();
         assert_eq!(parse(&file).err(), (!is_known).then_some(Error::Version { major, minor }));
