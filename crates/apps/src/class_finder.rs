@@ -5,7 +5,8 @@ use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::around;
 use grimsey_jdk::lang::loading;
 use grimsey_jdk::release::common::loaders::{
-    APPLICATION_LOADER, DEFINE_RESOURCE, LIST_SIZE, LOADER_PATH, NEW_PATH, PATH_LOADERS, PATH_URLS,
+    APPLICATION_LOADER, DEFINE_RESOURCE, ELEMENT_BASE, LIST_SIZE, LOADER_PATH, NEW_PATH, PATH_HANDLER, PATH_URLS,
+    URL_HANDLER,
 };
 use grimsey_jdk::release::release;
 use grimsey_runtime::{Handle, Implementation, KnownMethod, Loader, Method, Result, Thread};
@@ -63,11 +64,8 @@ impl ClassFinder {
                     return t.call(original, arguments);
                 };
                 let loader = builtin_loader(t)?.handle();
-                let (ours, siblings) = (
-                    PATH_LOADERS.get(t, LOADER_PATH.get(t, loader)),
-                    release().loaders.siblings.get(t, arguments[0].handle()),
-                );
-                if ours.get(t) != siblings.get(t) {
+                let ours = PATH_HANDLER.get(t, LOADER_PATH.get(t, loader));
+                if ours.get(t) != URL_HANDLER.of(ELEMENT_BASE.get(t, arguments[0].handle()).obj(t)) {
                     return t.call(original, arguments);
                 }
                 let url = t.new_string(&format!("file:/proc/self/fd/{descriptor}"))?;

@@ -50,8 +50,9 @@ fn each_native_method_is_bound_or_left_to_its_library_or_refused() {
             functions.extend(jni_functions(&file));
         }
     }
-    let is_unimplemented =
-        |import: &&String| release.unimplemented_exports.split_whitespace().any(|name| name == *import);
+    let is_unimplemented = |import: &&String| {
+        release.unimplemented_exports.iter().flat_map(|it| it.split_whitespace()).any(|name| name == *import)
+    };
 
     // A headless JDK has the classes for windows and sound, and not their libraries.
     let is_headless = !jdk.home.join("lib/libawt_xawt.so").exists();
@@ -73,7 +74,9 @@ fn each_native_method_is_bound_or_left_to_its_library_or_refused() {
                 _ if imports.is_some_and(|imports| !imports.iter().any(|it| is_unimplemented(&it))) => {
                     "left to its library"
                 }
-                _ if release.unlinked.iter().any(|prefix| full_name.starts_with(prefix)) => "refused as it is linked",
+                _ if release.unlinked.concat().iter().any(|prefix| full_name.starts_with(prefix)) => {
+                    "refused as it is linked"
+                }
                 _ if imports.is_none() && is_headless && is_for_desktop(&class) => {
                     "left to a library that is not installed"
                 }

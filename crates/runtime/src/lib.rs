@@ -36,7 +36,7 @@ pub use arch::stubs::extent as stub_addresses;
 pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, MethodId, StableId, Version};
 pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
 pub use hooks::Hooks;
-pub use known::{Effect, KnownClass, KnownField, KnownMethod, Release, SpecialMethod, ThreadField};
+pub use known::{ClassFields, Effect, KnownClass, KnownField, KnownMethod, Release, SpecialMethod, ThreadField};
 pub use library::{Implementation, Library};
 pub use link::{Call, Dispatch, constant_value, resolve_method};
 pub use object::{Global, Handle, Obj, Primitive, Value, copy, layout, text};

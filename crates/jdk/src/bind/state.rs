@@ -45,12 +45,16 @@ impl Config {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JdkVersion {
     Jdk17,
+    Jdk21,
+    Jdk25,
 }
 
 impl JdkVersion {
     pub fn of(installation: &grimsey_classpath::Jdk) -> Result<JdkVersion, String> {
-        match installation.version().split(|it: char| !it.is_ascii_digit()).next() {
-            Some("17") => Ok(JdkVersion::Jdk17),
+        match installation.release() {
+            17 => Ok(JdkVersion::Jdk17),
+            21 => Ok(JdkVersion::Jdk21),
+            25 => Ok(JdkVersion::Jdk25),
             _ => Err(format!("{}: JDK {} is not supported", installation.home().display(), installation.version())),
         }
     }

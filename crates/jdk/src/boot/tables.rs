@@ -9,7 +9,7 @@ use grimsey_runtime::{Effect, Method, SpecialMethod};
 
 use super::state;
 use crate::bind::Constant::{False, Null, True, Void, Zero};
-use crate::bind::{JdkVersion, Seam, Table};
+use crate::bind::{JdkVersion, Row, Seam, Table};
 use crate::lang::invoke::{call_site, member_name, resolution};
 use crate::lang::natives::unsafe_access::Reference;
 use crate::lang::natives::{
@@ -23,23 +23,55 @@ use crate::routines::digests::{Adler32, Crc32};
 use crate::routines::{arrays, base64, big_integer, ciphers, digests, objects, raw_memory, strict_math, strings};
 use crate::{rows, table};
 
-static JDK17: Table = table!(
-    lang_methods!(),
-    reflection_methods!(),
-    unsafe_methods!(),
-    library_methods!(),
-    management_methods!(),
-    methods_of_17_and_21!(),
-    methods_of_17!()
+/// Each list is evaluated once, however many tables have it.
+const LANG: &[Row] = lang_methods!();
+const REFLECTION: &[Row] = reflection_methods!();
+const UNSAFE: &[Row] = unsafe_methods!();
+const LIBRARY: &[Row] = library_methods!();
+const MANAGEMENT: &[Row] = management_methods!();
+const UNTIL_21: &[Row] = methods_of_17_and_21!();
+const SINCE_21: &[Row] = methods_since_21!();
+const VIRTUAL_THREADS: &[Row] = virtual_threads_since_21!();
+
+static JDK17: Table = table!(LANG, REFLECTION, UNSAFE, LIBRARY, MANAGEMENT, UNTIL_21, methods_of_17!());
+static JDK21: Table = table!(
+    LANG,
+    REFLECTION,
+    UNSAFE,
+    LIBRARY,
+    MANAGEMENT,
+    UNTIL_21,
+    SINCE_21,
+    VIRTUAL_THREADS,
+    methods_of_21!(),
+    virtual_threads_of_21!(),
 );
+static JDK25: Table = table!(
+    LANG,
+    REFLECTION,
+    UNSAFE,
+    LIBRARY,
+    MANAGEMENT,
+    SINCE_21,
+    VIRTUAL_THREADS,
+    methods_of_25!(),
+    virtual_threads_of_25!(),
+);
+
 static JDK17_FOR_RUNTIME: grimsey_runtime::Release =
     view(JdkVersion::Jdk17, |method| Some(&JDK17.entry_for(method)?.special));
+static JDK21_FOR_RUNTIME: grimsey_runtime::Release =
+    view(JdkVersion::Jdk21, |method| Some(&JDK21.entry_for(method)?.special));
+static JDK25_FOR_RUNTIME: grimsey_runtime::Release =
+    view(JdkVersion::Jdk25, |method| Some(&JDK25.entry_for(method)?.special));
 
 /// All that is special about the methods of a release's boot classes.
 #[inline]
 pub const fn methods(version: JdkVersion) -> &'static Table {
     match version {
         JdkVersion::Jdk17 => &JDK17,
+        JdkVersion::Jdk21 => &JDK21,
+        JdkVersion::Jdk25 => &JDK25,
     }
 }
 
@@ -47,6 +79,8 @@ pub const fn methods(version: JdkVersion) -> &'static Table {
 pub fn for_runtime(version: JdkVersion) -> &'static grimsey_runtime::Release {
     match version {
         JdkVersion::Jdk17 => &JDK17_FOR_RUNTIME,
+        JdkVersion::Jdk21 => &JDK21_FOR_RUNTIME,
+        JdkVersion::Jdk25 => &JDK25_FOR_RUNTIME,
     }
 }
 
@@ -58,6 +92,7 @@ const fn view(
     grimsey_runtime::Release {
         max_class_version: release.class_version,
         thread_status: &release.threads.status,
+        class_fields: release.class_fields,
         accessor_superclass: release.accessor_superclass,
         accessor_loader: release.accessor_loader,
         special_method,

@@ -10,6 +10,7 @@ use grimsey_runtime::{
 };
 
 use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, THREAD_STATE};
+use crate::release::jdk21::VIRTUAL_THREAD;
 use crate::release::release;
 
 const THREAD: &str = "java/lang/Thread";
@@ -66,6 +67,11 @@ pub fn is_daemon(t: &Thread, thread: Handle) -> bool {
     release().threads.daemon.get(t, thread) != 0
 }
 
+/// False for null, and for what is no thread.
+pub fn is_virtual(t: &Thread, object: Handle) -> bool {
+    object.get(t).is_some_and(|object| object.class().extends_boot_class(VIRTUAL_THREAD))
+}
+
 pub fn system_group() -> Handle {
     GROUPS.get().map_or(Handle::NULL, |groups| groups.0.handle())
 }
@@ -91,7 +97,8 @@ fn create_object(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: b
         None => (NEW_NUMBERED.get(t)?, Handle::NULL),
     };
     t.call(constructor, &[thread.into(), group.into(), last.into()])?;
-    // Only now, because the constructor resets it.
+    // Only now, because the constructor resets them, or makes the object that has them.
+    t.set_status(Status::Runnable);
     release().threads.daemon.set(t, thread, is_daemon.into());
     count_if_user_thread(t);
     Ok(())

@@ -12,8 +12,14 @@
 pub mod common;
 #[macro_use]
 pub(crate) mod jdk17;
+#[macro_use]
+pub(crate) mod jdk21;
+#[macro_use]
+pub(crate) mod jdk25;
 
-use grimsey_runtime::{Class, Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value};
+use grimsey_runtime::{
+    Class, ClassFields, Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value,
+};
 
 use crate::bind::{JdkVersion, jdk};
 
@@ -28,26 +34,26 @@ pub struct Release {
     /// As in `java.specification.version`.
     pub number: &'static str,
     pub class_version: u16,
-    /// The latest is last.
-    pub jni_versions: &'static [i32],
+    /// The latest that it has.
+    pub jni_version: i32,
     /// What its `libjvm.so` exports and ours has no code for, with spaces between. Most are called only by native
     /// methods that Rust code replaces.
-    pub unimplemented_exports: &'static str,
+    pub unimplemented_exports: &'static [&'static str],
     /// Prefixes of the names of native methods that have no code here and none that works in a library. Calling one
     /// throws an `UnsatisfiedLinkError` that names it, or the function of `libjvm.so` that it needs.
-    pub unlinked: &'static [&'static str],
+    pub unlinked: &'static [&'static [&'static str]],
     /// The main class, in `jdk.compiler`, that compiles the file that is its first argument, and runs it.
     pub source_launcher: &'static str,
     pub boot: &'static [Step],
     pub archive: Archive,
     pub threads: Threads,
     pub loaders: Loaders,
+    pub class_fields: Option<&'static ClassFields>,
     /// The superclass of the accessors that reflection generates, which may touch anything, if it generates any.
     pub accessor_superclass: Option<&'static str>,
     /// The class of those accessors' loaders.
     pub accessor_loader: Option<&'static str>,
-    /// The `MemberName` of a frame that a `StackWalker` gives.
-    pub frame_member: KnownField<Handle>,
+    pub stack_walks: StackWalks,
     /// Returns the invoker, and leaves its appendix in the array.
     pub link_call_site: fn(&mut Thread, Bootstrap, appendix: Handle) -> Result<Value>,
     pub link_constant: fn(&mut Thread, Bootstrap) -> Result<Value>,
@@ -59,8 +65,18 @@ impl Release {
     pub const fn of(version: JdkVersion) -> &'static Release {
         match version {
             JdkVersion::Jdk17 => &jdk17::RELEASE,
+            JdkVersion::Jdk21 => &jdk21::RELEASE,
+            JdkVersion::Jdk25 => &jdk25::RELEASE,
         }
     }
+}
+
+/// How a `StackWalker` takes frames from the VM.
+pub enum StackWalks {
+    /// Each frame has a `MemberName`, in this field. A batch's size is the number of its frames.
+    ByMemberName(&'static KnownField<Handle>),
+    /// Each has flags, and its class or a `ResolvedMethodName`. A batch's size includes the array's reserved start.
+    ByResolvedMethod,
 }
 
 /// One step of starting the class library.
@@ -109,8 +125,7 @@ pub struct Loaders {
     pub find_native: fn(&mut Thread, &Method, symbol: Handle) -> Result<i64>,
     /// Looks for a file on a `URLClassPath`, with no security check.
     pub find_resource: fn(&mut Thread, path: Handle, name: Handle) -> Result<Handle>,
-    /// In the loader of one JAR, the map of the loaders of its path.
-    pub siblings: KnownField<Handle>,
+
     pub jar_resource: JarResource,
 }
 

@@ -54,6 +54,10 @@ jni_functions! {
         Ok(object.get(t).is_none_or(|object| class.is_some_and(|class| object.class().is_subtype_of(class))))
     }
 
+    fn is_virtual_thread(t, object: Handle) -> bool {
+        Ok(grimsey_jdk::lang::threads::is_virtual(t, object))
+    }
+
     fn module(t, class: Handle) -> Handle {
         let class = class.non_null(t)?;
         Ok(CLASS_MODULE.get(t, class))

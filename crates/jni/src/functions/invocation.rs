@@ -46,11 +46,15 @@ pub fn call_out(t: &mut Thread, call: impl FnOnce(Option<Thread>)) {
 }
 
 pub extern "C" fn get_version() -> i32 {
-    release().jni_versions.last().copied().unwrap_or_default()
+    release().jni_version
 }
 
 pub extern "C" fn is_supported_version(version: i32) -> bool {
-    release().jni_versions.contains(&version)
+    const VERSIONS: [i32; 11] = [
+        0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000, 0x13_0000, 0x14_0000, 0x15_0000,
+        0x18_0000,
+    ];
+    version <= release().jni_version && VERSIONS.contains(&version)
 }
 
 pub extern "C" fn get_java_vm(_: Thread, vm: &mut MaybeUninit<&JavaVm>) -> Status {

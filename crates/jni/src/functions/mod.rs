@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 use self::calls::Array;
 use crate::x86_64::VaList;
 
-const LENGTH: usize = 234;
+const LENGTH: usize = 236;
 const RESERVED: usize = 4;
 const PRIMITIVE_TYPES: usize = 8;
 const FIELD_TYPES: usize = PRIMITIVE_TYPES + 1;
@@ -88,5 +88,6 @@ fn build() -> Vec<usize> {
         226: [references::new_global::<true>, references::delete_global::<true>, exceptions::check];
         229: [arrays::new_direct_buffer, arrays::direct_buffer_address, arrays::direct_buffer_capacity];
         232: [references::reference_type, classes::module];
+        234: [classes::is_virtual_thread, strings::utf_length_as_long];
     }
 }

@@ -41,6 +41,10 @@ jni_functions! {
         Ok(string.non_null(t)?.obj(t).string_mutf8().len().try_into().unwrap_or(i32::MAX))
     }
 
+    fn utf_length_as_long(t, string: Handle) -> i64 {
+        Ok(string.non_null(t)?.obj(t).string_mutf8().len() as i64)
+    }
+
     fn chars(t, string: Handle, is_copy: IsCopy) -> *mut u16 {
         is_copy.set(true);
         string.non_null(t)?;

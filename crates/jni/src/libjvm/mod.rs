@@ -31,7 +31,7 @@ static STUBBED: Mutex<Vec<Cow<str>>> = Mutex::new(Vec::new());
 
 /// Loads ours, and then the JDK's `libjava.so`.
 pub fn start(java_home: &Path, release: &Release) -> Result<(), String> {
-    let names = release.unimplemented_exports.split_ascii_whitespace();
+    let names = release.unimplemented_exports.iter().flat_map(|names| names.split_ascii_whitespace());
     *STUBBED.lock() = names.clone().map(Cow::Borrowed).collect();
     let stubs = names.zip((0..=u8::MAX).map(unimplemented_stub));
     let symbols: Vec<_> = services::exports().into_iter().chain(stubs).collect();

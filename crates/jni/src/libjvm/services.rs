@@ -19,7 +19,7 @@ unsafe extern "C" {
     fn vprintf(format: Text, arguments: *mut VaList) -> c_int;
 }
 
-pub fn exports() -> [(&'static str, usize); 24] {
+pub fn exports() -> [(&'static str, usize); 27] {
     [
         ("JNI_CreateJavaVM", address!(invocation::create_java_vm)),
         ("JNI_GetCreatedJavaVMs", address!(invocation::get_created_java_vms)),
@@ -29,11 +29,14 @@ pub fn exports() -> [(&'static str, usize); 24] {
         ("JVM_GetManagement", address!(management_interface)),
         ("JVM_GetTemporaryDirectory", address!(temporary_directory)),
         ("JVM_IsContainerized", address!(container::has_limits)),
+        ("JVM_IsForeignLinkerSupported", address!(yes)),
+        ("JVM_IsStaticallyLinked", address!(no)),
         ("JVM_IsSupportedJNIVersion", address!(invocation::is_supported_version)),
         ("JVM_IsUseContainerSupport", address!(container::is_heeded)),
         ("JVM_LoadLibrary", address!(load_library)),
         ("JVM_NanoTime", address!(clock::monotonic_nanos)),
         ("JVM_NativePath", address!(native_path)),
+        ("JVM_PrintWarningAtDynamicAgentLoad", address!(yes)),
         ("JVM_RawMonitorCreate", address!(create_raw_monitor)),
         ("JVM_RawMonitorDestroy", address!(destroy_raw_monitor)),
         ("JVM_RawMonitorEnter", address!(enter_raw_monitor)),
@@ -78,6 +81,10 @@ extern "C" fn management_interface(version: i32) -> *const usize {
 
 extern "C" fn yes() -> bool {
     true
+}
+
+extern "C" fn no() -> bool {
+    false
 }
 
 extern "C" fn temporary_directory(env: Thread) -> Handle {

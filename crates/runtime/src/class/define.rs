@@ -240,8 +240,21 @@ impl Class {
 
     /// Returns the offsets of the instance fields, and then those of the injected ones.
     fn lay_out_instances(&mut self, fields: &[FieldDef]) -> Vec<u32> {
-        let kinds: Vec<Kind> = kinds(fields, false).chain(self.injected_fields().iter().map(|field| field.1)).collect();
-        let layout = lay_out(self.fields_end, &kinds);
+        let mut kinds: Vec<Kind> = kinds(fields, false).collect();
+        let declared_count = kinds.len();
+        let mut injected = Vec::new();
+        for &(name, kind) in self.injected_fields() {
+            let mut declared = fields.iter().filter(|field| field.flags & access::STATIC == 0);
+            let namesake = declared.position(|field| name.strip_prefix(b"vm.") == Some(field.name));
+            injected.push(namesake.unwrap_or(kinds.len()));
+            if namesake.is_none() {
+                kinds.push(kind);
+            }
+        }
+        let mut layout = lay_out(self.fields_end, &kinds);
+        let injected: Vec<u32> = injected.into_iter().map(|position| layout.offsets[position]).collect();
+        layout.offsets.truncate(declared_count);
+        layout.offsets.extend(injected);
         let inherited = self.superclass.map_or(&[][..], |parent| parent.reference_offsets);
         let mut references: Vec<u32> = inherited.iter().copied().chain(layout.references.step_by(4)).collect();
         if self.loader.is_boot()
@@ -294,11 +307,19 @@ impl Class {
             CLASS_LOADER.set(t, handle, self.loader.handle());
             let package = if self.innermost().is_primitive() { b"java/lang" } else { self.package() };
             CLASS_MODULE.set(t, handle, self.loader.module_for(t, package));
+            self.set_release_fields(t);
         }
         if vm().heap.lock().is_young(object.to_ref()) {
             vm().classes.young.lock().push(self);
         }
         Ok(())
+    }
+
+    pub(super) fn set_release_fields(&'static self, t: &Thread) {
+        if let Some(fields) = known::release().class_fields {
+            fields.flags.set(t, self.handle(), self.flags & !access::SUPER);
+            fields.is_primitive.set(t, self.handle(), self.is_primitive().into());
+        }
     }
 
     /// Where the class objects of this class's subclasses refer to it, unless it is a secondary supertype.

@@ -51,12 +51,15 @@ impl Classes {
     pub fn bootstrap(&'static self, t: &mut Thread) -> Result<()> {
         crate::tiering::advice::announce_start();
         let class_class = known::CLASS.get(t)?;
-        assert!(class_class.fields_end as usize <= layout::class::METADATA, "java.lang.Class has JDK 17's fields");
+        assert!(class_class.fields_end as usize <= layout::class::METADATA, "the fields of java.lang.Class fit");
         for class in self.boot.defined_classes() {
             // SAFETY: every object starts with its class.
             barrier::store(unsafe { class.object(t).slot_unchecked(layout::CLASS) }, class_class.state.object.get());
         }
         self.class_class.get_or_init(|| class_class);
+        for class in self.boot.defined_classes() {
+            class.set_release_fields(t);
+        }
         let primitives = PRIMITIVES.iter().map(|&letter| define::primitive(t, letter)).collect::<Result<Vec<_>>>()?;
         for class in &self.primitives.get_or_init(|| primitives)[..8] {
             class.array_class(t)?;

@@ -6,7 +6,7 @@
 use grimsey_bytecode::descriptor::Kind;
 
 use crate::known::{OBJECT, THROWABLE_BACKTRACE, THROWABLE_DEPTH};
-use crate::{Activation, Class, Handle, MethodId, Result, Thread, vm};
+use crate::{Activation, Class, Handle, MethodId, Obj, Result, Thread, vm};
 
 const NATIVE: u32 = u32::MAX;
 
@@ -48,18 +48,22 @@ impl Backtrace {
     }
 
     pub fn read(t: &Thread, throwable: Handle) -> Vec<Activation> {
-        Backtrace::words(t, throwable).chunks_exact(2).map(activation).collect()
+        Backtrace::frames(THROWABLE_BACKTRACE.of(throwable.obj(t)))
+    }
+
+    /// The frames in the value of a throwable's field.
+    pub fn frames(backtrace: Option<Obj>) -> Vec<Activation> {
+        Backtrace::words(backtrace).chunks_exact(2).map(activation).collect()
     }
 
     /// The frame in which `throwable` was made, unless that is hidden.
     pub fn origin(t: &Thread, throwable: Handle) -> Option<Activation> {
-        let words = Backtrace::words(t, throwable);
+        let words = Backtrace::words(THROWABLE_BACKTRACE.of(throwable.obj(t)));
         let is_top_hidden = !words.len().is_multiple_of(2);
         if is_top_hidden { None } else { words.get(..2).map(activation) }
     }
 
-    fn words(t: &Thread, throwable: Handle) -> &[u32] {
-        let backtrace = THROWABLE_BACKTRACE.of(throwable.obj(t));
+    fn words(backtrace: Option<Obj<'_>>) -> &[u32] {
         let words = backtrace
             .and_then(|array| if array.class().element_kind() == Kind::Int { Some(array) } else { array.element(0) });
         words.map_or(&[], |words| words.elements::<u32>())

@@ -7,7 +7,7 @@ mod release;
 use grimsey_bytecode::descriptor::Kind;
 pub use lookup::{KnownClass, KnownField, KnownMethod, ThreadField};
 pub(crate) use release::release;
-pub use release::{Effect, Release, SpecialMethod};
+pub use release::{ClassFields, Effect, Release, SpecialMethod};
 
 use crate::compiler::RoutineId;
 use crate::layout::Shape;
@@ -26,13 +26,13 @@ pub static CLASS_LOADER: KnownField<Handle> = KnownField::new("java/lang/Class",
 pub static CLASS_MODULE: KnownField<Handle> = KnownField::new("java/lang/Class", "module");
 pub static CLASS_COMPONENT: KnownField<Handle> = KnownField::new("java/lang/Class", "componentType");
 pub static CLASS_DATA: KnownField<Handle> = KnownField::new("java/lang/Class", "classData");
-pub static CLASS_DOMAIN: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.domain");
+pub static CLASS_DOMAIN: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.protectionDomain");
 pub static CLASS_SIGNERS: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.signers");
 pub static CLASS_INIT_ERROR: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.initError");
 /// The class of arrays of this class, once reflection has made one.
 pub static CLASS_ARRAY_CLASS: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.arrayClass");
 /// The complement of what `getModifiers` gives, or zero until that has been asked.
-pub static CLASS_MODIFIERS: KnownField<i32> = KnownField::new("java/lang/Class", "vm.modifiers");
+pub static CLASS_MODIFIERS: KnownField<i32> = KnownField::new("java/lang/Class", "vm.knownModifiers");
 
 pub static LOADER_METADATA: KnownField<u64> = KnownField::new("java/lang/ClassLoader", "vm.metadata");
 pub static LOADER_PARENT: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "parent");
@@ -75,7 +75,13 @@ pub static RESOLVED_TARGET: KnownField<u32> = KnownField::new("java/lang/invoke/
 /// The method that a `MemberName` has been resolved to.
 #[inline]
 pub fn member_target(name: Obj) -> Option<&'static Method> {
-    MethodId::from_bits(RESOLVED_TARGET.of(MEMBER_METHOD.of(name)?)).map(MethodId::method)
+    resolved_target(MEMBER_METHOD.of(name)?)
+}
+
+/// The method that a `ResolvedMethodName` stands for.
+#[inline]
+pub fn resolved_target(resolved: Obj) -> Option<&'static Method> {
+    MethodId::from_bits(RESOLVED_TARGET.of(resolved)).map(MethodId::method)
 }
 
 /// The method that a `MethodHandle`'s `invokeBasic` runs.
@@ -126,20 +132,24 @@ pub(crate) const REFLECTION_PACKAGE: &[u8] = b"jdk/internal/reflect/";
 /// The superclass of the platform and application loaders.
 pub(crate) const BUILTIN_LOADER: &[u8] = b"jdk/internal/loader/BuiltinClassLoader";
 
-/// Fields that the VM adds to a boot class. Reflection does not see them; a [`KnownField`] does.
+/// Fields that the VM adds to a boot class. Reflection does not see them; a [`KnownField`] does. In a release whose class
+/// declares a field `x` itself, `vm.x` is another name for that.
 pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static [u8], Kind)] {
     match class {
         b"java/lang/Class" => &[
-            (b"vm.domain", Kind::Reference),
+            (b"vm.protectionDomain", Kind::Reference),
             (b"vm.signers", Kind::Reference),
             (b"vm.initError", Kind::Reference),
             (b"vm.arrayClass", Kind::Reference),
-            (b"vm.modifiers", Kind::Int),
+            (b"vm.knownModifiers", Kind::Int),
         ],
         b"java/lang/ClassLoader" => &[(b"vm.metadata", Kind::Long)],
+        b"java/lang/Thread" => &[(b"vm.scopedValueCache", Kind::Reference)],
         b"java/lang/Module" => &[(b"vm.version", Kind::Reference)],
         b"java/lang/invoke/MemberName" => &[(b"vm.index", Kind::Long)],
-        b"java/lang/invoke/ResolvedMethodName" => &[(b"vm.target", Kind::Int), (b"vm.holder", Kind::Reference)],
+        b"java/lang/invoke/ResolvedMethodName" => {
+            &[(b"vm.target", Kind::Int), (b"vm.vmholder", Kind::Reference), (b"vm.owner", Kind::Reference)]
+        }
         _ => &[],
     }
 }

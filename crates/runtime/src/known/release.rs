@@ -2,13 +2,14 @@
 
 use grimsey_bytecode::descriptor::Kind;
 
-use super::ThreadField;
+use super::{KnownField, ThreadField};
 use crate::compiler::{Access, Intrinsic, Routine, RoutineId, Special};
 use crate::{Method, vm};
 
 pub struct Release {
     pub max_class_version: u16,
     pub thread_status: &'static ThreadField<i32>,
+    pub class_fields: Option<&'static ClassFields>,
     /// The superclass of the accessors that reflection generates, which may touch anything. Not every release has them.
     pub accessor_superclass: Option<&'static str>,
     /// The class of those accessors' loaders.
@@ -17,6 +18,13 @@ pub struct Release {
     pub special_method: fn(&Method) -> Option<&'static SpecialMethod>,
     /// By [`RoutineId`].
     pub routines: &'static [Routine],
+}
+
+/// The fields of `java.lang.Class` that later releases read in place of asking the VM.
+pub struct ClassFields {
+    /// It gets the flags of the class's own file, without what `InnerClasses` says.
+    pub flags: KnownField<u16>,
+    pub is_primitive: KnownField<u8>,
 }
 
 #[inline]

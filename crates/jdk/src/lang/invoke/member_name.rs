@@ -9,6 +9,7 @@ use crate::lang::reflect::boxing::boxed;
 use crate::lang::reflect::{FIELD_MODIFIERS, METHOD_MODIFIERS, field_of, method_of};
 use crate::release::common::invoke::{
     MEMBER_CLASS, MEMBER_FLAGS, MEMBER_INDEX, MEMBER_NAME, MEMBER_TYPE, RESOLVED_HOLDER, RESOLVED_METHOD,
+    RESOLVED_OWNER,
 };
 
 const IS_METHOD: u32 = 1 << 16;
@@ -59,20 +60,27 @@ pub(super) fn attach_method(
         // To the JDK, a class that inherits a method from an interface has it as a virtual method of its own.
         Dispatch::Interface => (HandleKind::InvokeVirtual, named, 0),
     };
-    let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
-    let sensitivity = if method.markers().caller_sensitive { CALLER_SENSITIVE } else { 0 };
-    let resolved = RESOLVED_METHOD.allocate(t)?;
-    RESOLVED_TARGET.set(t, resolved, method.id.bits());
-    RESOLVED_HOLDER.set(t, resolved, method.holder.handle());
+    let resolved = new_resolved_name(t, method)?;
     MEMBER_METHOD.set(t, name, resolved);
     MEMBER_CLASS.set(t, name, class.handle());
     MEMBER_INDEX.set(t, name, index);
-    MEMBER_FLAGS.set(
-        t,
-        name,
-        u32::from(method.flags & METHOD_MODIFIERS) | sort | sensitivity | (kind as u32) << KIND_SHIFT,
-    );
+    MEMBER_FLAGS.set(t, name, flags_of(method) | (kind as u32) << KIND_SHIFT);
     Ok(())
+}
+
+pub fn new_resolved_name(t: &mut Thread, method: &'static Method) -> Result<Handle> {
+    let resolved = RESOLVED_METHOD.allocate(t)?;
+    RESOLVED_TARGET.set(t, resolved, method.id.bits());
+    RESOLVED_HOLDER.set(t, resolved, method.class.handle());
+    RESOLVED_OWNER.set(t, resolved, method.holder.handle());
+    Ok(resolved)
+}
+
+/// Those of a `MemberName`, but for its kind of reference.
+pub fn flags_of(method: &'static Method) -> u32 {
+    let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
+    let sensitivity = if method.markers().caller_sensitive { CALLER_SENSITIVE } else { 0 };
+    u32::from(method.flags & METHOD_MODIFIERS) | sort | sensitivity
 }
 
 pub(super) fn attach_field(t: &mut Thread, name: Handle, field: &'static Field, is_setter: bool) -> Result<()> {

@@ -13,5 +13,5 @@ mod spun;
 
 pub use call_site::link_call_site;
 pub use constant::make_constant;
-pub use member_name::member_name_for;
+
 pub use polymorphic::link_polymorphic;

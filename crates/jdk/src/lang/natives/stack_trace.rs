@@ -23,7 +23,15 @@ pub fn record(t: &mut Thread, this: Handle, _: i32) -> Result<Handle> {
 }
 
 pub fn fill_from_throwable(t: &mut Thread, elements: Handle, throwable: Handle) -> Result<()> {
-    for (index, frame) in Backtrace::read(t, throwable).into_iter().enumerate().take(elements.obj(t).length()) {
+    fill_elements(t, elements, Backtrace::read(t, throwable))
+}
+
+pub fn fill_from_backtrace(t: &mut Thread, elements: Handle, backtrace: Handle, _depth: i32) -> Result<()> {
+    fill_elements(t, elements, Backtrace::frames(backtrace.get(t)))
+}
+
+fn fill_elements(t: &mut Thread, elements: Handle, frames: Vec<Activation>) -> Result<()> {
+    for (index, frame) in frames.into_iter().enumerate().take(elements.obj(t).length()) {
         t.scope(|t| fill_element(t, t.handle(elements.obj(t).element(index)), frame))?;
     }
     Ok(())

@@ -111,6 +111,15 @@ pub fn max_lane_count(lane: &'static Class) -> i32 {
     }
 }
 
+/// None, so that the Vector API looks for no library of native vector functions.
+pub fn vector_features(t: &mut Thread) -> Result<Handle> {
+    t.new_string("")
+}
+
+pub fn allows_preview() -> bool {
+    jdk().config.behavior.allows_preview
+}
+
 /// The VM's own mapping, if `path` is the JDK's image, and otherwise null. The JDK only reads it.
 pub fn image_buffer(t: &mut Thread, path: Handle) -> Result<Handle> {
     let (path, bytes) = (path.non_null(t)?.obj(t).string_lossy(), jdk().config.image.bytes());

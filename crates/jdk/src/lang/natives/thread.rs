@@ -1,9 +1,14 @@
 //! `java.lang.Thread`.
 
-use grimsey_runtime::{Activation, Handle, Result, Thread, ThreadState};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicI64;
+use std::time::Duration;
+
+use grimsey_runtime::{Activation, Handle, Result, Thread, ThreadState, errors, vm};
 
 use super::{object, stack_trace};
 use crate::lang::threads;
+use crate::release::jdk21::SCOPED_VALUE_CACHE;
 use crate::release::release;
 
 pub fn current(t: &mut Thread) -> Handle {
@@ -21,6 +26,26 @@ pub fn give_way(t: &mut Thread) {
 pub fn sleep(t: &mut Thread, millis: i64) -> Result<()> {
     let time = object::timeout(t, millis)?;
     t.sleep(time)
+}
+
+pub fn sleep_nanos(t: &mut Thread, nanos: i64) -> Result<()> {
+    let nanos =
+        u64::try_from(nanos).map_err(|_| t.throw(errors::ILLEGAL_ARGUMENT, "nanosecond timeout value out of range"))?;
+    t.sleep(Duration::from_nanos(nanos))
+}
+
+/// The JDK counts threads there, with `Unsafe`. The main thread has the id before `FIRST`.
+pub fn address_of_next_id<const FIRST: i64>() -> i64 {
+    static NEXT: OnceLock<AtomicI64> = OnceLock::new();
+    NEXT.get_or_init(|| AtomicI64::new(FIRST)).as_ptr() as i64
+}
+
+pub fn scoped_value_cache(t: &mut Thread) -> Handle {
+    SCOPED_VALUE_CACHE.get(t, t.object())
+}
+
+pub fn set_scoped_value_cache(t: &mut Thread, cache: Handle) {
+    SCOPED_VALUE_CACHE.set(t, t.object(), cache);
 }
 
 pub fn interrupt(t: &mut Thread, this: Handle) {
@@ -67,18 +92,28 @@ pub fn array_of_live(t: &mut Thread) -> Result<Handle> {
     t.new_array_from(class, live, |_, thread| Ok(thread))
 }
 
+/// `None` unless the thread is alive. The world must be stopped.
+fn frames_of(t: &Thread, thread: Handle) -> Option<Vec<Activation>> {
+    let state = threads::state_of(t, thread)?;
+    let frames: Vec<Activation> = state.activations().filter(|frame| !frame.method.is_hidden()).collect();
+    // These handles keep the methods' classes loaded.
+    for frame in &frames {
+        t.handle(frame.method.holder.object(t));
+    }
+    Some(frames)
+}
+
+/// Null unless the thread is alive.
+pub fn stack_trace_of(t: &mut Thread, this: Handle) -> Result<Handle> {
+    let Some(mut frames) = t.stop_the_world(|t, _| frames_of(t, this)) else { return Ok(Handle::NULL) };
+    frames.truncate(vm().options.max_trace_depth);
+    stack_trace::new_elements(t, &frames)
+}
+
 /// The stack trace of each thread, or null for one that is not alive.
 pub fn dump(t: &mut Thread, objects: Handle) -> Result<Handle> {
     let stacks: Vec<Option<Vec<Activation>>> = t.stop_the_world(|t, _| {
-        let stack = |index| {
-            let state = threads::state_of(t, t.handle(objects.obj(t).element(index)?))?;
-            let frames: Vec<Activation> = state.activations().filter(|frame| !frame.method.is_hidden()).collect();
-            // These handles keep the methods' classes loaded.
-            for frame in &frames {
-                t.handle(frame.method.holder.object(t));
-            }
-            Some(frames)
-        };
+        let stack = |index| frames_of(t, t.handle(objects.obj(t).element(index)?));
         (0..objects.obj(t).length()).map(stack).collect()
     });
     let trace = stack_trace::ELEMENT.get(t)?.array_class(t)?;

@@ -1,11 +1,12 @@
 //! The native methods of `java.lang.Class`, but for those about nesting.
 
-use grimsey_bytecode::access;
+use grimsey_bytecode::{Format, access};
 use grimsey_runtime::known::{CLASS_DOMAIN, CLASS_MODIFIERS, CLASS_SIGNERS};
-use grimsey_runtime::{Class, Handle, Result, Thread, errors, text, vm};
+use grimsey_runtime::{Class, Form, Handle, Result, Thread, errors, text, vm};
 
 use super::{bytes_or_null, class_array, string_or_null};
 use crate::release::common::reflection::CLASS_NAME;
+use crate::release::release;
 
 pub fn is_instance(t: &mut Thread, class: &'static Class, object: Handle) -> bool {
     object.get(t).is_some_and(|object| object.class().is_subtype_of(class))
@@ -48,6 +49,14 @@ pub fn cache_modifiers(t: &mut Thread, class: &'static Class) -> Result<i32> {
     let modifiers = i32::from(modifiers(t, class)?);
     CLASS_MODIFIERS.set(t, class.handle(), !modifiers);
     Ok(modifiers)
+}
+
+/// The minor version, above the major one. What has no class file counts as being of the JDK's own.
+pub fn file_version(class: &'static Class) -> i32 {
+    match class.form {
+        Form::Declared(Format::ClassFile { major, minor }) => i32::from(minor) << 16 | i32::from(major),
+        _ => release().class_version.into(),
+    }
 }
 
 pub fn signers(t: &mut Thread, this: Handle) -> Result<Handle> {

@@ -3,20 +3,24 @@
 use std::cell::RefCell;
 use std::vec::IntoIter;
 
-use grimsey_runtime::known::member_target;
-use grimsey_runtime::{Activation, Handle, Result, Thread, Value, errors};
+use grimsey_runtime::known::{member_target, resolved_target};
+use grimsey_runtime::{Activation, Handle, Method, Result, Thread, Value, errors};
 
 use crate::bind::Unused;
-use crate::lang::invoke::member_name_for;
+use crate::lang::invoke::member_name::{flags_of, member_name_for, new_resolved_name};
 use crate::lang::natives::stack_trace::fill_element;
 use crate::release::common::traces::{CONSUME_FRAMES, FRAME_PC, WALKER};
-use crate::release::release;
+use crate::release::jdk25::{FRAME_FLAGS, FRAME_NAME, FRAME_SUBJECT, FRAME_TYPE};
+use crate::release::{StackWalks, release};
 
 // The bits of a walk's mode.
 const FILL_CLASSES_ONLY: i64 = 0x2;
 const GET_CALLER_CLASS: i64 = 0x4;
 const SHOW_HIDDEN_FRAMES: i64 = 0x20;
 const FILL_LIVE_FRAMES: i64 = 0x100;
+
+/// Among a frame's flags.
+const IS_HIDDEN: u32 = 1 << 22;
 
 thread_local! {
     /// The frames that each open walk has yet to see, outermost walk first. A walk's anchor is its place, from 1.
@@ -44,15 +48,64 @@ pub fn start(
     walk(t, this, skipped, Batch { mode, size, start, frames }).map(Value::handle)
 }
 
+#[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
+pub fn start_in_scope<Mode: Into<i64>>(
+    t: &mut Thread,
+    this: Handle,
+    mode: Mode,
+    skipped: i32,
+    _scope: Unused,
+    _continuation: Unused,
+    size: i32,
+    start: i32,
+    frames: Handle,
+) -> Result<Handle> {
+    walk(t, this, skipped, Batch { mode: mode.into(), size, start, frames }).map(Value::handle)
+}
+
+#[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
+pub fn fetch_and_count(
+    t: &mut Thread,
+    _: Unused,
+    mode: i32,
+    anchor: i64,
+    _last_count: i32,
+    size: i32,
+    start: i32,
+    frames: Handle,
+) -> Result<i32> {
+    Ok(fill(t, anchor as usize, Batch { mode: mode.into(), size, start, frames })? - start)
+}
+
 pub fn fetch(t: &mut Thread, _: Unused, mode: i64, anchor: i64, size: i32, start: i32, frames: Handle) -> Result<i32> {
     fill(t, anchor as usize, Batch { mode, size, start, frames })
 }
 
 pub fn fill_from_frame(t: &mut Thread, element: Handle, frame: Handle) -> Result<()> {
-    let method = release().frame_member.of(frame.non_null(t)?.obj(t)).and_then(member_target);
-    let method = method.ok_or_else(|| t.throw(errors::INTERNAL, "the stack frame has no method"))?;
+    let method = method_of(t, frame)?;
     let pc = (!method.is_native()).then(|| FRAME_PC.get(t, frame));
     fill_element(t, element, Activation { method, pc })
+}
+
+/// Fills in the method's name, and its type as a descriptor.
+pub fn expand(t: &mut Thread, frame: Handle) -> Result<()> {
+    let method = method_of(t, frame)?;
+    for (field, text) in [(&FRAME_NAME, method.name), (&FRAME_TYPE, method.descriptor)] {
+        if field.get(t, frame).is_null() {
+            let text = t.intern_mutf8(text)?;
+            field.set(t, frame, text);
+        }
+    }
+    Ok(())
+}
+
+fn method_of(t: &mut Thread, frame: Handle) -> Result<&'static Method> {
+    let frame = frame.non_null(t)?.obj(t);
+    let method = match release().stack_walks {
+        StackWalks::ByMemberName(member) => member.of(frame).and_then(member_target),
+        StackWalks::ByResolvedMethod => FRAME_SUBJECT.of(frame).and_then(resolved_target),
+    };
+    method.ok_or_else(|| t.throw(errors::INTERNAL, "the stack frame has no method"))
 }
 
 fn walk(t: &mut Thread, walker: Handle, skipped: i32, batch: Batch) -> Result<Value> {
@@ -78,7 +131,11 @@ fn walk(t: &mut Thread, walker: Handle, skipped: i32, batch: Batch) -> Result<Va
         walks.len()
     });
     let result = fill(t, anchor, batch).and_then(|end| {
-        let (anchor, size, start) = ((anchor as i64).into(), batch.size.into(), batch.start.into());
+        let size = match release().stack_walks {
+            StackWalks::ByMemberName(_) => batch.size,
+            StackWalks::ByResolvedMethod => end - batch.start,
+        };
+        let (anchor, size, start) = ((anchor as i64).into(), size.into(), batch.start.into());
         CONSUME_FRAMES.call(t, &[walker.into(), anchor, skipped.into(), size, start, end.into()])
     });
     WALKS.with_borrow_mut(Vec::pop);
@@ -88,16 +145,34 @@ fn walk(t: &mut Thread, walker: Handle, skipped: i32, batch: Batch) -> Result<Va
 /// Returns the index after the last frame.
 fn fill(t: &mut Thread, anchor: usize, Batch { mode, size, start, frames }: Batch) -> Result<i32> {
     let next = || WALKS.with_borrow_mut(|walks| walks.get_mut(anchor.wrapping_sub(1))?.next());
+    let room = match release().stack_walks {
+        StackWalks::ByMemberName(_) => size,
+        StackWalks::ByResolvedMethod => size - start,
+    };
     let mut end = start;
-    for Activation { method, pc } in std::iter::from_fn(next).take(size as usize) {
-        if mode & FILL_CLASSES_ONLY != 0 {
-            frames.obj(t).set_element(end as usize, method.class.handle().get(t));
-        } else {
-            let frame = t.handle(frames.obj(t).element(end as usize)).non_null(t)?;
-            FRAME_PC.set(t, frame, pc.unwrap_or(0));
-            member_name_for(t, release().frame_member.get(t, frame), method)?;
-        }
+    for activation in std::iter::from_fn(next).take(room as usize) {
+        t.scope(|t| fill_frame(t, frames, end as usize, activation, mode & FILL_CLASSES_ONLY != 0))?;
         end += 1;
     }
     Ok(end)
+}
+
+fn fill_frame(t: &mut Thread, frames: Handle, index: usize, at: Activation, is_class_only: bool) -> Result<()> {
+    let (method, walks) = (at.method, &release().stack_walks);
+    if is_class_only && matches!(walks, StackWalks::ByMemberName(_)) {
+        frames.obj(t).set_element(index, method.class.handle().get(t));
+        return Ok(());
+    }
+    let frame = t.handle(frames.obj(t).element(index)).non_null(t)?;
+    if !is_class_only {
+        FRAME_PC.set(t, frame, at.pc.unwrap_or(0));
+    }
+    if let StackWalks::ByMemberName(member) = walks {
+        return member_name_for(t, member.get(t, frame), method);
+    }
+    let subject = if is_class_only { method.class.handle() } else { new_resolved_name(t, method)? };
+    FRAME_SUBJECT.set(t, frame, subject);
+    let flags = flags_of(method) | if method.is_hidden() { IS_HIDDEN } else { 0 };
+    FRAME_FLAGS.set(t, frame, FRAME_FLAGS.get(t, frame) | flags);
+    Ok(())
 }

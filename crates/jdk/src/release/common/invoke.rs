@@ -39,8 +39,10 @@ pub static MEMBER_FLAGS: KnownField<u32> = KnownField::new("java/lang/invoke/Mem
 pub static MEMBER_INDEX: KnownField<i64> = KnownField::new("java/lang/invoke/MemberName", "vm.index");
 
 pub static RESOLVED_METHOD: KnownClass = KnownClass::new("java/lang/invoke/ResolvedMethodName");
-/// Keeps the target's class alive.
-pub static RESOLVED_HOLDER: KnownField<Handle> = KnownField::new("java/lang/invoke/ResolvedMethodName", "vm.holder");
+/// The class that declares the target.
+pub static RESOLVED_HOLDER: KnownField<Handle> = KnownField::new("java/lang/invoke/ResolvedMethodName", "vm.vmholder");
+/// Keeps the target alive, which may be another class's copy of a default method.
+pub static RESOLVED_OWNER: KnownField<Handle> = KnownField::new("java/lang/invoke/ResolvedMethodName", "vm.owner");
 
 pub static TYPE_RESULT: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodType", "rtype");
 pub static TYPE_PARAMETERS: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodType", "ptypes");

@@ -2,12 +2,17 @@
 
 use grimsey_runtime::{Handle, KnownClass, KnownField, KnownMethod};
 
+use crate::release::JarResource;
+
 pub const APP_LOADER: &[u8] = b"jdk/internal/loader/ClassLoaders$AppClassLoader";
 pub const NATIVE_LIBRARIES: &str = "jdk/internal/loader/NativeLibraries";
 
 pub static ADD_URL: KnownMethod = KnownMethod::new("jdk/internal/loader/URLClassPath", "addURL", "(Ljava/net/URL;)V");
 pub static PATH_URLS: KnownField<Handle> = KnownField::new("jdk/internal/loader/URLClassPath", "path");
-pub static PATH_LOADERS: KnownField<Handle> = KnownField::new("jdk/internal/loader/URLClassPath", "lmap");
+/// A path of the JDK's own makes a handler for itself, which the base URL of each of its JARs' loaders then has.
+pub static PATH_HANDLER: KnownField<Handle> = KnownField::new("jdk/internal/loader/URLClassPath", "jarHandler");
+pub static ELEMENT_BASE: KnownField<Handle> = KnownField::new("jdk/internal/loader/URLClassPath$Loader", "base");
+pub static URL_HANDLER: KnownField<Handle> = KnownField::new("java/net/URL", "handler");
 pub static NEW_PATH: KnownMethod =
     KnownMethod::new("jdk/internal/loader/URLClassPath", "<init>", "(Ljava/lang/String;Z)V");
 pub static TO_URL: KnownMethod =
@@ -24,6 +29,21 @@ pub static CHECK_PACKAGE: KnownMethod = KnownMethod::new(
     "defineOrCheckPackage",
     "(Ljava/lang/String;Ljava/util/jar/Manifest;Ljava/net/URL;)Ljava/lang/Package;",
 );
+
+pub const JAR_RESOURCE: JarResource = JarResource {
+    class: b"jdk/internal/loader/URLClassPath$JarLoader$",
+    open_stream: &["cis"],
+    entry_name: &["val$entry", "name"],
+    jar: &["this$0", "jar"],
+    may_be_signed: "verify",
+    verifier: &["jv"],
+    is_closed: "closeRequested",
+    last_position: "lastEntryPos",
+    source: &["res", "zsrc"],
+    directory: &["cen"],
+    first_header: "locpos",
+    descriptor: (&["zfile", "fd"], "fd"),
+};
 
 pub static LIST_SIZE: KnownField<i32> = KnownField::new("java/util/ArrayList", "size");
 

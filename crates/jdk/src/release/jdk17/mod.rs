@@ -1,15 +1,21 @@
-//! JDK 17.
+//! JDK 17, and what later releases keep of it.
 
 #[macro_use]
 mod methods;
 
 pub mod access_control;
-mod exports;
+pub(super) mod exports;
 
-use grimsey_runtime::{Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value, errors};
+use grimsey_runtime::{Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value};
 
+use super::common::boot::{CORE_CLASSES, EARLY_ERRORS, PHASE_1, PHASE_3, REFLECTION_CLASSES, UNSAFE_CONSTANTS};
 use super::common::invoke::NATIVES;
-use super::{Archive, Bootstrap, JarResource, Loaders, Release, Step, Threads};
+use super::{Bootstrap, Loaders, Release, StackWalks, Step, Threads, common};
+
+pub(super) const SOURCE_LAUNCHER: &str = "com.sun.tools.javac.launcher.Main";
+pub(super) const ACCESSOR_SUPERCLASS: &str = "jdk/internal/reflect/MagicAccessorImpl";
+pub(super) const ACCESSOR_LOADER: &str = "jdk/internal/reflect/DelegatingClassLoader";
+pub(super) static MEMBER_FRAMES: KnownField<Handle> = KnownField::new("java/lang/StackFrameInfo", "memberName");
 
 /// How the symbols of `StrictMath`'s native methods start.
 pub const STRICT_MATH_SYMBOL: &str = "Java_java_lang_StrictMath_";
@@ -17,25 +23,12 @@ pub const STRICT_MATH_SYMBOL: &str = "Java_java_lang_StrictMath_";
 pub static RELEASE: Release = Release {
     number: "17",
     class_version: 61,
-    jni_versions: &[0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000],
-    unimplemented_exports: exports::UNIMPLEMENTED,
-    unlinked: exports::UNLINKED,
-    source_launcher: "com.sun.tools.javac.launcher.Main",
+    jni_version: 0xa_0000,
+    unimplemented_exports: &[exports::UNIMPLEMENTED],
+    unlinked: &[exports::UNLINKED],
+    source_launcher: SOURCE_LAUNCHER,
     boot: &BOOT,
-    archive: Archive {
-        roots: &[
-            ("java/util/ImmutableCollections", "archivedObjects"),
-            ("java/lang/Module$ArchivedData", "archivedData"),
-            ("java/lang/module/Configuration", "EMPTY_CONFIGURATION"),
-            ("java/lang/ModuleLayer", "EMPTY_LAYER"),
-            ("jdk/internal/loader/ArchivedClassLoaders", "archivedClassLoaders"),
-            ("jdk/internal/module/ArchivedBootLayer", "archivedBootLayer"),
-        ],
-        prepare: KnownMethod::new("java/lang/Module$ArchivedData", "archive", "()V"),
-        collections: "java/util/ImmutableCollections",
-        left_out_of_loaders: &[b"ucp", b"classLoaderValueMap"],
-        graph_package: b"jdk/internal/module/",
-    },
+    archive: common::boot::archive(),
     threads: Threads {
         status: in_thread("threadStatus"),
         priority: in_thread("priority"),
@@ -46,28 +39,11 @@ pub static RELEASE: Release = Release {
         new_main_group,
         add_to_group: Some(KnownMethod::new("java/lang/ThreadGroup", "add", "(Ljava/lang/Thread;)V")),
     },
-    loaders: Loaders {
-        find_native,
-        find_resource,
-        siblings: KnownField::new("jdk/internal/loader/URLClassPath$JarLoader", "lmap"),
-        jar_resource: JarResource {
-            class: b"jdk/internal/loader/URLClassPath$JarLoader$",
-            open_stream: &["cis"],
-            entry_name: &["val$entry", "name"],
-            jar: &["this$0", "jar"],
-            may_be_signed: "verify",
-            verifier: &["jv"],
-            is_closed: "closeRequested",
-            last_position: "lastEntryPos",
-            source: &["res", "zsrc"],
-            directory: &["cen"],
-            first_header: "locpos",
-            descriptor: (&["zfile", "fd"], "fd"),
-        },
-    },
-    accessor_superclass: Some("jdk/internal/reflect/MagicAccessorImpl"),
-    accessor_loader: Some("jdk/internal/reflect/DelegatingClassLoader"),
-    frame_member: KnownField::new("java/lang/StackFrameInfo", "memberName"),
+    loaders: loaders(),
+    class_fields: None,
+    accessor_superclass: Some(ACCESSOR_SUPERCLASS),
+    accessor_loader: Some(ACCESSOR_LOADER),
+    stack_walks: StackWalks::ByMemberName(&MEMBER_FRAMES),
     link_call_site,
     link_constant,
     new_direct_buffer,
@@ -75,41 +51,20 @@ pub static RELEASE: Release = Release {
 
 /// In the order that the JDK's own initialisers expect.
 static BOOT: [Step; 10] = [
-    Step::Initialize(&["java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"]),
+    CORE_CLASSES,
     Step::CreateMainThread,
     Step::Initialize(&["java/lang/Module"]),
-    Step::SetConstants("jdk/internal/misc/UnsafeConstants", unsafe_constant),
-    Step::Initialize(&["java/lang/reflect/Method", "java/lang/ref/Finalizer"]),
+    UNSAFE_CONSTANTS,
+    REFLECTION_CLASSES,
     Step::Call(&PHASE_1),
-    // These are thrown by instructions that may run with little stack left.
-    Step::Initialize(&[
-        errors::NULL_POINTER,
-        errors::CLASS_CAST,
-        errors::ARRAY_STORE,
-        errors::ARITHMETIC,
-        errors::ILLEGAL_MONITOR_STATE,
-    ]),
+    EARLY_ERRORS,
     Step::FinishCore,
-    Step::StartModules(start_modules),
+    Step::StartModules(common::boot::start_modules),
     Step::Call(&PHASE_3),
 ];
 
-static PHASE_1: KnownMethod = KnownMethod::new("java/lang/System", "initPhase1", "()V");
-static PHASE_2: KnownMethod = KnownMethod::new("java/lang/System", "initPhase2", "(ZZ)I");
-static PHASE_3: KnownMethod = KnownMethod::new("java/lang/System", "initPhase3", "()V");
-
-fn start_modules(t: &mut Thread) -> Result<bool> {
-    let (on_stderr, with_trace) = (true, false);
-    Ok(PHASE_2.call(t, &[on_stderr.into(), with_trace.into()])?.int() == 0)
-}
-
-fn unsafe_constant(field: &[u8]) -> u64 {
-    match field {
-        b"ADDRESS_SIZE0" => size_of::<usize>() as u64,
-        b"PAGE_SIZE" => grimsey_os::page_size() as u64,
-        b"UNALIGNED_ACCESS" => 1,
-        _ => 0,
-    }
+pub(super) const fn loaders() -> Loaders {
+    Loaders { find_native, find_resource, jar_resource: common::loaders::JAR_RESOURCE }
 }
 
 const fn in_thread<T>(name: &'static str) -> ThreadField<T> {

@@ -1,0 +1,69 @@
+//! The rows that came with JDK 21, but for those of virtual threads.
+
+#[rustfmt::skip]
+macro_rules! methods_of_21 {
+    () => { rows! {
+        "java/lang/Thread" {
+            static "sleep0(J)V" => native(thread::sleep_nanos);
+            static "getNextThreadIdOffset()J" => native(thread::address_of_next_id::<2>);
+        }
+        "java/lang/StackStreamFactory$AbstractStackWalker" {
+            "callStackWalk(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;\
+                    )Ljava/lang/Object;" => native(stack_walker::start_in_scope::<i64>);
+        }
+        "jdk/internal/misc/ScopedMemoryAccess" {
+            "closeScope0(Ljdk/internal/foreign/MemorySessionImpl;)Z" => refused();
+        }
+        "java/lang/invoke/MethodHandleNatives" {
+            static "clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V" =>
+                returns(Void), in_some_updates();
+        }
+    } };
+}
+
+#[rustfmt::skip]
+macro_rules! methods_since_21 {
+    () => { rows! {
+        "java/lang/Object" {
+            "wait0(J)V" => native(object::wait);
+        }
+        "java/lang/Class" {
+            "getClassFileVersion0()I" => native(class::file_version);
+            "getClassAccessFlagsRaw0()I" => native(caller::access_flags);
+        }
+        "java/lang/Thread" {
+            static "yield0()V" => native(thread::give_way);
+            "getStackTrace0()Ljava/lang/Object;" => native(thread::stack_trace_of);
+        }
+        "java/lang/StackTraceElement" {
+            static "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V" =>
+                native(stack_trace::fill_from_backtrace);
+        }
+        "java/lang/ref/Finalizer" {
+            static "isFinalizationEnabled()Z" => returns(True);
+            // It is for the flight recorder.
+            static "reportComplete(Ljava/lang/Object;)V" => returns(Void);
+        }
+        "jdk/internal/misc/PreviewFeatures" {
+            static "isPreviewEnabled()Z" => native(system::allows_preview);
+        }
+        "jdk/internal/misc/Unsafe" {
+            "loadFence()V" => intrinsic(Intrinsic::Fence(Acquire));
+            "storeFence()V" => intrinsic(Intrinsic::Fence(MemoryOrder::Release));
+        }
+        "jdk/internal/perf/Perf" {
+            "attach0(I)Ljava/nio/ByteBuffer;" => refused();
+        }
+        "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor" {
+            static "invoke0(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;" =>
+                native(invocation::invoke);
+        }
+        "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor" {
+            static "newInstance0(Ljava/lang/reflect/Constructor;[Ljava/lang/Object;)Ljava/lang/Object;" =>
+                native(invocation::construct);
+        }
+        "java/lang/StrictMath" {
+            static "sqrt(D)D" => replaced(f64::sqrt), intrinsic(Intrinsic::Sqrt);
+        }
+    } };
+}

@@ -1,0 +1,45 @@
+//! The rows that came with JDK 25, but for those of virtual threads.
+
+#[rustfmt::skip]
+macro_rules! methods_of_25 {
+    () => { rows! {
+        "java/lang/Class" {
+            "isInterface()Z" => optimized(Special::IsInterface);
+            "isArray()Z" => optimized(Special::IsArray);
+            "isPrimitive()Z" => optimized(Special::IsPrimitive);
+            // Its field lacks what a nested class's attributes say, which most classes are never asked for.
+            "getModifiers()I" =>
+                replaced(class::cache_modifiers), routine(objects::modifiers, Nothing), effect(Effect::Answers);
+        }
+        "java/lang/Thread" {
+            static "sleepNanos0(J)V" => native(thread::sleep_nanos);
+            static "getNextThreadIdOffset()J" => native(thread::address_of_next_id::<4>);
+        }
+        "java/lang/StackStreamFactory$AbstractStackWalker" {
+            "callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;\
+                    )Ljava/lang/Object;" => native(stack_walker::start_in_scope::<i32>);
+            "fetchStackFrames(IJIII[Ljava/lang/Object;)I" => native(stack_walker::fetch_and_count);
+        }
+        "java/lang/StackFrameInfo" {
+            "expandStackFrameInfo()V" => native(stack_walker::expand);
+        }
+        "java/lang/ref/PhantomReference" {
+            "clear0()V" => native(object::clear_reference);
+        }
+        "java/lang/Module" {
+            "isExplicitlyExportedOrOpened(Ljava/lang/String;Ljava/lang/Module;Z)Z" => seam(Seam::IsExported);
+        }
+        "jdk/internal/misc/CDS" {
+            // There is no class data archive of HotSpot's, though the module system's objects may be restored.
+            static "getCDSConfigStatus()I" => returns(Zero);
+            static "needsClassInitBarrier0(Ljava/lang/Class;)Z" => refused();
+        }
+        "jdk/internal/misc/ScopedMemoryAccess" {
+            "closeScope0(Ljdk/internal/foreign/MemorySessionImpl;\
+                    Ljdk/internal/misc/ScopedMemoryAccess$ScopedAccessError;)V" => refused();
+        }
+        "jdk/internal/vm/vector/VectorSupport" {
+            static "getCPUFeatures()Ljava/lang/String;" => native(system::vector_features);
+        }
+    } };
+}

@@ -1,0 +1,63 @@
+//! JDK 25.
+
+#[macro_use]
+mod methods;
+#[macro_use]
+mod virtual_threads;
+
+mod exports;
+
+use grimsey_runtime::{ClassFields, Handle, KnownField, KnownMethod, Method, Result, Thread};
+
+use super::{Loaders, Release, StackWalks, common, jdk17, jdk21};
+
+/// A frame's class, or its `ResolvedMethodName`.
+pub static FRAME_SUBJECT: KnownField<Handle> = KnownField::new("java/lang/ClassFrameInfo", "classOrMemberName");
+pub static FRAME_FLAGS: KnownField<u32> = KnownField::new("java/lang/ClassFrameInfo", "flags");
+pub static FRAME_NAME: KnownField<Handle> = KnownField::new("java/lang/StackFrameInfo", "name");
+pub static FRAME_TYPE: KnownField<Handle> = KnownField::new("java/lang/StackFrameInfo", "type");
+
+pub static RELEASE: Release = Release {
+    number: "25",
+    class_version: 69,
+    jni_version: 0x18_0000,
+    unimplemented_exports: &[jdk17::exports::UNIMPLEMENTED, jdk21::exports::UNIMPLEMENTED, exports::UNIMPLEMENTED],
+    unlinked: &[jdk17::exports::UNLINKED, jdk21::exports::UNLINKED, exports::UNLINKED],
+    source_launcher: "com.sun.tools.javac.launcher.SourceLauncher",
+    boot: &jdk21::BOOT,
+    archive: common::boot::archive(),
+    threads: jdk21::threads(),
+    loaders: Loaders { find_native, find_resource, jar_resource: common::loaders::JAR_RESOURCE },
+    class_fields: Some(&CLASS_FIELDS),
+    accessor_superclass: None,
+    accessor_loader: None,
+    stack_walks: StackWalks::ByResolvedMethod,
+    link_call_site: jdk21::link_call_site,
+    link_constant: jdk21::link_constant,
+    new_direct_buffer: jdk21::new_direct_buffer,
+};
+
+static CLASS_FIELDS: ClassFields = ClassFields {
+    flags: KnownField::new("java/lang/Class", "modifiers"),
+    is_primitive: KnownField::new("java/lang/Class", "primitive"),
+};
+
+/// The JDK also warns if the method's module has no leave to use native code.
+fn find_native(t: &mut Thread, method: &Method, symbol: Handle) -> Result<i64> {
+    static FIND: KnownMethod = KnownMethod::new(
+        "java/lang/ClassLoader",
+        "findNative",
+        "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J",
+    );
+    let (class, name) = (method.class, t.new_string_mutf8(method.name)?);
+    Ok(FIND.call(t, &[class.loader.handle().into(), class.into(), symbol.into(), name.into()])?.long())
+}
+
+fn find_resource(t: &mut Thread, path: Handle, name: Handle) -> Result<Handle> {
+    static FIND: KnownMethod = KnownMethod::new(
+        "jdk/internal/loader/URLClassPath",
+        "getResource",
+        "(Ljava/lang/String;)Ljdk/internal/loader/Resource;",
+    );
+    Ok(FIND.call(t, &[path.into(), name.into()])?.handle())
+}
