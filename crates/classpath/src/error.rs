@@ -14,7 +14,7 @@ pub enum Error {
     #[error("{}", one_line(&.0.to_string()))]
     Format(#[from] grimsey_dex::FormatError),
     /// No usable JDK; the text says what was found in its place.
-    #[error("{}; install OpenJDK 17, 21 or 25 (Debian, Ubuntu: default-jre-headless) or name one with --java-home", one_line(.0))]
+    #[error("{}; install OpenJDK 17, 21 or 25 (Debian, Ubuntu: openjdk-N-jre-headless) or name one with --java-home", one_line(.0))]
     NoJdk(String),
 }
 

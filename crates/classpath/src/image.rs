@@ -225,8 +225,12 @@ mod tests {
 
     use super::*;
 
+    fn jdk() -> Jdk {
+        Jdk::find(std::env::var_os("GRIMSEY_TEST_JDK").as_deref().map(Path::new)).unwrap()
+    }
+
     fn installed() -> Image {
-        Image::open(&Jdk::find(None).unwrap()).unwrap()
+        Image::open(&jdk()).unwrap()
     }
 
     #[test]
@@ -275,7 +279,7 @@ mod tests {
         for level in [1, 2] {
             let folder = tempfile::tempdir().unwrap();
             let home = folder.path().join("jre");
-            let mut jlink = Command::new(Jdk::find(None).unwrap().home().join("bin/jlink"));
+            let mut jlink = Command::new(jdk().home().join("bin/jlink"));
             jlink.arg(format!("--compress={level}:filter=**/java/lang/**")).args(["--add-options", " -Da=b"]);
             jlink.args(["--add-modules=java.base", "--disable-plugin=generate-jli-classes", "--output"]).arg(&home);
             assert!(jlink.status().unwrap().success());

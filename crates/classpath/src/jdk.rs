@@ -1,5 +1,6 @@
 //! Finds an installed JDK, without running it.
 
+use std::collections::HashSet;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -53,6 +54,12 @@ impl Jdk {
             Some(home) => Self::at(home).map_err(|unfit| Error::NoJdk(format!("{} {unfit}", home.display()))),
             None => Self::first_fit(candidates()),
         }
+    }
+
+    /// Every fit JDK in the places where [`Jdk::find`] looks, in its order.
+    pub fn installed() -> impl Iterator<Item = Jdk> {
+        let mut seen = HashSet::new();
+        candidates().filter_map(|home| Self::at(&home).ok()).filter(move |jdk| seen.insert(jdk.home.clone()))
     }
 
     /// The JDK's folder, absolute and free of symbolic links: the value of `java.home`.

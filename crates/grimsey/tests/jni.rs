@@ -1,6 +1,5 @@
 //! Runs `tests/jni`, a program with a C library that calls every family of JNI functions, against HotSpot's output.
 
-#[expect(dead_code, reason = "each test binary uses a part")]
 mod support;
 
 use std::fs;

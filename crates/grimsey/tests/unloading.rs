@@ -1,6 +1,5 @@
 //! Runs `tests/unloading`, which loads, warms and drops loaders by the thousand.
 
-#[expect(dead_code, reason = "each test binary uses a part")]
 mod support;
 
 use std::fs;

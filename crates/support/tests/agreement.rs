@@ -10,8 +10,7 @@ use std::process::Command;
 use grimsey_classpath::Jdk;
 use listing::files_under;
 
-fn compile(sets: &Path, classes: &Path) {
-    let jdk = Jdk::find(None).unwrap();
+fn compile(jdk: &Jdk, sets: &Path, classes: &Path) {
     for set in sets.read_dir().unwrap().map(Result::unwrap) {
         let mut javac = Command::new(jdk.home().join("bin/javac"));
         javac.args(["-J-XX:TieredStopAtLevel=1", "-proc:none", "-encoding", "UTF-8", "-Xlint:all,-serial", "-Werror"]);
@@ -22,9 +21,14 @@ fn compile(sets: &Path, classes: &Path) {
 
 #[test]
 fn class_files_agree_with_their_sources() {
+    // Each release's javac writes other bytes.
+    let Some(jdk) = Jdk::installed().find(|jdk| jdk.release() == 17 && jdk.home().join("bin/javac").exists()) else {
+        assert!(std::env::var_os("GRIMSEY_TEST_RECORD").is_none(), "the class files are made with JDK 17's javac");
+        return eprintln!("skipped: JDK 17's javac is not installed");
+    };
     let home = Path::new(env!("CARGO_MANIFEST_DIR"));
     let (checked_in, fresh) = (home.join("classes"), tempfile::tempdir().unwrap());
-    compile(&home.join("java"), fresh.path());
+    compile(&jdk, &home.join("java"), fresh.path());
     if std::env::var_os("GRIMSEY_TEST_RECORD").is_some() {
         for file in &files_under(&checked_in) {
             fs::remove_file(checked_in.join(file)).unwrap();

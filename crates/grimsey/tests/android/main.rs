@@ -10,7 +10,6 @@ mod mapping;
 mod secrets;
 mod supervision;
 mod supplied;
-#[expect(dead_code, reason = "each test binary uses a part")]
 #[path = "../support/mod.rs"]
 mod support;
 

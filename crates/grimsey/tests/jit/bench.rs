@@ -7,7 +7,7 @@ use grimsey::launch::Setup;
 use grimsey_apps::Sources;
 use grimsey_baseline::Baseline;
 use grimsey_bytecode::classfile;
-use grimsey_classpath::{ClassPath, Jdk};
+use grimsey_classpath::ClassPath;
 use grimsey_optimizer::Optimizer;
 use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::gc::{self, Collection};
@@ -68,7 +68,7 @@ pub fn outcomes_in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) -> Vec
         verbose_gc: false,
         is_portable: false,
     };
-    let jdk = Jdk::find(None).unwrap();
+    let jdk = tools::JDK.clone();
     let setup = Setup {
         image: Box::leak(Box::new(grimsey_classpath::Image::open(&jdk).unwrap())),
         installation: jdk,

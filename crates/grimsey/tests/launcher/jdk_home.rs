@@ -8,7 +8,7 @@ use crate::support::{tools, vm};
 use crate::{assert_output, fixtures};
 
 fn make(home: &Path) -> vm::Outcome {
-    vm::run(Command::new(env!("CARGO_BIN_EXE_grimsey")).arg("jdk-home").arg(home))
+    vm::run(vm::isolated(Command::new(env!("CARGO_BIN_EXE_grimsey"))).arg("jdk-home").arg(home))
 }
 
 fn java(home: &Path) -> Command {

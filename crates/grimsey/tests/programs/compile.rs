@@ -4,13 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use grimsey_classpath::RELEASES;
+
 use crate::program::{Form, Program};
-use crate::support::{cache, files_of_type, in_repository, tools};
+use crate::support::tools::{self, Tools};
+use crate::support::{cache, files_of_type, in_repository};
 
 const RECIPE: &str = include_str!("compile.rs");
 
 pub fn artifact(program: &Program, form: Form) -> PathBuf {
-    let (support, name) = (in_repository("tests/programs/support"), format!("{}.{}", program.name, form.name()));
+    let is_portable = program.since == RELEASES[0] && !program.uses_preview;
+    let tools = if is_portable { &*tools::PORTABLE } else { &*tools::CURRENT };
+    let support = in_repository("tests/programs/support");
+    let name = format!("{}.{}.{}", program.name, form.name(), tools.jdk.version());
     let built = |file: &str, build: &dyn Fn(&Path, &Path)| {
         cache::built(&name, &[&program.source, &support], RECIPE, |folder| build(folder, &folder.join(file))).join(file)
     };
@@ -18,25 +24,29 @@ pub fn artifact(program: &Program, form: Form) -> PathBuf {
         let compiled = artifact(program, Form::Class);
         built("program.apk", &|folder, apk| {
             let dex = folder.join("dex");
-            tools::d8(options, &compiled.with_file_name("classes"), &dex);
-            tools::jar(&["--no-manifest"], &[&dex, &compiled.with_file_name("resources")], apk);
+            tools.d8(options, &compiled.with_file_name("classes"), &dex);
+            tools.jar(&["--no-manifest"], &[&dex, &compiled.with_file_name("resources")], apk);
         })
     };
     match form {
-        Form::Class => built("program.jar", &|folder, jar| compile(program, folder, jar)),
+        Form::Class => built("program.jar", &|folder, jar| compile(tools, program, folder, jar)),
         Form::Dex => dexed(&["--release"]),
         Form::DexIndy => dexed(&["--debug", "--no-desugaring"]),
         Form::Smali => built("program.dex", &|_, dex| assemble(&program.source, dex)),
     }
 }
 
-fn compile(program: &Program, folder: &Path, jar: &Path) {
+fn compile(tools: &Tools, program: &Program, folder: &Path, jar: &Path) {
     let (classes, resources) = (folder.join("classes"), folder.join("resources"));
     let concat =
         if program.keeps_invokedynamic { "-XDstringConcat=indyWithConstants" } else { "-XDstringConcat=inline" };
     let sources = program.source.parent().unwrap().to_str().unwrap();
     let names = if program.names_variables { "-g" } else { "-g:source,lines" };
-    tools::javac(&[concat, names, "-XDignore.symbol.file", "-sourcepath", sources], &[&program.source], &classes);
+    let mut options = vec![concat, names, "-XDignore.symbol.file", "-sourcepath", sources];
+    if program.uses_preview {
+        options.push("--enable-preview");
+    }
+    tools.javac(&options, &[&program.source], &classes);
 
     let class_file = |name: &str| classes.join(format!("{name}.class"));
     for name in &program.deleted {
@@ -51,7 +61,7 @@ fn compile(program: &Program, folder: &Path, jar: &Path) {
     for name in &program.as_resources {
         fs::rename(class_file(name), resources.join(format!("{name}.bin"))).unwrap();
     }
-    tools::jar(&["--no-manifest"], &[&classes, &resources], jar);
+    tools.jar(&["--no-manifest"], &[&classes, &resources], jar);
 }
 
 fn renamed(mut class_file: Vec<u8>, from: &str, to: &str) -> Vec<u8> {

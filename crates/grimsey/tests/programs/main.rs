@@ -4,6 +4,7 @@
 
 mod compile;
 mod program;
+mod recording;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -70,9 +71,9 @@ fn on_hotspot(program: &Program) -> Result<(), Failed> {
     let mut java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
     let outcome = run(java.arg("-XX:-OmitStackTraceInFastThrow"), program, Form::Class);
     if env::var_os("GRIMSEY_TEST_RECORD").is_some() {
-        fs::write(&program.expected_stdout, &outcome.stdout)?;
+        recording::write(&program.expected_stdout, program.since, &outcome.stdout)?;
         if let Some(file) = &program.expected_stderr {
-            fs::write(file, &outcome.stderr)?;
+            recording::write(file, program.since, &outcome.stderr)?;
         }
     }
     check(program, &outcome)
@@ -85,8 +86,8 @@ fn run(vm: &mut Command, program: &Program, form: Form) -> vm::Outcome {
 }
 
 fn check(program: &Program, outcome: &vm::Outcome) -> Result<(), Failed> {
-    let stdout = fs::read_to_string(&program.expected_stdout)?;
-    let stderr = program.expected_stderr.as_ref().map(fs::read_to_string).transpose()?.unwrap_or_default();
+    let stdout = recording::read(&program.expected_stdout)?;
+    let stderr = program.expected_stderr.as_deref().map(recording::read).transpose()?.unwrap_or_default();
     let mut faults = difference("stdout", &stdout, &outcome.stdout) + &difference("stderr", &stderr, &outcome.stderr);
     if outcome.exit_code() != Some(program.exit_code) {
         faults += &format!("expected exit code {}\n", program.exit_code);

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{files_of_type, in_repository};
+use grimsey_classpath::RELEASES;
+
+use crate::support::{files_of_type, in_repository, tools};
 
 const DEFAULT_GC_STRESS: u32 = 2000;
 
@@ -35,6 +37,10 @@ pub struct Program {
     /// A Java file, or a folder of smali files.
     pub source: PathBuf,
     pub forms: Vec<Form>,
+    /// The first release of the JDK that it runs on, and the last.
+    pub since: u16,
+    until: Option<u16>,
+    pub uses_preview: bool,
     pub options: Vec<String>,
     pub args: Vec<String>,
     pub gc_stress: u32,
@@ -49,7 +55,7 @@ pub struct Program {
     pub as_resources: Vec<String>,
 }
 
-/// Those that `GRIMSEY_TEST_PROGRAMS` names, or else all.
+/// Those that `GRIMSEY_TEST_PROGRAMS` names, or else all, if they run on the JDK under test.
 pub fn chosen() -> Vec<Program> {
     let mut programs = all();
     if let Ok(names) = std::env::var("GRIMSEY_TEST_PROGRAMS") {
@@ -59,6 +65,8 @@ pub fn chosen() -> Vec<Program> {
         }
         programs.retain(|program| names.contains(&&*program.name));
     }
+    let release = tools::JDK.release();
+    programs.retain(|program| program.since <= release && program.until.is_none_or(|last| release <= last));
     programs
 }
 
@@ -74,7 +82,8 @@ impl Program {
     fn new(source: &Path, expected_stdout: PathBuf, forms: Vec<Form>) -> Program {
         let name = source.file_stem().unwrap().to_str().unwrap().to_owned();
         let (main_class, source) = (name.clone(), source.to_owned());
-        Program { name, main_class, source, forms, expected_stdout, gc_stress: DEFAULT_GC_STRESS, ..Program::default() }
+        let (since, gc_stress) = (RELEASES[0], DEFAULT_GC_STRESS);
+        Program { name, main_class, source, forms, expected_stdout, since, gc_stress, ..Program::default() }
     }
 
     fn java(file: &Path) -> Program {
@@ -101,11 +110,18 @@ impl Program {
     }
 
     fn set(&mut self, line: &str) -> Option<()> {
-        let (key, value) = line.split_once(':')?;
+        let (key, value) = line.split_once(':').unwrap_or((line, ""));
+        let release = || value.trim().parse().ok().filter(|release| RELEASES.contains(release));
         let words = value.split_whitespace().map(str::to_owned);
         match (key.trim(), value.trim()) {
             ("forms", "class") => self.forms = vec![Form::Class],
             ("forms", "debug") => (self.forms, self.names_variables) = (vec![Form::Class, Form::DexIndy], true),
+            ("since", _) => self.since = release()?,
+            ("until", _) => self.until = Some(release()?),
+            ("preview", "") => {
+                self.uses_preview = true;
+                self.options.push("--enable-preview".to_owned());
+            }
             ("options", _) => self.options.extend(words),
             ("args", _) => self.args.extend(words),
             ("gc-stress", number) => self.gc_stress = number.parse().ok()?,

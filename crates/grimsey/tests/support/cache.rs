@@ -8,10 +8,11 @@ use super::{files_under, tools};
 
 /// Returns a folder that `build` has filled, now or in an earlier run.
 ///
-/// `inputs` are files and folders. `recipe` is the caller's own source, so that changing it rebuilds too.
+/// `inputs` are files and folders. `recipe` is the caller's own source, so that changing it rebuilds too. What [`tools::CURRENT`]
+/// makes needs that JDK's version in its `name`.
 pub fn built(name: &str, inputs: &[&Path], recipe: &str, build: impl FnOnce(&Path)) -> PathBuf {
     let mut key = DefaultHasher::new();
-    (recipe, include_str!("tools.rs"), tools::JDK.version()).hash(&mut key);
+    (recipe, include_str!("tools.rs"), include_str!("ToolServer.java"), tools::PORTABLE.jdk.version()).hash(&mut key);
     for file in inputs.iter().flat_map(|input| files_under(input)) {
         (file.file_name(), fs::read(&file).unwrap()).hash(&mut key);
     }

@@ -1,9 +1,10 @@
 //! What the tests that run Java share: building inputs, and running a VM.
 
+#![allow(dead_code, reason = "each suite uses a part")]
+
 pub mod cache;
 pub mod tools;
 pub mod vm;
-#[allow(dead_code, reason = "only some test programs use it")]
 #[path = "../../../dex/tests/support/zip.rs"]
 pub mod zip;
 

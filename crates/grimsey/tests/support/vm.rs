@@ -7,6 +7,8 @@ use std::{env, fmt};
 
 use wait_timeout::ChildExt;
 
+use super::tools::JDK;
+
 /// Only there to end a hang.
 const DEFAULT_TIMEOUT_SECONDS: u64 = 180;
 const MAX_OUTPUT_LEN: u64 = 1 << 20;
@@ -23,17 +25,16 @@ pub fn command() -> Command {
     command
 }
 
-/// Keeps the user's settings and input from changing what a VM prints.
+/// Keeps the user's settings and input from changing what a VM prints, and has grimsey run on the JDK under test.
 pub fn isolated(mut command: Command) -> Command {
     for name in ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
         command.env_remove(name);
     }
-    command.env("LC_ALL", "C.UTF-8").env("GRIMSEY_CACHE", "off").stdin(Stdio::null());
+    command.env("JAVA_HOME", JDK.home()).env("LC_ALL", "C.UTF-8").env("GRIMSEY_CACHE", "off").stdin(Stdio::null());
     command
 }
 
 /// Has glibc overwrite what is freed, so that a use of unloaded metadata shows.
-#[allow(dead_code, reason = "only some test programs use it")]
 pub fn poisoning(mut command: Command) -> Command {
     command.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165");
     command

@@ -1,6 +1,5 @@
 //! The tools that show a run to profilers and to people, on the programs in `tests/tools`.
 
-#[expect(dead_code, reason = "each test binary uses a part")]
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -4,7 +4,6 @@ mod cases;
 mod limits;
 mod matrix;
 #[path = "../support/mod.rs"]
-#[expect(dead_code, reason = "each test binary uses a part")]
 mod support;
 
 use std::process::Command;

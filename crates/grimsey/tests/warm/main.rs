@@ -5,7 +5,6 @@ mod classes;
 mod fixtures;
 mod guided;
 mod saver;
-#[expect(dead_code, reason = "each test binary uses a part")]
 #[path = "../support/mod.rs"]
 mod support;
 
