@@ -1,4 +1,4 @@
-//! The table of methods against the installed JDK, both ways.
+//! The table of methods against each JDK under test, both ways.
 
 mod support;
 
@@ -6,22 +6,23 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use grimsey_bytecode::access;
-use grimsey_classpath::Jdk;
+
 use grimsey_jdk::bind::{Code, JdkVersion};
 use grimsey_jdk::boot::methods;
 use grimsey_jdk::release::Release;
 use iced_x86::{Decoder, DecoderOptions, Instruction, Mnemonic};
 use object::{Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget};
-use support::CodeManager;
-
-fn version() -> JdkVersion {
-    JdkVersion::of(&Jdk::find(None).unwrap()).unwrap()
-}
+use support::Library;
 
 #[test]
 fn each_row_is_for_a_method_that_the_jdk_declares_in_that_way() {
-    let (jdk, mut faults) = (CodeManager::own(), Vec::new());
-    for entry in methods(version()).entries {
+    let faults: Vec<_> = Library::all().iter().flat_map(wrong_rows).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn wrong_rows(jdk: &Library) -> Vec<String> {
+    let mut faults = Vec::new();
+    for entry in methods(JdkVersion::of(&jdk.jdk).unwrap()).entries {
         let key = entry.key;
         let methods = jdk.class(key.class).map(|class| class.methods).unwrap_or_default();
         let flags = methods.iter().find(|it| it.name == key.name && it.descriptor == key.descriptor).map(|it| it.flags);
@@ -35,17 +36,23 @@ fn each_row_is_for_a_method_that_the_jdk_declares_in_that_way() {
             _ if entry.special.routine.is_some() && has(access::SYNCHRONIZED) => "locks, which its routine would not",
             _ => continue,
         };
-        faults.push(format!("{}.{}{} {fault}", key.class, key.name, key.descriptor));
+        faults.push(format!("{}: {}.{}{} {fault}", jdk.jdk.version(), key.class, key.name, key.descriptor));
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    faults
 }
 
 /// Run with `--nocapture` for the list.
 #[test]
 fn each_native_method_is_bound_or_left_to_its_library_or_refused() {
-    let (jdk, table, release) = (CodeManager::own(), methods(version()), Release::of(version()));
+    let faults: Vec<_> = Library::all().iter().flat_map(unclassified_natives).collect();
+    assert!(faults.is_empty(), "give each a row, or list it in the release's `unlinked`:\n{}", faults.join("\n"));
+}
+
+fn unclassified_natives(jdk: &Library) -> Vec<String> {
+    let (version, home) = (JdkVersion::of(&jdk.jdk).unwrap(), jdk.jdk.home());
+    let (table, release) = (methods(version), Release::of(version));
     let mut functions = HashMap::new();
-    for file in std::fs::read_dir(jdk.home.join("lib")).unwrap().map(|entry| entry.unwrap().path()) {
+    for file in std::fs::read_dir(home.join("lib")).unwrap().map(|entry| entry.unwrap().path()) {
         if file.extension().is_some_and(|extension| extension == "so") && file.exists() {
             functions.extend(jni_functions(&file));
         }
@@ -55,7 +62,7 @@ fn each_native_method_is_bound_or_left_to_its_library_or_refused() {
     };
 
     // A headless JDK has the classes for windows and sound, and not their libraries.
-    let is_headless = !jdk.home.join("lib/libawt_xawt.so").exists();
+    let is_headless = !home.join("lib/libawt_xawt.so").exists();
     let is_for_desktop = |class: &str| {
         class.rsplit_once('/').and_then(|(package, _)| jdk.image.module_of(package.as_bytes())) == Some("java.desktop")
     };
@@ -88,9 +95,11 @@ fn each_native_method_is_bound_or_left_to_its_library_or_refused() {
     for (verdict, names) in &verdicts {
         println!("{} {verdict}:\n  {}", names.len(), names.join("\n  "));
     }
-    assert_eq!(verdicts.get("unclassified"), None, "give each a row, or list it in the release's `unlinked`");
+    
     assert!(verdicts["bound"].len() > 300 && verdicts["left to its library"].len() > 300);
     assert_eq!(functions["Java_java_lang_Runtime_gc"], ["JVM_GC"], "the libraries' code has been read");
+    let unclassified = verdicts.remove("unclassified").unwrap_or_default();
+    unclassified.into_iter().map(|name| format!("{}: {name}", jdk.jdk.version())).collect()
 }
 
 /// Each `Java_…` function of a library, with the `JVM_…` functions that its code refers to.

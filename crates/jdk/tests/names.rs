@@ -1,20 +1,15 @@
 //! Where the JDK's classes and members may be named, and whether the names are right.
 //!
-//! With `GRIMSEY_TEST_JDKS=/a/jdk21:/a/jdk25` it also checks that what is said to be alike in all releases is.
+//! With `GRIMSEY_TEST_JDKS=/a/jdk21:/a/jdk25` it checks those releases' names too, and that the common ones are alike.
 
 mod support;
 
 use grimsey_bytecode::access;
 use regex_lite::Regex;
-use support::{CodeManager, Source};
+use support::{Library, Source};
 
-/// The only places for names that are not public API, and for each whether all releases have its names.
-const HOMES: [(&str, bool); 4] = [
-    ("jdk/src/release/common/", true),
-    ("jdk/src/release/", false),
-    ("runtime/src/known/", true),
-    ("runtime/src/compiler/special.rs", true),
-];
+/// The only places for names that are not public API. Those in a release's folder need be in that release only.
+const HOMES: [&str; 3] = ["jdk/src/release/", "runtime/src/known/", "runtime/src/compiler/special.rs"];
 
 /// Internal classes that are named elsewhere, since all releases have them.
 const STABLE: [(&str, &str); 5] = [
@@ -85,13 +80,18 @@ fn names_in(source: &Source) -> Vec<Name> {
     names
 }
 
-fn home_of(source: &Source) -> Option<bool> {
-    HOMES.iter().find(|home| source.path.starts_with(home.0)).map(|home| home.1)
+fn is_home(source: &Source) -> bool {
+    HOMES.iter().any(|home| source.path.starts_with(home))
+}
+
+/// The release whose folder it is in.
+fn release_of(source: &Source) -> Option<u16> {
+    source.path.strip_prefix("jdk/src/release/jdk")?.split('/').next()?.parse().ok()
 }
 
 impl Name {
     /// Its flags and a field's type, if the JDK has it.
-    fn find(&self, jdk: &CodeManager) -> Option<(u16, String)> {
+    fn find(&self, jdk: &Library) -> Option<(u16, String)> {
         match &self.member {
             Some(member) => {
                 jdk.member(&self.class, member, self.descriptor.as_deref()).map(|it| (it.flags, it.descriptor))
@@ -100,7 +100,7 @@ impl Name {
         }
     }
 
-    fn is_api(&self, jdk: &CodeManager) -> bool {
+    fn is_api(&self, jdk: &Library) -> bool {
         self.class.starts_with("java")
             && self.find(jdk).is_some_and(|it| it.0 & (access::PUBLIC | access::PROTECTED) != 0)
     }
@@ -108,8 +108,8 @@ impl Name {
 
 #[test]
 fn only_public_api_is_named_outside_the_releases() {
-    let (jdk, mut strays, mut count) = (CodeManager::own(), Vec::new(), 0);
-    for source in support::sources().iter().filter(|source| home_of(source).is_none()) {
+    let (jdk, mut strays, mut count) = (Library::all().remove(0), Vec::new(), 0);
+    for source in support::sources().iter().filter(|source| !is_home(source)) {
         for name in names_in(source) {
             count += 1;
             if name.find(&jdk).is_some() && !name.is_api(&jdk) && !STABLE.contains(&(&source.path, &name.class)) {
@@ -123,26 +123,23 @@ fn only_public_api_is_named_outside_the_releases() {
 
 #[test]
 fn each_name_is_in_the_jdk_and_each_common_one_in_every_release() {
-    let (jdk, others, mut faults, mut count) = (CodeManager::own(), CodeManager::others(), Vec::new(), 0);
+    let (all, mut faults, mut count) = (Library::all(), Vec::new(), 0);
     for source in support::sources() {
-        // `methods.rs` checks the rows against the installed JDK, and knows which of them an update may lack.
-        let must_exist = home_of(&source).is_some() && !source.path.contains("/methods");
+        let is_meant = |library: &&Library| release_of(&source).is_none_or(|it| it == library.jdk.release());
+        // `methods.rs` checks the rows, and knows which releases and updates have each.
+        let has_rows = source.code.contains("rows! {");
         for name in names_in(&source) {
             count += 1;
-            let Some((flags, descriptor)) = name.find(&jdk) else {
-                if must_exist {
-                    faults.push(format!("{}: the JDK lacks {name:?}", source.path));
-                }
+            if has_rows && release_of(&source).is_some() {
                 continue;
-            };
+            }
             // Only a row depends on whether its method is native.
-            let mask = access::STATIC | if source.path.contains("/methods") { access::NATIVE } else { 0 };
-            let is_alike =
-                |other| name.find(other).is_some_and(|it| (it.0 & mask, &it.1) == (flags & mask, &descriptor));
-            if home_of(&source) != Some(false)
-                && let Some(other) = others.iter().find(|other| !is_alike(other))
-            {
-                faults.push(format!("{}: {name:?} differs in {}", source.path, other.home.display()));
+            let mask = access::STATIC | if has_rows { access::NATIVE } else { 0 };
+            let look_up = |library: &Library| name.find(library).map(|(flags, descriptor)| (flags & mask, descriptor));
+            let found: Vec<_> = all.iter().filter(is_meant).map(|it| (it.jdk.version(), look_up(it))).collect();
+            let is_missing = is_home(&source) && !has_rows && found.iter().any(|it| it.1.is_none());
+            if is_missing || found.iter().any(|it| it.1 != found[0].1) {
+                faults.push(format!("{}: {name:?} is {found:?}", source.path));
             }
         }
     }

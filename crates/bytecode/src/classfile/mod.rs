@@ -8,7 +8,7 @@
 
 mod attributes;
 mod lower;
-pub(crate) mod opcode;
+pub mod opcode;
 mod outline;
 mod parse;
 mod pool;

@@ -69,7 +69,7 @@ pub(super) fn is_adaptable(from: Name, to: Name, is_result: bool) -> bool {
 
 impl Assembler<'_> {
     /// Converts the value on top of the stack, if there is a way.
-    pub(super) fn convert(&mut self, from: Name, to: Name) -> Option<()> {
+    pub fn convert(&mut self, from: Name, to: Name) -> Option<()> {
         if !is_adaptable(from, to, true) {
             return None;
         }

@@ -13,6 +13,7 @@ mod tests;
 
 pub use concat::concat;
 pub use lambda::lambda;
+pub use writer::{Assembler, ClassWriter};
 
 use crate::{Bootstrapped, HandleKind, Name};
 

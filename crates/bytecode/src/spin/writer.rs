@@ -3,7 +3,7 @@
 use crate::classfile::opcode::*;
 use crate::{MemberRef, Name};
 
-pub(crate) struct ClassWriter {
+pub struct ClassWriter {
     pub major: u16,
     pub flags: u16,
     this: u16,
@@ -40,6 +40,10 @@ pub(crate) fn shorts(values: &[u16]) -> Vec<u8> {
 impl ClassWriter {
     /// Starts a subclass of `Object`.
     pub fn new(name: Name, flags: u16) -> ClassWriter {
+        ClassWriter::extending(name, flags, super::OBJECT)
+    }
+
+    pub fn extending(name: Name, flags: u16, superclass: Name) -> ClassWriter {
         let mut writer = ClassWriter {
             major: 61,
             flags,
@@ -52,7 +56,7 @@ impl ClassWriter {
             attributes: Section::default(),
             overflowed: false,
         };
-        (writer.this, writer.superclass) = (writer.class(name), writer.class(super::OBJECT));
+        (writer.this, writer.superclass) = (writer.class(name), writer.class(superclass));
         writer
     }
 
@@ -129,7 +133,7 @@ impl ClassWriter {
         self.attribute(b"Code", &[&head, code, &shorts(&tail), &attributes.concat()].concat())
     }
 
-    /// Adds a method without branches, whose code `write` assembles.
+    /// Adds a method whose code `write` assembles.
     pub fn assemble(
         &mut self,
         flags: u16,
@@ -161,7 +165,7 @@ impl ClassWriter {
     }
 }
 
-pub(crate) struct Assembler<'w> {
+pub struct Assembler<'w> {
     class: &'w mut ClassWriter,
     code: Vec<u8>,
 }
@@ -191,6 +195,16 @@ impl Assembler<'_> {
     pub fn op_with(&mut self, opcode: u8, operand: u16) {
         self.code.push(opcode);
         self.code.extend(operand.to_be_bytes());
+    }
+
+    /// Writes a branch, and the code that runs if it is not taken.
+    pub fn branch_over(&mut self, opcode: u8, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let start = self.code.len();
+        self.op_with(opcode, 0);
+        write(self)?;
+        let distance = i16::try_from(self.code.len() - start).ok()?;
+        self.code[start + 1..start + 3].copy_from_slice(&distance.to_be_bytes());
+        Some(())
     }
 
     /// Loads the parameter at `local`, which is below 256, and steps `local` past it.

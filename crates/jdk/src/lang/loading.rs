@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use grimsey_bytecode::access;
 use grimsey_bytecode::ClassDef;
 use grimsey_bytecode::classfile::{self, Version};
 use grimsey_runtime::known::MODULE_NAME;
@@ -35,7 +36,13 @@ pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static 
         None => parse_boot_class(t, &module, name)?,
         restored => restored,
     };
-    def.map(|def| Class::define(t, def, Definition::new(Loader::boot(), &format!("jrt:/{module}")))).transpose()
+    let Some(mut def) = def else { return Ok(None) };
+    for (_, overridden) in release().overridden.iter().filter(|(class, _)| class.as_bytes() == name) {
+        for method in def.methods.iter_mut().filter(|method| method.name == overridden.as_bytes()) {
+            method.flags = method.flags & !access::PRIVATE | access::PROTECTED;
+        }
+    }
+    Class::define(t, def, Definition::new(Loader::boot(), &format!("jrt:/{module}"))).map(Some)
 }
 
 fn parse_boot_class(t: &mut Thread, module: &str, name: &[u8]) -> Result<Option<ClassDef<'static>>> {

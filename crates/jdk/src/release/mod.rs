@@ -53,6 +53,8 @@ pub struct Release {
     pub accessor_superclass: Option<&'static str>,
     /// The class of those accessors' loaders.
     pub accessor_loader: Option<&'static str>,
+    /// The methods, by class and name, that classes of the VM's override. They are made protected as they are loaded.
+    pub overridden: &'static [(&'static str, &'static str)],
     pub stack_walks: StackWalks,
     /// Returns the invoker, and leaves its appendix in the array.
     pub link_call_site: fn(&mut Thread, Bootstrap, appendix: Handle) -> Result<Value>,

@@ -21,32 +21,27 @@ pub struct ClassFile {
     pub methods: Vec<Member>,
 }
 
-pub struct CodeManager {
-    pub home: PathBuf,
+pub struct Library {
+    pub jdk: Jdk,
     pub image: Image,
 }
 
-impl CodeManager {
-    fn at(home: &Path) -> CodeManager {
-        CodeManager { home: home.into(), image: Image::open_file(&home.join("lib/modules")).unwrap() }
+impl Library {
+    fn at(home: Option<&Path>) -> Library {
+        let jdk = Jdk::find(home).unwrap();
+        Library { image: Image::open_file(&jdk.home().join("lib/modules")).unwrap(), jdk }
     }
 
-    /// The one that grimsey would run.
-    pub fn own() -> CodeManager {
-        CodeManager::at(Jdk::find(None).unwrap().home())
-    }
-
-    /// Those in `GRIMSEY_TEST_JDKS`, which may be of any release.
-    pub fn others() -> Vec<CodeManager> {
-        let homes = std::env::var_os("GRIMSEY_TEST_JDKS");
-        homes.iter().flat_map(std::env::split_paths).map(|home| CodeManager::at(&home)).collect()
+    /// The one under test, and then those in `GRIMSEY_TEST_JDKS`.
+    pub fn all() -> Vec<Library> {
+        let (own, others) = (std::env::var_os("GRIMSEY_TEST_JDK"), std::env::var_os("GRIMSEY_TEST_JDKS"));
+        let others = others.iter().flat_map(std::env::split_paths).map(|home| Library::at(Some(&home)));
+        [Library::at(own.as_ref().map(Path::new))].into_iter().chain(others).collect()
     }
 
     pub fn class(&self, name: &str) -> Option<ClassFile> {
         let module = self.image.module_of(name.rsplit_once('/')?.0.as_bytes())?;
-        let mut bytes = self.image.class(module, name.as_bytes()).unwrap()?.into_owned();
-        // The parser refuses later releases' files, whose members are declared in the same way.
-        bytes[4..8].copy_from_slice(&[0, 0, 0, 61]);
+        let bytes = self.image.class(module, name.as_bytes()).unwrap()?;
         let def = classfile::parse_trusted(&bytes).unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         let member = |name, descriptor, flags| Member { name: text(name), descriptor: text(descriptor), flags };

@@ -131,6 +131,11 @@ impl Loader {
         self.tables.lock().known.get(name).copied()
     }
 
+    /// Has it give a boot class for that class's name from now on, unasked. Returns false if it gives another already.
+    pub fn introduce(&'static self, t: &mut Thread, class: &'static Class) -> Result<bool> {
+        Ok(self.loaded(class.name).map_or_else(|| self.record(t, class), Ok)? == class)
+    }
+
     /// Those that it can find by name.
     pub fn initiated_classes(&self) -> Vec<&'static Class> {
         self.tables.lock().known.values().copied().collect()

@@ -9,7 +9,7 @@ mod constant;
 pub mod member_name;
 mod polymorphic;
 pub mod resolution;
-mod spun;
+pub(crate) mod spun;
 
 pub use call_site::link_call_site;
 pub use constant::make_constant;

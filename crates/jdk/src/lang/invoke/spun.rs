@@ -27,7 +27,7 @@ pub(super) fn link(
         b"java/lang/invoke/StringConcatFactory" => {
             check_types(t, host, site.descriptor)?;
             let Some(file) = spin::concat(site, &next_name(host, "Concat")) else { return Ok(None) };
-            define(t, host, file, b"concat", true)
+            define_entry(t, host, file, b"concat", true)
         }
         _ => Ok(None),
     }
@@ -48,7 +48,7 @@ fn link_lambda(t: &mut Thread, host: &'static Class, site: &Bootstrapped<'static
         return Ok(None);
     }
     match spin::lambda(&site, host.name, &next_name(host, "Lambda")) {
-        Some(file) => define(t, host, file, b"get$Lambda", false),
+        Some(file) => define_entry(t, host, file, b"get$Lambda", false),
         None => Ok(None),
     }
 }
@@ -82,24 +82,42 @@ fn next_name(host: &Class, sort: &'static str) -> Vec<u8> {
     [host.name, format!("$${sort}${number}").as_bytes()].concat()
 }
 
-/// Defines the class beside its host, and finds its method `entry`.
-fn define(
+/// Defines the class in its host's nest, and finds its method `entry`.
+fn define_entry(
     t: &mut Thread,
     host: &'static Class,
     file: Vec<u8>,
     entry: &[u8],
     trusted: bool,
 ) -> Result<Option<&'static Method>> {
+    let nest_host = host.nest_host(t)?;
+    let class = define_beside(t, host, file, Some(nest_host), trusted)?;
+    Ok(class.methods().iter().find(|method| method.name == entry && method.is_static()))
+}
+
+/// Defines a hidden class that has the rights of `host`, and lives as long.
+pub fn define_beside(
+    t: &mut Thread,
+    host: &'static Class,
+    file: Vec<u8>,
+    nest_host: Option<&'static Class>,
+    trusted: bool,
+) -> Result<&'static Class> {
     let origin = host.java_name();
-    let def = classfile::parse_trusted(host.home.keep_all(file)).map_err(|error| t.throw_refusal(&origin, &error))?;
     let how = Definition {
         domain: CLASS_DOMAIN.get(t, host.handle()),
         home: host.home,
         hidden: true,
-        nest_host: Some(host.nest_host(t)?),
+        nest_host,
         proxy_for: Some(host),
         trusted,
         ..Definition::new(host.loader, &origin)
     };
-    Ok(Class::define(t, def, how)?.methods().iter().find(|method| method.name == entry && method.is_static()))
+    define(t, file, how)
+}
+
+/// Defines a class that the VM has written.
+pub fn define(t: &mut Thread, file: Vec<u8>, how: Definition) -> Result<&'static Class> {
+    let def = classfile::parse_trusted(how.home.keep_all(file)).map_err(|error| t.throw_refusal(how.origin, &error))?;
+    Class::define(t, def, how)
 }

@@ -1,5 +1,6 @@
 //! Core reflection.
 
+pub(crate) mod accessors;
 pub(crate) mod array;
 pub mod boxing;
 pub(crate) mod caller;

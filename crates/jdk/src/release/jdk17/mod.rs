@@ -43,6 +43,7 @@ pub static RELEASE: Release = Release {
     class_fields: None,
     accessor_superclass: Some(ACCESSOR_SUPERCLASS),
     accessor_loader: Some(ACCESSOR_LOADER),
+    overridden: &[],
     stack_walks: StackWalks::ByMemberName(&MEMBER_FRAMES),
     link_call_site,
     link_constant,

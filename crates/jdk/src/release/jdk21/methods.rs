@@ -54,6 +54,14 @@ macro_rules! methods_since_21 {
         "jdk/internal/perf/Perf" {
             "attach0(I)Ljava/nio/ByteBuffer;" => refused();
         }
+        "jdk/internal/reflect/MethodHandleAccessorFactory" {
+            static "newMethodAccessor(Ljava/lang/reflect/Method;Z)Ljdk/internal/reflect/MethodAccessorImpl;" =>
+                wrapped(accessors::for_method);
+            static "newConstructorAccessor(Ljava/lang/reflect/Constructor;\
+                    )Ljdk/internal/reflect/ConstructorAccessorImpl;" => wrapped(accessors::for_constructor);
+            static "newFieldAccessor(Ljava/lang/reflect/Field;Z)Ljdk/internal/reflect/FieldAccessorImpl;" =>
+                wrapped(accessors::for_field);
+        }
         "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor" {
             static "invoke0(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;" =>
                 native(invocation::invoke);

@@ -5,6 +5,7 @@ mod methods;
 #[macro_use]
 mod virtual_threads;
 
+pub mod accessors;
 pub(super) mod exports;
 
 use grimsey_runtime::{Handle, KnownField, KnownMethod, Result, Thread, ThreadField, Value};
@@ -34,6 +35,7 @@ pub static RELEASE: Release = Release {
     class_fields: None,
     accessor_superclass: Some(jdk17::ACCESSOR_SUPERCLASS),
     accessor_loader: Some(jdk17::ACCESSOR_LOADER),
+    overridden: accessors::OVERRIDDEN,
     stack_walks: StackWalks::ByMemberName(&jdk17::MEMBER_FRAMES),
     link_call_site,
     link_constant,

@@ -29,6 +29,10 @@ macro_rules! methods_of_25 {
         "java/lang/Module" {
             "isExplicitlyExportedOrOpened(Ljava/lang/String;Ljava/lang/Module;Z)Z" => seam(Seam::IsExported);
         }
+        "jdk/internal/reflect/MethodHandleAccessorFactory" {
+            static "newSerializableConstructorAccessor(Ljava/lang/Class;Ljava/lang/reflect/Constructor;\
+                    )Ljdk/internal/reflect/ConstructorAccessorImpl;" => wrapped(accessors::for_serialization);
+        }
         "jdk/internal/misc/CDS" {
             // There is no class data archive of HotSpot's, though the module system's objects may be restored.
             static "getCDSConfigStatus()I" => returns(Zero);

@@ -31,6 +31,7 @@ pub static RELEASE: Release = Release {
     class_fields: Some(&CLASS_FIELDS),
     accessor_superclass: None,
     accessor_loader: None,
+    overridden: jdk21::accessors::OVERRIDDEN,
     stack_walks: StackWalks::ByResolvedMethod,
     link_call_site: jdk21::link_call_site,
     link_constant: jdk21::link_constant,
