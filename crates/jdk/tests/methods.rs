@@ -74,6 +74,8 @@ fn unclassified_natives(jdk: &Library) -> Vec<String> {
             let [class_bytes, name, descriptor] = [&class, &method.name, &method.descriptor].map(|it| it.as_bytes());
             let symbols = grimsey_jni::symbol_names(class_bytes, name, descriptor);
             let imports = symbols.iter().find_map(|symbol| functions.get(symbol));
+            let [registrar, _] = grimsey_jni::symbol_names(class_bytes, b"registerNatives", b"()V");
+            let registrar = Some(registrar).filter(|_| table.find(class_bytes, b"registerNatives", b"()V").is_none());
             let full_name = format!("{class}.{}", method.name);
             let verdict = match table.find(class_bytes, name, descriptor).map(|entry| entry.code) {
                 Some(Code::Native(_) | Code::Returns(_)) => "bound",
@@ -81,6 +83,7 @@ fn unclassified_natives(jdk: &Library) -> Vec<String> {
                 _ if imports.is_some_and(|imports| !imports.iter().any(|it| is_unimplemented(&it))) => {
                     "left to its library"
                 }
+                None if registrar.is_some_and(|symbol| functions.contains_key(&symbol)) => "left to its library",
                 _ if release.unlinked.concat().iter().any(|prefix| full_name.starts_with(prefix)) => {
                     "refused as it is linked"
                 }
@@ -95,7 +98,7 @@ fn unclassified_natives(jdk: &Library) -> Vec<String> {
     for (verdict, names) in &verdicts {
         println!("{} {verdict}:\n  {}", names.len(), names.join("\n  "));
     }
-    
+
     assert!(verdicts["bound"].len() > 300 && verdicts["left to its library"].len() > 300);
     assert_eq!(functions["Java_java_lang_Runtime_gc"], ["JVM_GC"], "the libraries' code has been read");
     let unclassified = verdicts.remove("unclassified").unwrap_or_default();

@@ -16,7 +16,9 @@ use crate::lang::natives::{
     array_copy, class_loader, management, math, memory, module, object, security, signal, stack_trace, system, thread,
     thread_bean, unsafe_access, unsafe_objects,
 };
-use crate::lang::reflect::{accessors, array, caller, class, constant_pool, invocation, members, nesting, stack_walker};
+use crate::lang::reflect::{
+    accessors, array, caller, class, constant_pool, invocation, members, nesting, stack_walker,
+};
 use crate::lang::{process, threads};
 use crate::release::Release;
 use crate::routines::digests::{Adler32, Crc32};

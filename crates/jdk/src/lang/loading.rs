@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use grimsey_bytecode::access;
 use grimsey_bytecode::ClassDef;
+use grimsey_bytecode::access;
 use grimsey_bytecode::classfile::{self, Version};
 use grimsey_runtime::known::MODULE_NAME;
 use grimsey_runtime::{Class, Definition, KnownMethod, Loader, Result, Thread, errors, text};

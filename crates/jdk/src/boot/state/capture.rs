@@ -60,7 +60,9 @@ impl<'t> Walk<'t> {
         let fields = classes.flat_map(Class::fields).filter(|it| it.is_static() && it.kind == Kind::Reference);
         let values = fields.filter(|field| field.flags & access::FINAL != 0).filter_map(|field| {
             let value = field.class.object(t).get_ref(field.offset as usize)?;
-            (value.class().name != b"java/lang/String").then_some((value.address(), field))
+            // Any class may keep one of the shared collections, which are restored before it can be initialised.
+            let is_shared = value.class().name.starts_with(release().archive.collections.as_bytes());
+            (value.class().name != b"java/lang/String" && !is_shared).then_some((value.address(), field))
         });
         Walk { t, objects: Vec::new(), numbers: HashMap::default(), classes: Vec::new(), constants: values.collect() }
     }

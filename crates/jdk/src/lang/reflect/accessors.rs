@@ -17,8 +17,8 @@ use crate::bind::around;
 use crate::lang::invoke::spun;
 use crate::release::common::reflection::FIELD_TYPE;
 use crate::release::jdk21::accessors::{
-    FieldShape, NEEDS_NATIVE_ACCESSOR, NEW_CONSTRUCTOR_ACCESSOR, NEW_FIELD_ACCESSOR, NEW_METHOD_ACCESSOR, OFFSET, OWNER,
-    TYPE, helpers_of, invoker,
+    FieldShape, NEEDS_NATIVE_ACCESSOR, NEW_CONSTRUCTOR_ACCESSOR, NEW_FIELD_ACCESSOR, NEW_METHOD_ACCESSOR, OFFSET,
+    OWNER, TYPE, helpers_of, invoker,
 };
 
 const NO_HANDLE: Value = Value::Ref(Handle::NULL);
@@ -113,7 +113,8 @@ pub fn for_field(_: &'static Method) -> Option<Implementation> {
         let field = field_of(t, reflected.handle())?;
         field.class.initialize(t)?;
         let (is_static, is_volatile) = (field.is_static(), field.is_volatile());
-        let Some(class) = field_accessor(t, FieldShape { kind: field.kind, is_static, is_volatile, is_read_only })? else {
+        let Some(class) = field_accessor(t, FieldShape { kind: field.kind, is_static, is_volatile, is_read_only })?
+        else {
             return Ok(None);
         };
         let arguments = [reflected, NO_HANDLE, NO_HANDLE, is_read_only.into(), is_static.into()];

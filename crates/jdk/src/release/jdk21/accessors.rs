@@ -37,8 +37,11 @@ pub static NEEDS_NATIVE_ACCESSOR: KnownMethod = KnownMethod::new(
 );
 pub static NEW_METHOD_ACCESSOR: KnownMethod =
     KnownMethod::new(METHOD_ACCESSOR, "<init>", "(Ljava/lang/reflect/Method;Ljava/lang/invoke/MethodHandle;Z)V");
-pub static NEW_CONSTRUCTOR_ACCESSOR: KnownMethod =
-    KnownMethod::new(CONSTRUCTOR_ACCESSOR, "<init>", "(Ljava/lang/reflect/Constructor;Ljava/lang/invoke/MethodHandle;)V");
+pub static NEW_CONSTRUCTOR_ACCESSOR: KnownMethod = KnownMethod::new(
+    CONSTRUCTOR_ACCESSOR,
+    "<init>",
+    "(Ljava/lang/reflect/Constructor;Ljava/lang/invoke/MethodHandle;)V",
+);
 pub static NEW_FIELD_ACCESSOR: KnownMethod = KnownMethod::new(
     FIELD_ACCESSOR,
     "<init>",
@@ -117,7 +120,8 @@ fn spread(code: &mut Assembler, array: usize, method: Name) -> Option<()> {
         code.op(DUP);
         code.with_class(INSTANCEOF, wrapper.as_bytes());
         code.branch_over(IFNE, |code| {
-            let (name, signature) = (format!("unbox{}", simple_name(wrapper)), [b"(", OBJECT, b"Z)", parameter].concat());
+            let (name, signature) =
+                (format!("unbox{}", simple_name(wrapper)), [b"(", OBJECT, b"Z)", parameter].concat());
             code.op(ICONST_0);
             code.call(INVOKESTATIC, CONVERSIONS.as_bytes(), name.as_bytes(), &signature);
             code.convert(parameter, OBJECT)
