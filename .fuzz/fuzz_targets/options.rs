@@ -37,7 +37,7 @@ impl Host for Parts<'_> {
 }
 
 fn with_flags(mut bytes: &[u8]) -> Vec<u8> {
-    static NAMES: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| flag_names().collect());
+    static NAMES: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| [17, 21, 25].into_iter().flat_map(flag_names).collect());
     let mut text = Vec::new();
     loop {
         bytes = match bytes {
@@ -58,9 +58,10 @@ fn parse(parts: &Parts) -> Result<()> {
     let args = parts.get(0).split(|&byte| byte == 0).map(|word| OsStr::from_bytes(word).into()).collect();
     let line = CommandLine::read(args, &is_valued, parts, &mut Vec::new())?;
     let mut sources = Sources::gather(&line, &is_valued, parts, &mut Vec::new())?;
-    sources.add_from_image(parts.get(2), parts)?;
-    let flags = Settings::parse(&sources, parts)?.flags;
-    assert!(flags.to_table(&flags).lines().count() > flags.spellings().count());
+    let release = [17, 21, 25][parts.get(0).len() % 3];
+    sources.add_from_image(parts.get(2), release, parts)?;
+    let flags = Settings::parse(&sources, release, parts)?.flags;
+    assert!(flags.to_table(&flags, release).lines().count() > flags.spellings().count());
     let heap = HeapSizes::of(&flags, || 1 << 32)?;
     assert!(heap.initial <= heap.max && heap.max > 0);
     Ok(())

@@ -76,7 +76,7 @@ public class GeneratedAccessors {
             show("namesakes", greets[0].invoke(two[0], two[0]), greets[1].invoke(two[1], two[1]));
             failsWith("the other loader's", () -> greets[0].invoke(two[0], two[1]));
             show("serialised", copy(square).getClass());
-            show("bean", ManagementFactory.getPlatformMBeanServer().getAttribute(runtime, "SpecVersion"));
+            show("bean", ManagementFactory.getPlatformMBeanServer().getAttribute(runtime, "SpecName"));
         });
     }
 }

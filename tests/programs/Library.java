@@ -1,3 +1,4 @@
+// options: -Dsun.misc.unsafe.memory.access=allow
 // gc-stress: 5000
 
 import static support.Report.*;

@@ -1,3 +1,4 @@
+// until: 17
 // gc-stress: 20000
 
 import static support.Report.*;

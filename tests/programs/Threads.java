@@ -7,6 +7,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** A thread's life, states, locals and stack, as other threads see them. */
 public class Threads {
+    /** Ids depend on how many threads the VM has. */
+    static String withoutId(Thread thread) { return thread.toString().replaceFirst("#\\d+,", ""); }
     static volatile boolean stop;
     static volatile Object garbage;
 
@@ -18,7 +20,7 @@ public class Threads {
 
     public static void main(String[] args) throws Exception {
         Thread main = Thread.currentThread();
-        show("main", main, main.isDaemon(), main.getState(), main.isAlive(), main.getThreadGroup().getParent().getName(),
+        show("main", withoutId(main), main.isDaemon(), main.getState(), main.isAlive(), main.getThreadGroup().getParent().getName(),
                 main.getContextClassLoader() == ClassLoader.getSystemClassLoader());
         Object lock = new Object();
         Thread worker = new Thread(() -> thrownBy(() -> {
@@ -38,14 +40,14 @@ public class Threads {
             awaitState(worker, Thread.State.BLOCKED);
         }
         awaitState(worker, Thread.State.TIMED_WAITING);
-        show("sleeping", worker.getStackTrace()[0].getMethodName(), runs(worker.getStackTrace(), "sleepHere"),
+        show("sleeping", worker.getStackTrace()[0].getMethodName().substring(0, 5), runs(worker.getStackTrace(), "sleepHere"),
                 runs(Thread.getAllStackTraces().get(worker), "sleepHere"));
         worker.setName("renamed");
         worker.setPriority(Thread.MIN_PRIORITY);
         worker.join(5);
         worker.interrupt();
         awaitState(worker, Thread.State.WAITING);
-        show("parked", worker, LockSupport.getBlocker(worker) == lock);
+        show("parked", withoutId(worker), LockSupport.getBlocker(worker) == lock);
         stop = false;
         LockSupport.unpark(worker);
         worker.join();

@@ -276,6 +276,9 @@ mod tests {
 
     #[test]
     fn a_compressed_image_gives_the_same_classes() {
+        if !jdk().home().join("jmods").exists() {
+            return eprintln!("skipped: this JDK has no jmods to link");
+        }
         for level in [1, 2] {
             let folder = tempfile::tempdir().unwrap();
             let home = folder.path().join("jre");

@@ -49,10 +49,19 @@ enum Unfit {
 impl Jdk {
     /// Takes `explicit` if it is given. Otherwise takes the first fit JDK among `JAVA_HOME`, the
     /// `java` commands on `PATH`, and the folders that package managers install into.
+    ///
+    /// `JAVA_HOME` is refused if it is of a release between or after the supported ones, since its user expects what
+    /// that release has. An older one is passed over: any of them will run what it runs.
     pub fn find(explicit: Option<&Path>) -> Result<Jdk, Error> {
         match explicit {
-            Some(home) => Self::at(home).map_err(|unfit| Error::NoJdk(format!("{} {unfit}", home.display()))),
-            None => Self::first_fit(candidates()),
+            Some(home) => Self::at(home).map_err(|unfit| Self::refusal(&home.display().to_string(), unfit)),
+            None => match variable("JAVA_HOME").map(|home| (Self::at(&home), home)) {
+                Some((Ok(jdk), _)) => Ok(jdk),
+                Some((Err(Unfit::Version(version)), home)) if feature_of(&version) > Some(RELEASES[0]) => {
+                    Err(Self::refusal(&format!("JAVA_HOME ({})", home.display()), Unfit::Version(version)))
+                }
+                _ => Self::first_fit(candidates()),
+            },
         }
     }
 
@@ -80,6 +89,15 @@ impl Jdk {
     /// The version with its build, such as `17.0.15+6`, where the JDK states that.
     pub fn runtime_version(&self) -> &str {
         &self.runtime_version
+    }
+
+    fn refusal(subject: &str, unfit: Unfit) -> Error {
+        match Self::installed().max_by_key(Jdk::release) {
+            Some(other) if matches!(unfit, Unfit::Version(_)) => {
+                Error::at(subject, format!("it {unfit}, such as {}", other.home.display()))
+            }
+            _ => Error::NoJdk(format!("{subject} {unfit}")),
+        }
     }
 
     fn first_fit(homes: impl Iterator<Item = PathBuf>) -> Result<Jdk, Error> {
@@ -134,8 +152,7 @@ impl Jdk {
                 (release.version, release.runtime_version)
             }
         };
-        let feature = version.split(['.', '-', '+']).next().and_then(|number| number.parse().ok());
-        let Some(feature) = feature.filter(|number| RELEASES.contains(number)) else {
+        let Some(feature) = feature_of(&version).filter(|number| RELEASES.contains(number)) else {
             return Err(Unfit::Version(version));
         };
         // Images made by jlink state their version alone.
@@ -155,16 +172,24 @@ impl Jdk {
     }
 }
 
+/// 21 for `21.0.2` or `21-ea`.
+fn feature_of(version: &str) -> Option<u16> {
+    version.split(['.', '-', '+']).next()?.parse().ok()
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 /// Folders that may be JDKs, best first. Lazy, since the first or second is nearly always right.
 fn candidates() -> impl Iterator<Item = PathBuf> {
-    let folder = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let commands: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     let on_path = commands.into_iter().map(|bin| bin.join("java")).filter(|java| java.is_file());
     let on_path = on_path.filter_map(|java| Some(java.canonicalize().ok()?.parent()?.parent()?.to_owned()));
-    let conda = folder("CONDA_PREFIX").map(|prefix| prefix.join("lib/jvm"));
-    let of_user = folder("HOME").into_iter().flat_map(|home| USER_FOLDERS.map(|under| home.join(under)));
+    let conda = variable("CONDA_PREFIX").map(|prefix| prefix.join("lib/jvm"));
+    let of_user = variable("HOME").into_iter().flat_map(|home| USER_FOLDERS.map(|under| home.join(under)));
     let installed = SYSTEM_FOLDERS.into_iter().map(PathBuf::from).chain(of_user).flat_map(|parent| children(&parent));
-    folder("JAVA_HOME").into_iter().chain(on_path).chain(conda).chain(installed)
+    variable("JAVA_HOME").into_iter().chain(on_path).chain(conda).chain(installed)
 }
 
 fn children(parent: &Path) -> Vec<PathBuf> {
@@ -212,7 +237,7 @@ mod tests {
         let refusal = |home: &Path| Jdk::find(Some(home)).unwrap_err().to_string();
         assert!(refusal(&root.path().join("absent")).contains("absent is not a JDK: no such folder"));
         assert!(refusal(root.path()).contains("no release file"));
-        assert!(refusal(&install(root.path(), "old", "JAVA_VERSION=\"1.8.0_402\"")).contains("old is JDK 1.8.0_402"));
+        assert!(refusal(&install(root.path(), "old", "JAVA_VERSION=\"1.8.0_402\"")).contains("is JDK 1.8.0_402"));
         let home = install(root.path(), "cut", "JAVA_VERSION=\"17.0.9\"");
         fs::remove_file(home.join("lib/modules")).unwrap();
         assert!(refusal(&home).contains("no lib/modules"));

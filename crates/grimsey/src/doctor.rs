@@ -27,12 +27,8 @@ type Finding = Result<String, String>;
 pub fn run(args: Args) -> ExitCode {
     let jdk = Jdk::find(args.java_home.as_deref());
     let mut findings = vec![
-        (
-            "JDK",
-            jdk.as_ref()
-                .map(|jdk| format!("{} in {}", jdk.version(), jdk.home().display()))
-                .map_err(ToString::to_string),
-        ),
+        ("JDK", jdk.as_ref().map(describe).map_err(ToString::to_string)),
+        ("Other JDKs", Ok(other_jdks(jdk.as_ref().ok()))),
         ("CPU", processor()),
         ("Cache", cache(args.cache)),
         ("Confinement", confinement()),
@@ -43,6 +39,16 @@ pub fn run(args: Args) -> ExitCode {
         let _ = writeln!(std::io::stdout(), "{verdict:8}{subject:13}{text}");
     }
     ExitCode::from(u8::from(findings.iter().any(|(_, finding)| finding.is_err())))
+}
+
+fn other_jdks(chosen: Option<&Jdk>) -> String {
+    let others = Jdk::installed().filter(|other| chosen.is_none_or(|chosen| chosen.home() != other.home()));
+    let others: Vec<_> = others.map(|other| describe(&other)).collect();
+    if others.is_empty() { "none that grimsey runs on".to_owned() } else { others.join("; ") }
+}
+
+fn describe(jdk: &Jdk) -> String {
+    format!("{} in {}", jdk.version(), jdk.home().display())
 }
 
 fn processor() -> Finding {

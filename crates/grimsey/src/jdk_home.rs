@@ -18,7 +18,7 @@ const MAX_FIRST_LINE: usize = 127;
 pub struct Args {
     /// A new or empty folder, or one that this command has made before
     dir: PathBuf,
-    /// The JDK 17 to run on [default: JAVA_HOME, java on PATH, the usual folders]
+    /// The JDK 17, 21 or 25 to run on [default: JAVA_HOME, java on PATH, the usual folders]
     #[arg(long, value_name = "DIR")]
     java_home: Option<PathBuf>,
 }

@@ -35,7 +35,7 @@ fn check(vm: &mut Command, class_path: &str) {
 
 #[test]
 fn the_recording_is_hotspots() {
-    check(&mut vm::isolated(Command::new(tools::JDK.home().join("bin/java"))), "classes");
+    check(&mut vm::hotspot(), "classes");
 }
 
 #[test]

@@ -168,17 +168,11 @@ impl CommandLine {
             "-verbosegc" => pass("-verbose:gc"),
             "-debug" => pass("-Xdebug"),
             "-noclassgc" => pass("-Xnoclassgc"),
-            "-verify" | "-Xfuture" => pass("-Xverify:all"),
+            "-verify" => pass("-Xverify:all"),
             "-verifyremote" => pass("-Xverify:remote"),
             "-noverify" => pass("-Xverify:none"),
             // These mean nothing to `java` either.
-            "-server"
-            | "-client"
-            | "-checksource"
-            | "-cs"
-            | "-noasyncgc"
-            | "--show-resolved-modules"
-            | "-XXaltjvm=server" => {}
+            "-server" | "-client" | "--show-resolved-modules" | "-XXaltjvm=server" => {}
             _ if name == "-XshowSettings" || name.starts_with("-XshowSettings:") => self.show_settings = Some(name),
             _ if matches!(
                 name.as_bytes(),

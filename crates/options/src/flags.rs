@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 
-use crate::flag_names::{FRACTIONS, SIGNED, SWITCHES, TEXTS, UNSIGNED};
+use crate::flag_history::{Kind, is_among, kind_of};
 use crate::words::{after, name_and_value};
 use crate::{Mistake, Result, mistake, parse_size};
 
@@ -16,16 +16,17 @@ const LACKING: [(&str, &str); 13] = [
     ("JMX agent", "ManagementServer"),
     ("attach listener", "StartAttachListener"),
     ("checks of JNI calls", "CheckJNICalls"),
-    ("class data archives", "ArchiveClassesAtExit DumpLoadedClassList PrintSharedArchiveAndExit"),
+    ("class data archives", "AOTCacheOutput ArchiveClassesAtExit DumpLoadedClassList PrintSharedArchiveAndExit"),
     ("file of performance counters", "PerfDataSaveToFile PerfDataSaveFile DumpPerfMapAtExit"),
     ("DTrace probes", "DTraceAllocProbes DTraceMethodProbes DTraceMonitorProbes ExtendedDTraceProbes"),
-    ("JVMCI", "EnableJVMCI"),
+    ("JVMCI", "EnableJVMCI UseGraalJIT"),
     (
         "such report",
         "CITime LogCompilation LogVMOutput PrintAssembly PrintCodeCache PrintCodeCacheOnCompilation PrintCompilation \
          PrintCodeHeapAnalytics PrintConcurrentLocks PrintFlagsRanges PrintInlining PrintInterpreter PrintIntrinsics \
          PrintMetaspaceStatisticsAtExit PrintMethodData PrintNMethods PrintOptoAssembly PrintStringTableStatistics \
-         PrintStubCode PrintTieredEvents PrintTouchedMethodsAtExit SafepointTimeout",
+         PrintStubCode PrintTieredEvents PrintTouchedMethodsAtExit SafepointTimeout LogClassLoadingCauseFor \
+         PrintCompilerMemoryStatisticsAtExit PrintMemoryMapAtExit PrintVMInfoAtExit TraceDeoptimization",
     ),
     (
         "such way to stop",
@@ -35,7 +36,7 @@ const LACKING: [(&str, &str); 13] = [
     (
         "such mode",
         "AllocateHeapAt AllowParallelDefineClass AlwaysLockClassLoader CriticalJNINatives IgnoreEmptyClassPaths \
-         PreserveAllAnnotations RelaxAccessControlCheck ShowHiddenFrames WhiteBoxAPI",
+         PreserveAllAnnotations RelaxAccessControlCheck ShowCarrierFrames ShowHiddenFrames WhiteBoxAPI",
     ),
 ];
 
@@ -46,6 +47,8 @@ enum Value {
     Negative(u64),
     Fraction(f64),
     Text(OsString),
+    /// What followed `-XX:`, for a flag that the release no longer has.
+    Obsolete(OsString),
 }
 
 impl fmt::Display for Value {
@@ -55,7 +58,7 @@ impl fmt::Display for Value {
             Value::Number(number) => number.to_string(),
             Value::Negative(number) => format!("-{number}"),
             Value::Fraction(fraction) => format!("{fraction:.6}"),
-            Value::Text(text) => text.to_string_lossy().into_owned(),
+            Value::Text(text) | Value::Obsolete(text) => text.to_string_lossy().into_owned(),
         })
     }
 }
@@ -92,21 +95,9 @@ impl Default for Behavior {
     }
 }
 
-/// Every flag that HotSpot knows.
-pub fn flag_names() -> impl Iterator<Item = &'static str> {
-    [SWITCHES, SIGNED, UNSIGNED, FRACTIONS, TEXTS].into_iter().flat_map(|names| names.split(' '))
-}
-
-fn is_among(names: &str, name: &str) -> bool {
-    let is_edge = |neighbor: Option<char>| neighbor.is_none_or(|neighbor| neighbor == ' ');
-    let is_whole =
-        |at: usize| is_edge(names[..at].chars().next_back()) && is_edge(names[at + name.len()..].chars().next());
-    !name.is_empty() && !name.contains(' ') && names.match_indices(name).any(|(at, _)| is_whole(at))
-}
-
 impl Flags {
-    /// Takes what follows `-XX:`.
-    pub(crate) fn set(&mut self, flag: &OsStr) -> Result<()> {
+    /// Takes what follows `-XX:`, as the HotSpot of `release` does.
+    pub(crate) fn set(&mut self, flag: &OsStr, release: u16) -> Result<()> {
         let switch = after(flag, "+").map(|name| (name, true)).or(after(flag, "-").map(|name| (name, false)));
         let (name, text) = switch.map_or(name_and_value(flag), |(name, _)| (name, None));
         let name = name.to_string_lossy();
@@ -117,29 +108,37 @@ impl Flags {
         }
         let (name, replaces) = name.strip_suffix(':').map_or((&*name, false), |name| (name, true));
         let number = text.and_then(OsStr::to_str).unwrap_or_default();
-        let (value, form) = if is_among(SWITCHES, name) {
-            (switch.map(|(_, is_on)| Value::Switch(is_on)), "a + or - before its name")
-        } else if is_among(UNSIGNED, name) {
-            (parse_size(number).map(Value::Number), "=NUMBER")
-        } else if is_among(SIGNED, name) {
-            let negative = number.strip_prefix('-').and_then(parse_size).map(Value::Negative);
-            (negative.or(parse_size(number).map(Value::Number)), "=NUMBER")
-        } else if is_among(FRACTIONS, name) {
-            let limit = if name.ends_with("RAMPercentage") { 100.0 } else { f64::MAX };
-            let fraction = number.parse().ok().or(parse_size(number).map(|whole| whole as f64));
-            (fraction.filter(|it| (0.0..=limit).contains(it)).map(Value::Fraction), "=NUMBER, in its range")
-        } else if is_among(TEXTS, name) {
-            // Commands add up.
-            if let (Some(Value::Text(earlier)), Some(text)) = (self.0.get_mut(name), text)
-                && name.starts_with("On")
-                && !replaces
-            {
-                earlier.extend([OsStr::new("\n"), text]);
-                return Ok(());
-            }
-            (text.map(|text| Value::Text(text.into())), "=TEXT")
-        } else {
+        let Some(kind) = kind_of(name, release) else {
             return Err(Mistake::UnknownFlag(switch.map_or(flag, |switch| switch.0).to_string_lossy().into_owned()));
+        };
+        let (value, form) = match kind {
+            Kind::Switch => (switch.map(|(_, is_on)| Value::Switch(is_on)), "a + or - before its name"),
+            Kind::Unsigned => (parse_size(number).map(Value::Number), "=NUMBER"),
+            Kind::Signed => {
+                let negative = number.strip_prefix('-').and_then(parse_size).map(Value::Negative);
+                (negative.or(parse_size(number).map(Value::Number)), "=NUMBER")
+            }
+            Kind::Fraction => {
+                let limit = if name.ends_with("RAMPercentage") { 100.0 } else { f64::MAX };
+                let fraction = number.parse().ok().or(parse_size(number).map(|whole| whole as f64));
+                (fraction.filter(|it| (0.0..=limit).contains(it)).map(Value::Fraction), "=NUMBER, in its range")
+            }
+            Kind::Text if name == "AOTMode" => {
+                let mode = text.filter(|_| is_among("off record create auto on", number));
+                (mode.map(|mode| Value::Text(mode.into())), "=off, record, create, auto or on")
+            }
+            Kind::Text => {
+                // Commands add up.
+                if let (Some(Value::Text(earlier)), Some(text)) = (self.0.get_mut(name), text)
+                    && name.starts_with("On")
+                    && !replaces
+                {
+                    earlier.extend([OsStr::new("\n"), text]);
+                    return Ok(());
+                }
+                (text.map(|text| Value::Text(text.into())), "=TEXT")
+            }
+            Kind::Obsolete => (Some(Value::Obsolete(flag.into())), ""),
         };
         let Some(value) = value else {
             return mistake(format!("Improperly specified VM option '{}': it needs {form}", flag.display()));
@@ -178,7 +177,7 @@ impl Flags {
         if let Some(Value::Fraction(fraction)) = self.0.get(name) { Some(*fraction) } else { None }
     }
 
-    fn text(&self, name: &str) -> Option<&OsStr> {
+    pub(crate) fn text(&self, name: &str) -> Option<&OsStr> {
         if let Some(Value::Text(text)) = self.0.get(name) { Some(&**text).filter(|it| !it.is_empty()) } else { None }
     }
 
@@ -208,6 +207,13 @@ impl Flags {
     pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
         self.0.iter().filter_map(|(name, value)| {
             let lack = match (&**name, value) {
+                (_, Value::Obsolete(_)) => {
+                    return Some(format!(
+                        "-XX:{} is ignored: this release of the JDK has dropped it",
+                        spelled(name, value)
+                    ));
+                }
+                ("AOTMode", Value::Text(mode)) if mode == "record" => "class data archives",
                 ("BytecodeVerificationRemote", Value::Switch(false)) => "way to turn verification off",
                 ("RegisterFinalizersAtInit", Value::Switch(false)) => "such mode",
                 ("hashCode", _) if *value != Value::Number(5) => "other identity hashes",
@@ -225,13 +231,13 @@ impl Flags {
     }
 
     /// As `-XX:+PrintFlagsFinal` prints them. Those that are not among the `given` ones have been worked out.
-    pub fn to_table(&self, given: &Flags) -> String {
+    pub fn to_table(&self, given: &Flags, release: u16) -> String {
         let rows = self.0.iter().map(|(name, value)| {
             let kind = match value {
                 Value::Switch(_) => "bool",
                 Value::Fraction(_) => "double",
-                Value::Text(_) => "ccstr",
-                _ if is_among(SIGNED, name) => "intx",
+                Value::Text(_) | Value::Obsolete(_) => "ccstr",
+                _ if kind_of(name, release) == Some(Kind::Signed) => "intx",
                 _ if name.ends_with("Size") => "size_t",
                 _ => "uintx",
             };
@@ -246,6 +252,7 @@ fn spelled(name: &str, value: &Value) -> String {
     match value {
         Value::Switch(is_on) => format!("{}{name}", if *is_on { '+' } else { '-' }),
         Value::Text(whole) if name.contains("FlightRecord") => whole.display().to_string(),
+        Value::Obsolete(whole) => whole.display().to_string(),
         _ => format!("{name}={value}"),
     }
 }

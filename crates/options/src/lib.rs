@@ -9,6 +9,7 @@
 
 pub mod argfile;
 mod command_line;
+mod flag_history;
 mod flag_names;
 mod flags;
 mod heap;
@@ -19,7 +20,8 @@ mod sources;
 mod words;
 
 pub use command_line::{CommandLine, Program, Query, is_valued};
-pub use flags::{Behavior, Flags, flag_names};
+pub use flag_history::flag_names;
+pub use flags::{Behavior, Flags};
 pub use heap::{HeapSizes, parse_size};
 pub use host::{Host, Process};
 pub use settings::{Assertions, ClassPathOption, Settings};

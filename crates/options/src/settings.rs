@@ -29,6 +29,9 @@ const SIZES: [(&str, &[&str], u64); 5] = [
     ("-Xmaxjitcodesize", &["ReservedCodeCacheSize"], 1),
 ];
 const BOOT_PATH: &str = "jdk.boot.class.path.append";
+const ILLEGAL_NATIVE_ACCESS: &str = "jdk.module.illegal.native.access";
+/// Options that change nothing here, and that `java` refuses from JDK 25 on.
+const DROPPED_BY_25: [&str; 5] = ["-Xfuture", "-Xnoagent", "-checksource", "-cs", "-noasyncgc"];
 
 /// What `-ea`, `-da`, `-esa` and `-dsa` have asked for. Names have dots. Later entries win.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +51,8 @@ pub struct ClassPathOption {
 
 #[derive(Debug, Default)]
 pub struct Settings {
+    /// Of the JDK, whose `java` these are the options of.
+    pub release: u16,
     pub class_path: Option<ClassPathOption>,
     /// A later one wins.
     pub properties: Vec<(OsString, OsString)>,
@@ -56,6 +61,7 @@ pub struct Settings {
     pub behavior: Behavior,
     /// Native agents: `LIBRARY[=OPTIONS]`, and whether the library is a path.
     pub agents: Vec<(String, bool)>,
+    pub disables_finalization: bool,
     pub logs_classes: bool,
     pub logs_collections: bool,
     pub prints_internal_version: bool,
@@ -74,13 +80,13 @@ pub(crate) fn module_property(option: &str) -> Option<&'static str> {
 }
 
 impl Settings {
-    pub fn parse(sources: &Sources, host: &dyn Host) -> Result<Settings> {
+    pub fn parse(sources: &Sources, release: u16, host: &dyn Host) -> Result<Settings> {
         let leniency = sources.words.iter().rev().find_map(|word| match word.as_bytes() {
             b"-XX:+IgnoreUnrecognizedVMOptions" => Some(true),
             b"-XX:-IgnoreUnrecognizedVMOptions" => Some(false),
             _ => None,
         });
-        let mut settings = Settings { ignores_unrecognized: leniency.unwrap_or(false), ..Settings::default() };
+        let mut settings = Settings { release, ignores_unrecognized: leniency.unwrap_or(false), ..Settings::default() };
         for flag in sources.flags_file(host)? {
             settings.set_flag(&flag)?;
             settings.input_arguments.push(flag);
@@ -95,6 +101,9 @@ impl Settings {
     fn finish(&mut self) -> Result<()> {
         if self.flags.is_on("DumpSharedSpaces", false) {
             return mistake("-Xshare:dump is not implemented: grimsey has a cache of its own");
+        }
+        if self.flags.text("AOTMode").is_some_and(|mode| mode == "create") {
+            return mistake("-XX:AOTMode=create is not implemented: grimsey has a cache of its own");
         }
         self.behavior = Behavior { allows_preview: self.behavior.allows_preview, ..self.flags.behavior() };
         self.logs_collections |= self.flags.is_on("PrintGC", false) || self.flags.is_on("PrintGCDetails", false);
@@ -134,7 +143,7 @@ impl Settings {
             self.boot_path.push(path.into());
         } else if let Some((property, value)) = name.to_str().and_then(module_property).zip(value) {
             self.set_module_property(name, property, value)?;
-        } else if !self.switch(&word.to_string_lossy())? {
+        } else if !self.choose(&word.to_string_lossy())? && !self.switch(&word.to_string_lossy())? {
             self.others.push(word.into());
             return Ok(());
         }
@@ -146,7 +155,7 @@ impl Settings {
     }
 
     fn set_flag(&mut self, flag: &OsStr) -> Result<()> {
-        match self.flags.set(flag) {
+        match self.flags.set(flag, self.release) {
             Err(_) if self.ignores_unrecognized => Ok(()),
             outcome => outcome,
         }
@@ -175,6 +184,9 @@ impl Settings {
             _ if let Some((option, _)) = MODULE_PROPERTIES.iter().find(|known| is_of(known.1)) => {
                 self.warnings.push(format!("-D{name} is ignored: use {option}"))
             }
+            ILLEGAL_NATIVE_ACCESS if self.release >= 25 => {
+                self.warnings.push(format!("-D{name} is ignored: use --illegal-native-access"))
+            }
             BOOT_PATH | "sun.nio.MaxDirectMemorySize" => {}
             _ => {
                 if name == "com.sun.management.jmxremote" || name == "com.sun.management.jmxremote.port" {
@@ -184,6 +196,29 @@ impl Settings {
             }
         }
         Ok(())
+    }
+
+    /// Returns whether it is one of this release's options that take one of a few words.
+    fn choose(&mut self, option: &str) -> Result<bool> {
+        let Some((name, choice)) = option.split_once('=') else { return Ok(false) };
+        let (choices, property): (&[&str], _) = match name {
+            "--finalization" if self.release >= 21 => (&["enabled", "disabled"], None),
+            "--illegal-native-access" if self.release >= 25 => {
+                (&["allow", "warn", "deny"], Some(ILLEGAL_NATIVE_ACCESS))
+            }
+            "--sun-misc-unsafe-memory-access" if self.release >= 25 => {
+                (&["allow", "warn", "debug", "deny"], Some("sun.misc.unsafe.memory.access"))
+            }
+            _ => return Ok(false),
+        };
+        if !choices.contains(&choice) {
+            return mistake(format!("{option}: the choices are {}", choices.join(", ")));
+        }
+        match property {
+            Some(property) => self.properties.push((property.into(), choice.into())),
+            None => self.disables_finalization = choice == "disabled",
+        }
+        Ok(true)
     }
 
     /// Returns whether it is an option of `java`'s.
@@ -225,7 +260,8 @@ impl Settings {
             _ if name.starts_with("-Xrun") => return mistake(format!("{name} is not implemented")),
             // These only tune HotSpot, or it ignores them too.
             ("-Xshare", "on" | "off" | "auto") | ("-Xverify", "" | "all" | "remote") => {}
-            ("-Xbatch" | "-Xdebug" | "-Xnoagent" | "-Xprof" | "-native", "") => {}
+            ("-Xbatch" | "-Xdebug" | "-Xprof" | "-native", "") => {}
+            _ if self.release < 25 && DROPPED_BY_25.contains(&option) => {}
             _ if ["-Xmaxf", "-Xminf", "-verbose", "--illegal-access="]
                 .iter()
                 .any(|prefix| option.starts_with(prefix)) => {}

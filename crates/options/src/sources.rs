@@ -57,10 +57,10 @@ impl Sources {
     }
 
     /// Puts the options that `jlink --add-options` has stored before all others.
-    pub fn add_from_image(&mut self, text: &[u8], host: &dyn Host) -> Result<()> {
+    pub fn add_from_image(&mut self, text: &[u8], release: u16, host: &dyn Host) -> Result<()> {
         let words = expand_files(split_variable(text, "the options in the JDK's image")?, host)?;
         // A vendor's image may have flags that only its own VM knows, and that no user can take out.
-        let is_known = |flag| !matches!(Flags::default().set(flag), Err(Mistake::UnknownFlag(_)));
+        let is_known = |flag| !matches!(Flags::default().set(flag, release), Err(Mistake::UnknownFlag(_)));
         let words =
             words.iter().filter(|word| after(word, FLAGS_FILE).is_some() || after(word, "-XX:").is_none_or(is_known));
         self.words.splice(..0, words.cloned());

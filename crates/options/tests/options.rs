@@ -22,14 +22,46 @@ impl Host for Given<'_> {
 }
 
 fn parse(line: &str, given: &[(&str, &str)]) -> Result<(CommandLine, Settings, Vec<String>)> {
+    parse_for(17, line, given)
+}
+
+fn parse_for(release: u16, line: &str, given: &[(&str, &str)]) -> Result<(CommandLine, Settings, Vec<String>)> {
     let (host, mut notes) = (Given(given), Vec::new());
     let line = CommandLine::read(line.split_whitespace().map(Into::into).collect(), &is_valued, &host, &mut notes)?;
-    let settings = Settings::parse(&Sources::gather(&line, &is_valued, &host, &mut notes)?, &host)?;
+    let settings = Settings::parse(&Sources::gather(&line, &is_valued, &host, &mut notes)?, release, &host)?;
     Ok((line, settings, notes))
 }
 
 fn settings(line: &str) -> Settings {
     parse(line, &[]).unwrap().1
+}
+
+#[test]
+fn each_release_has_its_own_options() {
+    // For 17, 21 and 25: taken, taken with a warning, or refused.
+    for (option, verdicts) in [
+        ("-XX:-UseBiasedLocking", "+--"),
+        ("-XX:+ZGenerational", "-+w"),
+        ("-XX:+UseSharedSpaces", "+ww"),
+        ("-XX:MaxRAMFraction=2", "++-"),
+        ("-XX:+UseCompactObjectHeaders", "--+"),
+        ("-XX:AOTCache=app.aot", "--+"),
+        ("-XX:AOTCacheOutput=app.aot", "--w"),
+        ("-XX:AOTMode=create", "---"),
+        ("-XX:AOTMode=other", "---"),
+        ("--finalization=disabled", "-++"),
+        ("--finalization=off", "---"),
+        ("--illegal-native-access=deny", "--+"),
+        ("--sun-misc-unsafe-memory-access=allow", "--+"),
+        ("-Xfuture", "++-"),
+    ] {
+        let verdict = |release| match parse_for(release, option, &[]) {
+            Ok((_, settings, _)) if !settings.warnings.is_empty() => 'w',
+            Ok((_, settings, _)) if settings.others.is_empty() => '+',
+            _ => '-',
+        };
+        assert_eq!(String::from_iter([17, 21, 25].map(verdict)), verdicts, "{option}");
+    }
 }
 
 #[test]

@@ -51,6 +51,8 @@ pub struct Options {
     pub self_verify: bool,
     pub verbose_class: bool,
     pub verbose_gc: bool,
+    /// Whether objects are registered for finalization.
+    pub finalizes: bool,
 }
 
 pub struct Vm {

@@ -20,9 +20,15 @@ impl Version {
         Some(Version { minor: u16::from_be_bytes([a, b]), major: u16::from_be_bytes([c, d]) })
     }
 
-    /// The release of Java that first wrote this version, such as 21.
-    pub fn release(self) -> u16 {
-        self.major.saturating_sub(OLDEST_MAJOR - 1)
+    /// What the compiler of a release of Java, such as 21, writes.
+    pub fn of_release(release: u16) -> Version {
+        Version { major: release + (OLDEST_MAJOR - 1), minor: 0 }
+    }
+
+    /// The one that a [`refusal`](Version::refusal) names.
+    pub fn in_refusal(text: &str) -> Option<Version> {
+        let (major, minor) = text.rsplit_once("(class file version ")?.1.split_once(')')?.0.split_once('.')?;
+        Some(Version { major: major.parse().ok()?, minor: minor.parse().ok()? })
     }
 
     pub fn uses_preview(self) -> bool {
@@ -86,6 +92,7 @@ mod tests {
         ] {
             let version = Version { major, minor };
             assert_eq!(version.is_accepted(65, allows_preview), refusal.is_none(), "{version:?}");
+            assert_eq!(Version::in_refusal(&version.refusal("A", 65)), Some(version));
             assert!(refusal.is_none_or(|part| version.refusal("A", 65).contains(part)), "{version:?}");
         }
     }

@@ -4,23 +4,20 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use grimsey_apps::app;
-use grimsey_bytecode::{access, mutf8};
+use grimsey_bytecode::mutf8;
 use grimsey_classpath::suggestion;
 use grimsey_jdk::bind::{jdk, platform_text};
 use grimsey_jdk::lang::loading;
 use grimsey_jdk::release::common::launcher::{CHECK_AND_LOAD, COMPILER_PACKAGE, FROM_CLASS, FROM_JAR, FROM_MODULE};
-use grimsey_runtime::{Class, Method, Result, Thread, errors};
+use grimsey_runtime::{Class, Result, Thread, errors};
 
+use super::main_method::Main;
+use super::other_jdk;
 use super::setup::describe_exception;
 
 const JAVAFX_APPLICATION: &[u8] = b"javafx/application/Application";
 
-/// The class to initialise, and its `main`, which may be inherited.
-pub fn find(
-    t: &mut Thread,
-    main_class: &str,
-    jar: Option<&Path>,
-) -> std::result::Result<(&'static Class, &'static Method), String> {
+pub fn find(t: &mut Thread, main_class: &str, jar: Option<&Path>) -> std::result::Result<Main, String> {
     let path = Some(app().class_path().to_property().to_string_lossy().into_owned()).filter(|path| !path.is_empty());
     let path = path.unwrap_or("the current folder".into());
     let class = match load(t, main_class, jar).or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None)) {
@@ -39,13 +36,11 @@ pub fn find(
             return Err(format!("not found in {path}{}{suggestion}", passed_over()));
         }
         Err(_) => {
-            return Err(format!("cannot be loaded from {path}: {}{}", describe_exception(t), passed_over()));
+            let advice = other_jdk::advice(t).map_or_else(passed_over, |advice| format!("; {advice}"));
+            return Err(format!("cannot be loaded from {path}: {}{advice}", describe_exception(t)));
         }
     };
-    let main = class
-        .find_method(b"main", b"([Ljava/lang/String;)V")
-        .filter(|main| main.is_static() && main.flags & access::PUBLIC != 0);
-    Ok((class, main.ok_or("it has no method public static void main(String[])")?))
+    Ok(Main::of(class)?)
 }
 
 fn passed_over() -> String {

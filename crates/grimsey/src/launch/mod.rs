@@ -9,8 +9,10 @@ mod bus_error;
 #[expect(unsafe_code, reason = "it handles signals")]
 pub(crate) mod crash;
 mod main_class;
+mod main_method;
 #[expect(unsafe_code, reason = "it cancels an alarm")]
 mod on_error;
+mod other_jdk;
 mod process;
 mod setup;
 pub mod timeout;
@@ -26,8 +28,8 @@ use grimsey_jdk::bind::{jdk, platform_text};
 use grimsey_jdk::lang::threads;
 use grimsey_jdk::release::common::launcher::SHUT_DOWN;
 use grimsey_runtime::{Thread, events, gc, limits};
-pub use setup::Setup;
 use setup::describe_exception;
+pub use setup::{Grant, Setup};
 
 /// What to do with a VM once it has started.
 pub(crate) struct Launch {
@@ -75,7 +77,7 @@ impl Launch {
         if !self.action.needs_program() {
             t.stopped(|| host.exit(0))
         }
-        let (class, main) = match main_class::find(t, &self.main_class, self.jar.as_deref()) {
+        let main = match main_class::find(t, &self.main_class, self.jar.as_deref()) {
             Ok(found) => found,
             Err(cause) => {
                 t.stopped(|| events::post(|observer| observer.exiting()));
@@ -90,11 +92,14 @@ impl Launch {
         }
         let outcome = t.scope(|t| {
             let arguments = platform_text::strings(t, &self.arguments)?;
-            class.initialize(t)?;
-            t.invoke(main, &[arguments.into()])?;
+            main.call(t, arguments)?;
             t.poll_and_throw()
         });
+        let advice = outcome.as_ref().err().and_then(|_| other_jdk::advice(t));
         threads::finish_current(t);
+        if let Some(advice) = advice {
+            eprintln!("grimsey: {advice}");
+        }
         threads::wait_for_user_threads(t);
         // Hooks that fail have said so, and the exit status is `main`'s.
         let _ = threads::adopt_current(t, "DestroyJavaVM").and_then(|()| SHUT_DOWN.call(t, &[]));

@@ -15,9 +15,18 @@ use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::events::{self, Observer};
 use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::tiering::advice::Advisor;
-use grimsey_runtime::{Hooks, Options, Result, Thread, Vm, vm};
+use grimsey_runtime::{Hooks, KnownMethod, Options, Result, Thread, Vm, vm};
 
 use super::process::Process;
+
+/// What the manifest of `-jar` lets the class path do.
+pub enum Grant {
+    /// `module/package`
+    Export(String),
+    Open(String),
+    /// With the JDK's method that allows it.
+    NativeAccess(&'static KnownMethod),
+}
 
 /// All that a VM is made from. The fields that [`Config`] or [`Hooks`] have too mean the same as there.
 pub struct Setup {
@@ -28,8 +37,7 @@ pub struct Setup {
     pub behavior: Behavior,
     pub properties: Vec<(OsString, OsString)>,
     pub assertions: Assertions,
-    /// `module/package` names from a JAR's manifest, each with whether it is opened or only exported.
-    pub manifest_packages: Vec<(String, bool)>,
+    pub manifest_grants: Vec<Grant>,
     pub command: OsString,
     pub vm_arguments: Vec<OsString>,
     pub is_hosted: bool,
@@ -86,17 +94,22 @@ impl Setup {
             jdk.config.host.exit(1);
         }
         app.finish_boot(&mut t).map_err(|_| failure(&t))?;
-        open_packages(&mut t, &self.manifest_packages).map_err(|_| failure(&t))?;
+        grant(&mut t, &self.manifest_grants).map_err(|_| failure(&t))?;
         vm().tiering.finish_boot();
         events::post(|observer| observer.booted(&mut t));
         Ok(t)
     }
 }
 
-fn open_packages(t: &mut Thread, packages: &[(String, bool)]) -> Result<()> {
-    for (package, is_opened) in packages {
-        let package = t.new_string(package)?;
-        EXPORT_OR_OPEN.call(t, &[package.into(), (*is_opened).into()])?;
+fn grant(t: &mut Thread, grants: &[Grant]) -> Result<()> {
+    for grant in grants {
+        match grant {
+            Grant::Export(package) | Grant::Open(package) => {
+                let package = t.new_string(package)?;
+                EXPORT_OR_OPEN.call(t, &[package.into(), matches!(grant, Grant::Open(_)).into()])?
+            }
+            Grant::NativeAccess(enable) => enable.call(t, &[])?,
+        };
     }
     Ok(())
 }

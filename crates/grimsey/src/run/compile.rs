@@ -22,7 +22,7 @@ pub struct Args {
     /// The cache's folder [default: GRIMSEY_CACHE, or grimsey in the user's cache folder]
     #[arg(long, value_name = "DIR")]
     cache: Option<OsString>,
-    /// The JDK 17 that the program is to run on
+    /// The JDK that the program is to run on
     #[arg(long, value_name = "DIR")]
     java_home: Option<OsString>,
     /// The --cpu that the program is to run with

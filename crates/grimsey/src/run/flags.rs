@@ -1,7 +1,7 @@
 //! The `-XX:` flags that set the VM's sizes and limits, and those that print the outcome.
 
 use grimsey_jdk::bind::container;
-use grimsey_options::{Flags, HeapSizes, Settings};
+use grimsey_options::{HeapSizes, Settings};
 use grimsey_runtime::code::MAX_CODE_CACHE;
 use grimsey_runtime::gc::MAX_HEAP;
 use grimsey_runtime::{Options, Tier, limits};
@@ -37,12 +37,14 @@ pub fn apply(settings: &mut Settings, options: &mut Options) -> Result<(), Strin
     if !flags.is_on("UseCompiler", true) || flags.number("TieredStopAtLevel") == Some(0) {
         options.tier = Tier::Interpreter;
     }
+    options.finalizes = !settings.disables_finalization;
     (options.verbose_class, options.verbose_gc) = (settings.logs_classes, settings.logs_collections);
     Ok(())
 }
 
 /// What the flags ask to have printed on stdout. Scripts learn the heap's size in this way.
-pub fn report(given: &Flags, options: &Options) -> String {
+pub fn report(settings: &Settings, options: &Options) -> String {
+    let given = &settings.flags;
     let [has_given, has_line, has_final, has_initial] =
         ["PrintVMOptions", "PrintCommandLineFlags", "PrintFlagsFinal", "PrintFlagsInitial"]
             .map(|it| given.is_on(it, false));
@@ -64,7 +66,7 @@ pub fn report(given: &Flags, options: &Options) -> String {
         text.extend(all.spellings().map(|flag| format!("-XX:{flag} ")).chain(["\n".into()]));
     }
     if has_final || has_initial {
-        text += &all.to_table(given);
+        text += &all.to_table(given, settings.release);
     }
     text
 }

@@ -104,7 +104,7 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
     let uses_cache = action == Action::Run && !tools.need_fresh_code();
     let store = if uses_cache { learning.open_store(&options, mapping.is_some()) } else { None };
     let (release, inflated) = (Release::of(JdkVersion::of(&jdk)?), store.as_ref().map(|store| store as _));
-    let Opened { class_path, main_class, jar, manifest_packages, command } =
+    let Opened { class_path, main_class, jar, manifest_grants, command } =
         program::open(program, class_path, &mut arguments, &action, release, inflated)?;
     // An empty name would stand for any program.
     let main = if main_class.is_empty() && jar.is_some() { "-jar" } else { &main_class };
@@ -133,7 +133,7 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
         behavior,
         properties,
         assertions,
-        manifest_packages,
+        manifest_grants,
         command,
         vm_arguments: input_arguments,
         is_hosted: false,

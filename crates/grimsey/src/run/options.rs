@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use grimsey_apps::Support;
-use grimsey_classpath::{Image, Jdk, suggestion};
+use grimsey_classpath::{Image, Jdk, RELEASES, suggestion};
 use grimsey_jvmti::Agent;
-use grimsey_options::{CommandLine, Mistake, Process, Program, Query, Settings, Sources, parse_size, printable};
+use grimsey_options::{
+    CommandLine, Mistake, Process, Program, Query, Settings, Sources, flag_names, parse_size, printable,
+};
 use grimsey_runtime::code::MAX_CODE_CACHE;
 use grimsey_runtime::{Options, Tier};
 
@@ -74,8 +76,8 @@ pub fn unknown_option(option: &str, helps: &[&str]) -> String {
 
 /// Takes the words as they are, with no `@files` and no option variables. `None` if help is wanted.
 pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
-    let line = CommandLine::parse(args, &takes_value, &Process).map_err(explain)?;
-    let sources = Sources::of(&line, &Process).map_err(explain)?;
+    let line = CommandLine::parse(args, &takes_value, &Process).map_err(|mistake| mistake.to_string())?;
+    let sources = Sources::of(&line, &Process).map_err(|mistake| mistake.to_string())?;
     Request::of(line, sources, &Origin::default())
 }
 
@@ -92,14 +94,19 @@ pub(super) fn read(args: Vec<OsString>, origin: &Origin) -> Result<Option<Reques
     for note in notes {
         eprintln!("{note}");
     }
-    let (line, sources) = read.map_err(explain)?;
+    let (line, sources) = read.map_err(|mistake| mistake.to_string())?;
     Request::of(line, sources, origin)
 }
 
-fn explain(mistake: Mistake) -> String {
+fn explain(mistake: Mistake, release: u16) -> String {
     match &mistake {
         Mistake::UnknownFlag(flag) => {
-            format!("{mistake}{}", suggestion(flag.split('=').next().unwrap_or(flag), grimsey_options::flag_names()))
+            let name = flag.split('=').next().unwrap_or(flag);
+            if RELEASES.into_iter().flat_map(flag_names).any(|known| known == name) {
+                format!("{mistake} on JDK {release}")
+            } else {
+                format!("{mistake}{}", suggestion(name, flag_names(release)))
+            }
         }
         Mistake::Other(_) => mistake.to_string(),
     }
@@ -110,7 +117,7 @@ fn open_jdk(home: Option<&Path>, sources: &mut Sources) -> Result<(Jdk, &'static
     let jdk = Jdk::find(sources.value_of("--java-home").map(Path::new).or(home))?;
     let image: &Image = Box::leak(Box::new(Image::open(&jdk)?));
     if let Some(text) = image.options()? {
-        sources.add_from_image(&text, &Process).map_err(|mistake| grimsey_classpath::Error::File {
+        sources.add_from_image(&text, jdk.release(), &Process).map_err(|mistake| grimsey_classpath::Error::File {
             location: jdk.home().display().to_string(),
             cause: mistake.to_string(),
         })?;
@@ -144,7 +151,8 @@ impl Request {
             return Ok(None);
         }
         let jdk = open_jdk(origin.jdk.as_deref(), &mut sources);
-        let mut settings = Settings::parse(&sources, &Process).map_err(explain)?;
+        let release = jdk.as_ref().map_or(RELEASES[RELEASES.len() - 1], |(jdk, _)| jdk.release());
+        let mut settings = Settings::parse(&sources, release, &Process).map_err(|mistake| explain(mistake, release))?;
         if let Some(home) = &origin.home {
             settings.properties.insert(0, ("java.home".into(), home.into()));
         }
@@ -170,6 +178,7 @@ impl Request {
             self_verify: false,
             verbose_class: false,
             verbose_gc: false,
+            finalizes: true,
         };
         flags::apply(&mut settings, &mut options)?;
         for warning in &settings.warnings {
@@ -211,7 +220,7 @@ impl Request {
 
     pub(super) fn print_flags(&self) {
         // A reader that stops early, as `head` does, is no failure.
-        let _ = std::io::stdout().write_all(flags::report(&self.settings.flags, &self.options).as_bytes());
+        let _ = std::io::stdout().write_all(flags::report(&self.settings, &self.options).as_bytes());
     }
 
     /// Takes one of grimsey's own options.
@@ -271,6 +280,9 @@ impl Request {
             "--jitdump" => self.tools.jitdump = true,
             "--hot-methods" => self.tools.hot_methods = true,
             _ if self.settings.ignores_unrecognized => {}
+            _ if option.split_once('=').is_some_and(|(name, _)| super::HELP.contains(&format!("  {name}="))) => {
+                return Err(format!("{} is not an option on JDK {}", printable(option), self.settings.release));
+            }
             _ => return Err(unknown_option(option, &[super::HELP])),
         }
         Ok(())

@@ -8,14 +8,14 @@ use grimsey_classpath::{ClassPath, InflatedStore, Manifest};
 use grimsey_jdk::release::Release;
 use grimsey_options::{ClassPathOption, Program};
 
-use crate::launch::Action;
+use crate::launch::{Action, Grant};
 
 pub struct Opened {
     pub class_path: ClassPath,
     /// Empty if there is no program, or if the JDK is to find it in the manifest.
     pub main_class: String,
     pub jar: Option<PathBuf>,
-    pub manifest_packages: Vec<(String, bool)>,
+    pub manifest_grants: Vec<Grant>,
     pub command: OsString,
 }
 
@@ -42,28 +42,36 @@ pub fn open(
     if let Some(entry) = class_path.passed_over().iter().find(|it| it.is_too_large() || has_no_main && it.is_code()) {
         return Err(entry.error.to_string().into());
     }
-    let (mut jar, mut manifest_packages) = (None, Vec::new());
+    let (mut jar, mut manifest_grants) = (None, Vec::new());
     let (main_class, named) = match program {
         Program::None => (String::new(), OsString::new()),
         Program::Class(name) | Program::Module(name) => (name.to_string_lossy().into_owned(), name),
         Program::Source(file) => {
             arguments.insert(0, file);
-            (release.source_launcher.into(), format!("jdk.compiler/{}", release.source_launcher).into())
+            (release.launcher.of_source.into(), format!("jdk.compiler/{}", release.launcher.of_source).into())
         }
-        Program::Jar(file) => (main_of_jar(jar.insert(PathBuf::from(&file)), &mut manifest_packages)?, file),
+        Program::Jar(file) => (main_of_jar(jar.insert(PathBuf::from(&file)), release, &mut manifest_grants)?, file),
     };
     let command = [&[named], &arguments[..]].concat().join(OsStr::new(" "));
-    Ok(Opened { class_path, main_class, jar, manifest_packages, command })
+    Ok(Opened { class_path, main_class, jar, manifest_grants, command })
 }
 
-fn main_of_jar(jar: &Path, packages: &mut Vec<(String, bool)>) -> Result<String, Box<dyn Error>> {
+fn main_of_jar(jar: &Path, release: &Release, grants: &mut Vec<Grant>) -> Result<String, Box<dyn Error>> {
     let Some(manifest) = Manifest::read(jar)? else { return Ok(String::new()) };
     if manifest.get("Launcher-Agent-Class").is_some() {
         return Err(format!("{}: Launcher-Agent-Class is not implemented", jar.display()).into());
     }
     let main_class =
         manifest.main_class().ok_or_else(|| format!("{}: its manifest has no Main-Class", jar.display()))?;
-    packages.extend(manifest.add_exports().map(|name| (name.to_owned(), false)));
-    packages.extend(manifest.add_opens().map(|name| (name.to_owned(), true)));
+    grants.extend(manifest.add_exports().map(|name| Grant::Export(name.to_owned())));
+    grants.extend(manifest.add_opens().map(|name| Grant::Open(name.to_owned())));
+    if let Some((value, enable)) = manifest.get("Enable-Native-Access").zip(release.launcher.enable_native_access) {
+        if value.trim() != "ALL-UNNAMED" {
+            return Err(
+                format!("{}: Enable-Native-Access in its manifest can only be ALL-UNNAMED", jar.display()).into()
+            );
+        }
+        grants.push(Grant::NativeAccess(enable));
+    }
     Ok(if manifest.get("JavaFX-Application-Class").is_some() { "" } else { main_class }.to_owned())
 }

@@ -66,6 +66,7 @@ pub fn outcomes_in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) -> Vec
         self_verify: false,
         verbose_class: false,
         verbose_gc: false,
+        finalizes: true,
         is_portable: false,
     };
     let jdk = tools::JDK.clone();
@@ -77,7 +78,7 @@ pub fn outcomes_in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) -> Vec
         behavior: Default::default(),
         properties: Vec::new(),
         assertions: Default::default(),
-        manifest_packages: Vec::new(),
+        manifest_grants: Vec::new(),
         command: Default::default(),
         vm_arguments: Vec::new(),
         is_hosted: false,

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::vm;
+use crate::support::{tools, vm};
 use crate::{command, fixtures};
 
 /// `causes` are wordings, of which the line must have one.
@@ -73,7 +73,7 @@ fn a_missing_main_class() {
 #[test]
 fn a_main_class_without_a_main_method() {
     for class_path in ["probe.jar", "probe.apk"] {
-        for class in ["NoMain", "InstanceMain"] {
+        for class in ["NoMain"].into_iter().chain((tools::JDK.release() < 25).then_some("InstanceMain")) {
             assert_refused(&mut command(&format!("-cp {class_path} {class}")), class, &["main"]);
         }
     }
@@ -83,8 +83,8 @@ fn a_main_class_without_a_main_method() {
 fn a_damaged_main_class() {
     let folder = tempfile::tempdir().unwrap();
     let whole = fixtures::read("probe/Probe.class");
-    let newer = [&whole[..7], &[65], &whole[8..]].concat();
-    for (content, causes) in [(&whole[..200], ["truncated", "classformaterror"]), (&newer, ["version", "65"])] {
+    let newer = [&whole[..7], &[70], &whole[8..]].concat();
+    for (content, causes) in [(&whole[..200], ["truncated", "classformaterror"]), (&newer, ["version", "70"])] {
         fixtures::write(&folder.path().join("Probe.class"), content);
         assert_refused(command("-cp . Probe").current_dir(&folder), "Probe", &causes);
     }
@@ -98,8 +98,8 @@ fn a_missing_or_wrong_jdk() {
         assert_refused(command.arg(folder.path().join(home)).args(["-cp", "probe", "Probe"]), home, &[cause]);
     };
     refused("absent", "no such folder");
-    fixtures::write(&folder.path().join("newer/release"), "JAVA_VERSION=\"21.0.2\"\n");
-    refused("newer", "jdk 21.0.2");
+    fixtures::write(&folder.path().join("newer/release"), "JAVA_VERSION=\"22.0.2\"\n");
+    refused("newer", "jdk 22.0.2");
     fixtures::write(&folder.path().join("foreign/release"), "JAVA_VERSION=\"17.0.2\"\nOS_ARCH=\"aarch64\"\n");
     refused("foreign", "aarch64");
     fixtures::write(&folder.path().join("hollow/release"), "JAVA_VERSION=\"17.0.2\"\n");

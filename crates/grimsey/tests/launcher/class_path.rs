@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::support::in_repository;
+use crate::support::{in_repository, tools};
 use crate::{assert_output, assert_prints, command, fixtures};
 
 #[test]
@@ -65,8 +65,8 @@ fn a_manifest_may_name_dex_files_and_itself() {
 }
 
 #[test]
-fn a_multi_release_jar_gives_the_newest_version_up_to_17() {
-    assert_prints("-cp probe:multi-release.jar Probe which", "b\n");
+fn a_multi_release_jar_gives_the_newest_version_up_to_the_jdks() {
+    assert_prints("-cp probe:multi-release.jar Probe which", if tools::JDK.release() < 21 { "b\n" } else { "c\n" });
     assert_prints("-cp probe:undeclared-versions.jar Probe which", "a\n");
 }
 
@@ -102,7 +102,7 @@ fn a_path_may_hold_spaces_and_other_scripts() {
 
 #[test]
 fn class_files_of_older_releases_run() {
-    for release in fixtures::OLD_RELEASES {
+    for release in fixtures::old_releases() {
         assert_prints(&format!("-cp probe{release}:a Probe services"), "a\n");
     }
     assert_prints("-cp java1.1 Subroutines", "149000\n6000\n");

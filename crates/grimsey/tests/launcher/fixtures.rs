@@ -11,7 +11,9 @@ use std::sync::LazyLock;
 use crate::support::{cache, in_repository, tools};
 
 const SERVICES: &str = "META-INF/services/java.util.function.Supplier";
-pub const OLD_RELEASES: [&str; 3] = ["7", "8", "11"];
+pub fn old_releases() -> &'static [&'static str] {
+    if tools::PORTABLE.jdk.release() == 17 { &["7", "8", "11"] } else { &["8", "11"] }
+}
 
 pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let sources = in_repository("tests/launcher");
@@ -43,7 +45,7 @@ impl Builder<'_> {
             let options = ["-source", release, "-target", release, "-cp", library.to_str().unwrap()];
             tools::javac(&options, &[sources.join("Probe.java")], &self.at(folder));
         };
-        for release in OLD_RELEASES {
+        for &release in old_releases() {
             compile_probe(release, &format!("probe{release}"));
         }
         compile_probe("17", "probe");

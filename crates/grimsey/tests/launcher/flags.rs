@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
-use crate::support::vm;
+use crate::support::{tools, vm};
 use crate::{assert_like_hotspot, assert_prints, command, fixtures, same_as_hotspot};
 
 #[track_caller]
@@ -111,7 +111,7 @@ fn arguments_and_properties_are_read_in_the_locales_encoding() {
 fn preview_features_need_their_option_even_when_warm() {
     let folder = tempfile::tempdir().unwrap();
     let mut class = fixtures::read("probe/Probe.class");
-    class[4..6].fill(0xFF);
+    class[4..8].copy_from_slice(&[0xFF, 0xFF, 0, tools::JDK.release() as u8 + 44]);
     fixtures::write(&folder.path().join("Probe.class"), class);
     for (option, status) in [("--enable-preview", 0), ("--enable-preview", 0), ("", 1)] {
         let outcome = vm::run(command(&format!("--cache cache {option} Probe arguments")).current_dir(&folder));

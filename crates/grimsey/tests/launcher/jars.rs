@@ -118,7 +118,7 @@ fn what_comes_earlier_on_the_path_wins() {
     fixtures::write(&jars.at("folder/p/B.class"), fs::read(CLASSES.join("p/B.class")).unwrap());
     for (first, part) in [
         ("referring.jar", "referred.jar"),
-        ("indexed.jar", "referred.jar"),
+        ("indexed.jar", if tools::JDK.release() == 17 { "referred.jar" } else { "last.jar" }),
         ("folder", "folder/"),
         ("absent/../folder", "folder/"),
     ] {

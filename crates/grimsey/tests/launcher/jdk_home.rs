@@ -29,7 +29,7 @@ fn its_java_is_grimsey_and_calls_the_folder_home() {
     assert_output(java(&home).args(properties), &format!("grimsey\n{}\n", home.display()));
 
     let version = vm::run(java(&home).arg("-version"));
-    assert!(version.stderr.starts_with(&format!("openjdk version \"{}\"", tools::JDK.version())), "{version}");
+    assert!(version.stderr.starts_with(&format!("openjdk version \"{}", tools::JDK.version())), "{version}");
     assert_eq!((version.exit_code(), &*version.stdout), (Some(0), ""));
 
     let mut passed_over = vm::command();

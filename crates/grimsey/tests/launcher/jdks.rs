@@ -1,4 +1,4 @@
-//! Other builds of JDK 17, made by changing a copy of the installed one.
+//! Other builds of the JDK, made by changing a copy of the installed one.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -12,7 +12,7 @@ use crate::{assert_output, command, fixtures};
 fn make_foreign_jdk(home: &Path) {
     let real = tools::JDK.home();
     let mut library = fs::read(real.join("lib/libjava.so")).unwrap();
-    let at = library.windows(18).position(|name| name == b"JVM_SuspendThread\0").unwrap();
+    let at = library.windows(18).position(|name| name == b"JVM_CallStackWalk\0").unwrap();
     library[at..at + 17].copy_from_slice(b"JVM_VendorFeature");
     fixtures::write(&home.join("lib/libjava.so"), library);
     for name in real.join("lib").read_dir().unwrap().map(|entry| entry.unwrap().file_name()) {
@@ -40,6 +40,9 @@ fn a_jdk_needs_no_release_file_and_may_import_other_functions() {
 
 #[test]
 fn the_options_of_an_image_come_first() {
+    if !tools::JDK.home().join("jmods").exists() {
+        return eprintln!("skipped: this JDK has no jmods to link");
+    }
     let parent = tempfile::tempdir().unwrap();
     let home = parent.path().join("image");
     let mut jlink = Command::new(tools::JDK.home().join("bin/jlink"));

@@ -12,6 +12,7 @@ mod modules;
 mod odd_jars;
 mod options;
 mod queries;
+mod releases;
 #[path = "../support/mod.rs"]
 mod support;
 mod trouble;
@@ -20,7 +21,7 @@ mod ulimits;
 use std::path::Path;
 use std::process::Command;
 
-use support::{tools, vm};
+use support::vm;
 
 /// The VM, in the folder of the fixtures, with the words of `line` as its arguments.
 fn command(line: &str) -> Command {
@@ -43,7 +44,7 @@ fn assert_prints(line: &str, expected: &str) {
 /// Gives HotSpot and grimsey the same arguments, and returns what both have printed.
 #[track_caller]
 fn same_as_hotspot(prepare: impl Fn(&mut Command) -> &mut Command) -> String {
-    let java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    let java = vm::hotspot();
     let [expected, actual] = [java, vm::command()].map(|mut command| vm::run(prepare(&mut command)));
     assert_eq!((actual.exit_code(), &actual.stdout), (expected.exit_code(), &expected.stdout), "\n{actual}{expected}");
     actual.stdout

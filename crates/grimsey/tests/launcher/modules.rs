@@ -1,7 +1,5 @@
 //! Instructions and supertypes reach only what is exported, by a module that is read.
 
-use std::process::Command;
-
 use crate::support::{cache, files_of_type, in_repository, tools, vm};
 
 const INTERNALS: [&str; 4] = [
@@ -28,7 +26,7 @@ fn access_between_modules_is_refused_as_on_hotspot() {
         ("-cp . club.Member".to_owned(), 5),
         (format!("{} -cp . club.Member", exports_to("ALL-UNNAMED")), 0),
     ] {
-        let mut java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+        let mut java = vm::hotspot();
         let expected = tools::output_of(java.current_dir(&folder).args(line.split(' ')));
         assert_eq!(expected.matches("IllegalAccessError").count(), refusals, "{expected}");
         crate::assert_output(vm::command().current_dir(&folder).args(line.split(' ')), &expected);

@@ -89,7 +89,7 @@ fn the_jdk_is_named_or_found_without_running_java() {
     assert_output(command(line).env("JAVA_HOME", tools::JDK.home()).env("PATH", ""), &home);
 
     let other = tempfile::tempdir().unwrap();
-    fixtures::write(&other.path().join("release"), "JAVA_VERSION=\"21.0.2\"\n");
+    fixtures::write(&other.path().join("release"), "JAVA_VERSION=\"11.0.2\"\n");
     std::os::unix::fs::symlink(tools::JDK.home().join("bin/java"), other.path().join("java")).unwrap();
     assert_output(command(line).env("JAVA_HOME", other.path()).env("PATH", other.path()), &home);
 }

@@ -85,8 +85,8 @@ fn what_is_lacking_gives_one_warning_each_and_tuning_none() {
 
 #[test]
 fn the_version_is_spelled_as_the_jdk_spells_it() {
-    assert!(assert_like_hotspot(&fixtures::FOLDER, "--full-version").contains(" 17"));
-    let java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    assert!(assert_like_hotspot(&fixtures::FOLDER, "--full-version").contains(tools::JDK.version()));
+    let java = vm::hotspot();
     let [expected, actual] = [java, vm::command()].map(|mut it| vm::run(it.arg("-version")).stderr);
     assert_eq!(actual.lines().next(), expected.lines().next());
     let version = format!("{}\n", tools::JDK.runtime_version());

@@ -32,7 +32,8 @@ fn sigquit_dumps_the_threads_and_names_a_deadlock() {
 #[test]
 fn a_crash_is_reported_with_its_tier_and_stacks() {
     for (option, place) in [("--eager", "in the optimised code of Trouble.poke("), ("-Xint", "/grimsey at offset")] {
-        let outcome = vm::run(&mut command(&format!("{option} -cp trouble Trouble crash")));
+        let outcome =
+            vm::run(&mut command(&format!("{option} -Dsun.misc.unsafe.memory.access=allow -cp trouble Trouble crash")));
         assert_eq!(outcome.exit_code(), None, "{outcome}");
         assert!(outcome.stderr.starts_with("grimsey: segmentation fault at address 0x18\n"), "{outcome}");
         for wanted in

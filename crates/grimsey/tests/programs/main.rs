@@ -16,7 +16,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use similar::TextDiff;
 
 use program::{Form, Program};
-use support::{tools, vm};
+use support::vm;
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
@@ -68,7 +68,7 @@ fn twice_with_a_cache(program: &Program, form: Form) -> Result<(), Failed> {
 }
 
 fn on_hotspot(program: &Program) -> Result<(), Failed> {
-    let mut java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    let mut java = vm::hotspot();
     let outcome = run(java.arg("-XX:-OmitStackTraceInFastThrow"), program, Form::Class);
     if env::var_os("GRIMSEY_TEST_RECORD").is_some() {
         recording::write(&program.expected_stdout, program.since, &outcome.stdout)?;

@@ -3,7 +3,6 @@
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use crate::generator;
 use crate::support::{cache, files_of_type, tools, vm};
@@ -51,7 +50,7 @@ fn compile(folder: &Path, d8_mode: &str) {
 }
 
 fn on_hotspot(folder: &Path, seeds: Range<u64>) -> String {
-    let mut java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    let mut java = vm::hotspot();
     // C2 drops the stack traces of hot exceptions.
     java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]).arg(folder.join("classes.jar"));
     let outcome = vm::run(java.arg("Main").args(seeds.map(|seed| seed.to_string())));

@@ -25,6 +25,11 @@ pub fn command() -> Command {
     command
 }
 
+/// The `java` of the JDK under test.
+pub fn hotspot() -> Command {
+    isolated(Command::new(JDK.home().join("bin/java")))
+}
+
 /// Keeps the user's settings and input from changing what a VM prints, and has grimsey run on the JDK under test.
 pub fn isolated(mut command: Command) -> Command {
     for name in ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::fixtures::{assert_has, built, succeeding};
-use crate::support::{in_repository, tools, vm};
+use crate::support::{in_repository, vm};
 
 fn agent(options: &str) -> String {
     format!("-agentpath:{}={options}", built().join("libagent.so").display())
@@ -17,7 +17,7 @@ fn watch(command: &mut Command, class_path: &str, mode: &str) {
 #[test]
 fn hotspot_passes_the_agents_assertions() {
     for mode in ["live", "late"] {
-        watch(vm::isolated(Command::new(tools::JDK.home().join("bin/java"))).arg(agent(mode)), "classes", mode);
+        watch(vm::hotspot().arg(agent(mode)), "classes", mode);
     }
 }
 

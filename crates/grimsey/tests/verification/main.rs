@@ -9,7 +9,7 @@ mod support;
 use std::process::Command;
 
 use cases::{Case, Format};
-use support::{tools, vm};
+use support::vm;
 
 fn run(mut command: Command, format: Format, options: &[&str], names: &[&str]) -> String {
     let outcome = vm::run(command.args(options).arg("-cp").arg(format.class_path()).arg("Driver").args(names));
@@ -38,7 +38,7 @@ fn each_case_has_its_outcome() {
 
 #[test]
 fn hotspot_agrees_on_class_files() {
-    let java = vm::isolated(Command::new(tools::JDK.home().join("bin/java")));
+    let java = vm::hotspot();
     check(java, Format::Class, &[], |case| case.outcome.split(':').next().unwrap());
 }
 

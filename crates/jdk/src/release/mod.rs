@@ -42,8 +42,7 @@ pub struct Release {
     /// Prefixes of the names of native methods that have no code here and none that works in a library. Calling one
     /// throws an `UnsatisfiedLinkError` that names it, or the function of `libjvm.so` that it needs.
     pub unlinked: &'static [&'static [&'static str]],
-    /// The main class, in `jdk.compiler`, that compiles the file that is its first argument, and runs it.
-    pub source_launcher: &'static str,
+    pub launcher: Launcher,
     pub boot: &'static [Step],
     pub archive: Archive,
     pub threads: Threads,
@@ -71,6 +70,24 @@ impl Release {
             JdkVersion::Jdk25 => &jdk25::RELEASE,
         }
     }
+}
+
+pub struct Launcher {
+    /// The main class, in `jdk.compiler`, that compiles the file that is its first argument, and runs it.
+    pub of_source: &'static str,
+    pub instance_main: InstanceMain,
+    /// What `Enable-Native-Access` in a manifest calls for, where that has a meaning.
+    pub enable_native_access: Option<&'static KnownMethod>,
+}
+
+/// Whether a `main` may be an instance method, lack `public`, or have no parameter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum InstanceMain {
+    Refused,
+    /// The one that is nearest to the main class is chosen.
+    Preview,
+    /// One with a parameter is chosen first.
+    Allowed,
 }
 
 /// How a `StackWalker` takes frames from the VM.

@@ -21,7 +21,7 @@ impl Thread {
 
     /// All that `Object`'s constructor does. An object that never gets so far is not finalised (JLS 12.6.1).
     pub fn register_finalizer(&mut self, object: Handle) -> Result<()> {
-        if object.obj(self).class().has_finalizer {
+        if object.obj(self).class().has_finalizer && vm().options.finalizes {
             known::REGISTER_FINALIZER.call(self, &[object.into()])?;
         }
         Ok(())

@@ -116,6 +116,10 @@ pub fn vector_features(t: &mut Thread) -> Result<Handle> {
     t.new_string("")
 }
 
+pub fn finalizes() -> bool {
+    jdk().config.options.finalizes
+}
+
 pub fn allows_preview() -> bool {
     jdk().config.behavior.allows_preview
 }

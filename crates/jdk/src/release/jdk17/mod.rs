@@ -10,7 +10,7 @@ use grimsey_runtime::{Handle, KnownField, KnownMethod, Method, Result, Thread, T
 
 use super::common::boot::{CORE_CLASSES, EARLY_ERRORS, PHASE_1, PHASE_3, REFLECTION_CLASSES, UNSAFE_CONSTANTS};
 use super::common::invoke::NATIVES;
-use super::{Bootstrap, Loaders, Release, StackWalks, Step, Threads, common};
+use super::{Bootstrap, InstanceMain, Launcher, Loaders, Release, StackWalks, Step, Threads, common};
 
 pub(super) const SOURCE_LAUNCHER: &str = "com.sun.tools.javac.launcher.Main";
 pub(super) const ACCESSOR_SUPERCLASS: &str = "jdk/internal/reflect/MagicAccessorImpl";
@@ -26,7 +26,7 @@ pub static RELEASE: Release = Release {
     jni_version: 0xa_0000,
     unimplemented_exports: &[exports::UNIMPLEMENTED],
     unlinked: &[exports::UNLINKED],
-    source_launcher: SOURCE_LAUNCHER,
+    launcher: Launcher { of_source: SOURCE_LAUNCHER, instance_main: InstanceMain::Refused, enable_native_access: None },
     boot: &BOOT,
     archive: common::boot::archive(),
     threads: Threads {

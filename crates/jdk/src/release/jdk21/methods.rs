@@ -40,7 +40,7 @@ macro_rules! methods_since_21 {
                 native(stack_trace::fill_from_backtrace);
         }
         "java/lang/ref/Finalizer" {
-            static "isFinalizationEnabled()Z" => returns(True);
+            static "isFinalizationEnabled()Z" => native(system::finalizes);
             // It is for the flight recorder.
             static "reportComplete(Ljava/lang/Object;)V" => returns(Void);
         }

@@ -12,7 +12,7 @@ use grimsey_runtime::{Handle, KnownField, KnownMethod, Result, Thread, ThreadFie
 
 use super::common::boot::{CORE_CLASSES, EARLY_ERRORS, PHASE_1, PHASE_3, REFLECTION_CLASSES, UNSAFE_CONSTANTS};
 use super::common::invoke::NATIVES;
-use super::{Bootstrap, Release, StackWalks, Step, Threads, common, jdk17};
+use super::{Bootstrap, InstanceMain, Launcher, Release, StackWalks, Step, Threads, common, jdk17};
 
 /// The superclass of all virtual threads.
 pub const VIRTUAL_THREAD: &str = "java/lang/BaseVirtualThread";
@@ -27,7 +27,11 @@ pub static RELEASE: Release = Release {
     jni_version: 0x15_0000,
     unimplemented_exports: &[jdk17::exports::UNIMPLEMENTED, exports::UNIMPLEMENTED],
     unlinked: &[jdk17::exports::UNLINKED, exports::UNLINKED],
-    source_launcher: jdk17::SOURCE_LAUNCHER,
+    launcher: Launcher {
+        of_source: jdk17::SOURCE_LAUNCHER,
+        instance_main: InstanceMain::Preview,
+        enable_native_access: None,
+    },
     boot: &BOOT,
     archive: common::boot::archive(),
     threads: threads(),

@@ -9,7 +9,7 @@ mod exports;
 
 use grimsey_runtime::{ClassFields, Handle, KnownField, KnownMethod, Method, Result, Thread};
 
-use super::{Loaders, Release, StackWalks, common, jdk17, jdk21};
+use super::{InstanceMain, Launcher, Loaders, Release, StackWalks, common, jdk17, jdk21};
 
 /// A frame's class, or its `ResolvedMethodName`.
 pub static FRAME_SUBJECT: KnownField<Handle> = KnownField::new("java/lang/ClassFrameInfo", "classOrMemberName");
@@ -23,7 +23,11 @@ pub static RELEASE: Release = Release {
     jni_version: 0x18_0000,
     unimplemented_exports: &[jdk17::exports::UNIMPLEMENTED, jdk21::exports::UNIMPLEMENTED, exports::UNIMPLEMENTED],
     unlinked: &[jdk17::exports::UNLINKED, jdk21::exports::UNLINKED, exports::UNLINKED],
-    source_launcher: "com.sun.tools.javac.launcher.SourceLauncher",
+    launcher: Launcher {
+        of_source: "com.sun.tools.javac.launcher.SourceLauncher",
+        instance_main: InstanceMain::Allowed,
+        enable_native_access: Some(&ENABLE_NATIVE_ACCESS),
+    },
     boot: &jdk21::BOOT,
     archive: common::boot::archive(),
     threads: jdk21::threads(),
@@ -37,6 +41,9 @@ pub static RELEASE: Release = Release {
     link_constant: jdk21::link_constant,
     new_direct_buffer: jdk21::new_direct_buffer,
 };
+
+static ENABLE_NATIVE_ACCESS: KnownMethod =
+    KnownMethod::new("jdk/internal/module/Modules", "addEnableNativeAccessToAllUnnamed", "()V");
 
 static CLASS_FIELDS: ClassFields = ClassFields {
     flags: KnownField::new("java/lang/Class", "modifiers"),

@@ -1,0 +1,5 @@
+String greeting = "compact";
+
+void main() {
+    System.out.println(greeting + " " + getClass().getName());
+}

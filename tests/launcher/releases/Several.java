@@ -1,0 +1,5 @@
+public class Several {
+    public static void main(String[] args) {
+        System.out.println(parts.Part.name());
+    }
+}

@@ -1,0 +1,7 @@
+package parts;
+
+public class Part {
+    public static String name() {
+        return "from another file";
+    }
+}
