@@ -13,6 +13,7 @@ mod arch;
 mod class;
 pub mod code;
 pub mod compiler;
+mod continuation;
 pub mod events;
 mod exec;
 pub mod gc;
@@ -34,7 +35,8 @@ mod vm;
 
 pub use arch::stubs::extent as stub_addresses;
 pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, MethodId, StableId, Version};
-pub use exec::{Activation, Arguments, Backtrace, Result, Thrown, errors};
+pub use continuation::{Blocking, Continuations, Pinned, Switch};
+pub use exec::{Activation, Arguments, Backtrace, CallStack, Result, Thrown, errors};
 pub use hooks::Hooks;
 pub use known::{ClassFields, Effect, KnownClass, KnownField, KnownMethod, Release, SpecialMethod, ThreadField};
 pub use library::{Implementation, Library};

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::{Bootstrapped, Constant, MemberRef, Symbol};
 
-use crate::{Arguments, Call, Class, Handle, Method, Result, Thread, Value};
+use crate::{Arguments, Call, Class, Handle, Method, Result, Switch, Thread, Value};
 
 type NativeFn = dyn Fn(&mut Thread, &'static Method, Arguments) -> Result<Value> + Send + Sync;
 type ForwardFn = dyn Fn(&mut Thread, &'static Method, Arguments) -> Result<&'static Method> + Send + Sync;
@@ -13,6 +13,7 @@ pub enum Implementation {
     Native(Box<NativeFn>),
     /// Chooses the method that gets the same arguments, and leaves no frame. It may collect only in order to throw.
     Forward(Box<ForwardFn>),
+    Switch(Switch),
 }
 
 pub trait Library: Send + Sync {

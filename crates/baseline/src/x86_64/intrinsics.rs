@@ -27,7 +27,7 @@ impl Emitter<'_> {
                 self.read(Kind::Reference, Address::field(RAX, layout::CLASS as u32));
             }
             Intrinsic::Identity => self.load(RAX, arguments[0]),
-            Intrinsic::CurrentThread => asm!(self; mov eax, [r15 + abi::THREAD_OBJECT]),
+            Intrinsic::Thread(slot) => asm!(self; mov eax, [r15 + abi::thread_slot(slot)]),
             Intrinsic::Sqrt => {
                 self.load_xmm0(arguments[0]);
                 asm!(self; sqrtsd xmm0, xmm0);

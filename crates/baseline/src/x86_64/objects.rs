@@ -103,8 +103,11 @@ impl Emitter<'_> {
         asm!(self; cmp [rsi * 8 + layout::LOCK as i32], eax);
         let is_unusual = self.short(Some(Cc::NotEqual));
         asm!(self; lock cmpxchg [rsi * 8 + layout::LOCK as i32], ecx);
-        let done = self.short(Some(Cc::Equal));
+        let has_changed = self.short(Some(Cc::NotEqual));
+        asm!(self; add DWORD [BYTE r15 + abi::LOCKS_HELD as i8], BYTE if enters { 1 } else { -1 });
+        let done = self.short(None);
         self.land(is_unusual);
+        self.land(has_changed);
         asm!(self; mov rdi, r15);
         self.call_helper(if enters { Helper::TryLock } else { Helper::TryUnlock });
         asm!(self; test al, al);

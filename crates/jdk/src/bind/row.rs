@@ -3,7 +3,7 @@
 //! Rows are constants, so what their builders assert is checked as the crate is compiled.
 
 use grimsey_runtime::compiler::{Intrinsic, Routine, Special};
-use grimsey_runtime::{Effect, Implementation, Method, SpecialMethod, Value};
+use grimsey_runtime::{Effect, Implementation, Method, SpecialMethod, Switch, Value};
 
 use super::interfaces::Seam;
 use super::native::{Function, function_of_type, implementation, reflective_call_refusal, unsupported};
@@ -123,6 +123,14 @@ impl Row {
         self.key().check(F::SIGNATURE);
         // SAFETY: this has been given an `F`.
         self.with(Code::Native(|| implementation(unsafe { function_of_type::<F>() })))
+    }
+
+    /// Binds a native method to machine code of the runtime's.
+    pub const fn switch(self, switch: Switch) -> Row {
+        self.with(Code::Native(match switch {
+            Switch::Run => || Implementation::Switch(Switch::Run),
+            Switch::Yield => || Implementation::Switch(Switch::Yield),
+        }))
     }
 
     /// Binds a native method that does nothing, whatever it is given.

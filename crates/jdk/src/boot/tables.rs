@@ -5,7 +5,7 @@ use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::compiler::Access::{self, CompareAndSet, Get, Put};
 use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::compiler::{Intrinsic, Special};
-use grimsey_runtime::{Effect, Method, SpecialMethod};
+use grimsey_runtime::{Effect, Method, SpecialMethod, Switch, compiler::ThreadSlot};
 
 use super::state;
 use crate::bind::Constant::{False, Null, True, Void, Zero};
@@ -14,15 +14,17 @@ use crate::lang::invoke::{call_site, member_name, resolution};
 use crate::lang::natives::unsafe_access::Reference;
 use crate::lang::natives::{
     array_copy, class_loader, management, math, memory, module, object, security, signal, stack_trace, system, thread,
-    thread_bean, unsafe_access, unsafe_objects,
+    thread_bean, thread_snapshot, unsafe_access, unsafe_objects,
 };
 use crate::lang::reflect::{
     accessors, array, caller, class, constant_pool, invocation, members, nesting, stack_walker,
 };
-use crate::lang::{process, threads};
+use crate::lang::{process, threads, virtual_threads};
 use crate::release::Release;
 use crate::routines::digests::{Adler32, Crc32};
-use crate::routines::{arrays, base64, big_integer, ciphers, digests, objects, raw_memory, strict_math, strings};
+use crate::routines::{
+    arrays, base64, big_integer, carrier, ciphers, digests, objects, raw_memory, strict_math, strings,
+};
 use crate::{rows, table};
 
 /// Each list is evaluated once, however many tables have it.
@@ -97,6 +99,7 @@ const fn view(
         class_fields: release.class_fields,
         accessor_superclass: release.accessor_superclass,
         accessor_loader: release.accessor_loader,
+        continuations: release.continuations,
         special_method,
         routines: methods(version).routines,
     }

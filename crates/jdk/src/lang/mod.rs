@@ -10,5 +10,6 @@ pub mod properties;
 pub mod reflect;
 pub mod thread_dump;
 pub mod threads;
+pub mod virtual_threads;
 
 pub use natives::signal::ignore as ignore_signal;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use grimsey_profile::Frame;
 use grimsey_runtime::known::THREAD_NAME;
-use grimsey_runtime::{Activation, Handle, Status, Thread, ThreadState, gc, text};
+use grimsey_runtime::{Activation, CallStack, Handle, Status, Thread, ThreadState, gc, text};
 
 use crate::bind::jdk;
 use crate::lang::natives::stack_trace;
@@ -16,15 +16,40 @@ use crate::release::release;
 const MAX_DEPTH: usize = 1024;
 const SYNCHRONIZER: &str = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
 
-/// One thread. Its handles keep the classes of its frames loaded.
+/// The frames that a program may see. Handles keep their classes loaded.
+pub struct Stack {
+    pub frames: Vec<Activation>,
+    /// The objects that it has locked, each with the position of its frame.
+    pub locks: Vec<(usize, Handle)>,
+}
+
+impl Stack {
+    pub fn frames(t: &Thread, stack: CallStack) -> Vec<Activation> {
+        let frames: Vec<Activation> = stack.activations().filter(|at| !at.method.is_hidden()).collect();
+        for frame in &frames {
+            t.handle(frame.method.holder.object(t));
+        }
+        frames
+    }
+
+    pub fn with_locks(t: &Thread, stack: CallStack) -> Stack {
+        let visible_before = |depth| stack.activations().take(depth).filter(|at| !at.method.is_hidden()).count();
+        let locks = stack.locked_objects(t).into_iter().map(|(depth, object)| (visible_before(depth), object));
+        Stack { locks: locks.collect(), frames: Stack::frames(t, stack) }
+    }
+}
+
+/// One platform thread.
 pub struct Snapshot {
     pub thread: Handle,
     pub status: i32,
-    pub frames: Vec<Activation>,
+    pub stack: Stack,
+    /// The virtual thread that it carries, with its frames.
+    carried: Option<(Handle, Stack)>,
     /// The monitor's object or the park blocker, and the thread that has it. Either may be null.
     pub awaited: Handle,
     pub owner: Handle,
-    pub monitors: Vec<Handle>,
+
     pub synchronizers: Vec<Handle>,
     pub stalls: [u64; 2],
 }
@@ -51,28 +76,19 @@ pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Snapshot> {
 impl Snapshot {
     fn of(t: &Thread, state: &'static ThreadState, all: &[&'static ThreadState]) -> Snapshot {
         let thread = t.handle(state.java_thread().get(t));
-        let (status, frames) = (release().threads.status.get(t, thread), visible_frames(state).collect::<Vec<_>>());
-        for frame in &frames {
-            t.handle(frame.method.holder.object(t));
-        }
+        let (status, stack) = (release().threads.status.get(t, thread), Stack::with_locks(t, state.carrier_stack()));
+        let carried = state.mounted_thread().get(t).map(|it| (t.handle(it), Stack::with_locks(t, state.call_stack())));
+        // A carrier parks for its virtual thread.
+        let parker = carried.as_ref().map_or(thread, |carried| carried.0);
         let is_parked = [Status::Parked, Status::TimedParked].iter().any(|&parked| parked as i32 == status);
-        let awaited = if is_parked { THREAD_PARK_BLOCKER.get(t, thread) } else { state.awaited_object(t) };
+        let awaited = if is_parked { THREAD_PARK_BLOCKER.get(t, parker) } else { state.awaited_object(t) };
         let owner = awaited.get(t).and_then(|object| match is_parked {
             true if object.class().extends_boot_class(SYNCHRONIZER) => SYNCHRONIZER_OWNER.of(object),
             true => None,
             false => all.iter().find(|other| other.owns(object))?.java_thread().get(t),
         });
-        let (monitors, stalls) = (state.locked_objects(t), state.stalls());
-        Snapshot {
-            thread,
-            status,
-            frames,
-            awaited,
-            owner: t.handle(owner),
-            monitors,
-            synchronizers: Vec::new(),
-            stalls,
-        }
+        let (owner, stalls) = (t.handle(owner), state.stalls());
+        Snapshot { thread, status, stack, carried, awaited, owner, synchronizers: Vec::new(), stalls }
     }
 
     /// The state as `Thread.State` names it, and what the thread is doing with the object that it awaits.
@@ -129,11 +145,16 @@ pub fn text(t: &mut Thread) -> String {
         let (thread, (state, verb)) = (snapshot.thread, snapshot.state());
         let (id, daemon) = (THREAD_ID.get(t, thread), if threads::is_daemon(t, thread) { " daemon" } else { "" });
         let _ = writeln!(text, "\n{} #{id}{daemon}\n   java.lang.Thread.State: {state}", name(thread));
-        text += &trace(snapshot.frames.iter().copied());
+        text += &trace(snapshot.stack.frames.iter().copied());
+        if let Some((carried, stack)) = &snapshot.carried {
+            let _ = writeln!(text, "   Mounted virtual thread #{}", THREAD_ID.get(t, *carried));
+            text += &trace(stack.frames.iter().copied());
+        }
         if !snapshot.awaited.is_null() {
             let _ = writeln!(text, "\t- {verb} {}", lock(snapshot.awaited));
         }
-        for &held in snapshot.monitors.iter().chain(&snapshot.synchronizers) {
+        let stacks = snapshot.carried.iter().map(|carried| &carried.1).chain([&snapshot.stack]);
+        for &held in stacks.flat_map(|stack| &stack.locks).map(|lock| &lock.1).chain(&snapshot.synchronizers) {
             let _ = writeln!(text, "\t- locked {}", lock(held));
         }
     }

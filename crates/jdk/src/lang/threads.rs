@@ -10,7 +10,7 @@ use grimsey_runtime::{
 };
 
 use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, THREAD_STATE};
-use crate::release::jdk21::VIRTUAL_THREAD;
+use crate::release::jdk21::{VIRTUAL_THREAD, virtual_threads};
 use crate::release::release;
 
 const THREAD: &str = "java/lang/Thread";
@@ -70,6 +70,11 @@ pub fn is_daemon(t: &Thread, thread: Handle) -> bool {
 /// False for null, and for what is no thread.
 pub fn is_virtual(t: &Thread, object: Handle) -> bool {
     object.get(t).is_some_and(|object| object.class().extends_boot_class(VIRTUAL_THREAD))
+}
+
+/// Where there are no continuations, a virtual thread is bound to an OS thread like any other.
+pub fn has_continuation(t: &Thread, thread: Handle) -> bool {
+    thread.obj(t).class().extends_boot_class(virtual_threads::THREAD)
 }
 
 pub fn system_group() -> Handle {

@@ -18,7 +18,7 @@ pub(crate) mod jdk21;
 pub(crate) mod jdk25;
 
 use grimsey_runtime::{
-    Class, ClassFields, Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value,
+    Class, ClassFields, Continuations, Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value,
 };
 
 use crate::bind::{JdkVersion, jdk};
@@ -46,6 +46,7 @@ pub struct Release {
     pub boot: &'static [Step],
     pub archive: Archive,
     pub threads: Threads,
+    pub continuations: Option<&'static Continuations>,
     pub loaders: Loaders,
     pub class_fields: Option<&'static ClassFields>,
     /// The superclass of the accessors that reflection generates, which may touch anything, if it generates any.

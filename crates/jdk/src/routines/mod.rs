@@ -10,6 +10,7 @@ pub mod base64;
 pub mod big_integer;
 mod binding;
 mod blocks;
+pub mod carrier;
 pub mod ciphers;
 pub mod digests;
 pub mod objects;

@@ -60,7 +60,7 @@ pub extern "C" fn describe(env: Thread) {
             if exception.is_null() {
                 return;
             }
-            let name = t.object().get(t).and_then(|thread| THREAD_NAME.of(thread));
+            let name = t.current().get(t).and_then(|thread| THREAD_NAME.of(thread));
             eprint!("Exception in thread \"{}\" ", name.map(|name| name.string_lossy()).unwrap_or_default());
             if PRINT_STACK_TRACE.call(t, &[exception.into()]).is_err() {
                 discard(t);

@@ -34,7 +34,7 @@ impl Builder<'_> {
             Intrinsic::Empty => Value::NONE,
             Intrinsic::Identity => e.coerce(args[0], ty),
             Intrinsic::GetClass => e.emit(Op::ClassOf, ty, args),
-            Intrinsic::CurrentThread => e.emit(Op::CurrentThread, ty, args),
+            Intrinsic::Thread(slot) => e.emit(Op::Thread(slot), ty, args),
             Intrinsic::Sqrt => e.unary(Unary::Sqrt, ty, args[0]),
             Intrinsic::Min { .. } => e.binary(Binary::Min, args[0], args[1]),
             Intrinsic::Max { .. } => e.binary(Binary::Max, args[0], args[1]),

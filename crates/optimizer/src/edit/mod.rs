@@ -185,7 +185,7 @@ impl<'c> Editor<'c> {
                     self.number(op, ty, args, Facts::exactly(class_class))
                 }
             },
-            Op::CurrentThread => self.number(op, ty, args, op.facts(ty)),
+
             Op::Load(location, order) => self.load(location, order, ty, args),
             Op::Store { location, order, .. } => self.store(location, order, args),
             _ => {

@@ -9,6 +9,7 @@ pub struct Loop {
     pub blocks: Vec<BlockId>,
     pub is_innermost: bool,
     pub changes: Vec<Change>,
+    pub may_switch_thread: bool,
     /// The calls in each of its turns, on average.
     pub calls: f32,
     /// The turns for each entry, on average.
@@ -38,10 +39,11 @@ impl Loop {
         }
         let members = is_member.iter().zip(header.0..).filter(|(is_member, _)| **is_member);
         let blocks: Vec<BlockId> = members.map(|(_, block)| BlockId(block)).collect();
-        let (mut changes, mut calls) = (Vec::new(), 0.0);
+        let (mut changes, mut calls, mut may_switch_thread) = (Vec::new(), 0.0, false);
         for &block in &blocks {
             for op in graph[block].nodes.iter().map(|&value| graph[value].op) {
                 calls += if Op::is_call(op) { graph[block].frequency / graph[header].frequency } else { 0.0 };
+                may_switch_thread |= op.may_switch_thread();
                 if op.change() != Change::Nothing && !changes.contains(&op.change()) {
                     changes.push(op.change());
                 }
@@ -49,7 +51,7 @@ impl Loop {
         }
         let is_innermost = !blocks[1..].iter().any(|&block| graph.is_header(block));
         let turns = graph[header].frequency / graph[preheader].frequency;
-        Loop { header, latch, blocks, is_innermost, changes, calls, turns }
+        Loop { header, latch, blocks, is_innermost, changes, may_switch_thread, calls, turns }
     }
 
     pub fn contains(&self, block: BlockId) -> bool {

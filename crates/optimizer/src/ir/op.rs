@@ -2,7 +2,9 @@
 
 use grimsey_bytecode::CompareOp;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_compiler::{Access, ClassRef, FieldRef, MemoryOrder, MethodRef, ObjectId, Service, Writes, layout};
+use grimsey_compiler::{
+    Access, ClassRef, FieldRef, MemoryOrder, MethodRef, ObjectId, Service, ThreadSlot, Writes, layout,
+};
 
 use super::facts::{Facts, MAX_LENGTH};
 
@@ -231,8 +233,7 @@ pub enum Op {
     Select(Test),
     Length,
     ClassOf,
-    CurrentThread,
-
+    Thread(ThreadSlot),
     /// Of an object, and for an element an index.
     Load(Location, MemoryOrder),
     /// The value is the last argument.
@@ -315,14 +316,21 @@ impl Op {
     pub fn is_plain_load(self) -> bool {
         matches!(
             self,
-            Op::Load(_, MemoryOrder::Plain) | Op::Unsafe { access: Access::Get, order: MemoryOrder::Plain, .. }
+            Op::Load(_, MemoryOrder::Plain)
+                | Op::Unsafe { access: Access::Get, order: MemoryOrder::Plain, .. }
+                | Op::Thread(_)
         )
     }
 
     /// Whether its value depends on its arguments alone.
     pub fn is_pure(self) -> bool {
         use Op::*;
-        matches!(self, Unary(_) | Binary(_) | Order(_) | Flag(..) | Select(_) | Length | ClassOf | CurrentThread)
+        matches!(self, Unary(_) | Binary(_) | Order(_) | Flag(..) | Select(_) | Length | ClassOf)
+    }
+
+    /// Whether a [`ThreadSlot`] may hold something else after it.
+    pub fn may_switch_thread(self) -> bool {
+        self.is_call() || matches!(self, Op::Lock | Op::Routine(_, Writes::Anything))
     }
 
     pub fn is_constant(self) -> bool {
@@ -352,7 +360,9 @@ impl Op {
             Op::Length => Facts::between(0, MAX_LENGTH),
             Op::New(class) => Facts::exactly(class),
             Op::Box(field) => Facts::exactly(field.class()),
-            Op::CurrentThread | Op::Caught | Op::Service(_) if ty == Ty::Ref => Facts::any(ty).non_null(),
+            Op::Thread(ThreadSlot::Current | ThreadSlot::Carrier) | Op::Caught | Op::Service(_) if ty == Ty::Ref => {
+                Facts::any(ty).non_null()
+            }
             _ => Facts::any(ty),
         }
     }

@@ -177,7 +177,7 @@ impl<'t> Parser<'t> {
             "Phi" => Op::Phi,
             "Length" => Op::Length,
             "ClassOf" => Op::ClassOf,
-            "CurrentThread" => Op::CurrentThread,
+            "Thread" => Op::Thread(self.words.variant()?),
             "Lock" => Op::Lock,
             "Unlock" => Op::Unlock,
             "ConstructorFence" => Op::ConstructorFence,

@@ -148,7 +148,7 @@ impl<'g> Listing<'g> {
             Op::Phi => out.write_str("Phi"),
             Op::Length => out.write_str("Length"),
             Op::ClassOf => out.write_str("ClassOf"),
-            Op::CurrentThread => out.write_str("CurrentThread"),
+            Op::Thread(slot) => write!(out, "Thread {slot:?}"),
             Op::Lock => out.write_str("Lock"),
             Op::Unlock => out.write_str("Unlock"),
             Op::ConstructorFence => out.write_str("ConstructorFence"),

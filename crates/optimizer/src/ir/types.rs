@@ -22,7 +22,7 @@ pub(super) fn has_right_types(graph: &Graph, node: &Node) -> bool {
         Op::Select(test) => args.len() == 4 && test_fits(test, &args[..2]) && args[2..] == [ty, ty] && ty.is_integer(),
         Op::Length => is(&[Ref], Int),
         Op::ClassOf => is(&[Ref], Ref),
-        Op::CurrentThread | Op::Caught => is(&[], Ref),
+        Op::Thread(_) | Op::Caught => is(&[], Ref),
         Op::Load(location, order) => args == address(location) && holds(location, ty) && order != MemoryOrder::Release,
         Op::Store { location, order, marks_card } => {
             matches!(args, [place @ .., value] if place == address(location) && holds(location, *value))

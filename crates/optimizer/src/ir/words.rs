@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use grimsey_bytecode::CompareOp;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_compiler::{Access, Mark, MemoryOrder, Service, Writes};
+use grimsey_compiler::{Access, Mark, MemoryOrder, Service, ThreadSlot, Writes};
 
 use super::names::is_in_word;
 use super::{Binary, Ty, Unary};
@@ -114,6 +114,7 @@ variants! {
     CompareOp, "a comparison": Long FloatLess FloatGreater DoubleLess DoubleGreater;
     MemoryOrder, "a memory order": Plain Opaque Acquire Release Volatile;
     Access, "an access": Get Put CompareAndSet;
+    ThreadSlot, "a slot of the thread": Current Carrier ScopedValues;
     Writes, "what a routine writes": Nothing PrimitiveArrays Anything;
     Mark, "a mark": Threw Caught Hoisting Ranges Declined Surprised Long Busy;
     Service, "a service": Poll PollAndThrow TryPoll Allocate TryAllocate AllocateNested FillArray Initialize

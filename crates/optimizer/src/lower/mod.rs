@@ -229,9 +229,9 @@ impl<'g> Lowerer<'g> {
                 let object = self.address(args[0]);
                 self.class_of(object)
             }
-            Op::CurrentThread => {
+            Op::Thread(slot) => {
                 let thread = self.thread();
-                self.ins().uload32(MEMORY, thread, abi::THREAD_OBJECT)
+                self.ins().uload32(MEMORY, thread, abi::thread_slot(slot))
             }
             Op::Load(location, order) => self.load(location, order, value),
             Op::Store { location, order, marks_card } => return self.store(location, order, marks_card, args),

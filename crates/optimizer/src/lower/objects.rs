@@ -79,6 +79,9 @@ impl Lowerer<'_> {
         let found = self.ins().atomic_cas(MEMORY, place, word, new);
         let has_changed = self.ins().icmp(IntCC::NotEqual, found, word);
         self.leave_if(has_changed, slow);
+        let held = self.ins().load(I32, MEMORY, thread, abi::LOCKS_HELD);
+        let held = self.ins().iadd_imm_s(held, if node.op == Op::Lock { 1 } else { -1 });
+        self.ins().store(MEMORY, held, thread, abi::LOCKS_HELD);
         self.rejoin(slow, None, |this| {
             let service = match (node.op, node.state) {
                 (Op::Lock, _) => Service::Lock,

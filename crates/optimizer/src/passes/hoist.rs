@@ -91,6 +91,7 @@ impl<'g> Copier<'_, 'g, Hoister> {
             let can_move = match node.op {
                 Op::Binary(Binary::Div | Binary::Rem) => node.ty.is_floating(),
                 Op::Load(location, _) => node.op.is_plain_load() && !each.may_change(location),
+                Op::Thread(_) => !each.may_switch_thread,
                 Op::Guard(Test::Assumed, _) if self.old.constant(node.args[0]).is_some() => false,
                 Op::Guard(..) => state.is_some(),
                 op => op.is_pure(),

@@ -270,7 +270,8 @@ impl Class {
         }
         self.reference_offsets = self.home.keep_plain(references);
         self.fields_end = layout.end;
-        self.instance_size = if self.shape == Shape::Class { 0 } else { layout.end.next_multiple_of(8) };
+        self.instance_size =
+            if matches!(self.shape, Shape::Class | Shape::Chunk) { 0 } else { layout.end.next_multiple_of(8) };
         layout.offsets
     }
 

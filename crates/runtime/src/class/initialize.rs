@@ -30,7 +30,7 @@ impl Class {
     /// Returns once the class is initialised, or at once if this thread is initialising it.
     #[inline]
     pub fn initialize(&'static self, t: &mut Thread) -> Result<()> {
-        if self.is_initialized() || self.state.initializer.load(Relaxed) == t.lock_id {
+        if self.is_initialized() || self.state.initializer.load(Relaxed) == t.lock_id.get() {
             return Ok(());
         }
         t.scope(|t| self.initialize_slowly(t))
@@ -55,7 +55,7 @@ impl Class {
                 }),
             }
         }
-        self.state.initializer.store(t.lock_id, Relaxed);
+        self.state.initializer.store(t.lock_id.get(), Relaxed);
         // A program cannot know which classes of the JDK are yet to be initialised, since HotSpot has done others by
         // now, nor that a lambda's class has an initialiser. So these initialisers are shielded from a full stack and
         // from asynchronous exceptions.
@@ -127,7 +127,7 @@ impl Class {
 /// The cause that later uses of a failed class report. It names the exception, and has its stack trace.
 fn summarize(t: &mut Thread, exception: Handle) -> Result<Handle> {
     let message = THROWABLE_MESSAGE.of(exception.obj(t)).map(|message| format!(": {}", message.string_lossy()));
-    let thread = t.object().get(t).and_then(|thread| THREAD_NAME.of(thread)).map(|name| name.string_lossy());
+    let thread = t.current().get(t).and_then(|thread| THREAD_NAME.of(thread)).map(|name| name.string_lossy());
     let class = exception.obj(t).class().java_name();
     let message =
         format!("Exception {class}{} [in thread \"{}\"]", message.unwrap_or_default(), thread.unwrap_or_default());

@@ -221,7 +221,7 @@ impl Class {
     }
 
     pub fn is_instantiable(&self) -> bool {
-        self.flags & (flags::INTERFACE | flags::ABSTRACT) == 0 && self.shape != Shape::Class
+        self.flags & (flags::INTERFACE | flags::ABSTRACT) == 0 && !matches!(self.shape, Shape::Class | Shape::Chunk)
     }
 
     pub fn component(&self) -> Option<&'static Class> {

@@ -154,6 +154,7 @@ impl Method {
             Behaviour::Bytecode(lowered) => (Frame::size(&lowered.body), stubs::interpreter_entry()),
             Behaviour::Rust((Implementation::Native(_), _)) => (0, stubs::native_entry()),
             Behaviour::Rust((Implementation::Forward(_), _)) => (0, stubs::forwarding_entry()),
+            Behaviour::Rust((Implementation::Switch(switch), _)) => (0, switch.entry()),
         };
         let version =
             Version { method: self, frame_size, hotness: AtomicU32::new(0), behaviour, profile: OnceLock::new() };

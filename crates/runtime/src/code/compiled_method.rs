@@ -28,6 +28,8 @@ pub struct Code {
     pub(crate) is_retired: AtomicBool,
     /// A stack walk has met it since the code cache was last collected.
     pub(crate) was_seen: AtomicBool,
+    /// A chunk that the last major collection has left, or one that is newer, may have a frame of it.
+    pub(crate) may_be_frozen: AtomicBool,
 }
 
 /// Optimised code tests this literal before it relies on an assumption. It is set when the code retires.
@@ -110,6 +112,14 @@ impl Code {
     /// Retired code is still right for the frames that are in it, but gets no new ones.
     pub(crate) fn is_retired(&self) -> bool {
         self.is_retired.load(Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn note_frozen(&self) {
+        // Every carrier reads this line of memory, so it is written only once.
+        if !self.may_be_frozen.load(Relaxed) {
+            self.may_be_frozen.store(true, Relaxed);
+        }
     }
 
     pub(crate) fn is_aot(&self) -> bool {

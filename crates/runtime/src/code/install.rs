@@ -66,7 +66,19 @@ impl NewCode {
         }
         let debug_info = DebugInfo { length: bytes.len() as u32, positions };
         let (is_retired, was_seen) = (AtomicBool::new(false), AtomicBool::new(true));
-        let code = Code { version, block, objects, literals, cells, kind, osr_entry, debug_info, is_retired, was_seen };
+        let code = Code {
+            version,
+            block,
+            objects,
+            literals,
+            cells,
+            kind,
+            osr_entry,
+            debug_info,
+            is_retired,
+            was_seen,
+            may_be_frozen: AtomicBool::new(false),
+        };
         Some(Placed(vm().code.cache.commit(code, &bytes)))
     }
 }

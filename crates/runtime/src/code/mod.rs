@@ -62,6 +62,13 @@ impl CodeManager {
         self.patches.apply();
     }
 
+    /// A major collection is about to find out which code the live chunks hold.
+    pub(crate) fn forget_frozen(&self) {
+        for code in self.cache.all.lock().iter() {
+            code.may_be_frozen.store(false, std::sync::atomic::Ordering::Relaxed);
+        }
+    }
+
     /// A major collection has just found the class dead.
     pub(crate) fn forget(&self, class: &'static Class) {
         roots::abandon(class);

@@ -22,7 +22,8 @@ pub enum Intrinsic {
     /// Returns the bits of its argument.
     Identity,
     GetClass,
-    CurrentThread,
+    /// Returns an object that the thread holds.
+    Thread(ThreadSlot),
     Sqrt,
     /// These say whether they work on `long`s or on `int`s.
     Min {
@@ -51,6 +52,17 @@ pub enum Intrinsic {
         order: MemoryOrder,
     },
     Fence(MemoryOrder),
+}
+
+/// Any call may change these, and so may a lock: a virtual thread can go on on another carrier from there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ThreadSlot {
+    /// The `java.lang.Thread` that runs, which may be a virtual one.
+    Current,
+    /// The platform thread.
+    Carrier,
+    /// The cache of scoped values, or null.
+    ScopedValues,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -33,7 +33,7 @@ pub use baseline::*;
 pub use environment::*;
 pub use facts::Fact;
 pub use grimsey_bytecode::MemoryOrder;
-pub use intrinsic::{Access, Intrinsic};
+pub use intrinsic::{Access, Intrinsic, ThreadSlot};
 pub use metadata::*;
 pub use optimized::*;
 pub(crate) use queries::Queries;

@@ -3,7 +3,7 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::Ref;
 
-use crate::arch::stubs;
+use crate::arch::stubs::{self, Caller};
 use crate::{Handle, Method, Obj, Result, Thread, Value};
 
 /// The arguments of the method that has just been called. They are valid until the thread collects or calls Java.
@@ -74,8 +74,13 @@ impl Thread {
     /// Calls a method with the arguments that are in the thread's buffer.
     #[inline]
     pub(super) fn enter(&mut self, method: &Method) -> Result<u64> {
+        self.enter_from(Caller::Other, method)
+    }
+
+    #[inline]
+    pub(super) fn enter_from(&mut self, caller: Caller, method: &Method) -> Result<u64> {
         // SAFETY: the id's slot always holds an entry that follows the calling convention.
-        let exit = unsafe { stubs::grimsey_enter(self.state(), method.id) };
+        let exit = unsafe { stubs::grimsey_enter(self.state(), method.id, caller) };
         if exit.is_abrupt == 0 { Ok(exit.value) } else { self.pending().map(|()| 0) }
     }
 }

@@ -14,12 +14,15 @@ pub(super) enum Outcome {
     Returned(u64),
     /// The frame is to continue at this address.
     Compiled(usize),
+    /// The frame is to go on after its instruction, once the thread has the monitor that it has asked for.
+    MustBlock,
 }
 
 pub(super) enum Flow {
     Next,
     Jump(Target),
     Return(u64),
+    MustBlock,
 }
 
 pub(super) fn run(t: &mut Thread, context: &Context, mut index: Target, is_call: bool) -> Result<Outcome> {
@@ -50,6 +53,7 @@ pub(super) fn run(t: &mut Thread, context: &Context, mut index: Target, is_call:
             }
             Ok(Flow::Jump(target)) => target,
             Ok(Flow::Return(value)) => return Ok(Outcome::Returned(value)),
+            Ok(Flow::MustBlock) => return Ok(Outcome::MustBlock),
             Err(thrown) => {
                 context.note_failure(index);
                 unwind::catch(t, version, frame, index).ok_or(thrown)?
@@ -88,6 +92,7 @@ fn throw_requested(t: &mut Thread, context: &Context, mut index: Target) -> Resu
             Ok(Flow::Next) => index += 1,
             Ok(Flow::Jump(target)) => index = target,
             Ok(Flow::Return(value)) => return Ok(ControlFlow::Break(value)),
+            Ok(Flow::MustBlock) => unreachable!("an instruction that locks can throw"),
             Err(thrown) => break thrown,
         }
     };
@@ -96,8 +101,8 @@ fn throw_requested(t: &mut Thread, context: &Context, mut index: Target) -> Resu
 }
 
 /// Runs one instruction, which neither jumps nor returns, in a compiled frame.
-pub(super) fn step(t: &mut Thread, version: &'static Version, frame: Frame, index: Target) -> Result<()> {
-    execute_one(t, &Context { is_step: true, ..Context::new(version, frame) }, index).map(drop)
+pub(super) fn step(t: &mut Thread, version: &'static Version, frame: Frame, index: Target) -> Result<Flow> {
+    execute_one(t, &Context { is_step: true, ..Context::new(version, frame) }, index)
 }
 
 #[inline(never)]
@@ -231,10 +236,11 @@ pub(super) fn execute(t: &mut Thread, context: &Context, index: Target, insn: &I
         Insn::InstanceOf { dst, object, class } => {
             frame.set_bits(dst, (context.test(t, object, class)? == Some(true)).into())
         }
-        Insn::MonitorEnter { object } => context.with_object(t, object, |t, object| {
-            t.lock(object);
-            Ok(())
-        })?,
+        Insn::MonitorEnter { object } => {
+            if !context.with_object(t, object, |t, object| Ok(t.lock_or_defer(object)))? {
+                return Ok(Flow::MustBlock);
+            }
+        }
         Insn::MonitorExit { object } => context.with_object(t, object, Thread::unlock)?,
         Insn::Invoke { dst, callee, arguments } => {
             let result = context.invoke(t, index, callee, arguments)?;

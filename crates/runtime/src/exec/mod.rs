@@ -3,6 +3,7 @@
 //! All tiers share the native stack and one calling convention, described in [`crate::compiler::abi`]. Rust calls Java
 //! through an entry frame, at which a Java exception becomes an `Err`: it never unwinds a Rust or C frame.
 
+mod activations;
 mod arithmetic;
 mod backtrace;
 mod call;
@@ -20,11 +21,11 @@ pub(crate) mod transitions;
 mod unwind;
 mod walk;
 
+pub use activations::{Activation, CallStack};
 pub use backtrace::Backtrace;
 pub use call::Arguments;
 pub(crate) use frame::Frame;
 pub use services::Service;
 pub use throw::{Result, Thrown};
 pub(crate) use unwind::Resume;
-pub use walk::Activation;
-pub(crate) use walk::{Anchor, running_code, stack_charge, visit_frames};
+pub(crate) use walk::{Anchor, JavaFrame, running_code, stack_charge, visit_frame, visit_frames};

@@ -4,6 +4,7 @@ use grimsey_bytecode::{Insn, Operands, RefReg, Reg, Symbol, SymbolId, Target};
 use grimsey_heap::Ref;
 
 use super::Frame;
+use crate::arch::stubs::Caller;
 use crate::class::{LoweredMethod, itable};
 use crate::link::Link;
 use crate::tiering::Mark;
@@ -141,12 +142,12 @@ impl Context {
     }
 
     /// Throws if the register holds null.
-    pub fn with_object(
+    pub fn with_object<T: Send>(
         &self,
         t: &mut Thread,
         reg: RefReg,
-        work: impl FnOnce(&mut Thread, Handle) -> Result<()>,
-    ) -> Result<()> {
+        work: impl FnOnce(&mut Thread, Handle) -> Result<T>,
+    ) -> Result<T> {
         t.scope(|t| {
             let object = t.handle(self.frame.object(t, reg)).non_null(t)?;
             work(t, object)
@@ -179,7 +180,7 @@ impl Context {
         t.set_arguments(arguments.iter().map(|&reg| self.frame.get(reg)));
         t.arguments[arguments.len()].set(call.appendix.to_ref().0.into());
         self.frame.set_position(index, true);
-        t.enter(target)
+        t.enter_from(Caller::Interpreter, target)
     }
 }
 

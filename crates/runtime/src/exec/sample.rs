@@ -81,7 +81,7 @@ impl Walk<'_> {
         let mut count = leaf.map_or(Some(0), |pc| self.add_compiled(0, pc))?;
         while count < self.ids.len() {
             let caller = self.caller_of(next.frame)?;
-            if next.pc == stubs::has_header() || next.pc == stubs::rebuilt_return() {
+            if stubs::means_header(next.pc) {
                 self.ids[count] = MethodId::from_bits(self.word(next.frame - 8)? as u32)?.stabilize().bits();
                 count += 1;
             } else if !stubs::extent().contains(&next.pc) {

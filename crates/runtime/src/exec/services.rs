@@ -7,7 +7,7 @@ use super::operations::{throw_class_cast, throw_out_of_bounds};
 use super::walk::JavaFrame;
 use crate::class::itable;
 use crate::thread::{try_lock, try_unlock};
-use crate::{Arguments, Result, Thread, errors};
+use crate::{Arguments, Result, Thread, Thrown, errors};
 
 /// A request is a service in the first word of the thread's buffer, and its operands in the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,8 +79,9 @@ pub(super) fn serve(t: &mut Thread, service: Service) -> Result<u64> {
         }
         Service::Initialize => return class(t, 1).initialize(t).map(|()| 0),
         Service::Lock => {
-            if !operands.object(t, 1).is_some_and(|object| try_lock(t, object)) {
-                t.lock(operands.handle(t, 1));
+            let is_locked = operands.object(t, 1).is_some_and(|object| try_lock(t, object));
+            if !is_locked && !t.lock_or_defer(operands.handle(t, 1)) {
+                return Err(Thrown::MUST_BLOCK);
             }
             return Ok(0);
         }

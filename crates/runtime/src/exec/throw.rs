@@ -11,6 +11,12 @@ use crate::{Backtrace, Class, Handle, KnownClass, Loader, Thread, errors, vm};
 #[derive(Debug)]
 pub struct Thrown(());
 
+impl Thrown {
+    /// Stands for no exception: it takes a virtual thread that must wait for a monitor out of Rust, to the stub that has
+    /// called. Only a service or a native method may give it, and only as its own result.
+    pub(crate) const MUST_BLOCK: Thrown = Thrown(());
+}
+
 pub type Result<T> = std::result::Result<T, Thrown>;
 
 static STACK_OVERFLOW: KnownClass = KnownClass::new(errors::STACK_OVERFLOW);

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::{PrimReg, RefReg, Reg};
 
-use super::interpreter::{self, Outcome};
+use super::interpreter::{self, Flow, Outcome};
 use super::operations::Context;
 use super::{Anchor, Frame, Resume, Service, self_verify, services, unwind};
 use crate::arch::stubs;
@@ -15,24 +15,30 @@ use crate::{Arguments, Implementation, MethodId, Result, Thread, Version, tierin
 #[repr(C)]
 pub(crate) struct Exit {
     pub value: u64,
-    /// If not zero, the stub continues at the thread's [`Resume`]; or, from an entry frame, an exception is pending.
+    /// If not zero or [`MUST_BLOCK`], the stub continues at the thread's [`Resume`]; or, from an entry frame, an exception
+    /// is pending.
     pub is_abrupt: u64,
 }
 
+/// The stub is to wait for the monitor that the thread has asked for. With no Rust frame left, a virtual thread can unmount there.
+pub(crate) const MUST_BLOCK: u64 = 2;
+
 impl Exit {
     const ABRUPT: Exit = Exit { value: 0, is_abrupt: 1 };
+    const MUST_BLOCK: Exit = Exit { value: 0, is_abrupt: MUST_BLOCK };
 }
 
-fn resume(t: &Thread, at: Resume) -> Exit {
+pub(crate) fn resume(t: &Thread, at: Resume) -> Exit {
     t.resume.set(at);
     Exit::ABRUPT
 }
 
 /// Returns the value, or throws in the frame that the thread's anchor names.
 #[inline]
-fn finish(t: &mut Thread, result: Result<u64>) -> Exit {
+pub(crate) fn finish(t: &mut Thread, result: Result<u64>) -> Exit {
     match result {
         Ok(value) => Exit { value, is_abrupt: 0 },
+        Err(_) if t.exception.get().is_null() => Exit::MUST_BLOCK,
         Err(_) => {
             unwind::unwind(t);
             Exit::ABRUPT
@@ -42,7 +48,7 @@ fn finish(t: &mut Thread, result: Result<u64>) -> Exit {
 
 /// Returns the value from `frame`, or throws in its caller.
 #[inline]
-fn leave(t: &mut Thread, frame: usize, result: Result<u64>) -> Exit {
+pub(crate) fn leave(t: &mut Thread, frame: usize, result: Result<u64>) -> Exit {
     if result.is_err() {
         // SAFETY: the stub's frame is still there.
         t.anchor.set(unsafe { Anchor::caller_of(frame) });
@@ -92,6 +98,19 @@ pub(crate) extern "C" fn native(mut t: Thread, frame: usize, version: &'static V
     leave(&mut t, frame, result)
 }
 
+/// Ends an `Object.wait` whose thread has its monitor again.
+pub(crate) extern "C" fn waited(mut t: Thread, frame: usize, was_notified: bool) -> Exit {
+    t.set_anchor(frame);
+    let result = t.scope(|t| t.finish_wait(was_notified));
+    leave(&mut t, frame, result.map(|()| 0))
+}
+
+/// Throws the pending exception in the caller.
+pub(crate) extern "C" fn rethrow(mut t: Thread) -> Exit {
+    unwind::unwind(&mut t);
+    Exit::ABRUPT
+}
+
 /// Interprets the frame: from the start with the arguments of a call, or else from where its header says.
 pub(crate) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool) -> Exit {
     t.set_anchor(pointer);
@@ -107,6 +126,7 @@ pub(crate) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool)
     }
     match interpreter::run(&mut t, &Context::new(version, frame), index, is_call) {
         Ok(Outcome::Compiled(pc)) => resume(&t, Resume::in_frame(pointer, version, pc)),
+        Ok(Outcome::MustBlock) => Exit::MUST_BLOCK,
         Ok(Outcome::Returned(value)) => leave(&mut t, pointer, Ok(value)),
         Err(thrown) => leave(&mut t, pointer, Err(thrown)),
     }
@@ -134,12 +154,13 @@ pub(crate) extern "C" fn step(mut t: Thread) -> Exit {
         frame.set_header(code.version, site.index);
         return resume(&t, Resume::in_frame(anchor.frame, code.version, stubs::interpreter_resume()));
     }
-    let result = if matches!(site.kind, SiteKind::Poll | SiteKind::HotCall | SiteKind::HotLoop) {
-        Ok(())
-    } else {
-        interpreter::step(&mut t, code.version, frame, site.index)
-    };
-    finish(&mut t, result.map(|()| 0))
+    if matches!(site.kind, SiteKind::Poll | SiteKind::HotCall | SiteKind::HotLoop) {
+        return finish(&mut t, Ok(0));
+    }
+    match interpreter::step(&mut t, code.version, frame, site.index) {
+        Ok(Flow::MustBlock) => Exit::MUST_BLOCK,
+        result => finish(&mut t, result.map(|_| 0)),
+    }
 }
 
 /// Takes the baseline frame down, and goes to `pc` as if its caller had called that.

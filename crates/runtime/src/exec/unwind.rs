@@ -40,8 +40,8 @@ impl Resume {
     }
 }
 
-/// Drops frames from the thread's anchor on, up to one that catches the exception or an entry frame. Sets the thread's
-/// [`Resume`] to that; returning it would cost a copy that stalls on the stores just before.
+/// Drops frames from the thread's anchor on, up to one that catches the exception, an entry frame or a mount frame. Sets the
+/// thread's [`Resume`] to that; returning it would cost a copy that stalls on the stores just before.
 pub(super) fn unwind(t: &mut Thread) {
     // Matching a handler may run Java, whose frames must not overwrite those that hold saved registers; it runs below
     // the stub, which is below them all.
@@ -49,6 +49,13 @@ pub(super) fn unwind(t: &mut Thread) {
     loop {
         let anchor = t.anchor.get();
         let handler = match anchor.decode() {
+            None if anchor.pc == stubs::switch::restore() => {
+                dropped.saved = std::array::from_fn(|position| anchor.frame - 8 * (position + 1));
+                None
+            }
+            None if anchor.pc == stubs::switch::barrier() => {
+                Some(Resume::at(stubs::switch::barrier_throw(), anchor.frame, anchor.frame - stubs::MOUNT_FRAME_SIZE))
+            }
             None => Some(Resume::at(stubs::entry_throw(), anchor.frame, anchor.frame - stubs::ENTRY_FRAME_SIZE)),
             Some(JavaFrame::Plain(found)) => catch_in_plain_frame(t, anchor.frame, found),
             Some(JavaFrame::Optimized { code, maps, point }) => {

@@ -7,7 +7,7 @@ use super::Frame;
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
 use crate::compiler::{FrameMaps, Point, SiteKind, run};
-use crate::{Method, Thread, ThreadState, Version, vm};
+use crate::{Thread, ThreadState, Version, vm};
 
 /// A frame, and the address at which its code continues. A null frame pointer ends the stack.
 #[derive(Clone, Copy, Default)]
@@ -28,11 +28,11 @@ impl Anchor {
         unsafe { (frame as *const Anchor).read() }
     }
 
-    /// What runs in this frame; `None` for an entry frame.
+    /// What runs in this frame; `None` for a stub's, such as an entry frame.
     #[inline(always)]
-    pub(super) fn decode(self) -> Option<JavaFrame> {
-        if self.pc == stubs::has_header() || self.pc == stubs::rebuilt_return() {
-            // SAFETY: that is what both markers say.
+    pub fn decode(self) -> Option<JavaFrame> {
+        if stubs::means_header(self.pc) {
+            // SAFETY: that is what the pc says.
             let (version, index, in_call) = unsafe { Frame::header(self.frame) };
             return Some(JavaFrame::Plain(PlainFrame { version, index, in_call, code: None }));
         }
@@ -47,14 +47,14 @@ impl Anchor {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum JavaFrame {
+pub(crate) enum JavaFrame {
     Plain(PlainFrame),
     Optimized { code: &'static Code, maps: &'static FrameMaps, point: &'static Point },
 }
 
 /// The frame of one interpreted, baseline or native method.
 #[derive(Clone, Copy)]
-pub(super) struct PlainFrame {
+pub(crate) struct PlainFrame {
     pub version: &'static Version,
     pub index: Target,
     in_call: bool,
@@ -62,7 +62,7 @@ pub(super) struct PlainFrame {
 }
 
 impl JavaFrame {
-    fn code(self) -> Option<&'static Code> {
+    pub fn code(self) -> Option<&'static Code> {
         match self {
             JavaFrame::Plain(frame) => frame.code,
             JavaFrame::Optimized { code, .. } => Some(code),
@@ -70,7 +70,7 @@ impl JavaFrame {
     }
 }
 
-/// Each frame with its pointer. The thread is the caller's own, or is stopped.
+/// Each frame that is on the stack, with its pointer. The thread is the caller's own, or is stopped.
 #[inline]
 fn frames(thread: &ThreadState) -> impl Iterator<Item = (usize, JavaFrame)> {
     thread.check_held_still();
@@ -109,34 +109,6 @@ pub(crate) fn stack_charge(thread: &ThreadState) -> usize {
     frames(thread).map(charge).sum()
 }
 
-/// A method on a stack.
-#[derive(Clone, Copy)]
-pub struct Activation {
-    pub method: &'static Method,
-    /// The original pc; `None` in a native method.
-    pub pc: Option<u32>,
-}
-
-impl ThreadState {
-    /// Innermost first, inlined methods too. For another thread, call this inside [`Thread::stop_the_world`].
-    #[inline]
-    pub fn activations(&self) -> impl Iterator<Item = Activation> {
-        let (mut frames, mut inlined_in) = (frames(self), None::<(&FrameMaps, u32)>);
-        std::iter::from_fn(move || {
-            let (maps, place) = match inlined_in {
-                Some(caller) => caller,
-                None => match frames.next()?.1 {
-                    JavaFrame::Plain(frame) => return Some(Activation::at(frame.version, frame.index)),
-                    JavaFrame::Optimized { maps, point, .. } => (maps, point.place),
-                },
-            };
-            let place = maps.places[place as usize];
-            inlined_in = place.caller.map(|caller| (maps, caller));
-            Some(Activation::at(place.version, place.index))
-        })
-    }
-}
-
 impl ThreadState {
     pub fn is_compiled_code(&self, pc: usize) -> bool {
         vm().code.at(pc).is_some()
@@ -155,13 +127,6 @@ impl ThreadState {
     }
 }
 
-impl Activation {
-    #[inline]
-    fn at(version: &Version, index: Target) -> Activation {
-        Activation { method: version.method, pc: version.lowered().map(|lowered| lowered.body.pcs[index as usize]) }
-    }
-}
-
 impl Thread {
     #[inline]
     pub(super) fn set_anchor(&self, frame: usize) {
@@ -174,20 +139,25 @@ pub(crate) fn visit_frames(thread: &ThreadState, edges: Edges, visit: &mut impl 
     for (pointer, found) in frames(thread) {
         if let Some(code) = found.code() {
             code.was_seen.store(true, std::sync::atomic::Ordering::Relaxed);
-            if edges == Edges::Major {
-                visit(&code.method().holder.state.object);
-                for slot in code.class_pool() {
-                    visit(slot);
-                }
-            }
         }
-        match found {
-            JavaFrame::Plain(found) => visit_plain_frame(pointer, found, edges, visit),
-            JavaFrame::Optimized { maps, point, .. } => {
-                for &slot in run(&maps.live_slots, &point.live) {
-                    // SAFETY: the slot is part of the frame, and the code has stored a reference in it.
-                    visit(unsafe { Slot::at(maps.slot_address(pointer, slot)) });
-                }
+        visit_frame(pointer, found, edges, visit);
+    }
+}
+
+/// The same for one frame, on a stack or frozen.
+pub(crate) fn visit_frame(pointer: usize, found: JavaFrame, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+    if let (Some(code), Edges::Major) = (found.code(), edges) {
+        visit(&code.method().holder.state.object);
+        for slot in code.class_pool() {
+            visit(slot);
+        }
+    }
+    match found {
+        JavaFrame::Plain(found) => visit_plain_frame(pointer, found, edges, visit),
+        JavaFrame::Optimized { maps, point, .. } => {
+            for &slot in run(&maps.live_slots, &point.live) {
+                // SAFETY: the slot is part of the frame, and the code has stored a reference in it.
+                visit(unsafe { Slot::at(maps.slot_address(pointer, slot)) });
             }
         }
     }

@@ -157,6 +157,9 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
         }
     };
     verify(heap, &mut model, "before");
+    if kind == Collection::Major {
+        vm.code.forget_frozen();
+    }
     // SAFETY: the world is stopped, and its TLABs have been dropped.
     if let Err(error) = unsafe { heap.collect(kind, &mut model, waited) } {
         eprintln!("grimsey: no memory for the collector's tables{}: {error}", crate::limits::note());

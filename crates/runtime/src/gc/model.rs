@@ -5,12 +5,14 @@ use grimsey_heap::{Collection, Edges, Model, Ref, Slot, Slots, Tracer};
 use super::references::Discovered;
 use crate::code::Code;
 use crate::code::roots::{self, Owner};
+use crate::continuation::Chunk;
 use crate::layout::{Shape, class as at};
 use crate::{Loader, Obj, ThreadState, vm};
 
 pub(super) struct JavaModel<'a> {
     threads: &'a [&'static ThreadState],
     kind: Collection,
+    first_young: Ref,
     pub discovered: Discovered,
     pub classes_moved: u64,
     pub dead_loaders: Vec<&'static Loader>,
@@ -26,7 +28,15 @@ impl<'a> JavaModel<'a> {
         first_young: Ref,
     ) -> JavaModel<'a> {
         let discovered = Discovered::new(clears_soft, first_young);
-        JavaModel { threads, kind, discovered, classes_moved: 0, dead_loaders: Vec::new(), stale_code: Vec::new() }
+        JavaModel {
+            threads,
+            kind,
+            first_young,
+            discovered,
+            classes_moved: 0,
+            dead_loaders: Vec::new(),
+            stale_code: Vec::new(),
+        }
     }
 
     fn trace_class(&mut self, object: Obj, edges: Edges, visit: &mut impl FnMut(&Slot)) {
@@ -85,6 +95,8 @@ unsafe impl Model for JavaModel<'_> {
         }
         match object.shape() {
             Shape::Class => self.trace_class(object, edges, visit),
+            // SAFETY: its shape says so.
+            Shape::Chunk => unsafe { Chunk::of(object) }.trace(edges, visit),
             Shape::Loader if let Some(loader) = Loader::attached_to(object) => loader.trace(edges, visit),
             Shape::Loader | Shape::Wide | Shape::Plain | Shape::PrimitiveArray | Shape::ReferenceArray => {}
             strength => self.discovered.meet(object, strength, edges, visit),
@@ -116,7 +128,7 @@ unsafe impl Model for JavaModel<'_> {
     fn sweep(&mut self, tracer: &mut impl Tracer<Self>) {
         let vm = vm();
         super::references::process(self, tracer);
-        vm.monitors.sweep(tracer);
+        vm.monitors.sweep(tracer, self.kind, self.first_young);
         if self.kind == Collection::Major {
             vm.collector.weak_globals.clear_dead(tracer);
             vm.interned.sweep();

@@ -144,7 +144,7 @@ pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static [u8], Kind)] 
             (b"vm.knownModifiers", Kind::Int),
         ],
         b"java/lang/ClassLoader" => &[(b"vm.metadata", Kind::Long)],
-        b"java/lang/Thread" => &[(b"vm.scopedValueCache", Kind::Reference)],
+
         b"java/lang/Module" => &[(b"vm.version", Kind::Reference)],
         b"java/lang/invoke/MemberName" => &[(b"vm.index", Kind::Long)],
         b"java/lang/invoke/ResolvedMethodName" => {
@@ -161,6 +161,7 @@ pub(crate) fn special_shape(class: &[u8]) -> Option<Shape> {
     Some(match class {
         b"java/lang/Class" => Shape::Class,
         b"java/lang/ClassLoader" => Shape::Loader,
+        b"jdk/internal/vm/StackChunk" => Shape::Chunk,
         b"java/lang/ref/SoftReference" => Shape::SoftReference,
         b"java/lang/ref/WeakReference" => Shape::WeakReference,
         b"java/lang/ref/FinalReference" => Shape::FinalReference,

@@ -4,7 +4,7 @@ use grimsey_bytecode::descriptor::Kind;
 
 use super::{KnownField, ThreadField};
 use crate::compiler::{Access, Intrinsic, Routine, RoutineId, Special};
-use crate::{Method, vm};
+use crate::{Continuations, Method, vm};
 
 pub struct Release {
     pub max_class_version: u16,
@@ -14,6 +14,7 @@ pub struct Release {
     pub accessor_superclass: Option<&'static str>,
     /// The class of those accessors' loaders.
     pub accessor_loader: Option<&'static str>,
+    pub continuations: Option<&'static Continuations>,
     /// The row of the table of special methods for a method of a boot class.
     pub special_method: fn(&Method) -> Option<&'static SpecialMethod>,
     /// By [`RoutineId`].

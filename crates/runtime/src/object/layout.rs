@@ -56,4 +56,6 @@ pub(crate) enum Shape {
     WeakReference,
     FinalReference,
     PhantomReference,
+    /// The frozen frames of a continuation.
+    Chunk,
 }

@@ -8,6 +8,7 @@ use grimsey_bytecode::descriptor::Kind;
 use grimsey_heap::{Ref, Slot, barrier};
 
 use super::layout::{self, Shape, class as at};
+use crate::continuation::Chunk;
 use crate::{Class, Thread};
 
 /// A number that a field or an array element can hold.
@@ -158,7 +159,7 @@ impl<'t> Obj<'t> {
             && (offset == layout::CLASS
                 || match self.shape() {
                     Shape::Plain => offset < 256 && self.of_class::<u64>(at::REFERENCE_MAP) >> (offset / 4) & 1 != 0,
-                    Shape::Wide | Shape::Loader => is_field(),
+                    Shape::Wide | Shape::Loader | Shape::Chunk => is_field(),
                     Shape::PrimitiveArray => false,
                     Shape::ReferenceArray => offset >= layout::ARRAY_DATA,
                     Shape::Class => {
@@ -251,6 +252,8 @@ impl<'t> Obj<'t> {
         match self.of_class::<u32>(at::INSTANCE_SIZE) {
             // SAFETY: every class object has its size there.
             0 if self.shape() == Shape::Class => (unsafe { self.get_unchecked::<u32>(at::OWN_SIZE) }) as usize,
+            // SAFETY: its shape says so.
+            0 if self.shape() == Shape::Chunk => unsafe { Chunk::of(self) }.size(),
             0 => (layout::ARRAY_DATA + (self.length() << self.element_shift())).next_multiple_of(8),
             size => size as usize,
         }

@@ -3,12 +3,11 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use grimsey_heap::Edges;
 use grimsey_os::thread::CpuClock;
 
 use super::monitor::Monitor;
 use crate::sync::Mutex;
-use crate::{Activation, Handle, Thread, ThreadState, exec};
+use crate::{Activation, Handle, Thread, ThreadState};
 
 /// Kept by the thread itself, on its slow paths.
 #[derive(Default)]
@@ -34,19 +33,6 @@ impl ThreadState {
     /// The object whose monitor it is blocked on or waits in, or null.
     pub fn awaited_object(&self, t: &Thread) -> Handle {
         t.handle_of_bits(self.record.monitor.get().map_or(0, |monitor| monitor.object.get().0.into()))
-    }
-
-    /// The objects that its frames refer to and that it has locked, innermost first.
-    pub fn locked_objects(&self, t: &Thread) -> Vec<Handle> {
-        let mut locked: Vec<Handle> = Vec::new();
-        exec::visit_frames(self, Edges::Minor, &mut |slot| {
-            let object = t.handle_of_bits(slot.get().0.into());
-            let is_known = || locked.iter().any(|other| other.get(t) == object.get(t));
-            if object.get(t).is_some_and(|object| self.owns(object)) && !is_known() {
-                locked.push(object);
-            }
-        });
-        locked
     }
 
     /// How often it has blocked on a monitor, and how often it has waited, slept or parked.

@@ -13,7 +13,8 @@ use std::sync::atomic::Ordering::*;
 use std::time::Duration;
 
 use super::monitor::Monitor;
-use crate::{Handle, Obj, Result, Thread, ThreadState, errors, vm};
+use crate::continuation::Request;
+use crate::{Handle, Obj, Result, Thread, ThreadState, Thrown, errors, vm};
 
 const TAG: u32 = 3;
 const HASHED: u32 = 1;
@@ -24,8 +25,8 @@ pub(crate) const ENTRIES: u32 = 0xff << 2;
 /// How often to look again at a lock that another thread holds, before paying for a monitor or a sleep.
 pub(crate) const SPINS: u32 = 60;
 
-pub(crate) fn lock_id(thread_number: u32) -> Option<u32> {
-    Some(thread_number.checked_mul(1 << 10)? | THIN)
+pub(super) fn lock_id(number: u32) -> Option<u32> {
+    Some(number.checked_mul(1 << 10)? | THIN)
 }
 
 /// The word of an unlocked object whose hash is `hash`, or that has none if it is zero.
@@ -40,28 +41,42 @@ fn monitor_of(word: u32) -> Option<&'static Monitor> {
 
 /// Locks an object if that needs no waiting and no new monitor. Compiled code calls this.
 pub(crate) extern "C" fn try_lock(thread: &ThreadState, object: Obj) -> bool {
+    let is_locked = enter(thread.lock_id.get(), object);
+    thread.locks_held.update(|held| held.wrapping_add(is_locked.into()));
+    is_locked
+}
+
+/// Fails if the thread is not the owner. Compiled code calls this.
+pub(crate) extern "C" fn try_unlock(thread: &ThreadState, object: Obj) -> bool {
+    let is_unlocked = exit(thread.lock_id.get(), object);
+    thread.locks_held.update(|held| held.wrapping_sub(is_unlocked.into()));
+    is_unlocked
+}
+
+#[inline]
+fn enter(lock_id: u32, object: Obj) -> bool {
     let word = object.lock_word().load(Acquire);
     let locked = match monitor_of(word) {
-        Some(monitor) => return monitor.try_acquire(thread.lock_id),
-        None if word == 0 => thread.lock_id,
-        None if word & !ENTRIES == thread.lock_id && word & ENTRIES != ENTRIES => word + ONE_ENTRY,
+        Some(monitor) => return monitor.try_acquire(lock_id),
+        None if word == 0 => lock_id,
+        None if word & !ENTRIES == lock_id && word & ENTRIES != ENTRIES => word + ONE_ENTRY,
         None => return false,
     };
     object.lock_word().compare_exchange(word, locked, AcqRel, Acquire).is_ok()
 }
 
-/// Fails if the thread is not the owner. Compiled code calls this.
-pub(crate) extern "C" fn try_unlock(thread: &ThreadState, object: Obj) -> bool {
+#[inline]
+fn exit(lock_id: u32, object: Obj) -> bool {
     let mut word = object.lock_word().load(Acquire);
     // Only inflation can change the word under its owner, so this goes round at most once.
-    while word & !ENTRIES == thread.lock_id {
+    while word & !ENTRIES == lock_id {
         let unlocked = if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY };
         match object.lock_word().compare_exchange(word, unlocked, AcqRel, Acquire) {
             Ok(_) => return true,
             Err(inflated) => word = inflated,
         }
     }
-    monitor_of(word).is_some_and(|monitor| monitor.release(thread.lock_id))
+    monitor_of(word).is_some_and(|monitor| monitor.release(lock_id))
 }
 
 /// The monitor stays the object's until the next safepoint, and beyond that while it is owned or in use.
@@ -79,28 +94,58 @@ fn inflate(object: Obj) -> &'static Monitor {
     }
 }
 
+impl Obj<'_> {
+    /// No thread has the id zero.
+    pub(crate) fn is_locked_by(self, lock_id: u32) -> bool {
+        let word = self.lock_word().load(Acquire);
+        lock_id != 0 && monitor_of(word).map_or(word & !ENTRIES, Monitor::owner) == lock_id
+    }
+}
+
 impl ThreadState {
-    /// Whether it has locked the object.
+    /// Whether it, or the virtual thread that it carries, has locked the object.
     pub fn owns(&self, object: Obj) -> bool {
-        let word = object.lock_word().load(Acquire);
-        monitor_of(word).map_or(word & !ENTRIES, Monitor::owner) == self.lock_id
+        object.is_locked_by(self.lock_id.get())
     }
 }
 
 /// These take objects that are not null.
 impl Thread {
     pub fn lock(&mut self, object: Handle) {
-        let obj = object.obj(self);
+        if let Some(monitor) = self.spin_for(object.obj(self)) {
+            monitor.acquire(self);
+            self.locks_held.update(|held| held + 1);
+        }
+    }
+
+    /// The same for a caller that can return to its stub: gives false where a virtual thread is to block there.
+    pub(crate) fn lock_or_defer(&mut self, object: Handle) -> bool {
+        if !self.can_unmount_to_block() {
+            self.lock(object);
+            return true;
+        }
+        let request = self.spin_for(object.obj(self)).map(Request::to_enter);
+        self.request.set(request);
+        request.is_none()
+    }
+
+    /// Locks the object if that takes only a moment, or else gives its monitor.
+    fn spin_for(&self, object: Obj) -> Option<&'static Monitor> {
         for _ in 0..SPINS {
-            if try_lock(self, obj) {
-                return;
+            if try_lock(self, object) {
+                return None;
             }
-            if obj.lock_word().load(Relaxed) & TAG != THIN {
+            if object.lock_word().load(Relaxed) & TAG != THIN {
                 break;
             }
             std::hint::spin_loop();
         }
-        inflate(obj).acquire(self);
+        let monitor = inflate(object);
+        if !monitor.spin(self.lock_id.get()) {
+            return Some(monitor);
+        }
+        self.locks_held.update(|held| held + 1);
+        None
     }
 
     pub fn unlock(&mut self, object: Handle) -> Result<()> {
@@ -134,12 +179,22 @@ impl Thread {
         self.owns(object.obj(self))
     }
 
+    /// For the native method of `Object`, which must return the result at once.
     pub fn wait(&mut self, object: Handle, timeout: Option<Duration>) -> Result<()> {
         if !self.holds_lock(object) {
             return Err(self.throw_not_owner());
         }
         self.check_interrupt(None)?;
-        let was_notified = inflate(object.obj(self)).wait(self, timeout);
+        let monitor = inflate(object.obj(self));
+        if self.can_unmount_to_block() {
+            self.request.set(Some(Request::to_wait(monitor, timeout)));
+            return Err(Thrown::MUST_BLOCK);
+        }
+        let was_notified = monitor.wait(self, timeout);
+        self.finish_wait(was_notified)
+    }
+
+    pub(crate) fn finish_wait(&mut self, was_notified: bool) -> Result<()> {
         self.poll_and_throw()?;
         if was_notified { Ok(()) } else { self.check_interrupt(None) }
     }
@@ -175,7 +230,7 @@ impl Thread {
         (state >> 2).max(1)
     }
 
-    fn throw_not_owner(&mut self) -> crate::Thrown {
+    fn throw_not_owner(&mut self) -> Thrown {
         self.throw(errors::ILLEGAL_MONITOR_STATE, "current thread is not owner")
     }
 }

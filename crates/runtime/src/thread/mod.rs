@@ -2,8 +2,10 @@
 
 mod blocking;
 mod inspect;
+pub(crate) mod lock_ids;
 pub(crate) mod lock_word;
 pub(crate) mod monitor;
+pub(crate) mod monitor_table;
 mod requests;
 mod safepoint;
 pub mod sampling;
@@ -18,13 +20,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
 pub use blocking::Status;
 use grimsey_heap::{Edges, Ref, Slot};
 pub(crate) use lock_word::{ONE_ENTRY, try_lock, try_unlock};
-pub(crate) use monitor::Monitors;
+pub(crate) use monitor_table::Monitors;
 use parking_lot::RwLockReadGuard;
 pub use safepoint::STRETCH;
 pub(crate) use safepoint::World;
 
 use crate::compiler::abi::{BUFFER_WORDS, Helper};
 use crate::compiler::routine;
+use crate::continuation::{Mount, Request};
 use crate::exec::{self, Anchor, Resume};
 use crate::object::HandleStack;
 use crate::{Global, Handle, Loader, Name, immortal, vm};
@@ -42,10 +45,17 @@ pub struct ThreadState {
     pub(crate) tlab_end: Cell<usize>,
     /// The stack limit, or the highest address when a safepoint is wanted: one comparison checks for both.
     pub(crate) poll: AtomicUsize,
-    /// The lock word of an object that this thread has locked once.
-    pub(crate) lock_id: u32,
-    /// The `java.lang.Thread`.
+    /// The lock word of an object that this thread, or the virtual thread that it carries, has locked once.
+    pub(crate) lock_id: Cell<u32>,
+    /// That thread's entries of all locks.
+    pub(crate) locks_held: Cell<u32>,
+    /// The `java.lang.Thread`, which is a platform thread.
     pub(crate) object: Slot,
+    /// The same, or the virtual thread that it carries.
+    pub(crate) current: Slot,
+    pub(crate) scoped_values: Slot,
+    /// For the next virtual thread, or zero.
+    spare_lock_id: Cell<u32>,
     pub(crate) helpers: [usize; Helper::ALL.len()],
     pub(crate) stack_limit: Cell<usize>,
     /// The innermost Java frame, while the thread is in Rust or C.
@@ -57,6 +67,10 @@ pub struct ThreadState {
     pub(crate) unchecked_entry: Cell<usize>,
     /// The frames that take the place of one that has deoptimised, on their way to the stack.
     pub(crate) rebuilt_frames: RefCell<Vec<u64>>,
+    /// The innermost continuation that it runs.
+    pub(crate) mount: Cell<Option<&'static Mount>>,
+    /// The monitor that a virtual thread must wait for, on its way from Rust to the stub that unmounts it.
+    pub(crate) request: Cell<Option<Request>>,
     pub(crate) handles: HandleStack,
     is_running: AtomicBool,
     /// How often it has gone from stopped to running.
@@ -119,7 +133,8 @@ impl Thread {
         self.release_native_locks();
         self.handles.truncate(0);
         self.requests.reset();
-        self.object.set(Ref::NULL);
+        self.set_object(Handle::NULL);
+        self.scoped_values.set(Ref::NULL);
         self.exception.set(Ref::NULL);
         self.drop_tlab();
         self.critical_depth.set(0);
@@ -146,6 +161,7 @@ impl Thread {
 
     pub fn set_object(&self, object: Handle) {
         self.object.set(object.to_ref());
+        self.current.set(object.to_ref());
     }
 
     /// The `java.lang.Thread`, or null.
@@ -161,8 +177,14 @@ impl ThreadState {
             tlab_top: Cell::new(0),
             tlab_end: Cell::new(0),
             poll: AtomicUsize::new(0),
-            lock_id: lock_word::lock_id(number).ok_or(io::ErrorKind::OutOfMemory)?,
+            lock_id: Cell::new(vm().monitors.lock_ids.fresh().ok_or(io::ErrorKind::OutOfMemory)?),
+            locks_held: Cell::new(0),
             object: Slot::default(),
+            current: Slot::default(),
+            scoped_values: Slot::default(),
+            spare_lock_id: Cell::new(0),
+            mount: Cell::new(None),
+            request: Cell::new(None),
             helpers: Helper::ALL.map(crate::arch::stubs::helper),
             stack_limit: Cell::new(0),
             anchor: Cell::default(),
@@ -201,9 +223,11 @@ impl ThreadState {
     }
 
     pub(crate) fn visit_roots(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
-        for slot in [&self.object, &self.exception, &self.requests.exception].into_iter().chain(self.handles.slots()) {
+        let own = [&self.object, &self.current, &self.scoped_values, &self.exception, &self.requests.exception];
+        for slot in own.into_iter().chain(self.handles.slots()) {
             visit(slot);
         }
+        self.visit_mounts(visit);
         exec::visit_frames(self, edges, visit);
     }
 }

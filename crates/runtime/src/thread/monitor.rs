@@ -1,32 +1,33 @@
-//! Monitors, for objects that are contended, waited on, or both locked and hashed. Collections reclaim idle ones.
+//! Monitors, for objects that are contended, waited on, or both locked and hashed.
+//!
+//! A platform thread that is blocked sleeps on the owner's word. A virtual thread that has [unmounted](crate::continuation) is
+//! in a queue. Whoever releases a contended monitor wakes one of each kind, and whoever has been woken takes it, or goes on
+//! waiting for it, as contended. So no thread is forgotten.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 use std::time::Duration;
 
-use grimsey_heap::{Ref, Slot, Tracer};
+use grimsey_heap::{Ref, Slot};
 use grimsey_os::futex;
 
-use super::lock_word::{SPINS, unlocked};
+use super::lock_word::SPINS;
 use crate::sync::{Mutex, rank};
-use crate::{Obj, Status, Thread, ThreadState, vm};
+use crate::{Global, Status, Thread, ThreadState, vm};
 
-/// Set beside the owner's lock id while a thread may be asleep on the word.
+/// Set beside the owner's lock id while a thread may be blocked.
 pub(crate) const CONTENDED: u32 = 1;
-
-/// So many monitors are in a plain array, where finding one is an addition. Few programs have more at once.
-pub(crate) const NEAR: usize = 128;
-
-pub(crate) static NEAR_MONITORS: [Monitor; NEAR] = [const { Monitor::new() }; NEAR];
 
 #[repr(align(64))]
 pub(crate) struct Monitor {
     pub owner: AtomicU32,
     /// The owner's entries after its first.
     pub entries: AtomicU32,
-    hash: AtomicU32,
+    pub(super) hash: AtomicU32,
     /// The threads that are blocked on it or waiting in it.
     users: AtomicU32,
+    /// The platform threads that are blocked on it.
+    sleepers: AtomicU32,
     /// Weak.
     pub object: Slot,
     /// Whether `waiters.notified` has any. Only the owner uses it.
@@ -34,33 +35,45 @@ pub(crate) struct Monitor {
     waiters: Mutex<Waiters, rank::Waiters>,
 }
 
+/// A thread's place in a monitor's queues. Earlier ones are lower.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ticket(u64);
+
+/// Whichever queue has a virtual thread's handle owns that.
 struct Waiters {
-    waiting: VecDeque<&'static ThreadState>,
+    tickets: u64,
+    waiting: BTreeMap<Ticket, Waiter>,
     /// These are woken once the monitor is released: any sooner, they would only find it taken and sleep again.
     notified: Vec<&'static ThreadState>,
+    /// The virtual threads that want the monitor.
+    blocked: BTreeMap<Ticket, Global>,
+}
+
+enum Waiter {
+    Platform(&'static ThreadState),
+    Virtual(Global),
+}
+
+impl Waiters {
+    fn next_ticket(&mut self) -> Ticket {
+        self.tickets += 1;
+        Ticket(self.tickets)
+    }
 }
 
 impl Monitor {
-    const fn new() -> Monitor {
+    pub(super) const fn new() -> Monitor {
+        let waiters = Waiters { tickets: 0, waiting: BTreeMap::new(), notified: Vec::new(), blocked: BTreeMap::new() };
         Monitor {
             owner: AtomicU32::new(0),
             entries: AtomicU32::new(0),
             hash: AtomicU32::new(0),
             users: AtomicU32::new(0),
+            sleepers: AtomicU32::new(0),
             object: Slot::new(Ref::NULL),
             owes_wakes: AtomicBool::new(false),
-            waiters: Mutex::new(Waiters { waiting: VecDeque::new(), notified: Vec::new() }),
+            waiters: Mutex::new(waiters),
         }
-    }
-
-    #[inline]
-    pub fn at(index: u32) -> &'static Monitor {
-        NEAR_MONITORS.get(index as usize).unwrap_or_else(|| Monitor::far(index))
-    }
-
-    #[inline(never)]
-    fn far(index: u32) -> &'static Monitor {
-        &vm().monitors.far[index as usize - NEAR]
     }
 
     #[inline]
@@ -70,6 +83,19 @@ impl Monitor {
 
     pub fn hash_or(&self, fresh: u32) -> u32 {
         self.hash.compare_exchange(0, fresh, Relaxed, Relaxed).map_or_else(|hash| hash, |_| fresh)
+    }
+
+    /// No collection takes back a monitor that has users.
+    pub fn add_user(&self) {
+        self.users.fetch_add(1, Relaxed);
+    }
+
+    pub fn remove_user(&self) {
+        self.users.fetch_sub(1, Relaxed);
+    }
+
+    pub(super) fn has_users(&self) -> bool {
+        self.users.load(Relaxed) != 0
     }
 
     #[inline]
@@ -84,28 +110,59 @@ impl Monitor {
         }
     }
 
-    pub fn acquire(&'static self, t: &mut Thread) {
-        let lock_id = t.lock_id;
+    /// Tries for a moment.
+    pub fn spin(&self, lock_id: u32) -> bool {
         for _ in 0..SPINS {
             if self.try_acquire(lock_id) {
-                return;
+                return true;
             }
             std::hint::spin_loop();
         }
-        self.users.fetch_add(1, Relaxed);
+        false
+    }
+
+    /// Marks the monitor as contended, and takes it if it is free. Otherwise gives the owner's word.
+    fn contend(&self, lock_id: u32) -> Result<(), u32> {
+        let contended = |word: u32| Some(if word == 0 { lock_id } else { word } | CONTENDED);
+        match self.owner.fetch_update(SeqCst, Relaxed, contended) {
+            Ok(word @ 1..) => Err(word | CONTENDED),
+            _ => Ok(()),
+        }
+    }
+
+    /// Blocks the platform thread, which is not the owner.
+    pub fn acquire(&'static self, t: &mut Thread) {
+        let lock_id = t.lock_id.get();
+        self.add_user();
         t.set_status(Status::Blocked);
         t.record.monitor.set(Some(self));
         t.record.blocks.update(|count| count + 1);
-        // Whoever has slept takes the lock as contended, since others may still sleep.
-        let contend = |word: u32| Some(if word == 0 { lock_id } else { word } | CONTENDED);
+        self.sleepers.fetch_add(1, SeqCst);
         t.stopped(|| {
-            while let Ok(word @ 1..) = self.owner.fetch_update(Acquire, Relaxed, contend) {
-                futex::wait(&self.owner, word | CONTENDED);
+            while let Err(word) = self.contend(lock_id) {
+                futex::wait(&self.owner, word);
             }
         });
+        self.sleepers.fetch_sub(1, Relaxed);
         t.record.monitor.set(None);
         t.set_status(Status::Runnable);
-        self.users.fetch_sub(1, Relaxed);
+        self.remove_user();
+    }
+
+    /// Takes the monitor for the virtual thread, with so many further entries; or else puts that in the queue, at the place
+    /// that it has had before, and gives the place.
+    pub fn acquire_or_queue(&self, t: &Thread, ticket: Option<Ticket>, entries: u32) -> Result<(), Ticket> {
+        let (mut waiters, globals) = (self.waiters.lock(), &vm().collector.globals);
+        if self.contend(t.lock_id.get()).is_err() {
+            let ticket = ticket.unwrap_or_else(|| waiters.next_ticket());
+            waiters.blocked.entry(ticket).or_insert_with(|| globals.add(t, t.current()));
+            return Err(ticket);
+        }
+        if let Some(thread) = ticket.and_then(|ticket| waiters.blocked.remove(&ticket)) {
+            globals.remove(thread);
+        }
+        self.entries.store(entries, Relaxed);
+        Ok(())
     }
 
     #[inline]
@@ -123,8 +180,19 @@ impl Monitor {
 
     #[inline]
     fn vacate(&self) {
-        if self.owner.swap(0, Release) & CONTENDED != 0 {
+        if self.owner.swap(0, SeqCst) & CONTENDED != 0 {
+            self.wake_successors();
+        }
+    }
+
+    #[inline(never)]
+    fn wake_successors(&self) {
+        if self.sleepers.load(SeqCst) != 0 {
             futex::wake_one(&self.owner);
+        }
+        let first = self.waiters.lock().blocked.pop_first();
+        if let Some((_, thread)) = first {
+            vm().monitors.unblocked.add(thread);
         }
     }
 
@@ -138,87 +206,66 @@ impl Monitor {
         }
     }
 
-    /// Returns whether the thread was notified.
+    /// Puts the owner in the wait set, and gives the monitor up. Returns its place, and its further entries.
+    fn start_wait(&self, t: &Thread, waiter: Waiter) -> (Ticket, u32) {
+        let mut waiters = self.waiters.lock();
+        let ticket = waiters.next_ticket();
+        waiters.waiting.insert(ticket, waiter);
+        drop(waiters);
+        let entries = self.entries.swap(0, Relaxed);
+        self.release(t.lock_id.get());
+        (ticket, entries)
+    }
+
+    pub fn start_virtual_wait(&self, t: &Thread) -> (Ticket, u32) {
+        self.start_wait(t, Waiter::Virtual(vm().collector.globals.add(t, t.current())))
+    }
+
+    /// Returns false if the thread has been notified already.
+    pub fn cancel_wait(&self, ticket: Ticket) -> bool {
+        let waiter = self.waiters.lock().waiting.remove(&ticket);
+        if let Some(Waiter::Virtual(thread)) = waiter {
+            vm().collector.globals.remove(thread);
+        }
+        waiter.is_some()
+    }
+
+    /// Blocks the platform thread. Returns whether it was notified.
     pub fn wait(&'static self, t: &mut Thread, timeout: Option<Duration>) -> bool {
         t.parker.change(|flags| flags.notified = false);
-        self.waiters.lock().waiting.push_back(t.state());
-        self.users.fetch_add(1, Relaxed);
-        let entries = self.entries.swap(0, Relaxed);
-        self.release(t.lock_id);
+        self.add_user();
+        let (ticket, entries) = self.start_wait(t, Waiter::Platform(t.state()));
         t.record.monitor.set(Some(self));
         t.block(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, timeout, |flags| {
             flags.notified
         });
-        self.acquire(t);
+        if !self.spin(t.lock_id.get()) {
+            self.acquire(t);
+        }
         t.record.monitor.set(None);
         // A notifier may have called it blocked at any time until now.
         t.set_status(Status::Runnable);
         self.entries.store(entries, Relaxed);
-        self.users.fetch_sub(1, Relaxed);
-        let waiters = &mut self.waiters.lock().waiting;
-        let position = waiters.iter().position(|waiter| std::ptr::eq(*waiter, t.state()));
-        position.and_then(|position| waiters.remove(position)).is_none()
+        self.remove_user();
+        !self.cancel_wait(ticket)
     }
 
     pub fn notify(&self, t: &Thread, count: usize) {
-        let Waiters { waiting, notified } = &mut *self.waiters.lock();
-        for waiter in waiting.drain(..count.min(waiting.len())) {
-            waiter.parker.change(|flags| flags.notified = true);
-            t.set_status_of(waiter, Status::Blocked);
-            notified.push(waiter);
-            self.owes_wakes.store(true, Relaxed);
-        }
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Monitors {
-    far: boxcar::Vec<Monitor>,
-    indices: Mutex<Indices>,
-}
-
-#[derive(Default)]
-struct Indices {
-    used: Vec<u32>,
-    free: Vec<u32>,
-}
-
-impl Monitors {
-    /// Sets a monitor up, and keeps it if `publish` can put its index into the object.
-    pub(crate) fn install(&self, object: Obj, hash: u32, owner: u32, entries: u32, publish: impl FnOnce(u32) -> bool) {
-        let mut indices = self.indices.lock();
-        let index = indices.free.pop().unwrap_or_else(|| match indices.used.len() {
-            index @ ..NEAR => index as u32,
-            _ => (NEAR + self.far.push(Monitor::new())) as u32,
-        });
-        let monitor = Monitor::at(index);
-        monitor.object.set(object.to_ref());
-        monitor.hash.store(hash, Relaxed);
-        monitor.owner.store(owner, Relaxed);
-        monitor.entries.store(entries, Relaxed);
-        if publish(index) { indices.used.push(index) } else { indices.free.push(index) }
-    }
-
-    pub fn visit(&self, visit: &mut impl FnMut(&Slot)) {
-        for &index in &self.indices.lock().used {
-            visit(&Monitor::at(index).object);
-        }
-    }
-
-    /// Frees the monitors that are idle or whose objects are dead.
-    pub fn sweep<M>(&self, tracer: &impl Tracer<M>) {
-        let Indices { used, free } = &mut *self.indices.lock();
-        free.extend(used.extract_if(.., |&mut index| {
-            let monitor = Monitor::at(index);
-            // SAFETY: a survivor can be written to until the collection ends.
-            let survivor = tracer.survivor(monitor.object.get()).and_then(|object| unsafe { Obj::from_ref(object) });
-            let Some(object) = survivor else { return true };
-            monitor.object.set(object.to_ref());
-            let is_idle = monitor.owner() == 0 && monitor.users.load(Relaxed) == 0;
-            if is_idle {
-                object.lock_word().store(unlocked(monitor.hash.load(Relaxed)), Relaxed);
+        let Waiters { waiting, notified, blocked, .. } = &mut *self.waiters.lock();
+        for (ticket, waiter) in std::iter::from_fn(|| waiting.pop_first()).take(count) {
+            match waiter {
+                Waiter::Platform(waiter) => {
+                    waiter.parker.change(|flags| flags.notified = true);
+                    t.set_status_of(waiter, Status::Blocked);
+                    notified.push(waiter);
+                    self.owes_wakes.store(true, Relaxed);
+                }
+                Waiter::Virtual(thread) => {
+                    t.mark_notified(thread.handle());
+                    blocked.insert(ticket, thread);
+                    self.owner.fetch_or(CONTENDED, Relaxed);
+                }
             }
-            is_idle
-        }));
+        }
     }
 }

@@ -109,6 +109,12 @@ impl Thread {
         if stack_pointer() < self.hard_limit() - RESERVE / 4 { Err(self.throw_stack_overflow()) } else { Ok(()) }
     }
 
+    /// Whether so many bytes of frames can be put on the stack without a check of their own.
+    #[inline]
+    pub(crate) fn has_room_for_frames(&self, bytes: usize) -> bool {
+        stack_pointer().saturating_sub(bytes) >= self.stack.lowest_limit()
+    }
+
     /// Runs `work` with `SPARE` more stack. It is for Java code that the VM runs when it sees fit, and that an overflow
     /// would leave broken for good.
     pub(crate) fn with_spare_stack<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {

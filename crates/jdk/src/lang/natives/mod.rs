@@ -13,5 +13,6 @@ pub mod stack_trace;
 pub mod system;
 pub mod thread;
 pub mod thread_bean;
+pub mod thread_snapshot;
 pub mod unsafe_access;
 pub mod unsafe_objects;

@@ -23,7 +23,7 @@ pub fn domain_of(t: &mut Thread, class: Handle) -> Handle {
 }
 
 pub fn inherited_context(t: &mut Thread) -> Handle {
-    INHERITED.get(t, t.object())
+    INHERITED.get(t, t.current())
 }
 
 pub fn class_context(t: &mut Thread, _: Unused) -> Result<Handle> {

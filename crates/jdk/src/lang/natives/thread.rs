@@ -7,12 +7,12 @@ use std::time::Duration;
 use grimsey_runtime::{Activation, Handle, Result, Thread, ThreadState, errors, vm};
 
 use super::{object, stack_trace};
-use crate::lang::threads;
-use crate::release::jdk21::SCOPED_VALUE_CACHE;
+use crate::lang::thread_dump::Stack;
+use crate::lang::{threads, virtual_threads};
 use crate::release::release;
 
 pub fn current(t: &mut Thread) -> Handle {
-    t.object()
+    t.current()
 }
 
 pub fn is_alive(t: &mut Thread, this: Handle) -> bool {
@@ -38,14 +38,6 @@ pub fn sleep_nanos(t: &mut Thread, nanos: i64) -> Result<()> {
 pub fn address_of_next_id<const FIRST: i64>() -> i64 {
     static NEXT: OnceLock<AtomicI64> = OnceLock::new();
     NEXT.get_or_init(|| AtomicI64::new(FIRST)).as_ptr() as i64
-}
-
-pub fn scoped_value_cache(t: &mut Thread) -> Handle {
-    SCOPED_VALUE_CACHE.get(t, t.object())
-}
-
-pub fn set_scoped_value_cache(t: &mut Thread, cache: Handle) {
-    SCOPED_VALUE_CACHE.set(t, t.object(), cache);
 }
 
 pub fn interrupt(t: &mut Thread, this: Handle) {
@@ -92,15 +84,13 @@ pub fn array_of_live(t: &mut Thread) -> Result<Handle> {
     t.new_array_from(class, live, |_, thread| Ok(thread))
 }
 
-/// `None` unless the thread is alive. The world must be stopped.
+/// `None` unless the thread is alive, and on a stack. The world must be stopped.
 fn frames_of(t: &Thread, thread: Handle) -> Option<Vec<Activation>> {
-    let state = threads::state_of(t, thread)?;
-    let frames: Vec<Activation> = state.activations().filter(|frame| !frame.method.is_hidden()).collect();
-    // These handles keep the methods' classes loaded.
-    for frame in &frames {
-        t.handle(frame.method.holder.object(t));
-    }
-    Some(frames)
+    let stack = match threads::has_continuation(t, thread) {
+        true => virtual_threads::carrier_state(t, thread)?.call_stack(),
+        false => threads::state_of(t, thread)?.carrier_stack(),
+    };
+    Some(Stack::frames(t, stack))
 }
 
 /// Null unless the thread is alive.

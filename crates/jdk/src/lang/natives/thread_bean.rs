@@ -8,7 +8,7 @@ use grimsey_runtime::{Handle, KnownClass, Result, Thread, Value};
 
 use super::stack_trace;
 use crate::bind::Unused;
-use crate::lang::thread_dump::{self, Snapshot};
+use crate::lang::thread_dump::{self, Snapshot, Stack};
 use crate::lang::threads;
 use crate::release::common::management::NEW_THREAD_INFO;
 use crate::release::common::threads::THREAD_ID;
@@ -79,8 +79,11 @@ pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool
     let (info, object) = (INFO.get(t)?, OBJECT.get(t)?);
     t.new_array_from(info, chosen, |t, snapshot| {
         let Some(snapshot) = snapshot else { return Ok(Handle::NULL) };
-        let frames = &snapshot.frames[..snapshot.frames.len().min(depth.try_into().unwrap_or(usize::MAX))];
-        let (held, [blocks, waits]) = (if monitors { &snapshot.monitors[..] } else { &[] }, snapshot.stalls);
+        let Stack { frames, locks } = &snapshot.stack;
+        let frames = &frames[..frames.len().min(depth.try_into().unwrap_or(usize::MAX))];
+        let (held, [blocks, waits]) = (if monitors { &locks[..] } else { &[] }, snapshot.stalls);
+        let depths: Vec<i32> =
+            held.iter().map(|&(depth, _)| if depth < frames.len() { depth as i32 } else { UNKNOWN as i32 }).collect();
         let arguments: [Value; 12] = [
             snapshot.thread.into(),
             snapshot.status.into(),
@@ -91,8 +94,8 @@ pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool
             (waits as i64).into(),
             UNKNOWN.into(),
             stack_trace::new_elements(t, frames)?.into(),
-            t.new_array_from(object, held, |_, &each| Ok(each))?.into(),
-            t.new_primitive_array(Kind::Int, &vec![UNKNOWN as i32; held.len()])?.into(),
+            t.new_array_from(object, held, |_, &(_, each)| Ok(each))?.into(),
+            t.new_primitive_array(Kind::Int, &depths)?.into(),
             t.new_array_from(object, &snapshot.synchronizers, |_, &each| Ok(each))?.into(),
         ];
         NEW_THREAD_INFO.construct(t, &arguments)

@@ -9,7 +9,9 @@ use grimsey_runtime::{Activation, Handle, Method, Result, Thread, Value, errors}
 use crate::bind::Unused;
 use crate::lang::invoke::member_name::{flags_of, member_name_for, new_resolved_name};
 use crate::lang::natives::stack_trace::fill_element;
+use crate::lang::virtual_threads::depth_of_scope;
 use crate::release::common::traces::{CONSUME_FRAMES, FRAME_PC, WALKER};
+use crate::release::jdk21::virtual_threads::{CONTINUATION, ENTER};
 use crate::release::jdk25::{FRAME_FLAGS, FRAME_NAME, FRAME_SUBJECT, FRAME_TYPE};
 use crate::release::{StackWalks, release};
 
@@ -45,7 +47,7 @@ pub fn start(
     start: i32,
     frames: Handle,
 ) -> Result<Handle> {
-    walk(t, this, skipped, Batch { mode, size, start, frames }).map(Value::handle)
+    walk(t, this, own_frames(t), skipped, Batch { mode, size, start, frames }).map(Value::handle)
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
@@ -54,13 +56,48 @@ pub fn start_in_scope<Mode: Into<i64>>(
     this: Handle,
     mode: Mode,
     skipped: i32,
-    _scope: Unused,
-    _continuation: Unused,
+    scope: Handle,
+    continuation: Handle,
     size: i32,
     start: i32,
     frames: Handle,
 ) -> Result<Handle> {
-    walk(t, this, skipped, Batch { mode: mode.into(), size, start, frames }).map(Value::handle)
+    let activations = match continuation.get(t) {
+        Some(continuation) => continuation.frozen_stack().activations().collect(),
+        None => within(own_frames(t), depth_of_scope(t, scope)),
+    };
+    walk(t, this, activations, skipped, Batch { mode: mode.into(), size, start, frames }).map(Value::handle)
+}
+
+/// The walk has reached the bottom of a continuation that is not running, and this one has run that.
+pub fn go_on_in(t: &mut Thread, _: Unused, anchor: i64, _frames: Unused, continuation: Handle) -> Result<()> {
+    let activations: Vec<Activation> = continuation.non_null(t)?.obj(t).frozen_stack().activations().collect();
+    WALKS.with_borrow_mut(|walks| {
+        if let Some(walk) = walks.get_mut((anchor as usize).wrapping_sub(1)) {
+            *walk = activations.into_iter();
+        }
+    });
+    Ok(())
+}
+
+/// Without those of the walk itself.
+fn own_frames(t: &Thread) -> Vec<Activation> {
+    let is_walking = |frame: &Activation| {
+        frame.method.class.extends_boot_class(WALKER) || frame.method.class.name == b"java/lang/StackWalker"
+    };
+    t.activations().skip_while(is_walking).collect()
+}
+
+/// The frames of so many of the innermost continuations.
+fn within(mut frames: Vec<Activation>, continuations: Option<usize>) -> Vec<Activation> {
+    let is_start = |at: &usize| {
+        let method = frames[*at].method;
+        method.name == ENTER.as_bytes() && method.class.extends_boot_class(CONTINUATION)
+    };
+    if let Some(last) = continuations.and_then(|count| (0..frames.len()).filter(is_start).nth(count - 1)) {
+        frames.truncate(last + 1);
+    }
+    frames
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
@@ -108,17 +145,12 @@ fn method_of(t: &mut Thread, frame: Handle) -> Result<&'static Method> {
     method.ok_or_else(|| t.throw(errors::INTERNAL, "the stack frame has no method"))
 }
 
-fn walk(t: &mut Thread, walker: Handle, skipped: i32, batch: Batch) -> Result<Value> {
+fn walk(t: &mut Thread, walker: Handle, mut frames: Vec<Activation>, skipped: i32, batch: Batch) -> Result<Value> {
     if batch.mode & FILL_LIVE_FRAMES != 0 {
         return Err(t.throw(errors::UNSUPPORTED_OPERATION, "grimsey does not implement LiveStackFrame"));
     }
-    let is_walking = |frame: &Activation| {
-        frame.method.class.extends_boot_class(WALKER) || frame.method.class.name == b"java/lang/StackWalker"
-    };
-    let frames = t.activations().skip_while(is_walking).skip(skipped as usize);
-    let frames: Vec<_> =
-        frames.filter(|frame| batch.mode & SHOW_HIDDEN_FRAMES != 0 || !frame.method.is_hidden()).collect();
-    if let Some(first) = frames.first()
+    frames.drain(..frames.len().min(skipped as usize));
+    if let Some(first) = frames.iter().find(|frame| is_shown(frame, batch.mode))
         && batch.mode & GET_CALLER_CLASS != 0
         && first.method.markers().caller_sensitive
     {
@@ -142,6 +174,10 @@ fn walk(t: &mut Thread, walker: Handle, skipped: i32, batch: Batch) -> Result<Va
     result
 }
 
+fn is_shown(frame: &Activation, mode: i64) -> bool {
+    mode & SHOW_HIDDEN_FRAMES != 0 || !frame.method.is_hidden()
+}
+
 /// Returns the index after the last frame.
 fn fill(t: &mut Thread, anchor: usize, Batch { mode, size, start, frames }: Batch) -> Result<i32> {
     let next = || WALKS.with_borrow_mut(|walks| walks.get_mut(anchor.wrapping_sub(1))?.next());
@@ -150,7 +186,7 @@ fn fill(t: &mut Thread, anchor: usize, Batch { mode, size, start, frames }: Batc
         StackWalks::ByResolvedMethod => size - start,
     };
     let mut end = start;
-    for activation in std::iter::from_fn(next).take(room as usize) {
+    for activation in std::iter::from_fn(next).filter(|frame| is_shown(frame, mode)).take(room as usize) {
         t.scope(|t| fill_frame(t, frames, end as usize, activation, mode & FILL_CLASSES_ONLY != 0))?;
         end += 1;
     }

@@ -40,6 +40,7 @@ pub static RELEASE: Release = Release {
         add_to_group: Some(KnownMethod::new("java/lang/ThreadGroup", "add", "(Ljava/lang/Thread;)V")),
     },
     loaders: loaders(),
+    continuations: None,
     class_fields: None,
     accessor_superclass: Some(ACCESSOR_SUPERCLASS),
     accessor_loader: Some(ACCESSOR_LOADER),

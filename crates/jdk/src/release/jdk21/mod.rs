@@ -3,7 +3,7 @@
 #[macro_use]
 mod methods;
 #[macro_use]
-mod virtual_threads;
+pub mod virtual_threads;
 
 pub mod accessors;
 pub(super) mod exports;
@@ -18,8 +18,6 @@ use super::{Bootstrap, InstanceMain, Launcher, Release, StackWalks, Step, Thread
 pub const VIRTUAL_THREAD: &str = "java/lang/BaseVirtualThread";
 const HOLDER: &str = "java/lang/Thread$FieldHolder";
 const MAX_PRIORITY: i32 = 10;
-
-pub static SCOPED_VALUE_CACHE: KnownField<Handle> = KnownField::new("java/lang/Thread", "vm.scopedValueCache");
 
 pub static RELEASE: Release = Release {
     number: "21",
@@ -36,6 +34,7 @@ pub static RELEASE: Release = Release {
     archive: common::boot::archive(),
     threads: threads(),
     loaders: jdk17::loaders(),
+    continuations: Some(&virtual_threads::CONTINUATIONS),
     class_fields: None,
     accessor_superclass: Some(jdk17::ACCESSOR_SUPERCLASS),
     accessor_loader: Some(jdk17::ACCESSOR_LOADER),

@@ -3,7 +3,7 @@
 #[macro_use]
 mod methods;
 #[macro_use]
-mod virtual_threads;
+pub mod virtual_threads;
 
 mod exports;
 
@@ -32,6 +32,7 @@ pub static RELEASE: Release = Release {
     archive: common::boot::archive(),
     threads: jdk21::threads(),
     loaders: Loaders { find_native, find_resource, jar_resource: common::loaders::JAR_RESOURCE },
+    continuations: Some(&virtual_threads::CONTINUATIONS),
     class_fields: Some(&CLASS_FIELDS),
     accessor_superclass: None,
     accessor_loader: None,

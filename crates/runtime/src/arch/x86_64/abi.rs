@@ -5,12 +5,16 @@
 //! floating-point ones as their bits; argument N beyond them goes in word N of the thread's buffer. The result comes
 //! back in `rax`. References are zero-extended; the high half of an `int` or a `float` means nothing.
 //! `rbx` and `r12` to `r14` are the callee's to save. Unwinding restores them from the frames that it drops.
+//!
+//! A virtual thread's frames move to another address and another carrier while it is parked. So across a call or a lock,
+//! code keeps no address in its frame, but for `rbp`, and no copy of `r15`.
 
 use std::mem::offset_of;
 
 use grimsey_bytecode::{Body, Reg};
 
 use crate::ThreadState;
+use crate::compiler::ThreadSlot;
 
 pub const REGISTER_ARGUMENTS: usize = 5;
 /// `rbx`, `r12`, `r13` and `r14`, in that order.
@@ -33,12 +37,22 @@ pub const POLL: i32 = offset_of!(ThreadState, poll) as i32;
 pub const LOCK_ID: i32 = offset_of!(ThreadState, lock_id) as i32;
 /// What each further entry of the owner adds to the lock word.
 pub const LOCK_ENTRY: u32 = crate::thread::ONE_ENTRY;
-pub const THREAD_OBJECT: i32 = offset_of!(ThreadState, object) as i32;
+/// Whatever enters a lock adds one to this word, and whatever leaves one subtracts it.
+pub const LOCKS_HELD: i32 = offset_of!(ThreadState, locks_held) as i32;
 /// The pending exception, which a handler of optimised code takes and clears.
 pub const EXCEPTION: i32 = offset_of!(ThreadState, exception) as i32;
 /// Under `--deopt-stress` each guard counts this word down, and fails at zero.
 pub const GUARDS_UNTIL_STRESS: i32 = offset_of!(ThreadState, guards_until_stress) as i32;
 pub const ARGUMENTS: i32 = offset_of!(ThreadState, arguments) as i32;
+
+/// Where the slot is, from `r15`.
+pub const fn thread_slot(slot: ThreadSlot) -> i32 {
+    (match slot {
+        ThreadSlot::Current => offset_of!(ThreadState, current),
+        ThreadSlot::Carrier => offset_of!(ThreadState, object),
+        ThreadSlot::ScopedValues => offset_of!(ThreadState, scoped_values),
+    }) as i32
+}
 
 /// What [`Helper::Subtype`] leaves in `edi` for yes. Zero means that it does not know; anything else is no.
 pub const IS_SUBTYPE: u32 = crate::class::itable::IS_SUBTYPE;

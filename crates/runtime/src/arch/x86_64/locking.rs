@@ -5,7 +5,8 @@ use std::arch::global_asm;
 use std::mem::offset_of;
 
 use crate::thread::lock_word::{ENTRIES, INFLATED, ONE_ENTRY};
-use crate::thread::monitor::{CONTENDED, Monitor, NEAR, NEAR_MONITORS};
+use crate::thread::monitor::{CONTENDED, Monitor};
+use crate::thread::monitor_table::{NEAR, NEAR_MONITORS};
 use crate::{ThreadState, layout};
 
 global_asm!(
@@ -42,8 +43,9 @@ global_asm!(
         jnz 3f
     .endm
 
-    .macro grimsey_monitor_exits
-    2:  pop rdx
+    .macro grimsey_monitor_exits change
+    2:  add dword ptr [r15 + {locks_held}], \change
+        pop rdx
         pop rcx
         pop rax
         ret
@@ -59,7 +61,7 @@ global_asm!(
         xor eax, eax
         lock cmpxchg [rcx + {owner}], edx
         jne 5f
-        grimsey_monitor_exits
+        grimsey_monitor_exits 1
     5:  and eax, ~{contended}
         cmp eax, edx
         jne 3b
@@ -71,7 +73,7 @@ global_asm!(
         lea edx, [rax + {one_entry}]
         lock cmpxchg [rcx * 8 + {lock_word}], edx
         jne 3f
-        grimsey_monitor_exits
+        grimsey_monitor_exits 1
 
     // The request, which is not zero, stays in the buffer as the result.
     grimsey_find_monitor grimsey_preserving_unlock
@@ -86,7 +88,7 @@ global_asm!(
         xor edx, edx
         lock cmpxchg [rcx + {owner}], edx
         jne 3f
-        grimsey_monitor_exits
+        grimsey_monitor_exits -1
     5:  dec dword ptr [rcx + {entries}]
         jmp 2b
     4:  grimsey_check_thin
@@ -95,10 +97,11 @@ global_asm!(
         lea edx, [rax - {one_entry}]
         lock cmpxchg [rcx * 8 + {lock_word}], edx
         jne 3f
-        grimsey_monitor_exits
+        grimsey_monitor_exits -1
     ",
     arguments = const offset_of!(ThreadState, arguments),
     lock_id = const offset_of!(ThreadState, lock_id),
+    locks_held = const offset_of!(ThreadState, locks_held),
     lock_word = const layout::LOCK,
     inflated = const INFLATED,
     entries_mask = const ENTRIES,

@@ -6,23 +6,43 @@ use std::mem::offset_of;
 use crate::class::itable;
 use crate::class::method_id::EntrySlot;
 use crate::code::{CallCell, InlineCache, inline_cache};
-use crate::compiler::abi::Helper;
+use crate::compiler::abi::{Helper, SAVED_REGISTERS};
+use crate::continuation::{self, Mount};
 use crate::exec::transitions::{self, Exit};
 use crate::exec::{Anchor, Resume};
 use crate::layout::class as at;
 use crate::{MethodId, ThreadState, Version, thread};
 
-/// Five callee-saved registers and padding.
+/// Five callee-saved registers, and then the [`Caller`].
 pub(crate) const ENTRY_FRAME_SIZE: usize = 48;
+/// What Java code expects its callees to keep, as a stub pushes it: `rbx` first.
+pub(crate) const SAVED_SIZE: usize = 8 * SAVED_REGISTERS;
+/// The saved registers, and then the [`Mount`].
+pub(crate) const MOUNT_FRAME_SIZE: usize = SAVED_SIZE + size_of::<Mount>().next_multiple_of(16);
+/// From the frame pointer of a baseline frame's step down to the end of that frame: a return address and the link.
+pub(crate) const STEP_LINKAGE: usize = 16;
+
+/// What the Rust between an entry frame and the last Java frame is.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(usize)]
+pub(crate) enum Caller {
+    /// The interpreter, at a call. All that it needs to go on is in the Java frame.
+    Interpreter,
+    Other,
+}
 
 global_asm!(
     r"
-    .macro grimsey_stub name
-        .p2align 4
+    .macro grimsey_label name
         .globl \name
         .hidden \name
-        .type \name, @function
     \name:
+    .endm
+
+    .macro grimsey_stub name
+        .p2align 4
+        .type \name, @function
+        grimsey_label \name
     .endm
 
     .macro grimsey_spill_arguments
@@ -41,19 +61,28 @@ global_asm!(
         mov r9, [r15 + {arguments} + 32]
     .endm
 
-    // Calls `function(thread, rdi)` on behalf of the caller's frame, and leaves an abrupt exit to `grimsey_resume`.
-    .macro grimsey_call_for_caller function
+    .macro grimsey_push_saved
+        .irp register, rbx, r12, r13, r14
+            push \register
+        .endr
+    .endm
+
+    // Calls `function(thread, rdi)` on behalf of the caller's frame, and leaves any other exit than a return to `grimsey_abrupt`.
+    .macro grimsey_call_for_caller function, shows_saved=0
         mov rax, [rsp]
         mov [r15 + {anchor_frame}], rbp
         mov [r15 + {anchor_pc}], rax
         push rbp
         mov rbp, rsp
+        .if \shows_saved
+            grimsey_push_saved
+        .endif
         mov rsi, rdi
         mov rdi, r15
         call \function
-        pop rbp
+        leave
         test rdx, rdx
-        jnz grimsey_resume
+        jnz grimsey_abrupt
     .endm
 
     // Looks for the key r10d in the interface table of the class eax. Falls through with the value in edi.
@@ -101,16 +130,14 @@ global_asm!(
         push qword ptr [rdi + {anchor_pc}]
         push qword ptr [rdi + {anchor_frame}]
         mov rbp, rsp
-        push rbx
-        push r12
-        push r13
-        push r14
+        grimsey_push_saved
         push r15
-        push rax
+        push rdx
         mov r15, rdi
         mov edi, esi
         grimsey_load_arguments
         call [rdi]
+    grimsey_label grimsey_entry_return
         xor edx, edx
     2:  pop rcx
         mov rcx, [rbp]
@@ -129,9 +156,32 @@ global_asm!(
         mov edx, 1
         jmp 2b
 
+    // A frame whose pc is in the next three stubs has a header.
     grimsey_stub grimsey_interpreted_or_native_method
         ud2
 
+    grimsey_stub grimsey_native_wait
+        call grimsey_block
+    grimsey_label grimsey_native_waited
+        mov rdi, r15
+        mov rsi, rbp
+        mov rdx, rax
+        call {waited}
+        test rdx, rdx
+        jnz grimsey_resume
+        leave
+        ret
+
+    grimsey_stub grimsey_rebuilt_return
+        mov rdi, rbp
+        mov rsi, rax
+        call {return_to_rebuilt}
+        jmp grimsey_interpreter_resume
+
+    // A return address is on the stack.
+    grimsey_stub grimsey_abrupt
+        cmp edx, {must_block}
+        je grimsey_block
     grimsey_stub grimsey_resume
         .set grimsey_at, {resume_saved}
         .irp register, rbx, r12, r13, r14
@@ -175,9 +225,12 @@ global_asm!(
         mov rsi, rbp
         call {native}
         test rdx, rdx
-        jnz grimsey_resume
+        jnz 2f
         leave
         ret
+    2:  cmp edx, {must_block}
+        je grimsey_native_wait
+        jmp grimsey_resume
 
     // The first two words of the buffer say where the new frames are, and how many words they have.
     grimsey_stub grimsey_rebuild
@@ -185,12 +238,6 @@ global_asm!(
         mov rcx, [r15 + {arguments} + 8]
         mov rdi, rsp
         rep movsq
-        jmp grimsey_interpreter_resume
-
-    grimsey_stub grimsey_rebuilt_return
-        mov rdi, rbp
-        mov rsi, rax
-        call {return_to_rebuilt}
         jmp grimsey_interpreter_resume
 
     grimsey_stub grimsey_interpreter_resume
@@ -210,13 +257,19 @@ global_asm!(
         mov [rbp - 16], r11
         grimsey_spill_arguments
         mov edx, 1
-    2:  mov rdi, r15
+    // Freezing drops the interpreter's Rust frames, and finds here what those have saved for the caller.
+    2:  grimsey_push_saved
+        mov rdi, r15
         mov rsi, rbp
         call {interpret}
         test rdx, rdx
-        jnz grimsey_resume
+        jnz 4f
         leave
         ret
+    4:  add rsp, {saved_size}
+        lea rax, [rip + grimsey_rebuilt_return]
+        push rax
+        jmp grimsey_abrupt
     3:  grimsey_spill_arguments
         mov rdi, r11
         grimsey_call_for_caller {overflow}
@@ -225,7 +278,7 @@ global_asm!(
         jmp grimsey_interpreter
 
     grimsey_stub grimsey_step
-        grimsey_call_for_caller {step}
+        grimsey_call_for_caller {step}, 1
         ret
 
     grimsey_stub grimsey_virtual_miss
@@ -301,8 +354,8 @@ global_asm!(
         mov rsi, [r15 + {arguments}]
         call {service}
         test rdx, rdx
-        jnz grimsey_resume
-        mov [r15 + {arguments}], rax
+        jnz 3f
+    2:  mov [r15 + {arguments}], rax
         .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
             movups xmm\number, [rsp + 16 * \number]
         .endr
@@ -311,6 +364,9 @@ global_asm!(
             pop \register
         .endr
         ret
+    3:  call grimsey_abrupt
+    grimsey_label grimsey_preserving_blocked
+        jmp 2b
 
     grimsey_stub grimsey_subtype
         mov edi, [rdx * 8 + {check_offset}]
@@ -326,8 +382,19 @@ global_asm!(
         grimsey_probe 5f
     5:  ret
 
-    grimsey_stub grimsey_stubs_end
     ",
+    include_str!("continuations.s"),
+    "grimsey_stub grimsey_stubs_end",
+    saved_size = const SAVED_SIZE,
+    mount_frame_size = const MOUNT_FRAME_SIZE,
+    must_block = const transitions::MUST_BLOCK,
+    mount = sym continuation::switch::mount,
+    returned = sym continuation::switch::returned,
+    threw = sym continuation::switch::threw,
+    give_way = sym continuation::switch::give_way,
+    block = sym continuation::switch::block,
+    waited = sym transitions::waited,
+    rethrow = sym transitions::rethrow,
     arguments = const offset_of!(ThreadState, arguments),
     anchor_frame = const offset_of!(ThreadState, anchor) + offset_of!(Anchor, frame),
     anchor_pc = const offset_of!(ThreadState, anchor) + offset_of!(Anchor, pc),
@@ -368,7 +435,7 @@ global_asm!(
 #[expect(improper_ctypes, reason = "the stub reads only fields whose offsets it is given")]
 unsafe extern "C" {
     /// Calls a method with the arguments in the thread's buffer.
-    pub(crate) fn grimsey_enter(thread: &ThreadState, method: MethodId) -> Exit;
+    pub(crate) fn grimsey_enter(thread: &ThreadState, method: MethodId, caller: Caller) -> Exit;
 }
 
 macro_rules! stub_address {
@@ -421,6 +488,45 @@ pub(crate) fn rebuilt_return() -> usize {
 #[inline]
 pub(crate) fn has_header() -> usize {
     stub_address!(grimsey_interpreted_or_native_method) + 1
+}
+
+/// Whether the header of a frame that goes on at `pc` says where it is.
+#[inline]
+pub(crate) fn means_header(pc: usize) -> bool {
+    (has_header()..=rebuilt_return()).contains(&pc)
+}
+
+/// The return address in an entry frame.
+pub(crate) fn entry_return() -> usize {
+    stub_address!(grimsey_entry_return)
+}
+
+/// The return address of a thread that has blocked while all its registers are in the frame of a preserving service.
+pub(crate) fn preserving_blocked() -> usize {
+    stub_address!(grimsey_preserving_blocked)
+}
+
+/// The labels of `continuations.s`, which says what each is.
+pub(crate) mod switch {
+    macro_rules! labels {
+        ($($name:ident: $symbol:ident),*) => {$(
+            #[inline]
+            pub fn $name() -> usize {
+                stub_address!($symbol)
+            }
+        )*};
+    }
+
+    labels!(
+        run: grimsey_run,
+        start: grimsey_start,
+        barrier: grimsey_barrier,
+        barrier_throw: grimsey_barrier_throw,
+        thaw: grimsey_thaw,
+        leave: grimsey_leave,
+        give_way: grimsey_yield,
+        restore: grimsey_restore
+    );
 }
 
 /// Returns from an entry frame with an exception pending.

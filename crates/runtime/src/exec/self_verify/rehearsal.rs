@@ -96,6 +96,7 @@ impl Rehearsal {
             index = match self.step(t, context, site) {
                 Ok(Flow::Next) => index + 1,
                 Ok(Flow::Jump(target)) => target,
+                Ok(Flow::MustBlock) => unreachable!("a rehearsal takes no lock"),
                 Ok(Flow::Return(value)) => return Ok((value, site)),
                 Err(Halt::Threw(origin)) => {
                     let handler = unwind::catch(t, context.version, context.frame, index);

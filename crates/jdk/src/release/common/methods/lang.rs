@@ -46,7 +46,7 @@ macro_rules! lang_methods {
         }
         "java/lang/Thread" {
             static "registerNatives()V" => returns(Void);
-            static "currentThread()Ljava/lang/Thread;" => native(thread::current), intrinsic(Intrinsic::CurrentThread);
+            static "currentThread()Ljava/lang/Thread;" => native(thread::current), intrinsic(Intrinsic::Thread(ThreadSlot::Current));
             "start0()V" => native(threads::start);
             "interrupt0()V" => native(thread::interrupt);
             static "holdsLock(Ljava/lang/Object;)Z" => native(thread::holds_lock);

@@ -1,0 +1,75 @@
+//! Who owns a lock.
+//!
+//! Each platform thread has an id. A virtual thread borrows one from its carrier while it runs, and takes it along only if it
+//! unmounts while it holds a lock. So there can be far more virtual threads than a lock word has ids.
+
+use super::lock_word;
+use crate::sync::Mutex;
+use crate::{ThreadState, vm};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LockOwner {
+    /// The lock word of an object that it has locked once.
+    pub id: u32,
+    /// Its entries of all locks.
+    pub held: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct LockIds {
+    made: AtomicU32,
+    free: Mutex<Vec<u32>>,
+}
+
+impl LockIds {
+    /// One that no thread has had.
+    pub fn fresh(&self) -> Option<u32> {
+        let count = |made: u32| lock_word::lock_id(made + 1).map(|_| made + 1);
+        lock_word::lock_id(self.made.fetch_update(Relaxed, Relaxed, count).ok()? + 1)
+    }
+
+    fn take(&self) -> Option<u32> {
+        self.free.lock().pop().or_else(|| self.fresh())
+    }
+}
+
+impl ThreadState {
+    #[inline]
+    pub(crate) fn lock_owner(&self) -> LockOwner {
+        LockOwner { id: self.lock_id.get(), held: self.locks_held.get() }
+    }
+
+    /// Makes sure that there is an id for the next virtual thread. Fails if all are in use.
+    #[inline]
+    pub(crate) fn stock_lock_id(&self) -> bool {
+        if self.spare_lock_id.get() == 0 {
+            self.spare_lock_id.set(vm().monitors.lock_ids.take().unwrap_or(0));
+        }
+        self.spare_lock_id.get() != 0
+    }
+
+    /// For a virtual thread that mounts, with what it has taken along.
+    #[inline]
+    pub(crate) fn become_lock_owner(&self, owner: LockOwner) -> bool {
+        if owner.held == 0 && !self.stock_lock_id() {
+            return false;
+        }
+        self.lock_id.set(if owner.held == 0 { self.spare_lock_id.take() } else { owner.id });
+        self.locks_held.set(owner.held);
+        true
+    }
+
+    /// For a virtual thread that unmounts. Returns what it takes along.
+    #[inline]
+    pub(crate) fn restore_lock_owner(&self, carrier: LockOwner) -> LockOwner {
+        let owner = LockOwner { id: self.lock_id.replace(carrier.id), held: self.locks_held.replace(carrier.held) };
+        if owner.held != 0 {
+            return owner;
+        }
+        if let spare @ 1.. = self.spare_lock_id.replace(owner.id) {
+            vm().monitors.lock_ids.free.lock().push(spare);
+        }
+        LockOwner::default()
+    }
+}
