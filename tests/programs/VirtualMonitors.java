@@ -2,6 +2,10 @@
 // options: -Djdk.virtualThreadScheduler.parallelism=2 -Djdk.virtualThreadScheduler.maxPoolSize=2
 import static support.Report.*;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -127,6 +131,34 @@ public class VirtualMonitors {
         waiter.join();
     }
 
+    static synchronized void waitIn(String lock) throws InterruptedException {
+        synchronized (lock) {
+            lock.wait();
+        }
+    }
+
+    static void dump() throws Throwable {
+        Thread waiter = begin(true, () -> waitIn("lock"));
+        awaitState(waiter, Thread.State.WAITING);
+        Thread blocked = begin(true, () -> failsWith("blocked", () -> waitIn(null)));
+        awaitState(blocked, Thread.State.BLOCKED);
+        Path file = Path.of("threads.txt").toAbsolutePath();
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .dumpThreads(file.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
+        List<String> lines = Files.readAllLines(file);
+        Files.delete(file);
+        for (Thread thread : List.of(waiter, blocked)) {
+            show("dump", lines.stream().dropWhile(line -> !line.startsWith("#" + thread.threadId() + " ")).skip(1)
+                    .takeWhile(line -> !line.contains("lambda"))
+                    // HotSpot does not always know that object.
+                    .filter(line -> !line.contains("waiting on")).map(line -> line.trim().replaceAll("[(@].*", "")).toList());
+        }
+        synchronized ("lock") {
+            "lock".notify();
+        }
+        blocked.join();
+    }
+
     static final Object GATE = new Object();
 
     /** An initialiser pins its thread, which then blocks its carrier. */
@@ -154,5 +186,6 @@ public class VirtualMonitors {
         buffer();
         states();
         pinned();
+        dump();
     }
 }

@@ -33,8 +33,13 @@ impl Stack {
     }
 
     pub fn with_locks(t: &Thread, stack: CallStack) -> Stack {
+        Stack::waiting_in(t, stack, Handle::NULL)
+    }
+
+    /// Lists the object among the locks, although the thread has given it up in order to wait.
+    pub fn waiting_in(t: &Thread, stack: CallStack, object: Handle) -> Stack {
         let visible_before = |depth| stack.activations().take(depth).filter(|at| !at.method.is_hidden()).count();
-        let locks = stack.locked_objects(t).into_iter().map(|(depth, object)| (visible_before(depth), object));
+        let locks = stack.locked_objects(t, object).into_iter().map(|(depth, object)| (visible_before(depth), object));
         Stack { locks: locks.collect(), frames: Stack::frames(t, stack) }
     }
 }

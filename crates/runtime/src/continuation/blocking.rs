@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::{Blocking, names};
 use crate::thread::monitor::{Monitor, Ticket};
-use crate::{Handle, Obj, Thread, vm};
+use crate::{Global, Handle, Obj, Thread, vm};
 
 /// It counts as a user of the monitor until the thread has that.
 #[derive(Clone, Copy)]
@@ -122,6 +122,28 @@ impl Thread {
         let is_unmounted = |state| names.waited.contains(&state).then_some(names.blocked);
         std::sync::atomic::fence(SeqCst);
         let _ = names.state_of(thread).fetch_update(SeqCst, SeqCst, is_unmounted);
+    }
+
+    /// For a carrier whose virtual thread has just unmounted for a monitor. That has often just released one too, and the
+    /// carrier can run its successor far sooner than the JDK's thread for unblocking would wake up.
+    pub(super) fn schedule_successor(&mut self) {
+        self.scope(|t| {
+            let (names, unmounted) = (blocking(), t.handle(t.current().get(t)));
+            let is_pool =
+                |scheduler: &Obj| scheduler.class().loader.is_boot() && scheduler.class().name == names.pool.as_bytes();
+            let Some(pool) = names.scheduler.of(unmounted.obj(t)).filter(is_pool) else { return };
+            let shares_pool = |thread: &mut Global| names.scheduler.of(thread.handle().obj(t)) == Some(pool);
+            let Some(successor) = vm().monitors.unblocked.take_last_if(shares_pool) else { return };
+            t.set_current(t.object().obj(t));
+            let outcome = t.undisturbed(|t| names.unblock.call(t, &[successor.handle().into()]));
+            t.set_current(unmounted.obj(t));
+            if outcome.is_ok() {
+                vm().collector.globals.remove(successor);
+            } else {
+                t.take_exception();
+                vm().monitors.unblocked.add(successor);
+            }
+        });
     }
 
     /// Waits until there are virtual threads that should try for their monitors again, and takes them.

@@ -48,6 +48,11 @@ pub struct Blocking {
     /// In milliseconds.
     pub timeout: KnownField<i64>,
     pub is_notified: KnownField<u8>,
+    pub scheduler: KnownField<Handle>,
+    /// Schedules a thread that should try for its monitor again.
+    pub unblock: KnownMethod,
+    /// The class of the JDK's own scheduler, which only queues what it is given.
+    pub pool: &'static str,
     pub running: i32,
     pub blocking: i32,
     pub blocked: i32,

@@ -6,7 +6,7 @@ use grimsey_heap::{Ref, Slot};
 
 use super::chunk::{Chunk, Suspension, record_at};
 use super::freeze::{Failure, freeze};
-use super::{Mount, names};
+use super::{Mount, Request, names};
 use crate::arch::stubs::{self, switch as label};
 use crate::exec::transitions::{self, Exit};
 use crate::exec::{Anchor, Resume};
@@ -42,6 +42,11 @@ impl Next {
         Next { value: if let Ending::Returns(value) = ending { value } else { 0 }, label }
     }
 
+    #[inline]
+    fn back_to_carrier(t: &Thread) -> Next {
+        Next::at(t, label::leave(), Ending::Returns(0))
+    }
+
     /// For a function that has been called further down the stack.
     #[inline]
     fn jump(self, t: &Thread, mount_frame: usize) -> Exit {
@@ -73,7 +78,7 @@ pub(crate) extern "C" fn mount(
         return Next::at(&t, label::leave(), Ending::Throws);
     }
     if has_started {
-        return go_on(&mut t, mount, suspension);
+        return go_on(&mut t, mount, suspension.request);
     }
     match names().enter.get(&mut t) {
         Ok(enter) => {
@@ -86,11 +91,14 @@ pub(crate) extern "C" fn mount(
 
 /// Resumes a continuation all of whose frames are frozen, unless it must still wait for a monitor.
 #[inline]
-fn go_on(t: &mut Thread, mount: &Mount, Suspension { request, .. }: Suspension) -> Next {
+fn go_on(t: &mut Thread, mount: &Mount, request: Option<Request>) -> Next {
     let Some(mut request) = request else { return thaw(t, mount, Ending::Returns(0)) };
     match request.try_acquire(t) {
         Some(was_notified) => thaw(t, mount, Ending::Returns(was_notified.into())),
-        None => suspend(t, mount, Some(request)),
+        None => {
+            suspend(t, mount, Some(request));
+            Next::back_to_carrier(t)
+        }
     }
 }
 
@@ -135,10 +143,9 @@ fn finish(t: &Thread, mount: &Mount, ending: Ending) -> Next {
 }
 
 #[inline]
-fn suspend(t: &Thread, mount: &Mount, request: Option<super::Request>) -> Next {
+fn suspend(t: &Thread, mount: &Mount, request: Option<Request>) {
     let locks = unmount(t, mount);
     mount.tail().expect("a frozen continuation has a chunk").set_suspension(Suspension { locks, request });
-    Next::at(t, label::leave(), Ending::Returns(0))
 }
 
 #[inline]
@@ -166,7 +173,10 @@ fn running(t: &Thread, frame: usize) -> &'static Mount {
 pub(crate) extern "C" fn give_way(mut t: Thread, frame: usize) -> Exit {
     let mount = running(&t, frame);
     match freeze(&mut t, mount, frame) {
-        Ok(()) => suspend(&t, mount, None).jump(&t, mount.frame()),
+        Ok(()) => {
+            suspend(&t, mount, None);
+            Next::back_to_carrier(&t).jump(&t, mount.frame())
+        }
         Err(Failure::Pinned(reason)) => transitions::finish(&mut t, Ok(reason as u64)),
         Err(Failure::Thrown(thrown)) => transitions::leave(&mut t, frame, Err(thrown)),
     }
@@ -181,9 +191,13 @@ pub(crate) extern "C" fn block(mut t: Thread, frame: usize) -> Exit {
         let was_notified = request.block_carrier(&mut t);
         return transitions::finish(&mut t, Ok(was_notified.into()));
     }
-    let next = match request.enqueue(&t) {
-        true => suspend(&t, mount, Some(request)),
-        false => go_on(&mut t, mount, Suspension { request: Some(request), ..Suspension::default() }),
-    };
-    next.jump(&t, mount.frame())
+    if !request.enqueue(&t)
+        && let Some(was_notified) = request.try_acquire(&t)
+    {
+        return thaw(&mut t, mount, Ending::Returns(was_notified.into())).jump(&t, mount.frame());
+    }
+    suspend(&t, mount, Some(request));
+    t.anchor.set(mount.caller());
+    t.schedule_successor();
+    Next::back_to_carrier(&t).jump(&t, mount.frame())
 }

@@ -109,8 +109,9 @@ impl<'t> CallStack<'t> {
     }
 
     /// The objects that its frames refer to and that it has locked, innermost first. With each is the position, among the
-    /// activations, of the outermost one that refers to it from inside a `synchronized` block.
-    pub fn locked_objects(mut self, t: &Thread) -> Vec<(usize, Handle)> {
+    /// activations, of the outermost one that refers to it from inside a `synchronized` block. `waited_in` counts
+    /// as locked too, unless it is null.
+    pub fn locked_objects(mut self, t: &Thread, waited_in: Handle) -> Vec<(usize, Handle)> {
         let (mut locked, mut depth) = (Vec::<(usize, Handle)>::new(), 0);
         while let Some((pointer, frame)) = self.next_frame() {
             let blocks: Vec<bool> = match frame {
@@ -122,7 +123,10 @@ impl<'t> CallStack<'t> {
             let holder = blocks.iter().rposition(|&is_inside| is_inside).map(|position| depth + position);
             visit_frame(pointer, frame, Edges::Minor, &mut |slot| {
                 let object = t.handle_of_bits(slot.get().0.into());
-                if object.get(t).is_some_and(|object| object.is_locked_by(self.lock_id)) {
+                if object
+                    .get(t)
+                    .is_some_and(|object| object.is_locked_by(self.lock_id) || waited_in.get(t) == Some(object))
+                {
                     match locked.iter_mut().find(|known| known.1.get(t) == object.get(t)) {
                         Some(known) => known.0 = holder.unwrap_or(known.0),
                         None => locked.push((holder.unwrap_or(depth), object)),

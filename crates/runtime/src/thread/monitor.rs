@@ -5,6 +5,7 @@
 //! waiting for it, as contended. So no thread is forgotten.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 use std::time::Duration;
 
@@ -37,7 +38,7 @@ pub(crate) struct Monitor {
 
 /// A thread's place in a monitor's queues. Earlier ones are lower.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Ticket(u64);
+pub(crate) struct Ticket(NonZeroU64);
 
 /// Whichever queue has a virtual thread's handle owns that.
 struct Waiters {
@@ -57,7 +58,7 @@ enum Waiter {
 impl Waiters {
     fn next_ticket(&mut self) -> Ticket {
         self.tickets += 1;
-        Ticket(self.tickets)
+        Ticket(NonZeroU64::MIN.saturating_add(self.tickets))
     }
 }
 

@@ -109,6 +109,10 @@ impl Unblocked {
         self.has_any.notify_one();
     }
 
+    pub fn take_last_if(&self, test: impl FnOnce(&mut Global) -> bool) -> Option<Global> {
+        self.threads.lock().pop_if(test)
+    }
+
     /// Waits for at least one.
     pub fn take(&self) -> Vec<Global> {
         let mut threads = self.threads.lock();

@@ -1,7 +1,7 @@
 //! `ThreadSnapshot`, from which the JDK writes thread dumps that have virtual threads too.
 
 use grimsey_runtime::known::THREAD_NAME;
-use grimsey_runtime::{Handle, Result, Status, Thread};
+use grimsey_runtime::{CallStack, Handle, Result, Status, Thread, ThreadState};
 
 use super::stack_trace;
 use crate::lang::thread_dump::Stack;
@@ -22,26 +22,27 @@ struct Moment {
 }
 
 impl Moment {
-    /// `None` unless the thread is alive. The world must be stopped, unless the thread is kept from running otherwise.
+    /// `None` unless the thread is alive. The world must be stopped.
     fn of(t: &Thread, thread: Handle) -> Option<Moment> {
-        let park_blocker = THREAD_PARK_BLOCKER.get(t, thread);
-        let (state, stack, carrier) = if !threads::has_continuation(t, thread) {
+        let at = |status: i32, stack: CallStack, awaited: Handle, carrier: Handle| {
+            let waited_in = if status == Status::Blocked as i32 { Handle::NULL } else { awaited };
+            let (stack, park_blocker) = (Stack::waiting_in(t, stack, waited_in), THREAD_PARK_BLOCKER.get(t, thread));
+            Some(Moment { status, stack, awaited, park_blocker, carrier })
+        };
+        let status_of = |state: &'static ThreadState| release().threads.status.get(t, state.java_thread());
+        if !threads::has_continuation(t, thread) {
             let state = threads::state_of(t, thread)?;
-            (state, state.carrier_stack(), Handle::NULL)
-        } else if let Some(state) = virtual_threads::carrier_state(t, thread) {
-            (state, state.call_stack(), CARRIER.get(t, thread))
-        } else {
-            let (status, continuation) =
-                (unmounted_status(STATE.get(t, thread))?, CONTINUATION_OF_THREAD.of(thread.obj(t))?);
-            let (stack, awaited) = (Stack::with_locks(t, continuation.frozen_stack()), continuation.frozen_blocker(t));
-            return Some(Moment { status: status as i32, stack, awaited, park_blocker, carrier: Handle::NULL });
-        };
-        let is_carrying = carrier.is_null() && !state.mounted_thread().is_null();
-        let (status, awaited) = match is_carrying {
-            true => (Status::Waiting as i32, Handle::NULL),
-            false => (release().threads.status.get(t, state.java_thread()), state.awaited_object(t)),
-        };
-        Some(Moment { status, stack: Stack::with_locks(t, stack), awaited, park_blocker, carrier })
+            return match state.mounted_thread().is_null() {
+                true => at(status_of(state), state.call_stack(), state.awaited_object(t), Handle::NULL),
+                false => at(Status::Waiting as i32, state.carrier_stack(), Handle::NULL, Handle::NULL),
+            };
+        }
+        if let Some(state) = virtual_threads::carrier_state(t, thread) {
+            return at(status_of(state), state.call_stack(), state.awaited_object(t), CARRIER.get(t, thread));
+        }
+        let (status, continuation) =
+            (unmounted_status(STATE.get(t, thread))?, CONTINUATION_OF_THREAD.of(thread.obj(t))?);
+        at(status as i32, continuation.frozen_stack(), continuation.frozen_blocker(t), Handle::NULL)
     }
 
     fn blocker(&self) -> (BlockerKind, Handle) {
@@ -59,6 +60,7 @@ pub fn create(t: &mut Thread, thread: Handle) -> Result<Handle> {
     let Some(moment) = t.stop_the_world(|t, _| Moment::of(t, thread)) else { return Ok(Handle::NULL) };
     let (snapshot, lock_class) = (SNAPSHOT.allocate(t)?, LOCK.get(t)?);
     let trace = stack_trace::new_elements(t, &moment.stack.frames)?;
+    FORMAT_TRACE.call(t, &[trace.into()])?;
     let locks = t.new_array_from(lock_class, &moment.stack.locks, |t, &(depth, object)| {
         let lock = LOCK.allocate(t)?;
         LOCK_DEPTH.set(t, lock, depth as i32);

@@ -1,6 +1,6 @@
 //! What came to virtual threads after JDK 21: monitors that do not pin, and snapshots for thread dumps.
 
-use grimsey_runtime::{Blocking, Continuations, Handle, KnownClass, KnownField, Status};
+use grimsey_runtime::{Blocking, Continuations, Handle, KnownClass, KnownField, KnownMethod, Status};
 
 use crate::release::jdk21::virtual_threads::{THREAD, continuations};
 
@@ -11,6 +11,9 @@ pub(super) static CONTINUATIONS: Continuations = continuations(Some(Blocking {
     state: KnownField::new(THREAD, "state"),
     timeout: KnownField::new(THREAD, "timeout"),
     is_notified: KnownField::new(THREAD, "notified"),
+    scheduler: KnownField::new(THREAD, "scheduler"),
+    unblock: KnownMethod::new(THREAD, "unblock", "()V"),
+    pool: "java/util/concurrent/ForkJoinPool",
     running: 2,
     blocking: 12,
     blocked: 13,
@@ -32,6 +35,12 @@ pub static SNAPSHOT_LOCKS: KnownField<Handle> = KnownField::new(SNAPSHOT_NAME, "
 pub static SNAPSHOT_BLOCKER: KnownField<Handle> = KnownField::new(SNAPSHOT_NAME, "blockerObject");
 /// A [`BlockerKind`].
 pub static SNAPSHOT_BLOCKER_KIND: KnownField<i32> = KnownField::new(SNAPSHOT_NAME, "blockerTypeOrdinal");
+/// Works out which parts of each element are to be printed.
+pub static FORMAT_TRACE: KnownMethod = KnownMethod::new(
+    "java/lang/StackTraceElement",
+    "of",
+    "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;",
+);
 pub static LOCK: KnownClass = KnownClass::new(LOCK_NAME);
 pub static LOCK_DEPTH: KnownField<i32> = KnownField::new(LOCK_NAME, "depth");
 pub static LOCK_OBJECT: KnownField<Handle> = KnownField::new(LOCK_NAME, "obj");
