@@ -94,6 +94,10 @@ pub trait ClassSource<'a>: Send + Sync {
         Vec::new()
     }
     fn markers(&self, method: usize) -> Markers;
+    /// Whether a field has `jdk.internal.vm.annotation.Stable`.
+    fn is_stable(&self, _field: usize) -> bool {
+        false
+    }
     fn details(&self) -> Result<ClassDetails<'a>>;
     fn field_details(&self, field: usize) -> Result<MemberDetails<'a>>;
     fn method_details(&self, method: usize) -> Result<MemberDetails<'a>>;
@@ -134,6 +138,12 @@ pub struct Markers {
     pub hidden: bool,
     /// `java.lang.invoke.LambdaForm.Compiled`
     pub lambda_form: bool,
+    /// `jdk.internal.vm.annotation.ForceInline`
+    pub force_inline: bool,
+    /// `jdk.internal.vm.annotation.DontInline`
+    pub dont_inline: bool,
+    /// `jdk.internal.misc.ScopedMemoryAccess.Scoped`
+    pub scoped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -16,6 +16,7 @@ pub mod compiler;
 mod continuation;
 pub mod events;
 mod exec;
+pub mod foreign;
 pub mod gc;
 pub mod known;
 

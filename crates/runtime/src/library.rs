@@ -14,6 +14,8 @@ pub enum Implementation {
     /// Chooses the method that gets the same arguments, and leaves no frame. It may collect only in order to throw.
     Forward(Box<ForwardFn>),
     Switch(Switch),
+    /// The address of machine code that follows the calling convention, and leaves no frame.
+    Stub(usize),
 }
 
 pub trait Library: Send + Sync {

@@ -95,6 +95,11 @@ impl<'a> ClassSource<'a> for ClassFile<'a> {
         self.read_markers(method).unwrap_or_default()
     }
 
+    fn is_stable(&self, field: usize) -> bool {
+        let annotations = self.field_attributes.get(field).and_then(|&it| self.annotation_types(it).ok());
+        annotations.is_some_and(|types| types.contains(&&b"Ljdk/internal/vm/annotation/Stable;"[..]))
+    }
+
     fn details(&self) -> Result<ClassDetails<'a>> {
         let MemberDetails { signature, annotations, type_annotations, .. } =
             self.member_details(&mut { self.attributes }, false)?;
@@ -226,21 +231,30 @@ impl<'a> ClassFile<'a> {
 
     fn read_markers(&self, method: usize) -> Checked<Markers> {
         let mut markers = Markers::default();
-        let mut attributes = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?.attributes;
+        for annotation in self.annotation_types(self.methods.get(method).ok_or(NO_SUCH_MEMBER)?.attributes)? {
+            match annotation {
+                b"Ljdk/internal/reflect/CallerSensitive;" => markers.caller_sensitive = true,
+                b"Ljdk/internal/vm/annotation/Hidden;" => markers.hidden = true,
+                b"Ljava/lang/invoke/LambdaForm$Compiled;" => markers.lambda_form = true,
+                b"Ljdk/internal/vm/annotation/ForceInline;" => markers.force_inline = true,
+                b"Ljdk/internal/vm/annotation/DontInline;" => markers.dont_inline = true,
+                b"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;" => markers.scoped = true,
+                _ => {}
+            }
+        }
+        Ok(markers)
+    }
+
+    /// The descriptors of a member's annotations.
+    fn annotation_types(&self, mut attributes: Reader<'a>) -> Checked<Vec<Name<'a>>> {
+        let mut types = Vec::new();
         self.pool.attributes(&mut attributes, |attribute, mut body| {
             if attribute == b"RuntimeVisibleAnnotations" {
-                for _ in 0..body.u16()? {
-                    match self.pool.utf8(skip_annotation(&mut body, 0)?)? {
-                        b"Ljdk/internal/reflect/CallerSensitive;" => markers.caller_sensitive = true,
-                        b"Ljdk/internal/vm/annotation/Hidden;" => markers.hidden = true,
-                        b"Ljava/lang/invoke/LambdaForm$Compiled;" => markers.lambda_form = true,
-                        _ => {}
-                    }
-                }
+                types = body.list(|body| self.pool.utf8(skip_annotation(body, 0)?))?;
             }
             Ok(())
         })?;
-        Ok(markers)
+        Ok(types)
     }
 }
 

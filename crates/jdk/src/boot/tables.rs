@@ -19,7 +19,7 @@ use crate::lang::natives::{
 use crate::lang::reflect::{
     accessors, array, caller, class, constant_pool, invocation, members, nesting, stack_walker,
 };
-use crate::lang::{process, threads, virtual_threads};
+use crate::lang::{foreign, process, threads, virtual_threads};
 use crate::release::Release;
 use crate::routines::digests::{Adler32, Crc32};
 use crate::routines::{
@@ -35,6 +35,7 @@ const LIBRARY: &[Row] = library_methods!();
 const MANAGEMENT: &[Row] = management_methods!();
 const UNTIL_21: &[Row] = methods_of_17_and_21!();
 const SINCE_21: &[Row] = methods_since_21!();
+const FOREIGN: &[Row] = foreign_since_21!();
 const VIRTUAL_THREADS: &[Row] = virtual_threads_since_21!();
 
 static JDK17: Table = table!(LANG, REFLECTION, UNSAFE, LIBRARY, MANAGEMENT, UNTIL_21, methods_of_17!());
@@ -46,6 +47,7 @@ static JDK21: Table = table!(
     MANAGEMENT,
     UNTIL_21,
     SINCE_21,
+    FOREIGN,
     VIRTUAL_THREADS,
     methods_of_21!(),
     virtual_threads_of_21!(),
@@ -57,6 +59,7 @@ static JDK25: Table = table!(
     LIBRARY,
     MANAGEMENT,
     SINCE_21,
+    FOREIGN,
     VIRTUAL_THREADS,
     methods_of_25!(),
     virtual_threads_of_25!(),

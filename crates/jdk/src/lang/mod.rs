@@ -1,6 +1,7 @@
 //! What `java.lang` expects of a VM: native methods, reflection, method handles, threads and defining classes.
 
 mod assertions;
+pub(crate) mod foreign;
 pub(crate) mod invoke;
 pub mod loading;
 mod metaspace;

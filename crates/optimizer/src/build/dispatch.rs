@@ -2,7 +2,7 @@
 //! site's inline cache.
 
 use grimsey_bytecode::{Insn, RefReg, Reg};
-use grimsey_compiler::{Cause, ClassRef, Dispatch, Linked, Mark, MethodRef};
+use grimsey_compiler::{Cause, ClassRef, Dispatch, Linked, Mark, MethodRef, Special};
 
 use super::calls::Site;
 use super::control::share;
@@ -29,6 +29,8 @@ impl Builder<'_> {
         let known = facts.class.filter(|class| !class.is_interface() && class.is_subtype_of(declared.class()));
         let method = known.and_then(|class| class.nearest_declaration(declared)).unwrap_or(declared);
         let route = match method.dispatch() {
+            // Its class is sealed, and no subclass overrides it.
+            _ if method.special() == Some(Special::CheckSession) => return self.call_exactly(method, site),
             Dispatch::Virtual(offset) => Route::Vtable(offset),
             Dispatch::Interface => Route::Itable,
             Dispatch::Static | Dispatch::Direct => return self.call_exactly(method, site),

@@ -1,7 +1,7 @@
 //! Which callees to inline: the hotter the site, the larger the callee may be.
 
-use grimsey_compiler::MethodRef;
 use grimsey_compiler::profile::ReachedSize;
+use grimsey_compiler::{Inlining, MethodRef};
 
 use super::Builder;
 use super::calls::Site;
@@ -83,8 +83,14 @@ impl Builder<'_> {
         let (nodes, depth, frequency) = (self.node_count(), self.scopes.len(), self.e.frequency());
         let recursions = self.scopes.iter().filter(|scope| scope.code.method == method).count();
         let has_constant = || site.args.iter().any(|&argument| self.e.as_object(argument).is_some());
-        // Out of line, one that asks for its caller has to walk the stack.
-        let is_plumbing = (method.is_handle_plumbing() && has_constant()) || method.is_caller_sensitive();
+        let is_plumbing = match method.inlining() {
+            Inlining::Never => return Some("is called: the JDK asks for that"),
+            Inlining::Always => true,
+            Inlining::WithConstants if has_constant() => true,
+            // Out of line, one that asks for its caller has to walk the stack.
+            _ => method.is_caller_sensitive(),
+        };
+        let ordinary_scopes = || self.scopes.iter().filter(|scope| scope.code.method.inlining() == Inlining::BySize);
         let limit = match is_plumbing {
             true if frequency >= LIMITS[1].0 => PLUMBING,
             _ => LIMITS.iter().find(|limit| frequency >= limit.0).map_or(0, |limit| limit.1),
@@ -103,7 +109,7 @@ impl Builder<'_> {
                 "is called: its own code is large, or often deoptimises"
             }
             _ if self.benefit(method) < self.choices.least_benefit => "is called: others make more of the budget",
-            _ if depth >= max_depth => "is called: it is nested too deeply",
+            _ if depth >= max_depth && ordinary_scopes().count() >= max_depth => "is called: it is nested too deeply",
             count if recursions > 1 + usize::from(count <= SMALL / 2) => "is called: it is recursive",
             _ => return None,
         })

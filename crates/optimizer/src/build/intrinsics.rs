@@ -1,10 +1,10 @@
 //! Calls that become a few nodes, and seeing through method handles.
 
+use grimsey_bytecode::Insn;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{Insn, SymbolId};
 use grimsey_compiler::layout::class::HAS_FINALIZER;
 use grimsey_compiler::{
-    Access, Cause, ClassRef, FieldRef, Intrinsic, Linked, Mark, MemoryOrder, MethodRef, Special, Writes,
+    Access, Cause, ClassRef, FieldRef, Intrinsic, Linked, Mark, MemoryOrder, MethodRef, Special, ThreadSlot, Writes,
 };
 
 use super::Builder;
@@ -99,7 +99,8 @@ impl Builder<'_> {
             Special::IsCompileConstant => Some(self.e.int(self.e.as_object(args[0]).is_some().into())),
             Special::ProfileBoolean => Some(args[0]),
             Special::CheckCustomized => self.e.as_object(args[0]).map(|_| Value::NONE),
-            Special::CheckIndex | Special::NewArray if self.is_marked(Mark::Declined) => None,
+            Special::CheckIndex | Special::CheckSession | Special::NewArray if self.is_marked(Mark::Declined) => None,
+            Special::CheckSession => self.check_session(method, args[0])?,
             Special::CheckIndex => {
                 self.require_natural(args[1])?;
                 self.guard_for(Condition::new(Test::Below, args[0], args[1]), Cause::Blamed(Mark::Declined))?;
@@ -118,6 +119,13 @@ impl Builder<'_> {
                     && let Some(routine) = vm.routine(method)
                 {
                     self.call_routine(method, routine, Writes::PrimitiveArrays, site)?;
+                }
+                None
+            }
+            Special::LinkToNative => {
+                let fields = self.e.facts(args[args.len() - 1]).exact_class().map(|class| class.instance_fields());
+                if let Some(stub) = fields.unwrap_or_default().iter().find(|field| field.kind() == Kind::Long) {
+                    self.call(method, Route::Stub(stub.offset()), site)?;
                 }
                 None
             }
@@ -205,21 +213,42 @@ impl Builder<'_> {
         Some(copy)
     }
 
+    /// The method's own test of the owner is a branch in a program with more than one kind of arena. A guard can leave a
+    /// loop, and a branch cannot.
+    fn check_session(&mut self, method: MethodRef, session: Value) -> Step<Option<Value>> {
+        let fields = [Kind::Reference, Kind::Int].map(|kind| self.first_field_read(method, kind));
+        let [Some(owner), Some(state)] = fields.map(|field| field.map(Location::Field)) else { return Ok(None) };
+        let owner = self.e.emit(Op::load(owner), Ty::Ref, &[session]);
+        let is_shared = self.e.non_null(owner).not();
+        if !self.e.proves(is_shared) {
+            let is_own = Condition::new(Test::Equal, owner, self.e.emit(Op::Thread(ThreadSlot::Current), Ty::Ref, &[]));
+            let [is_shared, is_own] = [is_shared, is_own].map(|condition| self.e.flag(condition));
+            let is_forbidden = Condition::new(Test::Equal, self.e.binary(Binary::Or, is_shared, is_own), self.e.int(0));
+            self.guard_for(is_forbidden.not(), Cause::Blamed(Mark::Declined))?;
+        }
+        let state = self.e.emit(Op::load(state), Ty::Int, &[session]);
+        self.require_natural(state)?;
+        Ok(Some(Value::NONE))
+    }
+
+    /// The first field of this kind that a method reads.
+    fn first_field_read(&self, method: MethodRef, wanted: Kind) -> Option<FieldRef> {
+        let vm = self.e.context.vm;
+        let symbol = vm.bytecode(method)?.insns.iter().find_map(|insn| match *insn {
+            Insn::GetField { kind, field, .. } | Insn::GetStatic { kind, field, .. } if kind == wanted => Some(field),
+            _ => None,
+        })?;
+        if let Linked::Field(field) = vm.link(method, symbol)? { Some(field) } else { None }
+    }
+
     fn require_natural(&mut self, value: Value) -> Step {
-        let zero = self.e.int(0);
+        let zero = self.e.constant(self.e.ty(value), 0);
         self.guard_for(Condition::new(Test::Less, value, zero).not(), Cause::Blamed(Mark::Declined))
     }
 
     /// The field of a box, and the array of shared boxes that `valueOf` reads.
     fn box_parts(&mut self, value_of: MethodRef) -> Option<(FieldRef, Value)> {
-        let vm = self.e.context.vm;
-        let array_symbol = |insn: &Insn| -> Option<SymbolId> {
-            if let Insn::GetStatic { kind: Kind::Reference, field, .. } = *insn { Some(field) } else { None }
-        };
-        let Linked::Field(cache) = vm.link(value_of, vm.bytecode(value_of)?.insns.iter().find_map(array_symbol)?)?
-        else {
-            return None;
-        };
+        let (vm, cache) = (self.e.context.vm, self.first_field_read(value_of, Kind::Reference)?);
         let array = vm.constant_field(vm.class_object(cache.class()), cache)?.object()?;
         Some((*value_of.class().instance_fields().first()?, self.e.object(array)))
     }

@@ -33,7 +33,7 @@ impl Editor<'_> {
     }
 
     pub fn widen(&mut self, value: Value) -> Value {
-        self.unary(Unary::Convert, Ty::Long, value)
+        if self.ty(value) == Ty::Long { value } else { self.unary(Unary::Convert, Ty::Long, value) }
     }
 
     pub fn unary(&mut self, op: Unary, ty: Ty, value: Value) -> Value {
@@ -119,12 +119,18 @@ impl Editor<'_> {
             (Mul, 2..) if constant.count_ones() == 1 => self.binary_with(Shl, a, constant.ilog2().into()),
             (Div | Rem, ..=-1 | 1..) => self.divide_by_constant(op, a, constant)?,
             (And, 1..) if of.low >= 0 && covering_mask(of.high) & !constant == 0 => a,
-            (And, 0xffff_ffff) if let Some(int) = self.widened(a) => self.unary(Unary::Unsigned, ty, int),
+            (And, 0xffff_ffff) if let Some(int) = self.graph.widened(a) => self.unary(Unary::Unsigned, ty, int),
             (And, 1..)
                 if let Some((inner, count)) = self.with_constant(Shr, a)
                     && constant == covering_mask(Facts::any(ty).high >> (count - 1)) =>
             {
                 self.binary_with(Ushr, inner, count)
+            }
+            (And, _)
+                if let Some((inner, bits)) = self.with_constant(Or, a)
+                    && bits & constant == 0 =>
+            {
+                self.binary_with(And, inner, constant)
             }
             (Xor, 1) if let Op::Flag(test, holds) = self.graph[a].op => {
                 self.flag(Condition { test, a: self.graph[a].args[0], b: self.graph[a].args[1], holds: !holds })
@@ -134,11 +140,6 @@ impl Editor<'_> {
             }
             _ => self.simplify_extreme(op, a, Facts::between(constant, constant))?,
         })
-    }
-
-    fn widened(&self, value: Value) -> Option<Value> {
-        let node = &self.graph[value];
-        node.args.first().copied().filter(|&inner| node.op == Op::Unary(Unary::Convert) && self.ty(inner) == Ty::Int)
     }
 
     fn simplify_extreme(&mut self, op: Binary, a: Value, other: Facts) -> Option<Value> {

@@ -1,7 +1,7 @@
 //! What is known to be in the heap, so that loads can be left out, and stores to new objects need mark no card.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_compiler::{Constant, MemoryOrder, abi, layout};
+use grimsey_compiler::{ClassRef, Constant, MemoryOrder, Writes, abi, layout};
 
 use super::Editor;
 use crate::ir::*;
@@ -100,7 +100,7 @@ impl Editor<'_> {
         let (memory, change) = (self.memory(), op.change());
         if change != Change::Nothing {
             memory.contents.retain(|content| !change.touches(content.location));
-            memory.untouched = None;
+            memory.untouched = memory.untouched.filter(|_| change == Change::Liveness);
         }
         if op.is_safepoint() {
             (memory.young, memory.validated_by) = (is_small.then_some(value), None);
@@ -129,7 +129,9 @@ impl Editor<'_> {
             return self.coerce(known, ty);
         }
         let facts = match location {
-            Location::Field(field) if ty == Ty::Ref => self.context.declared(field.class(), field.descriptor()),
+            Location::Field(field) if ty == Ty::Ref => {
+                Facts { is_non_null: field.is_never_null(), ..self.context.declared(field.class(), field.descriptor()) }
+            }
             Location::Element(Kind::Reference) => {
                 Facts::instance(self.facts(object).class.and_then(|class| class.component()))
             }
@@ -196,6 +198,16 @@ impl Editor<'_> {
         }
         *self.memory() = memory;
         store
+    }
+
+    /// What `Unsafe` can write through this object or null, if that is no field.
+    pub(super) fn reach_of_raw_store(&self, kind: Kind, object: Value) -> Option<Writes> {
+        let component = self.facts(object).class.and_then(|class| class.component());
+        match kind {
+            Kind::Reference => None,
+            _ if self.graph.constant(object).is_some() => Some(Writes::Nothing),
+            _ => component.is_some_and(ClassRef::is_primitive).then_some(Writes::PrimitiveArrays),
+        }
     }
 
     /// A store cuts its value down by itself.

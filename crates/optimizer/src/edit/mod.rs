@@ -12,7 +12,7 @@ mod memory;
 pub use conditions::{Condition, Verdict};
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor;
-use grimsey_compiler::{ClassRef, Constant, ObjectId};
+use grimsey_compiler::{Access, ClassRef, Constant, MemoryOrder, ObjectId};
 use memory::Memory;
 use smallvec::SmallVec;
 
@@ -188,6 +188,11 @@ impl<'c> Editor<'c> {
 
             Op::Load(location, order) => self.load(location, order, ty, args),
             Op::Store { location, order, .. } => self.store(location, order, args),
+            Op::Unsafe { access: Access::Put, kind, order: MemoryOrder::Plain }
+                if let Some(writes) = self.reach_of_raw_store(kind, args[0]) =>
+            {
+                self.emit(Op::RawStore(kind, writes), ty, args)
+            }
             _ => {
                 let value = self.append(op, ty, args, self.result_facts(op, ty));
                 self.note_effects(value);

@@ -223,6 +223,12 @@ impl Graph {
         if let Op::Const(bits) = self[value].op { Some(bits) } else { None }
     }
 
+    /// The `int` that a value has been converted from.
+    pub fn widened(&self, value: Value) -> Option<Value> {
+        let node = &self[value];
+        node.args.first().copied().filter(|&inner| node.op == Op::Unary(Unary::Convert) && self[inner].ty == Ty::Int)
+    }
+
     /// The value as another one plus a constant.
     pub fn split_sum(&self, value: Value) -> (Value, i64) {
         match (self[value].op, &self[value].args[..]) {

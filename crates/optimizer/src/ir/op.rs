@@ -176,6 +176,10 @@ impl Location {
         }
     }
 
+    pub fn is_liveness(self) -> bool {
+        matches!(self, Location::Field(field) if field.is_liveness())
+    }
+
     pub fn overlaps(self, other: Location) -> bool {
         let is_byte = |location| matches!(location, Location::Element(Kind::Byte | Kind::Boolean));
         self == other || (is_byte(self) && is_byte(other))
@@ -197,6 +201,9 @@ pub enum InLanes {
     /// These two take an array and the index of the first lane.
     Load(Location),
     Store(Location),
+    /// These two take an object or null, and the offset of the first lane.
+    RawLoad,
+    RawStore(Writes),
     Unary(Unary),
     /// The count of a shift is a scalar.
     Binary(Binary),
@@ -210,6 +217,8 @@ pub enum Route {
     Direct,
     Vtable(u32),
     Itable,
+    /// To the address at this offset in the last argument, where the method itself would jump.
+    Stub(u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -254,6 +263,8 @@ pub enum Op {
         kind: Kind,
         order: MemoryOrder,
     },
+    /// A plain `Unsafe` store of a primitive that is known to miss every field: its object is null or a primitive array.
+    RawStore(Kind, Writes),
     Fence(MemoryOrder),
     /// Keeps the stores that have built an object with final fields ahead of any store that publishes it. Loads may pass
     /// it, and it goes if the object does. Given null, it is for any object.
@@ -298,6 +309,8 @@ pub enum Change {
     Nothing,
     At(Location),
     PrimitiveArrays,
+    /// At a safepoint, another thread may close an arena.
+    Liveness,
     Everything,
 }
 
@@ -374,10 +387,15 @@ impl Op {
             _ if self.is_plain_load() => Change::Nothing,
             Op::Store { location, .. } | Op::Vector(InLanes::Store(location), _) => Change::At(location),
 
-            Op::Routine(_, Writes::Nothing) => Change::Nothing,
-            Op::Routine(_, Writes::PrimitiveArrays) => Change::PrimitiveArrays,
+            Op::Routine(_, writes) | Op::RawStore(_, writes) | Op::Vector(InLanes::RawStore(writes), _) => match writes
+            {
+                Writes::Nothing => Change::Nothing,
+                Writes::PrimitiveArrays => Change::PrimitiveArrays,
+                Writes::Anything => Change::Everything,
+            },
             Op::Load(..) | Op::Lock | Op::Unsafe { .. } | Op::Fence(_) => Change::Everything,
-            Op::Call(..) | Op::Routine(..) | Op::Service(_) => Change::Everything,
+            Op::Call(..) | Op::Service(_) => Change::Everything,
+            _ if self.is_safepoint() => Change::Liveness,
             _ => Change::Nothing,
         }
     }
@@ -396,6 +414,7 @@ impl Change {
             Change::Nothing => false,
             Change::At(changed) => changed.overlaps(location),
             Change::PrimitiveArrays => matches!(location, Location::Element(kind) if kind != Kind::Reference),
+            Change::Liveness => location.is_liveness(),
             Change::Everything => !matches!(location, Location::Field(field) if field.is_trusted_final()),
         }
     }

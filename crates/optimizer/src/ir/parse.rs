@@ -151,6 +151,7 @@ impl<'t> Parser<'t> {
             "New" => Op::New(self.class()?),
             "Box" => Op::Box(self.field()?),
             "Unsafe" => Op::Unsafe { access: self.words.variant()?, kind: self.words.variant()?, order: self.order() },
+            "RawStore" => Op::RawStore(self.words.variant()?, self.words.variant()?),
             "Fence" => Op::Fence(self.words.variant()?),
             "Call" => {
                 let route = self.route()?;
@@ -225,7 +226,10 @@ impl<'t> Parser<'t> {
         if self.words.take("Vtable") {
             return Ok(Route::Vtable(self.words.number()?));
         }
-        self.words.expect_as("`Direct`, `Vtable` or `Itable`", |word| match word {
+        if self.words.take("Stub") {
+            return Ok(Route::Stub(self.words.number()?));
+        }
+        self.words.expect_as("`Direct`, `Vtable`, `Itable` or `Stub`", |word| match word {
             "Direct" => Some(Route::Direct),
             "Itable" => Some(Route::Itable),
             _ => None,
@@ -237,6 +241,10 @@ impl<'t> Parser<'t> {
             InLanes::Load(self.location()?)
         } else if self.words.take("Store") {
             InLanes::Store(self.location()?)
+        } else if self.words.take("RawLoad") {
+            InLanes::RawLoad
+        } else if self.words.take("RawStore") {
+            InLanes::RawStore(self.words.variant()?)
         } else if let Some(op) = self.words.take_as(Unary::named) {
             InLanes::Unary(op)
         } else {

@@ -38,7 +38,10 @@ pub(super) fn has_right_types(graph: &Graph, node: &Node) -> bool {
             Access::Put => is(&[Ref, Long, Ty::of(kind)], Void),
             Access::CompareAndSet => is(&[Ref, Long, Ty::of(kind), Ty::of(kind)], Int),
         },
+        Op::RawStore(kind, _) => kind != Kind::Reference && is(&[Ref, Long, Ty::of(kind)], Void),
         Op::Vector(op, lane) => match op {
+            InLanes::RawLoad => is(&[Ref, Long], Vector),
+            InLanes::RawStore(_) => is(&[Ref, Long, Vector], Void),
             InLanes::Splat => is(&[Ty::of(lane)], Vector),
             InLanes::Load(_) => is(&[Ref, Int], Vector),
             InLanes::Store(_) => is(&[Ref, Int, Vector], Void),

@@ -89,6 +89,11 @@ impl Lowerer<'_> {
                 let class = self.class_address(receiver);
                 Some(self.ins().uload32(MEMORY, class, offset as i32))
             }
+            // A stub needs no id.
+            Op::Call(_, Route::Stub(offset)) => {
+                let holder = self.address(node.args[node.args.len() - 1]);
+                Some(self.ins().load(I64, MEMORY, holder, offset as i32))
+            }
             _ => None,
         };
         self.forget_dead(self.position + 1);
@@ -102,6 +107,7 @@ impl Lowerer<'_> {
                         let thread = self.thread();
                         self.helper(thread, Helper::InterfaceCall)
                     }
+                    Route::Stub(_) => callee,
                     _ => self.ins().load(I64, MEMORY, callee, 0),
                 };
                 (target, arguments)

@@ -23,6 +23,7 @@ fn dereferences(op: Op) -> bool {
     let reads_class = op.test().is_some_and(|test| !matches!(test, Test::Equal | Test::Assumed));
     reads_class
         || matches!(op, Op::Vector(InLanes::Load(_) | InLanes::Store(_), _))
+        || matches!(op, Op::RawStore(..) | Op::Vector(InLanes::RawLoad | InLanes::RawStore(_), _))
         || matches!(
             op,
             Op::Load(_, _) | Op::Store { .. } | Op::Length | Op::ClassOf | Op::Lock | Op::Unlock | Op::Unsafe { .. }

@@ -11,6 +11,8 @@ use crate::ir::*;
 
 /// A constant index up to this is part of the displacement.
 const MAX_DISPLACED: i64 = 1 << 20;
+/// How many operations deep such a constant is looked for in an offset.
+const MAX_OFFSET_DEPTH: u32 = 4;
 
 impl Lowerer<'_> {
     pub fn length(&mut self, array: Value) -> clif::Value {
@@ -53,6 +55,48 @@ impl Lowerer<'_> {
         });
         let scaled = if kind.size() == 1 { wide } else { self.ins().ishl_imm_u(wide, i64::from(kind.size().ilog2())) };
         (self.ins().iadd(object, scaled), location.offset(addend) as i32)
+    }
+
+    /// The same for an object or null, and an offset.
+    pub fn locate_raw(&mut self, args: &[Value]) -> (clif::Value, i32) {
+        let (offset, displacement) = self.displaced(args[1], MAX_OFFSET_DEPTH);
+        if self.graph.constant(args[0]).is_some() {
+            return (offset, displacement as i32);
+        }
+        let object = self.address(args[0]);
+        (self.ins().iadd(object, offset), displacement as i32)
+    }
+
+    /// A `long` as a word and a small constant to add, so that the turns of an unrolled loop share the word.
+    fn displaced(&mut self, value: Value, depth: u32) -> (clif::Value, i64) {
+        let (graph, node) = (self.graph, &self.graph[value]);
+        let constant = |at: usize| graph.constant(node.args[at]);
+        let split = match node.op {
+            _ if depth == 0 => None,
+            Op::Binary(Binary::Add) if let Some(addend) = constant(1) => {
+                let (word, displacement) = self.displaced(node.args[0], depth - 1);
+                Some((word, displacement.saturating_add(addend)))
+            }
+            Op::Binary(Binary::Add) => {
+                let [a, b] = [0, 1].map(|at| self.displaced(node.args[at], depth - 1));
+                Some((self.ins().iadd(a.0, b.0), a.1 + b.1))
+            }
+            Op::Binary(Binary::Shl) if let Some(count @ 0..8) = constant(1) => {
+                let (word, displacement) = self.displaced(node.args[0], depth - 1);
+                Some((self.ins().ishl_imm_u(word, count), displacement << count))
+            }
+            _ if let Some(int) = graph.widened(value) => {
+                let (base, addend) = graph.split_sum(int);
+                let Facts { low, high, .. } = graph[base].facts;
+                let cannot_wrap = low + addend >= i32::MIN.into() && high + addend <= i32::MAX.into();
+                let base = self.primitive(base);
+                Some((self.ins().sextend(I64, base), addend)).filter(|_| cannot_wrap)
+            }
+            _ => None,
+        };
+        // Cranelift drops what is not used.
+        let split = split.filter(|split| (1..MAX_DISPLACED).contains(&split.1.saturating_abs()));
+        split.unwrap_or_else(|| (self.primitive(value), 0))
     }
 
     fn read(&mut self, kind: Kind, ty: Ty, order: MemoryOrder, (pointer, offset): (clif::Value, i32)) -> clif::Value {
@@ -131,6 +175,11 @@ impl Lowerer<'_> {
         }
     }
 
+    pub fn raw_store(&mut self, kind: Kind, args: &[Value]) {
+        let place = self.locate_raw(args);
+        self.write(kind, args[2], MemoryOrder::Plain, place);
+    }
+
     /// Cranelift has only the strongest compare-and-set, which serves for every order.
     pub fn unsafe_access(
         &mut self,
@@ -139,8 +188,8 @@ impl Lowerer<'_> {
         order: MemoryOrder,
         args: &[Value],
     ) -> Option<clif::Value> {
-        let (object, offset) = (self.address(args[0]), self.primitive(args[1]));
-        let place = self.ins().iadd(object, offset);
+        let (pointer, offset) = self.locate_raw(args);
+        let place = if offset == 0 { pointer } else { self.ins().iadd_imm_s(pointer, i64::from(offset)) };
         let flag = match access {
             Access::Get if kind != Kind::Boolean => return Some(self.read(kind, Ty::of(kind), order, (place, 0))),
             Access::Get => {

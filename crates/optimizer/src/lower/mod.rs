@@ -239,6 +239,7 @@ impl<'g> Lowerer<'g> {
                 Some(result) => result,
                 None => return,
             },
+            Op::RawStore(kind, _) => return self.raw_store(kind, args),
             Op::Vector(op, lane) => match self.vector(op, lane, args) {
                 Some(result) => result,
                 None => return,

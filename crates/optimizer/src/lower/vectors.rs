@@ -22,12 +22,12 @@ impl Lowerer<'_> {
             if this.graph[args[at]].ty == Ty::Vector { this.relane(value, ty) } else { value }
         };
         let result = match op {
-            InLanes::Load(location) => {
-                let (pointer, offset) = self.locate(location, args);
+            InLanes::Load(_) | InLanes::RawLoad => {
+                let (pointer, offset) = self.locate_lanes(op, args);
                 self.ins().load(ty, MEMORY, pointer, offset)
             }
-            InLanes::Store(location) => {
-                let ((pointer, offset), value) = (self.locate(location, args), self.primitive(args[2]));
+            InLanes::Store(_) | InLanes::RawStore(_) => {
+                let ((pointer, offset), value) = (self.locate_lanes(op, args), self.primitive(args[2]));
                 self.ins().store(MEMORY, value, pointer, offset);
                 return None;
             }
@@ -43,7 +43,7 @@ impl Lowerer<'_> {
                     Unary::Neg => self.ins().fneg(x),
                     Unary::Abs => self.ins().fabs(x),
                     Unary::Sqrt => self.ins().sqrt(x),
-                    // The lane has no more bits than the narrower type.
+                    // The bits stay as they are: a lane has no more than the narrower type.
                     _ => x,
                 }
             }
@@ -58,6 +58,13 @@ impl Lowerer<'_> {
             }
         };
         Some(self.relane(result, I8X16))
+    }
+
+    fn locate_lanes(&mut self, op: InLanes, args: &[Value]) -> (clif::Value, i32) {
+        match op {
+            InLanes::Load(location) | InLanes::Store(location) => self.locate(location, args),
+            _ => self.locate_raw(args),
+        }
     }
 
     fn relane(&mut self, vector: clif::Value, to: clif::Type) -> clif::Value {

@@ -129,8 +129,8 @@ impl MethodMetadata for MockMethod {
         None
     }
 
-    fn is_handle_plumbing(&self) -> bool {
-        false
+    fn inlining(&self) -> Inlining {
+        Inlining::BySize
     }
 
     fn is_caller_sensitive(&self) -> bool {
@@ -174,5 +174,13 @@ impl FieldMetadata for MockField {
 
     fn is_trusted_final(&self) -> bool {
         self.flags & (access::FINAL | access::STATIC) == access::FINAL
+    }
+
+    fn is_liveness(&self) -> bool {
+        self.name == "state"
+    }
+
+    fn is_never_null(&self) -> bool {
+        false
     }
 }

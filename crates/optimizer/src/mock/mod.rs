@@ -78,6 +78,7 @@ impl MockVm {
             &[("x", "I", 0), ("y", "I", 0), ("label", "LObject;", 0), ("flag", "I", access::VOLATILE)],
         );
         extend(object, "Integer", access::FINAL, &[("value", "I", access::FINAL)]);
+        extend(object, "Session", 0, &[("state", "I", 0)]);
         extend(object, "Finalized", 0, &[]);
         extend(object, "with \"odd\" | name", 0, &[]);
         let shape = extend(object, "Shape", 0, &[]);

@@ -6,6 +6,8 @@ use crate::ir::*;
 
 /// Keeps the arithmetic on bounds far from overflowing a `long`.
 const MAX_STEP: i64 = 1 << 16;
+/// So does this bound on a `long` counter, which has room for any address.
+const MAX_LONG_COUNTER: i64 = 1 << 48;
 
 /// A loop whose header goes on while `counter + offset` has not passed `limit`.
 #[derive(Clone, Copy)]
@@ -37,10 +39,14 @@ impl Shape {
         else {
             return None;
         };
-        let inside = (each.contains(yes) != each.contains(no) && graph[a].ty == Ty::Int)
-            .then_some(usize::from(each.contains(no)))?;
+        // Other loops have no checks with a `long` index, so the guards that bound one would gain them little.
+        let is_raw = |&value: &Value| matches!(graph[value].op, Op::Unsafe { .. } | Op::RawStore(..));
+        let has_raw_access = || each.blocks.iter().flat_map(|&block| &graph[block].nodes).any(is_raw);
+        let is_countable = graph[a].ty == Ty::Int || (graph[a].ty == Ty::Long && has_raw_access());
+        let inside =
+            (each.contains(yes) != each.contains(no) && is_countable).then_some(usize::from(each.contains(no)))?;
         [(a, b, true), (b, a, false)].into_iter().find_map(|(tested, limit, is_left)| {
-            let (counter, offset) = graph.split_sum(tested);
+            let (counter, offset) = graph.split_sum(graph.widened(tested).unwrap_or(tested));
             let phi = Some(&graph[counter]).filter(|node| node.op == Op::Phi && node.block == each.header)?;
             let (base, step) = graph.split_sum(phi.args[1]);
             let rises = is_left == (inside == 0);
@@ -77,16 +83,27 @@ impl<R: Rewrite> Copier<'_, '_, R> {
         let first =
             self.old.phis(each.header).zip(first).find_map(|(phi, &value)| (phi == shape.counter).then_some(value));
         let (Some(first), limit) = (first, self.value(shape.limit)) else { return Ok(None) };
-        // What is tested must not wrap round, in the first turn or after the last.
-        let overshoot = shape.reach() + shape.step + shape.offset;
-        let conditions = [(first, shape.offset), (limit, overshoot)].map(|(value, margin)| match shape.step > 0 {
-            true => Condition::new(Test::Less, self.e.int(i64::from(i32::MAX) - margin), value).not(),
-            false => Condition::new(Test::Less, value, self.e.int(i64::from(i32::MIN) - margin)).not(),
-        });
-        for condition in conditions {
-            if !self.e.proves(condition) {
-                let Some(state) = speculation(self) else { return Ok(None) };
-                self.e.guard(condition, state)?;
+        let ty = self.e.ty(first);
+        let most = if ty == Ty::Int { i32::MAX.into() } else { MAX_LONG_COUNTER };
+        for value in [first, limit] {
+            if self.e.ty(value) == Ty::Long {
+                let [low, high] = [-most, most].map(|end| self.e.constant(Ty::Long, end));
+                let is_within = [(value, low), (high, value)].map(|(a, b)| Condition::new(Test::Less, a, b).not());
+                if is_within.iter().any(|it| self.e.proves(it.not())) || !self.require(is_within, &speculation)? {
+                    return Ok(None);
+                }
+            }
+        }
+        let limit = self.e.coerce(limit, ty);
+        if ty == Ty::Int {
+            // What is tested must not wrap round, in the first turn or after the last.
+            let overshoot = shape.reach() + shape.step + shape.offset;
+            let conditions = [(first, shape.offset), (limit, overshoot)].map(|(value, margin)| match shape.step > 0 {
+                true => Condition::new(Test::Less, self.e.int(i64::from(i32::MAX) - margin), value).not(),
+                false => Condition::new(Test::Less, value, self.e.int(i64::from(i32::MIN) - margin)).not(),
+            });
+            if !self.require(conditions, &speculation)? {
+                return Ok(None);
             }
         }
         let (from, to, beyond) = (self.e.facts(first), self.e.facts(limit), shape.reach() + shape.step);
@@ -95,6 +112,21 @@ impl<R: Rewrite> Copier<'_, '_, R> {
             false => Facts::between(from.low.min(to.low + beyond), from.high),
         };
         Ok(Some(Bounded { shape, first, limit, facts }))
+    }
+
+    /// Guards each condition that is not known to hold. Returns false if there may be no guard.
+    fn require(
+        &mut self,
+        conditions: [Condition; 2],
+        speculation: &impl Fn(&mut Self) -> Option<StateId>,
+    ) -> Step<bool> {
+        for condition in conditions {
+            if !self.e.proves(condition) {
+                let Some(state) = speculation(self) else { return Ok(false) };
+                self.e.guard(condition, state)?;
+            }
+        }
+        Ok(true)
     }
 
     /// As [`first_facts`](Self::first_facts), with the bounds of the counter.
@@ -118,6 +150,9 @@ impl<R: Rewrite> Copier<'_, '_, R> {
     pub fn stop_before(&mut self, bounded: &Bounded, turns: usize) -> Value {
         let (furthest, step) = (self.furthest(bounded), bounded.shape.step);
         let stop = self.e.binary_with(Binary::Sub, furthest, (turns as i64 - 1) * step - step.signum());
+        if self.e.ty(bounded.first) == Ty::Long {
+            return stop;
+        }
         let stop = self.e.binary_with(Binary::Max, stop, i32::MIN.into());
         let stop = self.e.binary_with(Binary::Min, stop, i32::MAX.into());
         self.e.coerce(stop, Ty::Int)

@@ -60,6 +60,11 @@ impl Rewrite for Hoister {
             return Ok(copier.first_facts(each, &first));
         };
         copier.predicate(each, &bounded)?;
+        // A loop that has lost its poll need not test in each turn that an arena is open.
+        let tests_liveness = |value: Value| matches!(old[value].op, Op::Load(location, _) if location.is_liveness());
+        if copier.frequent_nodes(each).any(tests_liveness) {
+            copier.hoist(each)?;
+        }
         Ok(copier.first_bounds(each, &first, &bounded))
     }
 }
@@ -90,7 +95,7 @@ impl<'g> Copier<'_, 'g, Hoister> {
             let node = &self.old[value];
             let can_move = match node.op {
                 Op::Binary(Binary::Div | Binary::Rem) => node.ty.is_floating(),
-                Op::Load(location, _) => node.op.is_plain_load() && !each.may_change(location),
+                Op::Load(location, _) => node.op.is_plain_load() && !self.may_change(each, location),
                 Op::Thread(_) => !each.may_switch_thread,
                 Op::Guard(Test::Assumed, _) if self.old.constant(node.args[0]).is_some() => false,
                 Op::Guard(..) => state.is_some(),
@@ -124,6 +129,15 @@ impl<'g> Copier<'_, 'g, Hoister> {
             self.fates[value.index()] = Fate::Hoisted;
         }
         Ok(())
+    }
+
+    /// As [`Loop::may_change`], without the polls that have been dropped.
+    fn may_change(&self, each: &Loop, location: Location) -> bool {
+        if !location.is_liveness() {
+            return each.may_change(location);
+        }
+        let mut nodes = each.blocks.iter().flat_map(|&block| &self.old[block].nodes);
+        nodes.any(|&value| self.fates[value.index()] != Fate::Dropped && self.old[value].op.change().touches(location))
     }
 
     /// Whether a node reads only memory that is sure to be there. Verification vouches for the class of an object

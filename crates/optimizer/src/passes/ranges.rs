@@ -1,5 +1,5 @@
-//! Loop predication, a part of hoisting. Two tests before a counted loop stand for the range checks of all its turns, and a
-//! loop that has few turns needs no poll.
+//! Loop predication, a part of hoisting. Two tests before a counted loop stand for the range checks of all its turns, one
+//! stands for its checks of alignment, and a loop that has few turns needs no poll.
 
 use grimsey_compiler::Mark;
 
@@ -12,6 +12,10 @@ use crate::ir::*;
 /// These two keep the arithmetic on indices far from overflowing a `long`.
 const MAX_SCALE: i64 = 1 << 10;
 const MAX_INDEX_DEPTH: u32 = 3;
+/// The offset in a memory segment is a `long`, which may wrap round on the way. But if it is in range in the first turn
+/// and in the last, and moves by less than `MAX_TRAVEL` between them, then it is in range in all.
+const MAX_OFFSET_DEPTH: u32 = 5;
+const MAX_TRAVEL: i128 = 1 << 62;
 /// With fewer turns, the checks cost less than the tests that would replace them.
 const MIN_TURNS: f32 = 3.0;
 /// A loop whose turns have no more nodes than this together holds no safepoint up for long.
@@ -24,15 +28,25 @@ impl<'g> Copier<'_, 'g, Hoister> {
         let (old, shape) = (self.old, bounded.shape);
         let is_check = |value: &Value| {
             let node = &old[*value];
-            node.op == Op::Guard(Test::Below, true)
-                && node.block != each.header
+            let scale = |index: Value| self.scale(each, shape.counter, index, max_depth(old[index].ty));
+            let span = i128::from(bounded.facts.high - bounded.facts.low);
+            node.block != each.header
                 && self.fates[value.index()] == Fate::Pending
-                && old[node.args[0]].ty == Ty::Int
-                && self.is_invariant(each, node.args[1])
-                && self.is_linear(each, shape.counter, node.args[0], MAX_INDEX_DEPTH)
+                && match node.op {
+                    Op::Guard(Test::Below, true) => {
+                        let is_near = |scale: i128| {
+                            old[node.args[0]].ty == Ty::Int || scale.abs().saturating_mul(span) < MAX_TRAVEL
+                        };
+                        self.is_invariant(each, node.args[1]) && scale(node.args[0]).is_some_and(is_near)
+                    }
+                    _ => alignment(old, node).is_some_and(|(address, size)| {
+                        scale(address).is_some_and(|scale| scale * i128::from(shape.step) % i128::from(size) == 0)
+                    }),
+                }
         };
         let is_plain = |value: &Value| {
-            old[*value].args[..] == [shape.counter, shape.limit]
+            old[*value].op == Op::Guard(Test::Below, true)
+                && old[*value].args[..] == [shape.counter, shape.limit]
                 && shape.is_strict
                 && shape.step > 0
                 && bounded.facts.low >= 0
@@ -72,7 +86,9 @@ impl<'g> Copier<'_, 'g, Hoister> {
         }
         let Some(state) = self.speculation(Mark::Long) else { return Ok(false) };
         let condition = match self.e.facts(low).low {
-            0.. if self.e.facts(low).high <= span => Condition::new(Test::Less, high, self.e.int(span)),
+            0.. if self.e.facts(low).high <= span => {
+                Condition::new(Test::Less, high, self.e.constant(self.e.ty(high), span))
+            }
             _ => {
                 let (low, high) = (self.e.widen(low), self.e.widen(high));
                 Condition::new(Test::Less, self.e.binary(Binary::Sub, high, low), self.e.constant(Ty::Long, span))
@@ -118,10 +134,21 @@ impl<'g> Copier<'_, 'g, Hoister> {
         state: StateId,
     ) -> Step {
         for &check in checks {
-            for counter in counters {
-                let args = &self.old[check].args;
-                let (index, length) =
-                    (self.index_at(each, bounded.shape.counter, args[0], counter), self.value(args[1]));
+            let (node, counter) = (&self.old[check], bounded.shape.counter);
+            if let Some((address, size)) = alignment(self.old, node) {
+                let address = self.index_at(each, counter, address, counters[0], state)?;
+                let excess = self.e.binary_with(Binary::And, address, size - 1);
+                let zero = self.e.constant(Ty::Long, 0);
+                self.e.guard(Condition::new(Test::Equal, excess, zero), state)?;
+                continue;
+            }
+            let length = self.value(node.args[1]);
+            if self.e.ty(length) == Ty::Long {
+                let zero = self.e.constant(Ty::Long, 0);
+                self.e.guard(Condition::new(Test::Less, length, zero).not(), state)?;
+            }
+            for at in counters {
+                let index = self.index_at(each, counter, node.args[0], at, state)?;
                 let length = self.e.widen(length);
                 self.e.guard(Condition::new(Test::Below, index, length), state)?;
             }
@@ -129,35 +156,64 @@ impl<'g> Copier<'_, 'g, Hoister> {
         Ok(())
     }
 
-    /// Whether an index is the counter times a constant, plus what does not change.
-    fn is_linear(&self, each: &Loop, counter: Value, index: Value, depth: u32) -> bool {
+    /// If an index is the counter times a constant, plus what does not change: the constant.
+    fn scale(&self, each: &Loop, counter: Value, index: Value, depth: u32) -> Option<i128> {
         let node = &self.old[index];
-        let inner = |at: usize| self.is_linear(each, counter, node.args[at], depth - 1);
-        let is_below = |max: i64| self.old.constant(node.args[1]).is_some_and(|constant| constant.abs() <= max);
-        match node.op {
-            _ if index == counter || self.is_invariant(each, index) => true,
-            _ if depth == 0 => false,
-            Op::Binary(Binary::Add | Binary::Sub) => inner(0) && inner(1),
-            Op::Binary(Binary::Mul) => is_below(MAX_SCALE) && inner(0),
-            Op::Binary(Binary::Shl) => is_below(MAX_SCALE.ilog2().into()) && inner(0),
-            _ => false,
-        }
+        let inner = |at: usize| self.scale(each, counter, node.args[at], depth - 1);
+        let factor = |max: i64| self.old.constant(node.args[1]).filter(|constant| (-max..=max).contains(constant));
+        Some(match node.op {
+            _ if index == counter => 1,
+            _ if self.is_invariant(each, index) => 0,
+            _ if depth == 0 || !node.ty.is_integer() => return None,
+            _ if let Some(int) = self.old.widened(index) => self.scale(each, counter, int, MAX_INDEX_DEPTH)?,
+            Op::Binary(Binary::Add) => inner(0)? + inner(1)?,
+            Op::Binary(Binary::Sub) => inner(0)? - inner(1)?,
+            Op::Binary(Binary::Mul) => inner(0)? * i128::from(factor(MAX_SCALE)?),
+            Op::Binary(Binary::Shl) => inner(0)? << u32::try_from(factor(MAX_SCALE.ilog2().into())?).ok()?,
+            _ => return None,
+        })
     }
 
-    /// Such an index for one value of the counter, as a `long`, so that it cannot wrap round.
-    fn index_at(&mut self, each: &Loop, counter: Value, index: Value, at: Value) -> Value {
-        match self.old[index].op {
+    /// Such an index for one value of the counter, as a `long`, so that an `int` cannot wrap round.
+    fn index_at(&mut self, each: &Loop, counter: Value, index: Value, at: Value, state: StateId) -> Step<Value> {
+        Ok(match self.old[index].op {
             _ if index == counter => at,
-            Op::Binary(op) if !self.is_invariant(each, index) => {
-                let args = &self.old[index].args;
-                let a = self.index_at(each, counter, args[0], at);
-                let b = if op == Binary::Shl { self.value(args[1]) } else { self.index_at(each, counter, args[1], at) };
-                self.e.binary(op, a, b)
-            }
-            _ => {
+            _ if self.is_invariant(each, index) => {
                 let value = self.value(index);
                 self.e.widen(value)
             }
-        }
+            Op::Binary(op) => {
+                let args = &self.old[index].args;
+                let a = self.index_at(each, counter, args[0], at, state)?;
+                let b = match op {
+                    Binary::Shl => self.value(args[1]),
+                    _ => self.index_at(each, counter, args[1], at, state)?,
+                };
+                self.e.binary(op, a, b)
+            }
+            // An `int` that the loop widens must not have wrapped round before that.
+            _ => {
+                let int = self.old[index].args[0];
+                let exact = self.index_at(each, counter, int, at, state)?;
+                if int != counter {
+                    let narrow = self.e.coerce(exact, Ty::Int);
+                    let wrapped = self.e.widen(narrow);
+                    self.e.guard(Condition::new(Test::Equal, wrapped, exact), state)?;
+                }
+                exact
+            }
+        })
     }
+}
+
+fn max_depth(index: Ty) -> u32 {
+    if index == Ty::Int { MAX_INDEX_DEPTH } else { MAX_OFFSET_DEPTH }
+}
+
+/// For a guard that a `long` is a multiple of a power of two: those two.
+fn alignment(graph: &Graph, node: &Node) -> Option<(Value, i64)> {
+    let (Op::Guard(Test::Equal, true), &[excess, zero]) = (node.op, &node.args[..]) else { return None };
+    let excess = Some(&graph[excess]).filter(|it| (it.op, it.ty) == (Op::Binary(Binary::And), Ty::Long))?;
+    let size = graph.constant(excess.args[1])?.checked_add(1).filter(|&size| size > 0 && size.count_ones() == 1)?;
+    (graph.constant(zero) == Some(0)).then_some((excess.args[0], size))
 }

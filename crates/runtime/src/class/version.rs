@@ -155,6 +155,7 @@ impl Method {
             Behaviour::Rust((Implementation::Native(_), _)) => (0, stubs::native_entry()),
             Behaviour::Rust((Implementation::Forward(_), _)) => (0, stubs::forwarding_entry()),
             Behaviour::Rust((Implementation::Switch(switch), _)) => (0, switch.entry()),
+            Behaviour::Rust(&(Implementation::Stub(address), _)) => (0, address),
         };
         let version =
             Version { method: self, frame_size, hotness: AtomicU32::new(0), behaviour, profile: OnceLock::new() };

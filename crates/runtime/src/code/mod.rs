@@ -11,6 +11,8 @@ pub(crate) mod inline_cache;
 mod install;
 pub(crate) mod optimized;
 pub(crate) mod roots;
+pub(crate) mod stub_memory;
+
 mod view;
 
 use std::io;

@@ -21,24 +21,44 @@ impl Queries {
             false if class.is_subtype_of(field.class) => special::is_trusted_final(field),
             _ => return None,
         };
-        if !is_final && !special::is_stable(field) && !special::is_constant_target(class, field) {
+        // Finding an annotation may mean reading the class's file.
+        let is_stable = (!is_final || field.descriptor.starts_with(b"[")) && special::is_stable(field);
+        if !is_final && !is_stable && !special::is_constant_target(class, field) {
+            return None;
+        }
+        let is_zero = || self.is_zero(object, field.kind, field.offset);
+        if (!is_final && is_zero()) || (special::differs_between_runs(field) && !is_zero()) {
             return None;
         }
         let value = self.read(object, field.kind, field.offset)?;
-        if special::holds_stable_array(field) {
-            self.stable_arrays.borrow_mut().extend(value.object());
+        if is_stable {
+            self.note_stable(value, field.descriptor.iter().take_while(|&&letter| letter == b'[').count());
         }
-        (is_final || !matches!(value, Constant::Bits(0))).then_some(value)
+        Some(value)
+    }
+
+    /// This is not noted, since code must not rely on it.
+    fn is_zero(&self, object: ObjectId, kind: Kind, offset: u32) -> bool {
+        self.as_mutator(|t| self.find(t, object).is_some_and(|found| found.get_bits(kind, offset as usize) == 0))
     }
 
     pub(super) fn read_constant_element(&self, array: ObjectId, kind: Kind, index: i64) -> Option<Constant> {
         let info = self.describe(array);
         let is_there = info.class.element_kind() == kind && (0..info.length?.into()).contains(&index);
-        if !is_there || !self.stable_arrays.borrow().contains(&array) {
+        let depth = self.stable_arrays.borrow().get(&array).copied().filter(|_| is_there)?;
+        let offset = (layout::ARRAY_DATA + index as usize * kind.size()).try_into().ok()?;
+        if self.is_zero(array, kind, offset) {
             return None;
         }
-        let offset = layout::ARRAY_DATA + index as usize * kind.size();
-        self.read(array, kind, offset.try_into().ok()?).filter(|value| !matches!(value, Constant::Bits(0)))
+        let value = self.read(array, kind, offset)?;
+        self.note_stable(value, depth - 1);
+        Some(value)
+    }
+
+    fn note_stable(&self, value: Constant, depth: usize) {
+        if let (Constant::Object(array), 1..) = (value, depth) {
+            self.stable_arrays.borrow_mut().insert(array, depth);
+        }
     }
 
     /// Whether a static field has its last value.

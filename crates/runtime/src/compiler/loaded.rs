@@ -3,7 +3,7 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{MemoryOrder, access};
 
-use super::{ClassMetadata, ClassRef, FieldMetadata, FieldRef, MethodMetadata, MethodRef, Special, special};
+use super::{ClassMetadata, ClassRef, FieldMetadata, FieldRef, Inlining, MethodMetadata, MethodRef, Special, special};
 use crate::{Class, Dispatch, Field, MemberName, Method, Name};
 
 impl ClassMetadata for Class {
@@ -116,8 +116,8 @@ impl MethodMetadata for Method {
         special::recognise(self)
     }
 
-    fn is_handle_plumbing(&self) -> bool {
-        special::is_handle_plumbing(self)
+    fn inlining(&self) -> Inlining {
+        special::inlining(self)
     }
 
     fn is_caller_sensitive(&self) -> bool {
@@ -160,5 +160,13 @@ impl FieldMetadata for Field {
 
     fn is_trusted_final(&self) -> bool {
         special::is_trusted_final(self)
+    }
+
+    fn is_liveness(&self) -> bool {
+        special::is_liveness(self)
+    }
+
+    fn is_never_null(&self) -> bool {
+        special::is_never_null(self)
     }
 }

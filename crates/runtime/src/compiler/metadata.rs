@@ -14,7 +14,7 @@ use std::ops::Deref;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{MemoryOrder, access};
 
-use super::Special;
+use super::{Inlining, Special};
 use crate::{Class, Dispatch, Field, MemberName, Method, Name};
 
 pub trait ClassMetadata: Any {
@@ -85,8 +85,7 @@ pub trait MethodMetadata: Any {
 
     fn special(&self) -> Option<Special>;
 
-    /// Whether it is mostly tests of constants, which vanish once it is inlined with them.
-    fn is_handle_plumbing(&self) -> bool;
+    fn inlining(&self) -> Inlining;
 
     fn is_caller_sensitive(&self) -> bool;
 
@@ -114,6 +113,11 @@ pub trait FieldMetadata: Any {
 
     /// Whether only a constructor writes it. Reflection can write most other final instance fields.
     fn is_trusted_final(&self) -> bool;
+
+    /// Whether it says that an arena is open, so that no value of it may be kept across a safepoint.
+    fn is_liveness(&self) -> bool;
+
+    fn is_never_null(&self) -> bool;
 }
 
 macro_rules! handle {

@@ -38,7 +38,7 @@ pub use metadata::*;
 pub use optimized::*;
 pub(crate) use queries::Queries;
 pub use routine::{Outcome, Routine, RoutineFn, RoutineId, Writes};
-pub use special::{LOWEST_SHARED_BOX, Special, catches};
+pub use special::{Inlining, LOWEST_SHARED_BOX, Special, catches};
 
 pub use crate::arch::abi;
 pub use crate::exec::Service;

@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use grimsey_bytecode::SymbolId;
 use grimsey_bytecode::descriptor::Kind;
 
@@ -30,8 +30,8 @@ pub(crate) struct Queries {
     thread: RefCell<Thread>,
     pub(super) objects: RefCell<Vec<(Recipe, ObjectInfo)>>,
     ids: RefCell<HashMap<Recipe, ObjectId>>,
-    /// Those whose elements keep any value but zero for good.
-    pub(super) stable_arrays: RefCell<HashSet<ObjectId>>,
+    /// Those whose elements keep any value but zero for good, each with the depth to which that holds.
+    pub(super) stable_arrays: RefCell<HashMap<ObjectId, usize>>,
     pub(crate) assumptions: RefCell<Vec<Assumption>>,
     pub(crate) blocking: Cell<Duration>,
     /// Whether the code is [AOT code](crate::tiering::advice::compile_aot), for a method that has never run.

@@ -1,6 +1,6 @@
 //! What the compilers are told of the JDK's classes and members by name. No compiler knows a name itself.
 
-use grimsey_bytecode::{MemoryOrder, access};
+use grimsey_bytecode::{Markers, MemoryOrder, access};
 
 use crate::exec::Service;
 use crate::{Class, Field, Method, SpecialMethod};
@@ -9,6 +9,7 @@ use crate::{Class, Field, Method, SpecialMethod};
 pub const LOWEST_SHARED_BOX: i32 = -128;
 
 const INVOKE: &[u8] = b"java/lang/invoke/";
+const FOREIGN: &[u8] = b"jdk/internal/foreign/";
 
 fn boot_name(class: &Class) -> &[u8] {
     if class.loader.is_boot() { class.name } else { b"" }
@@ -54,31 +55,44 @@ pub fn is_trusted_final(field: &Field) -> bool {
         // The library writes these two again, with `Unsafe`.
         b"java/lang/invoke/CallSite" => field.name != b"target",
         b"java/lang/invoke/MethodHandle" => field.name != b"form",
-        name if name.starts_with(INVOKE) => true,
+        name if name.starts_with(INVOKE) || name.starts_with(FOREIGN) => true,
         name if name.starts_with(b"java/util/concurrent/atomic/") => name.ends_with(b"FieldUpdaterImpl"),
         _ => field.is_truly_final(),
     }
 }
 
-/// Whether the elements of the array in a trusted field keep any value but zero for good.
-pub fn holds_stable_array(field: &Field) -> bool {
+/// Whether a field keeps any value but zero for good. So do the elements of an array in it, to its declared depth.
+pub fn is_stable(field: &Field) -> bool {
+    let is_annotated = || field.class.source().is_some_and(|source| source.is_stable(field.index as usize));
+    match (boot_name(field.class), field.name) {
+        // Not every release says so of these.
+        (b"java/lang/String", b"hash")
+        | (b"java/lang/Class", b"componentType")
+        | (b"java/lang/invoke/MemberName", b"clazz") => true,
+        _ => field.class.loader.is_privileged() && is_annotated(),
+    }
+}
+
+/// Whether a field holds an address or an identity hash. Code that had its value would be of no use to the next run.
+pub fn differs_between_runs(field: &Field) -> bool {
     matches!(
         (boot_name(field.class), field.name),
-        (b"java/lang/String", b"value")
-            | (b"java/lang/invoke/VarForm", b"methodType_table" | b"memberName_table")
-            | (b"java/lang/invoke/MethodType", b"ptypes")
+        (b"jdk/internal/foreign/NativeMemorySegmentImpl", b"min") | (b"java/lang/Enum", b"hash")
     )
 }
 
-/// Whether a field that is not final keeps any value but zero for good.
-pub fn is_stable(field: &Field) -> bool {
-    matches!(
-        (boot_name(field.class), field.name),
-        (b"java/lang/String", b"hash")
-            | (b"java/lang/Class", b"componentType")
-            | (b"java/lang/invoke/MemberName", b"clazz")
-            | (b"java/lang/invoke/ConstantCallSite", b"isFrozen")
-    )
+/// Whether a field says that an arena is open. Another thread may close the arena at any safepoint, and free its memory.
+pub fn is_liveness(field: &Field) -> bool {
+    field.name == b"state"
+        && matches!(
+            boot_name(field.class),
+            b"jdk/internal/foreign/MemorySessionImpl" | b"jdk/internal/foreign/SharedScope"
+        )
+}
+
+/// Buffers share the code that accesses segments, and have no session, so its counts do not show this.
+pub fn is_never_null(field: &Field) -> bool {
+    field.name == b"scope" && boot_name(field.class) == b"jdk/internal/foreign/AbstractMemorySegmentImpl"
 }
 
 /// The target of a `ConstantCallSite` is set once, unlike that of the others.
@@ -91,10 +105,17 @@ pub fn is_standard_stream(field: &Field) -> bool {
     boot_name(field.class) == b"java/lang/System" && matches!(field.name, b"in" | b"out" | b"err")
 }
 
-/// Whether a method is mostly tests of constants, which vanish once it is inlined with them.
-pub fn is_handle_plumbing(method: &Method) -> bool {
+pub fn inlining(method: &Method) -> Inlining {
     let name = boot_name(method.class);
-    name.starts_with(INVOKE) || matches!(name, b"jdk/internal/misc/ScopedMemoryAccess" | b"jdk/internal/misc/Unsafe")
+    if name.starts_with(INVOKE) || matches!(name, b"jdk/internal/misc/ScopedMemoryAccess" | b"jdk/internal/misc/Unsafe")
+    {
+        return Inlining::WithConstants;
+    }
+    match method.markers() {
+        Markers { dont_inline: true, .. } => Inlining::Never,
+        Markers { force_inline: true, .. } => Inlining::Always,
+        _ => Inlining::BySize,
+    }
 }
 
 /// Whether a handler for the class of this name takes what a failed check throws. No other loader can define these.
@@ -109,6 +130,17 @@ pub fn catches(name: &[u8], failure: Service) -> bool {
         b"ArrayStoreException" => failure == Service::ThrowStore,
         _ => false,
     }
+}
+
+/// When a method is worth inlining.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inlining {
+    BySize,
+    /// It is mostly tests of constants, which vanish once it is inlined with them.
+    WithConstants,
+    /// These two are what the JDK's annotations ask for.
+    Always,
+    Never,
 }
 
 /// Methods that the optimiser replaces, beyond those that every compiler does.
@@ -138,6 +170,8 @@ pub enum Special {
     NewArray,
     /// Of an index and a length. Gives the index, if anything.
     CheckIndex,
+    /// Throws unless its receiver, an arena's session, is open to this thread. It reads the owner and then the state.
+    CheckSession,
     SpinWait,
     /// `reachabilityFence`.
     KeepAlive,
@@ -151,6 +185,8 @@ pub enum Special {
     /// These two call what their last argument names.
     LinkToExact,
     LinkToVirtual,
+    /// Its last argument has one `long` field, which is the address of the stub to call.
+    LinkToNative,
 }
 
 pub fn recognise(method: &Method) -> Option<Special> {

@@ -73,7 +73,7 @@ impl Thread {
 
     /// Calls a method with the arguments that are in the thread's buffer.
     #[inline]
-    pub(super) fn enter(&mut self, method: &Method) -> Result<u64> {
+    pub(crate) fn enter(&mut self, method: &Method) -> Result<u64> {
         self.enter_from(Caller::Other, method)
     }
 

@@ -11,6 +11,7 @@ mod deoptimize;
 pub mod errors;
 mod frame;
 mod interpreter;
+mod linkers;
 mod null_pointer;
 mod operations;
 pub(crate) mod sample;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Anchor;
 use crate::arch::stubs;
-use crate::code::{Code, CodeKind};
+use crate::code::{Code, CodeKind, stub_memory};
 use crate::{MethodId, StableId, ThreadState, vm};
 
 /// How far above the stack pointer a Java frame is looked for, in words.
@@ -42,17 +42,18 @@ pub(crate) fn sample(
             None => walk.from(Some(at.pc), walk.caller_of(at.frame)?),
         };
     }
-    let (anchor, stubs) = (thread.anchor.get(), stubs::extent());
+    let anchor = thread.anchor.get();
+    let is_stub = |pc: usize| stubs::extent().contains(&pc) || stub_memory::contains(pc);
     if !may_search {
         return walk.from(None, anchor);
     }
     // The anchor is current if a stub has called Rust. Routines and stubs run without setting it.
     (at.stack..base).step_by(8).take(MAX_NATIVE_WORDS).find_map(|slot| {
         let pc = walk.word(slot)?;
-        if stubs.contains(&pc) && anchor.frame > slot {
+        if is_stub(pc) && anchor.frame > slot {
             return walk.from(None, anchor);
         }
-        let code = vm().code.at(pc).filter(|code| stubs.contains(&at.pc) || !code.can_stop_at(pc))?;
+        let code = vm().code.at(pc).filter(|code| is_stub(at.pc) || !code.can_stop_at(pc))?;
         walk.from(None, Anchor { frame: slot + 8 + frame_size(code), pc })
     })
 }

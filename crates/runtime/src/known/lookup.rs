@@ -50,6 +50,11 @@ impl<T> KnownField<T> {
         KnownField { class, name, offset: OnceLock::new(), value: PhantomData }
     }
 
+    /// The offset, for a class that may have no instance yet.
+    pub fn locate(&self, t: &mut Thread) -> Result<usize> {
+        Loader::boot().resolve(t, self.class.as_bytes()).map(|_| self.offset())
+    }
+
     /// # Panics
     /// If the class is not loaded, which an instance rules out.
     #[inline]

@@ -11,7 +11,7 @@ pub use release::{ClassFields, Effect, Release, SpecialMethod};
 
 use crate::compiler::RoutineId;
 use crate::layout::Shape;
-use crate::{Class, Field, Handle, Method, MethodId, Obj};
+use crate::{Class, Field, Handle, Method, MethodId, Obj, Result, Thread};
 
 pub static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
 pub static CLASS: KnownClass = KnownClass::new("java/lang/Class");
@@ -88,6 +88,11 @@ pub fn resolved_target(resolved: Obj) -> Option<&'static Method> {
 #[inline]
 pub fn handle_target(handle: Obj) -> Option<&'static Method> {
     member_target(FORM_ENTRY.of(HANDLE_FORM.of(handle)?)?)
+}
+
+/// The fields that [`handle_target`] goes through. The last two are those of [`member_target`].
+pub(crate) fn offsets_to_target(t: &mut Thread) -> Result<[usize; 4]> {
+    Ok([HANDLE_FORM.locate(t)?, FORM_ENTRY.locate(t)?, MEMBER_METHOD.locate(t)?, RESOLVED_TARGET.locate(t)?])
 }
 
 /// Either of those, by the object's class.

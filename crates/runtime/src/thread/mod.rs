@@ -72,9 +72,9 @@ pub struct ThreadState {
     /// The monitor that a virtual thread must wait for, on its way from Rust to the stub that unmounts it.
     pub(crate) request: Cell<Option<Request>>,
     pub(crate) handles: HandleStack,
-    is_running: AtomicBool,
+    pub(crate) is_running: AtomicBool,
     /// How often it has gone from stopped to running.
-    resumptions: AtomicUsize,
+    pub(crate) resumptions: AtomicUsize,
     requests: requests::Requests,
     stack: stack::Stack,
     /// Zero outside [`ThreadState::try_access`].

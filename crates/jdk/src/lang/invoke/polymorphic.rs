@@ -5,19 +5,21 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{HandleKind, MemberRef};
-use grimsey_runtime::known::{handle_target, member_target};
+use grimsey_runtime::known::member_target;
 use grimsey_runtime::sync::Mutex;
-use grimsey_runtime::{Arguments, Call, Class, Dispatch, Global, Implementation, Method, Obj, Result, Thread, errors};
+use grimsey_runtime::{
+    Arguments, Call, Class, Dispatch, Global, Implementation, Method, MethodId, Obj, Result, Thread, errors,
+};
 
 use super::call_site::link_in_java;
 use super::constant::method_type;
-use crate::bind::unsupported;
+use crate::lang::foreign;
 use crate::release::common::invoke::{
     INVOKE_BASIC, LINK_METHOD, LINK_TO_INTERFACE, LINK_TO_NATIVE, LINK_TO_SPECIAL, LINK_TO_STATIC, LINK_TO_VIRTUAL,
 };
 
-/// By the index of the declared method, and the erased descriptor.
-type Linkers = HashMap<(u32, Vec<u8>), &'static Method>;
+/// By the declared method, and the erased descriptor.
+type Linkers = HashMap<(MethodId, Vec<u8>), &'static Method>;
 static LINKERS: LazyLock<Mutex<Linkers>> = LazyLock::new(Mutex::default);
 
 pub fn link_polymorphic(
@@ -45,11 +47,13 @@ pub fn link_polymorphic(
 pub(super) fn linker(t: &mut Thread, declared: &'static Method, descriptor: &[u8]) -> Result<Option<&'static Method>> {
     // The member name is the last argument, which the callee does not look at.
     let last = descriptor::parameters(descriptor).count().saturating_sub(1);
+    let key = (declared.id, erase(descriptor));
+    if let Some(&known) = LINKERS.lock().get(&key) {
+        return Ok(Some(known));
+    }
     let implementation = match declared.name {
-        INVOKE_BASIC => forward(|t, arguments| {
-            arguments.object(t, 0).and_then(handle_target).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
-        }),
-        LINK_TO_STATIC => forward(move |t, arguments| named_target(t, arguments, last)),
+        INVOKE_BASIC => Implementation::handle_linker(t)?,
+        LINK_TO_STATIC => Implementation::member_linker(t, last)?,
         LINK_TO_SPECIAL => {
             forward(move |t, arguments| receiver_class(t, arguments).and_then(|_| named_target(t, arguments, last)))
         }
@@ -57,13 +61,9 @@ pub(super) fn linker(t: &mut Thread, declared: &'static Method, descriptor: &[u8
             let method = named_target(t, arguments, last)?;
             receiver_class(t, arguments)?.select(t, method)
         }),
-        LINK_TO_NATIVE => unsupported(),
+        LINK_TO_NATIVE => foreign::linker(t, last)?,
         _ => return Ok(None),
     };
-    let key = (declared.index, erase(descriptor));
-    if let Some(&known) = LINKERS.lock().get(&key) {
-        return Ok(Some(known));
-    }
     let variant = declared.variant(t, key.1.clone().leak(), implementation)?;
     Ok(Some(*LINKERS.lock().entry(key).or_insert(variant)))
 }

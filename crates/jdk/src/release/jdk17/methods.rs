@@ -37,7 +37,7 @@ macro_rules! methods_of_17 {
         }
         "jdk/internal/misc/ScopedMemoryAccess" {
             "closeScope0(Ljdk/internal/misc/ScopedMemoryAccess$Scope;\
-                    Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z" => refused();
+                    Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z" => native(foreign::close_scope_17);
         }
         "java/lang/StrictMath" {
             static "sqrt(D)D" => native(f64::sqrt), intrinsic(Intrinsic::Sqrt);

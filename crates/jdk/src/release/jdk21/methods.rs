@@ -12,7 +12,7 @@ macro_rules! methods_of_21 {
                     )Ljava/lang/Object;" => native(stack_walker::start_in_scope::<i64>);
         }
         "jdk/internal/misc/ScopedMemoryAccess" {
-            "closeScope0(Ljdk/internal/foreign/MemorySessionImpl;)Z" => refused();
+            "closeScope0(Ljdk/internal/foreign/MemorySessionImpl;)Z" => native(foreign::close_scope_21);
         }
         "java/lang/invoke/MethodHandleNatives" {
             static "clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V" =>

@@ -1,12 +1,15 @@
 //! JDK 21, and what later releases keep of it.
 
 #[macro_use]
+mod foreign_methods;
+#[macro_use]
 mod methods;
 #[macro_use]
 pub mod virtual_threads;
 
 pub mod accessors;
 pub(super) mod exports;
+pub mod foreign;
 
 use grimsey_runtime::{Handle, KnownField, KnownMethod, Result, Thread, ThreadField, Value};
 

@@ -40,7 +40,7 @@ macro_rules! methods_of_25 {
         }
         "jdk/internal/misc/ScopedMemoryAccess" {
             "closeScope0(Ljdk/internal/foreign/MemorySessionImpl;\
-                    Ljdk/internal/misc/ScopedMemoryAccess$ScopedAccessError;)V" => refused();
+                    Ljdk/internal/misc/ScopedMemoryAccess$ScopedAccessError;)V" => native(foreign::close_scope_25);
         }
         "jdk/internal/vm/vector/VectorSupport" {
             static "getCPUFeatures()Ljava/lang/String;" => native(system::vector_features);

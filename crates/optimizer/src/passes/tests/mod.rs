@@ -11,6 +11,7 @@ mod hoist;
 mod memory;
 mod pipeline;
 mod ranges;
+mod segments;
 mod unroll;
 
 use expect_test::Expect;

@@ -13,9 +13,8 @@ use crate::cache::index::{self, Index};
 
 /// No item has this offset.
 pub const ABSENT: u32 = 0;
-const MARKER_BITS: u32 = 3;
-/// Offsets have to fit beside the markers.
-const MAX_ITEMS_SIZE: usize = 1 << (u32::BITS - MARKER_BITS);
+/// Offsets have 32 bits.
+const MAX_ITEMS_SIZE: usize = u32::MAX as usize;
 
 #[derive(Default)]
 pub struct ClassArchive {
@@ -46,7 +45,7 @@ wire_structs! {
     Record { file_hash, name, format, flags, superclass, interfaces, fields, methods, permitted_subclasses, details, slots }
 }
 
-/// For each method, a word of its markers and the offset of its bytecode. They are read in place.
+/// For each method, a byte of its markers and four for the offset of its bytecode. They are read in place.
 pub struct Slots(Cow<'static, [u8]>);
 
 impl Wire for Slots {
@@ -61,24 +60,33 @@ impl Wire for Slots {
 
 impl Slots {
     pub fn new(methods: impl Iterator<Item = (u32, Markers)>) -> Slots {
-        let words = methods.map(|(body, Markers { caller_sensitive, hidden, lambda_form })| {
-            [lambda_form, hidden, caller_sensitive].into_iter().fold(body, |word, bit| word << 1 | u32::from(bit))
+        let slots = methods.flat_map(|(body, markers)| {
+            let Markers { caller_sensitive, hidden, lambda_form, force_inline, dont_inline, scoped } = markers;
+            let bits = [caller_sensitive, hidden, lambda_form, force_inline, dont_inline, scoped];
+            let [a, b, c, d] = body.to_le_bytes();
+            [bits.into_iter().rfold(0, |byte, bit| byte << 1 | u8::from(bit)), a, b, c, d]
         });
-        Slots(words.flat_map(u32::to_le_bytes).collect())
+        Slots(slots.collect())
     }
 
-    fn word(&self, method: usize) -> u32 {
-        self.0.as_chunks().0.get(method).map_or(0, |&bytes| u32::from_le_bytes(bytes))
+    fn slot(&self, method: usize) -> [u8; 5] {
+        self.0.as_chunks().0.get(method).copied().unwrap_or_default()
     }
 
     pub fn body(&self, method: usize) -> u32 {
-        self.word(method) >> MARKER_BITS
+        let [_, offset @ ..] = self.slot(method);
+        u32::from_le_bytes(offset)
     }
 
     pub fn markers(&self, method: usize) -> Markers {
-        let [caller_sensitive, hidden, lambda_form] = [1, 2, 4].map(|bit| self.word(method) & bit != 0);
-        Markers { caller_sensitive, hidden, lambda_form }
+        markers_of(self.slot(method)[0])
     }
+}
+
+fn markers_of(byte: u8) -> Markers {
+    let [caller_sensitive, hidden, lambda_form, force_inline, dont_inline, scoped] =
+        std::array::from_fn(|bit| byte >> bit & 1 != 0);
+    Markers { caller_sensitive, hidden, lambda_form, force_inline, dont_inline, scoped }
 }
 
 impl ClassArchive {
@@ -137,11 +145,9 @@ impl Builder {
 mod tests {
     use super::*;
 
-    const HIDDEN: Markers = Markers { caller_sensitive: false, hidden: true, lambda_form: false };
-
     /// A class whose one method has this text in place of bytecode.
     fn add_class(builder: &mut Builder, key: u64, name: &'static str, body: &str) {
-        let slots = Slots::new([(builder.add(&body.to_owned()), HIDDEN)].into_iter());
+        let slots = Slots::new([(builder.add(&body.to_owned()), Markers::default())].into_iter());
         let record = Record {
             file_hash: key,
             name: name.as_bytes(),
@@ -184,10 +190,8 @@ mod tests {
     #[test]
     fn a_slot_holds_the_greatest_offset_beside_any_markers() {
         let offset = MAX_ITEMS_SIZE as u32 - 1;
-        for bits in 0..8 {
-            let [caller_sensitive, hidden, lambda_form] = [1, 2, 4].map(|bit| bits & bit != 0);
-            let markers = Markers { caller_sensitive, hidden, lambda_form };
-            let slots = Slots::new([(ABSENT, HIDDEN), (offset, markers)].into_iter());
+        for markers in (0..=u8::MAX).map(markers_of) {
+            let slots = Slots::new([(ABSENT, markers_of(u8::MAX)), (offset, markers)].into_iter());
             assert_eq!((slots.body(1), slots.markers(1)), (offset, markers));
             assert_eq!((slots.body(0), slots.body(2)), (ABSENT, ABSENT));
         }

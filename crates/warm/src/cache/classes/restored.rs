@@ -118,6 +118,10 @@ impl ClassSource<'static> for Restored {
         self.slots.markers(method)
     }
 
+    fn is_stable(&self, field: usize) -> bool {
+        self.parsed().is_ok_and(|parsed| parsed.is_stable(field))
+    }
+
     fn details(&self) -> Result<ClassDetails<'static>> {
         self.cache.archive.item(self.details).map_or_else(|| self.parsed()?.details(), Ok)
     }

@@ -148,6 +148,7 @@ macro_rules! library_methods {
         }
         "jdk/internal/util/Preconditions" {
             static "checkIndex(IILjava/util/function/BiFunction;)I" => optimized(Special::CheckIndex);
+            static "checkIndex(JJLjava/util/function/BiFunction;)J" => optimized(Special::CheckIndex);
         }
         "java/util/Base64$Encoder" {
             "encodeBlock([BII[BIZ)V" => routine(base64::encode, PrimitiveArrays);

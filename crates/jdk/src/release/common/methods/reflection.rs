@@ -150,7 +150,8 @@ macro_rules! reflection_methods {
                 polymorphic(), optimized(Special::LinkToExact);
             static "linkToInterface([Ljava/lang/Object;)Ljava/lang/Object;" =>
                 polymorphic(), optimized(Special::LinkToVirtual);
-            static "linkToNative([Ljava/lang/Object;)Ljava/lang/Object;" => polymorphic();
+            static "linkToNative([Ljava/lang/Object;)Ljava/lang/Object;" =>
+                polymorphic(), optimized(Special::LinkToNative);
         }
         "java/lang/invoke/VarHandle" {
             "get([Ljava/lang/Object;)Ljava/lang/Object;" => polymorphic();
