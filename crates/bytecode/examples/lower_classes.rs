@@ -61,7 +61,10 @@ fn spin_all(body: &Body, host: Name, totals: &mut Totals) -> Result<()> {
     for symbol in &body.symbols {
         let Symbol::CallSite(site) = symbol else { continue };
         totals.sites += 1;
-        if let Some(bytes) = spin::lambda(site, host, b"Spun").or_else(|| spin::concat(site, b"Spun")) {
+        if let Some(bytes) =
+            spin::lambda(site, spin::Resolved { is_serializable: false, is_as_named: true }, host, b"Spun")
+                .or_else(|| spin::concat(site, b"Spun"))
+        {
             totals.spun += 1;
             lower_all(&bytes, classfile::parse, false, &mut Totals::default())?;
         }

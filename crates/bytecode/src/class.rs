@@ -20,6 +20,7 @@ pub mod access {
     pub const INTERFACE: u16 = 0x200;
     pub const ABSTRACT: u16 = 0x400;
     pub const SYNTHETIC: u16 = 0x1000;
+    pub const ENUM: u16 = 0x4000;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

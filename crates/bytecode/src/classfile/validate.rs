@@ -11,7 +11,6 @@ const BRIDGE: u16 = 0x40;
 const TRANSIENT: u16 = 0x80;
 const STRICT: u16 = 0x800;
 const ANNOTATION: u16 = 0x2000;
-const ENUM: u16 = 0x4000;
 
 fn legal(is_legal: bool, what: &str, text: Name) -> Result<()> {
     if is_legal { Ok(()) } else { Err(Error::Format(format!("{what} \"{}\"", String::from_utf8_lossy(text)))) }

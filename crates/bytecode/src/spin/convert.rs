@@ -56,6 +56,11 @@ pub(super) fn is_reference(descriptor: Name) -> bool {
     descriptor.len() > 1
 }
 
+/// The class that boxes a primitive type.
+pub(super) fn wrapper(descriptor: Name) -> Name<'static> {
+    Primitive::named(descriptor).map_or(super::OBJECT, |primitive| class_name(primitive.wrapper))
+}
+
 /// Whether a value may be converted. Only a result may be unboxed from a type that is no wrapper.
 pub(super) fn is_adaptable(from: Name, to: Name, is_result: bool) -> bool {
     match (Primitive::named(from), Primitive::named(to)) {

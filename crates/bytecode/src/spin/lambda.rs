@@ -2,25 +2,38 @@
 
 use super::convert::{is_adaptable, is_reference};
 use super::writer::{Assembler, ClassWriter};
-use super::{OBJECT, bootstrap_in, method_descriptor};
+use super::{OBJECT, OBJECT_TYPE, bootstrap_in, method_descriptor};
 use crate::access::{FINAL, PRIVATE, PUBLIC, STATIC, SUPER, SYNTHETIC};
 use crate::classfile::opcode::*;
 use crate::classfile::syntax;
 use crate::{Bootstrapped, Constant, HandleKind, HandleRef, MemberRef, Name, descriptor};
 
-// The flags of `altMetafactory`, but for the one that asks for a serializable lambda.
+// The flags of `altMetafactory`.
+const IS_SERIALIZABLE: i32 = 1;
 const HAS_MARKERS: i32 = 2;
 const HAS_BRIDGES: i32 = 4;
 
 /// The JDK has the same field when it initialises lambda classes lazily.
 const INSTANCE: Name = b"LAMBDA_INSTANCE$";
 
+const SERIALIZABLE: Name = b"java/io/Serializable";
+const SERIALIZED: Name = b"java/lang/invoke/SerializedLambda";
+
+/// What a serializable lambda needs to know of the classes that its site names.
+#[derive(Clone, Copy, Default)]
+pub struct Resolved {
+    /// Whether the interface or a marker extends `Serializable`.
+    pub is_serializable: bool,
+    /// Whether the implementation is declared where the site says, and is called as the site says.
+    pub is_as_named: bool,
+}
+
 /// Writes the class `class_name` for a `LambdaMetafactory` site in `host`. Its static method `get$Lambda` has the
 /// site's descriptor and does the site's work.
 ///
 /// The class needs the access rights of `host`, and calls a private method of `host` with `invokespecial`. DEX does not
 /// say whether a static or private implementation lies in an interface, so fill in its `on_interface` first.
-pub fn lambda(site: &Bootstrapped, host: Name, class_name: Name) -> Option<Vec<u8>> {
+pub fn lambda(site: &Bootstrapped, resolved: Resolved, host: Name, class_name: Name) -> Option<Vec<u8>> {
     let request = Request::read(site)?;
     let receiver = [b"L", request.implementation.member.class, b";"].concat();
     let lambda = Lambda {
@@ -35,13 +48,23 @@ pub fn lambda(site: &Bootstrapped, host: Name, class_name: Name) -> Option<Vec<u
 
     let mut class = ClassWriter::new(class_name, FINAL | SUPER | SYNTHETIC);
     let interface = descriptor::class_name(lambda.factory.result);
-    for name in distinct([interface].into_iter().chain(request.markers)) {
-        if name == b"java/io/Serializable" {
+    let added = (request.is_serializable && !resolved.is_serializable).then_some(SERIALIZABLE);
+    for name in distinct([interface].into_iter().chain(request.markers.iter().copied()).chain(added)) {
+        // The JDK gives such a class methods that refuse to be serialized.
+        if name == SERIALIZABLE && !request.is_serializable {
             return None;
         }
         class.add_interface(name);
     }
     lambda.add_construction(&mut class, site.descriptor)?;
+    if request.is_serializable {
+        if !resolved.is_as_named {
+            return None;
+        }
+        class.assemble(PRIVATE | FINAL, b"writeReplace", b"()Ljava/lang/Object;", |code| {
+            lambda.serialize(code, host, site.name, &request)
+        })?;
+    }
     let count = request.methods.len();
     let methods = distinct(request.methods);
     if methods.len() != count {
@@ -65,6 +88,7 @@ struct Request<'a> {
     implementation: HandleRef<'a>,
     instantiated: Name<'a>,
     markers: Vec<Name<'a>>,
+    is_serializable: bool,
 }
 
 impl<'a> Request<'a> {
@@ -90,7 +114,9 @@ impl<'a> Request<'a> {
             let &Int(count) = rest.split_off_first()? else { return None };
             rest.split_off(..usize::try_from(count).ok()?)
         };
-        let mut request = Request { methods: vec![method], implementation, instantiated, markers: Vec::new() };
+        let is_serializable = flags & IS_SERIALIZABLE != 0;
+        let mut request =
+            Request { methods: vec![method], implementation, instantiated, is_serializable, markers: Vec::new() };
         for marker in counted(HAS_MARKERS)? {
             let &Class(name) = marker else { return None };
             request.markers.push(name);
@@ -99,7 +125,7 @@ impl<'a> Request<'a> {
             let &MethodType(descriptor) = bridge else { return None };
             request.methods.push(descriptor);
         }
-        (rest.is_empty() && flags & !(HAS_MARKERS | HAS_BRIDGES) == 0).then_some(request)
+        (rest.is_empty() && flags & !(IS_SERIALIZABLE | HAS_MARKERS | HAS_BRIDGES) == 0).then_some(request)
     }
 }
 
@@ -230,6 +256,36 @@ impl Lambda<'_> {
             code.op(ARETURN);
             Some(())
         })
+    }
+
+    /// Assembles `writeReplace`, whose result the host's `$deserializeLambda$` knows by its names.
+    fn serialize(&self, code: &mut Assembler, host: Name, method: Name, request: &Request) -> Option<()> {
+        const CONSTRUCTOR: Name = b"(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;I\
+            Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V";
+        let HandleRef { kind, member, .. } = request.implementation;
+        code.with_class(NEW, SERIALIZED);
+        code.op(DUP);
+        code.with_class(LDC_W, host);
+        for text in [descriptor::class_name(self.factory.result), method, request.methods[0]] {
+            code.string(text);
+        }
+        code.int(kind as i32);
+        for text in [member.class, member.name, member.descriptor, request.instantiated] {
+            code.string(text);
+        }
+        code.int(self.factory.parameters.len() as i32);
+        code.with_class(ANEWARRAY, OBJECT);
+        for (index, ty) in self.factory.parameters.iter().enumerate() {
+            code.op(DUP);
+            code.int(index as i32);
+            code.op(ALOAD_0);
+            code.field(GETFIELD, self.class_name, &field_name(index), ty);
+            code.convert(ty, OBJECT_TYPE)?;
+            code.op(AASTORE);
+        }
+        code.call(INVOKESPECIAL, SERIALIZED, b"<init>", CONSTRUCTOR);
+        code.op(ARETURN);
+        Some(())
     }
 
     /// Assembles the interface's method, or a bridge, which has this signature.

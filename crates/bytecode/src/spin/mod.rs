@@ -1,18 +1,22 @@
-//! Writes the classes behind lambdas and string concatenation, so that the VM can link those call sites without
-//! starting `java.lang.invoke`.
+//! Writes the classes behind lambdas, string concatenation, pattern switches and records' methods, so that the VM can
+//! link those call sites without starting `java.lang.invoke`.
 //!
 //! A site that is unusual or invalid gets `None`. The JDK's own bootstrap method then links it, or throws.
 
 mod concat;
 mod convert;
 mod lambda;
+mod record;
+mod switch;
 pub(crate) mod writer;
 
 #[cfg(test)]
 mod tests;
 
 pub use concat::concat;
-pub use lambda::lambda;
+pub use lambda::{Resolved, lambda};
+pub use record::RecordMethod;
+pub use switch::{Label, Switch};
 pub use writer::{Assembler, ClassWriter};
 
 use crate::{Bootstrapped, HandleKind, Name};

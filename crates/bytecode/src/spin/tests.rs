@@ -44,7 +44,7 @@ fn arguments(erased: &'static str, target: HandleRef<'static>, specific: &'stati
 
 fn spin(factory: &'static str, arguments: Vec<Constant<'static>>) -> Option<ClassDef<'static>> {
     let bootstrap = if arguments.len() == 3 { "metafactory" } else { "altMetafactory" };
-    lambda(&site(bootstrap, factory, arguments), b"Host", b"L").map(load)
+    lambda(&site(bootstrap, factory, arguments), Resolved::default(), b"Host", b"L").map(load)
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_generic_result_is_unboxed_as_a_number() {
 }
 
 #[test]
-fn markers_and_bridges_are_added_and_serializable_lambdas_are_left_to_the_jdk() {
+fn markers_and_bridges_are_added_and_odd_serializable_lambdas_are_left_to_the_jdk() {
     let target = handle(HandleKind::InvokeStatic, "Host", "body", "()LT;");
     let with = |extra: Vec<Constant<'static>>| spin("()LF;", [arguments("()LT;", target, "()LT;"), extra].concat());
     let class = with(vec![Int(6), Int(2), Class(b"M"), Class(b"F"), Int(1), MethodType(b"()LU;")]).unwrap();
@@ -105,7 +105,10 @@ fn invalid_lambdas_are_left_to_the_jdk() {
         assert!(spin("()LF;", arguments(method, target, method)).is_none(), "{method}");
     }
     assert!(spin("(S)LF;", arguments("()I", target, "()I")).is_none());
-    assert!(lambda(&site("makeConcat", "()LF;", arguments("(I)I", target, "(I)I")), b"Host", b"L").is_none());
+    assert!(
+        lambda(&site("makeConcat", "()LF;", arguments("(I)I", target, "(I)I")), Resolved::default(), b"Host", b"L")
+            .is_none()
+    );
 }
 
 fn joined(recipe: &'static str, constants: &[Constant<'static>], descriptor: &'static str) -> Option<Vec<String>> {

@@ -170,6 +170,10 @@ pub struct Assembler<'w> {
     code: Vec<u8>,
 }
 
+/// A forward branch that has no target yet, by its position.
+#[must_use]
+pub(super) struct Jump(usize);
+
 /// How many local variables a value of this type takes.
 pub(super) fn slots(descriptor: Name) -> usize {
     1 + usize::from(matches!(descriptor, b"J" | b"D"))
@@ -199,12 +203,38 @@ impl Assembler<'_> {
 
     /// Writes a branch, and the code that runs if it is not taken.
     pub fn branch_over(&mut self, opcode: u8, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
-        let start = self.code.len();
-        self.op_with(opcode, 0);
+        let over = self.jump(opcode);
         write(self)?;
-        let distance = i16::try_from(self.code.len() - start).ok()?;
-        self.code[start + 1..start + 3].copy_from_slice(&distance.to_be_bytes());
+        self.land([over]);
         Some(())
+    }
+
+    pub(super) fn jump(&mut self, opcode: u8) -> Jump {
+        self.op_with(opcode, 0);
+        Jump(self.code.len() - 3)
+    }
+
+    /// Has the jumps go to the next instruction.
+    pub(super) fn land(&mut self, jumps: impl IntoIterator<Item = Jump>) {
+        for Jump(from) in jumps {
+            let distance = self.code.len() - from;
+            self.class.overflowed |= distance > i16::MAX as usize;
+            self.code[from + 1..from + 3].copy_from_slice(&(distance as u16).to_be_bytes());
+        }
+    }
+
+    pub fn int(&mut self, value: i32) {
+        if let Ok(short) = i16::try_from(value) {
+            self.op_with(SIPUSH, short as u16);
+        } else {
+            let index = self.class.constant(tag::INTEGER, &value.to_be_bytes());
+            self.op_with(LDC_W, index);
+        }
+    }
+
+    pub fn return_int(&mut self, value: i32) {
+        self.int(value);
+        self.op(IRETURN);
     }
 
     /// Loads the parameter at `local`, which is below 256, and steps `local` past it.

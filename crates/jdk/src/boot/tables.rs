@@ -23,7 +23,8 @@ use crate::lang::{foreign, process, threads, virtual_threads};
 use crate::release::Release;
 use crate::routines::digests::{Adler32, Crc32};
 use crate::routines::{
-    arrays, base64, big_integer, carrier, ciphers, digests, objects, raw_memory, strict_math, strings,
+    arrays, base64, big_integer, bits, carrier, chacha20_poly1305, ciphers, digests, objects, raw_memory, strict_math,
+    strings,
 };
 use crate::{rows, table};
 
@@ -36,6 +37,7 @@ const MANAGEMENT: &[Row] = management_methods!();
 const UNTIL_21: &[Row] = methods_of_17_and_21!();
 const SINCE_21: &[Row] = methods_since_21!();
 const FOREIGN: &[Row] = foreign_since_21!();
+const LIBRARY_SINCE_21: &[Row] = library_since_21!();
 const VIRTUAL_THREADS: &[Row] = virtual_threads_since_21!();
 
 static JDK17: Table = table!(LANG, REFLECTION, UNSAFE, LIBRARY, MANAGEMENT, UNTIL_21, methods_of_17!());
@@ -48,6 +50,7 @@ static JDK21: Table = table!(
     UNTIL_21,
     SINCE_21,
     FOREIGN,
+    LIBRARY_SINCE_21,
     VIRTUAL_THREADS,
     methods_of_21!(),
     virtual_threads_of_21!(),
@@ -60,6 +63,7 @@ static JDK25: Table = table!(
     MANAGEMENT,
     SINCE_21,
     FOREIGN,
+    LIBRARY_SINCE_21,
     VIRTUAL_THREADS,
     methods_of_25!(),
     virtual_threads_of_25!(),
@@ -98,6 +102,7 @@ const fn view(
     let release = Release::of(version);
     grimsey_runtime::Release {
         max_class_version: release.class_version,
+        numbers_lambdas: matches!(version, JdkVersion::Jdk17),
         thread_status: &release.threads.status,
         class_fields: release.class_fields,
         accessor_superclass: release.accessor_superclass,

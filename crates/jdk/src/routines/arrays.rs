@@ -144,6 +144,23 @@ pub fn hash<T: Primitive + Into<i32>>(array: Array<T>) -> Option<i32> {
     hash_from(1, array.all())
 }
 
+/// `element` is one of `newarray`'s type codes. That of `boolean` stands for unsigned bytes, and characters may lie in bytes.
+pub fn vectorized_hash(array: Object, from: i32, count: i32, start: i32, element: i32) -> Option<i32> {
+    #[inline(always)]
+    fn of<T: Primitive + Into<i32>, Stored>(array: Object, from: i32, count: i32, start: i32) -> Option<i32> {
+        hash_from(start, Array::<T, Stored>::sized(array)?.range(from, count)?)
+    }
+    match element {
+        4 => of::<u8, u8>(array, from, count, start),
+        5 if array.element_shift() == 0 => of::<u16, u8>(array, from, count, start),
+        5 => of::<u16, u16>(array, from, count, start),
+        8 => of::<i8, i8>(array, from, count, start),
+        9 => of::<i16, i16>(array, from, count, start),
+        10 => of::<i32, i32>(array, from, count, start),
+        _ => None,
+    }
+}
+
 #[inline(always)]
 pub fn hash_from<T: Copy + Into<i32>>(start: i32, values: &[T]) -> Option<i32> {
     stretches::fold(

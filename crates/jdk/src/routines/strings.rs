@@ -56,11 +56,23 @@ fn position(found: Option<usize>, from: i32) -> i32 {
 pub fn index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
     let from = from.max(0);
     let (Ok(wanted), Some(rest)) = (u8::try_from(wanted), text.all().get(from as usize..)) else { return Some(-1) };
-    let found = match rest.len() {
-        ..16 => rest.iter().position(|&byte| byte == wanted),
-        length => stretches::find(length, move |part| memchr::memchr(wanted, &rest[part]))?,
-    };
-    Some(position(found, from))
+    Some(position(first_byte(rest, wanted)?, from))
+}
+
+#[inline(always)]
+pub fn index_of_byte_between(text: Bytes, wanted: i32, from: i32, end: i32) -> Option<i32> {
+    if from >= end {
+        return Some(-1);
+    }
+    Some(position(first_byte(text.between(from, end)?, wanted as u8)?, from))
+}
+
+#[inline(always)]
+fn first_byte(bytes: &[u8], wanted: u8) -> Option<Option<usize>> {
+    match bytes.len() {
+        ..16 => Some(bytes.iter().position(|&byte| byte == wanted)),
+        length => stretches::find(length, move |part| memchr::memchr(wanted, &bytes[part])),
+    }
 }
 
 pub fn last_index_of_byte(text: Bytes, wanted: i32, from: i32) -> Option<i32> {
@@ -78,7 +90,7 @@ pub fn index_of_char(text: Utf16, wanted: i32, from: i32, end: i32) -> Option<i3
 }
 
 #[inline(always)]
-fn first_not(chars: &[u16], passes: impl Fn(u16) -> bool + Copy) -> Option<Option<usize>> {
+fn first_not<T: Copy>(chars: &[T], passes: impl Fn(T) -> bool + Copy) -> Option<Option<usize>> {
     stretches::find(
         chars.len(),
         #[inline(always)]
@@ -164,6 +176,12 @@ pub fn to_bytes(t: Thread, source: Chars, from: i32, count: i32) -> Option<Objec
     let bytes = t.new_array_in_tlab(class, size_of_val(chars) as u32)?;
     bytes.write_elements(0, chars);
     Some(bytes)
+}
+
+/// How many of the first bytes are ASCII, and at least `LEAST`.
+#[inline(always)]
+pub fn count_from<const LEAST: i8>(bytes: Array<i8>, from: i32, count: i32) -> Option<i32> {
+    Some(first_not(bytes.range(from, count)?, |byte| byte >= LEAST)?.map_or(count, |at| at as i32))
 }
 
 #[inline(always)]

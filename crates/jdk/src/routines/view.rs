@@ -35,6 +35,12 @@ impl<T: Primitive, Stored> Array<T, Stored> {
         field.of(holder).map(|array| Array(array, PhantomData))
     }
 
+    /// The object, if it is an array whose elements have the size of a `Stored`.
+    #[inline(always)]
+    pub fn sized(array: Object) -> Option<Self> {
+        (array.is_array() && 1 << array.element_shift() == size_of::<Stored>()).then_some(Array(array, PhantomData))
+    }
+
     /// `None` if the two are one array, so that reading this one would see what is written to the other.
     #[inline(always)]
     pub fn apart_from<U, V>(self, other: Array<U, V>) -> Option<Self> {

@@ -59,6 +59,34 @@ pub fn shorten(chars: [u16; 8]) -> [u8; 8] {
     }
 }
 
+/// The proof that this processor has BMI2.
+#[derive(Clone, Copy)]
+pub struct Bmi2(());
+
+impl Parameter for Bmi2 {
+    const TYPE: Option<&'static str> = None;
+    fn is_supported() -> bool {
+        is_x86_feature_detected!("bmi2")
+    }
+
+    #[inline(always)]
+    fn take(_: &mut Words) -> Option<Bmi2> {
+        Some(Bmi2(()))
+    }
+}
+
+impl Bmi2 {
+    pub fn extract(self, value: u64, mask: u64) -> u64 {
+        // SAFETY: `self` is the proof.
+        unsafe { _pext_u64(value, mask) }
+    }
+
+    pub fn deposit(self, value: u64, mask: u64) -> u64 {
+        // SAFETY: `self` is the proof.
+        unsafe { _pdep_u64(value, mask) }
+    }
+}
+
 /// The proof that this processor has the instructions for AES, carry-less multiplication and CRC-32C.
 #[derive(Clone, Copy)]
 pub struct Crypto(());

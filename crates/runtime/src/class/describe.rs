@@ -2,6 +2,7 @@
 
 use grimsey_bytecode::access;
 
+use crate::known::release;
 use crate::known::{CLASS_MODULE, LOADER_NAME_AND_ID, MODULE_NAME};
 use crate::{Class, Form, Loader, Thread, text};
 
@@ -9,11 +10,15 @@ impl Class {
     /// What `Class.getName` gives.
     pub fn java_name(&'static self) -> String {
         let (name, innermost) = (text::dotted(self.name), self.innermost());
-        match name.strip_suffix(';') {
-            _ if !innermost.is_hidden => name,
-            Some(array) => format!("{array}/{:#018x};", innermost.serial),
-            None => format!("{name}/{:#018x}", innermost.serial),
+        if !innermost.is_hidden {
+            return name;
         }
+        let (mut name, end) = name.strip_suffix(';').map_or((&*name, ""), |array| (array, ";"));
+        // The VM numbers the classes that it writes, so that the cache can tell them apart.
+        if innermost.is_spun() && !release().numbers_lambdas {
+            name = name.rsplit_once('$').map_or(name, |(unnumbered, _)| unnumbered);
+        }
+        format!("{name}/{:#018x}{end}", innermost.serial)
     }
 
     pub fn descriptor(&self) -> Vec<u8> {

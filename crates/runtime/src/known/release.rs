@@ -8,6 +8,8 @@ use crate::{Continuations, Method, vm};
 
 pub struct Release {
     pub max_class_version: u16,
+    /// Whether a lambda's class is called `Host$$Lambda$1`, or only `Host$$Lambda`.
+    pub numbers_lambdas: bool,
     pub thread_status: &'static ThreadField<i32>,
     pub class_fields: Option<&'static ClassFields>,
     /// The superclass of the accessors that reflection generates, which may touch anything. Not every release has them.

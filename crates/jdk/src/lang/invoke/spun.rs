@@ -1,10 +1,11 @@
-//! Links lambdas and string concatenation to classes that the VM writes, without starting `java.lang.invoke`.
+//! Links lambdas, string concatenation, pattern switches and records' methods to classes that the VM writes, without
+//! starting `java.lang.invoke`.
 //!
 //! The classes that a site names are resolved as they would be for its bootstrap method, so that errors come at the
 //! same time. A site that is wrong in any other way is left to the JDK, which has the words for it.
 
 use foldhash::HashMap;
-use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, InvokeKind, classfile, spin};
+use grimsey_bytecode::{Bootstrapped, Constant, HandleKind, HandleRef, InvokeKind, access, classfile, spin};
 use grimsey_runtime::known::CLASS_DOMAIN;
 use grimsey_runtime::sync::Mutex;
 use grimsey_runtime::{Class, Definition, Method, Result, Thread, errors, resolve_method};
@@ -24,6 +25,8 @@ pub(super) fn link(
     match site.bootstrap.member.class {
         // No other class can name a hidden one.
         b"java/lang/invoke/LambdaMetafactory" if !host.is_hidden => link_lambda(t, host, site),
+        b"java/lang/runtime/SwitchBootstraps" if !host.is_hidden => link_switch(t, host, site),
+        b"java/lang/runtime/ObjectMethods" if !host.is_hidden => link_record_method(t, host, site),
         b"java/lang/invoke/StringConcatFactory" => {
             check_types(t, host, site.descriptor)?;
             let Some(file) = spin::concat(site, &next_name(host, "Concat")) else { return Ok(None) };
@@ -35,22 +38,74 @@ pub(super) fn link(
 
 fn link_lambda(t: &mut Thread, host: &'static Class, site: &Bootstrapped<'static>) -> Result<Option<&'static Method>> {
     let mut site = site.clone();
-    let mut is_sound = resolve_types(t, host, site.descriptor)?.1.is_interface();
+    let (mut interfaces, mut resolved) = (vec![resolve_types(t, host, site.descriptor)?.1], spin::Resolved::default());
+    let mut is_callable = true;
     for argument in &mut site.arguments {
         match argument {
             Constant::MethodType(descriptor) => check_types(t, host, descriptor)?,
-            Constant::Class(marker) => is_sound &= host.resolve_class(t, marker)?.is_interface(),
-            Constant::MethodHandle(handle) => is_sound &= resolve_implementation(t, host, handle)?,
+            Constant::Class(marker) => interfaces.push(host.resolve_class(t, marker)?),
+            Constant::MethodHandle(handle) => match resolve_implementation(t, host, handle)? {
+                Some(method) => {
+                    let is_direct = method.is_private() && !method.is_static() && method.name != b"<init>";
+                    resolved.is_as_named = method.class.name == handle.member.class && !is_direct;
+                }
+                None => is_callable = false,
+            },
             _ => {}
         }
     }
-    if !is_sound {
+    if !is_callable || !interfaces.iter().all(|interface| interface.is_interface()) {
         return Ok(None);
     }
-    match spin::lambda(&site, host.name, &next_name(host, "Lambda")) {
+    resolved.is_serializable = interfaces.into_iter().any(is_serializable);
+    match spin::lambda(&site, resolved, host.name, &next_name(host, "Lambda")) {
         Some(file) => define_entry(t, host, file, b"get$Lambda", false),
         None => Ok(None),
     }
+}
+
+fn is_serializable(interface: &'static Class) -> bool {
+    interface.name == b"java/io/Serializable" || interface.interfaces.iter().copied().any(is_serializable)
+}
+
+fn link_switch(t: &mut Thread, host: &'static Class, site: &Bootstrapped<'static>) -> Result<Option<&'static Method>> {
+    let Some(switch) = spin::Switch::read(site) else { return Ok(None) };
+    check_types(t, host, site.descriptor)?;
+    if let Some(name) = switch.of_enum
+        && host.resolve_class(t, name)?.superclass.is_none_or(|parent| parent.name != b"java/lang/Enum")
+    {
+        return Ok(None);
+    }
+    for label in &switch.labels {
+        match label {
+            spin::Label::Class(name) if !host.loader.is_boot() => drop(host.resolve_class(t, name)?),
+            spin::Label::Enum { class, constant } if !has_constant(t, host, class, constant)? => return Ok(None),
+            _ => {}
+        }
+    }
+    switch.write(&next_name(host, "TypeSwitch")).map_or(Ok(None), |file| define_entry(t, host, file, b"select", false))
+}
+
+/// To the JDK, a constant or an enum that has gone is a label that matches nothing.
+fn has_constant(t: &mut Thread, host: &'static Class, class: &[u8], constant: &[u8]) -> Result<bool> {
+    const FLAGS: u16 = access::PUBLIC | access::STATIC | access::ENUM;
+    let Ok(class) = host.resolve_class(t, class) else { return t.catch(errors::LINKAGE).map(|_| false) };
+    Ok(class.find_field(constant, &class.descriptor()).is_some_and(|field| field.flags & FLAGS == FLAGS))
+}
+
+fn link_record_method(
+    t: &mut Thread,
+    host: &'static Class,
+    site: &Bootstrapped<'static>,
+) -> Result<Option<&'static Method>> {
+    let Some(method) = spin::RecordMethod::read(site, host.name) else { return Ok(None) };
+    for field in &method.fields {
+        if host.find_field(field.name, field.descriptor).is_none_or(|field| field.class != host || field.is_static()) {
+            return Ok(None);
+        }
+        check_types(t, host, &[b"()", field.descriptor].concat())?;
+    }
+    method.write(&next_name(host, "Record")).map_or(Ok(None), |file| define_entry(t, host, file, site.name, false))
 }
 
 /// The JDK's own classes are all there, so loading them can wait.
@@ -58,8 +113,12 @@ fn check_types(t: &mut Thread, host: &'static Class, descriptor: &[u8]) -> Resul
     if host.loader.is_boot() { Ok(()) } else { resolve_types(t, host, descriptor).map(drop) }
 }
 
-/// Whether `host` could call the method itself. Puts the handle in class-file terms.
-fn resolve_implementation(t: &mut Thread, host: &'static Class, handle: &mut HandleRef<'static>) -> Result<bool> {
+/// The method, if `host` could call it itself. Puts the handle in class-file terms.
+fn resolve_implementation(
+    t: &mut Thread,
+    host: &'static Class,
+    handle: &mut HandleRef<'static>,
+) -> Result<Option<&'static Method>> {
     let named = host.resolve_class(t, handle.member.class)?;
     *handle = in_class_file_terms(host, named, *handle);
     let kind = match handle.kind {
@@ -67,12 +126,12 @@ fn resolve_implementation(t: &mut Thread, host: &'static Class, handle: &mut Han
         HandleKind::InvokeVirtual => InvokeKind::Virtual,
         HandleKind::InvokeInterface => InvokeKind::Interface,
         HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => InvokeKind::Special,
-        _ => return Ok(false),
+        _ => return Ok(None),
     };
     check_types(t, host, handle.member.descriptor)?;
     match resolve_method(t, host, named, &handle.member, kind, handle.on_interface) {
-        Ok(_) => Ok(true),
-        Err(_) => t.catch(errors::LINKAGE).map(|_| false),
+        Ok(call) => Ok(Some(call.method)),
+        Err(_) => t.catch(errors::LINKAGE).map(|_| None),
     }
 }
 

@@ -3,6 +3,8 @@
 #[macro_use]
 mod foreign_methods;
 #[macro_use]
+mod library;
+#[macro_use]
 mod methods;
 #[macro_use]
 pub mod virtual_threads;
