@@ -16,6 +16,28 @@ public class Proxies {
 
     interface Hidden { String name(); }
 
+    public interface Wide { Object get(String... keys) throws Exception; int size() throws IOException; }
+
+    public interface Narrow { String get(String... keys); int size() throws java.io.EOFException, InterruptedException; }
+
+    public interface Clashing { Integer get(String... keys); }
+
+    static Object both(Class<?> first, Class<?> second, InvocationHandler handler) {
+        return Proxy.newProxyInstance(Proxies.class.getClassLoader(), new Class<?>[] {first, second}, handler);
+    }
+
+    static void overlapping() throws Throwable {
+        Object both = both(Wide.class, Narrow.class, (self, method, arguments) -> {
+            if (method.getName().equals("size")) throw new IOException();
+            return method.getDeclaringClass().getSimpleName();
+        });
+        Method size = both.getClass().getMethod("size"), get = both.getClass().getMethod("get", String[].class);
+        show("overlapping", ((Wide) both).get(), ((Narrow) both).get(), size.getExceptionTypes(), get.isVarArgs());
+        failsWith("allowed by only one", ((Wide) both)::size);
+        failsWith("clashing results", () -> both(Narrow.class, Clashing.class, (self, method, arguments) -> null));
+        failsWith("clashing again", () -> both(Clashing.class, Narrow.class, (self, method, arguments) -> null));
+    }
+
     static <T> T proxy(Class<T> type, InvocationHandler handler) {
         return type.cast(Proxy.newProxyInstance(Proxies.class.getClassLoader(), new Class<?>[] {type, Cloneable.class}, handler));
     }
@@ -46,6 +68,7 @@ public class Proxies {
             failsWith("null result", () -> proxy(IntBinaryOperator.class, (self, method, arguments) -> null).applyAsInt(1, 2));
             failsWith("wrong result", () -> proxy(Hidden.class, (self, method, arguments) -> 1).name());
         });
+        overlapping();
         show("class", Proxy.isProxyClass(service.getClass()), service.getClass().getInterfaces(), service.getClass().getSuperclass(),
                 service.getClass() == proxy(Service.class, Proxy.getInvocationHandler(service)).getClass());
     }

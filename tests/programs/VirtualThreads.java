@@ -104,9 +104,14 @@ public class VirtualThreads {
         show("unmounts", label);
     }
 
+    @SuppressWarnings("removal")
     static void indirectCalls() throws Throwable {
         unmountsThrough("reflection", all -> VirtualThreads.class.getMethod("meet", CountDownLatch.class).invoke(null, all));
         unmountsThrough("constructor", all -> Meeting.class.getConstructor(CountDownLatch.class).newInstance(all));
+        unmountsThrough("privileged", all -> java.security.AccessController.doPrivileged((java.security.PrivilegedExceptionAction<?>) () -> {
+            meet(all);
+            return null;
+        }));
         MethodType type = MethodType.methodType(void.class, CountDownLatch.class);
         unmountsThrough("handle", all -> MethodHandles.lookup().findStatic(VirtualThreads.class, "meet", type).invokeWithArguments(all));
         unmountsThrough("proxy", (Way) Proxy.newProxyInstance(Way.class.getClassLoader(), new Class<?>[] {Way.class}, (proxy, method, arguments) -> {

@@ -11,8 +11,8 @@ use crate::events::{self, Event};
 use crate::ffi::{Out, in_vm};
 use crate::{table, threads};
 
-/// JVMTI 17.0.0.
-pub const VERSION: i32 = 0x3011_0000;
+/// In a version number, the name of JVMTI.
+const JVMTI: i32 = 0x3000_0000;
 /// In a version number, the bits that name the interface.
 const INTERFACE: i32 = 0x7000_0000;
 
@@ -82,9 +82,14 @@ fn key(thread: Option<&ThreadState>) -> usize {
     thread.map_or(0, |state| std::ptr::from_ref(state).addr())
 }
 
+/// Its major number is the JDK's release.
+pub fn own_version() -> i32 {
+    JVMTI | i32::from(grimsey_jdk::bind::jdk().config.installation.release()) << 16
+}
+
 /// For `GetEnv`.
 pub fn create(version: i32) -> Option<usize> {
-    let is_known = version & INTERFACE == VERSION & INTERFACE && (version >> 16 & 0xfff) <= (VERSION >> 16 & 0xfff);
+    let is_known = version & INTERFACE == JVMTI && version >> 16 & 0xfff <= own_version() >> 16 & 0xfff;
     if !is_known {
         return None;
     }

@@ -9,7 +9,7 @@ use grimsey_jdk::bind::jdk;
 use grimsey_jni::Text;
 use grimsey_runtime::gc;
 
-use crate::environment::{Environment, Phase, VERSION};
+use crate::environment::{Environment, Phase, own_version};
 use crate::error::{self, Error, Status};
 use crate::ffi::{self, Out, in_live_vm, text_out};
 
@@ -27,7 +27,7 @@ pub extern "C" fn deallocate(_: &Environment, memory: *mut c_void) -> Status {
 }
 
 pub extern "C" fn get_version(_: &Environment, version: Out<i32>) -> Status {
-    version.set(VERSION)
+    version.set(own_version())
 }
 
 pub extern "C" fn get_error_name(_: &Environment, code: u32, name: Out<*mut c_char>) -> Status {

@@ -8,7 +8,8 @@ use grimsey_jdk::release::common::threads::{
     GROUP_CHILDREN, GROUP_DAEMON, GROUP_MAX_PRIORITY, GROUP_NAME, GROUP_PARENT,
 };
 use grimsey_jdk::release::release;
-use grimsey_runtime::{Handle, Thread};
+use grimsey_runtime::known::REFERENT;
+use grimsey_runtime::{Handle, KnownField, Thread};
 
 use crate::environment::Environment;
 use crate::error::{Error, Status};
@@ -58,11 +59,11 @@ pub extern "C" fn get_children(
     with_group(env, group, |t| {
         let members: Vec<_> =
             live(t).into_iter().filter(|thread| release().threads.group.of(thread.obj(t)) == group.get(t)).collect();
-        let children = GROUP_CHILDREN
-            .of(group.obj(t))
-            .into_iter()
-            .flat_map(|all| (0..all.length()).filter_map(move |at| all.element(at)));
-        let children: Vec<_> = children.map(|child| t.handle(child)).collect();
+        let elements = |field: &KnownField<Handle>| {
+            field.of(group.obj(t)).into_iter().flat_map(|all| (0..all.length()).filter_map(move |at| all.element(at)))
+        };
+        let weak = release().threads.weak_subgroups.iter().flat_map(elements).filter_map(|weak| REFERENT.of(weak));
+        let children: Vec<_> = elements(&GROUP_CHILDREN).chain(weak).map(|child| t.handle(child)).collect();
         threads.set_all(thread_count, &members).and_then(|()| groups.set_all(group_count, &children))
     })
 }

@@ -3,13 +3,16 @@
 use std::ffi::c_char;
 
 use grimsey_bytecode::mutf8;
-use grimsey_jdk::lang::threads::{CLASS as THREAD, is_daemon, live, start_with, state_of};
+use grimsey_jdk::lang::threads::{
+    CLASS as THREAD, has_continuation, is_daemon, is_virtual, live, start_with, state_of,
+};
+use grimsey_jdk::lang::virtual_threads;
 use grimsey_jdk::release::common::threads::THREAD_CONTEXT_LOADER;
 use grimsey_jdk::release::release;
 use grimsey_jni::call_out;
-use grimsey_runtime::Status::Runnable;
+use grimsey_runtime::Status::{Blocked, Parked, Runnable, Terminated, TimedParked};
 use grimsey_runtime::known::{THREAD_INTERRUPTED, THREAD_NAME};
-use grimsey_runtime::{Handle, StableId, Thread, ThreadState};
+use grimsey_runtime::{CallStack, Handle, KnownMethod, StableId, Thread, ThreadState};
 
 use crate::environment::{Capability, Environment, Phase};
 use crate::error::{Error, Status};
@@ -17,6 +20,13 @@ use crate::ffi::{Out, allocate, in_live_vm, in_vm, quietly, text_out};
 
 const INTERRUPTED: i32 = 0x20_0000;
 const IN_NATIVE: i32 = 0x40_0000;
+const ALIVE: i32 = 1;
+
+// A virtual thread has no fields for these.
+static GET_STATE: KnownMethod = KnownMethod::new("java/lang/Thread", "getState", "()Ljava/lang/Thread$State;");
+static ORDINAL: KnownMethod = KnownMethod::new("java/lang/Enum", "ordinal", "()I");
+static GET_PRIORITY: KnownMethod = KnownMethod::new("java/lang/Thread", "getPriority", "()I");
+static GET_GROUP: KnownMethod = KnownMethod::new("java/lang/Thread", "getThreadGroup", "()Ljava/lang/ThreadGroup;");
 
 #[repr(C)]
 pub struct Info {
@@ -45,13 +55,40 @@ pub struct Stack {
 
 /// Null stands for the calling thread.
 fn checked(t: &mut Thread, thread: Handle) -> Result<Handle, Error> {
-    let thread = if thread.address() == 0 { t.object() } else { thread };
+    let thread = if thread.address() == 0 { t.current() } else { thread };
     let is_thread = !thread.is_null() && quietly(t, |t| THREAD.is_instance(t, thread))?;
     is_thread.then_some(thread).ok_or(Error::INVALID_THREAD)
 }
 
 pub fn living(t: &mut Thread, thread: Handle) -> Result<&'static ThreadState, Error> {
-    checked(t, thread).and_then(|thread| state_of(t, thread).ok_or(Error::THREAD_NOT_ALIVE))
+    let thread = checked(t, thread)?;
+    match has_continuation(t, thread) {
+        // What is kept for an OS thread is its carrier's.
+        true if thread.get(t) == t.current().get(t) => Ok(t.state()),
+        true => Err(Error::UNSUPPORTED_OPERATION),
+        false => state_of(t, thread).ok_or(Error::THREAD_NOT_ALIVE),
+    }
+}
+
+/// `None` unless the thread is a virtual one with a continuation.
+fn virtual_state(t: &mut Thread, thread: Handle) -> Result<Option<i32>, Error> {
+    // In the order of `Thread.State`.
+    const STATES: [i32; 6] = [0, Runnable as i32, Blocked as i32, Parked as i32, TimedParked as i32, Terminated as i32];
+    if !has_continuation(t, thread) {
+        return Ok(None);
+    }
+    let ordinal = quietly(t, |t| GET_STATE.call(t, &[thread.into()]).and_then(|state| ORDINAL.call(t, &[state])))?;
+    let status = STATES[ordinal.int() as usize];
+    let is_interrupted = THREAD_INTERRUPTED.get(t, thread) != 0 && status & ALIVE != 0;
+    Ok(Some(status | (i32::from(is_interrupted) * INTERRUPTED)))
+}
+
+/// The world must be stopped.
+fn call_stack(t: &Thread, thread: Handle) -> Option<CallStack<'_>> {
+    match has_continuation(t, thread) {
+        true => virtual_threads::call_stack(t, thread),
+        false => state_of(t, thread).map(ThreadState::carrier_stack),
+    }
 }
 
 /// Unless the thread is the caller, the world is stopped.
@@ -75,8 +112,8 @@ pub fn take_interrupt(env: &Environment) -> bool {
     in_vm(env, take).is_ok()
 }
 
-fn frames_of(state: &ThreadState) -> impl Iterator<Item = Frame> {
-    state.activations().map(|at| {
+fn frames_of(stack: CallStack<'_>) -> impl Iterator<Item = Frame> {
+    stack.activations().map(|at| {
         // Rust stands in for a few methods that have bytecode.
         let location = at.pc.map_or(if at.method.is_native() { -1 } else { 0 }, i64::from);
         Frame { method: StableId::of(at.method.declaration()).bits() as usize, location }
@@ -85,10 +122,15 @@ fn frames_of(state: &ThreadState) -> impl Iterator<Item = Frame> {
 
 fn stack(t: &mut Thread, thread: Handle) -> Result<Vec<Frame>, Error> {
     let thread = checked(t, thread)?;
-    if thread.get(t) == t.object().get(t) {
-        return Ok(frames_of(t).collect());
+    if thread.get(t) == t.current().get(t) {
+        return Ok(frames_of(t.call_stack()).collect());
     }
-    t.stop_the_world(|t, _| state_of(t, thread).map(|state| frames_of(state).collect()).ok_or(Error::THREAD_NOT_ALIVE))
+    if virtual_state(t, thread)?.is_some_and(|state| state & ALIVE == 0) {
+        return Err(Error::THREAD_NOT_ALIVE);
+    }
+    t.stop_the_world(|t, _| {
+        call_stack(t, thread).map(|stack| frames_of(stack).collect()).ok_or(Error::THREAD_NOT_ALIVE)
+    })
 }
 
 pub extern "C" fn get_all(env: &Environment, count: Out<i32>, threads: Out<*mut Handle>) -> Status {
@@ -96,12 +138,15 @@ pub extern "C" fn get_all(env: &Environment, count: Out<i32>, threads: Out<*mut 
 }
 
 pub extern "C" fn get_current(env: &Environment, thread: Out<Handle>) -> Status {
-    in_vm(env, |t| thread.set(t.handle(t.object().get(t))))
+    in_vm(env, |t| thread.set(t.handle(t.current().get(t))))
 }
 
 pub extern "C" fn get_state(env: &Environment, thread: Handle, result: Out<i32>) -> Status {
     in_live_vm(env, |t| {
         let thread = checked(t, thread)?;
+        if let Some(state) = virtual_state(t, thread)? {
+            return result.set(state);
+        }
         let is_own = thread.get(t) == t.object().get(t);
         result.set(if is_own { state(t, thread) } else { t.stop_the_world(|t, _| state(t, thread)) })
     })
@@ -111,11 +156,17 @@ pub extern "C" fn get_info(env: &Environment, thread: Handle, info: Out<Info>) -
     in_live_vm(env, |t| {
         let thread = checked(t, thread)?;
         let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy()).unwrap_or_default();
+        let (priority, group) = if is_virtual(t, thread) {
+            let ask = |t: &mut Thread, getter: &KnownMethod| quietly(t, |t| getter.call(t, &[thread.into()]));
+            (ask(t, &GET_PRIORITY)?.int(), ask(t, &GET_GROUP)?.handle())
+        } else {
+            (release().threads.priority.get(t, thread), t.handle(release().threads.group.of(thread.obj(t))))
+        };
         info.set(Info {
             name: text_out(&mutf8::encode(&name))?,
-            priority: release().threads.priority.get(t, thread),
-            is_daemon: is_daemon(t, thread),
-            group: t.handle(release().threads.group.of(thread.obj(t))),
+            priority,
+            is_daemon: is_daemon(t, thread) || is_virtual(t, thread),
+            group,
             context_loader: THREAD_CONTEXT_LOADER.get(t, thread),
         })
     })
@@ -165,10 +216,14 @@ pub extern "C" fn get_stack_trace(
 /// Of the given threads, or else of all. In one piece of memory, so that the agent frees it at once.
 fn stacks(t: &mut Thread, threads: Option<Vec<Handle>>, depth: i32) -> Result<(*mut Stack, i32), Error> {
     let depth = usize::try_from(depth).map_err(|_| Error::ILLEGAL_ARGUMENT)?;
+    let given = threads.iter().flatten();
+    let virtual_states = given.map(|&thread| virtual_state(t, thread)).collect::<Result<Vec<_>, _>>()?;
     let (threads, traces): (Vec<Handle>, Vec<(i32, Vec<Frame>)>) = t.stop_the_world(|t, _| {
         let threads = threads.unwrap_or_else(|| live(t).into_iter().filter(|&it| state_of(t, it).is_some()).collect());
-        let frames = |thread| state_of(t, thread).into_iter().flat_map(frames_of).take(depth).collect();
-        threads.iter().map(|&thread| (thread, (state(t, thread), frames(thread)))).unzip()
+        let frames = |thread| call_stack(t, thread).into_iter().flat_map(frames_of).take(depth).collect();
+        let state =
+            |index: usize, thread| virtual_states.get(index).copied().flatten().unwrap_or_else(|| state(t, thread));
+        threads.iter().zip(0usize..).map(|(&thread, index)| (thread, (state(index, thread), frames(thread)))).unzip()
     });
     let size: usize = traces.iter().map(|trace| size_of::<Stack>() + size_of_val(&trace.1[..])).sum();
     let all = allocate(size)?.cast::<Stack>();
@@ -232,6 +287,9 @@ pub extern "C" fn run_agent_thread(
 ) -> Status {
     in_live_vm(env, |t| {
         let (thread, work) = (checked(t, thread)?, work.ok_or(Error::NULL_POINTER)?);
+        if is_virtual(t, thread) {
+            return Err(Error::UNSUPPORTED_OPERATION);
+        }
         if release().threads.status.get(t, thread) != 0 {
             return Err(Error::INVALID_THREAD);
         }

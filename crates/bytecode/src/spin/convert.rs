@@ -52,6 +52,11 @@ impl Primitive {
     }
 }
 
+/// The descriptor of a primitive type's wrapper.
+pub(super) fn wrapper_of(descriptor: Name) -> Option<Name<'static>> {
+    Primitive::named(descriptor).map(|primitive| primitive.wrapper)
+}
+
 pub(super) fn is_reference(descriptor: Name) -> bool {
     descriptor.len() > 1
 }

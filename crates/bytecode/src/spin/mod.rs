@@ -6,6 +6,7 @@
 mod concat;
 mod convert;
 mod lambda;
+mod proxy;
 mod record;
 mod switch;
 pub(crate) mod writer;
@@ -15,6 +16,7 @@ mod tests;
 
 pub use concat::concat;
 pub use lambda::{Resolved, lambda};
+pub use proxy::{ProxyMethod, proxy};
 pub use record::RecordMethod;
 pub use switch::{Label, Switch};
 pub use writer::{Assembler, ClassWriter};

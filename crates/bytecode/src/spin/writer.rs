@@ -1,5 +1,7 @@
 //! Writes small class files for our own reader: there are no stack maps, and equal constants are not shared.
 
+use std::ops::Range;
+
 use crate::classfile::opcode::*;
 use crate::{MemberRef, Name};
 
@@ -143,11 +145,11 @@ impl ClassWriter {
     ) -> Option<()> {
         // The longest list of arguments, and what a conversion or a constructor call adds.
         const ROOM: u16 = 260;
-        let mut assembler = Assembler { class: self, code: Vec::new() };
+        let mut assembler = Assembler { class: self, code: Vec::new(), handlers: Vec::new(), attributes: Vec::new() };
         write(&mut assembler)?;
-        let code = assembler.code;
-        let code = self.code(ROOM, &code, &[], &[]);
-        self.add_method(flags, name, descriptor, &[code]);
+        let Assembler { code, handlers, mut attributes, .. } = assembler;
+        attributes.push(self.code(ROOM, &code, &handlers, &[]));
+        self.add_method(flags, name, descriptor, &attributes);
         Some(())
     }
 
@@ -168,6 +170,9 @@ impl ClassWriter {
 pub struct Assembler<'w> {
     class: &'w mut ClassWriter,
     code: Vec<u8>,
+    handlers: Vec<[u16; 4]>,
+    /// The method's, beside its code.
+    attributes: Vec<Vec<u8>>,
 }
 
 /// A forward branch that has no target yet, by its position.
@@ -199,6 +204,27 @@ impl Assembler<'_> {
     pub fn op_with(&mut self, opcode: u8, operand: u16) {
         self.code.push(opcode);
         self.code.extend(operand.to_be_bytes());
+    }
+
+    /// That of the next instruction.
+    pub fn position(&self) -> u16 {
+        self.code.len() as u16
+    }
+
+    /// Starts a handler for what the instructions in `body` throw.
+    pub fn catch(&mut self, body: Range<u16>, class: Name) {
+        let handler = [body.start, body.end, self.position(), self.class.class(class)];
+        self.handlers.push(handler);
+    }
+
+    pub fn declare_exceptions(&mut self, classes: &[Name]) {
+        let indices = classes.iter().map(|name| self.class.class(name));
+        let body = shorts(&[classes.len() as u16].into_iter().chain(indices).collect::<Vec<_>>());
+        self.attributes.push(self.class.attribute(b"Exceptions", &body));
+    }
+
+    pub fn store_reference(&mut self, local: u8) {
+        self.code.extend([ASTORE, local]);
     }
 
     /// Writes a branch, and the code that runs if it is not taken.

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use grimsey_runtime::{Loader, Result, Thread, vm};
 pub use tables::{for_runtime, methods};
 
-use crate::lang::natives::{management, signal};
+use crate::lang::natives::{management, security, signal};
 use crate::lang::threads;
 use crate::release::common::threads::NEW_SYSTEM_GROUP;
 use crate::release::{Step, release};
@@ -42,6 +42,7 @@ pub fn run(t: &mut Thread) -> Result<bool> {
             Step::Call(method) => {
                 method.call(t, &[])?;
             }
+            Step::DefinePrivilegedCalls => security::define_privileged_calls(t)?,
             Step::FinishCore => {
                 t.prepare_resource_errors()?;
                 vm().classes.finish_core();

@@ -17,7 +17,7 @@ use crate::lang::natives::{
     thread_bean, thread_snapshot, unsafe_access, unsafe_objects,
 };
 use crate::lang::reflect::{
-    accessors, array, caller, class, constant_pool, invocation, members, nesting, stack_walker,
+    accessors, array, caller, class, constant_pool, invocation, members, nesting, proxies, stack_walker,
 };
 use crate::lang::{foreign, process, threads, virtual_threads};
 use crate::release::Release;
@@ -105,6 +105,8 @@ const fn view(
         numbers_lambdas: matches!(version, JdkVersion::Jdk17),
         thread_status: &release.threads.status,
         class_fields: release.class_fields,
+        has_access_control: release.has_access_control,
+        describes_missing_fields: release.describes_missing_fields,
         accessor_superclass: release.accessor_superclass,
         accessor_loader: release.accessor_loader,
         continuations: release.continuations,

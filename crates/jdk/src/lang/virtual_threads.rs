@@ -1,10 +1,10 @@
 //! The native methods of virtual threads, continuations and scoped values. Switching is the runtime's.
 
-use grimsey_runtime::{Handle, Result, Thread, ThreadState, errors, vm};
+use grimsey_runtime::{CallStack, Handle, Result, Thread, ThreadState, errors, vm};
 
 use super::threads;
 use crate::bind::Unused;
-use crate::release::jdk21::virtual_threads::{CARRIER, SCOPE};
+use crate::release::jdk21::virtual_threads::{CARRIER, CONTINUATION_OF_THREAD, SCOPE};
 use crate::release::jdk25::virtual_threads::{IS_ON_LIST, NEXT_TO_UNBLOCK};
 
 /// Under `--self-verify` Rust is between all Java frames, so none could yield. The JDK then gives each virtual thread a
@@ -53,6 +53,14 @@ pub fn why_pinned(t: &mut Thread, scope: Handle) -> i32 {
 pub fn carrier_state(t: &Thread, thread: Handle) -> Option<&'static ThreadState> {
     let carrier = CARRIER.of(thread.obj(t))?;
     threads::state_of(t, t.handle(carrier)).filter(|state| state.mounted_thread().get(t) == thread.get(t))
+}
+
+/// Whether it is mounted or not. The world must be stopped.
+pub fn call_stack(t: &Thread, thread: Handle) -> Option<CallStack<'_>> {
+    match carrier_state(t, thread) {
+        Some(carrier) => Some(carrier.call_stack()),
+        None => Some(CONTINUATION_OF_THREAD.of(thread.obj(t))?.frozen_stack()),
+    }
 }
 
 /// Waits for threads that should try for their monitors again, and links them.

@@ -48,6 +48,10 @@ pub struct Release {
     pub threads: Threads,
     pub continuations: Option<&'static Continuations>,
     pub loaders: Loaders,
+    /// Whether a `NoSuchFieldError` gives the field's class and type too.
+    pub describes_missing_fields: bool,
+    /// Whether `AccessController` looks at the stack.
+    pub has_access_control: bool,
     pub class_fields: Option<&'static ClassFields>,
     /// The superclass of the accessors that reflection generates, which may touch anything, if it generates any.
     pub accessor_superclass: Option<&'static str>,
@@ -107,6 +111,8 @@ pub enum Step {
     /// Initialises the class, which sets placeholders, and overwrites them.
     SetConstants(&'static str, fn(field: &[u8]) -> u64),
     Call(&'static KnownMethod),
+    /// Defines the class of [`jdk21::privileged`], if the release has access control.
+    DefinePrivilegedCalls,
     /// Makes the errors that are thrown when nothing can be made, and ends the definition of the core classes.
     FinishCore,
     /// The function returns false if the module system has failed to start, and has said why.
@@ -118,7 +124,7 @@ pub struct Archive {
     /// The static fields that the JDK asks the VM to fill, each after those whose objects it shares.
     pub roots: &'static [(&'static str, &'static str)],
     /// Fills the roots that the JDK does not fill unasked.
-    pub prepare: KnownMethod,
+    pub prepare: fn(&mut Thread) -> Result<()>,
     /// The class that has the shared empty collections, which are saved although they are constants.
     pub collections: &'static str,
     /// The fields that HotSpot clears before it saves a loader.
@@ -138,6 +144,8 @@ pub struct Threads {
     pub new_main_group: fn(&mut Thread, system_group: Handle, name: Handle) -> Result<Handle>,
     /// Where a group lists its threads.
     pub add_to_group: Option<KnownMethod>,
+    /// A group's weak references to those of its subgroups that it does not keep alive.
+    pub weak_subgroups: Option<KnownField<Handle>>,
 }
 
 pub struct Loaders {

@@ -150,6 +150,9 @@ pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static [u8], Kind)] 
         ],
         b"java/lang/ClassLoader" => &[(b"vm.metadata", Kind::Long)],
 
+        b"java/lang/Thread" if release().has_access_control => {
+            &[(b"vm.privilegedContext", Kind::Reference), (b"vm.privilegedCaller", Kind::Reference)]
+        }
         b"java/lang/Module" => &[(b"vm.version", Kind::Reference)],
         b"java/lang/invoke/MemberName" => &[(b"vm.index", Kind::Long)],
         b"java/lang/invoke/ResolvedMethodName" => {

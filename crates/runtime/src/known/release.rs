@@ -12,6 +12,10 @@ pub struct Release {
     pub numbers_lambdas: bool,
     pub thread_status: &'static ThreadField<i32>,
     pub class_fields: Option<&'static ClassFields>,
+    /// Whether a `NoSuchFieldError` gives the field's class and type too.
+    pub describes_missing_fields: bool,
+    /// Whether `AccessController` looks at the stack.
+    pub has_access_control: bool,
     /// The superclass of the accessors that reflection generates, which may touch anything. Not every release has them.
     pub accessor_superclass: Option<&'static str>,
     /// The class of those accessors' loaders.

@@ -217,6 +217,17 @@ pub fn constant_value(t: &mut Thread, caller: &'static Class, constant: &Constan
     })
 }
 
+impl Thread {
+    pub fn throw_missing_field(&mut self, named: &'static Class, member: &MemberRef) -> crate::Thrown {
+        let name = text::display(member.name);
+        if !crate::known::release().describes_missing_fields {
+            return self.throw(errors::NO_SUCH_FIELD, name);
+        }
+        let (class, field_type) = (named.java_name(), text::source_type(member.descriptor));
+        self.throw(errors::NO_SUCH_FIELD, format!("Class {class} does not have member field '{field_type} {name}'"))
+    }
+}
+
 fn resolve_field(
     t: &mut Thread,
     method: &'static Method,
@@ -227,7 +238,7 @@ fn resolve_field(
     let caller = method.class;
     let named = caller.resolve_class(t, member.class)?;
     let Some(field) = named.find_field(member.name, member.descriptor) else {
-        return Err(t.throw(errors::NO_SUCH_FIELD, text::display(member.name)));
+        return Err(t.throw_missing_field(named, member));
     };
     let name = || format!("{}.{}", named.java_name(), text::display(member.name));
     let sort = if is_static { "static" } else { "non-static" };

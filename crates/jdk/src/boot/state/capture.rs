@@ -26,7 +26,7 @@ pub fn note_module(t: &Thread, module: Handle, packages: &[Vec<u8>]) {
 
 /// The inner error says what cannot be saved.
 pub(super) fn capture(t: &mut Thread) -> Result<std::result::Result<State, String>> {
-    release().archive.prepare.call(t, &[])?;
+    (release().archive.prepare)(t)?;
     let modules = MODULES.lock().take().unwrap_or_default();
     let state = Walk::new(t).run(&modules);
     for (module, _) in modules {

@@ -87,7 +87,7 @@ fn resolve_field(
             caller.share_member(t, field.class, field.descriptor, action)?;
             attach_field(t, name, field, is_setter)
         }
-        None => Err(t.throw(errors::NO_SUCH_FIELD, text::display(member.name))),
+        None => Err(t.throw_missing_field(named, member)),
     }
 }
 

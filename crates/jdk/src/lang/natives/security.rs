@@ -1,22 +1,22 @@
 //! `AccessController`'s view of the stack.
 
-use std::cell::RefCell;
+use std::sync::OnceLock;
 
 use grimsey_runtime::known::CLASS_DOMAIN;
-use grimsey_runtime::{Class, Handle, KnownClass, Method, Result, Thread, errors};
+use grimsey_runtime::{Class, Definition, Handle, Implementation, KnownClass, Loader, Method, Result, Thread, errors};
 
 use crate::bind::Unused;
+use crate::lang::invoke::spun;
 use crate::lang::reflect::class_array;
 use crate::release::jdk17::access_control::{
-    CONTEXT, DOMAINS, EXECUTE_PRIVILEGED, INHERITED, IS_AUTHORIZED, IS_PRIVILEGED, PRIVILEGED_CONTEXT,
+    CONTEXT, CURRENT_CALLER, CURRENT_CONTEXT, DOMAINS, EXECUTE_PRIVILEGED, INHERITED, IS_AUTHORIZED, IS_PRIVILEGED,
+    PRIVILEGED_CONTEXT,
 };
+use crate::release::jdk21::privileged;
+use crate::release::release;
 
 static DOMAIN: KnownClass = KnownClass::new("java/security/ProtectionDomain");
-
-thread_local! {
-    /// The context and the caller's class of each `executePrivileged` on the stack.
-    static PRIVILEGED: RefCell<Vec<(Handle, Handle)>> = const { RefCell::new(Vec::new()) };
-}
+static PRIVILEGED_CALLS: OnceLock<&'static Class> = OnceLock::new();
 
 pub fn domain_of(t: &mut Thread, class: Handle) -> Handle {
     CLASS_DOMAIN.get(t, class)
@@ -38,19 +38,45 @@ pub fn execute_privileged(t: &mut Thread, action: Handle, context: Handle, calle
     let class = action.non_null(t)?.obj(t).class();
     let run =
         class.find_method(b"run", b"()Ljava/lang/Object;").ok_or_else(|| t.throw(errors::ABSTRACT_METHOD, "run"))?;
-    PRIVILEGED.with_borrow_mut(|stack| stack.push((context, caller)));
+    let outer = [CURRENT_CONTEXT.get(t, t.current()), CURRENT_CALLER.get(t, t.current())];
+    let set = |t: &Thread, [context, caller]: [Handle; 2]| {
+        CURRENT_CONTEXT.set(t, t.current(), context);
+        CURRENT_CALLER.set(t, t.current(), caller);
+    };
+    set(t, [context, caller]);
     let result = t.invoke(run, &[action.into()]);
-    PRIVILEGED.with_borrow_mut(Vec::pop);
+    set(t, outer);
     Ok(result?.handle())
+}
+
+pub fn define_privileged_calls(t: &mut Thread) -> Result<()> {
+    if release().has_access_control {
+        let file = privileged::class_file().expect("it is small");
+        let class = spun::define(t, file, Definition { hidden: true, ..Definition::new(Loader::boot(), "the VM") })?;
+        class.initialize(t)?;
+        PRIVILEGED_CALLS.get_or_init(|| class);
+    }
+    Ok(())
+}
+
+/// The same as [`execute_privileged`], with no Rust frame.
+pub fn privileged_call(method: &'static Method) -> Option<Implementation> {
+    let target = PRIVILEGED_CALLS.get()?.declared_method(method.name, method.descriptor)?;
+    Some(Implementation::Forward(Box::new(move |_, _, _| Ok(target))))
 }
 
 /// Null if only the JDK's own code is on the stack above a `doPrivileged` that has no context.
 pub fn stack_context(t: &mut Thread) -> Result<Handle> {
-    let privileged = PRIVILEGED.with_borrow(|stack| stack.last().copied());
-    let methods = t.activations().map(|frame| frame.method);
-    let above = methods.take_while(|method| method.name != EXECUTE_PRIVILEGED || !method.class.loader.is_boot());
+    let (mut above, mut privileged) = (Vec::new(), None);
+    for method in t.activations().map(|frame| frame.method) {
+        if method.name == EXECUTE_PRIVILEGED && method.class.loader.is_boot() {
+            privileged = Some((CURRENT_CONTEXT.get(t, t.current()), CURRENT_CALLER.get(t, t.current())));
+            break;
+        }
+        above.push(method.class.handle());
+    }
     let mut domains: Vec<Handle> = Vec::new();
-    for class in above.map(|method| method.class.handle()).chain(privileged.map(|(_, caller)| caller)) {
+    for class in above.into_iter().chain(privileged.map(|(_, caller)| caller)) {
         let domain = class.get(t).and_then(|class| CLASS_DOMAIN.of(class));
         if domain.is_some() && !domains.iter().any(|known| known.get(t) == domain) {
             domains.push(t.handle(domain));

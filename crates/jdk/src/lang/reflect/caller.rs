@@ -1,6 +1,6 @@
 //! `jdk.internal.reflect.Reflection`: who is calling, and what it may touch.
 
-use grimsey_runtime::{Class, Result, Thread, errors};
+use grimsey_runtime::{Class, Handle, Result, Thread, errors};
 
 pub fn access_flags(class: &'static Class) -> i32 {
     class.flags.into()
@@ -8,6 +8,10 @@ pub fn access_flags(class: &'static Class) -> i32 {
 
 pub fn are_nestmates(t: &mut Thread, class: &'static Class, other: &'static Class) -> Result<bool> {
     class.is_nestmate_of(t, other)
+}
+
+pub fn is_sensitive(t: &mut Thread, method: Handle) -> Result<bool> {
+    Ok(super::method_of(t, method)?.markers().caller_sensitive)
 }
 
 pub fn caller_class(t: &mut Thread) -> Result<Option<&'static Class>> {

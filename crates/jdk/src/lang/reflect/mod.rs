@@ -9,6 +9,7 @@ pub(crate) mod constant_pool;
 pub(crate) mod invocation;
 pub(crate) mod members;
 pub(crate) mod nesting;
+pub(crate) mod proxies;
 pub(crate) mod stack_walker;
 
 pub use class::{modifiers as class_modifiers, superclass};

@@ -35,6 +35,11 @@ fn unsafe_constant(field: &[u8]) -> u64 {
     }
 }
 
+pub fn archive_modules(t: &mut Thread) -> Result<()> {
+    static ARCHIVE: KnownMethod = KnownMethod::new("java/lang/Module$ArchivedData", "archive", "()V");
+    ARCHIVE.call(t, &[]).map(drop)
+}
+
 pub const fn archive() -> Archive {
     Archive {
         roots: &[
@@ -45,7 +50,7 @@ pub const fn archive() -> Archive {
             ("jdk/internal/loader/ArchivedClassLoaders", "archivedClassLoaders"),
             ("jdk/internal/module/ArchivedBootLayer", "archivedBootLayer"),
         ],
-        prepare: KnownMethod::new("java/lang/Module$ArchivedData", "archive", "()V"),
+        prepare: archive_modules,
         collections: "java/util/ImmutableCollections",
         left_out_of_loaders: &[b"ucp", b"classLoaderValueMap"],
         graph_package: b"jdk/internal/module/",

@@ -11,4 +11,7 @@ pub static DOMAINS: KnownField<Handle> = KnownField::new(CONTEXT_NAME, "context"
 pub static PRIVILEGED_CONTEXT: KnownField<Handle> = KnownField::new(CONTEXT_NAME, "privilegedContext");
 pub static IS_PRIVILEGED: KnownField<u8> = KnownField::new(CONTEXT_NAME, "isPrivileged");
 pub static IS_AUTHORIZED: KnownField<u8> = KnownField::new(CONTEXT_NAME, "isAuthorized");
+/// The arguments of a thread's innermost `executePrivileged`.
+pub static CURRENT_CONTEXT: KnownField<Handle> = KnownField::new("java/lang/Thread", "vm.privilegedContext");
+pub static CURRENT_CALLER: KnownField<Handle> = KnownField::new("java/lang/Thread", "vm.privilegedCaller");
 pub static INHERITED: KnownField<Handle> = KnownField::new("java/lang/Thread", "inheritedAccessControlContext");

@@ -39,6 +39,12 @@ macro_rules! methods_of_17 {
             "closeScope0(Ljdk/internal/misc/ScopedMemoryAccess$Scope;\
                     Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z" => native(foreign::close_scope_17);
         }
+        "java/security/AccessController" {
+            static "executePrivileged(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;\
+                    Ljava/lang/Class;)Ljava/lang/Object;" => replaced(security::execute_privileged);
+            static "executePrivileged(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;\
+                    Ljava/lang/Class;)Ljava/lang/Object;" => replaced(security::execute_privileged);
+        }
         "java/lang/StrictMath" {
             static "sqrt(D)D" => native(f64::sqrt), intrinsic(Intrinsic::Sqrt);
             static "sin(D)D" => routine(strict_math::sin, Nothing), effect(Effect::Answers);
@@ -94,11 +100,7 @@ macro_rules! methods_of_17_and_21 {
             static "getStackAccessControlContext()Ljava/security/AccessControlContext;" =>
                 native(security::stack_context);
             static "ensureMaterializedForStackWalk(Ljava/lang/Object;)V" => returns(Void);
-            static "executePrivileged(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;\
-                    Ljava/lang/Class;)Ljava/lang/Object;" => replaced(security::execute_privileged);
-            static "executePrivileged(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;\
-                    Ljava/lang/Class;)Ljava/lang/Object;" => replaced(security::execute_privileged);
-        }
+            }
         "java/util/concurrent/atomic/AtomicLong" {
             static "VMSupportsCS8()Z" => returns(True);
         }

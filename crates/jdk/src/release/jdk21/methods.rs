@@ -14,6 +14,12 @@ macro_rules! methods_of_21 {
         "jdk/internal/misc/ScopedMemoryAccess" {
             "closeScope0(Ljdk/internal/foreign/MemorySessionImpl;)Z" => native(foreign::close_scope_21);
         }
+        "java/security/AccessController" {
+            static "executePrivileged(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;\
+                    Ljava/lang/Class;)Ljava/lang/Object;" => wrapped(security::privileged_call);
+            static "executePrivileged(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;\
+                    Ljava/lang/Class;)Ljava/lang/Object;" => wrapped(security::privileged_call);
+        }
         "java/lang/invoke/MethodHandleNatives" {
             static "clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V" =>
                 returns(Void), in_some_updates();

@@ -12,6 +12,7 @@ pub mod virtual_threads;
 pub mod accessors;
 pub(super) mod exports;
 pub mod foreign;
+pub mod privileged;
 
 use grimsey_runtime::{Handle, KnownField, KnownMethod, Result, Thread, ThreadField, Value};
 
@@ -40,6 +41,8 @@ pub static RELEASE: Release = Release {
     threads: threads(),
     loaders: jdk17::loaders(),
     continuations: Some(&virtual_threads::CONTINUATIONS),
+    describes_missing_fields: true,
+    has_access_control: true,
     class_fields: None,
     accessor_superclass: Some(jdk17::ACCESSOR_SUPERCLASS),
     accessor_loader: Some(jdk17::ACCESSOR_LOADER),
@@ -51,11 +54,12 @@ pub static RELEASE: Release = Release {
 };
 
 /// In the order that the JDK's own initialisers expect.
-pub(super) static BOOT: [Step; 11] = [
+pub(super) static BOOT: [Step; 12] = [
     CORE_CLASSES,
     Step::CreateMainThread,
     Step::Initialize(&["java/lang/Module"]),
     UNSAFE_CONSTANTS,
+    Step::DefinePrivilegedCalls,
     REFLECTION_CLASSES,
     Step::Call(&PHASE_1),
     EARLY_ERRORS,
@@ -76,6 +80,7 @@ pub(super) const fn threads() -> Threads {
         stillborn: None,
         new_main_group,
         add_to_group: None,
+        weak_subgroups: Some(KnownField::new("java/lang/ThreadGroup", "weaks")),
     }
 }
 

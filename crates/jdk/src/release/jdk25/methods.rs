@@ -33,6 +33,11 @@ macro_rules! methods_of_25 {
             static "newSerializableConstructorAccessor(Ljava/lang/Class;Ljava/lang/reflect/Constructor;\
                     )Ljdk/internal/reflect/ConstructorAccessorImpl;" => wrapped(accessors::for_serialization);
         }
+        "java/lang/reflect/ProxyGenerator" {
+            static "<clinit>()V" => replaced(system::nothing);
+            static "generateProxyClass(Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/util/List;I)[B" =>
+                wrapped(proxies::generator);
+        }
         "jdk/internal/misc/CDS" {
             // There is no class data archive of HotSpot's, though the module system's objects may be restored.
             static "getCDSConfigStatus()I" => returns(Zero);

@@ -9,7 +9,10 @@ mod exports;
 
 use grimsey_runtime::{ClassFields, Handle, KnownField, KnownMethod, Method, Result, Thread};
 
-use super::{InstanceMain, Launcher, Loaders, Release, StackWalks, common, jdk17, jdk21};
+use super::{Archive, InstanceMain, Launcher, Loaders, Release, StackWalks, common, jdk17, jdk21};
+
+/// The system property that has the JDK write each proxy's class to a file.
+pub const SAVES_PROXIES: &str = "jdk.proxy.ProxyGenerator.saveGeneratedFiles";
 
 /// A frame's class, or its `ResolvedMethodName`.
 pub static FRAME_SUBJECT: KnownField<Handle> = KnownField::new("java/lang/ClassFrameInfo", "classOrMemberName");
@@ -29,10 +32,12 @@ pub static RELEASE: Release = Release {
         enable_native_access: Some(&ENABLE_NATIVE_ACCESS),
     },
     boot: &jdk21::BOOT,
-    archive: common::boot::archive(),
+    archive: Archive { prepare: archive_boot_layer, ..common::boot::archive() },
     threads: jdk21::threads(),
     loaders: Loaders { find_native, find_resource, jar_resource: common::loaders::JAR_RESOURCE },
     continuations: Some(&virtual_threads::CONTINUATIONS),
+    describes_missing_fields: true,
+    has_access_control: false,
     class_fields: Some(&CLASS_FIELDS),
     accessor_superclass: None,
     accessor_loader: None,
@@ -50,6 +55,16 @@ static CLASS_FIELDS: ClassFields = ClassFields {
     flags: KnownField::new("java/lang/Class", "modifiers"),
     is_primitive: KnownField::new("java/lang/Class", "primitive"),
 };
+
+/// This release does so by itself only while HotSpot writes an archive.
+fn archive_boot_layer(t: &mut Thread) -> Result<()> {
+    static BOOT: KnownMethod = KnownMethod::new("java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;");
+    static ARCHIVE: KnownMethod =
+        KnownMethod::new("jdk/internal/module/ArchivedBootLayer", "archive", "(Ljava/lang/ModuleLayer;)V");
+    let layer = BOOT.call(t, &[])?;
+    ARCHIVE.call(t, &[layer])?;
+    common::boot::archive_modules(t)
+}
 
 /// The JDK also warns if the method's module has no leave to use native code.
 fn find_native(t: &mut Thread, method: &Method, symbol: Handle) -> Result<i64> {

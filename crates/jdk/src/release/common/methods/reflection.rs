@@ -74,6 +74,8 @@ macro_rules! reflection_methods {
             static "getCallerClass()Ljava/lang/Class;" => native(caller::caller_class), optimized(Special::CallerClass);
             static "getClassAccessFlags(Ljava/lang/Class;)I" =>
                 native(caller::access_flags), routine(objects::access_flags, Nothing);
+            // It would parse all the method's annotations, and make a proxy for each.
+            static "isCallerSensitive(Ljava/lang/reflect/Method;)Z" => replaced(caller::is_sensitive);
             static "areNestMates(Ljava/lang/Class;Ljava/lang/Class;)Z" => native(caller::are_nestmates);
         }
         "jdk/internal/reflect/ConstantPool" {
