@@ -26,6 +26,8 @@ D8_SHA256 = "6e6326626b6acfb51447b66f3ae7c28139eb4d25b7a2d7909085cbd1b199a1d6"
 # Inline concatenation is what D8 produces, so both forms do the same work.
 JAVAC_FLAGS = ["--release", "17", "-XDstringConcat=inline", "-proc:none"]
 D8_FLAGS = ["--min-api", "26", "--release"]
+# It runs D8 on any JDK's class files, though D8 itself reads only up to Java 17's.
+TOOL_SERVER = Path(__file__).resolve().parent.parent / "crates/grimsey/tests/support/ToolServer.java"
 SUFFIX = {"class": ".jar", "dex": ".apk"}
 NOT_MERGED = ["*/", "*module-info.class", "META-INF/MANIFEST.MF", "META-INF/versions/*"]
 
@@ -121,9 +123,16 @@ def make_jar(sources: list[Path], jars: list[Path], result: Path) -> None:
 
 def make_apk(jar: Path, d8: Path, result: Path) -> None:
     """Dex the merged jar and carry over everything in it that is not a class."""
-    jdk = Path(shutil.which("javac") or "javac").resolve().parent.parent
-    flags: list[str | Path] = [*D8_FLAGS, "--lib", jdk, "--output", result.parent]
-    tool("java", "-cp", d8, "com.android.tools.r8.D8", *flags, jar)
+    classes = result.parent / "merged"
+    with ZipFile(jar) as merged:
+        names = [name for name in merged.namelist() if name.endswith(".class")]
+        files = [merged.extract(name, classes) for name in names]
+    java = Path(shutil.which("javac") or "javac").resolve().with_name("java")
+    request = "\t".join(["d8", *D8_FLAGS, "--output", str(result.parent), *files])
+    command = [str(java), "-cp", str(d8), str(TOOL_SERVER)]
+    done = subprocess.run(command, input=request, capture_output=True, text=True, check=False)
+    if done.stdout != "ok\n":
+        sys.exit(f"{done.stderr}D8 failed on {jar}")
     with ZipFile(result, "w", ZIP_DEFLATED) as apk, ZipFile(jar) as merged:
         for dex in sorted(result.parent.glob("classes*.dex")):
             apk.write(dex, dex.name)
@@ -156,7 +165,7 @@ def build(works: list[Workload], args: argparse.Namespace) -> int:
     needed = {jar: package for work in works for jar, package in work.jars.items()}
     missing = {pkg for jar, pkg in needed.items() if not (DEBIAN_JARS / jar).exists()}
     if not shutil.which("javac"):
-        missing.add("openjdk-17-jdk-headless")
+        missing.add("default-jdk-headless")
     if missing:
         sys.exit(f"missing packages; run: apt-get install {' '.join(sorted(missing))}")
     for work in works:
