@@ -38,6 +38,21 @@ fn its_java_is_grimsey_and_calls_the_folder_home() {
     assert!(outcome.stdout.starts_with("grimsey\n") && !outcome.stdout.contains("$jdk"), "{outcome}");
 }
 
+/// The first release wrote this script.
+#[test]
+fn a_folder_of_an_earlier_release_stays_on_its_jdk() {
+    let parent = tempfile::tempdir().unwrap();
+    let (home, real) = (parent.path().canonicalize().unwrap().join("jdk"), tools::JDK.home().display());
+    make(&home);
+    let grimsey = env!("CARGO_BIN_EXE_grimsey");
+    let script = format!("exec '{grimsey}' run --java-home '{real}' -Djava.home='{}' \"$@\"\n", home.display());
+    fs::write(home.join("script"), script).unwrap();
+    let mut shell = vm::isolated(Command::new("sh"));
+    shell.current_dir(&*fixtures::FOLDER).env_remove("JAVA_HOME").arg(home.join("script"));
+    shell.args(["-cp", "probe", "Probe", "properties", "java.specification.version", "java.home"]);
+    assert_output(&mut shell, &format!("{}\n{}\n", tools::JDK.release(), home.display()));
+}
+
 #[test]
 fn a_folder_with_other_files_is_left_alone() {
     let home = tempfile::tempdir().unwrap();

@@ -118,7 +118,7 @@ fn another_jdk_and_another_build_have_their_own_entries() {
     for part in ["lib", "conf"] {
         std::os::unix::fs::symlink(tools::JDK.home().join(part), sandbox.at("jdk").join(part)).unwrap();
     }
-    fs::write(sandbox.at("jdk/release"), "JAVA_VERSION=\"17.0.999\"\n").unwrap();
+    fs::write(sandbox.at("jdk/release"), format!("JAVA_VERSION=\"{}.0.999\"\n", tools::JDK.release())).unwrap();
     assert_eq!(sandbox.shop("--java-home jdk"), 0);
     sandbox.explains(&format!("Its entry was for JDK {}", tools::JDK.version()));
 
