@@ -37,6 +37,10 @@ pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static 
         restored => restored,
     };
     let Some(mut def) = def else { return Ok(None) };
+    let substitute = release().substituted.iter().find(|(class, _)| class.as_bytes() == name);
+    if let Some(file) = substitute.and_then(|(_, write)| write(&def)) {
+        def = classfile::parse_trusted(file.leak()).map_err(|error| t.throw_refusal(&text::display(name), &error))?;
+    }
     for (_, overridden) in release().overridden.iter().filter(|(class, _)| class.as_bytes() == name) {
         for method in def.methods.iter_mut().filter(|method| method.name == overridden.as_bytes()) {
             method.flags = method.flags & !access::PRIVATE | access::PROTECTED;

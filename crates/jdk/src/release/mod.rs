@@ -17,6 +17,7 @@ pub(crate) mod jdk21;
 #[macro_use]
 pub(crate) mod jdk25;
 
+use grimsey_bytecode::ClassDef;
 use grimsey_runtime::{
     Class, ClassFields, Continuations, Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value,
 };
@@ -59,6 +60,8 @@ pub struct Release {
     pub accessor_loader: Option<&'static str>,
     /// The methods, by class and name, that classes of the VM's override. They are made protected as they are loaded.
     pub overridden: &'static [(&'static str, &'static str)],
+    /// Classes that the VM writes anew, each with the function that makes its file from the JDK's, if it can.
+    pub substituted: &'static [(&'static str, Substitute)],
     pub stack_walks: StackWalks,
     /// Returns the invoker, and leaves its appendix in the array.
     pub link_call_site: fn(&mut Thread, Bootstrap, appendix: Handle) -> Result<Value>,
@@ -76,6 +79,8 @@ impl Release {
         }
     }
 }
+
+pub type Substitute = fn(&ClassDef) -> Option<Vec<u8>>;
 
 pub struct Launcher {
     /// The main class, in `jdk.compiler`, that compiles the file that is its first argument, and runs it.

@@ -178,10 +178,18 @@ pub fn to_bytes(t: Thread, source: Chars, from: i32, count: i32) -> Option<Objec
     Some(bytes)
 }
 
-/// How many of the first bytes are ASCII, and at least `LEAST`.
+/// How many of the first bytes are ASCII. Nearly always all are, which is the quicker question.
 #[inline(always)]
-pub fn count_from<const LEAST: i8>(bytes: Array<i8>, from: i32, count: i32) -> Option<i32> {
-    Some(first_not(bytes.range(from, count)?, |byte| byte >= LEAST)?.map_or(count, |at| at as i32))
+pub fn count_positives(bytes: Bytes, from: i32, count: i32) -> Option<i32> {
+    if has_negatives(bytes, from, count)? { count_while(bytes, from, count, |byte| byte < 0x80) } else { Some(count) }
+}
+
+pub fn count_non_zero_ascii(bytes: Bytes, from: i32, count: i32) -> Option<i32> {
+    count_while(bytes, from, count, |byte| byte as i8 > 0)
+}
+
+fn count_while(bytes: Bytes, from: i32, count: i32, passes: impl Fn(u8) -> bool + Copy) -> Option<i32> {
+    Some(first_not(bytes.range(from, count)?, passes)?.map_or(count, |at| at as i32))
 }
 
 #[inline(always)]

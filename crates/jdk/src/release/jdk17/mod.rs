@@ -48,6 +48,7 @@ pub static RELEASE: Release = Release {
     accessor_superclass: Some(ACCESSOR_SUPERCLASS),
     accessor_loader: Some(ACCESSOR_LOADER),
     overridden: &[],
+    substituted: &[],
     stack_walks: StackWalks::ByMemberName(&MEMBER_FRAMES),
     link_call_site,
     link_constant,

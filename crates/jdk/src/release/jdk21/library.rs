@@ -20,8 +20,8 @@ macro_rules! library_since_21 {
             static "compress([BI[BII)I" => routine(strings::narrow::<u8, 0x100>, PrimitiveArrays);
         }
         "java/lang/StringCoding" {
-            static "countPositives([BII)I" => routine(strings::count_from::<0>, Nothing);
-            static "countNonZeroAsciiLatin1([BII)I" => routine(strings::count_from::<1>, Nothing), in_some_updates();
+            static "countPositives([BII)I" => routine(strings::count_positives, Nothing);
+            static "countNonZeroAsciiLatin1([BII)I" => routine(strings::count_non_zero_ascii, Nothing), in_some_updates();
         }
         "jdk/internal/util/ArraysSupport" {
             static "vectorizedHashCode(Ljava/lang/Object;IIII)I" => routine(arrays::vectorized_hash, Nothing);

@@ -10,6 +10,7 @@ mod methods;
 pub mod virtual_threads;
 
 pub mod accessors;
+pub(super) mod byte_array;
 pub(super) mod exports;
 pub mod foreign;
 pub mod privileged;
@@ -47,6 +48,7 @@ pub static RELEASE: Release = Release {
     accessor_superclass: Some(jdk17::ACCESSOR_SUPERCLASS),
     accessor_loader: Some(jdk17::ACCESSOR_LOADER),
     overridden: accessors::OVERRIDDEN,
+    substituted: &[(byte_array::CLASS, byte_array::substitute)],
     stack_walks: StackWalks::ByMemberName(&jdk17::MEMBER_FRAMES),
     link_call_site,
     link_constant,

@@ -42,6 +42,7 @@ pub static RELEASE: Release = Release {
     accessor_superclass: None,
     accessor_loader: None,
     overridden: jdk21::accessors::OVERRIDDEN,
+    substituted: &[(jdk21::byte_array::CLASS, jdk21::byte_array::substitute)],
     stack_walks: StackWalks::ByResolvedMethod,
     link_call_site: jdk21::link_call_site,
     link_constant: jdk21::link_constant,
