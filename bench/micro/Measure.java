@@ -5,7 +5,7 @@ final class Measure {
         long run(int count) throws Throwable;
     }
 
-    private static final long NANOS = 600_000_000;
+    private static final long NANOS = 1_500_000_000;
 
     /** Prints the time of the quickest batch, since other work on the machine can only add to it. */
     static void time(String name, int count, long checksum, Rounds rounds) throws Throwable {

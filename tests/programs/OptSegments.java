@@ -59,6 +59,15 @@ public class OptSegments {
         return sum;
     }
 
+    /** Gets a copy of its loop for each pair of classes that it has seen. */
+    static int subtract(MemorySegment from, MemorySegment to, int count) {
+        int i = 0;
+        for (; i < count && from.get(JAVA_BYTE, i) != 99; i++) {
+            to.set(JAVA_BYTE, i, (byte) (to.get(JAVA_BYTE, i) - from.get(JAVA_BYTE, count - i) + i));
+        }
+        return i;
+    }
+
     static MemorySegment numbers(Arena arena) {
         MemorySegment segment = arena.allocate(4 * COUNT, 8);
         count(segment, 0, segment.byteSize());
@@ -87,6 +96,10 @@ public class OptSegments {
                     + sumWrapping(bytes, 50, turn) + storeAndLoad(ofInts, ints, 3 * turn) + sumAndClose(arena, own, -1);
         }));
 
+        MemorySegment[] kinds = {bytes, heap};
+        show("two kinds", warm(turn -> subtract(kinds[turn & 1], kinds[turn >> 1 & 1], 20)));
+        show("a third", subtract(MemorySegment.ofArray(new long[4]), heap, 20), subtract(bytes, ofFloats, 20));
+        show("none", subtract(null, heap, 0));
         overlap(bytes);
         overlap(heap);
         Arrays.fill(floats, 1024);

@@ -4,6 +4,16 @@ use grimsey_runtime::{STRETCH, Thread, copy};
 
 use super::arrays::address;
 use super::binding::{Object, This};
+use crate::bind::Unused;
+use crate::lang::natives::memory;
+
+pub fn allocate(_: This, size: u64) -> i64 {
+    memory::allocate(Unused, size as i64)
+}
+
+pub fn free(_: This, block: u64) {
+    memory::free(Unused, block as i64);
+}
 
 pub fn copy_memory(
     t: Thread,

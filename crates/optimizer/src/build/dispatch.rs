@@ -2,7 +2,7 @@
 //! site's inline cache.
 
 use grimsey_bytecode::{Insn, RefReg, Reg};
-use grimsey_compiler::{Cause, ClassRef, Dispatch, Linked, Mark, MethodRef, Special};
+use grimsey_compiler::{Cause, ClassRef, Dispatch, Inlining, Linked, Mark, MethodRef, Special};
 
 use super::calls::Site;
 use super::control::share;
@@ -67,7 +67,9 @@ impl Builder<'_> {
                 is_complete = false;
                 continue;
             };
-            match choices.iter_mut().find(|choice| choice.target == target) {
+            // What the JDK wants inlined gains most from knowing its receiver's class, so each gets its own copy.
+            let is_shared = |choice: &&mut Choice| choice.target == target && target.inlining() != Inlining::Always;
+            match choices.iter_mut().find(is_shared) {
                 Some(choice) => {
                     choice.classes.push((class, calls));
                     choice.calls += calls;
@@ -88,6 +90,10 @@ impl Builder<'_> {
                     && tests(choice) <= 2
                     && self.is_worth_a_test(choice.target, site)
             });
+        }
+        if let [first, _, ..] = &choices[..] {
+            let classes = choices.iter().flat_map(|choice| choice.classes.iter().copied());
+            self.note_receivers(receiver, first.target, classes.collect());
         }
         for (position, choice) in choices.iter().enumerate() {
             self.e.graph.tables.guarded_inlines += u32::from(self.should_inline(choice.target, site));

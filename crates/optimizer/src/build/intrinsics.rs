@@ -111,6 +111,11 @@ impl Builder<'_> {
                 self.require_natural(args[1])?;
                 Some(self.new_array(array, args[1])?)
             }
+            Special::ArrayLength => {
+                let facts = self.e.facts(args[0]);
+                let is_array = facts.is_non_null && facts.class.is_some_and(|class| class.component().is_some());
+                if is_array { Some(self.e.length(args[0])) } else { None }
+            }
             Special::ArrayCopy => {
                 let is_primitive = |array| {
                     self.e.facts(array).class.and_then(|class| class.component()).is_some_and(ClassRef::is_primitive)

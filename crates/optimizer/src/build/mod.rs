@@ -20,6 +20,7 @@ mod locals;
 mod objects;
 mod order;
 mod paths;
+mod unswitching;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -82,6 +83,8 @@ struct Builder<'c> {
     inlined: Vec<inlining::Inlined>,
     choices: Choices,
     constructor_fences: usize,
+    open_loop: Option<unswitching::OpenLoop>,
+    unswitches: Vec<unswitching::Unswitch>,
 }
 
 /// What an earlier attempt has shown to be necessary.
@@ -89,12 +92,13 @@ struct Builder<'c> {
 struct Choices {
     elides_nested_locks: bool,
     least_benefit: f32,
+    unswitches: bool,
 }
 
 /// With an `entry`, the graph is for on-stack replacement (OSR), and starts at that instruction.
 pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph> {
-    let (mut codes, mut sizes) = Default::default();
-    let mut choices = Choices { elides_nested_locks: true, least_benefit: 0.0 };
+    let (mut codes, mut sizes, mut unswitches) = Default::default();
+    let mut choices = Choices { elides_nested_locks: true, least_benefit: 0.0, unswitches: false };
     loop {
         let e = Editor::new(context, Tables::default());
         let mut builder = Builder {
@@ -106,6 +110,8 @@ pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph>
             inlined: Vec::new(),
             choices,
             constructor_fences: 0,
+            open_loop: None,
+            unswitches,
         };
         let code = builder.code_of(context.root).ok_or(Stop::Refused("it is too large"))?;
         match entry {
@@ -115,12 +121,13 @@ pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph>
         match builder.run_scope(Scope::new(code, None, Vec::new(), f32::MAX), entry.unwrap_or(0)) {
             Err(Stop::UnstructuredLocks) if choices.elides_nested_locks => choices.elides_nested_locks = false,
             Err(stop) => return Err(stop),
+            Ok(_) if !choices.unswitches && !builder.unswitches.is_empty() => choices.unswitches = true,
             Ok(_) => match inlining::least_benefit(builder.inlined) {
                 Some(least) if choices.least_benefit == 0.0 => choices.least_benefit = least,
                 _ => return Ok(builder.e.graph),
             },
         }
-        (codes, sizes) = (builder.codes, builder.sizes);
+        (codes, sizes, unswitches) = (builder.codes, builder.sizes, builder.unswitches);
     }
 }
 
@@ -246,15 +253,19 @@ impl Builder<'_> {
     }
 
     fn run_loop(&mut self, cycle: &Cycle) -> Step {
-        let (code, head) = (self.scope().code.clone(), cycle.head.start);
+        let head = cycle.head.start;
         // What comes in by another way than the head runs the rest of one turn first.
         if cycle.starts.iter().any(|&start| start != head && !self.scope().waiting[start as usize].is_empty()) {
             self.run_items(&cycle.rest)?;
         }
         self.scope_mut().index = head;
-        if !self.join_waiting(head)? {
-            return Ok(());
-        }
+        if self.join_waiting(head)? { self.run_unswitched(cycle) } else { Ok(()) }
+    }
+
+    /// Builds the loop once, from the current path.
+    fn run_turns(&mut self, cycle: &Cycle) -> Step {
+        let (code, head) = (self.scope().code.clone(), cycle.head.start);
+        self.scope_mut().index = head;
         let needs = code.demand.before(head).enumerate();
         let changing: Vec<_> = needs.filter(|&(position, need)| need.is_live() && cycle.is_written[position]).collect();
         let first = changing.iter().map(|&(position, need)| {

@@ -132,6 +132,7 @@ impl Editor<'_> {
             {
                 self.binary_with(And, inner, constant)
             }
+            (And, 1..) if let Some(rest) = self.without_multiple(a, constant) => self.binary_with(And, rest, constant),
             (Xor, 1) if let Op::Flag(test, holds) = self.graph[a].op => {
                 self.flag(Condition { test, a: self.graph[a].args[0], b: self.graph[a].args[1], holds: !holds })
             }
@@ -140,6 +141,13 @@ impl Editor<'_> {
             }
             _ => self.simplify_extreme(op, a, Facts::between(constant, constant))?,
         })
+    }
+
+    /// For a sum with a term that has no bit as low as those of `mask`: the other term.
+    fn without_multiple(&self, sum: Value, mask: i64) -> Option<Value> {
+        let (Op::Binary(Binary::Add), &[a, b]) = (self.graph[sum].op, &self.graph[sum].args[..]) else { return None };
+        let is_multiple = |term| self.with_constant(Binary::Shl, term).is_some_and(|(_, count)| mask >> count == 0);
+        [(a, b), (b, a)].into_iter().find(|&(term, _)| is_multiple(term)).map(|(_, other)| other)
     }
 
     fn simplify_extreme(&mut self, op: Binary, a: Value, other: Facts) -> Option<Value> {

@@ -58,6 +58,12 @@ impl Loop {
         self.blocks.binary_search(&block).is_ok()
     }
 
+    /// Whether it loads or stores through `Unsafe`, as a loop over a memory segment or a buffer does.
+    pub fn has_raw_access(&self, graph: &Graph) -> bool {
+        let mut nodes = self.blocks.iter().flat_map(|&block| &graph[block].nodes);
+        nodes.any(|&value| matches!(graph[value].op, Op::Unsafe { .. } | Op::RawStore(..)))
+    }
+
     pub fn may_change(&self, location: Location) -> bool {
         self.changes.iter().any(|change| change.touches(location))
     }

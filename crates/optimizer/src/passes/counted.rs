@@ -40,9 +40,8 @@ impl Shape {
             return None;
         };
         // Other loops have no checks with a `long` index, so the guards that bound one would gain them little.
-        let is_raw = |&value: &Value| matches!(graph[value].op, Op::Unsafe { .. } | Op::RawStore(..));
-        let has_raw_access = || each.blocks.iter().flat_map(|&block| &graph[block].nodes).any(is_raw);
-        let is_countable = graph[a].ty == Ty::Int || (graph[a].ty == Ty::Long && has_raw_access());
+
+        let is_countable = graph[a].ty == Ty::Int || (graph[a].ty == Ty::Long && each.has_raw_access(graph));
         let inside =
             (each.contains(yes) != each.contains(no) && is_countable).then_some(usize::from(each.contains(no)))?;
         [(a, b, true), (b, a, false)].into_iter().find_map(|(tested, limit, is_left)| {

@@ -14,6 +14,8 @@ use crate::ir::*;
 /// Work that is done in fewer of the turns stays where it is.
 const OFTEN: f32 = 0.4;
 const MIN_TURNS: f32 = 1.5;
+/// The deoptimisations after which any guard that has moved blames its loop.
+const FORGIVEN: u32 = 3;
 
 pub struct Hoisting;
 
@@ -117,6 +119,7 @@ impl<'g> Copier<'_, 'g, Hoister> {
                     if self.e.proves(condition.not()) {
                         continue;
                     }
+                    let state = if let Test::Exact(_) = test { self.state_for_class_test(each, state) } else { state };
                     self.e.guard(condition, state)?;
                 }
                 (op, _) => {
@@ -129,6 +132,15 @@ impl<'g> Copier<'_, 'g, Hoister> {
             self.fates[value.index()] = Fate::Hoisted;
         }
         Ok(())
+    }
+
+    /// A loop over a segment has many guards, which should not all have to stay in it because another kind of segment has
+    /// come. So at first the loop is not blamed, and the call that the test was for records the new class.
+    fn state_for_class_test(&mut self, each: &Loop, blaming: StateId) -> StateId {
+        if self.e.context.deoptimizations >= FORGIVEN || !each.has_raw_access(self.old) {
+            return blaming;
+        }
+        self.e.graph.add_state(State { cause: Cause::Speculation, ..self.e.graph[blaming].clone() })
     }
 
     /// As [`Loop::may_change`], without the polls that have been dropped.

@@ -166,6 +166,8 @@ pub enum Special {
     IsPrimitive,
     IsInterface,
     ArrayCopy,
+    /// `Array.getLength`.
+    ArrayLength,
     /// Of a component class and a length.
     NewArray,
     /// Of an index and a length. Gives the index, if anything.

@@ -187,6 +187,22 @@ fn vectors_are_for_places_that_are_apart_and_an_arena_that_is_open() {
 }
 
 #[test]
+fn the_alignment_of_an_element_is_that_of_its_segment() {
+    let before = "
+        b0:
+          vaddress: Long = Parameter 0
+          vi: Long = Parameter 1
+          voffset: Long = Shl vi 2
+          vplace: Long = Add vaddress voffset
+          vmasked: Long = Or vplace 4L
+          vint: Long = And vmasked 3L
+          vlong: Long = And vplace 7L
+          vboth: Long = Xor vint vlong
+          Return vboth";
+    check(&Folding, before, expect![[""]]);
+}
+
+#[test]
 fn a_raw_store_changes_no_field_and_a_safepoint_changes_only_liveness() {
     let before = "
         b0:

@@ -39,7 +39,8 @@ macro_rules! reflection_methods {
             "getPermittedSubclasses0()[Ljava/lang/Class;" => native(nesting::permitted_subclasses);
         }
         "java/lang/reflect/Array" {
-            static "getLength(Ljava/lang/Object;)I" => native(array::length), routine(objects::array_length, Nothing);
+            static "getLength(Ljava/lang/Object;)I" =>
+                native(array::length), optimized(Special::ArrayLength), routine(objects::array_length, Nothing);
             static "get(Ljava/lang/Object;I)Ljava/lang/Object;" => native(array::get);
             static "set(Ljava/lang/Object;ILjava/lang/Object;)V" => native(array::set);
             static "newArray(Ljava/lang/Class;I)Ljava/lang/Object;" =>

@@ -21,9 +21,9 @@ macro_rules! unsafe_methods {
             "park(ZJ)V" => native(unsafe_objects::park);
             "unpark(Ljava/lang/Object;)V" => native(unsafe_objects::unpark);
             "getLoadAverage0([DI)I" => native(system::load_average);
-            "allocateMemory0(J)J" => native(memory::allocate);
+            "allocateMemory0(J)J" => native(memory::allocate), routine(raw_memory::allocate, Anything);
             "reallocateMemory0(JJ)J" => native(memory::reallocate);
-            "freeMemory0(J)V" => native(memory::free);
+            "freeMemory0(J)V" => native(memory::free), routine(raw_memory::free, Anything);
             "setMemory0(Ljava/lang/Object;JJB)V" => native(memory::fill), routine(raw_memory::set_memory, Anything);
             "copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V" =>
                 native(memory::copy), routine(raw_memory::copy_memory, Anything);
