@@ -89,7 +89,13 @@ impl Builder<'_> {
 
     pub fn call(&mut self, method: MethodRef, route: Route, site: &Site) -> Step {
         let ty = Ty::of_result(method);
-        let result = self.emit_throwing(Op::Call(method, route), ty, &site.args);
+        let result = if let Route::Stub(_) = route {
+            // C cannot throw, and with no way to a handler the callee-saved registers stay in use.
+            self.frame.shared = None;
+            self.emit_here(Op::Call(method, route), ty, &site.args)
+        } else {
+            self.emit_throwing(Op::Call(method, route), ty, &site.args)
+        };
         self.keep_locals();
         self.resume(site, (ty != Ty::Void).then_some(result))
     }

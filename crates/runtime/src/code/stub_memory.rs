@@ -6,7 +6,8 @@ use crate::sync::Mutex;
 
 /// Many times the stub for the longest list of arguments.
 const CHUNK: usize = 64 << 10;
-const ALIGNMENT: usize = 16;
+/// A cache line.
+const ALIGNMENT: usize = 64;
 
 /// A signal handler reads this, so it takes no lock.
 static CHUNKS: boxcar::Vec<ExecutableMemory> = boxcar::Vec::new();

@@ -199,7 +199,21 @@ fn the_alignment_of_an_element_is_that_of_its_segment() {
           vlong: Long = And vplace 7L
           vboth: Long = Xor vint vlong
           Return vboth";
-    check(&Folding, before, expect![[""]]);
+    check(
+        &Folding,
+        before,
+        expect![[r#"
+        b0: frequency 1.000
+          v0: Long = Parameter 0
+          v1: Long = Parameter 1
+          v2: Long = Shl v1 2
+          v3: Long = Add v2 v0
+          v4: Long = And v0 3L {0..3}
+          v5: Long = And v3 7L {0..7}
+          v6: Long = Xor v5 v4 {0..7}
+          Return v6
+    "#]],
+    );
 }
 
 #[test]
