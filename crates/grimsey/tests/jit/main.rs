@@ -3,7 +3,6 @@
 mod bench;
 mod misuse;
 mod passes;
-#[allow(dead_code, reason = "shared with the other test programs")]
 #[path = "../support/mod.rs"]
 mod support;
 mod unloading;

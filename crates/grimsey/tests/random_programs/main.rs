@@ -2,7 +2,6 @@
 
 mod batch;
 mod generator;
-#[allow(dead_code, reason = "shared with the other test programs")]
 #[path = "../support/mod.rs"]
 mod support;
 
