@@ -12,10 +12,14 @@ use support::{Library, Source};
 const HOMES: [&str; 3] = ["jdk/src/release/", "runtime/src/known/", "runtime/src/compiler/special.rs"];
 
 /// Internal classes that are named elsewhere, since all releases have them.
-const STABLE: [(&str, &str); 5] = [
+const STABLE: [(&str, &str); 9] = [
     ("bytecode/src/classfile/source.rs", "java/lang/invoke/LambdaForm$Compiled"),
     ("bytecode/src/classfile/source.rs", "jdk/internal/reflect/CallerSensitive"),
+    ("bytecode/src/classfile/source.rs", "jdk/internal/misc/ScopedMemoryAccess$Scoped"),
+    ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/DontInline"),
+    ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/ForceInline"),
     ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/Hidden"),
+    ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/Stable"),
     ("bytecode/src/spin/concat.rs", "java/lang/StringConcatHelper"),
     ("classpath/src/release.rs", "java/lang/VersionProps"),
 ];

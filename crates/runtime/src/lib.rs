@@ -39,7 +39,9 @@ pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, M
 pub use continuation::{Blocking, Continuations, Pinned, Switch};
 pub use exec::{Activation, Arguments, Backtrace, CallStack, Result, Thrown, errors};
 pub use hooks::Hooks;
-pub use known::{ClassFields, Effect, KnownClass, KnownField, KnownMethod, Release, SpecialMethod, ThreadField};
+pub use known::{
+    ClassFields, Effect, KnownClass, KnownField, KnownMethod, Release, SpecialFields, SpecialMethod, ThreadField,
+};
 pub use library::{Implementation, Library};
 pub use link::{Call, Dispatch, constant_value, resolve_method};
 pub use object::{Global, Handle, Obj, Primitive, Value, copy, layout, text};

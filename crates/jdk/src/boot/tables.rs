@@ -110,6 +110,7 @@ const fn view(
         accessor_superclass: release.accessor_superclass,
         accessor_loader: release.accessor_loader,
         continuations: release.continuations,
+        special_fields: release.special_fields,
         special_method,
         routines: methods(version).routines,
     }

@@ -19,7 +19,8 @@ pub(crate) mod jdk25;
 
 use grimsey_bytecode::ClassDef;
 use grimsey_runtime::{
-    Class, ClassFields, Continuations, Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value,
+    Class, ClassFields, Continuations, Handle, KnownField, KnownMethod, Method, Result, SpecialFields, Thread,
+    ThreadField, Value,
 };
 
 use crate::bind::{JdkVersion, jdk};
@@ -58,6 +59,7 @@ pub struct Release {
     pub accessor_superclass: Option<&'static str>,
     /// The class of those accessors' loaders.
     pub accessor_loader: Option<&'static str>,
+    pub special_fields: SpecialFields,
     /// The methods, by class and name, that classes of the VM's override. They are made protected as they are loaded.
     pub overridden: &'static [(&'static str, &'static str)],
     /// Classes that the VM writes anew, each with the function that makes its file from the JDK's, if it can.

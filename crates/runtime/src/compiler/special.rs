@@ -3,6 +3,7 @@
 use grimsey_bytecode::{Markers, MemoryOrder, access};
 
 use crate::exec::Service;
+use crate::known::release;
 use crate::{Class, Field, Method, SpecialMethod};
 
 /// The least value that `Integer` and `Long` share a box for.
@@ -73,26 +74,20 @@ pub fn is_stable(field: &Field) -> bool {
     }
 }
 
-/// Whether a field holds an address or an identity hash. Code that had its value would be of no use to the next run.
 pub fn differs_between_runs(field: &Field) -> bool {
-    matches!(
-        (boot_name(field.class), field.name),
-        (b"jdk/internal/foreign/NativeMemorySegmentImpl", b"min") | (b"java/lang/Enum", b"hash")
-    )
+    is_among(field, release().special_fields.differing)
 }
 
-/// Whether a field says that an arena is open. Another thread may close the arena at any safepoint, and free its memory.
 pub fn is_liveness(field: &Field) -> bool {
-    field.name == b"state"
-        && matches!(
-            boot_name(field.class),
-            b"jdk/internal/foreign/MemorySessionImpl" | b"jdk/internal/foreign/SharedScope"
-        )
+    is_among(field, release().special_fields.liveness)
 }
 
-/// Buffers share the code that accesses segments, and have no session, so its counts do not show this.
 pub fn is_never_null(field: &Field) -> bool {
-    field.name == b"scope" && boot_name(field.class) == b"jdk/internal/foreign/AbstractMemorySegmentImpl"
+    is_among(field, release().special_fields.never_null)
+}
+
+fn is_among(field: &Field, names: &[(&[u8], &[u8])]) -> bool {
+    names.iter().any(|&(class, name)| field.name == name && boot_name(field.class) == class)
 }
 
 /// The target of a `ConstantCallSite` is set once, unlike that of the others.

@@ -7,7 +7,7 @@ mod release;
 use grimsey_bytecode::descriptor::Kind;
 pub use lookup::{KnownClass, KnownField, KnownMethod, ThreadField};
 pub(crate) use release::release;
-pub use release::{ClassFields, Effect, Release, SpecialMethod};
+pub use release::{ClassFields, Effect, Release, SpecialFields, SpecialMethod};
 
 use crate::compiler::RoutineId;
 use crate::layout::Shape;

@@ -21,6 +21,7 @@ pub struct Release {
     /// The class of those accessors' loaders.
     pub accessor_loader: Option<&'static str>,
     pub continuations: Option<&'static Continuations>,
+    pub special_fields: SpecialFields,
     /// The row of the table of special methods for a method of a boot class.
     pub special_method: fn(&Method) -> Option<&'static SpecialMethod>,
     /// By [`RoutineId`].
@@ -37,6 +38,16 @@ pub struct ClassFields {
 #[inline]
 pub(crate) fn release() -> &'static Release {
     vm().hooks.release
+}
+
+/// What the optimiser knows of fields that not every release has. Each list is of boot classes and their fields.
+#[derive(Clone, Copy)]
+pub struct SpecialFields {
+    /// They say that an arena is open. Another thread may close it at any safepoint, and free its memory.
+    pub liveness: &'static [(&'static [u8], &'static [u8])],
+    pub never_null: &'static [(&'static [u8], &'static [u8])],
+    /// They hold an address or an identity hash, so code that had the value would be of no use to the next run.
+    pub differing: &'static [(&'static [u8], &'static [u8])],
 }
 
 /// What the compilers and `--self-verify` know of a method of the JDK.

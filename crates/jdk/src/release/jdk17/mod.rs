@@ -6,7 +6,7 @@ mod methods;
 pub mod access_control;
 pub(super) mod exports;
 
-use grimsey_runtime::{Handle, KnownField, KnownMethod, Method, Result, Thread, ThreadField, Value};
+use grimsey_runtime::{Handle, KnownField, KnownMethod, Method, Result, SpecialFields, Thread, ThreadField, Value};
 
 use super::common::boot::{CORE_CLASSES, EARLY_ERRORS, PHASE_1, PHASE_3, REFLECTION_CLASSES, UNSAFE_CONSTANTS};
 use super::common::invoke::NATIVES;
@@ -47,6 +47,11 @@ pub static RELEASE: Release = Release {
     class_fields: None,
     accessor_superclass: Some(ACCESSOR_SUPERCLASS),
     accessor_loader: Some(ACCESSOR_LOADER),
+    special_fields: SpecialFields {
+        liveness: &[(b"jdk/internal/foreign/SharedScope", b"state")],
+        never_null: &[],
+        differing: &[(b"jdk/internal/foreign/NativeMemorySegmentImpl", b"min")],
+    },
     overridden: &[],
     substituted: &[],
     stack_walks: StackWalks::ByMemberName(&MEMBER_FRAMES),

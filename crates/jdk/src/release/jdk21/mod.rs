@@ -47,6 +47,7 @@ pub static RELEASE: Release = Release {
     class_fields: None,
     accessor_superclass: Some(jdk17::ACCESSOR_SUPERCLASS),
     accessor_loader: Some(jdk17::ACCESSOR_LOADER),
+    special_fields: foreign::SPECIAL_FIELDS,
     overridden: accessors::OVERRIDDEN,
     substituted: &[(byte_array::CLASS, byte_array::substitute)],
     stack_walks: StackWalks::ByMemberName(&jdk17::MEMBER_FRAMES),

@@ -41,6 +41,7 @@ pub static RELEASE: Release = Release {
     class_fields: Some(&CLASS_FIELDS),
     accessor_superclass: None,
     accessor_loader: None,
+    special_fields: jdk21::foreign::SPECIAL_FIELDS,
     overridden: jdk21::accessors::OVERRIDDEN,
     substituted: &[(jdk21::byte_array::CLASS, jdk21::byte_array::substitute)],
     stack_walks: StackWalks::ByResolvedMethod,
