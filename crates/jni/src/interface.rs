@@ -19,13 +19,13 @@ impl Jni {
         libjvm::start(java_home, release)?;
         Ok(&Jni(()))
     }
+}
 
-    /// Opens an agent's library, in which any class may then find its native methods.
-    pub fn open_agent(&self, path: &Path) -> Result<*mut c_void, String> {
-        let library = self.open_library(path)?;
-        libraries::AGENT_LIBRARIES.lock().push(library.addr());
-        Ok(library)
-    }
+/// Opens an agent's library, in which any class may then find its native methods.
+pub fn open_agent(path: &Path) -> Result<*mut c_void, String> {
+    let library = Jni(()).open_library(path)?;
+    libraries::AGENT_LIBRARIES.lock().push(library.addr());
+    Ok(library)
 }
 
 impl NativeInterface for Jni {

@@ -22,4 +22,4 @@ mod native_call;
 pub use env::{Text, running};
 pub use functions::binder::symbol_names;
 pub use functions::invocation::{JAVA_VM, JavaVm, call_out, current_env};
-pub use interface::Jni;
+pub use interface::{Jni, open_agent};

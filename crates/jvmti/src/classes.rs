@@ -20,10 +20,15 @@ const PRIMITIVE: i32 = 32;
 
 fn with_class(env: &Environment, class: Handle, work: impl FnOnce(&mut Thread, &'static Class) -> Status) -> Status {
     in_vm(env, |t| {
-        let class_class = CLASS.get(t).ok();
-        let class = class.get(t).filter(|object| Some(object.class()) == class_class).map(|object| object.as_class());
-        work(t, class.ok_or(Error::INVALID_CLASS)?)
+        let class = class_of(t, class)?;
+        work(t, class)
     })
+}
+
+pub fn class_of(t: &mut Thread, class: Handle) -> Result<&'static Class, Error> {
+    let class_class = CLASS.get(t).ok();
+    let class = class.get(t).filter(|object| Some(object.class()) == class_class).map(|object| object.as_class());
+    class.ok_or(Error::INVALID_CLASS)
 }
 
 pub extern "C" fn get_loaded(env: &Environment, count: Out<i32>, classes: Out<*mut Handle>) -> Status {
@@ -125,7 +130,7 @@ pub extern "C" fn is_array(env: &Environment, class: Handle, answer: Out<bool>) 
 }
 
 pub extern "C" fn is_modifiable(env: &Environment, class: Handle, answer: Out<bool>) -> Status {
-    with_class(env, class, |_, _| answer.set(false))
+    with_class(env, class, |_, class| answer.set(class.is_modifiable()))
 }
 
 pub extern "C" fn get_loader(env: &Environment, class: Handle, loader: Out<Handle>) -> Status {

@@ -3,13 +3,14 @@
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use foldhash::HashMap;
+use grimsey_jni::Text;
 use grimsey_runtime::sync::{Mutex, rank};
-use grimsey_runtime::{Handle, ThreadState};
+use grimsey_runtime::{Handle, ThreadState, redefine};
 
 use crate::error::{Error, Status};
 use crate::events::{self, Event};
-use crate::ffi::{Out, in_vm};
-use crate::{table, threads};
+use crate::ffi::{Out, in_vm, items};
+use crate::{table, threads, transform};
 
 /// In a version number, the name of JVMTI.
 const JVMTI: i32 = 0x3000_0000;
@@ -42,24 +43,51 @@ impl Phase {
 #[derive(Clone, Copy)]
 pub enum Capability {
     SyntheticAttribute = 4,
+    Redefine = 9,
     SourceFileName = 11,
     LineNumbers = 12,
     OriginalMethodOrder = 15,
+    RedefineAny = 21,
     CurrentThreadCpuTime = 22,
     ThreadCpuTime = 23,
+    AllClassHookEvents = 26,
     CompiledMethodEvents = 27,
     CollectionEvents = 31,
+    NativeMethodPrefix = 36,
+    Retransform = 37,
+    RetransformAny = 38,
 }
 
 /// With the alignment that C gives it.
 type Capabilities = [u32; 4];
 
-const POTENTIAL: u32 = {
+/// The other bits have no meaning yet.
+const DEFINED: u64 = (1 << 45) - 1;
+
+const POTENTIAL: u64 = {
     use Capability::*;
-    let queries = 1 << SyntheticAttribute as u32 | 1 << SourceFileName as u32 | 1 << LineNumbers as u32;
-    let times = 1 << CurrentThreadCpuTime as u32 | 1 << ThreadCpuTime as u32;
-    queries | times | 1 << OriginalMethodOrder as u32 | 1 << CompiledMethodEvents as u32 | 1 << CollectionEvents as u32
+    let queries = bits(&[SyntheticAttribute, SourceFileName, LineNumbers, OriginalMethodOrder]);
+    let profiling = bits(&[CurrentThreadCpuTime, ThreadCpuTime, CompiledMethodEvents, CollectionEvents]);
+    let transforming =
+        bits(&[AllClassHookEvents, Redefine, RedefineAny, Retransform, RetransformAny, NativeMethodPrefix]);
+    queries | profiling | transforming
 };
+
+const fn bits(capabilities: &[Capability]) -> u64 {
+    match capabilities {
+        [first, rest @ ..] => 1 << *first as u32 | bits(rest),
+        [] => 0,
+    }
+}
+
+fn to_c(bits: u64) -> Capabilities {
+    [bits as u32, (bits >> 32) as u32, 0, 0]
+}
+
+fn from_c(capabilities: Option<&Capabilities>) -> Result<u64, Error> {
+    let &[low, high, ..] = capabilities.ok_or(Error::NULL_POINTER)?;
+    Ok((u64::from(high) << 32 | u64::from(low)) & DEFINED)
+}
 
 #[repr(C)]
 pub struct Environment {
@@ -70,7 +98,9 @@ pub struct Environment {
 #[derive(Default)]
 struct State {
     is_disposed: bool,
-    capabilities: u32,
+    capabilities: u64,
+    /// In the order in which it applies them.
+    native_prefixes: Vec<Vec<u8>>,
     callbacks: Vec<usize>,
     /// Each event with the address of a thread's state, or zero for all threads.
     enabled: Vec<(u32, usize)>,
@@ -147,28 +177,40 @@ pub extern "C" fn dispose(env: &Environment) -> Status {
 
 pub extern "C" fn get_potential_capabilities(env: &Environment, all: Out<Capabilities>) -> Status {
     env.check(SETTING_UP)?;
-    all.set([POTENTIAL, 0, 0, 0])
+    all.set(to_c(POTENTIAL))
 }
 
 pub extern "C" fn get_capabilities(env: &Environment, own: Out<Capabilities>) -> Status {
     env.check(&[])?;
-    own.set([env.state.lock().capabilities, 0, 0, 0])
+    own.set(to_c(env.state.lock().capabilities))
 }
 
 pub extern "C" fn add_capabilities(env: &Environment, wanted: Option<&Capabilities>) -> Status {
     env.check(SETTING_UP)?;
-    let &[first, second, ..] = wanted.ok_or(Error::NULL_POINTER)?;
-    // The other bits of the second word, and the later words, have no meaning yet.
-    if first & !POTENTIAL != 0 || second & 0xfff != 0 {
+    let wanted = from_c(wanted)?;
+    if wanted & !POTENTIAL != 0 {
         return Err(Error::NOT_AVAILABLE);
     }
-    env.state.lock().capabilities |= first;
+    if wanted & bits(&[Capability::CompiledMethodEvents]) != 0 {
+        events::watch_code();
+    }
+    if wanted & bits(&[Capability::Redefine, Capability::Retransform]) != 0 {
+        if Phase::OnLoad.is_now() {
+            redefine::allow(None);
+        } else {
+            in_vm(env, |t| {
+                redefine::allow(Some(t));
+                Ok(())
+            })?;
+        }
+    }
+    env.state.lock().capabilities |= wanted;
     Ok(())
 }
 
 pub extern "C" fn relinquish_capabilities(env: &Environment, unwanted: Option<&Capabilities>) -> Status {
     env.check(SETTING_UP)?;
-    env.state.lock().capabilities &= !unwanted.ok_or(Error::NULL_POINTER)?[0];
+    env.state.lock().capabilities &= !from_c(unwanted)?;
     Ok(())
 }
 
@@ -185,6 +227,9 @@ pub extern "C" fn set_event_notification_mode(env: &Environment, mode: u32, even
     env.check(SETTING_UP)?;
     let is_enabling = [false, true].get(mode as usize).copied().ok_or(Error::ILLEGAL_ARGUMENT)?;
     events::check_wish(env, event, is_enabling, thread.address() != 0)?;
+    if event == Event::ClassFileLoadHook as u32 && is_enabling {
+        transform::note_listener();
+    }
     let change = |thread: Option<&ThreadState>| {
         let enabled = &mut env.state.lock().enabled;
         enabled.retain(|&entry| entry != (event, key(thread)));
@@ -200,6 +245,25 @@ pub extern "C" fn set_event_notification_mode(env: &Environment, mode: u32, even
             Ok(())
         }
     }
+}
+
+/// The last that any environment applies comes first.
+pub fn native_prefixes() -> Vec<Vec<u8>> {
+    let (plain, retransforming): (Vec<_>, Vec<_>) =
+        ALL.lock().iter().copied().partition(|each| each.require(Capability::Retransform).is_err());
+    plain.into_iter().chain(retransforming).flat_map(|each| each.state.lock().native_prefixes.clone()).rev().collect()
+}
+
+pub extern "C" fn set_native_prefixes(env: &Environment, count: i32, prefixes: *const Text) -> Status {
+    env.check(&[]).and(env.require(Capability::NativeMethodPrefix))?;
+    let prefixes = if count == 0 { &[] } else { items(prefixes, count)? };
+    let prefixes = prefixes.iter().map(|prefix| prefix.get().map(<[u8]>::to_vec).ok_or(Error::NULL_POINTER));
+    env.state.lock().native_prefixes = prefixes.collect::<Result<_, _>>()?;
+    Ok(())
+}
+
+pub extern "C" fn set_native_prefix(env: &Environment, prefix: Text) -> Status {
+    set_native_prefixes(env, prefix.get().is_some().into(), &prefix)
 }
 
 pub extern "C" fn get_storage(env: &Environment, data: Out<usize>) -> Status {

@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -17,7 +18,7 @@ use grimsey_runtime::{Class, Handle, Thread};
 
 use crate::environment::{Capability, Environment, Phase, forget_thread, listeners};
 use crate::error::{Error, Status};
-use crate::{agent, code};
+use crate::{agent, code, paths};
 
 pub const FIRST: u32 = 50;
 const THREAD_NAME: &str = "jvmti";
@@ -26,6 +27,13 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// The agent may be waiting for a lock that the installing thread holds.
 const MAX_LAG: Duration = Duration::from_millis(50);
 const MAX_LAG_AT_EXIT: Duration = Duration::from_secs(2);
+
+static WATCHES_CODE: AtomicBool = AtomicBool::new(false);
+
+/// From now on an agent may ask about compiled code.
+pub fn watch_code() {
+    WATCHES_CODE.store(true, Relaxed);
+}
 
 thread_local! {
     static IS_IN_COLLECTION: Cell<bool> = const { Cell::new(false) };
@@ -42,6 +50,7 @@ pub enum Event {
     VmDeath = 51,
     ThreadStart = 52,
     ThreadEnd = 53,
+    ClassFileLoadHook = 54,
     ClassLoad = 55,
     ClassPrepare = 56,
     VmStart = 57,
@@ -58,8 +67,8 @@ pub fn check_wish(env: &Environment, event: u32, is_enabling: bool, is_for_one_t
         ..FIRST | 87.. => Err(Error::INVALID_EVENT_TYPE),
         50..=52 | 57 | 68..=71 if is_for_one_thread => Err(Error::ILLEGAL_ARGUMENT),
         _ if !is_enabling => Ok(()),
-        // The hook for class files, requests for a dump, and exhausted resources need no capability.
-        54 | 71 | 80 => Err(Error::NOT_AVAILABLE),
+        // Requests for a dump, and exhausted resources, need no capability.
+        71 | 80 => Err(Error::NOT_AVAILABLE),
         50..=57 | 70 => Ok(()),
         68 | 69 => env.require(Capability::CompiledMethodEvents),
         81 | 82 => env.require(Capability::CollectionEvents),
@@ -183,6 +192,8 @@ impl Poster {
 
 impl Observer for Poster {
     fn booted(&'static self, t: &mut Thread) {
+        agent::load_modules(t);
+        paths::add_early_paths(t);
         Phase::Start.enter();
         post(t, Event::VmStart, Handle::NULL);
         Phase::Live.enter();
@@ -239,6 +250,10 @@ impl Observer for Poster {
             unsafe { std::mem::transmute::<usize, unsafe extern "C" fn(&Environment)>(callback)(environment) };
         }
         IS_IN_COLLECTION.set(false);
+    }
+
+    fn watches_code(&self) -> bool {
+        WATCHES_CODE.load(Relaxed)
     }
 
     fn code_installed(&self, view: &Arc<CodeView>) {

@@ -45,6 +45,13 @@ impl Out<'_, *mut c_char> {
     }
 }
 
+/// An array that C has passed. It lasts for the call.
+pub fn items<'c, T>(first: *const T, count: i32) -> Result<&'c [T], Error> {
+    let count = usize::try_from(count).map_err(|_| Error::ILLEGAL_ARGUMENT)?;
+    // SAFETY: C says how many there are.
+    if first.is_null() { Err(Error::NULL_POINTER) } else { Ok(unsafe { std::slice::from_raw_parts(first, count) }) }
+}
+
 /// Memory that `Deallocate` frees. A size of zero gives null.
 pub fn allocate(size: usize) -> Result<*mut u8, Error> {
     // SAFETY: a plain allocation.

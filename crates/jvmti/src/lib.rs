@@ -1,4 +1,4 @@
-//! JVMTI for profilers: loading native agents, their events, and their questions.
+//! JVMTI: loading native agents, their events, and their questions. Java agents run through the JDK's `libinstrument`, which is one.
 //!
 //! A `jvmtiEnv *` is the address of an [`Environment`](environment::Environment); the other ids are JNI's. C code is
 //! trusted to pass pointers that are null or valid: the proofs in this crate rest on that.
@@ -13,10 +13,12 @@ mod error;
 mod events;
 mod ffi;
 mod methods;
+mod paths;
 mod raw_monitor;
 mod system;
 mod table;
 mod thread_groups;
 mod threads;
+mod transform;
 
-pub use agent::{Agent, Agents};
+pub use agent::{Agent, Agents, Jvmti};

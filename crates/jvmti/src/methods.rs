@@ -97,7 +97,7 @@ pub extern "C" fn is_synthetic(env: &Environment, id: usize, answer: Out<bool>) 
     with_method(env, id, |_, method| answer.set(method.flags & access::SYNTHETIC != 0))
 }
 
-/// No class is ever redefined.
+/// A method keeps its id when it is redefined, and old frames name that too.
 pub extern "C" fn is_obsolete(env: &Environment, id: usize, answer: Out<bool>) -> Status {
     with_method(env, id, |_, _| answer.set(false))
 }

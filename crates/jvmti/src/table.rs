@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use crate::error::{Error, Status};
-use crate::{classes, code, environment, methods, raw_monitor, system, thread_groups, threads};
+use crate::{classes, code, environment, methods, paths, raw_monitor, system, thread_groups, threads, transform};
 
 pub const LENGTH: usize = 156;
 
@@ -16,13 +16,14 @@ const UNATTAINABLE: &[RangeInclusive<usize>] = &[
     38..=39,
     41..=44,
     59..=59,
-    72..=75,
-    80..=87,
+    72..=72,
+    75..=75,
+    80..=86,
     90..=90,
     92..=93,
     106..=116,
     146..=146,
-    152..=153,
+    153..=153,
     155..=156,
 ];
 
@@ -70,6 +71,9 @@ pub static FUNCTIONS: LazyLock<[usize; LENGTH]> = LazyLock::new(|| {
         79 classes::get_of_loader, 145 classes::get_version, 134 system::get_timer_info::<{ system::CPU_TIMER }>,
         136 system::get_timer_info::<{ system::CPU_TIMER }>, 138 system::get_timer_info::<{ system::ELAPSED_TIMER }>,
         147 environment::get_storage, 148 environment::set_storage, 154 classes::get_object_size,
+        40 paths::get_named_module, 149 paths::add_to_boot_path, 151 paths::add_to_class_path,
+        73 environment::set_native_prefix, 74 environment::set_native_prefixes,
+        87 transform::redefine_classes, 152 transform::retransform_classes,
     }
     table
 });

@@ -253,7 +253,8 @@ impl Settings {
             ("-Xverify", "none") => lack = Some("way to turn verification off"),
             ("-Xcheck", "jni") => lack = Some("checks of JNI calls"),
             ("-splash", _) => lack = Some("splash screen"),
-            ("-javaagent", _) => return mistake("-javaagent is not implemented"),
+            ("-javaagent", "") => return mistake("-javaagent needs a JAR after its colon"),
+            ("-javaagent", _) => self.agents.push((format!("instrument={scope}"), false)),
             ("-Xbootclasspath" | "-Xbootclasspath/p", _) => {
                 return mistake(format!("{name} is not supported since Java 9: use --patch-module"));
             }

@@ -24,6 +24,11 @@ pub trait Observer: Send + Sync {
     /// Before and after each collection, with the world stopped.
     fn collecting(&self, _has_finished: bool) {}
 
+    /// Whether it wants the events about code and work, for which the compilers do more and save less.
+    fn watches_code(&self) -> bool {
+        true
+    }
+
     fn code_installed(&self, _: &Arc<CodeView>) {}
 
     /// The calling thread, which counts as stopped, may have installed code. It runs that code only after this returns,
@@ -74,7 +79,7 @@ pub fn post(mut event: impl FnMut(&'static dyn Observer)) {
 
 #[inline]
 pub fn is_watched() -> bool {
-    all().next().is_some()
+    all().any(|observer| observer.watches_code())
 }
 
 pub fn wants_details(method: &'static Method) -> bool {

@@ -35,7 +35,8 @@ pub mod tiering;
 mod vm;
 
 pub use arch::stubs::extent as stub_addresses;
-pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, MethodId, StableId, Version};
+pub use class::schema::Mismatch;
+pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, MethodId, StableId, Version, redefine};
 pub use continuation::{Blocking, Continuations, Pinned, Switch};
 pub use exec::{Activation, Arguments, Backtrace, CallStack, Result, Thrown, errors};
 pub use hooks::Hooks;

@@ -47,7 +47,7 @@ impl App {
 
     /// The position of the DEX file that defines the class.
     pub fn home_of(&self, class: &Class) -> Option<usize> {
-        let bytes = class.source()?.file();
+        let bytes = class.first_source()?.file();
         self.0.iter().position(|dex| std::ptr::eq(dex.file.bytes(), bytes))
     }
 

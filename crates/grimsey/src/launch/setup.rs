@@ -70,11 +70,11 @@ impl Setup {
             host: Box::leak(Box::new(Process { at_exit: self.at_exit })),
             application: app,
             native_interface: jni,
-            tool_interface: self.agents.interface(),
+            tools: &grimsey_jvmti::Jvmti,
             class_store: self.class_store,
             boot_store: self.boot_store,
         })?;
-        self.agents.load(jni)?;
+        self.agents.load()?;
         let observers = self.observers.into_iter().chain(self.agents.observer()).collect();
         let hooks = Hooks {
             library: jdk,

@@ -58,9 +58,6 @@ pub fn open(
 
 fn main_of_jar(jar: &Path, release: &Release, grants: &mut Vec<Grant>) -> Result<String, Box<dyn Error>> {
     let Some(manifest) = Manifest::read(jar)? else { return Ok(String::new()) };
-    if manifest.get("Launcher-Agent-Class").is_some() {
-        return Err(format!("{}: Launcher-Agent-Class is not implemented", jar.display()).into());
-    }
     let main_class =
         manifest.main_class().ok_or_else(|| format!("{}: its manifest has no Main-Class", jar.display()))?;
     grants.extend(manifest.add_exports().map(|name| Grant::Export(name.to_owned())));
@@ -73,5 +70,7 @@ fn main_of_jar(jar: &Path, release: &Release, grants: &mut Vec<Grant>) -> Result
         }
         grants.push(Grant::NativeAccess(enable));
     }
-    Ok(if manifest.get("JavaFX-Application-Class").is_some() { "" } else { main_class }.to_owned())
+    let needs_the_jdk =
+        ["JavaFX-Application-Class", "Launcher-Agent-Class"].iter().any(|key| manifest.get(key).is_some());
+    Ok(if needs_the_jdk { "" } else { main_class }.to_owned())
 }

@@ -5,5 +5,6 @@ mod support;
 
 mod agent;
 mod fixtures;
+mod instrument;
 mod probes;
 mod self_verify;

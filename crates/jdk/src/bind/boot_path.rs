@@ -1,4 +1,4 @@
-//! The boot loader's classes that are not in the image: those of `--patch-module`, and of `-Xbootclasspath/a`.
+//! The boot loader's classes that are not in the image: those of `--patch-module`, of `-Xbootclasspath/a`, and of agents.
 //!
 //! No Java can run this early, so JARs are read with the JDK's `libzip`, which accepts what it accepts for HotSpot.
 
@@ -16,8 +16,8 @@ use super::interfaces::NativeInterface;
 
 #[derive(Default)]
 pub struct BootPath {
-    roots: Vec<Root>,
-    zip: Option<LibZip>,
+    roots: boxcar::Vec<Root>,
+    zip: OnceLock<LibZip>,
     /// Of each package that has had a class from here, as `BootLoader` wants it.
     locations: Mutex<HashMap<Vec<u8>, String>>,
 }
@@ -42,7 +42,7 @@ impl BootPath {
         java_home: &Path,
         jni: &dyn NativeInterface,
     ) -> Result<BootPath, String> {
-        let mut roots = Vec::new();
+        let boot_path = BootPath::default();
         for (key, value) in properties {
             let mut parts = value.as_bytes().splitn(2, |&byte| byte == b'=');
             let (module, list) = match key.as_bytes() {
@@ -50,20 +50,36 @@ impl BootPath {
                 key if key.starts_with(b"jdk.module.patch.") => (parts.next(), parts.next().unwrap_or_default()),
                 _ => continue,
             };
-            let paths = list.split(|&byte| byte == b':').map(|path| Path::new(OsStr::from_bytes(path)));
-            for path in paths.filter_map(|path| path.components().as_path().canonicalize().ok()) {
-                let module = module.map(|name| String::from_utf8_lossy(name).into_owned());
-                roots.push(Root { module, path, archive: OnceLock::new() });
+            for path in list.split(|&byte| byte == b':').map(|path| Path::new(OsStr::from_bytes(path))) {
+                boot_path.add(module.map(|name| String::from_utf8_lossy(name).into_owned()), path, java_home, jni)?;
             }
         }
-        let has_jars = roots.iter().any(|root| root.path.is_file());
-        let zip = if has_jars { Some(LibZip::load(java_home, jni)?) } else { None };
-        Ok(BootPath { roots, zip, locations: Mutex::default() })
+        Ok(boot_path)
+    }
+
+    pub fn append(&self, path: &Path, java_home: &Path, jni: &dyn NativeInterface) -> Result<(), String> {
+        self.add(None, path, java_home, jni)
+    }
+
+    fn add(
+        &self,
+        module: Option<String>,
+        path: &Path,
+        java_home: &Path,
+        jni: &dyn NativeInterface,
+    ) -> Result<(), String> {
+        let Ok(path) = path.components().as_path().canonicalize() else { return Ok(()) };
+        if path.is_file() && self.zip.get().is_none() {
+            let zip = LibZip::load(java_home, jni)?;
+            self.zip.get_or_init(|| zip);
+        }
+        self.roots.push(Root { module, path, archive: OnceLock::new() });
+        Ok(())
     }
 
     /// Looks in the patches of a module, or for `None` in what has been appended.
     pub fn find(&self, module: Option<&str>, name: &[u8]) -> Option<(Vec<u8>, &Path)> {
-        let mut roots = self.roots.iter().filter(|root| root.module.as_deref() == module);
+        let mut roots = self.roots.iter().map(|(_, root)| root).filter(|root| root.module.as_deref() == module);
         let (bytes, path) = roots.find_map(|root| Some((self.read(root, name)?, &*root.path)))?;
         let package = &name[..name.iter().rposition(|&byte| byte == b'/').unwrap_or(0)];
         let location = || module.map_or_else(|| path.display().to_string(), |module| format!("jrt:/{module}"));
@@ -81,7 +97,7 @@ impl BootPath {
         if root.path.is_dir() {
             return std::fs::read(root.path.join(file.trim_start_matches('/'))).ok();
         }
-        let zip = if root.path.is_file() { self.zip.as_ref()? } else { return None };
+        let zip = if root.path.is_file() { self.zip.get()? } else { return None };
         zip.read(*root.archive.get_or_init(|| zip.open(&root.path)), &CString::new(file).ok()?)
     }
 }

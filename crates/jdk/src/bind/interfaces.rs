@@ -39,6 +39,45 @@ pub trait NativeInterface: Send + Sync {
     fn find_in_libjava(&self, symbol: &str) -> Option<usize>;
 }
 
+/// Native agents, and through the JDK's own also Java agents and debuggers.
+pub trait Tools: Send + Sync {
+    /// For JNI's `GetEnv`: the address of a JVMTI environment, for a version number that is not JNI's.
+    fn environment(&self, version: i32) -> Option<usize>;
+
+    /// Starts an agent in the running VM, and gives what its `Agent_OnAttach` has returned. The thread has a `Thread` object.
+    fn load_agent(
+        &self,
+        t: &mut Thread,
+        library: &str,
+        is_path: bool,
+        options: &str,
+    ) -> std::result::Result<i32, String>;
+
+    /// Whether an agent wants to see class files before they are defined.
+    fn is_transforming(&self) -> bool;
+
+    /// Shows them a class file. `None` if they leave it as it is.
+    fn transform(&self, t: &mut Thread, file: ClassFile) -> Option<Transformed>;
+
+    /// What agents may have put before the names of native methods, the last one's first.
+    fn native_prefixes(&self) -> Vec<Vec<u8>>;
+}
+
+#[derive(Clone, Copy)]
+pub struct ClassFile<'a> {
+    pub name: Option<&'a [u8]>,
+    pub bytes: &'a [u8],
+    pub loader: &'static Loader,
+    /// The `ProtectionDomain`, or null.
+    pub domain: Handle,
+}
+
+pub struct Transformed {
+    pub bytes: Vec<u8>,
+    /// What a retransformation starts from, if not from `bytes`.
+    pub base: Option<Vec<u8>>,
+}
+
 /// The code on the class path: how it is loaded, what is supplied to it, and what a shrinker has renamed in it.
 pub trait Application: Any + Send + Sync {
     /// The value of `java.class.path`.

@@ -13,7 +13,7 @@ mod state;
 mod stores;
 mod table;
 
-pub use interfaces::{Application, Host, NativeInterface, Seam};
+pub use interfaces::{Application, ClassFile, Host, NativeInterface, Seam, Tools, Transformed};
 pub(crate) use native::function_of_type;
 pub use native::{Function, Outcome, Parameter, Unused, around, implementation, unsupported};
 pub use row::{Code, Constant, Entry, Row};

@@ -1,6 +1,7 @@
 //! The JDK of this process: its release, its configuration, and what is plugged into it.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use grimsey_classpath::Image;
@@ -8,7 +9,7 @@ use grimsey_options::{Assertions, Behavior};
 use grimsey_runtime::Options;
 
 use super::boot_path::BootPath;
-use super::interfaces::{Application, Host, NativeInterface};
+use super::interfaces::{Application, Host, NativeInterface, Tools};
 use super::stores::{BootStore, ClassStore};
 
 /// Which JDK to run and how, and all that is plugged into it.
@@ -29,8 +30,7 @@ pub struct Config {
     pub host: &'static dyn Host,
     pub application: &'static dyn Application,
     pub native_interface: &'static dyn NativeInterface,
-    /// Gives JNI's `GetEnv` the address of a JVMTI environment, for a version number that is not JNI's.
-    pub tool_interface: fn(i32) -> Option<usize>,
+    pub tools: &'static dyn Tools,
     pub class_store: Option<&'static dyn ClassStore>,
     pub boot_store: Option<&'static dyn BootStore>,
 }
@@ -77,6 +77,11 @@ impl Jdk {
         let version = JdkVersion::of(&config.installation)?;
         JDK.set(Jdk { version, config, boot_path }).map_err(|_| "a process can have only one VM")?;
         Ok(jdk())
+    }
+
+    /// Has the boot loader look in a JAR or a folder too, after all others. One that is not there is passed over.
+    pub fn append_to_boot_path(&self, path: &Path) -> Result<(), String> {
+        self.boot_path.append(path, self.config.installation.home(), self.config.native_interface)
     }
 
     /// `None` before [`Jdk::create`].

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use grimsey_bytecode::ClassDef;
-use grimsey_bytecode::access;
 use grimsey_bytecode::classfile::{self, Version};
+use grimsey_bytecode::{ClassDef, access};
 use grimsey_runtime::known::MODULE_NAME;
 use grimsey_runtime::{Class, Definition, KnownMethod, Loader, Result, Thread, errors, text};
 
-use crate::bind::jdk;
-use crate::lang::metaspace;
+use crate::bind::{ClassFile, Transformed, jdk};
+use crate::lang::{agents, metaspace};
 use crate::release::release;
 
 static SYSTEM_LOADER: KnownMethod =
@@ -32,11 +31,22 @@ pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static 
         return define_class_file(t, Some(name), bytes, Definition::new(Loader::boot(), &origin)).map(Some);
     }
     let Some(module) = module else { return Ok(None) };
-    let def = match jdk().config.class_store.and_then(|store| store.boot_class(&module, name)) {
-        None => parse_boot_class(t, &module, name)?,
-        restored => restored,
+    let transformed = match jdk().config.tools.is_transforming().then(|| jdk().config.image.class(&module, name)) {
+        Some(Ok(Some(bytes))) => transform(t, Some(name), &bytes, Definition::new(Loader::boot(), "")),
+        _ => None,
+    };
+    let def = match (&transformed, jdk().config.class_store) {
+        (Some(Transformed { bytes, .. }), _) => {
+            let def = classfile::parse(bytes.clone().leak());
+            Some(def.map_err(|error| t.throw_refusal(&text::display(name), &error))?)
+        }
+        (None, Some(store)) if let Some(restored) = store.boot_class(&module, name) => Some(restored),
+        (None, _) => parse_boot_class(t, &module, name)?,
     };
     let Some(mut def) = def else { return Ok(None) };
+    if transformed.is_some() {
+        check_name(t, name, &def)?;
+    }
     let substitute = release().substituted.iter().find(|(class, _)| class.as_bytes() == name);
     if let Some(file) = substitute.and_then(|(_, write)| write(&def)) {
         def = classfile::parse_trusted(file.leak()).map_err(|error| t.throw_refusal(&text::display(name), &error))?;
@@ -46,7 +56,28 @@ pub fn define_boot_class(t: &mut Thread, name: &[u8]) -> Result<Option<&'static 
             method.flags = method.flags & !access::PRIVATE | access::PROTECTED;
         }
     }
-    Class::define(t, def, Definition::new(Loader::boot(), &format!("jrt:/{module}"))).map(Some)
+    let class = Class::define(t, def, Definition::new(Loader::boot(), &format!("jrt:/{module}")))?;
+    transformed.map_or(Ok(()), |transformed| finish_transformed(t, class, transformed.base))?;
+    Ok(Some(class))
+}
+
+/// Agents see no hidden class, and no class that a thread of the VM's own loads.
+fn transform(t: &mut Thread, name: Option<&[u8]>, bytes: &[u8], how: Definition) -> Option<Transformed> {
+    let (tools, file) = (jdk().config.tools, ClassFile { name, bytes, loader: how.loader, domain: how.domain });
+    if tools.is_transforming() && !how.hidden && !t.object().is_null() { tools.transform(t, file) } else { None }
+}
+
+fn finish_transformed(t: &mut Thread, class: &'static Class, base: Option<Vec<u8>>) -> Result<()> {
+    agents::set_base_file(class, base);
+    agents::note_transformed(t, class)
+}
+
+fn check_name(t: &mut Thread, name: &[u8], def: &ClassDef) -> Result<()> {
+    if name == def.name {
+        return Ok(());
+    }
+    let message = format!("{} (wrong name: {})", text::display(name), text::display(def.name));
+    Err(t.throw(errors::NO_CLASS_DEF_FOUND, message))
 }
 
 fn parse_boot_class(t: &mut Thread, module: &str, name: &[u8]) -> Result<Option<ClassDef<'static>>> {
@@ -66,8 +97,22 @@ pub fn define_class_file(
     bytes: Vec<u8>,
     how: Definition,
 ) -> Result<&'static Class> {
-    // What the JDK itself has written needs no checks: its image, its lambda forms and reflection's accessors.
-    let is_trusted = how.loader.is_privileged() || how.loader.is_reflections();
+    let Some(Transformed { bytes, base }) = transform(t, name, &bytes, how) else {
+        // What the JDK itself has written needs no checks: its image, its lambda forms and reflection's accessors.
+        let is_trusted = how.loader.is_privileged() || how.loader.is_reflections();
+        return parse_and_define(t, name, bytes, how, is_trusted);
+    };
+    let class = parse_and_define(t, name, bytes, how, false)?;
+    finish_transformed(t, class, base).map(|()| class)
+}
+
+fn parse_and_define(
+    t: &mut Thread,
+    name: Option<&[u8]>,
+    bytes: Vec<u8>,
+    how: Definition,
+    is_trusted: bool,
+) -> Result<&'static Class> {
     let parse = if is_trusted { classfile::parse_trusted } else { classfile::parse };
     let subject = || format!("class file {}", text::display(name.unwrap_or(b"<Unknown>")));
     let (newest, allows_preview) = (release().class_version, jdk().config.behavior.allows_preview);
@@ -84,9 +129,8 @@ pub fn define_class_file(
     };
     let def = restored.map_or_else(|| parse(how.home.keep_all(bytes)), Ok);
     let def = def.map_err(|error| t.throw_refusal(&subject(), &error))?;
-    if let Some(name) = name.filter(|&name| name != def.name && !how.hidden) {
-        let message = format!("{} (wrong name: {})", text::display(name), text::display(def.name));
-        return Err(t.throw(errors::NO_CLASS_DEF_FOUND, message));
+    if let Some(name) = name.filter(|_| !how.hidden) {
+        check_name(t, name, &def)?;
     }
     define(t, def, how)
 }

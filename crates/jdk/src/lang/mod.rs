@@ -1,5 +1,6 @@
 //! What `java.lang` expects of a VM: native methods, reflection, method handles, threads and defining classes.
 
+pub mod agents;
 mod assertions;
 pub(crate) mod foreign;
 pub(crate) mod invoke;

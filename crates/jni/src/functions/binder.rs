@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::*;
 
 use grimsey_bytecode::{descriptor, mutf8};
+use grimsey_jdk::bind::jdk;
 use grimsey_jdk::release::release;
 use grimsey_runtime::{Handle, Method, Result, Thread, errors, text};
 
@@ -30,7 +31,11 @@ fn bind(t: &mut Thread, method: &'static Method, function: usize) -> Result<()> 
 
 #[cold]
 fn search(t: &mut Thread, method: &'static Method) -> Result<usize> {
-    let (names, loader) = (symbol_names(method.class.name, method.name, method.descriptor), method.class.loader);
+    let mut names = symbol_names(method.class.name, method.name, method.descriptor).to_vec();
+    names.extend(
+        unwrapped_name(method).into_iter().flat_map(|it| symbol_names(method.class.name, it, method.descriptor)),
+    );
+    let loader = method.class.loader;
     if loader.is_boot()
         && let Some(function) = names.iter().find_map(|name| libraries::find_in_libjava(name))
     {
@@ -45,6 +50,13 @@ fn search(t: &mut Thread, method: &'static Method) -> Result<usize> {
     }
     let in_agent = names.iter().find_map(|name| libraries::find_in_agents(name));
     in_agent.ok_or_else(|| t.throw(errors::UNSATISFIED_LINK, format!("'{}'", method.describe())))
+}
+
+/// The name that a native method had before agents put prefixes on it, in order to wrap it in a method of that name.
+fn unwrapped_name(method: &Method) -> Option<&[u8]> {
+    let prefixes = jdk().config.tools.native_prefixes();
+    let name = prefixes.iter().fold(method.name, |name, prefix| name.strip_prefix(&prefix[..]).unwrap_or(name));
+    method.class.declared_method(name, method.descriptor).filter(|wrapper| !wrapper.is_native()).map(|_| name)
 }
 
 /// The short name and the long one, which overloads need.

@@ -89,7 +89,7 @@ extern "C" fn destroy() -> Status {
 
 extern "C" fn get_env(_: &JavaVm, env: &mut MaybeUninit<Option<Thread>>, version: i32) -> Status {
     if !is_supported_version(version)
-        && let Some(other) = (jdk().config.tool_interface)(version)
+        && let Some(other) = jdk().config.tools.environment(version)
     {
         // SAFETY: C gives room for one pointer, whichever interface it asks for.
         unsafe { env.as_mut_ptr().cast::<usize>().write(other) };

@@ -67,6 +67,10 @@ impl Builder<'_> {
             }
             None => {
                 self.remark(method, "is inlined");
+                if self.e.context.vm.may_be_redefined(method) {
+                    let everything = self.e.null();
+                    self.guard(Condition::about(Test::Assumed, everything))?;
+                }
                 self.inline(method, site)
             }
         }

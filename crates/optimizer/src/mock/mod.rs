@@ -147,6 +147,10 @@ impl Environment for MockVm {
         false
     }
 
+    fn may_be_redefined(&self, _: MethodRef) -> bool {
+        false
+    }
+
     fn is_wholly_linked(&self, _: MethodRef) -> bool {
         false
     }

@@ -2,7 +2,8 @@
 
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Release;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use foldhash::fast::FixedState;
 use grimsey_bytecode::descriptor::{self, Kind};
@@ -40,6 +41,7 @@ impl Plain for Method {}
 pub(super) struct MethodState {
     overriders: Overriders,
     markers: OnceLock<Markers>,
+    is_redefined: AtomicBool,
 }
 
 pub(crate) fn signature(name: &[u8], descriptor: &[u8]) -> u32 {
@@ -96,6 +98,15 @@ impl Method {
 
     fn state(&self) -> &'static MethodState {
         &self.class.state.methods[self.index as usize]
+    }
+
+    /// Whether its bytecode has ever been replaced. No advice and no saved code is then for it.
+    pub fn is_redefined(&self) -> bool {
+        self.state().is_redefined.load(Relaxed)
+    }
+
+    pub(super) fn mark_redefined(&self) {
+        self.state().is_redefined.store(true, Relaxed);
     }
 
     pub(crate) fn overriders(&self) -> &'static Overriders {

@@ -79,6 +79,11 @@ impl MethodId {
         self.slot().version.store(std::ptr::from_ref(method) as usize + UNPREPARED, Release);
     }
 
+    /// The world is stopped.
+    pub(super) fn replace_version(self, version: &'static Version) {
+        self.slot().version.store(std::ptr::from_ref(version) as usize, Release);
+    }
+
     /// Returns whether it has become the method's version. Another thread may have been first.
     pub(super) fn offer_first(self, version: &'static Version) -> bool {
         let unprepared = std::ptr::from_ref(version.method) as usize + UNPREPARED;

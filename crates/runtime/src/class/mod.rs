@@ -10,7 +10,9 @@ mod loader;
 mod lookup;
 mod method;
 pub(crate) mod method_id;
+pub mod redefine;
 mod registry;
+pub mod schema;
 mod supertypes;
 mod unloading;
 mod version;
@@ -18,7 +20,7 @@ mod vtable;
 
 use std::cell::Cell;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32};
 
 use arena::Plain;
 pub use define::Definition;
@@ -119,6 +121,8 @@ pub(crate) struct ClassState {
     /// Whether some class that is not its subtype may have its key in an interface table, which unloading must sweep.
     is_in_other_tables: AtomicBool,
     source: Option<Box<dyn ClassSource<'static>>>,
+    /// Null until it is redefined.
+    edition: AtomicPtr<redefine::Edition>,
     /// By the index of a static field, the value that it has before the initialiser runs.
     initial_values: Box<[(u32, Constant<'static>)]>,
     methods: Box<[method::MethodState]>,
@@ -169,6 +173,11 @@ impl Class {
 
     /// `None` for arrays and primitive types.
     pub fn source(&self) -> Option<&dyn ClassSource<'static>> {
+        self.edition().and_then(|edition| edition.source.as_deref()).or(self.first_source())
+    }
+
+    /// The one that it was defined from, and that its fingerprint covers.
+    pub fn first_source(&self) -> Option<&dyn ClassSource<'static>> {
         self.state.source.as_deref()
     }
 
@@ -178,11 +187,12 @@ impl Class {
     }
 
     fn read_details(&self) -> grimsey_bytecode::Result<&'static ClassDetails<'static>> {
-        if let Some(details) = self.state.details.get() {
+        let known = self.edition().map_or(&self.state.details, |edition| &edition.details);
+        if let Some(details) = known.get() {
             return Ok(details);
         }
         let details = self.source().map(|source| source.details()).transpose()?;
-        Ok(self.state.details.get_or_init(|| Box::new(details.unwrap_or_default())))
+        Ok(known.get_or_init(|| Box::new(details.unwrap_or_default())))
     }
 
     /// A shrinker may have removed the attribute that says so. Reflection can then write its fields.

@@ -4,14 +4,13 @@
 //! gets at its first call. Frames and compiled code name their version, and not only their method, so they stay right
 //! whichever version new calls get.
 //!
-//! Nothing gives a method a second version yet. Whatever does must retire the code that inlines the first, and drop the
-//! compilations in flight, which look a method's version up each time that they ask about it.
+//! Only [redefinition](super::redefine) gives a method another.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::*};
 
 use grimsey_bytecode::verify::OpenAssumption;
-use grimsey_bytecode::{Body, Liveness, MethodDef, access};
+use grimsey_bytecode::{Body, ClassSource, Liveness, MethodDef, access};
 
 use crate::arch::stubs;
 use crate::exec::Frame;
@@ -63,9 +62,24 @@ impl Version {
         self.lowered().expect("the version has bytecode")
     }
 
+    /// Whether the method's calls get it.
+    #[inline]
+    pub(crate) fn is_current(&self) -> bool {
+        self.method.version().is_some_and(|current| std::ptr::eq(current, self))
+    }
+
+    /// For a version that has bytecode. The world is stopped.
+    pub(super) fn make_current(&'static self) {
+        self.method.id.replace_version(self);
+        match self.profile.get() {
+            Some(profile) => profile.choose_entry(self),
+            None => self.set_entry(stubs::interpreter_entry()),
+        }
+    }
+
     /// Sends the method's calls to `address`, if they are this version's.
     pub(crate) fn set_entry(&self, address: usize) {
-        if self.method.version().is_some_and(|current| std::ptr::eq(current, self)) {
+        if self.is_current() {
             let is_checked = vm().options.self_verify && self.lowered().is_some();
             self.method.id.slot().entry.store(if is_checked { stubs::checked_entry() } else { address }, Release);
         }
@@ -140,29 +154,42 @@ impl Method {
         let (Some(source), false) = (self.class.source(), self.is_abstract()) else {
             return Err(t.throw(errors::ABSTRACT_METHOD, format!("'abstract {}'", self.describe())));
         };
-        let (body, assumptions) =
-            self.verified_body(source).map_err(|error| t.throw_refusal(&self.describe(), &error))?;
+        let verified = self.verified_body(source).map_err(|error| t.throw_refusal(&self.describe(), &error))?;
+        Ok(Behaviour::Bytecode(self.keep_lowered(verified)))
+    }
+
+    /// Lowers and verifies it from another file than its class has now.
+    pub(super) fn lower_edition(
+        &self,
+        source: &dyn ClassSource<'static>,
+    ) -> grimsey_bytecode::Result<&'static LoweredMethod> {
+        self.verified_edition(source).map(|verified| self.keep_lowered(verified))
+    }
+
+    fn keep_lowered(&self, (body, assumptions): (Body<'static>, Vec<OpenAssumption>)) -> &'static LoweredMethod {
         debug_assert_eq!(body.check(), Ok(()), "{}", self.describe());
         let links = Links::new(body.symbols.len());
-        let lowered = LoweredMethod { body, links, assumptions: assumptions.into(), liveness: OnceLock::new() };
-        Ok(Behaviour::Bytecode(self.class.home.keep(lowered)))
+        self.class.home.keep(LoweredMethod { body, links, assumptions: assumptions.into(), liveness: OnceLock::new() })
+    }
+
+    pub(super) fn new_version(&'static self, behaviour: Behaviour) -> &'static Version {
+        let frame_size = if let Behaviour::Bytecode(lowered) = behaviour { Frame::size(&lowered.body) } else { 0 };
+        let (hotness, profile) = (AtomicU32::new(0), OnceLock::new());
+        self.holder.home.keep(Version { method: self, frame_size, hotness, behaviour, profile })
     }
 
     /// Gives the method its first version. Threads may race, and all get the winner's.
     fn adopt(&'static self, behaviour: Behaviour) -> &'static Version {
-        let (frame_size, entry) = match behaviour {
-            Behaviour::Bytecode(lowered) => (Frame::size(&lowered.body), stubs::interpreter_entry()),
-            Behaviour::Rust((Implementation::Native(_), _)) => (0, stubs::native_entry()),
-            Behaviour::Rust((Implementation::Forward(_), _)) => (0, stubs::forwarding_entry()),
-            Behaviour::Rust((Implementation::Switch(switch), _)) => (0, switch.entry()),
-            Behaviour::Rust(&(Implementation::Stub(address), _)) => (0, address),
-        };
-        let version =
-            Version { method: self, frame_size, hotness: AtomicU32::new(0), behaviour, profile: OnceLock::new() };
-        let version = self.holder.home.keep(version);
+        let version = self.new_version(behaviour);
         // Other threads keep coming through the forwarding entry until the entry is set, and then find the version.
         if self.id.offer_first(version) {
-            version.set_entry(entry);
+            version.set_entry(match behaviour {
+                Behaviour::Bytecode(_) => stubs::interpreter_entry(),
+                Behaviour::Rust((Implementation::Native(_), _)) => stubs::native_entry(),
+                Behaviour::Rust((Implementation::Forward(_), _)) => stubs::forwarding_entry(),
+                Behaviour::Rust((Implementation::Switch(switch), _)) => switch.entry(),
+                Behaviour::Rust(&(Implementation::Stub(address), _)) => address,
+            });
         }
         self.version().expect("one thread has won")
     }

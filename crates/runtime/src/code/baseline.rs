@@ -13,13 +13,15 @@ use crate::class::LoweredMethod;
 use crate::compiler::{Compiled, Fact};
 use crate::link::Link;
 use crate::tiering::advice;
-use crate::{Call, Method, Thread, Version, events, saved, vm};
+use crate::{Call, Method, Thread, Version, events, redefine, saved, vm};
 
 /// A compilation in flight. It holds no heap address, so any number of collections may come between its steps.
 pub struct Compilation {
     version: &'static Version,
     facts: Vec<Fact>,
     compiled: Option<Compiled>,
+    /// Whether its facts have been chosen for a VM that redefines classes.
+    allows_redefinition: bool,
     /// How long it could have held up a collection.
     blocking: Duration,
 }
@@ -32,8 +34,9 @@ impl Compilation {
 
     pub(crate) fn of(version: &'static Version) -> Option<Compilation> {
         let (started, lowered) = (Instant::now(), version.lowered()?);
+        let allows_redefinition = redefine::is_allowed();
         let facts = lowered.links.ids().map(|id| Fact::about(version.method, lowered, id)).collect();
-        Some(Compilation { version, facts, compiled: None, blocking: started.elapsed() })
+        Some(Compilation { version, facts, compiled: None, allows_redefinition, blocking: started.elapsed() })
     }
 
     /// Needs no thread, and is meant to run while the caller's is stopped.
@@ -51,7 +54,7 @@ impl Compilation {
     /// Checks the facts, takes the pools from the symbols, and installs the code.
     /// `None` if the compiler gave up, a fact no longer holds, or the code cache has no room.
     pub fn install(self, t: &mut Thread) -> Option<&'static Code> {
-        let Compilation { version, facts, compiled, blocking } = self;
+        let Compilation { version, facts, compiled, allows_redefinition, blocking } = self;
         let (compiled, lowered, profile) = (compiled?, version.bytecode(), version.profile());
         // Facts only ever grow, so one that holds now still does after the safepoint below.
         let still_holds = |(fact, id): (&Fact, _)| fact.is_implied_by(Fact::about(version.method, lowered, id));
@@ -93,6 +96,9 @@ impl Compilation {
         }
         let objects = compiled.class_pool.iter().map(|&id| Some(linked_object(lowered, id)));
         let code = placed.publish(t, objects, &[], Vec::new())?;
+        if allows_redefinition != redefine::is_allowed() {
+            code.retire();
+        }
         stats.baseline_blocking.add((blocking + started.elapsed()).as_nanos() as u64);
         (if earlier == 0 { &stats.baseline_methods } else { &stats.recompilations }).add(1);
         Some(code)

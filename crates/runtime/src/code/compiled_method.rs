@@ -10,7 +10,7 @@ use crate::code::cache::CodeBlock;
 use crate::code::view::DebugInfo;
 use crate::compiler::{Fact, FrameMaps, Site};
 use crate::tiering::Profile;
-use crate::{Method, Version, vm};
+use crate::{Method, MethodId, Version, vm};
 
 /// It is freed at a safepoint, once it has retired and no stack holds it.
 pub struct Code {
@@ -58,7 +58,8 @@ pub(crate) enum CodeKind {
     Optimized {
         entry: u32,
         maps: Box<FrameMaps>,
-
+        /// Where redefinition is allowed: the methods whose bytecode it may have been made from.
+        sources: Box<[MethodId]>,
         is_aot: bool,
     },
 }

@@ -64,6 +64,13 @@ impl CodeManager {
         self.patches.apply();
     }
 
+    /// The world is stopped.
+    pub(crate) fn retire_where(&self, is_outdated: impl Fn(&Code) -> bool) {
+        for code in self.cache.all.lock().iter().filter(|code| !code.is_retired() && is_outdated(code)) {
+            vm().stats.invalidations.add(code.retire().into());
+        }
+    }
+
     /// A major collection is about to find out which code the live chunks hold.
     pub(crate) fn forget_frozen(&self) {
         for code in self.cache.all.lock().iter() {

@@ -18,7 +18,11 @@ pub(crate) fn install(
     optimized: Optimized,
 ) -> Result<bool, &'static str> {
     let Optimized { code: bytes, entry, pool, relocations, maps, size, guarded_inlines } = optimized;
-    let version = method.version().ok_or("it has no bytecode")?;
+    let version = queries.version(method).ok_or("it has no bytecode")?;
+    // The maps name the versions that are current as they are made.
+    if !queries.are_versions_current() {
+        return Ok(false);
+    }
     let (mut objects, mut literals, mut data) = (Vec::new(), vec![0], Vec::with_capacity(pool.len()));
     for entry in &pool {
         match *entry {
@@ -43,7 +47,7 @@ pub(crate) fn install(
     let (length, profile) = (bytes.len(), version.profile());
     let new = NewCode {
         version,
-        kind: CodeKind::Optimized { entry, maps: Box::new(maps), is_aot: queries.is_aot },
+        kind: CodeKind::Optimized { entry, maps: Box::new(maps), sources: queries.sources(), is_aot: queries.is_aot },
         bytes,
         cells: Vec::new(),
         literals,
@@ -57,6 +61,10 @@ pub(crate) fn install(
 
     let published = queries.as_mutator(|t| {
         match profile.optimized() {
+            _ if !queries.are_versions_current() => {
+                placed.discard();
+                return None;
+            }
             // AOT code goes even if this code is dropped, since only baseline code asks again.
             Some(earlier) if osr_entry.is_none() && earlier.is_aot() => _ = earlier.retire(),
             Some(_) if queries.is_aot => {

@@ -28,15 +28,15 @@ impl Environment for Queries {
     }
 
     fn profile(&self, method: MethodRef) -> Option<&'static dyn MethodProfile> {
-        Some(profiled(method)?.1)
+        Some(self.profiled(method)?.1)
     }
 
     fn reached_size(&self, method: MethodRef) -> Option<ReachedSize> {
-        profiled(method).map(|(body, profile)| ReachedSize::of(body, profile))
+        self.profiled(method).map(|(body, profile)| ReachedSize::of(body, profile))
     }
 
     fn receivers(&self, method: MethodRef, index: Target) -> SeenReceivers {
-        let Some((_, profile)) = profiled(method) else { return SeenReceivers::default() };
+        let Some((_, profile)) = self.profiled(method) else { return SeenReceivers::default() };
         let cache = profile.cache(index);
         let Receivers { classes, counts, is_megamorphic } = self.as_mutator(|t| {
             let cells = profile.baseline().map_or(&[][..], |code| code.cells);
@@ -57,12 +57,16 @@ impl Environment for Queries {
         events::permits(method.loaded(), Tier::Optimized, true)
     }
 
+    fn may_be_redefined(&self, method: MethodRef) -> bool {
+        self.redefinitions.is_some() && method.loaded().class.is_modifiable()
+    }
+
     fn is_wholly_linked(&self, method: MethodRef) -> bool {
         method.loaded().lowered().is_some_and(|lowered| lowered.links.ids().all(|id| lowered.links.get(id).is_some()))
     }
 
     fn bytecode(&self, method: MethodRef) -> Option<&'static Body<'static>> {
-        let body = &method.loaded().lowered()?.body;
+        let body = &self.version(method.loaded())?.lowered()?.body;
         // Its file does not settle its bytecode: verification adds a first instruction if the class of a parameter has
         // yet to be loaded.
         self.note(Answer::Length(method.loaded(), body.insns.len() as u32));
@@ -71,7 +75,7 @@ impl Environment for Queries {
 
     fn link(&self, method: MethodRef, id: SymbolId) -> Option<Linked> {
         let held = || self.constant(Recipe::Symbol(method.loaded().id, id));
-        let linked = match *method.loaded().lowered()?.links.get(id)? {
+        let linked = match *self.version(method.loaded())?.lowered()?.links.get(id)? {
             Link::Class(class) => Linked::Class(class.into()),
             Link::Field(field) => Linked::Field(field.into()),
             Link::Call(call) => {
@@ -180,9 +184,11 @@ impl Environment for Queries {
     }
 }
 
-fn profiled(method: MethodRef) -> Option<(&'static Body<'static>, &'static Profile)> {
-    let version = method.loaded().version()?;
-    Some((&version.lowered()?.body, version.profile()))
+impl Queries {
+    fn profiled(&self, method: MethodRef) -> Option<(&'static Body<'static>, &'static Profile)> {
+        let version = self.version(method.loaded())?;
+        Some((&version.lowered()?.body, version.profile()))
+    }
 }
 
 /// Whether `pkg.Class.name` contains the text, as the source has it or as the program does.

@@ -27,6 +27,9 @@ pub trait Environment {
     /// A hint: whether no option keeps the method from being inlined.
     fn may_inline(&self, method: MethodRef) -> bool;
 
+    /// Whether the method may get other bytecode. Code that inlines it must then test its own validity first.
+    fn may_be_redefined(&self, method: MethodRef) -> bool;
+
     /// A hint.
     fn is_wholly_linked(&self, method: MethodRef) -> bool;
 

@@ -79,7 +79,7 @@ impl Intrinsic {
     }
 
     fn of_trivial(method: &Method) -> Option<Intrinsic> {
-        if method.flags & access::SYNCHRONIZED != 0 {
+        if method.flags & access::SYNCHRONIZED != 0 || crate::redefine::is_allowed() {
             return None;
         }
         let lowered = method.lowered()?;

@@ -14,7 +14,7 @@ use super::{ClassRef, Constant, ObjectId, ObjectInfo};
 use crate::code::Assumption;
 use crate::link::Link;
 use crate::saved::Answer;
-use crate::{MethodId, Obj, Thread, vm};
+use crate::{Method, MethodId, Obj, Thread, Version, redefine, vm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Recipe {
@@ -33,6 +33,10 @@ pub(crate) struct Queries {
     /// Those whose elements keep any value but zero for good, each with the depth to which that holds.
     pub(super) stable_arrays: RefCell<HashMap<ObjectId, usize>>,
     pub(crate) assumptions: RefCell<Vec<Assumption>>,
+    /// The version of each method that it has asked about. It keeps to those, although a method may be redefined meanwhile.
+    versions: RefCell<HashMap<MethodId, &'static Version>>,
+    /// How often classes had been redefined as it began, or `None` if that was not allowed.
+    pub(crate) redefinitions: Option<u64>,
     pub(crate) blocking: Cell<Duration>,
     /// Whether the code is [AOT code](crate::tiering::advice::compile_aot), for a method that has never run.
     pub is_aot: bool,
@@ -54,18 +58,51 @@ impl Queries {
 
     /// The thread is stopped.
     pub(crate) fn new(thread: Thread) -> Queries {
+        let redefinitions = redefine::count();
         Queries {
             thread: RefCell::new(thread),
             objects: RefCell::default(),
             ids: RefCell::default(),
             stable_arrays: RefCell::default(),
             assumptions: RefCell::default(),
+            versions: RefCell::default(),
+            redefinitions,
             blocking: Cell::default(),
             is_aot: false,
             positions: Cell::default(),
             remarks: Cell::default(),
-            transcript: crate::saved::fingerprint::is_enabled().then(Vec::new).into(),
+            transcript: crate::saved::fingerprint::is_enabled()
+                .then(|| vec![Answer::GuardsInlining(redefinitions.is_some())])
+                .into(),
         }
+    }
+
+    /// `None` before the method's first call.
+    pub(crate) fn version(&self, method: &'static Method) -> Option<&'static Version> {
+        let mut versions = self.versions.borrow_mut();
+        if let Some(&known) = versions.get(&method.id) {
+            return Some(known);
+        }
+        let version = method.version()?;
+        versions.insert(method.id, version);
+        if method.is_redefined() {
+            self.transcript.take();
+        }
+        Some(version)
+    }
+
+    /// Whether none of them has been replaced, even for a while.
+    pub(crate) fn are_versions_current(&self) -> bool {
+        let is_untouched = |version: &&Version| !version.method.is_redefined();
+        match (self.redefinitions, redefine::count()) {
+            (Some(then), Some(now)) => then == now || self.versions.borrow().values().all(is_untouched),
+            (then, now) => then == now,
+        }
+    }
+
+    /// See [`CodeKind::Optimized`](crate::code::CodeKind::Optimized).
+    pub(crate) fn sources(&self) -> Box<[MethodId]> {
+        if self.redefinitions.is_some() { self.versions.borrow().keys().copied().collect() } else { Box::default() }
     }
 
     pub(crate) fn into_thread(self) -> Thread {
@@ -136,7 +173,7 @@ impl Queries {
             Recipe::Symbol(method, id) => {
                 // A dead class's slots are no longer kept up to date.
                 method.method().class.handle().get(t)?;
-                match method.method().lowered()?.links.get(id)? {
+                match self.version(method.method())?.lowered()?.links.get(id)? {
                     Link::Call(call) => Some(call.appendix.handle().get(t)),
                     Link::Object(object) => Some(object.handle().get(t)),
                     _ => None,

@@ -25,6 +25,7 @@ pub static OBJECT_ARRAY: KnownClass = KnownClass::new("[Ljava/lang/Object;");
 pub static CLASS_LOADER: KnownField<Handle> = KnownField::new("java/lang/Class", "classLoader");
 pub static CLASS_MODULE: KnownField<Handle> = KnownField::new("java/lang/Class", "module");
 pub static CLASS_COMPONENT: KnownField<Handle> = KnownField::new("java/lang/Class", "componentType");
+pub static CLASS_REDEFINED_COUNT: KnownField<i32> = KnownField::new("java/lang/Class", "classRedefinedCount");
 pub static CLASS_DATA: KnownField<Handle> = KnownField::new("java/lang/Class", "classData");
 pub static CLASS_DOMAIN: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.protectionDomain");
 pub static CLASS_SIGNERS: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.signers");

@@ -63,10 +63,14 @@ pub struct SpecialMethod {
 impl SpecialMethod {
     pub const ORDINARY: SpecialMethod = SpecialMethod { intrinsic: None, optimized: None, routine: None, effect: None };
 
+    pub(crate) fn is_ordinary(&self) -> bool {
+        self.intrinsic.is_none() && self.optimized.is_none() && self.routine.is_none()
+    }
+
     /// Touches no heap.
     pub(crate) fn of(method: &Method) -> &'static SpecialMethod {
         let row = if method.class.loader.is_boot() { (release().special_method)(method) } else { None };
-        row.unwrap_or(&SpecialMethod::ORDINARY)
+        row.filter(|_| !method.is_redefined()).unwrap_or(&SpecialMethod::ORDINARY)
     }
 }
 

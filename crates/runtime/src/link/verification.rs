@@ -33,11 +33,27 @@ impl Method {
     ) -> grimsey_bytecode::Result<(Body<'static>, Vec<OpenAssumption>)> {
         let (class, index) = (self.class, self.index as usize);
         let lowered = advice::lowered(&class.methods()[index]);
-        let (mut body, proof) = lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body, None)))?;
-        vm().hooks.library.rename_types(class, &mut body.symbols);
+        let (body, proof) = lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body, None)))?;
         let is_proven = proof.is_some_and(|proof| proof.iter().all(|premise| class.is_known_to_hold(premise)));
-        let open = match self.subject() {
-            _ if is_proven => Vec::new(),
+        self.verify(body, self.subject().filter(|_| !is_proven && class.needs_verification()))
+    }
+
+    /// What an agent has written is verified even in a class of the JDK's.
+    pub(crate) fn verified_edition(
+        &self,
+        source: &dyn ClassSource<'static>,
+    ) -> grimsey_bytecode::Result<(Body<'static>, Vec<OpenAssumption>)> {
+        self.verify(source.lower(self.index as usize)?, self.subject())
+    }
+
+    fn verify(
+        &self,
+        mut body: Body<'static>,
+        subject: Option<Subject<'static>>,
+    ) -> grimsey_bytecode::Result<(Body<'static>, Vec<OpenAssumption>)> {
+        let class = self.class;
+        vm().hooks.library.rename_types(class, &mut body.symbols);
+        let open = match subject {
             Some(subject) if class.is_hidden => {
                 rename_class(&mut body.symbols, class.name, THIS_HIDDEN_CLASS);
                 let subject = Subject { class: THIS_HIDDEN_CLASS, ..subject };
@@ -51,18 +67,17 @@ impl Method {
         Ok((body, open))
     }
 
-    /// `None` if it needs no verification.
     fn subject(&self) -> Option<Subject<'static>> {
         let (class, Form::Declared(format)) = (self.class, self.class.form) else { return None };
         let method = MethodDef { name: self.name, descriptor: self.descriptor, flags: self.flags };
         let superclass = class.superclass.map(|superclass| superclass.name);
-        class.needs_verification().then_some(Subject { format, class: class.name, superclass, method })
+        Some(Subject { format, class: class.name, superclass, method })
     }
 
     /// What [`ClassSource::lower_for_call`] is to give in a later run.
     pub fn lower_with_proof(&self) -> Option<(Body<'static>, Option<Proof<'static>>)> {
-        let body = self.class.source()?.lower(self.index as usize).ok()?;
-        let proof = self.subject().and_then(|subject| {
+        let body = self.class.first_source()?.lower(self.index as usize).ok()?;
+        let proof = self.subject().filter(|_| self.class.needs_verification()).and_then(|subject| {
             let (mut verified, mut proof) = (body.clone(), Proof::new());
             let mut judge = |&Assumption { from, tested, to, .. }: &Assumption| {
                 let [from, to] = [from, to].map(|name| name.to_vec().into());
@@ -103,7 +118,7 @@ impl LoweredMethod {
 
 impl Class {
     fn needs_verification(&self) -> bool {
-        !self.is_trusted && self.source().is_some_and(|source| !source.is_trusted())
+        !self.is_trusted && self.first_source().is_some_and(|source| !source.is_trusted())
     }
 
     /// Verifies every method now, and those of its supertypes, for a program that asks whether the class is usable.

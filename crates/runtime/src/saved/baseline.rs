@@ -25,7 +25,8 @@ wire_enums! {
 /// `None` if the code is not to be saved or restored.
 pub(crate) fn key(method: &Method, body: &Body, facts: &[Fact], counts: bool) -> Option<u64> {
     // Tools want the offset of each instruction, which is not saved.
-    (crate::saved::fingerprint::is_enabled() && !events::is_watched() && method.is_listed()).then(|| {
+    let is_saved = crate::saved::fingerprint::is_enabled() && !events::is_watched();
+    (is_saved && method.is_listed() && !method.is_redefined()).then(|| {
         let mut hasher = Xxh3Default::new();
         // The length tells whether verification has added an instruction.
         (method.key(), body.insns.len(), facts, counts).hash(&mut hasher);

@@ -145,6 +145,10 @@ pub(crate) fn restore(
         let tables = Tables { classes, methods };
         let mut from = from.with_context(&tables);
         let answers: Vec<Answer> = from.get().ok_or(UNREADABLE)?;
+        // Asked first, since all the rest is then in vain.
+        if !answers.contains(&Answer::GuardsInlining(crate::redefine::is_allowed())) {
+            return Err(Miss::Changed(Change::Agent));
+        }
         let of_bytecode = |answer: &&Answer| matches!(answer, Answer::Length(..));
         let bytecode_first = answers.iter().filter(of_bytecode).chain(answers.iter().filter(|it| !of_bytecode(it)));
         for answer in bytecode_first {
@@ -167,7 +171,11 @@ fn prepare_to_ask(t: &mut Thread, answer: &Answer, reach: Reach) -> Result<(), M
         // Checked here, since the method's symbols mean nothing if its bytecode differs.
         Answer::Length(method, then) => {
             let now = method.lower_early(t).ok_or(Miss::NoBytecode(method))?.body.insns.len();
-            if now == then as usize { Ok(()) } else { Err(Miss::Changed(Change::Bytecode(method))) }
+            if now == then as usize && !method.is_redefined() {
+                Ok(())
+            } else {
+                Err(Miss::Changed(Change::Bytecode(method)))
+            }
         }
         _ => Ok(()),
     }
@@ -197,6 +205,9 @@ fn replay(
 
 fn link(t: &mut Thread, method: &'static Method, id: SymbolId, reach: Reach) -> Result<&'static Link, Miss> {
     let lowered = method.lower_early(t).ok_or(Miss::NoBytecode(method))?;
+    if method.is_redefined() {
+        return Err(Miss::Changed(Change::Bytecode(method)));
+    }
     lowered.load_and_link(t, method, id, reach).ok_or(Miss::NotLinked(method, id))
 }
 
@@ -275,9 +286,10 @@ impl Miss {
             ) => lasts(method.holder),
             Miss::Changed(Change::Field(field)) => lasts(field.class),
             Miss::Changed(Change::Name(user, class)) => lasts(user) && lasts(class),
-            Miss::Absent(..) | Miss::NotInitialized(_) | Miss::NotInstalled(_) | Miss::Changed(Change::Constant) => {
-                true
-            }
+            Miss::Absent(..)
+            | Miss::NotInitialized(_)
+            | Miss::NotInstalled(_)
+            | Miss::Changed(Change::Constant | Change::Agent) => true,
         };
         if is_fit { self } else { Miss::NotInstalled("a hidden class, or one of another loader, was not as before") }
     }

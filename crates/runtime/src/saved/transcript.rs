@@ -26,6 +26,8 @@ pub(crate) enum Answer {
     Initialized(&'static Class),
     /// On an instance of the class, a call of an interface method runs the last, and breaks no loader constraint.
     Selects(&'static Class, &'static Method, &'static Method),
+    /// Whether an agent may redefine classes.
+    GuardsInlining(bool),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,7 +67,8 @@ wire_enums! {
         6 Means(user, class),
         7 Length(method, length),
         8 Initialized(class),
-        9 Selects(class, declared, target)
+        9 Selects(class, declared, target),
+        10 GuardsInlining(does)
     }
     Resolution { 0 Class(class), 1 Field(class, index), 2 Call(method, dispatch, appendix), 3 Constant(found), 4 Failed }
     Found { 0 Bits(bits), 1 Object(object) }
@@ -125,7 +128,10 @@ impl Answer {
             Answer::Means(user, class) => class.is_primitive() || user.loader.known(class.name) == Some(class),
             Answer::Initialized(class) => class.is_initialized(),
             Answer::Selects(class, declared, then) => class.selected(declared) == Some(then),
-            Answer::Length(method, then) => method.lowered().is_some_and(|now| now.body.insns.len() == then as usize),
+            Answer::Length(method, then) => {
+                vm.bytecode(method.into()).is_some_and(|now| now.insns.len() == then as usize) && !method.is_redefined()
+            }
+            Answer::GuardsInlining(then) => vm.redefinitions.is_some() == then,
         }
     }
 
@@ -147,6 +153,7 @@ impl Answer {
             Answer::SoleTarget(declared, _) => Change::Hierarchy(declared),
             Answer::Means(user, class) => Change::Name(user, class),
             Answer::Length(method, _) => Change::Bytecode(method),
+            Answer::GuardsInlining(_) => Change::Agent,
             Answer::Selects(_, declared, _) => Change::Constraint(declared),
             Answer::ClassObject(..) | Answer::AreSame(..) | Answer::TargetOf(..) | Answer::Initialized(_) => {
                 Change::Constant
@@ -161,6 +168,7 @@ pub enum Change {
     Field(&'static crate::Field),
     Constant,
     Bytecode(&'static Method),
+    Agent,
     Hierarchy(&'static Method),
     Constraint(&'static Method),
     Name(&'static Class, &'static Class),
@@ -174,6 +182,8 @@ impl std::fmt::Display for Change {
                 write!(out, "{}.{} has another value", field.class.java_name(), text::display(field.name))
             }
             Change::Constant => write!(out, "a constant object is different"),
+            Change::Agent => write!(out, "only one of the two runs had an agent that can redefine classes"),
+            Change::Bytecode(method) if method.is_redefined() => write!(out, "{} was redefined", method.describe()),
             Change::Bytecode(method) => write!(out, "{} was verified with other classes loaded", method.describe()),
             Change::Hierarchy(method) => write!(out, "{} has other overriders", method.describe()),
             Change::Constraint(method) => write!(out, "two loaders differ on a class that {} names", method.describe()),

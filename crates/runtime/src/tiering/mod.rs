@@ -146,7 +146,8 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
         return None;
     }
     profile.renew_budgets(method);
-    if advice::may_optimize(t, method, profile, turn)
+    if code.version.is_current()
+        && advice::may_optimize(t, method, profile, turn)
         && tiering.thresholds.has_booted.load(Relaxed)
         && profile.deoptimizations() < MAX_DEOPTIMIZATIONS
         && are_live_locals_settled(code, turn)

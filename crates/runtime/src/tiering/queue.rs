@@ -119,7 +119,11 @@ impl Queue {
 }
 
 /// Returns whether it is worth trying the same again.
-fn run(queries: &Queries, Job { method, entry, .. }: Job) -> bool {
+fn run(queries: &Queries, Job { method, profile, entry }: Job) -> bool {
+    // The method may have been redefined since it has asked.
+    if !queries.version(method).is_some_and(|version| std::ptr::eq(version.profile(), profile)) {
+        return true;
+    }
     if !events::permits(method, Tier::Optimized, false) {
         return false;
     }

@@ -15,7 +15,7 @@ use crate::release::{Bootstrap, release};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Handle(u8, MemberRef<'static>),
-    Dynamic(u32),
+    Dynamic(u32, u64),
 }
 
 /// A constant, or the `LinkageError` that making it threw. The class holds the objects.
@@ -35,7 +35,12 @@ pub fn make_constant(t: &mut Thread, caller: &'static Class, constant: &Constant
     match constant {
         Constant::MethodType(descriptor) => method_type(t, caller, descriptor).map(Value::from),
         Constant::MethodHandle(handle) => method_handle(t, caller, *handle),
-        Constant::Dynamic(site) => once(t, caller, Key::Dynamic(site.index), |t| dynamic_constant(t, caller, site)),
+        Constant::Dynamic(site) => {
+            // Each file that a class has had numbers its constants in its own way.
+            let content =
+                if caller.is_redefined() { xxhash_rust::xxh3::xxh3_64(format!("{site:?}").as_bytes()) } else { 0 };
+            once(t, caller, Key::Dynamic(site.index, content), |t| dynamic_constant(t, caller, site))
+        }
         plain => constant_value(t, caller, plain),
     }
 }

@@ -3,6 +3,7 @@
 #[macro_use]
 mod methods;
 
+pub mod agents;
 pub mod boot;
 pub mod crypto;
 pub mod invoke;

@@ -66,7 +66,7 @@ fn scale_down<'c>(counts: impl Iterator<Item = &'c mut u32>) {
 impl Method {
     /// What this run and the earlier ones have learned, without the code. `None` if the method has never been warm.
     pub fn advice_for_next_run(&self, heap: &impl NoGc) -> Option<Advice> {
-        let (profile, lowered) = (self.profile()?, self.lowered()?);
+        let (profile, lowered) = (self.profile().filter(|_| !self.is_redefined())?, self.lowered()?);
         let guidance = profile.guidance.as_ref();
         let earlier = guidance.and_then(|guidance| guidance.history.as_ref());
         let (earlier_calls, earlier_deoptimizations) = earlier.map_or((0, 0), |it| (it.calls, it.deoptimizations));

@@ -144,6 +144,11 @@ fn advisors() -> &'static [&'static dyn Advisor] {
     &vm().hooks.advisors
 }
 
+/// They know only the bytecode that its class was defined with.
+fn advisors_about(method: &Method) -> &'static [&'static dyn Advisor] {
+    if method.is_redefined() { &[] } else { advisors() }
+}
+
 pub(crate) fn announce_start() {
     for advisor in advisors() {
         advisor.booting();
@@ -151,7 +156,7 @@ pub(crate) fn announce_start() {
 }
 
 pub(crate) fn lowered(method: &'static Method) -> Option<Body<'static>> {
-    advisors().iter().find_map(|advisor| advisor.lowered(method))
+    advisors_about(method).iter().find_map(|advisor| advisor.lowered(method))
 }
 
 pub(crate) fn announce_unloading(heap: &Marked, dead: &[&'static Loader]) {
@@ -169,7 +174,7 @@ pub(crate) fn announce_boot() {
 }
 
 pub(crate) fn about(method: &'static Method) -> Option<Advice> {
-    advisors().iter().find_map(|advisor| advisor.advise(method))
+    advisors_about(method).iter().find_map(|advisor| advisor.advise(method))
 }
 
 pub(crate) fn baseline_code(key: u64, compile: impl FnOnce() -> Option<Compiled>) -> Option<Compiled> {
@@ -197,7 +202,9 @@ pub(crate) fn first_call(t: &mut Thread, version: &'static Version) -> u32 {
         None => return 0,
     };
     // Code that has been evicted has to earn its place again.
-    let Some(guidance) = profile.guidance.as_ref().filter(|it| it.is_hot && !method.has_been_compiled()) else {
+    let Some(guidance) =
+        profile.guidance.as_ref().filter(|it| it.is_hot && !method.is_redefined() && !method.has_been_compiled())
+    else {
         return 0;
     };
     let (tiering, options) = (&vm().tiering, &vm().options);
@@ -227,7 +234,7 @@ pub(crate) fn may_optimize(
     profile: &'static Profile,
     turn: Option<Target>,
 ) -> bool {
-    let Some(guidance) = &profile.guidance else { return true };
+    let Some(guidance) = profile.guidance.as_ref().filter(|_| !method.is_redefined()) else { return true };
     let for_loop = if turn.is_some() { Some(saved_code::restore(t, method, profile, turn)) } else { None };
     let attempts = [for_loop, Some(saved_code::restore(t, method, profile, None))];
     if attempts.contains(&Some(Attempt::Restored)) {

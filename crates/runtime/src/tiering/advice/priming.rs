@@ -78,7 +78,8 @@ pub(super) fn add_receiver(
     receiver: &Receiver,
     reach: Reach,
 ) -> Option<&'static Method> {
-    let (lowered, loader): (&'static LoweredMethod, _) = (method.lowered()?, method.class.loader);
+    let lowered: &'static LoweredMethod = method.lowered().filter(|_| !method.is_redefined())?;
+    let loader = method.class.loader;
     let cache = profile.caches.iter().find(|cache| cache.pc == receiver.pc)?;
     let class = match &receiver.class {
         ClassName::Key(key) => key.find(t).ok()?,

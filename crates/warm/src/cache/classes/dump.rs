@@ -17,7 +17,7 @@ use crate::observer::classes;
 pub fn encode(t: &Thread, cache: &Classes, must_write: bool) -> [Option<Vec<u8>>; 2] {
     let (mut loaded, mut files) = (BTreeMap::<u64, Vec<&'static Class>>::new(), BTreeMap::new());
     for class in classes(t).filter(|class| !class.is_hidden) {
-        let Some(source) = class.source() else { continue };
+        let Some(source) = class.first_source() else { continue };
         let hash = source.file_hash();
         let key = match key_in_image(cache, class, hash) {
             Some(key) => key,
@@ -53,7 +53,7 @@ fn key_in_image(cache: &Classes, class: &'static Class, hash: u64) -> Option<u64
 /// Adds a class that one or more loaders have defined. Returns false if the `earlier` record has all that they have used.
 fn add(builder: &mut Builder, key: u64, definitions: &[&'static Class], earlier: Option<Record>) -> bool {
     let class = definitions[0];
-    let (Form::Declared(format), Some(source)) = (class.form, class.source()) else { return false };
+    let (Form::Declared(format), Some(source)) = (class.form, class.first_source()) else { return false };
     let earlier = earlier.filter(|record| record.file_hash == source.file_hash());
     let mut is_new = earlier.is_none();
     let mut slots = Vec::with_capacity(class.methods().len());
