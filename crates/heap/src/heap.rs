@@ -160,7 +160,7 @@ impl Heap {
     ///
     /// # Safety
     /// Nothing allocates or moves while the iterator is in use.
-    pub unsafe fn objects<M: Model>(&self) -> impl Iterator<Item = Ref> {
+    pub unsafe fn objects<M: Model>(&self) -> impl Iterator<Item = Ref> + use<M> {
         [self.old.range(), self.eden.range(), self.survivors.range()].into_iter().flat_map(|mut rest| {
             std::iter::from_fn(move || {
                 // SAFETY: the address is in a space. Zeros there are the unused end of a TLAB.
@@ -186,6 +186,13 @@ impl Heap {
     /// The size that the heap may reach before it is next resized.
     pub fn capacity(&self) -> usize {
         (self.sizing.old_limit + self.sizing.eden).max(self.used()).min(self.config.max)
+    }
+
+    /// What eden, the survivors and the old space use, each with its part of the capacity.
+    pub fn space_sizes(&self) -> [(usize, usize); 3] {
+        let (eden, survivors, old) = (self.eden.end - self.eden.start, self.survivors.used(), self.old.used());
+        let rest = self.capacity().saturating_sub(eden + survivors);
+        [(self.eden.used(), eden), (survivors, survivors), (old, rest.max(old))]
     }
 
     /// The address space of all the spaces.

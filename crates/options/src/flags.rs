@@ -9,15 +9,13 @@ use crate::words::{after, name_and_value};
 use crate::{Mistake, Result, mistake, parse_size};
 
 /// What grimsey lacks, and the flags that ask for it by being on, or by having a value.
-const LACKING: [(&str, &str); 13] = [
-    ("heap dumps", "HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC HeapDumpAfterFullGC PrintClassHistogram"),
+const LACKING: [(&str, &str); 11] = [
+    ("heap dumps around collections", "HeapDumpBeforeFullGC HeapDumpAfterFullGC"),
     ("flight recording", "StartFlightRecording"),
     ("native memory tracking", "NativeMemoryTracking PrintNMTStatistics"),
-    ("JMX agent", "ManagementServer"),
-    ("attach listener", "StartAttachListener"),
     ("checks of JNI calls", "CheckJNICalls"),
     ("class data archives", "AOTCacheOutput ArchiveClassesAtExit DumpLoadedClassList PrintSharedArchiveAndExit"),
-    ("file of performance counters", "PerfDataSaveToFile PerfDataSaveFile DumpPerfMapAtExit"),
+    ("way to save performance counters", "PerfDataSaveToFile PerfDataSaveFile DumpPerfMapAtExit"),
     ("DTrace probes", "DTraceAllocProbes DTraceMethodProbes DTraceMonitorProbes ExtendedDTraceProbes"),
     ("JVMCI", "EnableJVMCI UseGraalJIT"),
     (
@@ -41,7 +39,7 @@ const LACKING: [(&str, &str); 13] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-enum Value {
+pub enum Value {
     Switch(bool),
     Number(u64),
     Negative(u64),
@@ -87,6 +85,8 @@ pub struct Behavior {
     pub dumps_core: bool,
     pub reports_on_stderr: bool,
     pub allows_preview: bool,
+    /// All of them, for monitors, and for what is rarely asked.
+    pub flags: Flags,
 }
 
 impl Default for Behavior {
@@ -97,7 +97,7 @@ impl Default for Behavior {
 
 impl Flags {
     /// Takes what follows `-XX:`, as the HotSpot of `release` does.
-    pub(crate) fn set(&mut self, flag: &OsStr, release: u16) -> Result<()> {
+    pub fn set(&mut self, flag: &OsStr, release: u16) -> Result<()> {
         let switch = after(flag, "+").map(|name| (name, true)).or(after(flag, "-").map(|name| (name, false)));
         let (name, text) = switch.map_or(name_and_value(flag), |(name, _)| (name, None));
         let name = name.to_string_lossy();
@@ -156,8 +156,30 @@ impl Flags {
         self.0.insert(name.into(), Value::Number(number));
     }
 
-    pub(crate) fn set_switch(&mut self, name: &str, is_on: bool) {
+    pub fn set_switch(&mut self, name: &str, is_on: bool) {
         self.0.insert(name.into(), Value::Switch(is_on));
+    }
+
+    /// One that is not set is off, zero or empty. `None` if the HotSpot of `release` has no such flag.
+    pub fn value(&self, name: &str, release: u16) -> Option<Value> {
+        let unset = match kind_of(name, release)? {
+            Kind::Switch => Value::Switch(false),
+            Kind::Signed | Kind::Unsigned => Value::Number(0),
+            Kind::Fraction => Value::Fraction(0.0),
+            Kind::Text => Value::Text(OsString::new()),
+            Kind::Obsolete => return None,
+        };
+        Some(self.0.get(name).cloned().unwrap_or(unset))
+    }
+
+    /// As it would follow `-XX:`.
+    pub fn spelling(&self, name: &str, release: u16) -> Option<String> {
+        Some(spelled(name, &self.value(name, release)?))
+    }
+
+    /// Those of `other` take the place of these.
+    pub fn extend(&mut self, other: &Flags) {
+        self.0.extend(other.0.clone());
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -177,7 +199,7 @@ impl Flags {
         if let Some(Value::Fraction(fraction)) = self.0.get(name) { Some(*fraction) } else { None }
     }
 
-    pub(crate) fn text(&self, name: &str) -> Option<&OsStr> {
+    pub fn text(&self, name: &str) -> Option<&OsStr> {
         if let Some(Value::Text(text)) = self.0.get(name) { Some(&**text).filter(|it| !it.is_empty()) } else { None }
     }
 
@@ -200,6 +222,7 @@ impl Flags {
             dumps_core: self.is_on("CreateCoredumpOnCrash", true),
             reports_on_stderr: self.is_on("DisplayVMOutputToStderr", false),
             allows_preview: false,
+            flags: self.clone(),
         }
     }
 

@@ -21,7 +21,7 @@ mod words;
 
 pub use command_line::{CommandLine, Program, Query, is_valued};
 pub use flag_history::flag_names;
-pub use flags::{Behavior, Flags};
+pub use flags::{Behavior, Flags, Value as FlagValue};
 pub use heap::{HeapSizes, parse_size};
 pub use host::{Host, Process};
 pub use settings::{Assertions, ClassPathOption, Settings};

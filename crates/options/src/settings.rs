@@ -189,8 +189,8 @@ impl Settings {
             }
             BOOT_PATH | "sun.nio.MaxDirectMemorySize" => {}
             _ => {
-                if name == "com.sun.management.jmxremote" || name == "com.sun.management.jmxremote.port" {
-                    self.warnings.push(format!("-D{name} is ignored: grimsey has no JMX agent"));
+                if name.starts_with("com.sun.management") {
+                    self.flags.set_switch("ManagementServer", true);
                 }
                 self.properties.push((key.into(), value.into()))
             }

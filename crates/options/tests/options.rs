@@ -142,7 +142,7 @@ fn only_what_is_lacking_gets_a_warning() {
     let tuning = "-XX:+UseG1GC -XX:TieredStopAtLevel=1 -Xshare:off -Xmn8m -XX:-HeapDumpOnOutOfMemoryError -Xlog:disable \
                   -XX:HeapDumpPath=. -Xlog:all=warning:stderr -XX:NativeMemoryTracking=off -XX:CompileCommand=quiet";
     assert_eq!(settings(tuning).warnings, [""; 0]);
-    for option in ["-XX:+HeapDumpOnOutOfMemoryError", "-XX:StartFlightRecording:name=a", "-Xlog:gc:gc.log", "-Xlog"] {
+    for option in ["-XX:+HeapDumpAfterFullGC", "-XX:StartFlightRecording:name=a", "-Xlog:gc:gc.log", "-Xlog"] {
         assert!(matches!(&settings(option).warnings[..], [only] if only.starts_with(option)), "{option}");
     }
 }

@@ -48,7 +48,7 @@ pub use link::{Call, Dispatch, constant_value, resolve_method};
 pub use object::{Global, Handle, Obj, Primitive, Value, copy, layout, text};
 pub use source_names::{MemberName, SourceNames, SourcePosition};
 pub use stats::Stats;
-pub use thread::{STRETCH, Status, Thread, ThreadState, sampling};
+pub use thread::{STRETCH, Status, TIMES_STALLS, Thread, ThreadState, sampling};
 pub use vm::{Options, Tier, Vm, vm};
 
 /// A name in modified UTF-8 that lives as long as its class.

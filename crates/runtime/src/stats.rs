@@ -42,6 +42,8 @@ pub struct Stats {
     pub classes_moved: Counter,
     pub pause_max_us: Counter,
     pub pause_total_us: Counter,
+    /// In bytes.
+    pub allocated_by_ended_threads: Counter,
     pub classes_loaded: Counter,
     pub classes_unloaded: Counter,
     pub loaders_freed: Counter,

@@ -1,5 +1,6 @@
 //! The one VM of this process.
 
+use std::sync::atomic::AtomicBool;
 use std::io;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -58,6 +59,9 @@ pub struct Options {
 pub struct Vm {
     pub options: Options,
     pub stats: Stats,
+    /// These two start as the options say, and a program may change them.
+    pub logs_classes: AtomicBool,
+    pub logs_collections: AtomicBool,
     pub classes: Classes,
     pub collector: Collector,
     pub code: CodeManager,
@@ -112,6 +116,8 @@ impl Vm {
             .map_err(|error| no_room(&format!("a heap of {} MiB", options.max_heap >> 20), error))?;
         let vm = Vm {
             stats: Stats::default(),
+            logs_classes: options.verbose_class.into(),
+            logs_collections: options.verbose_gc.into(),
             classes: Classes::new().map_err(|error| no_room("the table of methods", error))?,
             collector: Collector::default(),
             code: CodeManager::new(options.code_cache_size).map_err(|error| no_room("the code cache", error))?,

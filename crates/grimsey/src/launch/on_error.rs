@@ -4,10 +4,12 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use grimsey_jdk::lang::services;
 use grimsey_jdk::bind::{Jdk, jdk};
 use grimsey_runtime::Thread;
 
@@ -20,6 +22,10 @@ pub fn out_of_memory(t: &mut Thread, message: &str, report_crash: fn()) {
         return;
     }
     let (behavior, error) = (&jdk().config.behavior, format!("java.lang.OutOfMemoryError: {message}"));
+    if let Some(path) = services::heap_dump::path_on_out_of_memory() {
+        say(&error);
+        services::heap_dump::write_on_out_of_memory(t, Path::new(&with_pid(path.as_os_str())), &mut say);
+    }
     if let Some(commands) = &behavior.on_out_of_memory {
         say(&format!("#\n# {error}"));
         t.stopped(|| run("OnOutOfMemoryError", commands));
@@ -47,6 +53,7 @@ pub fn record(text: &str) {
 
 /// The crash report is complete, and the process is about to end by a signal.
 pub fn crashed() {
+    services::close();
     let Some(behavior) = Jdk::get().map(|jdk| &jdk.config.behavior) else { return };
     if !behavior.dumps_core {
         let _ = rlimit::Resource::CORE.set(0, 0);

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ffi::OsString;
 
+use grimsey_jdk::lang::services;
 use grimsey_jdk::bind::Host;
 use grimsey_runtime::{Thread, events};
 use parking_lot::ReentrantMutex;
@@ -28,6 +29,7 @@ impl Host for Process {
             events::post(|observer| observer.exiting());
         }
         (self.at_exit)();
+        services::close();
         crash::wait_if_reporting();
         std::process::exit(status)
     }

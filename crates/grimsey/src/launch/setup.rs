@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use grimsey_jdk::lang::services;
 use grimsey_apps::{App, Sources};
 use grimsey_classpath::Image;
 use grimsey_jdk::bind::{BootStore, ClassStore, Config, Jdk, JdkVersion};
@@ -96,7 +97,11 @@ impl Setup {
         app.finish_boot(&mut t).map_err(|_| failure(&t))?;
         grant(&mut t, &self.manifest_grants).map_err(|_| failure(&t))?;
         vm().tiering.finish_boot();
+        services::open();
         events::post(|observer| observer.booted(&mut t));
+        if services::jmx_agent::start_if_asked(&mut t).is_err() {
+            return Err(format!("the JMX agent failed to start: {}", describe_exception(&t)));
+        }
         Ok(t)
     }
 }

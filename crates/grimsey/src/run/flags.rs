@@ -1,5 +1,6 @@
 //! The `-XX:` flags that set the VM's sizes and limits, and those that print the outcome.
 
+use grimsey_jdk::lang::services;
 use grimsey_jdk::bind::container;
 use grimsey_options::{HeapSizes, Settings};
 use grimsey_runtime::code::MAX_CODE_CACHE;
@@ -48,16 +49,7 @@ pub fn report(settings: &Settings, options: &Options) -> String {
     let [has_given, has_line, has_final, has_initial] =
         ["PrintVMOptions", "PrintCommandLineFlags", "PrintFlagsFinal", "PrintFlagsInitial"]
             .map(|it| given.is_on(it, false));
-    let mut all = given.clone();
-    for (name, value) in [
-        ("InitialHeapSize", options.initial_heap),
-        ("MaxHeapSize", options.max_heap),
-        ("MaxDirectMemorySize", given.number("MaxDirectMemorySize").unwrap_or(0) as usize),
-        ("ReservedCodeCacheSize", options.code_cache_size),
-        ("ThreadStackSize", options.stack_size >> 10),
-    ] {
-        all.set_number(name, value as u64);
-    }
+    let all = services::flags::with_sizes(given, options);
     let mut text = String::new();
     if has_given {
         text.extend(given.spellings().map(|flag| format!("VM option '{flag}'\n")));

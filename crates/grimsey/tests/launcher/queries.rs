@@ -75,7 +75,7 @@ fn the_class_path_is_the_current_folder_and_sizes_have_old_spellings() {
 
 #[test]
 fn what_is_lacking_gives_one_warning_each_and_tuning_none() {
-    let options = "-Xloggc:gc.log -Xcheck:jni -Xverify:none -verbose:jni -XX:+HeapDumpOnOutOfMemoryError";
+    let options = "-Xloggc:gc.log -Xcheck:jni -Xverify:none -verbose:jni -XX:+HeapDumpAfterFullGC";
     let tuning = "-server -Xmn64m -Xdebug -Xshare:auto -XX:+UseG1GC -XX:MaxGCPauseMillis=5 --illegal-access=permit";
     let outcome = vm::run(&mut crate::command(&format!("{tuning} {options} -cp probe Probe properties java.vm.name")));
     assert_eq!((outcome.exit_code(), &*outcome.stdout), (Some(0), "grimsey\n"), "\n{outcome}");

@@ -10,6 +10,7 @@ pub(crate) mod natives;
 pub(crate) mod process;
 pub mod properties;
 pub mod reflect;
+pub mod services;
 pub mod thread_dump;
 pub mod threads;
 pub mod virtual_threads;

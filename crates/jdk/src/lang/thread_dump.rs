@@ -1,6 +1,7 @@
 //! A snapshot of all threads at one moment, the deadlocks in it, and its text. No Java runs for it, since the program
 //! may hold any lock, or all the heap.
 
+use std::time::Duration;
 use std::fmt::Write;
 
 use grimsey_profile::Frame;
@@ -56,13 +57,16 @@ pub struct Snapshot {
     pub owner: Handle,
 
     pub synchronizers: Vec<Handle>,
-    pub stalls: [u64; 2],
+    pub stalls: [(u64, Duration); 2],
+    os_id: i32,
+    cpu_time: Duration,
 }
 
 /// Finding the synchronizers that are held takes a walk through the heap.
 pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Snapshot> {
     t.stop_the_world(|t, all| {
-        let all: Vec<_> = all.iter().copied().filter(|state| !state.java_thread().is_null()).collect();
+        let is_alive = |thread: Handle| !thread.is_null() && threads::state_of(t, thread).is_some();
+        let all: Vec<_> = all.iter().copied().filter(|state| is_alive(state.java_thread())).collect();
         let mut snapshots: Vec<Snapshot> = all.iter().map(|state| Snapshot::of(t, state, &all)).collect();
         if with_synchronizers {
             // SAFETY: the world is stopped.
@@ -93,21 +97,55 @@ impl Snapshot {
             false => all.iter().find(|other| other.owns(object))?.java_thread().get(t),
         });
         let (owner, stalls) = (t.handle(owner), state.stalls());
-        Snapshot { thread, status, stack, carried, awaited, owner, synchronizers: Vec::new(), stalls }
+        let (os_id, cpu_time) = (state.os_id(), state.cpu_time(false).unwrap_or_default());
+        Snapshot { thread, status, stack, carried, awaited, owner, synchronizers: Vec::new(), stalls, os_id, cpu_time }
     }
 
-    /// The state as `Thread.State` names it, and what the thread is doing with the object that it awaits.
-    fn state(&self) -> (&'static str, &'static str) {
+    /// The state as `Thread.State` names it and as HotSpot does, and what the thread is doing with the object that it awaits.
+    fn state(&self) -> (&'static str, &'static str, &'static str) {
         let states = [
-            (Status::Blocked, "BLOCKED (on object monitor)", "waiting to lock"),
-            (Status::Waiting, "WAITING (on object monitor)", "waiting on"),
-            (Status::TimedWaiting, "TIMED_WAITING (on object monitor)", "waiting on"),
-            (Status::Parked, "WAITING (parking)", "parking to wait for"),
-            (Status::TimedParked, "TIMED_WAITING (parking)", "parking to wait for"),
-            (Status::Sleeping, "TIMED_WAITING (sleeping)", ""),
+            (Status::Blocked, ("BLOCKED (on object monitor)", "waiting for monitor entry", "waiting to lock")),
+            (Status::Waiting, ("WAITING (on object monitor)", "in Object.wait()", "waiting on")),
+            (Status::TimedWaiting, ("TIMED_WAITING (on object monitor)", "in Object.wait()", "waiting on")),
+            (Status::Parked, ("WAITING (parking)", "waiting on condition", "parking to wait for ")),
+            (Status::TimedParked, ("TIMED_WAITING (parking)", "waiting on condition", "parking to wait for ")),
+            (Status::Sleeping, ("TIMED_WAITING (sleeping)", "waiting on condition", "")),
         ];
         let found = states.into_iter().find(|state| state.0 as i32 == self.status);
-        found.map_or(("RUNNABLE", "waiting to lock"), |state| (state.1, state.2))
+        found.map_or(("RUNNABLE", "runnable", "waiting to lock"), |state| state.1)
+    }
+
+    fn write_heading(&self, t: &Thread, text: &mut String) {
+        let Snapshot { thread, os_id, .. } = *self;
+        let (name, id, (state, activity, _)) = (name_of(t, thread), THREAD_ID.get(t, thread), self.state());
+        let daemon = if threads::is_daemon(t, thread) { " daemon" } else { "" };
+        let (priority, millis) = (release().threads.priority.get(t, thread), self.cpu_time.as_secs_f64() * 1e3);
+        let _ = writeln!(
+            text,
+            "\n{name} #{id}{daemon} prio={priority} os_prio=0 cpu={millis:.2}ms tid={id:#018x} nid={os_id:#x} {activity}\n   \
+             java.lang.Thread.State: {state}"
+        );
+    }
+
+    /// Each lock follows the frame that has taken it, and what it waits for follows the innermost.
+    fn write_stacks(&self, t: &Thread, text: &mut String) {
+        let mut awaited = self.awaited.get(t).map(|_| (0, self.state().2, self.awaited));
+        let mut write = |text: &mut String, stack: &Stack, is_innermost: bool| {
+            let held = stack.locks.iter().map(|&(depth, object)| (depth, "locked", object));
+            let (frames, mut written) = (&stack.frames[..stack.frames.len().min(MAX_DEPTH)], 0);
+            for (depth, verb, object) in awaited.take_if(|_| is_innermost).into_iter().chain(held) {
+                let end = frames.len().min(depth + 1);
+                *text += &trace(frames[written..end].iter().copied());
+                let _ = writeln!(text, "\t- {verb} {}", describe_lock(t, object));
+                written = end;
+            }
+            *text += &trace(frames[written..].iter().copied());
+        };
+        write(text, &self.stack, self.carried.is_none());
+        if let Some((carried, stack)) = &self.carried {
+            let _ = writeln!(text, "   Mounted virtual thread #{}", THREAD_ID.get(t, *carried));
+            write(text, stack, true);
+        }
     }
 }
 
@@ -139,38 +177,34 @@ pub fn deadlocks(t: &Thread, snapshots: &[Snapshot], through_synchronizers: bool
 }
 
 /// In the layout of HotSpot's dump, which tools read.
-pub fn text(t: &mut Thread) -> String {
-    let snapshots = take(t, true);
-    let name = |thread: Handle| name_of(t, thread);
-    let lock = |object: Handle| {
-        format!("<{:#018x}> (a {})", object.obj(t).address(), object.obj(t).class().source_java_name())
-    };
+pub fn text(t: &mut Thread, with_synchronizers: bool) -> String {
+    let snapshots = take(t, with_synchronizers);
     let mut text = format!("Full thread dump grimsey ({}):\n", env!("CARGO_PKG_VERSION"));
     for snapshot in &snapshots {
-        let (thread, (state, verb)) = (snapshot.thread, snapshot.state());
-        let (id, daemon) = (THREAD_ID.get(t, thread), if threads::is_daemon(t, thread) { " daemon" } else { "" });
-        let _ = writeln!(text, "\n{} #{id}{daemon}\n   java.lang.Thread.State: {state}", name(thread));
-        text += &trace(snapshot.stack.frames.iter().copied());
-        if let Some((carried, stack)) = &snapshot.carried {
-            let _ = writeln!(text, "   Mounted virtual thread #{}", THREAD_ID.get(t, *carried));
-            text += &trace(stack.frames.iter().copied());
-        }
-        if !snapshot.awaited.is_null() {
-            let _ = writeln!(text, "\t- {verb} {}", lock(snapshot.awaited));
-        }
-        let stacks = snapshot.carried.iter().map(|carried| &carried.1).chain([&snapshot.stack]);
-        for &held in stacks.flat_map(|stack| &stack.locks).map(|lock| &lock.1).chain(&snapshot.synchronizers) {
-            let _ = writeln!(text, "\t- locked {}", lock(held));
+        snapshot.write_heading(t, &mut text);
+        snapshot.write_stacks(t, &mut text);
+        if with_synchronizers {
+            text += "\n   Locked ownable synchronizers:\n";
+            text += if snapshot.synchronizers.is_empty() { "\t- None\n" } else { "" };
+            text.extend(snapshot.synchronizers.iter().map(|&held| format!("\t- {}\n", describe_lock(t, held))));
         }
     }
-    for cycle in deadlocks(t, &snapshots, true) {
+    let cycles = deadlocks(t, &snapshots, true);
+    for cycle in &cycles {
         text += "\nFound one Java-level deadlock:\n=============================\n";
-        for Snapshot { thread, awaited, owner, .. } in cycle.into_iter().map(|at| &snapshots[at]) {
-            let (thread, awaited, owner) = (name(*thread), lock(*awaited), name(*owner));
+        for Snapshot { thread, awaited, owner, .. } in cycle.iter().map(|&at| &snapshots[at]) {
+            let (thread, awaited, owner) = (name_of(t, *thread), describe_lock(t, *awaited), name_of(t, *owner));
             let _ = writeln!(text, "{thread}:\n  waiting to lock {awaited},\n  which is held by {owner}");
         }
     }
+    if !cycles.is_empty() {
+        let _ = writeln!(text, "\nFound {} deadlock{}.", cycles.len(), if cycles.len() == 1 { "" } else { "s" });
+    }
     text + "\n"
+}
+
+fn describe_lock(t: &Thread, object: Handle) -> String {
+    format!("<{:#018x}> (a {})", object.obj(t).address(), object.obj(t).class().source_java_name())
 }
 
 /// In quotes, and on one line.

@@ -59,7 +59,8 @@ pub fn live(t: &Thread) -> Vec<Handle> {
     Thread::all()
         .into_iter()
         .map(|state| t.handle(state.java_thread().get(t)))
-        .filter(|thread| !thread.is_null())
+        // One that has just been joined may still have its object.
+        .filter(|&thread| !thread.is_null() && state_of(t, thread).is_some())
         .collect()
 }
 
@@ -119,6 +120,16 @@ pub fn start_main(t: &mut Thread, system_group: Handle, main_group: Handle) -> R
 /// Gives an attached thread that has no `Thread` object a new one, in the main group.
 pub fn adopt_current(t: &mut Thread, name: &str) -> Result<()> {
     join_group(t, Some(name), Handle::NULL, false)
+}
+
+/// The same for a daemon of the VM's own, in the system group.
+pub fn adopt_as_daemon(t: &mut Thread, name: &str) -> Result<()> {
+    if let Err(thrown) = join_group(t, Some(name), system_group(), true) {
+        t.set_object(Handle::NULL);
+        return Err(thrown);
+    }
+    events::post(|observer| observer.thread_started(t));
+    Ok(())
 }
 
 fn join_group(t: &mut Thread, name: Option<&str>, group: Handle, is_daemon: bool) -> Result<()> {

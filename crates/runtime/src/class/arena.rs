@@ -116,7 +116,9 @@ impl Arena {
 impl Loader {
     fn fill_arena<T>(&self, weight: usize, fill: impl FnOnce(&mut Contents) -> T) -> T {
         let mut contents = self.arena.contents.lock();
-        if !self.is_immortal() {
+        if self.is_immortal() {
+            vm().classes.reclaimer.add_immortal_weight(weight);
+        } else {
             contents.weight += weight;
             vm().classes.reclaimer.add_weight(weight);
         }

@@ -116,7 +116,7 @@ impl Class {
             vm().stats.classes_restored.add(class.source().is_some_and(|source| source.is_restored()).into());
             span.end("class", || class.source_java_name());
             events::post(|observer| observer.class_defined(t, class));
-            if vm().options.verbose_class {
+            if vm().logs_classes.load(std::sync::atomic::Ordering::Relaxed) {
                 crate::log("class,load", format_args!("{} source: {}", class.source_java_name(), how.origin));
             }
         } else if !how.loader.is_boot() {

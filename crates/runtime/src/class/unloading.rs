@@ -37,6 +37,8 @@ pub(crate) struct Reclaimer {
     weight: AtomicUsize,
     /// That weight after the last major collection, and the size of the heap after the last of either kind.
     live_weight: AtomicUsize,
+    /// The weight of the other arenas, which only monitors ask for.
+    immortal_weight: AtomicUsize,
     live_heap: AtomicUsize,
 }
 
@@ -92,6 +94,14 @@ impl Classes {
 }
 
 impl Reclaimer {
+    pub fn total_weight(&self) -> usize {
+        self.weight.load(Relaxed) + self.immortal_weight.load(Relaxed)
+    }
+
+    pub(super) fn add_immortal_weight(&self, weight: usize) {
+        self.immortal_weight.fetch_add(weight, Relaxed);
+    }
+
     pub(super) fn add_weight(&self, weight: usize) {
         self.weight.fetch_add(weight, Relaxed);
     }

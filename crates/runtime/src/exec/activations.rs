@@ -9,7 +9,7 @@ use super::{Anchor, JavaFrame, visit_frame};
 use crate::arch::stubs;
 use crate::compiler::FrameMaps;
 use crate::continuation::{FrozenFrames, Mount};
-use crate::{Handle, Method, Thread, ThreadState, Version};
+use crate::{Handle, Method, Obj, Thread, ThreadState, Version};
 
 /// A method on a stack.
 #[derive(Clone, Copy)]
@@ -106,6 +106,23 @@ impl<'t> CallStack<'t> {
             inlined_in = place.caller.map(|caller| (maps, caller));
             Some(Activation::at(place.version, place.index))
         })
+    }
+
+    /// The objects that its frames keep, each with a position among the activations. What inlined methods keep counts as
+    /// their outermost caller's.
+    pub fn references(mut self) -> Vec<(usize, Obj<'t>)> {
+        let (mut found, mut depth) = (Vec::new(), 0);
+        while let Some((pointer, frame)) = self.next_frame() {
+            depth += match frame {
+                JavaFrame::Plain(_) => 1,
+                JavaFrame::Optimized { maps, point, .. } => maps.places_from(point.place).count(),
+            };
+            visit_frame(pointer, frame, Edges::Minor, &mut |slot| {
+                // SAFETY: a live slot holds null or an object, and nothing collects while the stack is in use.
+                found.extend(unsafe { Obj::from_ref(slot.get()) }.map(|object| (depth - 1, object)));
+            });
+        }
+        found
     }
 
     /// The objects that its frames refer to and that it has locked, innermost first. With each is the position, among the

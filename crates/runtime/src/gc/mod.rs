@@ -1,18 +1,22 @@
 //! Running collections: stopping the world, choosing the kind, and stress.
 
+mod census;
 mod globals;
 mod model;
+mod pools;
 mod references;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
 use std::time::Instant;
 
+pub use census::{Census, take_census};
 pub use globals::Globals;
 pub(crate) use globals::REMOVED;
 pub use grimsey_heap::{Collection, MAX_HEAP};
 use grimsey_heap::{Heap, Taken};
 use model::JavaModel;
+pub use pools::{Cause, History, Pool, PoolSize, PoolSizes, Report};
 pub use references::PendingReferences;
 
 use crate::stats::Counter;
@@ -32,6 +36,7 @@ pub struct Collector {
     pub(crate) spare_out_of_memory: OnceLock<Global>,
     /// In minor collections, and in major ones.
     pub pause_us: [Counter; 2],
+    pub history: History,
     is_stressed: AtomicBool,
     stressed_allocations: AtomicU64,
 }
@@ -65,7 +70,11 @@ pub unsafe fn instances(t: &Thread, test: impl Fn(&'static Class) -> bool) -> Ve
 }
 
 pub fn collect(t: &mut Thread, kind: Collection) {
-    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, kind, false));
+    collect_for(t, kind, Cause::Program);
+}
+
+pub fn collect_for(t: &mut Thread, kind: Collection, cause: Cause) {
+    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, kind, cause, false));
 }
 
 /// Runs a major collection if the metadata of the program's own loaders has grown enough since the last.
@@ -75,7 +84,7 @@ pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
         // Another thread may collect while this one waits.
         t.stop_to_collect(|threads| {
             if is_due() {
-                run(&mut vm().heap.lock(), threads, Collection::Major, false);
+                run(&mut vm().heap.lock(), threads, Collection::Major, Cause::Metadata, false);
             }
         });
     }
@@ -83,7 +92,7 @@ pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
 
 /// A major collection that also clears soft references.
 pub fn collect_soft_references(t: &mut Thread) {
-    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, Collection::Major, true));
+    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, Collection::Major, Cause::Metadata, true));
 }
 
 /// Begins what [`Options::gc_stress`](crate::Options::gc_stress) asks for.
@@ -100,7 +109,8 @@ pub(crate) fn count_stressed_allocation(t: &mut Thread) -> bool {
     let (Some(period), true) = (vm().options.gc_stress, collector.is_stressed.load(Relaxed)) else { return false };
     let count = collector.stressed_allocations.fetch_add(1, Relaxed) + 1;
     if count.is_multiple_of(period) {
-        collect(t, if (count / period).is_multiple_of(2) { Collection::Major } else { Collection::Minor });
+        let kind = if (count / period).is_multiple_of(2) { Collection::Major } else { Collection::Minor };
+        collect_for(t, kind, Cause::Allocation);
     }
     true
 }
@@ -120,7 +130,7 @@ pub(crate) fn collect_and_take(
         }
         let has_room = |heap: &Heap| heap.free() >= size.saturating_add(heap.max() / LEAST_FREE_SHARE);
         if heap.due() == Collection::Minor && !heap.is_large(size) {
-            run(heap, threads, Collection::Minor, false);
+            run(heap, threads, Collection::Minor, Cause::Allocation, false);
             if has_room(heap)
                 && let Some(taken) = take(heap, false)
             {
@@ -128,7 +138,7 @@ pub(crate) fn collect_and_take(
             }
         }
         for clears_soft in [false, true] {
-            run(heap, threads, Collection::Major, clears_soft);
+            run(heap, threads, Collection::Major, Cause::Allocation, clears_soft);
             if has_room(heap)
                 && let Some(taken) = take(heap, true)
             {
@@ -139,7 +149,8 @@ pub(crate) fn collect_and_take(
     })
 }
 
-fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clears_soft: bool) {
+fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, cause: Cause, clears_soft: bool) {
+    let before = pools::measure(heap);
     let (vm, used, waited) = (vm(), heap.used(), vm().world.take_wait());
     let started = Instant::now() - waited;
     let span = events::Span::start();
@@ -186,8 +197,11 @@ fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, clea
     vm.stats.pause_max_us.raise_to(pause.as_micros() as u64);
     vm.stats.pause_total_us.add(pause.as_micros() as u64);
     vm.collector.pause_us[usize::from(kind == Collection::Major)].add(pause.as_micros() as u64);
-    (if kind == Collection::Minor { &vm.stats.minor_collections } else { &vm.stats.major_collections }).add(1);
-    if vm.options.verbose_gc {
+    let count = if kind == Collection::Minor { &vm.stats.minor_collections } else { &vm.stats.major_collections };
+    count.add(1);
+    let after = pools::measure(heap);
+    vm.collector.history.add(Report { kind, cause, number: count.get(), started, pause, before, after });
+    if vm.logs_collections.load(Relaxed) {
         let number = vm.stats.minor_collections.get() + vm.stats.major_collections.get() - 1;
         let name = if kind == Collection::Minor { "Young" } else { "Full" };
         let [before, after, capacity] = [used, heap.used(), heap.capacity()].map(|size| size >> 20);

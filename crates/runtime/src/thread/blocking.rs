@@ -122,8 +122,9 @@ impl Thread {
             false
         };
         self.set_status(status);
-        self.record.waits.update(|count| count + 1);
+        self.record.waits.begin();
         while !self.is_interrupted() && !self.is_exception_due() && self.stopped(wait_for_poke) {}
+        self.record.waits.end();
         self.set_status(Status::Runnable);
     }
 }

@@ -19,6 +19,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
 
 pub use blocking::Status;
 use grimsey_heap::{Edges, Ref, Slot};
+pub use inspect::TIMES_STALLS;
 pub(crate) use lock_word::{ONE_ENTRY, try_lock, try_unlock};
 pub(crate) use monitor_table::Monitors;
 use parking_lot::RwLockReadGuard;
@@ -137,6 +138,7 @@ impl Thread {
         self.scoped_values.set(Ref::NULL);
         self.exception.set(Ref::NULL);
         self.drop_tlab();
+        vm().stats.allocated_by_ended_threads.add(self.record.taken.take());
         self.critical_depth.set(0);
         self.unpin_heap();
         self.enter_native();
@@ -218,6 +220,7 @@ impl ThreadState {
     }
 
     pub(crate) fn drop_tlab(&self) {
+        self.record.taken.set(self.allocated_bytes());
         self.tlab_top.set(0);
         self.tlab_end.set(0);
     }

@@ -137,7 +137,7 @@ impl Monitor {
         self.add_user();
         t.set_status(Status::Blocked);
         t.record.monitor.set(Some(self));
-        t.record.blocks.update(|count| count + 1);
+        t.record.blocks.begin();
         self.sleepers.fetch_add(1, SeqCst);
         t.stopped(|| {
             while let Err(word) = self.contend(lock_id) {
@@ -145,6 +145,7 @@ impl Monitor {
             }
         });
         self.sleepers.fetch_sub(1, Relaxed);
+        t.record.blocks.end();
         t.record.monitor.set(None);
         t.set_status(Status::Runnable);
         self.remove_user();

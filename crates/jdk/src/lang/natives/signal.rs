@@ -1,15 +1,15 @@
 //! Signals that Java code handles, among them those that start the shutdown hooks.
 //!
 //! A handler only writes the signal's number to a pipe. A thread reads it, and joins the VM at the first signal, so
-//! that a run without signals pays for no `Thread` object.
+//! that a run without signals pays for no `Thread` object. It also shows the VM to tools, once the run has lasted.
 
 use std::io::{self, PipeReader, Read, Write};
-use std::os::fd::IntoRawFd;
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::sync::OnceLock;
 
 use grimsey_runtime::{Handle, Result, Thread, vm};
 
-use crate::lang::{thread_dump, threads};
+use crate::lang::{services, thread_dump, threads};
 use crate::release::common::system::DISPATCH_SIGNAL;
 
 /// What `Signal.handle0` takes and returns, beside the addresses of C handlers.
@@ -109,11 +109,26 @@ fn start_dispatcher() -> io::Result<i32> {
 }
 
 fn dispatch(mut signals: PipeReader) {
+    // SAFETY: zeros are an empty set, and only this thread's mask changes.
+    unsafe {
+        // Older HotSpots start their children with it blocked, and then no tool could attach.
+        let mut quit = std::mem::zeroed();
+        libc::sigaddset(&mut quit, libc::SIGQUIT);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &quit, std::ptr::null_mut());
+    }
+    services::attach::remove_stale_socket();
+    let mut first = libc::pollfd { fd: signals.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+    // SAFETY: it is given one entry.
+    unsafe { libc::poll(&mut first, 1, services::perf_data::DELAY_MILLIS) };
+    services::perf_data::publish();
     let mut signal = [0];
     while signals.read_exact(&mut signal).is_ok() {
         if i32::from(signal[0]) == libc::SIGQUIT {
+            if services::attach::answer_signal() {
+                continue;
+            }
             let Ok(mut t) = Thread::attach() else { continue };
-            let dump = thread_dump::text(&mut t);
+            let dump = thread_dump::text(&mut t, true);
             t.detach();
             let _ = io::stdout().write_all(dump.as_bytes());
         } else if let Some(mut t) = threads::attach_current(Some("Signal Dispatcher"), threads::system_group(), true) {
