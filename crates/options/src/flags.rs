@@ -34,7 +34,7 @@ const LACKING: [(&str, &str); 11] = [
     (
         "such mode",
         "AllocateHeapAt AllowParallelDefineClass AlwaysLockClassLoader CriticalJNINatives IgnoreEmptyClassPaths \
-         PreserveAllAnnotations RelaxAccessControlCheck ShowCarrierFrames ShowHiddenFrames WhiteBoxAPI",
+         PreserveAllAnnotations RelaxAccessControlCheck ShowHiddenFrames WhiteBoxAPI",
     ),
 ];
 

@@ -1,9 +1,9 @@
 //! The one VM of this process.
 
-use std::sync::atomic::AtomicBool;
 use std::io;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 use grimsey_heap::{Config, Heap, Ref};
 
@@ -33,6 +33,8 @@ pub struct Options {
     pub stack_size: usize,
     /// The most frames that a throwable remembers.
     pub max_trace_depth: usize,
+    /// A throwable of a virtual thread has its carrier's frames too.
+    pub shows_carrier_frames: bool,
     /// The highest tier to use.
     pub tier: Tier,
     /// Move up the tiers after a handful of calls.

@@ -9,8 +9,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use grimsey_jdk::lang::services;
 use grimsey_jdk::bind::{Jdk, jdk};
+use grimsey_jdk::lang::services;
 use grimsey_runtime::Thread;
 
 const OUT_OF_MEMORY_STATUS: i32 = 3;

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::ffi::OsString;
 
-use grimsey_jdk::lang::services;
 use grimsey_jdk::bind::Host;
+use grimsey_jdk::lang::services;
 use grimsey_runtime::{Thread, events};
 use parking_lot::ReentrantMutex;
 

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 
-use grimsey_jdk::lang::services;
 use grimsey_apps::{App, Sources};
 use grimsey_classpath::Image;
 use grimsey_jdk::bind::{BootStore, ClassStore, Config, Jdk, JdkVersion};
 use grimsey_jdk::boot;
+use grimsey_jdk::lang::services;
 use grimsey_jdk::release::Release;
 use grimsey_jdk::release::common::launcher::EXPORT_OR_OPEN;
 use grimsey_jni::Jni;

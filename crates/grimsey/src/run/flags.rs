@@ -1,7 +1,7 @@
 //! The `-XX:` flags that set the VM's sizes and limits, and those that print the outcome.
 
-use grimsey_jdk::lang::services;
 use grimsey_jdk::bind::container;
+use grimsey_jdk::lang::services;
 use grimsey_options::{HeapSizes, Settings};
 use grimsey_runtime::code::MAX_CODE_CACHE;
 use grimsey_runtime::gc::MAX_HEAP;
@@ -39,6 +39,7 @@ pub fn apply(settings: &mut Settings, options: &mut Options) -> Result<(), Strin
         options.tier = Tier::Interpreter;
     }
     options.finalizes = !settings.disables_finalization;
+    options.shows_carrier_frames = flags.is_on("ShowCarrierFrames", false);
     (options.verbose_class, options.verbose_gc) = (settings.logs_classes, settings.logs_collections);
     Ok(())
 }

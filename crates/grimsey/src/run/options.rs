@@ -167,6 +167,7 @@ impl Request {
             max_heap: 0,
             stack_size: 1 << 20,
             max_trace_depth: 1024,
+            shows_carrier_frames: false,
             tier: Tier::Optimized,
             eager: false,
             is_portable: false,

@@ -55,6 +55,7 @@ pub fn outcomes_in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) -> Vec
         max_heap: 512 << 20,
         stack_size: 1 << 20,
         max_trace_depth: 1024,
+        shows_carrier_frames: false,
         tier: *tiers.iter().find(|tier| format!("{tier:?}") == wanted).unwrap(),
         eager: true,
         // Stress is never started, but asking for it moves every object and poisons what it leaves.

@@ -9,7 +9,7 @@ use grimsey_runtime::{Effect, Method, SpecialMethod, Switch, compiler::ThreadSlo
 
 use super::state;
 use crate::bind::Constant::{False, Null, True, Void, Zero};
-use crate::bind::{JdkVersion, Row, Seam, Table};
+use crate::bind::{JdkVersion, Row, Seam, Table, clock};
 use crate::lang::invoke::{call_site, member_name, resolution};
 use crate::lang::natives::unsafe_access::Reference;
 use crate::lang::natives::{
@@ -18,6 +18,9 @@ use crate::lang::natives::{
 };
 use crate::lang::reflect::{
     accessors, array, caller, class, constant_pool, invocation, members, nesting, proxies, stack_walker,
+};
+use crate::lang::services::{
+    command_bean, flag_bean, heap_dump, jmx_agent, memory_beans, notifications, perf_data, recorder,
 };
 use crate::lang::{foreign, process, threads, virtual_threads};
 use crate::release::Release;

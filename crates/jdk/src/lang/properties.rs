@@ -14,8 +14,8 @@ pub fn of(config: &Config) -> Vec<(OsString, OsString)> {
     let list = |paths: Vec<OsString>| paths.join(OsStr::new(":"));
     let user_libraries = std::env::var_os("LD_LIBRARY_PATH").into_iter().chain([SYSTEM_LIBRARIES.into()]);
     let added_libraries = config.properties.iter().filter(|it| it.0 == BOOT_LIBRARIES).map(|it| it.1.clone());
-    let mode =
-        if config.options.tier == grimsey_runtime::Tier::Interpreter { "interpreted mode" } else { "mixed mode" };
+    let is_compiling = config.options.tier != grimsey_runtime::Tier::Interpreter;
+    let mode = if is_compiling { "mixed mode" } else { "interpreted mode" };
     let defaults = [
         ("java.vm.info", mode.into()),
         ("java.home", config.installation.home().into()),
@@ -23,6 +23,7 @@ pub fn of(config: &Config) -> Vec<(OsString, OsString)> {
     ];
     // Android's default charset is this one in every locale, and decoders count on it.
     let charset = config.application.has_android_classes().then(|| ("file.encoding", "UTF-8".into()));
+    let compiler = is_compiling.then(|| ("sun.management.compiler", "grimsey Tiered Compilers".into()));
     // As on HotSpot, `-D` does not replace these.
     let fixed = [
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
@@ -40,11 +41,11 @@ pub fn of(config: &Config) -> Vec<(OsString, OsString)> {
         ),
         ("java.class.path", config.application.class_path_property()),
         ("sun.java.command", config.command.clone()),
-        ("sun.java.configer", "SUN_STANDARD".into()),
+        ("sun.java.launcher", "SUN_STANDARD".into()),
     ];
     let owned = |(key, value): (&str, OsString)| (key.into(), value);
     let given = config.properties.iter().cloned();
-    defaults.into_iter().chain(charset).map(owned).chain(given).chain(fixed.map(owned)).collect()
+    defaults.into_iter().chain(charset).chain(compiler).map(owned).chain(given).chain(fixed.map(owned)).collect()
 }
 
 /// The same for agents, which get modified UTF-8.

@@ -1,8 +1,8 @@
 //! A snapshot of all threads at one moment, the deadlocks in it, and its text. No Java runs for it, since the program
 //! may hold any lock, or all the heap.
 
-use std::time::Duration;
 use std::fmt::Write;
+use std::time::Duration;
 
 use grimsey_profile::Frame;
 use grimsey_runtime::known::THREAD_NAME;
@@ -51,13 +51,14 @@ pub struct Snapshot {
     pub status: i32,
     pub stack: Stack,
     /// The virtual thread that it carries, with its frames.
-    carried: Option<(Handle, Stack)>,
+    pub carried: Option<(Handle, Stack)>,
     /// The monitor's object or the park blocker, and the thread that has it. Either may be null.
     pub awaited: Handle,
     pub owner: Handle,
 
     pub synchronizers: Vec<Handle>,
     pub stalls: [(u64, Duration); 2],
+    pub is_in_native_code: bool,
     os_id: i32,
     cpu_time: Duration,
 }
@@ -98,7 +99,20 @@ impl Snapshot {
         });
         let (owner, stalls) = (t.handle(owner), state.stalls());
         let (os_id, cpu_time) = (state.os_id(), state.cpu_time(false).unwrap_or_default());
-        Snapshot { thread, status, stack, carried, awaited, owner, synchronizers: Vec::new(), stalls, os_id, cpu_time }
+        let (synchronizers, is_in_native_code) = (Vec::new(), state.is_in_native_code());
+        Snapshot {
+            thread,
+            status,
+            stack,
+            carried,
+            awaited,
+            owner,
+            synchronizers,
+            stalls,
+            is_in_native_code,
+            os_id,
+            cpu_time,
+        }
     }
 
     /// The state as `Thread.State` names it and as HotSpot does, and what the thread is doing with the object that it awaits.

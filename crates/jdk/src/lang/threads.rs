@@ -9,7 +9,7 @@ use grimsey_runtime::{
     Global, Handle, KnownClass, KnownMethod, Result, Status, Thread, ThreadState, errors, events, limits, vm,
 };
 
-use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, THREAD_STATE};
+use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, NEW_SYSTEM_THREAD, THREAD_STATE};
 use crate::release::jdk21::{VIRTUAL_THREAD, virtual_threads};
 use crate::release::release;
 
@@ -164,6 +164,18 @@ pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
             t.scope(|t| _ = RUN.call(t, &[t.object().into()]));
         }
     })
+}
+
+/// Starts a daemon of the VM's own, in the system group.
+pub fn start_daemon(t: &mut Thread, name: &str, work: fn(&mut Thread)) -> Result<()> {
+    let name = t.new_string(name)?;
+    // It must not keep the caller's class loader or thread-locals alive.
+    let thread = NEW_SYSTEM_THREAD.call(t, &[name.into(), Handle::NULL.into()])?.handle();
+    release().threads.daemon.set(t, thread, 1);
+    if let Some(add) = &release().threads.add_to_group {
+        add.call(t, &[release().threads.group.get(t, thread).into(), thread.into()])?;
+    }
+    start_with(t, thread, work)
 }
 
 /// Tells the kernel of a thread's new name. As on HotSpot, only a thread that the VM has started does so, for itself.

@@ -28,6 +28,8 @@ pub struct CallStack<'t> {
     next: Anchor,
     /// Whose its locks are.
     lock_id: u32,
+    /// Whether a virtual thread's frames are followed by its carrier's.
+    has_carrier: bool,
     thread: PhantomData<&'t ThreadState>,
 }
 
@@ -57,7 +59,11 @@ impl ThreadState {
 
 impl<'t> CallStack<'t> {
     fn on_stack(next: Anchor, lock_id: u32) -> CallStack<'t> {
-        CallStack { frozen: FrozenFrames::NONE, next, lock_id, thread: PhantomData }
+        CallStack { frozen: FrozenFrames::NONE, next, lock_id, has_carrier: false, thread: PhantomData }
+    }
+
+    pub(super) fn with_carrier_if(self, has_carrier: bool) -> CallStack<'t> {
+        CallStack { has_carrier, ..self }
     }
 
     pub(crate) fn frozen(frozen: FrozenFrames, lock_id: u32) -> CallStack<'t> {
@@ -83,7 +89,7 @@ impl<'t> CallStack<'t> {
                 // SAFETY: only a mount frame has that pc.
                 let mount = unsafe { Mount::in_frame(anchor.frame) };
                 self.frozen = mount.frozen_frames();
-                if mount.is_virtual {
+                if mount.is_virtual && !self.has_carrier {
                     self.next = Anchor::default();
                 }
             }

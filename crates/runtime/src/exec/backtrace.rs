@@ -19,6 +19,8 @@ impl Backtrace {
         let is_making =
             |frame: &Activation, name: &[u8]| frame.method.name == name && class.is_subtype_of(frame.method.class);
         let frames = t
+            .call_stack()
+            .with_carrier_if(vm().options.shows_carrier_frames)
             .activations()
             .skip_while(|frame| is_making(frame, b"fillInStackTrace"))
             .skip_while(|frame| is_making(frame, b"<init>"));

@@ -79,6 +79,8 @@ struct State {
     peaks: PoolSizes,
     /// `None` while there is no reader.
     unread: Option<VecDeque<Report>>,
+    /// The reader has something else to look at.
+    is_reader_wanted: bool,
 }
 
 impl State {
@@ -133,7 +135,9 @@ impl History {
 
     /// Keeps reports for [`History::next`] from now on, and ends a wait in it.
     pub fn subscribe(&self) {
-        self.state.lock().unread.get_or_insert_default();
+        let mut state = self.state.lock();
+        state.unread.get_or_insert_default();
+        state.is_reader_wanted = true;
         self.changed.notify_one();
     }
 
@@ -141,7 +145,7 @@ impl History {
     pub fn next(&self, t: &mut Thread, patience: Duration) -> Option<Report> {
         t.stopped(|| {
             let mut state = self.state.lock();
-            if state.unread.as_ref()?.is_empty() {
+            if state.unread.as_ref()?.is_empty() && !std::mem::take(&mut state.is_reader_wanted) {
                 self.changed.wait_until(&mut state, Instant::now() + patience);
             }
             state.unread.as_mut()?.pop_front()

@@ -149,7 +149,9 @@ impl Thread {
         let Some(taken) = taken else { return Err(self.throw_out_of_memory()) };
         // SAFETY: there has been no safepoint since the heap gave it.
         let range = unsafe { taken.zeroed() };
+        self.count_taken(if buffered { range.len() } else { size });
         if buffered {
+            self.drop_tlab();
             self.tlab_top.set(range.start + size);
             self.tlab_end.set(range.end);
         }

@@ -1,7 +1,7 @@
 //! What a thread waits for and what it holds. All of this is asked while the world is stopped.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use grimsey_os::thread::CpuClock;
@@ -75,10 +75,9 @@ impl ThreadState {
 
     /// Counts their time from now on.
     pub fn reset_stall_times(&self) {
-        let is_timed = TIMES_STALLS.load(Relaxed);
         for stalls in [&self.record.blocks, &self.record.waits] {
             stalls.time.take();
-            stalls.since.update(|since| since.filter(|_| is_timed).map(|_| Instant::now()));
+            stalls.since.update(|since| since.map(|_| Instant::now()));
         }
     }
 

@@ -3,13 +3,13 @@
 //! A handler only writes the signal's number to a pipe. A thread reads it, and joins the VM at the first signal, so
 //! that a run without signals pays for no `Thread` object. It also shows the VM to tools, once the run has lasted.
 
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, PipeReader, Read};
 use std::os::fd::{AsRawFd, IntoRawFd};
 use std::sync::OnceLock;
 
 use grimsey_runtime::{Handle, Result, Thread, vm};
 
-use crate::lang::{services, thread_dump, threads};
+use crate::lang::{services, threads};
 use crate::release::common::system::DISPATCH_SIGNAL;
 
 /// What `Signal.handle0` takes and returns, beside the addresses of C handlers.
@@ -128,9 +128,8 @@ fn dispatch(mut signals: PipeReader) {
                 continue;
             }
             let Ok(mut t) = Thread::attach() else { continue };
-            let dump = thread_dump::text(&mut t, true);
+            services::print_state(&mut t);
             t.detach();
-            let _ = io::stdout().write_all(dump.as_bytes());
         } else if let Some(mut t) = threads::attach_current(Some("Signal Dispatcher"), threads::system_group(), true) {
             // An exception stays pending, and is reported as the thread exits.
             let _ = DISPATCH_SIGNAL.call(&mut t, &[i32::from(signal[0]).into()]);

@@ -1,10 +1,11 @@
-//! `ThreadMXBean`: what threads are doing, deadlocks, and processor time.
+//! `ThreadMXBean`: what threads are doing, deadlocks, and their time and allocation.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::known::OBJECT;
-use grimsey_runtime::{Handle, KnownClass, Result, Thread, Value};
+use grimsey_runtime::{Handle, KnownClass, Result, Status, TIMES_STALLS, Thread, ThreadState, Value, vm};
 
 use super::stack_trace;
 use crate::bind::Unused;
@@ -16,9 +17,13 @@ use crate::release::common::threads::THREAD_ID;
 const INFO_NAME: &str = "java/lang/management/ThreadInfo";
 /// For a time that is not measured, a thread that is not alive, and a frame that is not known.
 const UNKNOWN: i64 = -1;
+/// A bit of a thread's status.
+const IN_NATIVE_CODE: i32 = 0x40_0000;
 
 static INFO: KnownClass = KnownClass::new(INFO_NAME);
 static IS_TIMING: AtomicBool = AtomicBool::new(true);
+/// Only the JDK looks at it: bytes are always counted.
+static COUNTS_BYTES: AtomicBool = AtomicBool::new(true);
 
 pub fn live_count(t: &mut Thread, _: Unused) -> i32 {
     threads::live(t).len() as i32
@@ -63,10 +68,62 @@ pub fn describe_into(t: &mut Thread, ids: Handle, depth: i32, results: Handle) -
 }
 
 /// The id zero stands for the caller.
+fn find(t: &Thread, id: i64) -> Option<&'static ThreadState> {
+    if id == 0 || id == THREAD_ID.get(t, t.object()) {
+        return Some(t.state());
+    }
+    threads::state_of(t, threads::live(t).into_iter().find(|&each| THREAD_ID.get(t, each) == id)?)
+}
+
+pub fn times_stalls(_: Unused) -> bool {
+    TIMES_STALLS.load(Relaxed)
+}
+
+pub fn time_stalls(is_on: bool) {
+    TIMES_STALLS.store(is_on, Relaxed);
+}
+
+/// The JDK asks this only for all threads, and before it turns the timing on.
+pub fn reset_stall_times(t: &mut Thread, _id: i64) {
+    t.stop_the_world(|_, all| {
+        for state in all {
+            state.reset_stall_times();
+        }
+    });
+}
+
+pub fn counts_bytes(_: Unused) -> bool {
+    COUNTS_BYTES.load(Relaxed)
+}
+
+pub fn count_bytes(is_on: bool) {
+    COUNTS_BYTES.store(is_on, Relaxed);
+}
+
+/// The world must be stopped, unless the thread is the caller.
+fn allocated_bytes(t: &Thread, id: i64) -> i64 {
+    find(t, id).map_or(UNKNOWN, |state| state.allocated_bytes() as i64)
+}
+
+pub fn allocated_by(t: &mut Thread, id: i64) -> i64 {
+    let is_other = find(t, id).is_some_and(|state| !std::ptr::eq(state, t.state()));
+    if is_other { t.stop_the_world(|t, _| allocated_bytes(t, id)) } else { allocated_bytes(t, id) }
+}
+
+pub fn allocated_by_each(t: &mut Thread, ids: Handle, results: Handle) {
+    t.stop_the_world(|t, _| {
+        let bytes: Vec<i64> = ids.obj(t).elements().iter().map(|&id| allocated_bytes(t, id)).collect();
+        results.obj(t).write_elements(0, &bytes);
+    });
+}
+
+pub fn allocated_by_all(t: &mut Thread) -> i64 {
+    let ended = &vm().stats.allocated_by_ended_threads;
+    t.stop_the_world(|_, all| ended.get() + all.iter().map(|state| state.allocated_bytes()).sum::<u64>()) as i64
+}
+
 pub fn cpu_time<const IS_USER_ONLY: bool>(t: &mut Thread, id: i64) -> i64 {
-    let other = || threads::state_of(t, threads::live(t).into_iter().find(|&each| THREAD_ID.get(t, each) == id)?);
-    let state = if id == 0 { Some(t.state()) } else { other() };
-    state.and_then(|state| state.cpu_time(IS_USER_ONLY)).map_or(UNKNOWN, |time| time.as_nanos() as i64)
+    find(t, id).and_then(|state| state.cpu_time(IS_USER_ONLY)).map_or(UNKNOWN, |time| time.as_nanos() as i64)
 }
 
 /// Without `ids`, of all threads. A negative depth is no limit.
@@ -84,15 +141,21 @@ pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool
         let (held, [blocks, waits]) = (if monitors { &locks[..] } else { &[] }, snapshot.stalls);
         let depths: Vec<i32> =
             held.iter().map(|&(depth, _)| if depth < frames.len() { depth as i32 } else { UNKNOWN as i32 }).collect();
+        let (status, awaited, owner) = match snapshot.carried {
+            Some((carried, _)) => (Status::Waiting as i32, carried, carried),
+            None if snapshot.is_in_native_code => (snapshot.status | IN_NATIVE_CODE, snapshot.awaited, snapshot.owner),
+            None => (snapshot.status, snapshot.awaited, snapshot.owner),
+        };
+        let millis = |time: Duration| if TIMES_STALLS.load(Relaxed) { time.as_millis() as i64 } else { UNKNOWN };
         let arguments: [Value; 12] = [
             snapshot.thread.into(),
-            snapshot.status.into(),
-            snapshot.awaited.into(),
-            snapshot.owner.into(),
-            (blocks as i64).into(),
-            UNKNOWN.into(),
-            (waits as i64).into(),
-            UNKNOWN.into(),
+            status.into(),
+            awaited.into(),
+            owner.into(),
+            (blocks.0 as i64).into(),
+            millis(blocks.1).into(),
+            (waits.0 as i64).into(),
+            millis(waits.1).into(),
             stack_trace::new_elements(t, frames)?.into(),
             t.new_array_from(object, held, |_, &(_, each)| Ok(each))?.into(),
             t.new_primitive_array(Kind::Int, &depths)?.into(),

@@ -179,8 +179,7 @@ fn perform(t: &mut Thread, operation: &str, arguments: &[Vec<u8>; 3]) -> Output 
         "agentProperties" => commands::text_from(t, &SERIALIZE_AGENT_PROPERTIES, &[]),
         "threaddump" => Ok(thread_dump::text(t, first.contains('l'))),
         "datadump" => {
-            let dump = thread_dump::text(t, true);
-            let _ = t.stopped(|| io::stdout().write_all(dump.as_bytes()));
+            super::print_state(t);
             Ok(String::new())
         }
         "inspectheap" => {
@@ -201,8 +200,10 @@ fn perform(t: &mut Thread, operation: &str, arguments: &[Vec<u8>; 3]) -> Output 
                 gzip_level: commands::gzip_level(Some(&*third).filter(|level| !level.is_empty()))?,
             },
         ),
-        "printflag" => Ok(flags::spelling(&first).map_or(format!("no such flag '{first}'\n"), |it| format!("-XX:{it}\n"))),
-        "setflag" => flags::change(&first, &second).map(|()| String::new()).map_err(Failure::Failed),
+        "printflag" => {
+            Ok(flags::spelling(&first).map_or(format!("no such flag '{first}'\n"), |it| format!("-XX:{it}\n")))
+        }
+        "setflag" => commands::set_flag(&first, &second),
         "load" => commands::load_agent(t, &first, second == "true", &third),
         "jcmd" => commands::run_lines(t, &first),
         _ => Err(Failure::Failed(format!("Operation {operation} not recognized!"))),

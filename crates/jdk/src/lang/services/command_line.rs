@@ -41,10 +41,12 @@ impl Arguments {
                 }
                 (Some(option), _) if option.form == Form::Switch => return Err(format!("{name} is true or false")),
                 (Some(_), _) => return Err(format!("{name} needs a value")),
-                (None, _) => match positions.next().filter(|next| !name.starts_with('-') || next.form == Form::Optional) {
-                    Some(next) => (next.name, word.clone()),
-                    None => return Err(format!("Unknown argument '{name}' in diagnostic command.")),
-                },
+                (None, _) => {
+                    match positions.next().filter(|next| !name.starts_with('-') || next.form == Form::Optional) {
+                        Some(next) => (next.name, word.clone()),
+                        None => return Err(format!("Unknown argument '{name}' in diagnostic command.")),
+                    }
+                }
             });
         }
         match positions.find(|missing| missing.form == Form::Required) {
@@ -112,7 +114,8 @@ mod tests {
 
     #[test]
     fn each_mistake_is_named() {
-        let lines = [("", "'file'"), ("a b", "'b'"), ("-x a", "'-x'"), ("a -gz", "-gz"), ("a -all=2", "-all"), ("'a", "quote")];
+        let lines =
+            [("", "'file'"), ("a b", "'b'"), ("-x a", "'-x'"), ("a -gz", "-gz"), ("a -all=2", "-all"), ("'a", "quote")];
         for (line, named) in lines {
             assert!(parse(line).unwrap_err().contains(named), "{line}");
         }

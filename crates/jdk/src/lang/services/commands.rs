@@ -90,7 +90,7 @@ const COMMANDS: &[Command] = commands! {
         => |_, given| Ok(flags::listing(given.is_on("-all")));
     "VM.set_flag" Control "Change a flag."
         &[Parameter::new(Required, "flag name", "The flag"), Parameter::new(Optional, "string value", "Its value")]
-        => |_, given| flags::change(given.text("flag name"), given.text("string value")).map(|()| String::new()).map_err(Failure::Refused);
+        => |_, given| set_flag(given.text("flag name"), given.text("string value"));
     "VM.system_properties" Control "Show the system properties." &[] => |t, _| text_from(t, &SERIALIZE_PROPERTIES, &[]);
     "VM.uptime" Monitor "Show for how long the VM has run." &[]
         => |_, _| Ok(format!("{:.3} s\n", STARTED.elapsed().as_secs_f64()));
@@ -107,7 +107,9 @@ pub fn all() -> impl Iterator<Item = &'static Command> {
 }
 
 pub fn find(name: &str) -> Result<&'static Command, Failure> {
-    let refusal = || Failure::Refused(format!("Unknown diagnostic command: grimsey has no {name}; 'help' lists those that it has"));
+    let refusal = || {
+        Failure::Refused(format!("Unknown diagnostic command: grimsey has no {name}; 'help' lists those that it has"))
+    };
     all().find(|command| command.name == name).ok_or_else(refusal)
 }
 
@@ -154,10 +156,16 @@ pub fn load_agent(t: &mut Thread, library: &str, is_path: bool, options: &str) -
 
 fn agent_load(t: &mut Thread, given: &Arguments) -> Output {
     match (given.text("library path"), given.get("agent option")) {
-        (jar, Some(options)) if jar.ends_with(".jar") => load_agent(t, "instrument", false, &format!("{jar}={options}")),
+        (jar, Some(options)) if jar.ends_with(".jar") => {
+            load_agent(t, "instrument", false, &format!("{jar}={options}"))
+        }
         (jar, None) if jar.ends_with(".jar") => load_agent(t, "instrument", false, jar),
         (library, options) => load_agent(t, library, true, options.unwrap_or_default()),
     }
+}
+
+pub fn set_flag(name: &str, value: &str) -> Output {
+    flags::change(name, value, flags::BY_TOOL).map(|()| String::new()).map_err(Failure::Failed)
 }
 
 pub fn gzip_level(text: Option<&str>) -> Result<u32, Failure> {

@@ -6,33 +6,41 @@
 use std::ffi::OsStr;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use grimsey_options::{FlagValue, Flags};
 use grimsey_runtime::sync::Mutex;
 use grimsey_runtime::{Options, vm};
 
 use crate::bind::jdk;
 
-pub(super) const WRITABLE: [&str; 3] = ["HeapDumpGzipLevel", "HeapDumpOnOutOfMemoryError", "HeapDumpPath"];
-const ON_BY_DEFAULT: [&str; 14] = [
-    "BytecodeVerificationRemote",
-    "ClassUnloading",
-    "CompactStrings",
-    "CreateCoredumpOnCrash",
-    "DoEscapeAnalysis",
-    "EnableDynamicAgentLoading",
-    "MaxFDLimit",
-    "PrintWarnings",
-    "ShowCodeDetailsInExceptionMessages",
-    "StackTraceInThrowable",
-    "TieredCompilation",
-    "UseCompiler",
-    "UseContainerSupport",
-    "UsePerfData",
+/// The last four only tune HotSpot's collectors, and have no effect, as on the command line.
+pub(super) const WRITABLE: [&str; 9] = [
+    "HeapDumpGzipLevel",
+    "HeapDumpOnOutOfMemoryError",
+    "HeapDumpPath",
+    "PrintClassHistogram",
+    "PrintConcurrentLocks",
+    "G1PeriodicGCInterval",
+    "MaxHeapFreeRatio",
+    "MinHeapFreeRatio",
+    "SoftMaxHeapSize",
 ];
+const DEFAULTS: &str = "+BackgroundCompilation +BytecodeVerificationRemote +ClassUnloading +CompactStrings \
+    +CreateCoredumpOnCrash +DoEscapeAnalysis +EnableDynamicAgentLoading +Inline +MaxFDLimit +PrintWarnings \
+    +ShowCodeDetailsInExceptionMessages +StackTraceInThrowable +TieredCompilation +UseCompiler +UseContainerSupport \
+    +UseInterpreter +UseOnStackReplacement +UsePerfData +VMContinuations ActiveProcessorCount=-1 AutoBoxCacheMax=128 \
+    CICompilerCount=1 ContendedPaddingWidth=128 MaxHeapFreeRatio=70 MinHeapFreeRatio=40 MaxRAMPercentage=25 \
+    TieredStopAtLevel=4";
 /// These hold whatever was given.
-const ALWAYS_ON: [&str; 3] = ["UseCompressedClassPointers", "UseCompressedOops", "UseTLAB"];
+const FIXED: &str =
+    "+UseCompressedClassPointers +UseCompressedOops -UseCompactObjectHeaders +UseTLAB ObjectAlignmentInBytes=8";
 
-static CHANGED: LazyLock<Mutex<Flags>> = LazyLock::new(Mutex::default);
+/// Constants of `VMOption.Origin`.
+pub(super) const BY_BEAN: &str = "MANAGEMENT";
+pub(super) const BY_TOOL: &str = "ATTACH_ON_DEMAND";
+
+/// The new values, and who has set each.
+static CHANGED: LazyLock<Mutex<(Flags, HashMap<String, &str>)>> = LazyLock::new(Mutex::default);
 
 pub(super) fn given() -> &'static Flags {
     &jdk().config.behavior.flags
@@ -59,30 +67,36 @@ pub fn with_sizes(given: &Flags, options: &Options) -> Flags {
 
 fn without_defaults() -> Flags {
     let mut all = with_sizes(given(), &vm().options);
-    all.extend(&CHANGED.lock());
+    all.extend(&CHANGED.lock().0);
     all
 }
 
-pub(super) fn current() -> Flags {
-    let mut all = Flags::default();
-    for name in ON_BY_DEFAULT {
-        all.set_switch(name, true);
+/// Leaves out those that the release lacks.
+fn parse(spellings: &str) -> Flags {
+    let mut flags = Flags::default();
+    for flag in spellings.split_whitespace() {
+        let _ = flags.set(OsStr::new(flag), release());
     }
+    flags
+}
+
+pub(super) fn current() -> Flags {
+    let mut all = parse(DEFAULTS);
     all.set_number("MaxMetaspaceSize", u64::MAX);
     all.set_number("MaxJavaStackTraceDepth", vm().options.max_trace_depth as u64);
-    all.set_number("AutoBoxCacheMax", 128);
     all.extend(&without_defaults());
-    for name in ALWAYS_ON {
-        all.set_switch(name, true);
-    }
-    all.set_number("ObjectAlignmentInBytes", 8);
+    all.extend(&parse(FIXED));
+    // Programs ask in order to learn whether a monitor pins a virtual thread, which it does in mode 1.
+    all.set_number("LockingMode", if release() < 24 { 1 } else { 2 });
     all
 }
 
 /// The constant of `VMOption.Origin` that says where a flag has its value from.
 pub(super) fn origin(name: &str) -> &'static str {
+    if let Some(origin) = CHANGED.lock().1.get(name) {
+        return origin;
+    }
     match name {
-        _ if CHANGED.lock().has(name) => "MANAGEMENT",
         _ if given().has(name) => "VM_CREATION",
         "InitialHeapSize" | "MaxHeapSize" | "UseCompressedOops" => "ERGONOMIC",
         _ => "DEFAULT",
@@ -100,7 +114,7 @@ pub(super) fn listing(with_defaults: bool) -> String {
     without_defaults().spellings().map(|flag| format!("-XX:{flag} ")).chain(["\n".into()]).collect()
 }
 
-pub(super) fn change(name: &str, value: &str) -> Result<(), String> {
+pub(super) fn change(name: &str, value: &str, origin: &'static str) -> Result<(), String> {
     let old = given().value(name, release()).ok_or_else(|| format!("flag '{name}' does not exist"))?;
     let spelled = match (old, &*value.to_ascii_lowercase()) {
         _ if !WRITABLE.contains(&name) => return Err(format!("flag '{name}' cannot be changed")),
@@ -112,5 +126,8 @@ pub(super) fn change(name: &str, value: &str) -> Result<(), String> {
         }
         _ => format!("{name}={value}"),
     };
-    CHANGED.lock().set(OsStr::new(&spelled), release()).map_err(|mistake| mistake.to_string())
+    let (values, origins) = &mut *CHANGED.lock();
+    values.set(OsStr::new(&spelled), release()).map_err(|mistake| mistake.to_string())?;
+    origins.insert(name.into(), origin);
+    Ok(())
 }

@@ -275,7 +275,13 @@ impl Writer<'_, '_> {
         if is_large {
             self.flush_above(0)?;
         }
-        put!(self.segment, if is_primitive { PRIMITIVE_ARRAY } else { OBJECT_ARRAY }, id(array), EMPTY_TRACE, length as u32);
+        put!(
+            self.segment,
+            if is_primitive { PRIMITIVE_ARRAY } else { OBJECT_ARRAY },
+            id(array),
+            EMPTY_TRACE,
+            length as u32
+        );
         if is_primitive {
             put!(self.segment, type_code(kind));
         } else {

@@ -8,8 +8,9 @@ use super::command_line::{Arguments, Form, Parameter};
 use super::commands::{self, Output};
 use super::flags;
 use crate::bind::{jdk, platform_text};
+use crate::lang::agents;
 use crate::release::common::management::{
-    AGENT_MODULE, AGENT_STATUS, LOAD_MODULE, START_AGENT, START_LOCAL_AGENT, START_REMOTE_AGENT, STOP_REMOTE_AGENT,
+    AGENT_MODULE, AGENT_STATUS, START_AGENT, START_LOCAL_AGENT, START_REMOTE_AGENT, STOP_REMOTE_AGENT,
 };
 
 static SET_PROPERTY: KnownMethod =
@@ -27,21 +28,16 @@ pub(super) const SETTINGS: &[Parameter] = settings!("config.file" "jmxremote.hos
 
 pub fn start_if_asked(t: &mut Thread) -> Result<()> {
     if flags::given().is_on("ManagementServer", false) {
-        load_module(t)?;
+        // A program that is a module need not have resolved it.
+        agents::load_module(t, AGENT_MODULE)?;
         START_AGENT.call(t, &[])?;
     }
     Ok(())
 }
 
-/// A program that is a module need not have resolved it.
-fn load_module(t: &mut Thread) -> Result<Value> {
-    let name = t.new_string(AGENT_MODULE)?;
-    LOAD_MODULE.call(t, &[name.into()])
-}
-
 fn call(t: &mut Thread, method: &KnownMethod, arguments: &[Value]) -> Output {
     commands::need_thread_object(t)?;
-    load_module(t)?;
+    agents::load_module(t, AGENT_MODULE)?;
     commands::text_from(t, method, arguments)
 }
 
@@ -67,7 +63,8 @@ pub(super) fn status(t: &mut Thread, _: &Arguments) -> Output {
 pub(crate) fn fill_properties(t: &mut Thread, properties: Handle) -> Result<Handle> {
     let (config, none) = (&jdk().config, OsStr::new(""));
     let arguments = config.vm_arguments.join(OsStr::new(" "));
-    for (key, value) in [("sun.java.command", &*config.command), ("sun.jvm.args", &*arguments), ("sun.jvm.flags", none)] {
+    for (key, value) in [("sun.java.command", &*config.command), ("sun.jvm.args", &*arguments), ("sun.jvm.flags", none)]
+    {
         let (key, value) = (t.new_string(key)?, platform_text::string(t, value)?);
         SET_PROPERTY.call(t, &[properties.into(), key.into(), value.into()])?;
     }

@@ -18,12 +18,14 @@ pub(crate) mod notifications;
 pub(crate) mod perf_data;
 pub(crate) mod recorder;
 
+use std::io::{self, Write};
 use std::sync::OnceLock;
 
 use grimsey_runtime::Thread;
 use grimsey_runtime::known::THROWABLE_MESSAGE;
 
 use crate::bind::jdk;
+use crate::lang::thread_dump;
 
 /// Where tools look, whatever `TMPDIR` says.
 const TEMPORARY: &str = "/tmp";
@@ -48,6 +50,15 @@ pub fn open() {
 pub fn close() {
     attach::close();
     perf_data::close();
+}
+
+/// What `SIGQUIT` asks for.
+pub(crate) fn print_state(t: &mut Thread) {
+    let mut text = thread_dump::text(t, true);
+    if flags::current().is_on("PrintClassHistogram", false) {
+        text += &histogram::text(t, true);
+    }
+    let _ = t.stopped(|| io::stdout().write_all(text.as_bytes()));
 }
 
 fn user_id() -> u32 {

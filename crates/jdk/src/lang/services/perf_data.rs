@@ -153,9 +153,12 @@ fn remove_stale(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)?.flatten() {
         let Some(pid @ 1..) = entry.file_name().to_str().and_then(|name| name.parse::<i32>().ok()) else { continue };
         // SAFETY: the signal zero is not sent: it only asks whether the process exists.
-        let is_gone = unsafe { libc::kill(pid, 0) } != 0 && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH);
+        let is_gone =
+            unsafe { libc::kill(pid, 0) } != 0 && io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH);
         // A VM in another container may share the folder, and then only its lock shows that it lives.
-        if (is_gone || pid as u32 == std::process::id()) && open(&entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+        if (is_gone || pid as u32 == std::process::id())
+            && open(&entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        {
             let _ = fs::remove_file(entry.path());
             if is_gone {
                 attach::remove_socket_of(pid as u32);
@@ -171,7 +174,8 @@ fn open(path: &Path) -> io::Result<File> {
 
 fn map(file: &File, size: usize) -> io::Result<usize> {
     // SAFETY: a new mapping, wherever the system likes.
-    let address = unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_READ, libc::MAP_SHARED, file.as_raw_fd(), 0) };
+    let address =
+        unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_READ, libc::MAP_SHARED, file.as_raw_fd(), 0) };
     if address == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(address as usize) }
 }
 
@@ -204,7 +208,8 @@ pub fn attach(t: &mut Thread, _: Unused, pid: i32) -> Result<Handle> {
         publish();
         // A process in a container has another `/tmp`, and another id there.
         let status = fs::read_to_string(format!("/proc/{name}/status")).unwrap_or_default();
-        let inner = status.lines().find(|line| line.starts_with("NSpid:")).and_then(|line| line.split('\t').next_back());
+        let inner =
+            status.lines().find(|line| line.starts_with("NSpid:")).and_then(|line| line.split('\t').next_back());
         let file = inner.and_then(|inner| find_file(&format!("/proc/{name}/root{TEMPORARY}"), inner));
         let file = file.or_else(|| find_file(TEMPORARY, &name).filter(|_| !status.is_empty()))?;
         let size = file.metadata().ok()?.len().min(i32::MAX as u64) as usize;

@@ -52,9 +52,6 @@ pub const UNLINKED: &[&str] = &[
     "jdk/internal/invoke/NativeEntryPoint.",
     "jdk/jfr/internal/JVM.",
     "jdk/vm/ci/",
-    // Their libraries pass the call on to one of the functions above.
-    "jdk/internal/vm/VMSupport.initAgentProperties",
-    "sun/rmi/transport/GC.maxObjectInspectionAge",
     // No library has these on Linux, so they fail on HotSpot too.
     "com/sun/security/auth/module/NTSystem.",
     "sun/font/FileFontStrike.",

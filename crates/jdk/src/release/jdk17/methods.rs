@@ -23,7 +23,7 @@ macro_rules! methods_of_17 {
             "callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/Object;" => native(stack_walker::start);
         }
         "jdk/internal/perf/Perf" {
-            "attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;" => refused();
+            "attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;" => native(perf_data::attach_as);
         }
         "java/lang/invoke/MethodHandleNatives" {
             static "clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V" => returns(Void);
@@ -70,6 +70,12 @@ macro_rules! methods_of_17 {
             // They return zero at a character that does not fit. Later releases return its index.
             static "compress([CI[BII)I" => routine(strings::compress::<u16>, PrimitiveArrays);
             static "compress([BI[BII)I" => routine(strings::compress::<u8>, PrimitiveArrays);
+        }
+        "jdk/jfr/internal/JVM" {
+            "setSampleThreads(Z)V" => returns(Void);
+            "getHandler(Ljava/lang/Class;)Ljava/lang/Object;" => native(recorder::with_receiver::configuration);
+            "setHandler(Ljava/lang/Class;Ljdk/jfr/internal/handlers/EventHandler;)Z" =>
+                native(recorder::with_receiver::configure);
         }
     } };
 }
@@ -131,6 +137,20 @@ macro_rules! methods_of_17_and_21 {
         "java/lang/StringUTF16" {
             static "isBigEndian()Z" => returns(False);
             static "equals([B[B)Z" => routine(strings::equals::<u16>, Nothing);
+        }
+        "jdk/jfr/internal/JVM" {
+            "isAvailable()Z" => returns(False);
+            "isRecording()Z" => returns(False);
+            "createJFR(Z)Z" => native(recorder::with_receiver::refuse);
+            "getTypeId(Ljava/lang/String;)J" => native(recorder::with_receiver::id_of_name);
+            "getTypeId(Ljava/lang/Class;)J" => native(recorder::with_receiver::id_of_class);
+            "isExcluded(Ljava/lang/Thread;)Z" => returns(True);
+            "setFileNotification(J)V" => returns(Void);
+            "setGlobalBufferCount(J)V" => returns(Void);
+            "setGlobalBufferSize(J)V" => returns(Void);
+            "setMemorySize(J)V" => returns(Void);
+            "setStackDepth(I)V" => returns(Void);
+            "setThreadBufferSize(J)V" => returns(Void);
         }
     } };
 }

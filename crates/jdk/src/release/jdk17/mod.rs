@@ -5,6 +5,7 @@ mod methods;
 
 pub mod access_control;
 pub(super) mod exports;
+pub mod management;
 
 use grimsey_runtime::{Handle, KnownField, KnownMethod, Method, Result, SpecialFields, Thread, ThreadField, Value};
 

@@ -24,6 +24,14 @@ macro_rules! methods_of_21 {
             static "clearCallSiteContext(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V" =>
                 returns(Void), in_some_updates();
         }
+        "jdk/jfr/internal/JVM" {
+            "setDumpPath(Ljava/lang/String;)V" => returns(Void);
+            "isExcluded(Ljava/lang/Class;)Z" => returns(False);
+            "isInstrumented(Ljava/lang/Class;)Z" => returns(False);
+            "getConfiguration(Ljava/lang/Class;)Ljava/lang/Object;" => native(recorder::with_receiver::configuration);
+            "setConfiguration(Ljava/lang/Class;Ljdk/jfr/internal/event/EventConfiguration;)Z" =>
+                native(recorder::with_receiver::configure);
+        }
     } };
 }
 
@@ -58,7 +66,7 @@ macro_rules! methods_since_21 {
             "storeFence()V" => intrinsic(Intrinsic::Fence(MemoryOrder::Release));
         }
         "jdk/internal/perf/Perf" {
-            "attach0(I)Ljava/nio/ByteBuffer;" => refused();
+            "attach0(I)Ljava/nio/ByteBuffer;" => native(perf_data::attach);
         }
         "jdk/internal/reflect/MethodHandleAccessorFactory" {
             static "newMethodAccessor(Ljava/lang/reflect/Method;Z)Ljdk/internal/reflect/MethodAccessorImpl;" =>

@@ -50,5 +50,25 @@ macro_rules! methods_of_25 {
         "jdk/internal/vm/vector/VectorSupport" {
             static "getCPUFeatures()Ljava/lang/String;" => native(system::vector_features);
         }
+        "jdk/jfr/internal/JVM" {
+            static "isAvailable()Z" => returns(False);
+            static "isRecording()Z" => returns(False);
+            static "createJFR(Z)Z" => native(recorder::refuse);
+            static "getTypeId(Ljava/lang/String;)J" => native(recorder::id_of_name);
+            static "getTypeId(Ljava/lang/Class;)J" => native(recorder::id_of_class);
+            static "isExcluded(Ljava/lang/Thread;)Z" => returns(True);
+            static "setFileNotification(J)V" => returns(Void);
+            static "setGlobalBufferCount(J)V" => returns(Void);
+            static "setGlobalBufferSize(J)V" => returns(Void);
+            static "setMemorySize(J)V" => returns(Void);
+            static "setStackDepth(I)V" => returns(Void);
+            static "setThreadBufferSize(J)V" => returns(Void);
+            static "setDumpPath(Ljava/lang/String;)V" => returns(Void);
+            static "isExcluded(Ljava/lang/Class;)Z" => returns(False);
+            static "isInstrumented(Ljava/lang/Class;)Z" => returns(False);
+            static "getConfiguration(Ljava/lang/Class;)Ljava/lang/Object;" => native(recorder::configuration);
+            static "setConfiguration(Ljava/lang/Class;Ljdk/jfr/internal/event/EventConfiguration;)Z" =>
+                native(recorder::configure);
+        }
     } };
 }

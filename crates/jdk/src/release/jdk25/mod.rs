@@ -6,6 +6,7 @@ mod methods;
 pub mod virtual_threads;
 
 mod exports;
+pub mod management;
 
 use grimsey_runtime::{ClassFields, Handle, KnownField, KnownMethod, Method, Result, Thread};
 

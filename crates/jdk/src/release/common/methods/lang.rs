@@ -161,8 +161,8 @@ macro_rules! lang_methods {
             "createLong(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;" => native(system::new_counter);
             "highResCounter()J" => native(system::ticks);
             "highResFrequency()J" => native(system::ticks_per_second);
-            "detach(Ljava/nio/ByteBuffer;)V" => refused();
-            "createByteArray(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;" => refused();
+            "detach(Ljava/nio/ByteBuffer;)V" => native(perf_data::detach);
+            "createByteArray(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;" => native(perf_data::new_string);
         }
         "jdk/internal/vm/vector/VectorSupport" {
             static "registerNatives()I" => returns(Zero);

@@ -1,0 +1,93 @@
+//! What `jdk.jfr` needs of a VM that never records: enough to read recordings, and to declare and describe events.
+//!
+//! Events need no code. `Event`'s own methods do nothing and say that it is not enabled, until a recorder replaces them.
+
+use foldhash::HashMap;
+use grimsey_runtime::sync::Mutex;
+use grimsey_runtime::{Class, Global, Handle, Implementation, KnownMethod, Method, Result, Thread, errors};
+
+use crate::bind::around;
+use crate::release::common::management::{IS_REGISTERED, REGISTER_EVENT, REGISTERED};
+
+/// The JDK's file of built-in types numbers them from zero, and takes all ids up to 400 for the VM's.
+const FIRST_NAMED_ID: usize = 380;
+const FIRST_CLASS_ID: u64 = 1000;
+
+static ANNOTATION: KnownMethod =
+    KnownMethod::new("java/lang/Class", "getAnnotation", "(Ljava/lang/Class;)Ljava/lang/annotation/Annotation;");
+
+/// The dozen types that fields can have, in the order in which the JDK has asked for them.
+static NAMED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// A side table of a loader: by the serial number of an event's class, what the JDK has made of it.
+#[derive(Default)]
+struct Configurations(Mutex<HashMap<u64, Global>>);
+
+pub fn refuse(t: &mut Thread, _simulates_failure: bool) -> Result<bool> {
+    Err(t.throw(errors::ILLEGAL_STATE, "grimsey has no flight recorder, so a recording cannot be started"))
+}
+
+pub fn id_of_name(t: &mut Thread, name: Handle) -> Result<i64> {
+    let (name, mut named) = (name.non_null(t)?.obj(t).string_lossy(), NAMED.lock());
+    if !named.contains(&name) {
+        named.push(name.clone());
+    }
+    Ok((FIRST_NAMED_ID + named.iter().take_while(|other| **other != name).count()) as i64)
+}
+
+pub fn id_of_class(class: &'static Class) -> i64 {
+    (FIRST_CLASS_ID + class.serial) as i64
+}
+
+pub fn configuration(class: &'static Class) -> Handle {
+    let Configurations(all) = class.home.side_table();
+    all.lock().get(&class.serial).map_or(Handle::NULL, |found| found.handle())
+}
+
+pub fn configure(t: &mut Thread, class: &'static Class, configuration: Handle) -> bool {
+    let (Configurations(all), held) = (class.home.side_table(), class.hold(t, configuration));
+    all.lock().insert(class.serial, held);
+    true
+}
+
+/// HotSpot makes an event's class register itself as it is initialised. Only `EventType.getEventType` can tell, so here that
+/// does it, and a program that just commits events does not pay for the JDK's metadata.
+pub fn registering_first(_: &'static Method) -> Option<Implementation> {
+    Some(around(|t, bytecode, arguments| {
+        let class = arguments[1].handle().as_class(t)?;
+        if configuration(class).is_null() {
+            let registered = REGISTERED.get(t)?;
+            let annotation = ANNOTATION.call(t, &[class.into(), registered.into()])?;
+            if annotation.handle().is_null() || IS_REGISTERED.call(t, &[annotation])?.bits() != 0 {
+                REGISTER_EVENT.call(t, &[class.into()])?;
+            }
+        }
+        t.call(bytecode, arguments)
+    }))
+}
+
+/// Until JDK 25 the native methods are not static.
+pub mod with_receiver {
+    use super::*;
+    use crate::bind::Unused;
+
+    pub fn refuse(t: &mut Thread, _: Unused, simulates_failure: bool) -> Result<bool> {
+        super::refuse(t, simulates_failure)
+    }
+
+    pub fn id_of_name(t: &mut Thread, _: Unused, name: Handle) -> Result<i64> {
+        super::id_of_name(t, name)
+    }
+
+    pub fn id_of_class(_: Unused, class: &'static Class) -> i64 {
+        super::id_of_class(class)
+    }
+
+    pub fn configuration(_: Unused, class: &'static Class) -> Handle {
+        super::configuration(class)
+    }
+
+    pub fn configure(t: &mut Thread, _: Unused, class: &'static Class, configuration: Handle) -> bool {
+        super::configure(t, class, configuration)
+    }
+}
