@@ -28,6 +28,29 @@ pub fn built() -> PathBuf {
     })
 }
 
+/// The programs of `tests/monitoring`, as a JAR that is an agent too.
+pub fn monitored() -> PathBuf {
+    let sources = in_repository("tests/monitoring");
+    let folder = cache::built("monitoring", &[&sources], include_str!("fixtures.rs"), |folder| {
+        let mut programs = files_of_type(&sources, "java");
+        programs.retain(|file| file.parent() == Some(&sources));
+        tools::javac(&[], &programs, &folder.join("classes"));
+        let manifest = sources.join("MANIFEST.MF");
+        tools::jar(&["--manifest", manifest.to_str().unwrap()], &[&folder.join("classes")], &folder.join("all.jar"));
+    });
+    folder.join("all.jar")
+}
+
+/// Runs one of those programs on both VMs, and returns what both have printed.
+#[track_caller]
+pub fn monitored_like_hotspot(options: &str, arguments: &[&str]) -> String {
+    let [expected, actual] = [vm::hotspot(), vm::command()].map(|mut command| {
+        succeeding(command.args(options.split_whitespace()).arg("-cp").arg(monitored()).args(arguments)).stdout
+    });
+    assert_eq!(actual, expected);
+    actual
+}
+
 fn give_odd_names(file: &Path) {
     let mut bytes = fs::read(file).unwrap();
     for (plain, odd) in ODD_NAMES {

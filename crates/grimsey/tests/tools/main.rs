@@ -4,6 +4,8 @@
 mod support;
 
 mod agent;
+mod attach;
+mod beans;
 mod fixtures;
 mod instrument;
 mod probes;

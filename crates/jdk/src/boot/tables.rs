@@ -9,7 +9,7 @@ use grimsey_runtime::{Effect, Method, SpecialMethod, Switch, compiler::ThreadSlo
 
 use super::state;
 use crate::bind::Constant::{False, Null, True, Void, Zero};
-use crate::bind::{JdkVersion, Row, Seam, Table, clock};
+use crate::bind::{JdkVersion, Row, Seam, Table};
 use crate::lang::invoke::{call_site, member_name, resolution};
 use crate::lang::natives::unsafe_access::Reference;
 use crate::lang::natives::{

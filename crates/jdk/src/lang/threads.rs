@@ -173,7 +173,7 @@ pub fn start_daemon(t: &mut Thread, name: &str, work: fn(&mut Thread)) -> Result
     let thread = NEW_SYSTEM_THREAD.call(t, &[name.into(), Handle::NULL.into()])?.handle();
     release().threads.daemon.set(t, thread, 1);
     if let Some(add) = &release().threads.add_to_group {
-        add.call(t, &[release().threads.group.get(t, thread).into(), thread.into()])?;
+        add.call(t, &[system_group().into(), thread.into()])?;
     }
     start_with(t, thread, work)
 }

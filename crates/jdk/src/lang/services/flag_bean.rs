@@ -43,6 +43,7 @@ fn new_flag(t: &mut Thread, name: &str, value: FlagValue) -> Result<Handle> {
         FlagValue::Negative(size) => boxed(t, Some(Kind::Long), (size as i64).wrapping_neg().into()),
         FlagValue::Fraction(fraction) => boxed(t, Some(Kind::Double), fraction.into()),
         FlagValue::Text(text) => platform_text::string(t, &text),
+        FlagValue::Obsolete(_) => Ok(Handle::NULL),
     }?;
     let origin = t.new_string(flags::origin(name))?;
     let (origin, is_writable) = (ORIGIN_NAMED.call(t, &[origin.into()])?, flags::WRITABLE.contains(&name));

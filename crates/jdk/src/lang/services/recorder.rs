@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use grimsey_runtime::sync::Mutex;
 use grimsey_runtime::{Class, Global, Handle, Implementation, KnownMethod, Method, Result, Thread, errors};
 
-use crate::bind::around;
+use crate::bind::{around, clock};
 use crate::release::common::management::{IS_REGISTERED, REGISTER_EVENT, REGISTERED};
 
 /// The JDK's file of built-in types numbers them from zero, and takes all ids up to 400 for the VM's.
@@ -22,6 +22,10 @@ static NAMED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 /// A side table of a loader: by the serial number of an event's class, what the JDK has made of it.
 #[derive(Default)]
 struct Configurations(Mutex<HashMap<u64, Global>>);
+
+pub fn ticks() -> i64 {
+    clock::monotonic_nanos()
+}
 
 pub fn refuse(t: &mut Thread, _simulates_failure: bool) -> Result<bool> {
     Err(t.throw(errors::ILLEGAL_STATE, "grimsey has no flight recorder, so a recording cannot be started"))

@@ -129,7 +129,7 @@ macro_rules! management_methods {
             static "registerNatives()V" => returns(Void);
             static "subscribeLogLevel(Ljdk/jfr/internal/LogTag;I)V" => returns(Void);
             static "log(IILjava/lang/String;)V" => returns(Void);
-            static "counterTime()J" => native(clock::monotonic_nanos);
+            static "counterTime()J" => native(recorder::ticks);
         }
         "jdk/jfr/internal/MetadataRepository" {
             "getEventType(Ljava/lang/Class;)Ljdk/jfr/EventType;" => wrapped(recorder::registering_first);
