@@ -11,7 +11,8 @@ use crate::fixtures::{assert_has, monitored, monitored_like_hotspot, succeeding}
 use crate::support::{in_repository, tools, vm};
 
 const READER: &str = "/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar";
-const IN_DUMP: &str = "1233 [616.5] [107, 101, 112, 116, 32, 49, 50, 51, 51]\n524288 16909060\nreached from Watched$Kept[]\n";
+const IN_DUMP: &str =
+    "1233 [616.5] [107, 101, 112, 116, 32, 49, 50, 51, 51]\n524288 16909060\nreached from Watched$Kept[]\n";
 
 /// A run of `Watched`, which ends once this is dropped.
 struct Watched(Child);
@@ -60,7 +61,10 @@ fn tool(name: &str) -> Command {
 }
 
 fn read_dump(file: &Path) -> String {
-    succeeding(vm::hotspot().args(["-cp", READER]).arg(in_repository("tests/monitoring/reader/ReadDump.java")).arg(file)).stdout
+    succeeding(
+        vm::hotspot().args(["-cp", READER]).arg(in_repository("tests/monitoring/reader/ReadDump.java")).arg(file),
+    )
+    .stdout
 }
 
 #[test]
@@ -78,7 +82,10 @@ fn the_jdks_tools_find_a_vm_and_leave_nothing_behind() {
     let dump = succeeding(tool("jstack").args(["-l", &pid])).stdout;
     let held = ["- locked <", "(a Watched$Base)", "- parking to wait for  <", "ReentrantLock$NonfairSync)"];
     assert_has(&dump, &held);
-    assert_has(&dump, &["\"second\" #", "BLOCKED (on object monitor)", "Watched.main(Watched.java:", "Found 1 deadlock."]);
+    assert_has(
+        &dump,
+        &["\"second\" #", "BLOCKED (on object monitor)", "Watched.main(Watched.java:", "Found 1 deadlock."],
+    );
     assert_eq!(fs::metadata(&socket).unwrap().permissions().mode() & 0o777, 0o600);
     assert_has(&succeeding(tool("jps").arg("-v")).stdout, &[&format!("{pid} Watched -Dshown=yes")]);
     assert_has(&succeeding(tool("jcmd").args([&pid, "VM.system_properties"])).stdout, &["\nshown=yes\n"]);
@@ -86,7 +93,10 @@ fn the_jdks_tools_find_a_vm_and_leave_nothing_behind() {
     let listed = succeeding(vm::command().args(["-m", "jdk.jcmd/sun.tools.jps.Jps"])).stdout;
     assert_has(&listed, &[&format!("{pid} Watched")]);
     drop(watched);
-    let folders = fs::read_dir("/tmp").unwrap().flatten().filter(|it| it.file_name().to_string_lossy().starts_with("hsperfdata_"));
+    let folders = fs::read_dir("/tmp")
+        .unwrap()
+        .flatten()
+        .filter(|it| it.file_name().to_string_lossy().starts_with("hsperfdata_"));
     assert!(!socket.exists() && folders.map(|folder| folder.path().join(&pid)).all(|file| !file.exists()));
 }
 

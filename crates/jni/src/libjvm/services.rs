@@ -36,7 +36,7 @@ pub fn exports() -> [(&'static str, usize); 27] {
         ("JVM_LoadLibrary", address!(load_library)),
         ("JVM_NanoTime", address!(clock::monotonic_nanos)),
         ("JVM_NativePath", address!(native_path)),
-        ("JVM_PrintWarningAtDynamicAgentLoad", address!(yes)),
+        ("JVM_PrintWarningAtDynamicAgentLoad", address!(warns_of_late_agents)),
         ("JVM_RawMonitorCreate", address!(create_raw_monitor)),
         ("JVM_RawMonitorDestroy", address!(destroy_raw_monitor)),
         ("JVM_RawMonitorEnter", address!(enter_raw_monitor)),
@@ -77,6 +77,10 @@ extern "C" fn management_interface(version: i32) -> *const usize {
     }
     VERSION.store(version, Relaxed);
     TABLE.as_ptr()
+}
+
+extern "C" fn warns_of_late_agents() -> bool {
+    !grimsey_jdk::bind::jdk().config.behavior.flags.has("EnableDynamicAgentLoading")
 }
 
 extern "C" fn yes() -> bool {
