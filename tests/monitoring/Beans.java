@@ -30,7 +30,9 @@ public class Beans {
 
     static void memory() throws Exception {
         MemoryPoolMXBean old = null;
-        for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+        List<MemoryPoolMXBean> pools = new ArrayList<>(ManagementFactory.getMemoryPoolMXBeans());
+        pools.sort(Comparator.comparing(MemoryPoolMXBean::getName));
+        for (MemoryPoolMXBean pool : pools) {
             if (pool.getName().equals("Tenured Gen")) old = pool;
             if (pool.getType() == MemoryType.NON_HEAP && !pool.getName().equals("Metaspace")) continue;
             System.out.println(pool.getName() + " " + new TreeSet<>(List.of(pool.getMemoryManagerNames())) + " " + pool.isUsageThresholdSupported()

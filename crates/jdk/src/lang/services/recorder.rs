@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use grimsey_runtime::sync::Mutex;
 use grimsey_runtime::{Class, Global, Handle, Implementation, KnownMethod, Method, Result, Thread, errors};
 
-use crate::bind::{around, clock};
+use crate::bind::{Unused, around, clock};
 use crate::release::common::management::{IS_REGISTERED, REGISTER_EVENT, REGISTERED};
 
 /// The JDK's file of built-in types numbers them from zero, and takes all ids up to 400 for the VM's.
@@ -27,7 +27,7 @@ pub fn ticks() -> i64 {
     clock::monotonic_nanos()
 }
 
-pub fn refuse(t: &mut Thread, _simulates_failure: bool) -> Result<bool> {
+pub fn refuse(t: &mut Thread, _: Unused) -> Result<()> {
     Err(t.throw(errors::ILLEGAL_STATE, "grimsey has no flight recorder, so a recording cannot be started"))
 }
 
@@ -73,12 +73,6 @@ pub fn registering_first(_: &'static Method) -> Option<Implementation> {
 /// Until JDK 25 the native methods are not static.
 pub mod with_receiver {
     use super::*;
-    use crate::bind::Unused;
-
-    pub fn refuse(t: &mut Thread, _: Unused, simulates_failure: bool) -> Result<bool> {
-        super::refuse(t, simulates_failure)
-    }
-
     pub fn id_of_name(t: &mut Thread, _: Unused, name: Handle) -> Result<i64> {
         super::id_of_name(t, name)
     }

@@ -131,6 +131,9 @@ macro_rules! management_methods {
             static "log(IILjava/lang/String;)V" => returns(Void);
             static "counterTime()J" => native(recorder::ticks);
         }
+        "jdk/jfr/internal/PlatformRecorder" {
+            "<init>()V" => replaced(recorder::refuse);
+        }
         "jdk/jfr/internal/MetadataRepository" {
             "getEventType(Ljava/lang/Class;)Ljdk/jfr/EventType;" => wrapped(recorder::registering_first);
         }
