@@ -145,6 +145,8 @@ pub struct Markers {
     pub dont_inline: bool,
     /// `jdk.internal.misc.ScopedMemoryAccess.Scoped`
     pub scoped: bool,
+    /// `jdk.internal.vm.annotation.ReservedStackAccess`
+    pub reserved_stack: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -239,6 +239,7 @@ impl<'a> ClassFile<'a> {
                 b"Ljdk/internal/vm/annotation/ForceInline;" => markers.force_inline = true,
                 b"Ljdk/internal/vm/annotation/DontInline;" => markers.dont_inline = true,
                 b"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;" => markers.scoped = true,
+                b"Ljdk/internal/vm/annotation/ReservedStackAccess;" => markers.reserved_stack = true,
                 _ => {}
             }
         }

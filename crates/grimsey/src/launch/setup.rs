@@ -39,7 +39,7 @@ pub struct Setup {
     pub properties: Vec<(OsString, OsString)>,
     pub assertions: Assertions,
     pub manifest_grants: Vec<Grant>,
-    pub command: OsString,
+    pub command: Option<OsString>,
     pub vm_arguments: Vec<OsString>,
     pub is_hosted: bool,
 

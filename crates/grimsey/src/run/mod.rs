@@ -134,7 +134,7 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
         properties,
         assertions,
         manifest_grants,
-        command,
+        command: Some(command),
         vm_arguments: input_arguments,
         is_hosted: false,
         compilers,

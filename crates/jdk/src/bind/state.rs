@@ -20,8 +20,8 @@ pub struct Config {
     pub behavior: Behavior,
     pub properties: Vec<(OsString, OsString)>,
     pub assertions: Assertions,
-    /// The main class or JAR and its arguments, for `sun.java.command`.
-    pub command: OsString,
+    /// The main class or JAR and its arguments, for `sun.java.command`. `None` if no launcher has started the VM.
+    pub command: Option<OsString>,
     /// The options as they were typed, for `RuntimeMXBean`.
     pub vm_arguments: Vec<OsString>,
     /// Whether the process is another program's, which Java code must not end.

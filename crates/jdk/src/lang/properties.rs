@@ -40,12 +40,16 @@ pub fn of(config: &Config) -> Vec<(OsString, OsString)> {
             list([config.installation.home().join("lib").into()].into_iter().chain(added_libraries).collect()),
         ),
         ("java.class.path", config.application.class_path_property()),
-        ("sun.java.command", config.command.clone()),
-        ("sun.java.launcher", "SUN_STANDARD".into()),
     ];
+    // A program that starts the VM through JNI may give these itself.
+    let of_launcher = config
+        .command
+        .iter()
+        .flat_map(|command| [("sun.java.command", command.clone()), ("sun.java.launcher", "SUN_STANDARD".into())]);
     let owned = |(key, value): (&str, OsString)| (key.into(), value);
     let given = config.properties.iter().cloned();
-    defaults.into_iter().chain(charset).chain(compiler).map(owned).chain(given).chain(fixed.map(owned)).collect()
+    let fixed = fixed.into_iter().chain(of_launcher).map(owned);
+    defaults.into_iter().chain(charset).chain(compiler).map(owned).chain(given).chain(fixed).collect()
 }
 
 /// The same for agents, which get modified UTF-8.

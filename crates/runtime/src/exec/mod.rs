@@ -7,6 +7,7 @@ mod activations;
 mod arithmetic;
 mod backtrace;
 mod call;
+mod critical;
 mod deoptimize;
 pub mod errors;
 mod frame;

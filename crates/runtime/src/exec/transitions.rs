@@ -4,7 +4,7 @@ use grimsey_bytecode::{PrimReg, RefReg, Reg};
 
 use super::interpreter::{self, Flow, Outcome};
 use super::operations::Context;
-use super::{Anchor, Frame, Resume, Service, self_verify, services, unwind};
+use super::{Anchor, Frame, Resume, Service, critical, self_verify, services, unwind};
 use crate::arch::stubs;
 use crate::class::Behaviour;
 use crate::code::{CallCell, Code};
@@ -71,13 +71,25 @@ pub(crate) extern "C" fn checked(mut t: Thread, id: MethodId) -> Exit {
     finish(&mut t, result)
 }
 
+/// The bit that, beside a method's id, tells the stub to have [`call_with_spare_stack`] make the call.
+pub(crate) const NEEDS_SPARE_STACK: u32 = 32;
+
 /// Returns the id of the method, whose frame has not fitted, if the call is to be tried again.
 pub(crate) extern "C" fn overflow(mut t: Thread, version: &'static Version) -> Exit {
+    let id = u64::from(version.method.id.0);
     if t.extend_stack(version.frame_size as usize) {
-        return finish(&mut t, Ok(version.method.id.0.into()));
+        return finish(&mut t, Ok(id));
+    }
+    if !t.has_spare_stack() && critical::is_inside(&t, version.method) {
+        return finish(&mut t, Ok(id | 1 << NEEDS_SPARE_STACK));
     }
     let thrown = t.throw_stack_overflow();
     finish(&mut t, Err(thrown))
+}
+
+pub(crate) extern "C" fn call_with_spare_stack(mut t: Thread, id: MethodId) -> Exit {
+    let result = t.with_spare_stack(|t| t.enter(id.method()));
+    finish(&mut t, result)
 }
 
 /// Returns the id of the method that the receiver selects.

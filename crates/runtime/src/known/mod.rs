@@ -13,6 +13,11 @@ use crate::compiler::RoutineId;
 use crate::layout::Shape;
 use crate::{Class, Field, Handle, Method, MethodId, Obj, Result, Thread};
 
+/// The class and the name of the method that binds scoped values, and the class through which it runs their scope. JDK 17
+/// has neither.
+pub(crate) const SCOPED_VALUE_BINDER: (&str, &str) = ("java/lang/ScopedValue$Carrier", "runWith");
+pub(crate) const SCOPED_VALUE_CONTAINER: &str = "jdk/internal/vm/ScopedValueContainer";
+
 pub static OBJECT: KnownClass = KnownClass::new("java/lang/Object");
 pub static CLASS: KnownClass = KnownClass::new("java/lang/Class");
 pub(crate) static LOADER: KnownClass = KnownClass::new("java/lang/ClassLoader");

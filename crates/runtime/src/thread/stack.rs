@@ -79,8 +79,7 @@ impl Thread {
     /// Has the stack walked again once it has grown a little from `top`.
     pub(crate) fn reset_stack_limit_at(&self, top: usize) {
         let (limit, near) = (self.stack_limit.get(), top.saturating_sub(self.stack.allowance.get() / DENSEST));
-        let has_spare_stack = self.stack.floor.get() == self.stack.lowest_limit();
-        if near > limit && !has_spare_stack {
+        if near > limit && !self.has_spare_stack() {
             self.move_stack_limit(near);
         }
     }
@@ -124,6 +123,11 @@ impl Thread {
         self.stack.floor.set(floor);
         self.move_stack_limit(limit);
         result
+    }
+
+    /// Whether the thread is inside [`Thread::with_spare_stack`], or its stack is too small to spare any.
+    pub(crate) fn has_spare_stack(&self) -> bool {
+        self.stack.floor.get() == self.stack.lowest_limit()
     }
 
     /// A request for a safepoint stays.

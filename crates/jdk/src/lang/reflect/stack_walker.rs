@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::vec::IntoIter;
 
-use grimsey_runtime::known::{member_target, resolved_target};
-use grimsey_runtime::{Activation, Handle, Method, Result, Thread, Value, errors};
+use grimsey_runtime::known::{OBJECT, member_target, resolved_target};
+use grimsey_runtime::{Activation, CallStack, Handle, Method, Result, Thread, Value, errors};
 
 use crate::bind::Unused;
 use crate::lang::invoke::member_name::{flags_of, member_name_for, new_resolved_name};
 use crate::lang::natives::stack_trace::fill_element;
 use crate::lang::virtual_threads::depth_of_scope;
-use crate::release::common::traces::{CONSUME_FRAMES, FRAME_PC, WALKER};
+use crate::release::common::traces::{CONSUME_FRAMES, FRAME_MONITORS, FRAME_PC, WALKER};
 use crate::release::jdk21::virtual_threads::{CONTINUATION, ENTER};
 use crate::release::jdk25::{FRAME_FLAGS, FRAME_NAME, FRAME_SUBJECT, FRAME_TYPE};
 use crate::release::{StackWalks, release};
@@ -26,7 +26,13 @@ const IS_HIDDEN: u32 = 1 << 22;
 
 thread_local! {
     /// The frames that each open walk has yet to see, outermost walk first. A walk's anchor is its place, from 1.
-    static WALKS: RefCell<Vec<IntoIter<Activation>>> = const { RefCell::new(Vec::new()) };
+    static WALKS: RefCell<Vec<IntoIter<Frame>>> = const { RefCell::new(Vec::new()) };
+}
+
+struct Frame {
+    at: Activation,
+    /// The objects that it has locked, in a walk of live frames. The handles are the walk's.
+    monitors: Vec<Handle>,
 }
 
 /// The part of an array that takes the next frames.
@@ -47,7 +53,7 @@ pub fn start(
     start: i32,
     frames: Handle,
 ) -> Result<Handle> {
-    walk(t, this, own_frames(t), skipped, Batch { mode, size, start, frames }).map(Value::handle)
+    walk(t, this, own_frames(t, mode), skipped, Batch { mode, size, start, frames }).map(Value::handle)
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
@@ -62,16 +68,18 @@ pub fn start_in_scope<Mode: Into<i64>>(
     start: i32,
     frames: Handle,
 ) -> Result<Handle> {
+    let mode = mode.into();
     let activations = match continuation.get(t) {
-        Some(continuation) => continuation.frozen_stack().activations().collect(),
-        None => within(own_frames(t), depth_of_scope(t, scope)),
+        Some(continuation) => frames_of(t, continuation.frozen_stack(), mode),
+        None => within(own_frames(t, mode), depth_of_scope(t, scope)),
     };
-    walk(t, this, activations, skipped, Batch { mode: mode.into(), size, start, frames }).map(Value::handle)
+    walk(t, this, activations, skipped, Batch { mode, size, start, frames }).map(Value::handle)
 }
 
 /// The walk has reached the bottom of a continuation that is not running, and this one has run that.
 pub fn go_on_in(t: &mut Thread, _: Unused, anchor: i64, _frames: Unused, continuation: Handle) -> Result<()> {
-    let activations: Vec<Activation> = continuation.non_null(t)?.obj(t).frozen_stack().activations().collect();
+    let continuation = continuation.non_null(t)?;
+    let activations = frames_of(t, continuation.obj(t).frozen_stack(), 0);
     WALKS.with_borrow_mut(|walks| {
         if let Some(walk) = walks.get_mut((anchor as usize).wrapping_sub(1)) {
             *walk = activations.into_iter();
@@ -80,18 +88,28 @@ pub fn go_on_in(t: &mut Thread, _: Unused, anchor: i64, _frames: Unused, continu
     Ok(())
 }
 
+fn frames_of(t: &Thread, stack: CallStack, mode: i64) -> Vec<Frame> {
+    let mut frames: Vec<Frame> = stack.activations().map(|at| Frame { at, monitors: Vec::new() }).collect();
+    if mode & FILL_LIVE_FRAMES != 0 {
+        for (depth, object) in stack.locked_objects(t, Handle::NULL) {
+            frames[depth].monitors.push(object);
+        }
+    }
+    frames
+}
+
 /// Without those of the walk itself.
-fn own_frames(t: &Thread) -> Vec<Activation> {
-    let is_walking = |frame: &Activation| {
-        frame.method.class.extends_boot_class(WALKER) || frame.method.class.name == b"java/lang/StackWalker"
+fn own_frames(t: &Thread, mode: i64) -> Vec<Frame> {
+    let is_walking = |Frame { at, .. }: &Frame| {
+        at.method.class.extends_boot_class(WALKER) || at.method.class.name == b"java/lang/StackWalker"
     };
-    t.activations().skip_while(is_walking).collect()
+    frames_of(t, t.call_stack(), mode).into_iter().skip_while(is_walking).collect()
 }
 
 /// The frames of so many of the innermost continuations.
-fn within(mut frames: Vec<Activation>, continuations: Option<usize>) -> Vec<Activation> {
+fn within(mut frames: Vec<Frame>, continuations: Option<usize>) -> Vec<Frame> {
     let is_start = |at: &usize| {
-        let method = frames[*at].method;
+        let method = frames[*at].at.method;
         method.name == ENTER.as_bytes() && method.class.extends_boot_class(CONTINUATION)
     };
     if let Some(last) = continuations.and_then(|count| (0..frames.len()).filter(is_start).nth(count - 1)) {
@@ -136,6 +154,11 @@ pub fn expand(t: &mut Thread, frame: Handle) -> Result<()> {
     Ok(())
 }
 
+/// What takes the place of `LiveStackFrame.getLocals` and `getStack`.
+pub fn refuse_slots(t: &mut Thread, _: Unused) -> Result<Handle> {
+    Err(t.throw(errors::UNSUPPORTED_OPERATION, "grimsey does not implement the locals and operands of LiveStackFrame"))
+}
+
 fn method_of(t: &mut Thread, frame: Handle) -> Result<&'static Method> {
     let frame = frame.non_null(t)?.obj(t);
     let method = match release().stack_walks {
@@ -145,12 +168,9 @@ fn method_of(t: &mut Thread, frame: Handle) -> Result<&'static Method> {
     method.ok_or_else(|| t.throw(errors::INTERNAL, "the stack frame has no method"))
 }
 
-fn walk(t: &mut Thread, walker: Handle, mut frames: Vec<Activation>, skipped: i32, batch: Batch) -> Result<Value> {
-    if batch.mode & FILL_LIVE_FRAMES != 0 {
-        return Err(t.throw(errors::UNSUPPORTED_OPERATION, "grimsey does not implement LiveStackFrame"));
-    }
+fn walk(t: &mut Thread, walker: Handle, mut frames: Vec<Frame>, skipped: i32, batch: Batch) -> Result<Value> {
     frames.drain(..frames.len().min(skipped as usize));
-    if let Some(first) = frames.iter().find(|frame| is_shown(frame, batch.mode))
+    if let Some(first) = frames.iter().map(|frame| frame.at).find(|at| is_shown(at, batch.mode))
         && batch.mode & GET_CALLER_CLASS != 0
         && first.method.markers().caller_sensitive
     {
@@ -186,8 +206,16 @@ fn fill(t: &mut Thread, anchor: usize, Batch { mode, size, start, frames }: Batc
         StackWalks::ByResolvedMethod => size - start,
     };
     let mut end = start;
-    for activation in std::iter::from_fn(next).filter(|frame| is_shown(frame, mode)).take(room as usize) {
-        t.scope(|t| fill_frame(t, frames, end as usize, activation, mode & FILL_CLASSES_ONLY != 0))?;
+    for Frame { at, monitors } in std::iter::from_fn(next).filter(|it| is_shown(&it.at, mode)).take(room as usize) {
+        t.scope(|t| {
+            fill_frame(t, frames, end as usize, at, mode & FILL_CLASSES_ONLY != 0)?;
+            if mode & FILL_LIVE_FRAMES != 0 {
+                let class = OBJECT.get(t)?;
+                let monitors = t.new_array_from(class, monitors, |_, object| Ok(object))?;
+                FRAME_MONITORS.set(t, t.handle(frames.obj(t).element(end as usize)), monitors);
+            }
+            Ok(())
+        })?;
         end += 1;
     }
     Ok(end)

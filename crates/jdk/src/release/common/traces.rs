@@ -22,3 +22,4 @@ pub static ELEMENT_LINE: KnownField<i32> = KnownField::new("java/lang/StackTrace
 pub static CONSUME_FRAMES: KnownMethod = KnownMethod::new(WALKER, "doStackWalk", "(JIIII)Ljava/lang/Object;");
 
 pub static FRAME_PC: KnownField<u32> = KnownField::new("java/lang/StackFrameInfo", "bci");
+pub static FRAME_MONITORS: KnownField<Handle> = KnownField::new("java/lang/LiveStackFrameInfo", "monitors");

@@ -274,8 +274,12 @@ global_asm!(
         mov rdi, r11
         grimsey_call_for_caller {overflow}
         mov edi, eax
+        bt rax, {needs_spare_stack}
+        jc 5f
         grimsey_load_arguments
         jmp grimsey_interpreter
+    5:  grimsey_call_for_caller {call_with_spare_stack}
+        ret
 
     grimsey_stub grimsey_step
         grimsey_call_for_caller {step}, 1
@@ -424,6 +428,8 @@ global_asm!(
     native = sym transitions::native,
     interpret = sym transitions::interpret,
     overflow = sym transitions::overflow,
+    needs_spare_stack = const transitions::NEEDS_SPARE_STACK,
+    call_with_spare_stack = sym transitions::call_with_spare_stack,
     step = sym transitions::step,
     miss = sym transitions::miss,
     select = sym transitions::select,

@@ -71,6 +71,10 @@ macro_rules! lang_methods {
         "java/lang/NullPointerException" {
             "getExtendedNPEMessage()Ljava/lang/String;" => native(stack_trace::explain_null_pointer);
         }
+        "java/lang/LiveStackFrameInfo" {
+            "getLocals()[Ljava/lang/Object;" => replaced(stack_walker::refuse_slots);
+            "getStack()[Ljava/lang/Object;" => replaced(stack_walker::refuse_slots);
+        }
         "java/lang/StackStreamFactory" {
             static "checkStackWalkModes()Z" => returns(True);
         }
