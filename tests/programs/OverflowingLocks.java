@@ -1,4 +1,4 @@
-// options: -Xss256k
+// options: -Xss256k -XX:-PrintWarnings
 import static support.Report.*;
 
 import java.util.concurrent.locks.ReentrantLock;
@@ -20,7 +20,7 @@ public class OverflowingLocks {
 
     public static void main(String[] args) {
         int broken = 0;
-        for (int frames = 0; frames < 10; frames++) {
+        for (int frames = 0; frames < 40; frames++) {
             try {
                 beneath(frames);
             } catch (StackOverflowError expected) {

@@ -8,6 +8,7 @@ public class OverflowingScopes {
     static int wrong, overflows;
 
     static void descend(int depth) {
+        if (DEPTH.get() != depth) wrong++;
         try {
             ScopedValue.where(DEPTH, depth + 1).run(() -> descend(depth + 1));
         } catch (StackOverflowError error) {
@@ -22,7 +23,7 @@ public class OverflowingScopes {
     }
 
     static void attempt() {
-        for (int frames = 0; frames < 20; frames++) {
+        for (int frames = 0; frames < 40; frames++) {
             int padding = frames;
             ScopedValue.where(DEPTH, 0).run(() -> beneath(padding));
         }

@@ -153,6 +153,13 @@ fn split(text: &OsStr) -> impl Iterator<Item = PathBuf> {
     text.as_bytes().split(|&byte| byte == b':').map(|path| OsStr::from_bytes(path).into())
 }
 
+/// A class path as the launcher of `javac` hands it on. That knows only JARs.
+pub fn expand_wildcards(text: &OsStr) -> OsString {
+    let files = split(text).flat_map(expand_wildcard);
+    let wanted = files.filter(|(file, is_matched)| !is_matched || has_extension(file, &["jar"]));
+    wanted.map(|(file, _)| file.into_os_string()).collect::<Vec<_>>().join(OsStr::new(":"))
+}
+
 /// As in the `java` launcher, files come in the folder's own order, and a wildcard that matches nothing stays.
 fn expand_wildcard(literal: PathBuf) -> Vec<(PathBuf, bool)> {
     let folder = match literal.as_os_str().as_bytes().strip_suffix(b"*") {

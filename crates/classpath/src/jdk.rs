@@ -122,12 +122,14 @@ impl Jdk {
         }))
     }
 
-    /// A folder of `grimsey jdk-home` stands for the JDK that its `lib` links to.
+    /// A folder of `grimsey jdk-home` stands for the JDK that its `lib/modules` links to or, in one of the first release, its `lib`.
     fn at(home: &Path) -> Result<Jdk, Unfit> {
         match Self::real(home) {
             Err(Unfit::StandIn) => {
-                let lib = fs::read_link(home.join("lib")).map_err(|_| Unfit::StandIn)?;
-                Self::real(&home.join(lib).with_file_name("")).map_err(|_| Unfit::StandIn)
+                let lib = fs::read_link(home.join("lib"))
+                    .or_else(|_| fs::read_link(home.join("lib/modules")).map(|modules| modules.with_file_name("")));
+                let lib = home.join(lib.map_err(|_| Unfit::StandIn)?);
+                Self::real(lib.parent().unwrap_or(&lib)).map_err(|_| Unfit::StandIn)
             }
             found => found,
         }

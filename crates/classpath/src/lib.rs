@@ -18,7 +18,7 @@ mod release;
 mod shared_strings;
 mod survey;
 
-pub use class_path::{ClassPath, DexImage, Element, PassedOver, is_for_wildcard};
+pub use class_path::{ClassPath, DexImage, Element, PassedOver, expand_wildcards, is_for_wildcard};
 pub use error::Error;
 pub use image::Image;
 pub use inflated::InflatedStore;

@@ -1,6 +1,7 @@
-//! `grimsey jdk-home`: a folder that build tools take for a JDK, and whose `bin/java` is grimsey.
+//! `grimsey jdk-home`: a folder that build tools take for a JDK, and whose programs and `libjvm.so` are grimsey.
 
-use std::fs::{self};
+use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
@@ -8,11 +9,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use grimsey::launch::as_java::AS_JAVA;
+use grimsey::run::jdk_tool::JdkTool;
 use grimsey_classpath::{Jdk, STAND_IN_KEY};
 use grimsey_profile::files::Draft;
 
 /// What every kernel reads of a `#!` line.
 const MAX_FIRST_LINE: usize = 127;
+const LIBJVM: &str = "libjvm.so";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,13 +48,32 @@ fn make(jdk: &Jdk, dir: &Path) -> io::Result<()> {
     let release = fs::read_to_string(real.join("release")).unwrap_or(format!("JAVA_VERSION=\"{}\"", jdk.version()));
     let release = format!("{}\n{STAND_IN_KEY}=\"{}\"\n", release.trim_end(), env!("CARGO_PKG_VERSION"));
     replace(&dir.join("release"), release.as_bytes(), 0o666)?;
-    fs::create_dir_all(dir.join("bin"))?;
-    link_entries(real, &dir, &["bin", "release"])?;
-    // `jlink --strip-native-commands` leaves none.
-    if real.join("bin").is_dir() {
-        link_entries(&real.join("bin"), &dir.join("bin"), &["java"])?;
+    let grimsey = std::env::current_exe()?;
+    link_entries(real, &dir, |name| ["bin", "lib", "release"].iter().any(|own| name == *own))?;
+    make_lib(&real.join("lib"), &dir.join("lib"), &grimsey)?;
+    make_bin(&real.join("bin"), &dir.join("bin"), &grimsey)
+}
+
+/// A program that only some vendor has stays a link.
+fn make_bin(real: &Path, bin: &Path, grimsey: &Path) -> io::Result<()> {
+    // `jlink --strip-native-commands` leaves not even `java`.
+    let is_ours = |name: &OsStr| name == "java" || JdkTool::named(name).is_some() && real.join(name).exists();
+    link_entries(real, bin, is_ours)?;
+    for name in names_in(real)?.into_iter().chain(["java".into()]).filter(|name| is_ours(name)) {
+        replace(&bin.join(name), &script(grimsey), 0o777)?;
     }
-    replace(&dir.join("bin/java"), &script(&std::env::current_exe()?), 0o777)
+    Ok(())
+}
+
+/// Each VM, such as `server`, has a folder in `lib`.
+fn make_lib(real: &Path, lib: &Path, grimsey: &Path) -> io::Result<()> {
+    let is_vm = |name: &OsStr| name == "server" || real.join(name).join(LIBJVM).exists();
+    link_entries(real, lib, is_vm)?;
+    for name in names_in(real)?.into_iter().chain(["server".into()]).filter(|name| is_vm(name)) {
+        link_entries(&real.join(&name), &lib.join(&name), |name| name == LIBJVM)?;
+        link(grimsey, &lib.join(name).join(LIBJVM))?;
+    }
+    Ok(())
 }
 
 /// A shell takes time to start, and drops variables such as `spring.profiles.active`. So one is used only for a path that
@@ -72,21 +94,38 @@ fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     draft.publish(path)
 }
 
-/// Makes the links in `to` those to the entries of `from`.
-fn link_entries(from: &Path, to: &Path, except: &[&str]) -> io::Result<()> {
-    for entry in to.read_dir()? {
-        let entry = entry?;
-        if entry.file_type()?.is_symlink() {
-            fs::remove_file(entry.path())?;
+/// Makes `to` a folder with a link to each entry of `from`, but for those that the caller makes. What is right already stays in
+/// place, since programs may be running from it.
+fn link_entries(from: &Path, to: &Path, is_own: impl Fn(&OsStr) -> bool) -> io::Result<()> {
+    // Whatever was written through a link would land in the real JDK.
+    if to.is_symlink() {
+        fs::remove_file(to)?;
+    }
+    fs::create_dir_all(to)?;
+    let names = names_in(from)?;
+    for name in names_in(to)?.iter().filter(|name| !names.contains(name) && !is_own(name)) {
+        if to.join(name).is_symlink() || JdkTool::named(name).is_some() {
+            fs::remove_file(to.join(name))?;
         }
     }
-    for entry in from.read_dir()? {
-        let name = entry?.file_name();
-        if !except.iter().any(|own| name == *own) {
-            symlink(from.join(&name), to.join(&name))?;
-        }
+    for name in names.iter().filter(|name| !is_own(name)) {
+        link(&from.join(name), &to.join(name))?;
     }
     Ok(())
+}
+
+fn link(target: &Path, path: &Path) -> io::Result<()> {
+    match fs::read_link(path) {
+        Ok(old) if old == target => return Ok(()),
+        Ok(_) => fs::remove_file(path)?,
+        Err(_) => {}
+    }
+    symlink(target, path)
+}
+
+/// None if there is no such folder.
+fn names_in(folder: &Path) -> io::Result<Vec<OsString>> {
+    if folder.is_dir() { folder.read_dir()?.map(|entry| Ok(entry?.file_name())).collect() } else { Ok(Vec::new()) }
 }
 
 /// As one word of the shell.

@@ -20,6 +20,10 @@ mod embed;
 pub mod launch;
 /// For the `grimsey` command only: not part of the API.
 #[doc(hidden)]
+#[expect(unsafe_code, reason = "it reads what C passes")]
+pub mod libjvm;
+/// For the `grimsey` command only: not part of the API.
+#[doc(hidden)]
 pub mod run;
 
 #[doc(hidden)]

@@ -8,6 +8,8 @@ mod completions;
 #[cfg(feature = "runtime")]
 mod doctor;
 #[cfg(feature = "runtime")]
+mod exports;
+#[cfg(feature = "runtime")]
 mod jdk_home;
 
 use std::ffi::OsString;
@@ -48,7 +50,7 @@ enum Command {
     /// Run a program from DEX files, APKs, class files and JARs
     #[cfg(feature = "runtime")]
     Run(Verbatim),
-    /// Make a folder that build tools take for a JDK, whose bin/java is grimsey
+    /// Make a folder that build tools take for a JDK, whose programs and libjvm.so are grimsey
     #[cfg(feature = "runtime")]
     JdkHome(jdk_home::Args),
     /// Call one method, confined, and print its result
@@ -99,7 +101,7 @@ fn main() -> ExitCode {
     if let [_, marker, script, rest @ ..] = &args[..]
         && marker == grimsey::launch::as_java::AS_JAVA
     {
-        return run::run(rest.to_vec(), Origin::of_jdk_home(script.as_ref()));
+        return run::run_script(script.as_ref(), rest.to_vec());
     }
     // A program's own arguments may look like anything, `--` included, so they do not go through clap.
     #[cfg(feature = "runtime")]

@@ -17,7 +17,8 @@ use grimsey_os::Region;
 use crate::{Ref, Slot};
 
 /// Compiled code follows a store at an address with one of `DIRTY` at `TABLE + (address >> SHIFT)`.
-pub const TABLE: usize = 0x4000_0000;
+/// It is as high as a displacement can name, since a program that hosts the VM may have its own heap beneath.
+pub const TABLE: usize = (1 << 31) - COUNT;
 pub const SHIFT: u32 = 9;
 pub const DIRTY: u8 = 1;
 /// Until the next safepoint, a store to a field of a new object, or to an element within this many bytes of its start,

@@ -100,6 +100,7 @@ impl Status {
     pub const DETACHED: Status = Status(-2);
     pub const WRONG_VERSION: Status = Status(-3);
     pub const VM_EXISTS: Status = Status(-5);
+    pub const INVALID: Status = Status(-6);
 }
 
 /// A `const char *` that is null or lasts for the call.

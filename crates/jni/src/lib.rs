@@ -19,7 +19,8 @@ mod libraries;
 mod locals;
 mod native_call;
 
-pub use env::{Text, running};
+pub use env::{Status, Text, c_slice, running};
 pub use functions::binder::symbol_names;
-pub use functions::invocation::{JAVA_VM, JavaVm, call_out, current_env};
+pub use functions::invocation::{JAVA_VM, JavaVm, VERSIONS, call_out, current_env};
+pub use functions::lifetime::{forget_vm, get_created_java_vms, give_to_host, has_vm};
 pub use interface::{Jni, open_agent};

@@ -19,12 +19,7 @@ pub fn expand(
     let mut expanded = Vec::new();
     let (mut expanding, mut awaits_value, mut in_program) = (true, false, false);
     for arg in args {
-        let words = match arg.as_bytes() {
-            _ if !expanding || in_program => vec![arg],
-            [b'@', rest @ ..] if rest.starts_with(b"@") => vec![OsStr::from_bytes(rest).to_owned()],
-            [b'@', file @ ..] if !file.is_empty() => split(&host.read(OsStr::from_bytes(file))?),
-            _ => vec![arg],
-        };
+        let words = if expanding && !in_program { words_of(arg, host)? } else { vec![arg] };
         for word in words {
             if in_program || awaits_value {
                 awaits_value = false;
@@ -44,6 +39,24 @@ pub fn expand(
         }
     }
     Ok(expanded)
+}
+
+/// Replaces every `@file`, as the launcher of a tool such as `jlink` does.
+pub fn expand_all(args: Vec<OsString>, host: &dyn Host) -> Result<Vec<OsString>> {
+    let mut expanded = Vec::new();
+    for arg in args {
+        expanded.extend(words_of(arg, host)?);
+        check_count(expanded.len())?;
+    }
+    Ok(expanded)
+}
+
+fn words_of(arg: OsString, host: &dyn Host) -> Result<Vec<OsString>> {
+    Ok(match arg.as_bytes() {
+        [b'@', rest @ ..] if rest.starts_with(b"@") => vec![OsStr::from_bytes(rest).to_owned()],
+        [b'@', file @ ..] if !file.is_empty() => split(&host.read(OsStr::from_bytes(file))?),
+        _ => vec![arg],
+    })
 }
 
 /// Splits text into arguments as the launcher does in a file, with its quotes and comments.

@@ -46,6 +46,8 @@ pub struct CommandLine {
     pub validates_modules: bool,
     pub is_dry_run: bool,
     pub is_source: bool,
+    /// Whether a program has started the VM through JNI.
+    pub is_of_host: bool,
     is_jar: bool,
 }
 
@@ -117,6 +119,11 @@ impl CommandLine {
             line.arguments = args.into();
         }
         Ok(line)
+    }
+
+    /// With no launcher, there are only the VM's options, and no program.
+    pub fn of_host(vm_options: Vec<OsString>) -> CommandLine {
+        CommandLine { vm_options, is_of_host: true, ..CommandLine::default() }
     }
 
     fn name_program(&mut self, name: OsString, host: &dyn Host) {

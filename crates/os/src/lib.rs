@@ -4,9 +4,11 @@
 
 mod executable;
 pub mod futex;
+mod program;
 mod region;
 pub mod signal;
 pub mod thread;
 
 pub use executable::ExecutableMemory;
+pub use program::{own_file, program_break};
 pub use region::{HUGE_PAGE, Region, fault_in_background, page_size, quarantine, release_pages};

@@ -12,6 +12,7 @@ use grimsey_jdk::lang::{ignore_signal, thread_dump};
 use grimsey_os::signal::Context;
 use grimsey_runtime::Thread;
 
+use super::host_hooks::ABORT_HOOK;
 use super::{bus_error, on_error};
 
 /// A lock that the faulting code holds must not keep the process alive.
@@ -98,6 +99,9 @@ pub fn report_stacks() {
         }
     }
     on_error::crashed();
+    if let Some(hook) = ABORT_HOOK.get() {
+        hook();
+    }
 }
 
 fn library_at(pc: usize) -> String {

@@ -8,6 +8,7 @@ pub mod as_java;
 mod bus_error;
 #[expect(unsafe_code, reason = "it handles signals")]
 pub(crate) mod crash;
+pub(crate) mod host_hooks;
 mod main_class;
 mod main_method;
 #[expect(unsafe_code, reason = "it cancels an alarm")]
@@ -26,7 +27,6 @@ pub use action::Action;
 use grimsey_apps::app;
 use grimsey_jdk::bind::{jdk, platform_text};
 use grimsey_jdk::lang::threads;
-use grimsey_jdk::release::common::launcher::SHUT_DOWN;
 use grimsey_runtime::{Thread, events, gc, limits};
 use setup::describe_exception;
 pub use setup::{Grant, Setup};
@@ -49,10 +49,7 @@ impl Launch {
     /// Runs the program and ends the process. Returns only with the reason why the program could not start.
     pub fn run(self, setup: Setup) -> Result<Infallible, String> {
         allocator::grow_in_large_steps();
-        // As HotSpot does. Each JAR that is searched stays open.
-        if setup.behavior.raises_file_limit {
-            let _ = rlimit::increase_nofile_limit(u64::MAX);
-        }
+        raise_file_limit(&setup);
         // The first thread's stack has whatever size the shell allows, so `-Xss` needs another.
         let builder = std::thread::Builder::new().stack_size(Thread::os_stack_size(setup.options.stack_size));
         let main = builder
@@ -100,9 +97,14 @@ impl Launch {
         if let Some(advice) = advice {
             eprintln!("grimsey: {advice}");
         }
-        threads::wait_for_user_threads(t);
-        // Hooks that fail have said so, and the exit status is `main`'s.
-        let _ = threads::adopt_current(t, "DestroyJavaVM").and_then(|()| SHUT_DOWN.call(t, &[]));
+        threads::shut_down(t);
         t.stopped(|| host.exit(outcome.is_err().into()))
+    }
+}
+
+/// As HotSpot does. Each JAR that is searched stays open.
+pub(crate) fn raise_file_limit(setup: &Setup) {
+    if setup.behavior.raises_file_limit {
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
     }
 }

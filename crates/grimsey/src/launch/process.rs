@@ -8,6 +8,7 @@ use grimsey_jdk::lang::services;
 use grimsey_runtime::{Thread, events};
 use parking_lot::ReentrantMutex;
 
+use super::host_hooks::EXIT_HOOK;
 use super::{allocator, as_java, crash, on_error};
 
 pub struct Process {
@@ -31,6 +32,9 @@ impl Host for Process {
         (self.at_exit)();
         services::close();
         crash::wait_if_reporting();
+        if let Some(hook) = EXIT_HOOK.get() {
+            hook(status);
+        }
         std::process::exit(status)
     }
 

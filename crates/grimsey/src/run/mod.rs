@@ -3,6 +3,7 @@
 pub mod cache_folder;
 pub mod compile;
 mod flags;
+pub mod jdk_tool;
 pub(crate) mod learning;
 pub mod options;
 mod origin;
@@ -14,6 +15,7 @@ mod version;
 use std::error::Error;
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use grimsey_apps::{Mapping, Sources};
@@ -23,6 +25,7 @@ use grimsey_jdk::release::Release;
 use grimsey_optimizer::Optimizer;
 use grimsey_options::Settings;
 use grimsey_runtime::compiler::Compilers;
+use jdk_tool::JdkTool;
 use options::Request;
 pub use origin::Origin;
 use program::Opened;
@@ -32,16 +35,27 @@ use crate::launch::{Action, Launch, Setup};
 pub const HELP: &str = include_str!("help.txt");
 
 pub fn run(args: Vec<OsString>, origin: Origin) -> ExitCode {
-    run_from(args, origin, compilers())
+    run_from(options::read(args, &origin), &origin, compilers())
+}
+
+/// Runs a program in the `bin` of a `grimsey jdk-home`, which a link of any name may have led to.
+pub fn run_script(script: &Path, args: Vec<OsString>) -> ExitCode {
+    let script = script.canonicalize().unwrap_or_else(|_| script.into());
+    let origin = Origin::of_jdk_home(&script);
+    match script.file_name().and_then(JdkTool::named) {
+        Some(tool) => run_from(options::of_tool(tool, args, &origin), &origin, compilers()),
+        None => run(args, origin),
+    }
 }
 
 /// Tests bring a compiler with a fault.
 pub fn run_with(args: Vec<OsString>, compilers: Compilers) -> ExitCode {
-    run_from(args, Origin::default(), compilers)
+    let origin = Origin::default();
+    run_from(options::read(args, &origin), &origin, compilers)
 }
 
-fn run_from(args: Vec<OsString>, origin: Origin, compilers: Compilers) -> ExitCode {
-    let (message, status) = match options::read(args, &origin) {
+fn run_from(request: Result<Option<Request>, String>, origin: &Origin, compilers: Compilers) -> ExitCode {
+    let (message, status) = match request {
         Ok(None) => return u8::from(io::stdout().write_all(HELP.as_bytes()).is_err()).into(),
         Ok(Some(request)) => match start(request, compilers) {
             Ok(()) => return ExitCode::SUCCESS,

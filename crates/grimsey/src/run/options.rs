@@ -16,6 +16,7 @@ use grimsey_runtime::code::MAX_CODE_CACHE;
 use grimsey_runtime::{Options, Tier};
 
 use super::flags::{self, MIN_CODE_CACHE};
+use super::jdk_tool::JdkTool;
 use super::learning::{self, Learning};
 use super::tools::{self, Tools};
 use super::{Origin, version};
@@ -83,8 +84,27 @@ pub fn parse(args: Vec<OsString>) -> Result<Option<Request>, String> {
 
 /// Reads options from all the places that `java` does. `None` if help is wanted.
 pub(super) fn read(args: Vec<OsString>, origin: &Origin) -> Result<Option<Request>, String> {
+    gather(origin, |notes| CommandLine::read(args, &takes_value, &Process, notes))
+}
+
+/// The launchers of the JDK's other programs do not read `JDK_JAVA_OPTIONS`.
+pub(super) fn of_tool(tool: &JdkTool, args: Vec<OsString>, origin: &Origin) -> Result<Option<Request>, String> {
+    gather(origin, |_| CommandLine::parse(tool.java_arguments(args, origin.home.as_deref())?, &takes_value, &Process))
+}
+
+/// The options of `JNI_CreateJavaVM`, which have passed through no launcher.
+pub(crate) fn of_host(words: Vec<OsString>, origin: &Origin) -> Result<Request, String> {
+    let request = gather(origin, |_| Ok(CommandLine::of_host(words)))?;
+    Ok(request.expect("only a launcher's options ask for help"))
+}
+
+/// Adds the options that the VM reads by itself to those of a launcher, which may have notes for the user.
+fn gather(
+    origin: &Origin,
+    launcher: impl FnOnce(&mut Vec<String>) -> grimsey_options::Result<CommandLine>,
+) -> Result<Option<Request>, String> {
     let mut notes = Vec::new();
-    let read = CommandLine::read(args, &takes_value, &Process, &mut notes).and_then(|line| {
+    let read = launcher(&mut notes).and_then(|line| {
         let sources = match line.query {
             Some(Query::FullVersion) => Sources::of(&line, &Process),
             _ => Sources::gather(&line, &takes_value, &Process, &mut notes),
@@ -130,6 +150,7 @@ fn action_of(line: &CommandLine) -> Result<Action, String> {
         _ if line.lists_modules => Action::ListModules,
         Some(module) => Action::DescribeModule(module.clone()),
         None if line.query.is_some() || line.validates_modules => Action::Nothing,
+        None if line.is_of_host => Action::Run,
         None if line.program == Program::None && line.show_settings.is_some() => Action::Usage,
         None if line.program == Program::None => return Err("no main class or -jar FILE is given".into()),
         None if line.is_dry_run => Action::DryRun,
@@ -219,7 +240,7 @@ impl Request {
         Ok(Some(request))
     }
 
-    pub(super) fn print_flags(&self) {
+    pub(crate) fn print_flags(&self) {
         // A reader that stops early, as `head` does, is no failure.
         let _ = std::io::stdout().write_all(flags::report(&self.settings, &self.options).as_bytes());
     }

@@ -19,10 +19,14 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// The `bin/java` of `grimsey jdk-home`. Tools start further VMs from `java.home`, so that has to be its folder.
+    /// A program in the `bin` of a `grimsey jdk-home`.
     pub fn of_jdk_home(script: &Path) -> Origin {
         let script = script.canonicalize().unwrap_or_else(|_| script.into());
-        let home = script.ancestors().nth(2).map(Path::to_owned);
+        Origin::in_home(script.ancestors().nth(2).map(Path::to_owned))
+    }
+
+    /// Tools start further VMs from `java.home`, so that has to be the folder of `grimsey jdk-home`.
+    pub(crate) fn in_home(home: Option<PathBuf>) -> Origin {
         Origin { is_java: true, jdk: home.clone(), home }
     }
 

@@ -1,7 +1,8 @@
 //! `grimsey jdk-home`, and what build tools ask of the `java` in it.
 
 use std::fs;
-use std::path::Path;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::support::{tools, vm};
@@ -9,6 +10,32 @@ use crate::{assert_output, fixtures};
 
 fn make(home: &Path) -> vm::Outcome {
     vm::run(vm::isolated(Command::new(env!("CARGO_BIN_EXE_grimsey"))).arg("jdk-home").arg(home))
+}
+
+/// One that lasts for a test.
+pub struct Home {
+    pub path: PathBuf,
+    parent: tempfile::TempDir,
+}
+
+impl Home {
+    pub fn new(name: &str) -> Home {
+        let parent = tempfile::tempdir().unwrap();
+        let path = parent.path().canonicalize().unwrap().join(name);
+        assert_eq!(make(&path).exit_code(), Some(0));
+        Home { path, parent }
+    }
+
+    /// Runs in the folder that the home is in.
+    fn tool(&self, name: &str, line: &str) -> Command {
+        let mut tool = vm::isolated(Command::new(self.path.join("bin").join(name)));
+        tool.current_dir(&self.parent).args(line.split_whitespace());
+        tool
+    }
+
+    fn write(&self, file: &str, text: &str) {
+        fs::write(self.parent.path().join(file), text).unwrap();
+    }
 }
 
 fn java(home: &Path) -> Command {
@@ -19,11 +46,8 @@ fn java(home: &Path) -> Command {
 
 #[test]
 fn its_java_is_grimsey_and_calls_the_folder_home() {
-    let parent = tempfile::tempdir().unwrap();
-    let home = parent.path().canonicalize().unwrap().join("it's a $jdk");
-    for _ in 0..2 {
-        assert_eq!(make(&home).exit_code(), Some(0));
-    }
+    let Home { path: home, parent: _parent } = Home::new("it's a $jdk");
+    assert_eq!(make(&home).exit_code(), Some(0));
     assert!(home.join("bin/javac").exists() && home.join("lib/modules").exists());
     let properties = ["-cp", "probe", "Probe", "properties", "java.vm.name", "java.home"];
     assert_output(java(&home).args(properties), &format!("grimsey\n{}\n", home.display()));
@@ -38,19 +62,68 @@ fn its_java_is_grimsey_and_calls_the_folder_home() {
     assert!(outcome.stdout.starts_with("grimsey\n") && !outcome.stdout.contains("$jdk"), "{outcome}");
 }
 
-/// The first release wrote this script.
 #[test]
-fn a_folder_of_an_earlier_release_stays_on_its_jdk() {
+fn each_of_the_jdks_programs_is_grimsey() {
+    let home = Home::new("jdk");
+    for entry in fs::read_dir(tools::JDK.home().join("bin")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        // It finds `main`, and does not call it.
+        let line = if name == "java" { "-version" } else { "-J-showversion -J--dry-run" };
+        let outcome = vm::run(&mut home.tool(&name, line));
+        assert!(outcome.exit_code() == Some(0) && outcome.stderr.contains("\ngrimsey (build"), "{outcome}");
+    }
+}
+
+#[test]
+fn its_tools_build_a_program() {
+    let home = Home::new("jdk");
+    home.write("Part.java", "public class Part { static String name() { return \"part\"; } }");
+    home.write(
+        "Whole.java",
+        "class Whole { public static void main(String[] a) { System.out.println(Part.name()); } }",
+    );
+    home.write("arguments", "-d whole\r\nWhole.java\r\n");
+    assert_output(home.tool("javac", "-J-Xmx200m -d part Part.java").env("JDK_JAVA_OPTIONS", "-Xunheard"), "");
+    assert_output(&mut home.tool("jar", "cf part/part.jar -C part Part.class"), "");
+    fs::remove_file(home.parent.path().join("Part.java")).unwrap();
+    assert_output(&mut home.tool("javac", "-cp part/* @arguments"), "");
+    assert_output(&mut home.tool("java", "-cp part/*:whole Whole"), "part\n");
+
+    let link = home.parent.path().join("disassemble");
+    symlink(home.path.join("bin/javap"), &link).unwrap();
+    let mut javap = vm::isolated(Command::new(link));
+    let outcome = vm::run(javap.current_dir(&home.parent).env("CLASSPATH", "part/*").arg("Part"));
+    assert!(outcome.stdout.contains("static java.lang.String name();"), "{outcome}");
+
+    assert_eq!(vm::run(&mut home.tool("javac", "Absent.java")).exit_code(), Some(2));
+    assert!(vm::run(&mut home.tool("javac", "-J -Xmx1g")).stderr.contains("-J needs an option"));
+}
+
+#[test]
+fn a_folder_of_the_first_release_stays_on_its_jdk_and_can_be_made_again() {
     let parent = tempfile::tempdir().unwrap();
-    let (home, real) = (parent.path().canonicalize().unwrap().join("jdk"), tools::JDK.home().display());
-    make(&home);
-    let grimsey = env!("CARGO_BIN_EXE_grimsey");
-    let script = format!("exec '{grimsey}' run --java-home '{real}' -Djava.home='{}' \"$@\"\n", home.display());
-    fs::write(home.join("script"), script).unwrap();
+    let (home, real) = (parent.path().canonicalize().unwrap().join("jdk"), tools::JDK.home());
+    fs::create_dir_all(home.join("bin")).unwrap();
+    for entry in ["conf", "lib", "bin/javac"] {
+        symlink(real.join(entry), home.join(entry)).unwrap();
+    }
+    fs::write(home.join("release"), fs::read_to_string(real.join("release")).unwrap() + "GRIMSEY_VERSION=\"0.1.0\"\n")
+        .unwrap();
+    let (grimsey, [real_text, home_text]) = (env!("CARGO_BIN_EXE_grimsey"), [real, &home].map(Path::display));
+    let script = format!("exec '{grimsey}' run --java-home '{real_text}' -Djava.home='{home_text}' \"$@\"\n");
+    fs::write(home.join("bin/java"), script).unwrap();
+
+    let properties = ["-cp", "probe", "Probe", "properties", "java.specification.version", "java.home"];
+    let expected = format!("{}\n{home_text}\n", tools::JDK.release());
     let mut shell = vm::isolated(Command::new("sh"));
-    shell.current_dir(&*fixtures::FOLDER).env_remove("JAVA_HOME").arg(home.join("script"));
-    shell.args(["-cp", "probe", "Probe", "properties", "java.specification.version", "java.home"]);
-    assert_output(&mut shell, &format!("{}\n{}\n", tools::JDK.release(), home.display()));
+    shell.current_dir(&*fixtures::FOLDER).env_remove("JAVA_HOME").arg(home.join("bin/java"));
+    assert_output(shell.args(properties), &expected);
+
+    let mut again = vm::isolated(Command::new(grimsey));
+    assert_output(again.env("JAVA_HOME", &home).arg("jdk-home").arg(&home), "");
+    assert_output(java(&home).args(properties), &expected);
+    assert!(!home.join("lib").is_symlink() && !home.join("bin/javac").is_symlink());
+    assert_eq!(home.join("lib/server/libjvm.so").canonicalize().unwrap(), Path::new(grimsey).canonicalize().unwrap());
 }
 
 #[test]
@@ -72,9 +145,7 @@ fn jdk_java_options_come_before_the_command_line() {
 
 #[test]
 fn a_program_can_start_its_own_java_again() {
-    let parent = tempfile::tempdir().unwrap();
-    let home = parent.path().canonicalize().unwrap().join("jdk");
-    make(&home);
+    let Home { path: home, parent: _parent } = Home::new("jdk");
     let (child, own) = (format!("{} kept\n", home.display()), home.join("bin/java"));
     let expected = format!("{child}{child}{} [-cp, limits, Limits, again]\n", own.display());
     assert_output(java(&home).args(["-cp", "limits", "Limits", "again"]), &expected);

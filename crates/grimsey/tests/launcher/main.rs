@@ -8,6 +8,7 @@ mod https;
 mod jars;
 mod jdk_home;
 mod jdks;
+mod libjvm;
 mod modules;
 mod odd_jars;
 mod options;

@@ -1,6 +1,6 @@
 //! The JDK of this process: its release, its configuration, and what is plugged into it.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -36,6 +36,11 @@ pub struct Config {
 }
 
 impl Config {
+    /// Empty if no launcher has started the VM.
+    pub fn command(&self) -> &OsStr {
+        self.command.as_deref().unwrap_or_default()
+    }
+
     pub fn has_property(&self, key: &str) -> bool {
         self.properties.iter().any(|property| property.0 == key)
     }

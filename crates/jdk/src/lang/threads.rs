@@ -9,6 +9,7 @@ use grimsey_runtime::{
     Global, Handle, KnownClass, KnownMethod, Result, Status, Thread, ThreadState, errors, events, limits, vm,
 };
 
+use crate::release::common::launcher::SHUT_DOWN;
 use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, NEW_SYSTEM_THREAD, THREAD_STATE};
 use crate::release::jdk21::{VIRTUAL_THREAD, virtual_threads};
 use crate::release::release;
@@ -117,12 +118,7 @@ pub fn start_main(t: &mut Thread, system_group: Handle, main_group: Handle) -> R
     create_object(t, Some("main"), main_group, false)
 }
 
-/// Gives an attached thread that has no `Thread` object a new one, in the main group.
-pub fn adopt_current(t: &mut Thread, name: &str) -> Result<()> {
-    join_group(t, Some(name), Handle::NULL, false)
-}
-
-/// The same for a daemon of the VM's own, in the system group.
+/// Gives an attached thread of the VM's own a `Thread` object, as a daemon in the system group.
 pub fn adopt_as_daemon(t: &mut Thread, name: &str) -> Result<()> {
     if let Err(thrown) = join_group(t, Some(name), system_group(), true) {
         t.set_object(Handle::NULL);
@@ -246,6 +242,9 @@ pub fn finish_current(t: &mut Thread) {
     });
 }
 
-pub fn wait_for_user_threads(t: &mut Thread) {
+/// Waits for the threads that are not daemons, and runs the shutdown hooks. The caller's own `Thread` object has ended.
+pub fn shut_down(t: &mut Thread) {
     t.stopped(|| USER_THREAD_ENDED.wait_while(&mut USER_THREADS.lock(), |count| *count > 0));
+    // Hooks that fail have said so.
+    let _ = join_group(t, Some("DestroyJavaVM"), Handle::NULL, false).and_then(|()| SHUT_DOWN.call(t, &[]));
 }

@@ -8,6 +8,7 @@ use grimsey_jdk::lang::threads;
 use grimsey_jdk::release::release;
 use grimsey_runtime::{Handle, Thread, text};
 
+use super::lifetime::{destroy, has_vm};
 use crate::env::{Status, Text};
 use crate::locals;
 
@@ -49,42 +50,17 @@ pub extern "C" fn get_version() -> i32 {
     release().jni_version
 }
 
+/// Those of every release, oldest first.
+pub const VERSIONS: [i32; 11] =
+    [0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000, 0x13_0000, 0x14_0000, 0x15_0000, 0x18_0000];
+
 pub extern "C" fn is_supported_version(version: i32) -> bool {
-    const VERSIONS: [i32; 11] = [
-        0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 0x9_0000, 0xa_0000, 0x13_0000, 0x14_0000, 0x15_0000,
-        0x18_0000,
-    ];
     version <= release().jni_version && VERSIONS.contains(&version)
 }
 
 pub extern "C" fn get_java_vm(_: Thread, vm: &mut MaybeUninit<&JavaVm>) -> Status {
     vm.write(&JAVA_VM);
     Status::OK
-}
-
-pub extern "C" fn create_java_vm() -> Status {
-    Status::VM_EXISTS
-}
-
-pub extern "C" fn get_created_java_vms(
-    vms: Option<&mut MaybeUninit<&JavaVm>>,
-    room: i32,
-    count: Option<&mut MaybeUninit<i32>>,
-) -> Status {
-    if room > 0
-        && let Some(first) = vms
-    {
-        first.write(&JAVA_VM);
-    }
-    if let Some(count) = count {
-        count.write(1);
-    }
-    Status::OK
-}
-
-/// The VM belongs to whoever has started it.
-extern "C" fn destroy() -> Status {
-    Status::ERROR
 }
 
 extern "C" fn get_env(_: &JavaVm, env: &mut MaybeUninit<Option<Thread>>, version: i32) -> Status {
@@ -109,7 +85,7 @@ extern "C" fn attach<const IS_DAEMON: bool>(
     env: &mut MaybeUninit<Option<Thread>>,
     arguments: Option<&AttachArguments>,
 ) -> Status {
-    if Thread::current_state().is_none() {
+    if Thread::current_state().is_none() && has_vm() {
         let arguments = arguments.filter(|arguments| is_supported_version(arguments.version));
         let name = arguments.and_then(|arguments| arguments.name.get()).map(text::display);
         let group = arguments.map_or(Handle::NULL, |arguments| arguments.group);
@@ -122,7 +98,7 @@ extern "C" fn attach<const IS_DAEMON: bool>(
 }
 
 extern "C" fn detach() -> Status {
-    let Some(mut t) = current_env() else { return Status::OK };
+    let Some(mut t) = current_env().filter(|_| has_vm()) else { return Status::OK };
     t.leave_native();
     if t.activations().next().is_some() {
         t.enter_native();

@@ -7,6 +7,7 @@ mod classes;
 mod exceptions;
 mod fields;
 pub mod invocation;
+pub mod lifetime;
 mod references;
 mod strings;
 

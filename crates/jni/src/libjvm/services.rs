@@ -10,7 +10,7 @@ use parking_lot::RawMutex;
 use parking_lot::lock_api::RawMutex as _;
 
 use crate::env::{Text, enter};
-use crate::functions::invocation;
+use crate::functions::{invocation, lifetime};
 use crate::x86_64::VaList;
 
 unsafe extern "C" {
@@ -21,8 +21,8 @@ unsafe extern "C" {
 
 pub fn exports() -> [(&'static str, usize); 27] {
     [
-        ("JNI_CreateJavaVM", address!(invocation::create_java_vm)),
-        ("JNI_GetCreatedJavaVMs", address!(invocation::get_created_java_vms)),
+        ("JNI_CreateJavaVM", address!(lifetime::create_java_vm)),
+        ("JNI_GetCreatedJavaVMs", address!(lifetime::get_created_java_vms)),
         ("JVM_ActiveProcessorCount", address!(container::processors)),
         ("JVM_CurrentTimeMillis", address!(clock::wall_millis)),
         ("JVM_FindLibraryEntry", address!(libc::dlsym)),

@@ -1,4 +1,4 @@
-//! Method ids: the addresses of entry slots, in a table below 4 GB.
+//! Method ids: the addresses of entry slots, in a table beneath the card table.
 //!
 //! Every call goes through the callee's slot, so a change of tier is one store. The slots of a freed method are used
 //! again, so a [`MethodId`] means something only while its class is alive. Whoever keeps an id beyond that, as native code
@@ -8,12 +8,13 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::*};
 
-use grimsey_os::Region;
+use grimsey_heap::barrier::TABLE as CARD_TABLE;
+use grimsey_os::{Region, program_break};
 
 use crate::sync::Mutex;
 use crate::{Method, Version, vm};
 
-const TABLE: usize = 0x1000_0000;
+const LOWEST_ADDRESS: usize = 0x1000_0000;
 const TABLE_SIZE: usize = 0x3000_0000;
 /// The table is mapped in steps of this size.
 const STEP: usize = 4 << 20;
@@ -42,8 +43,8 @@ impl MethodId {
     /// `None` unless the bits are the id of some method now.
     #[inline]
     pub(crate) fn from_bits(bits: u32) -> Option<MethodId> {
-        let is_given =
-            bits.is_multiple_of(SLOT) && (TABLE..vm().classes.entries.top.load(Relaxed)).contains(&(bits as usize));
+        let table = &vm().classes.entries;
+        let is_given = bits.is_multiple_of(SLOT) && (table.start..table.top.load(Relaxed)).contains(&(bits as usize));
         (is_given && MethodId(bits).slot().version.load(Relaxed) != 0).then_some(MethodId(bits))
     }
 
@@ -174,6 +175,7 @@ impl FreeList {
 
 pub(crate) struct EntryTable {
     state: Mutex<(FreeList, Vec<Region>)>,
+    start: usize,
     top: AtomicUsize,
     /// A bit for each slot.
     stable: Region,
@@ -181,9 +183,15 @@ pub(crate) struct EntryTable {
 
 impl EntryTable {
     pub fn new() -> io::Result<EntryTable> {
+        // A host's heap may lie here. It cannot grow past the table, and the C library then maps more elsewhere.
+        let host_end = Some(program_break()).filter(|&end| end < CARD_TABLE).unwrap_or(0);
+        let starts = (host_end.max(LOWEST_ADDRESS).next_multiple_of(STEP)..CARD_TABLE).step_by(STEP);
+        let first = starts.map(|start| Region::at(start, STEP)).find(Result::is_ok);
+        let first = first.unwrap_or_else(|| Region::at(LOWEST_ADDRESS, STEP))?;
         Ok(EntryTable {
-            state: Mutex::new((FreeList::default(), vec![Region::at(TABLE, STEP)?])),
-            top: AtomicUsize::new(TABLE),
+            start: first.start(),
+            top: AtomicUsize::new(first.start()),
+            state: Mutex::new((FreeList::default(), vec![first])),
             stable: Region::anywhere(TABLE_SIZE / SLOT as usize / 8)?,
         })
     }
@@ -192,9 +200,9 @@ impl EntryTable {
     pub(super) fn take(&self, count: usize) -> Option<Ids> {
         let ((free, steps), wanted) = (&mut *self.state.lock(), count * SLOT as usize);
         let (start, reused) = (self.top.load(Relaxed), wanted.min(free.bytes as usize));
-        let end = Some(start + wanted - reused).filter(|&end| end <= TABLE + TABLE_SIZE)?;
-        for step in steps.len()..(end - TABLE).div_ceil(STEP) {
-            steps.push(Region::at(TABLE + step * STEP, STEP).ok()?);
+        let end = Some(start + wanted - reused).filter(|&end| end <= self.start + TABLE_SIZE)?;
+        for step in steps.len()..(end - self.start).div_ceil(STEP) {
+            steps.push(Region::at(self.start + step * STEP, STEP).ok()?);
         }
         self.top.store(end, Relaxed);
         let mut ids = Ids { run: start as u32..end as u32, further: Vec::new() };
@@ -222,7 +230,7 @@ impl EntryTable {
 
     #[inline]
     fn stable_bit(&self, id: MethodId) -> (&AtomicU8, u8) {
-        let number = (id.0 as usize - TABLE) / SLOT as usize;
+        let number = (id.0 as usize - self.start) / SLOT as usize;
         // SAFETY: the region has a bit for each slot of the table, and starts as zeros.
         (unsafe { AtomicU8::from_ptr((self.stable.start() + number / 8) as *mut u8) }, 1 << (number % 8))
     }
@@ -244,13 +252,13 @@ mod tests {
 
         let mut second = take(12);
         second.sort_by_key(|id| id.0);
-        let expected = (0..13).filter(|&number| number != 4).map(|number| MethodId(TABLE as u32 + number * SLOT));
+        let expected = (0..13).filter(|&number| number != 4).map(|number| MethodId(table.start as u32 + number * SLOT));
         assert_eq!(second, expected.collect::<Vec<_>>());
 
         for round in 1..2000 {
             table.give_back(take(round % 50).into_iter());
         }
-        assert!(table.top.load(Relaxed) <= TABLE + (13 + 49) * SLOT as usize);
+        assert!(table.top.load(Relaxed) <= table.start + (13 + 49) * SLOT as usize);
         assert!(table.take(TABLE_SIZE / SLOT as usize).is_none());
         assert_eq!(take(3).len(), 3, "a refusal takes nothing");
     }

@@ -67,7 +67,7 @@ impl Setup {
 fn build() -> Option<u64> {
     /// The end of an ELF note's header: its type, `NT_GNU_BUILD_ID`, and its owner. The id's length comes before.
     const NOTE: &[u8] = b"\x03\0\0\0GNU\0";
-    let (mut file, mut bytes) = (File::open("/proc/self/exe").ok()?, vec![0; 4096]);
+    let (mut file, mut bytes) = (File::open(grimsey_os::own_file()).ok()?, vec![0; 4096]);
     file.read_exact(&mut bytes).ok()?;
     let id = bytes.windows(4 + NOTE.len()).position(|window| window.ends_with(NOTE)).and_then(|at| {
         let (length, rest) = bytes[at..].split_first_chunk()?;

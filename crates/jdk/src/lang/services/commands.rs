@@ -216,7 +216,7 @@ fn command_line() -> String {
     format!(
         "VM Arguments:\njvm_args: {}\njava_command: {}\njava_class_path (initial): {}\nLauncher Type: SUN_STANDARD\n",
         config.vm_arguments.join(OsStr::new(" ")).display(),
-        config.command.display(),
+        config.command().display(),
         config.application.class_path_property().display()
     )
 }

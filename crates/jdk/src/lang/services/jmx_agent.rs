@@ -63,7 +63,7 @@ pub(super) fn status(t: &mut Thread, _: &Arguments) -> Output {
 pub(crate) fn fill_properties(t: &mut Thread, properties: Handle) -> Result<Handle> {
     let (config, none) = (&jdk().config, OsStr::new(""));
     let arguments = config.vm_arguments.join(OsStr::new(" "));
-    for (key, value) in [("sun.java.command", &*config.command), ("sun.jvm.args", &*arguments), ("sun.jvm.flags", none)]
+    for (key, value) in [("sun.java.command", config.command()), ("sun.jvm.args", &*arguments), ("sun.jvm.flags", none)]
     {
         let (key, value) = (t.new_string(key)?, platform_text::string(t, value)?);
         SET_PROPERTY.call(t, &[properties.into(), key.into(), value.into()])?;

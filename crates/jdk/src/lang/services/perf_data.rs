@@ -101,7 +101,7 @@ pub(super) fn close() {
 
 fn first_entries() -> Entries {
     let (config, mut entries) = (&jdk().config, Entries::default());
-    entries.add("sun.rt.javaCommand", config.command.as_bytes());
+    entries.add("sun.rt.javaCommand", config.command().as_bytes());
     entries.add("java.rt.vmArgs", config.vm_arguments.join(OsStr::new(" ")).as_bytes());
     entries.add("java.rt.vmFlags", b"");
     entries.add("sun.rt.jvmCapabilities", format!("{:0<64}", u8::from(attach::is_allowed())).as_bytes());

@@ -61,7 +61,8 @@ impl Wire for Slots {
 impl Slots {
     pub fn new(methods: impl Iterator<Item = (u32, Markers)>) -> Slots {
         let slots = methods.flat_map(|(body, markers)| {
-            let Markers { caller_sensitive, hidden, lambda_form, force_inline, dont_inline, scoped, reserved_stack } = markers;
+            let Markers { caller_sensitive, hidden, lambda_form, force_inline, dont_inline, scoped, reserved_stack } =
+                markers;
             let bits = [caller_sensitive, hidden, lambda_form, force_inline, dont_inline, scoped, reserved_stack];
             let [a, b, c, d] = body.to_le_bytes();
             [bits.into_iter().rfold(0, |byte, bit| byte << 1 | u8::from(bit)), a, b, c, d]
