@@ -19,6 +19,7 @@ impl Host for Process {
     fn finish(&self) {
         events::post(|observer| observer.exiting());
         (self.at_exit)();
+        services::close();
     }
 
     fn exit(&self, status: i32) -> ! {

@@ -72,5 +72,5 @@ fn a_host_fills_the_cache() {
         assert_eq!(vm::run(&mut host).exit_code(), Some(0));
     }
     let stats: serde_json::Value = serde_json::from_slice(&std::fs::read(stats).unwrap()).unwrap();
-    assert!(stats["cache.classes_restored"].as_u64() > Some(0), "{stats}");
+    assert!(stats["cache"]["classes_restored"].as_u64() > Some(0), "{stats}");
 }
