@@ -12,17 +12,22 @@ use support::{Library, Source};
 const HOMES: [&str; 3] = ["jdk/src/release/", "runtime/src/known/", "runtime/src/compiler/special.rs"];
 
 /// Internal classes that are named elsewhere, since all releases have them.
-const STABLE: [(&str, &str); 9] = [
+const STABLE: [(&str, &str); 10] = [
     ("bytecode/src/classfile/source.rs", "java/lang/invoke/LambdaForm$Compiled"),
     ("bytecode/src/classfile/source.rs", "jdk/internal/reflect/CallerSensitive"),
     ("bytecode/src/classfile/source.rs", "jdk/internal/misc/ScopedMemoryAccess$Scoped"),
     ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/DontInline"),
     ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/ForceInline"),
     ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/Hidden"),
+    ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/ReservedStackAccess"),
     ("bytecode/src/classfile/source.rs", "jdk/internal/vm/annotation/Stable"),
     ("bytecode/src/spin/concat.rs", "java/lang/StringConcatHelper"),
     ("classpath/src/release.rs", "java/lang/VersionProps"),
 ];
+
+/// Classes that the runtime only compares names with, so that it does not matter that JDK 17 lacks them.
+const SINCE_21: [&str; 3] =
+    ["java/lang/ScopedValue$Carrier", "jdk/internal/vm/ScopedValueContainer", "jdk/internal/vm/StackChunk"];
 
 #[derive(Debug)]
 struct Name {
@@ -47,8 +52,8 @@ fn names_in(source: &Source) -> Vec<Name> {
     let (code, mut names) = (&source.code, Vec::new());
     let mut add = |class: &str, member: Option<&str>, descriptor: Option<&str>| {
         let is_jdk = ["java", "jdk/", "sun/", "com/sun/"].iter().any(|prefix| class.starts_with(prefix));
-        // The VM adds these fields itself.
-        if is_jdk && !member.is_some_and(|member| member.starts_with("vm.")) {
+        // The VM adds these classes and fields itself.
+        if is_jdk && !class.contains("$$") && !member.is_some_and(|member| member.starts_with("vm.")) {
             names.push(Name {
                 class: class.into(),
                 member: member.map(Into::into),
@@ -140,7 +145,9 @@ fn each_name_is_in_the_jdk_and_each_common_one_in_every_release() {
             // Only a row depends on whether its method is native.
             let mask = access::STATIC | if has_rows { access::NATIVE } else { 0 };
             let look_up = |library: &Library| name.find(library).map(|(flags, descriptor)| (flags & mask, descriptor));
-            let found: Vec<_> = all.iter().filter(is_meant).map(|it| (it.jdk.version(), look_up(it))).collect();
+            let is_new_enough = |library: &&Library| library.jdk.release() >= 21 || !SINCE_21.contains(&&*name.class);
+            let found: Vec<_> =
+                all.iter().filter(is_meant).filter(is_new_enough).map(|it| (it.jdk.version(), look_up(it))).collect();
             let is_missing = is_home(&source) && !has_rows && found.iter().any(|it| it.1.is_none());
             if is_missing || found.iter().any(|it| it.1 != found[0].1) {
                 faults.push(format!("{}: {name:?} is {found:?}", source.path));
