@@ -15,7 +15,7 @@ async function check(page, url) {
   const rows = (table) => page.locator(`#${table} tbody tr:visible`);
   const cells = (row) => row.locator("th, td").allInnerTexts();
   assert.equal(await page.locator("h1").innerText(), "<i>rules.txt", "a name must stay text");
-  assert.deepEqual(await cells(rows("dex").nth(1)), ["classes2.dex", "", "44.4%", "1", "3", "9"]);
+  assert.deepEqual((await cells(rows("dex").nth(1))).slice(0, 6), ["classes2.dex", "", "44.4%", "1", "3", "9"]);
   assert.deepEqual(await rows("packages").locator("th").allInnerTexts(), ["shop"]);
   assert.deepEqual(await rows("sites").locator(".state").allInnerTexts(), ["polymorphic", "megamorphic", "missing-types"]);
 
@@ -23,6 +23,10 @@ async function check(page, url) {
   assert.ok(Math.abs((await width(".other")) / (await width(".bar div")) - 3 / 9) < 0.01, "a bar must be drawn to scale");
 
   await page.fill("#filter", "shop.hexagon");
+  await page.getByRole("button", { name: "shop" }).click();
+  await page.getByRole("button", { name: "shop.Hexagon" }).click();
+  assert.deepEqual(await rows("packages").locator("th").allInnerTexts(), ["shop", "shop.Hexagon", "<init>()V", "area()I"]);
+  assert.equal((await cells(rows("packages").nth(2))).at(-1), "8", "a method must have its size");
   assert.equal((await cells(rows("sites"))).at(-1), "shop.Square shop.Hexagon");
   assert.equal(await rows("sites").count(), 1);
   await page.fill("#filter", "");

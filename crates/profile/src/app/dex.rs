@@ -323,6 +323,21 @@ impl AppDex {
         self.code_offset(method).is_some_and(|offset| offset != 0)
     }
 
+    /// The bytes of each method's instructions, by method index; 0 for one that has no code here.
+    pub fn code_sizes(&self) -> Result<Vec<u32>> {
+        let files = self.parse()?;
+        let size = |(index, offset): (u32, &Option<u32>)| {
+            let encoded = EncodedMethod { method: MethodIndex(index), flags: 0, code_offset: offset.unwrap_or(0) };
+            let code = files[self.position_in_container].code(&encoded).map_err(from_dex)?;
+            Ok(code.map_or(0, |code| code.size().saturating_mul(2)))
+        };
+        (0..).zip(&self.declarations).map(size).collect()
+    }
+
+    fn parse(&self) -> Result<Vec<DexFile<'_>>> {
+        DexFile::parse_all(&self.key(Keys::Packaged, Version::V015), &self.container).map_err(from_dex)
+    }
+
     fn code_offset(&self, method: u16) -> Option<u32> {
         *self.declarations.get(usize::from(method))?
     }
@@ -357,7 +372,7 @@ impl AppDex {
 
     fn for_each_instruction(&self, method: u16, mut visit: impl FnMut(&DexFile<'_>, Instruction)) -> Result<()> {
         let Some(code_offset) = self.code_offset(method) else { return Ok(()) };
-        let files = DexFile::parse_all(&self.key(Keys::Packaged, Version::V015), &self.container).map_err(from_dex)?;
+        let files = self.parse()?;
         let file = &files[self.position_in_container];
         let encoded = EncodedMethod { method: MethodIndex(method.into()), flags: 0, code_offset };
         let Some(code) = file.code(&encoded).map_err(from_dex)? else { return Ok(()) };

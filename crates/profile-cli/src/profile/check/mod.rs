@@ -17,6 +17,10 @@ use self::scope::{Accepted, Scope};
 use self::suggest::{OBFUSCATED, Suggester};
 use super::input::{AppArgs, Built, Input, NEEDS_MAPPING, rules_from_profile, warn_of_profman_forms};
 
+/// A wildcard is warned of if it takes this share of the app's methods, and this many. A small app can be compiled whole.
+const BROAD_PERCENT: f64 = 10.0;
+const BROAD_METHODS: usize = 100;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A rule file, with --apk, or an AAR; or an APK, app bundle or binary profile, whose packaging is checked
@@ -109,6 +113,7 @@ fn check_rules(rules: &[Rule], app: &App, source: Option<&App>, accepted: &Accep
     let roots = LazyCell::new(|| known_roots(app));
     let is_foreign =
         |rule: &Rule| !app.mapping().is_empty() && root_package(&rule.class).is_some_and(|root| !roots.contains(root));
+    let all_methods = LazyCell::new(|| count_methods(app));
     findings.rules = rules.len();
     for (at, (rule, matches)) in rules.iter().zip(&expansions).enumerate() {
         findings.matched += usize::from(!matches.is_empty());
@@ -116,13 +121,18 @@ fn check_rules(rules: &[Rule], app: &App, source: Option<&App>, accepted: &Accep
             let classes = matches.iter().filter(|exact| exact.method.is_none()).count();
             let mut names: Vec<_> = matches.iter().map(Rule::name).collect();
             names.sort();
-            findings.wildcards.push(Wildcard {
-                line: rule.line,
-                rule: rule.to_string(),
-                classes,
-                methods: names.len() - classes,
-                matches: names,
-            });
+            let methods = names.len() - classes;
+            let percent = 100.0 * methods as f64 / (*all_methods).max(1) as f64;
+            let is_broad = methods >= BROAD_METHODS && percent >= BROAD_PERCENT;
+            if is_broad {
+                super::warn(format_args!(
+                    "{}:{}: {rule} takes {percent:.0}% of the app's {} methods; a device compiles all the hot ones, \
+                     which costs storage, memory and time at install",
+                    findings.file, rule.line, *all_methods
+                ));
+            }
+            let (line, rule) = (rule.line, rule.to_string());
+            findings.wildcards.push(Wildcard { line, rule, classes, methods, percent, is_broad, matches: names });
         }
         if !matches.is_empty() {
             if !is_uncertain
@@ -163,6 +173,12 @@ fn check_rules(rules: &[Rule], app: &App, source: Option<&App>, accepted: &Accep
         };
         findings.problems.push(cause.to_owned());
     }
+}
+
+fn count_methods(app: &App) -> usize {
+    let mut methods = 0;
+    app.for_each_name(|_, method| methods += usize::from(method.is_some()));
+    methods
 }
 
 /// The first two parts of a class's package, such as `com/example`. R8 often removes a whole package further down.

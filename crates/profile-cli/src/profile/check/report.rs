@@ -61,6 +61,10 @@ pub struct Wildcard {
     pub rule: String,
     pub classes: usize,
     pub methods: usize,
+    /// Of the app's methods.
+    pub percent: f64,
+    #[serde(rename = "broad")]
+    pub is_broad: bool,
     pub matches: Vec<String>,
 }
 

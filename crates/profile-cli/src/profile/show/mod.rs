@@ -122,7 +122,7 @@ pub fn run(args: &Args) -> Result<Listing> {
     }
     if let Some(path) = &args.html {
         ensure!(profile.is_some(), "{}: a page needs a profile, or rules with --apk", listing.file);
-        files::replace(&[(path, html::page(&listing, app.as_ref()).as_bytes())])?;
+        files::replace(&[(path, html::page(&listing, app.as_ref())?.as_bytes())])?;
         listing.html = Some(path.display().to_string());
     }
     Ok(listing)
