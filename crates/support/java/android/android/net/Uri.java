@@ -1,5 +1,8 @@
 package android.net;
 
+import android.os.Parcel;
+import android.os.Parcelable;
+import grimsey.android.Creators;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.nio.charset.StandardCharsets;
@@ -13,8 +16,10 @@ import java.util.Objects;
 import java.util.Set;
 
 /** An RFC 2396 reference. As on Android nothing is validated, so odd text gives odd parts and no exception. */
-public class Uri implements Comparable<Uri> {
+public class Uri implements Parcelable, Comparable<Uri> {
     public static final Uri EMPTY = parse("");
+    public static final Creator<Uri> CREATOR =
+            new Creators<>(Uri[]::new, in -> in.readInt() == 0 ? null : parse(in.readString()));
 
     private static final String UNRESERVED_MARKS = "_-!.~'()*";
 
@@ -25,12 +30,12 @@ public class Uri implements Comparable<Uri> {
 
     private Uri(String text) {
         this.text = Objects.requireNonNull(text, "uriString");
-        fragment = after(text, '#');
-        String rest = before(text, '#');
-        int colon = before(before(rest, '?'), '/').indexOf(':');
-        scheme = colon < 0 ? null : rest.substring(0, colon);
-        specific = rest.substring(colon + 1);
-        query = isOpaque() ? null : after(specific, '?');
+        // The first colon ends the scheme wherever it is, even in a path or a query.
+        int colon = text.indexOf(':');
+        scheme = colon < 0 ? null : text.substring(0, colon);
+        fragment = after(text.substring(colon + 1), '#');
+        specific = before(text.substring(colon + 1), '#');
+        query = after(specific, '?');
         String located = before(specific, '?');
         authority = located.startsWith("//") ? before(before(located.substring(2), '/'), '\\') : null;
         path = isOpaque() ? null : located.substring(authority == null ? 0 : 2 + authority.length());
@@ -167,7 +172,7 @@ public class Uri implements Comparable<Uri> {
 
     private String[] parameters() {
         if (isOpaque()) throw new UnsupportedOperationException("This isn't a hierarchical URI.");
-        return query == null ? new String[0] : query.split("&");
+        return query == null ? new String[0] : query.split("&", -1);
     }
 
     private List<String> encodedValues(String key) {
@@ -181,7 +186,10 @@ public class Uri implements Comparable<Uri> {
 
     public Set<String> getQueryParameterNames() {
         Set<String> names = new LinkedHashSet<>();
-        for (String parameter : parameters()) names.add(decode(before(parameter, '=')));
+        String[] parameters = parameters();
+        // A last ampersand starts no name.
+        int count = parameters.length - (query != null && query.endsWith("&") ? 1 : 0);
+        for (int index = 0; index < count; index++) names.add(decode(before(parameters[index], '=')));
         return Collections.unmodifiableSet(names);
     }
 
@@ -209,6 +217,21 @@ public class Uri implements Comparable<Uri> {
         Builder builder = new Builder().scheme(scheme).encodedFragment(fragment);
         if (isOpaque()) return builder.encodedOpaquePart(specific);
         return builder.encodedAuthority(authority).encodedPath(path).encodedQuery(query);
+    }
+
+    @Override
+    public int describeContents() {
+        return 0;
+    }
+
+    @Override
+    public void writeToParcel(Parcel out, int flags) {
+        writeToParcel(out, this);
+    }
+
+    public static void writeToParcel(Parcel out, Uri uri) {
+        out.writeInt(uri == null ? 0 : 1);
+        if (uri != null) out.writeString(uri.text);
     }
 
     @Override

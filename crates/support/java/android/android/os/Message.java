@@ -1,6 +1,6 @@
 package android.os;
 
-/** Without a Bundle or a Messenger. Messages are not pooled. */
+/** Without a Messenger. Messages are not pooled. */
 public final class Message {
     public int what;
     public int arg1;
@@ -12,6 +12,7 @@ public final class Message {
     long when;
     boolean isQueued;
     private boolean isAsynchronous;
+    private Bundle data;
 
     public Message() {}
 
@@ -22,6 +23,7 @@ public final class Message {
     public static Message obtain(Message original) {
         Message copy = obtain(original.target, original.what, original.arg1, original.arg2, original.obj);
         copy.callback = original.callback;
+        if (original.data != null) copy.data = new Bundle(original.data);
         return copy;
     }
 
@@ -62,6 +64,7 @@ public final class Message {
         arg1 = other.arg1;
         arg2 = other.arg2;
         obj = other.obj;
+        data = other.data == null ? null : new Bundle(other.data);
         isAsynchronous = other.isAsynchronous;
     }
 
@@ -95,5 +98,18 @@ public final class Message {
 
     public void setAsynchronous(boolean isAsynchronous) {
         this.isAsynchronous = isAsynchronous;
+    }
+
+    public Bundle getData() {
+        if (data == null) data = new Bundle();
+        return data;
+    }
+
+    public Bundle peekData() {
+        return data;
+    }
+
+    public void setData(Bundle data) {
+        this.data = data;
     }
 }

@@ -3,8 +3,11 @@ package android.util;
 import java.util.Arrays;
 import java.util.StringJoiner;
 
-/** Keys in ascending order, with their values beside them. */
+/** Keys in ascending order, with their values beside them. Removing only marks an entry, so indexes hold until read. */
 public class SparseArray<E> implements Cloneable {
+    private static final Object REMOVED = new Object();
+
+    private boolean hasRemoved;
     private int[] keys;
     private Object[] values;
     private int size;
@@ -14,8 +17,9 @@ public class SparseArray<E> implements Cloneable {
     }
 
     public SparseArray(int capacity) {
-        keys = new int[capacity];
-        values = new Object[capacity];
+        // Android rounds a capacity up, and compacts only when it is full.
+        keys = new int[capacity == 0 ? 0 : capacity | 1];
+        values = new Object[keys.length];
     }
 
     @Override
@@ -32,6 +36,7 @@ public class SparseArray<E> implements Cloneable {
     }
 
     public int size() {
+        compact();
         return size;
     }
 
@@ -43,15 +48,20 @@ public class SparseArray<E> implements Cloneable {
         return get(key, null);
     }
 
+    @SuppressWarnings("unchecked")
     public E get(int key, E fallback) {
-        int index = indexOfKey(key);
-        return index < 0 ? fallback : valueAt(index);
+        int index = search(key);
+        return index < 0 || values[index] == REMOVED ? fallback : (E) values[index];
     }
 
     public void put(int key, E value) {
-        int index = indexOfKey(key);
-        if (index < 0) {
+        int index = search(key);
+        if (index < 0 && ~index < size && values[~index] == REMOVED) {
             index = ~index;
+            keys[index] = key;
+        } else if (index < 0) {
+            if (size == keys.length) compact();
+            index = ~search(key);
             if (size == keys.length) {
                 keys = Arrays.copyOf(keys, 2 * size + 4);
                 values = Arrays.copyOf(values, keys.length);
@@ -71,7 +81,7 @@ public class SparseArray<E> implements Cloneable {
     }
 
     public void delete(int key) {
-        int index = indexOfKey(key);
+        int index = search(key);
         if (index >= 0) removeAt(index);
     }
 
@@ -80,8 +90,8 @@ public class SparseArray<E> implements Cloneable {
     }
 
     public void removeAt(int index) {
-        move(checked(index) + 1, index);
-        values[size] = null;
+        values[checked(index)] = REMOVED;
+        hasRemoved = true;
     }
 
     public void removeAtRange(int index, int count) {
@@ -94,38 +104,59 @@ public class SparseArray<E> implements Cloneable {
     }
 
     public int keyAt(int index) {
+        compact();
         return keys[checked(index)];
     }
 
     @SuppressWarnings("unchecked")
     public E valueAt(int index) {
+        compact();
         return (E) values[checked(index)];
     }
 
     public void setValueAt(int index, E value) {
+        compact();
         values[checked(index)] = value;
     }
 
     public int indexOfKey(int key) {
+        compact();
+        return search(key);
+    }
+
+    private int search(int key) {
         return Arrays.binarySearch(keys, 0, size, key);
+    }
+
+    private void compact() {
+        if (!hasRemoved) return;
+        int kept = 0;
+        for (int index = 0; index < size; index++) {
+            if (values[index] == REMOVED) continue;
+            keys[kept] = keys[index];
+            values[kept++] = values[index];
+        }
+        Arrays.fill(values, kept, size, null);
+        size = kept;
+        hasRemoved = false;
     }
 
     /** Compares by identity, as documented. */
     public int indexOfValue(E value) {
-        for (int index = 0; index < size; index++) {
+        for (int index = 0; index < size(); index++) {
             if (values[index] == value) return index;
         }
         return -1;
     }
 
     public boolean contentEquals(SparseArray<?> other) {
-        return other != null && Arrays.equals(keys, 0, size, other.keys, 0, other.size)
+        return other != null && size() == other.size() && Arrays.equals(keys, 0, size, other.keys, 0, other.size)
                 && Arrays.equals(values, 0, size, other.values, 0, other.size);
     }
 
     public int contentHashCode() {
         int hash = 0;
-        for (int index = 0; index < size; index++) {
+        for (int index = 0; index < size(); index++) {
             hash = 31 * (31 * hash + keys[index]) + java.util.Objects.hashCode(values[index]);
         }
         return hash;
@@ -134,7 +165,7 @@ public class SparseArray<E> implements Cloneable {
     @Override
     public String toString() {
         StringJoiner text = new StringJoiner(", ", "{", "}");
-        for (int index = 0; index < size; index++) {
+        for (int index = 0; index < size(); index++) {
             text.add(keys[index] + "=" + (values[index] == this ? "(this Map)" : values[index]));
         }
         return text.toString();

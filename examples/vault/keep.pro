@@ -1,0 +1,3 @@
+-keep class vault.App { <init>(); }
+-keep class vault.Screen { <init>(); public *; }
+-dontwarn **

@@ -1,0 +1,3 @@
+<menu>
+    <item title="Open" order="2">first</item>
+</menu>
