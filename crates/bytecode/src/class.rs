@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{Body, Constant, Name, Reg, Result};
+use crate::{Body, Constant, MemberRef, Name, Reg, Result};
 
 /// Access flags, with their class-file values.
 pub mod access {
@@ -66,6 +66,15 @@ pub trait ClassSource<'a>: Send + Sync {
     /// The same, with what an earlier verification has found, if that is known.
     fn lower_for_call(&self, method: usize) -> Result<(Body<'a>, Option<Proof<'a>>)> {
         self.lower(method).map(|body| (body, None))
+    }
+    /// The same as [`lower`](Self::lower), without what only follows a use of a member that `is_absent`. ART does not verify
+    /// that code. `None` for a class file.
+    fn lower_reachable(&self, _method: usize, _is_absent: &dyn Fn(MemberRef) -> bool) -> Option<Result<Body<'a>>> {
+        None
+    }
+    /// Whether the class is empty, and has the name of one that is not at hand.
+    fn is_stand_in(&self) -> bool {
+        false
     }
     /// The class file, or the whole DEX file that the class is in.
     fn file(&self) -> &'a [u8];

@@ -21,6 +21,9 @@ pub trait Observer: Send + Sync {
 
     fn class_defined(&self, _: &mut Thread, _: &'static Class) {}
 
+    /// An interpreted or baseline frame of the method is about to enter a handler that names a class.
+    fn exception_caught(&self, _: &'static Method, _pc: u32, _exception: crate::Obj) {}
+
     /// Before and after each collection, with the world stopped.
     fn collecting(&self, _has_finished: bool) {}
 

@@ -138,7 +138,11 @@ fn fits(value: &Value, descriptor: Name) -> bool {
 
 impl<'a> ClassSource<'a> for DexClass<'a> {
     fn lower(&self, method: usize) -> Result<Body<'a>> {
-        lower::lower(self.classes, &self.methods[method])
+        lower::lower(self.classes, &self.methods[method], None)
+    }
+
+    fn lower_reachable(&self, method: usize, is_absent: &dyn Fn(crate::MemberRef) -> bool) -> Option<Result<Body<'a>>> {
+        Some(lower::lower(self.classes, &self.methods[method], Some(is_absent)))
     }
 
     fn file(&self) -> &'a [u8] {

@@ -94,6 +94,9 @@ pub trait Application: Any + Send + Sync {
     /// The Rust code for a native method of a class that is not the boot loader's.
     fn implement(&self, method: &'static Method) -> Option<Implementation>;
 
+    /// May wrap or replace any method, at its first call. `own` is the Rust code that it has, if any.
+    fn intercept(&'static self, method: &'static Method, own: Option<Implementation>) -> Option<Implementation>;
+
     fn source_names(&self) -> Option<&dyn SourceNames>;
 
     /// A line for each frame, with its original names. `None` if they are the same.

@@ -18,6 +18,7 @@ impl Library for Jdk {
         } else {
             self.config.application.implement(method)
         };
+        let own = self.config.application.intercept(method, own);
         own.or_else(|| method.is_native().then(|| self.config.native_interface.implement(method)))
     }
 

@@ -69,11 +69,34 @@ impl Queries {
             return false;
         }
         // Only from version 53 on does linking keep writes to the initialiser.
-        if matches!(class.form, Form::Declared(Format::ClassFile { major: 53.., .. })) {
-            return true;
-        }
         let LateWrites(late_writes) = class.home.side_table();
+        if matches!(class.form, Form::Declared(Format::ClassFile { major: 53.., .. })) {
+            return late_writes.lock().get(&class.serial).is_none_or(|written| !written.contains(&field.name));
+        }
         !late_writes.lock().entry(class.serial).or_insert_with(|| written_late(class)).contains(&field.name)
+    }
+}
+
+impl Field {
+    /// A static final field has been written by reflection, as ART allows. Code that may have its old value retires.
+    pub fn note_late_write(&self, t: &mut crate::Thread) {
+        let LateWrites(late_writes) = self.class.home.side_table();
+        let mut known = late_writes.lock();
+        let may_be_folded = !self.class.is_dex() || known.contains_key(&self.class.serial);
+        let written = known.entry(self.class.serial).or_insert_with(|| written_late(self.class));
+        if written.contains(&self.name) {
+            return;
+        }
+        written.push(self.name);
+        drop(known);
+        if may_be_folded {
+            t.stop_the_world(|_, _| {
+                let all = crate::vm().code.cache.all.lock().clone();
+                for code in all.iter().filter(|code| matches!(code.kind, crate::code::CodeKind::Optimized { .. })) {
+                    code.retire();
+                }
+            });
+        }
     }
 }
 

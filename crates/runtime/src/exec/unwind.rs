@@ -101,6 +101,13 @@ pub(super) fn catch(t: &mut Thread, version: &'static Version, frame: Frame, ind
     {
         if handler.class.is_none_or(|class| matches(t, version, class)) {
             version.mark(handler.target, Mark::Caught);
+            if handler.class.is_some() {
+                crate::events::post(|observer| {
+                    let (pc, exception) =
+                        (version.bytecode().body.pcs[index as usize], Handle::to(&t.state().exception));
+                    observer.exception_caught(version.method, pc, exception.obj(t));
+                });
+            }
             if let Some(reg) = handler.exception {
                 frame.set_reference(reg, t.exception.get());
             }

@@ -33,9 +33,17 @@ impl Method {
     ) -> grimsey_bytecode::Result<(Body<'static>, Vec<OpenAssumption>)> {
         let (class, index) = (self.class, self.index as usize);
         let lowered = advice::lowered(&class.methods()[index]);
-        let (body, proof) = lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body, None)))?;
-        let is_proven = proof.is_some_and(|proof| proof.iter().all(|premise| class.is_known_to_hold(premise)));
-        self.verify(body, self.subject().filter(|_| !is_proven && class.needs_verification()))
+        let subject = || self.subject().filter(|_| class.needs_verification());
+        let verified =
+            lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body, None))).and_then(|(body, proof)| {
+                let is_proven = proof.is_some_and(|proof| proof.iter().all(|premise| class.is_known_to_hold(premise)));
+                self.verify(body, subject().filter(|_| !is_proven))
+            });
+        // ART does not verify what follows an instruction that must throw.
+        verified.or_else(|error| {
+            let reachable = source.lower_reachable(index, &|member| class.is_known_to_lack(member));
+            reachable.and_then(|body| self.verify(body.ok()?, subject()).ok()).ok_or(error)
+        })
     }
 
     /// What an agent has written is verified even in a class of the JDK's.
@@ -137,6 +145,27 @@ impl Class {
         Ok(())
     }
 
+    /// Whether a use of the member by this class must throw, as far as the loaded classes can say.
+    fn is_known_to_lack(&'static self, member: grimsey_bytecode::MemberRef) -> bool {
+        self.known(member.class).is_some_and(|named| {
+            // The application may link a member of Android's that its classes lack.
+            named.supertypes().all(|class| !class.name.starts_with(b"android/") && !class.is_stand_in())
+                && named.supertypes().all(|class| class.declared_method(member.name, member.descriptor).is_none())
+                && named.find_field(member.name, member.descriptor).is_none()
+        })
+    }
+
+    fn is_stand_in(&self) -> bool {
+        self.source().is_some_and(|source| source.is_stand_in())
+    }
+
+    /// Any object may pass for an interface. So it may for a stand-in that has no members but `Object`'s, since what the
+    /// real class's subclasses are is not known.
+    fn admits_any_object(&'static self) -> bool {
+        self.is_interface()
+            || self.is_stand_in() && self.ancestry().all(|it| it.is_stand_in() || it.superclass.is_none())
+    }
+
     /// The class that the verifier means by `name`, if that is known already.
     fn known_as(&'static self, name: &[u8]) -> Option<&'static Class> {
         match name {
@@ -197,7 +226,7 @@ impl Class {
             return Some(true);
         }
         let to = self.known_as(to)?;
-        Some(to.is_interface() || from?.is_subtype_of(to))
+        Some(to.admits_any_object() || from?.is_subtype_of(to))
     }
 
     /// Loads what HotSpot's verifier would, in its order.
@@ -211,6 +240,6 @@ impl Class {
             return t.catch(errors::LINKAGE).map(|_| true);
         }
         let to = find(t, to)?;
-        Ok(to.is_interface() || find(t, from)?.is_subtype_of(to))
+        Ok(to.admits_any_object() || find(t, from)?.is_subtype_of(to))
     }
 }

@@ -48,11 +48,18 @@ const NO_BLOCK: u32 = 0;
 const TARGET: u32 = u32::MAX;
 
 impl<'a> Graph<'a> {
-    pub fn new(code: Code<'a, 'a>, budget: &mut Budget) -> Result<Self> {
+    pub fn new(
+        code: Code<'a, 'a>,
+        must_throw: Option<impl Fn(&Instruction) -> bool>,
+        budget: &mut Budget,
+    ) -> Result<Self> {
         let size = code.size() as usize;
         let steps = Vec::with_capacity(size / 2 + 2);
         let mut graph = Self { code, blocks: Vec::new(), steps, catches: Vec::new(), starts: vec![NO_BLOCK; size] };
         graph.decode(budget)?;
+        if let Some(must_throw) = must_throw {
+            graph.end_paths(must_throw);
+        }
         let tries = graph.read_tries(budget)?;
         graph.cut(&tries);
         Ok(graph)
@@ -86,6 +93,21 @@ impl<'a> Graph<'a> {
             self.steps.push(Step { insn, shape, writes: shape.writes(), next_pc });
         }
         Ok(())
+    }
+
+    /// Has each step that must throw lead to an endless loop, which lies in the middle of its instruction.
+    fn end_paths(&mut self, must_throw: impl Fn(&Instruction) -> bool) {
+        for step in std::mem::take(&mut self.steps) {
+            if must_throw(&step.insn) {
+                let pc = step.insn.pc + 1;
+                let insn = Instruction { opcode: Opcode::Goto, pc, literal: 0, ..step.insn };
+                self.mark(pc);
+                self.steps.push(Step { next_pc: pc, ..step });
+                self.steps.push(Step { insn, shape: Shape::Goto, writes: None, next_pc: pc + 1 });
+            } else {
+                self.steps.push(step);
+            }
+        }
     }
 
     fn mark(&mut self, pc: u32) {

@@ -18,16 +18,20 @@ mod shape;
 mod symbols;
 mod types;
 
-use grimsey_dex::EncodedMethod;
+use grimsey_dex::{DexFile, EncodedMethod, FieldIndex, Instruction, MethodIndex, Opcode};
 
 use super::DexClasses;
-use crate::{Body, Error, Result, access};
+use crate::{Body, Error, MemberRef, Result, access, descriptor};
 use emit::Emitter;
 use graph::Graph;
 use shape::Category;
 use types::EntryTypes;
 
-pub(super) fn lower<'a>(classes: &'a DexClasses<'a>, method: &EncodedMethod) -> Result<Body<'a>> {
+pub(super) fn lower<'a>(
+    classes: &'a DexClasses<'a>,
+    method: &EncodedMethod,
+    is_absent: Option<&dyn Fn(MemberRef) -> bool>,
+) -> Result<Body<'a>> {
     let code = classes.dex.code(method)?.ok_or_else(|| refuse(0, "the method has no code"))?;
     let signature = classes.signature(classes.dex.method(method.method)?.proto)?;
     let has_receiver = method.flags as u16 & access::STATIC == 0;
@@ -40,11 +44,31 @@ pub(super) fn lower<'a>(classes: &'a DexClasses<'a>, method: &EncodedMethod) -> 
     });
 
     let budget = &mut Budget::new();
-    let graph = Graph::new(code, budget)?;
+    let must_throw =
+        is_absent.map(|is_absent| |insn: &Instruction| uses(&classes.dex, insn, is_absent).unwrap_or(false));
+    let graph = Graph::new(code, must_throw, budget)?;
     let types = EntryTypes::infer(&graph, parameters.clone(), budget)?;
     let mut draft = Emitter::new(classes, &graph, Category::of_letter(signature.result)).run(parameters, &types)?;
     draft.body.locals = locals::find(&graph.code, &draft, classes.is_release_build());
     prune::finish(draft, budget)
+}
+
+/// Whether an instruction names a member that passes the test.
+fn uses(dex: &DexFile, insn: &Instruction, test: &dyn Fn(MemberRef) -> bool) -> grimsey_dex::Result<bool> {
+    let (class, name, descriptor) = if (Opcode::Iget..=Opcode::SputShort).contains(&insn.opcode) {
+        let field = dex.field(FieldIndex(insn.index))?;
+        (field.class, field.name, dex.descriptor(field.field_type)?.to_vec())
+    } else if (Opcode::InvokeVirtual..=Opcode::InvokeInterfaceRange).contains(&insn.opcode) {
+        let method = dex.method(MethodIndex(insn.index))?;
+        (method.class, method.name, dex.method_descriptor(method.proto)?)
+    } else {
+        return Ok(false);
+    };
+    Ok(test(MemberRef {
+        class: descriptor::class_name(dex.descriptor(class)?),
+        name: dex.string(name)?,
+        descriptor: &descriptor,
+    }))
 }
 
 #[cold]
