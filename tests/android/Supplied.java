@@ -55,7 +55,7 @@ public class Supplied {
         for (int key : new int[] {5, -1, 9, 3, 5, 7}) sparse.put(key, "v" + key);
         SparseArray<String> copy = sparse.clone();
         sparse.delete(3);
-        sparse.removeAtRange(2, 10);
+        sparse.removeAtRange(3, 10);
         is("{-1=v-1, 5=v5}|5|none|true|-1", sparse, copy.size(), sparse.get(4, "none"), sparse.indexOfKey(4) < 0, sparse.indexOfValue("v5"));
         is("ArrayIndexOutOfBoundsException", thrownBy(() -> sparse.keyAt(2)));
 

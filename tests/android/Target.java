@@ -42,7 +42,7 @@ public class Target {
     static void spin() { while (true) {} }
     static void recurse() { recurse(); }
     static String callers() {
-        StackTraceElement frame = Thread.currentThread().getStackTrace()[2];
+        StackTraceElement frame = Thread.currentThread().getStackTrace()[3];
         String walked = StackWalker.getInstance().walk(frames -> frames.skip(1).findFirst()).get().getMethodName();
         return frame.getClassName() + " " + frame.getMethodName() + " " + walked;
     }

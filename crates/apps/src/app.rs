@@ -1,20 +1,27 @@
 //! The JDK's `Application` trait, implemented for the class path.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 
+use grimsey_bytecode::dex::DexClasses;
 use grimsey_bytecode::{ClassDef, Symbol};
 use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::{Application, Seam, jdk};
 use grimsey_profile::Frame;
-use grimsey_runtime::{Class, Handle, Implementation, Loader, Method, Name, Result, SourceNames, Thread};
+use grimsey_runtime::{
+    Class, Handle, Implementation, Loader, MemberName, Method, Name, Result, SourceNames, Thread, vm,
+};
 use grimsey_support::Set as Support;
+use parking_lot::Mutex;
 
+use crate::android::{absent, device};
 use crate::class_finder::ClassFinder;
 use crate::dex_path::DexPath;
 use crate::jar_path::JarPath;
 use crate::mapping::Mapping;
-use crate::{android, bundles, dex_loaders, jar_entries};
+use crate::steering::Steering;
+use crate::{android, dex_packages, jar_entries, natives, relay, support, zips};
 
 /// Where a program's classes come from.
 pub struct Sources {
@@ -22,11 +29,18 @@ pub struct Sources {
     /// The sets of grimsey's own classes that follow the class path.
     pub support: Vec<Support>,
     pub mapping: Option<Mapping>,
+    pub steering: Option<&'static dyn Steering>,
 }
 
 pub struct App {
     finder: ClassFinder,
     mapping: Option<Mapping>,
+    steering: Option<&'static dyn Steering>,
+    has_android_classes: bool,
+    /// The program's own loaders in which a host can name classes.
+    kept_loaders: Mutex<Vec<&'static Loader>>,
+    /// By their names, the methods that have met a member of Android's that is not here, each with the first such member.
+    blocked: Mutex<BTreeMap<String, (MemberName, String)>>,
 }
 
 /// The one that the JDK has been given.
@@ -45,17 +59,63 @@ impl App {
         properties: &[(OsString, OsString)],
         is_cached: bool,
     ) -> std::result::Result<App, String> {
-        let Sources { class_path, mut support, mapping } = sources;
-        if class_path.elements().iter().any(|element| !element.parts.is_empty()) {
+        let Sources { class_path, mut support, mapping, steering } = sources;
+        let has_android_classes = support.contains(&Support::ANDROID);
+        if has_android_classes || class_path.elements().iter().any(|it| !it.parts.is_empty() || !it.dex.is_empty()) {
             support.push(Support::ARCHIVES);
         }
         let (dex_path, jar_path) = (DexPath::new(&class_path, is_cached)?, JarPath::new(&class_path, properties));
-        Ok(App { finder: ClassFinder::new(class_path, dex_path, jar_path, support), mapping })
+        let finder = ClassFinder::new(class_path, dex_path, jar_path, support);
+        Ok(App {
+            finder,
+            mapping,
+            steering,
+            has_android_classes,
+            kept_loaders: Mutex::default(),
+            blocked: Mutex::default(),
+        })
     }
 
     /// Call once the JDK has booted.
     pub fn finish_boot(&self, t: &mut Thread) -> Result<()> {
-        bundles::add_parts(t, self.class_path())
+        zips::add_parts(t, self.class_path())?;
+        if self.has_android_classes {
+            device::set_properties(t, &jdk().config.properties)?;
+        }
+        if self.has_android_classes || self.steering.is_some() {
+            relay::start(t)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn dex_opened(&self, file: &'static DexClasses<'static>) {
+        self.finder.stand_ins.note_dex(file);
+        if let Some(steering) = self.steering {
+            steering.dex_opened(file.dex().bytes());
+        }
+    }
+
+    /// Keeps a loader of the program's alive for good, and lists it in [`kept_loaders`](Self::kept_loaders).
+    pub fn keep_loader(&self, t: &Thread, loader: &'static Loader) {
+        let mut kept = self.kept_loaders.lock();
+        if !loader.is_immortal() && !kept.iter().any(|&known| std::ptr::eq(known, loader)) {
+            vm().collector.globals.add(t, loader.handle());
+            kept.push(loader);
+        }
+    }
+
+    pub(crate) fn note_blocked(&self, method: &Method, wanted: &str) {
+        let (key, name) = (method.symbol_name(), method.source_name());
+        self.blocked.lock().entry(key).or_insert((name, wanted.to_owned()));
+    }
+
+    /// Takes the methods that have stopped at a part of Android that is not here, each with that part.
+    pub fn blocked_methods(&self) -> Vec<(MemberName, String)> {
+        std::mem::take(&mut *self.blocked.lock()).into_values().collect()
+    }
+
+    pub fn kept_loaders(&self) -> Vec<&'static Loader> {
+        self.kept_loaders.lock().clone()
     }
 
     pub fn class_path(&self) -> &ClassPath {
@@ -92,7 +152,7 @@ impl Application for App {
     }
 
     fn has_android_classes(&self) -> bool {
-        self.finder.support.contains(&Support::ANDROID)
+        self.has_android_classes
     }
 
     fn replace(&'static self, seam: Seam) -> Option<Implementation> {
@@ -104,7 +164,7 @@ impl Application for App {
             Seam::ResourceBuffer => Some(jar_entries::buffer_reader()),
             Seam::ResourceBytes => Some(jar_entries::bytes_reader()),
             Seam::LoadLibrary => self.is_android().then(|| android::library_loader(self.class_path())),
-            Seam::ParseCipherName => self.has_android_classes().then(android::padding_synonym),
+            Seam::ParseCipherName => self.has_android_classes().then(android::cipher_synonyms),
             Seam::FindNamedType => self.mapping().map(Mapping::type_finder),
             Seam::PrintStackTrace => self.mapping().map(Mapping::trace_printer),
             Seam::DescribeThrowable => self.mapping().map(Mapping::throwable_describer),
@@ -113,7 +173,27 @@ impl Application for App {
     }
 
     fn implement(&self, method: &'static Method) -> Option<Implementation> {
-        dex_loaders::implement(method)
+        if method.is_native() {
+            natives::implement(method).or_else(|| absent::implement(method, self.steering))
+        } else {
+            None
+        }
+    }
+
+    fn intercept(&'static self, method: &'static Method, mut own: Option<Implementation>) -> Option<Implementation> {
+        if self.has_android_classes && method.class.loader.is_boot() {
+            own = device::intercept(method, own);
+        }
+        if method.name == b"getResources"
+            && method.class.name == b"java/lang/ClassLoader"
+            && !self.finder.dex_path.is_empty()
+        {
+            own = Some(dex_packages::lister(&self.finder.dex_path, own));
+        }
+        match self.steering {
+            Some(steering) => steering.intercept(method, own),
+            None => own,
+        }
     }
 
     fn source_names(&self) -> Option<&dyn SourceNames> {
@@ -125,6 +205,15 @@ impl Application for App {
     }
 
     fn rename_definition(&self, t: &mut Thread, loader: &'static Loader, def: &mut ClassDef<'static>) {
+        if self.has_android_classes && !loader.is_privileged() {
+            if android::is_platform_class(def.name) {
+                support::replace_stub(&self.finder.support, def);
+            }
+            self.finder.stand_ins.note_class(def);
+        }
+        if def.name.starts_with(dex_packages::SCANNER_PACKAGE) && relay::start(t).is_err() {
+            t.take_exception();
+        }
         if let Some(mapping) = self.mapping_for(loader, def.name) {
             mapping.rename_definition(t, loader, def);
         }
@@ -141,10 +230,20 @@ impl Application for App {
     }
 
     fn rename(&self, t: &mut Thread, caller: &Class, symbol: &Symbol<'static>) -> Result<Option<Symbol<'static>>> {
-        let Some(mapping) = self.mapping_for_code(caller) else { return Ok(None) };
-        let mut renamed = symbol.clone();
-        mapping.rename_members(t, caller.loader, &mut renamed)?;
-        Ok(Some(renamed))
+        let mut renamed = None;
+        if let Some(mapping) = self.mapping_for_code(caller) {
+            mapping.rename_members(t, caller.loader, renamed.insert(symbol.clone()))?;
+        }
+        let redirected = match renamed.as_ref().unwrap_or(symbol) {
+            Symbol::Class(name) if name.starts_with(b"[") && caller.is_dex() => {
+                absent::erroneous_array(t, caller.loader, name)?
+            }
+            symbol if self.has_android_classes && !caller.loader.is_privileged() => {
+                absent::redirect(t, caller, symbol, self.steering)?
+            }
+            _ => None,
+        };
+        Ok(redirected.or(renamed))
     }
 
     fn explain(&self, t: &mut Thread, caller: &'static Method, symbol: &Symbol<'static>, error: Handle) -> Result<()> {

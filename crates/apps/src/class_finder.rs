@@ -12,6 +12,7 @@ use grimsey_jdk::release::release;
 use grimsey_runtime::{Handle, Implementation, KnownMethod, Loader, Method, Result, Thread};
 use grimsey_support::Set as Support;
 
+use crate::android::stand_ins::StandIns;
 use crate::code_source::LazyGlobal;
 use crate::dex_path::DexPath;
 use crate::jar_path::{JarPath, Search, URL_TEXT};
@@ -33,6 +34,7 @@ pub struct ClassFinder {
     jar_path: JarPath,
     /// The sets of grimsey's own classes that follow the class path.
     pub support: Vec<Support>,
+    pub stand_ins: StandIns,
     /// For each element of the class path, the JDK's path of those before it.
     prefixes: Vec<LazyGlobal>,
 }
@@ -40,7 +42,7 @@ pub struct ClassFinder {
 impl ClassFinder {
     pub fn new(class_path: ClassPath, dex_path: DexPath, jar_path: JarPath, support: Vec<Support>) -> ClassFinder {
         let prefixes = (0..=class_path.elements().len()).map(|_| LazyGlobal::default()).collect();
-        ClassFinder { class_path, dex_path, jar_path, support, prefixes }
+        ClassFinder { class_path, dex_path, jar_path, support, stand_ins: StandIns::default(), prefixes }
     }
 
     /// What takes the place of `BuiltinClassLoader.findClassOnClassPathOrNull`, if anything has to.
@@ -106,7 +108,12 @@ impl ClassFinder {
         match in_dex {
             _ if !class.is_null() => Ok(class),
             Some(class) => class.define(t, loader, &name),
-            None => support::find_class(t, &self.support, loader, &name),
+            None => match support::find_class(t, &self.support, loader, &name)? {
+                none if none.is_null() && self.support.contains(&Support::ANDROID) => {
+                    self.stand_ins.define(t, &self.dex_path, loader, &name)
+                }
+                class => Ok(class),
+            },
         }
     }
 

@@ -6,13 +6,13 @@ use std::error::Error;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_dex::DexFile;
 use grimsey_dex::archive::Archive;
-use grimsey_jdk::bind::Table;
+use grimsey_jdk::bind::jdk;
 use grimsey_jdk::lang::loading;
-use grimsey_jdk::{rows, table};
-use grimsey_runtime::sync::{Mutex, rank};
-use grimsey_runtime::{Definition, Handle, Implementation, Loader, Method, Result, Thread};
 
-use crate::dex_path;
+use grimsey_runtime::sync::{Mutex, rank};
+use grimsey_runtime::{Definition, Handle, Loader, Result, Thread};
+
+use crate::{android, app, dex_path};
 
 struct Source {
     name: String,
@@ -23,24 +23,25 @@ struct Source {
 #[derive(Default)]
 struct Sources(Mutex<Vec<&'static Source>, rank::Client>);
 
-static NATIVES: Table = table!(rows! {
-    "dalvik/system/DexSource" {
-        static "open(Ljava/lang/ClassLoader;Ljava/lang/String;[B)I" => native(open);
-        static "define(ILjava/lang/ClassLoader;Ljava/lang/String;)Ljava/lang/Class;" => native(define);
-    }
-});
-
-pub fn implement(method: &'static Method) -> Option<Implementation> {
-    if method.is_native() { NATIVES.entry_for(method)?.implement(method) } else { None }
+pub fn is_platform_class(t: &mut Thread, name: Handle) -> Result<bool> {
+    Ok(android::is_platform_class(&loading::with_slashes(name.non_null(t)?.obj(t).string_mutf8())))
 }
 
-fn open(t: &mut Thread, loader: Handle, name: Handle, bytes: Handle) -> Result<i32> {
+pub fn open(t: &mut Thread, loader: Handle, name: Handle, bytes: Handle) -> Result<i32> {
     let loader = loader.non_null(t).map(|loader| Loader::of(t, loader))?;
     let name = name.non_null(t)?.obj(t).string_lossy();
     let bytes = bytes.non_null(t)?.obj(t).elements::<u8>().to_vec();
     let files = read(loader, &name, bytes).map_err(|error| t.throw("java/io/IOException", error.to_string()))?;
+    let source = loader.keep(Source { name, files });
+    for file in &source.files {
+        app().dex_opened(file);
+    }
+    // A host may name the loader's classes in any later call.
+    if jdk().config.is_hosted {
+        app().keep_loader(t, loader);
+    }
     let mut sources = loader.side_table::<Sources>().0.lock();
-    sources.push(loader.keep(Source { name, files }));
+    sources.push(source);
     Ok(sources.len() as i32 - 1)
 }
 
@@ -63,7 +64,7 @@ fn read(loader: &Loader, name: &str, bytes: Vec<u8>) -> std::result::Result<Vec<
     Ok(files)
 }
 
-fn define(t: &mut Thread, number: i32, loader: Handle, name: Handle) -> Result<Handle> {
+pub fn define(t: &mut Thread, number: i32, loader: Handle, name: Handle) -> Result<Handle> {
     let (loader, name) = (loader.non_null(t)?, name.non_null(t)?.obj(t).string_mutf8());
     let loader = Loader::of(t, loader);
     if name.contains(&b'/') {

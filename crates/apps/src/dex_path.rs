@@ -81,7 +81,11 @@ impl DexPath {
     }
 
     pub fn read_class(&'static self, name: &[u8]) -> Option<grimsey_bytecode::ClassDef<'static>> {
-        self.elements.iter().flat_map(|element| &element.files).find_map(|file| file.class(file.find(name)?).ok())
+        self.files().find_map(|file| file.class(file.find(name)?).ok())
+    }
+
+    pub fn files(&'static self) -> impl Iterator<Item = &'static DexClasses<'static>> {
+        self.elements.iter().flat_map(|element| &element.files)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -106,7 +110,7 @@ impl DexPath {
         let is_added = |t: &Thread, arguments: Arguments| {
             let name =
                 arguments.object(t, 1).map(|name| loading::with_slashes(name.string_mutf8())).unwrap_or_default();
-            let mut files = self.elements.iter().flat_map(|element| &element.files);
+            let mut files = self.files();
             !name.starts_with(b"java/")
                 && image::module_in_image(&name).is_some_and(|module| {
                     files.any(|file| file.find(&name).is_some()) && image::hash_in_image(module, &name).is_none()

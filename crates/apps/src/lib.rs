@@ -5,17 +5,27 @@
 
 mod android;
 mod app;
-mod bundles;
+
 mod class_finder;
 mod code_source;
 mod dex_loaders;
+mod dex_packages;
 mod dex_path;
 mod jar_entries;
 mod jar_path;
 mod mapping;
+mod natives;
+mod relay;
+mod steering;
 mod support;
+mod synthetic;
+mod zips;
 
-pub use android::advice_for_class;
+pub use android::{advice_for_class, store};
 pub use app::{App, Sources, app};
 pub use grimsey_support::Set as Support;
 pub use mapping::Mapping;
+pub use relay::{wrap, wrap_if};
+pub use steering::{Given, Steering};
+pub use support::call as call_support;
+pub use synthetic::concrete_subtype;

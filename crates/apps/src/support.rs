@@ -1,10 +1,12 @@
 //! Defining the classes that grimsey supplies. The application loader has them after all of its path, so a class of the
 //! user's takes the place of ours, also where our other classes use it.
 
+use grimsey_bytecode::{ClassDef, Constant, Symbol, access, classfile};
 use grimsey_jdk::lang::loading;
-use grimsey_runtime::{Definition, Handle, Loader, Result, Thread};
+use grimsey_runtime::{Definition, Handle, Loader, Result, Thread, Value};
 use grimsey_support::Set as Support;
 
+use crate::class_finder::builtin_loader;
 use crate::code_source::note_package;
 
 /// Returns null unless one of the chosen sets has the class.
@@ -15,4 +17,34 @@ pub fn find_class(t: &mut Thread, sets: &[Support], loader: Handle, name: &[u8])
     let class = loading::define_class_file(t, Some(name), file.bytes.to_vec(), how)?;
     note_package(t, loader, class)?;
     Ok(class.handle())
+}
+
+/// Calls the static method that has this name in one of grimsey's own classes.
+pub fn call(t: &mut Thread, class: &str, method: &str, arguments: &[Value]) -> Result<Value> {
+    let class = builtin_loader(t)?.resolve(t, class.as_bytes())?;
+    match class
+        .methods()
+        .iter()
+        .find(|it| it.name == method.as_bytes() && it.argument_kinds().count() == arguments.len())
+    {
+        Some(method) => t.invoke(method, arguments),
+        None => Err(t.throw(grimsey_runtime::errors::NO_SUCH_METHOD, format!("{}.{method}", class.java_name()))),
+    }
+}
+
+/// The SDK's `android.jar` has methods that only throw, and so has the one that Gradle makes for unit tests. Neither may
+/// hide a class that works.
+pub fn replace_stub(sets: &[Support], def: &mut ClassDef<'static>) {
+    let Some(own) = grimsey_support::find(sets, def.name).filter(|own| own.bytes != def.source.file()) else { return };
+    let is_refusal = |symbol: &Symbol| {
+        matches!(symbol, Symbol::Constant(Constant::String(text))
+            if *text == b"Stub!" || memchr::memmem::find(text, b" not mocked.").is_some())
+    };
+    let with_code =
+        def.methods.iter().enumerate().filter(|(_, it)| it.flags & (access::ABSTRACT | access::NATIVE) == 0);
+    let is_stub =
+        with_code.filter_map(|(index, _)| def.source.lower(index).ok()).any(|body| body.symbols.iter().any(is_refusal));
+    if is_stub && let Ok(working) = classfile::parse(own.bytes) {
+        *def = working;
+    }
 }

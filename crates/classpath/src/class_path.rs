@@ -66,6 +66,7 @@ pub struct Element {
     /// Whether it is a JAR with class files beside its DEX files. As under `java`, those come first.
     pub prefers_class_files: bool,
     /// The inner archives, and the folders with a slash at the end, in which a bundle has its class files and resources.
+    /// An empty name stands for all of an APK that the JDK would refuse.
     pub parts: Vec<String>,
 }
 
@@ -217,7 +218,10 @@ impl Element {
         let prefers_class_files = !dex.is_empty()
             && !has_extension(path, &ANDROID_EXTENSIONS)
             && !archive.entries(|name| name.ends_with(b".class"))?.is_empty();
-        Ok(Element { dex, prefers_class_files, ..Element::plain(path) })
+        // Android reads what the JDK refuses, and apps use that against analysis tools.
+        let is_odd = has_extension(path, &["apk"]) && !archive.is_ordinary();
+        let parts = if is_odd { vec![String::new()] } else { Vec::new() };
+        Ok(Element { dex, prefers_class_files, parts, ..Element::plain(path) })
     }
 }
 

@@ -25,7 +25,8 @@ pub mod libjvm;
 /// For the `grimsey` command only: not part of the API.
 #[doc(hidden)]
 pub mod run;
+mod steering;
 
 #[doc(hidden)]
-pub use embed::Client;
-pub use embed::{Error, ErrorKind, Method, Value, Vm};
+pub use embed::{Client, Remarks};
+pub use embed::{Error, ErrorKind, Expression, Method, Value, Vm};

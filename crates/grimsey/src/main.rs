@@ -10,7 +10,11 @@ mod doctor;
 #[cfg(feature = "runtime")]
 mod exports;
 #[cfg(feature = "runtime")]
+mod inspect;
+#[cfg(feature = "runtime")]
 mod jdk_home;
+#[cfg(feature = "runtime")]
+mod test;
 
 use std::ffi::OsString;
 
@@ -35,6 +39,10 @@ const HELP_TEXTS: &[(&str, &str)] = &[
     ("run", run::HELP),
     #[cfg(feature = "runtime")]
     ("call", call::HELP),
+    #[cfg(feature = "runtime")]
+    ("strings", call::strings::HELP),
+    #[cfg(feature = "runtime")]
+    ("test", test::HELP),
 ];
 
 /// Runs Android DEX and JVM class files, and reads, writes and checks ART profiles.
@@ -56,6 +64,18 @@ enum Command {
     /// Call one method, confined, and print its result
     #[cfg(feature = "runtime")]
     Call(Verbatim),
+    /// List and search an app's methods
+    #[cfg(feature = "runtime")]
+    Methods(inspect::methods::Args),
+    /// Decode an app's encrypted strings, confined
+    #[cfg(feature = "runtime")]
+    Strings(Verbatim),
+    /// Run JUnit tests on a minified app
+    #[cfg(feature = "runtime")]
+    Test(Verbatim),
+    /// Print the R8 rules that keep what tests use
+    #[cfg(feature = "runtime")]
+    KeepRules(inspect::keep_rules::Args),
     /// Fill the cache ahead of a program's first run
     #[cfg(feature = "runtime")]
     Compile(run::compile::Args),
@@ -93,7 +113,7 @@ fn main() -> ExitCode {
     // clap does not know the options of these.
     if let [_, help, command] = &mut args[..]
         && help == "help"
-        && ["run", "call", "profgen"].iter().any(|name| command == name)
+        && ["run", "call", "strings", "test", "profgen"].iter().any(|name| command == name)
     {
         *help = std::mem::replace(command, "--help".into());
     }
@@ -120,10 +140,11 @@ fn main() -> ExitCode {
         return run::run(args[1..].to_vec(), origin);
     }
     // clap has no long options with one dash.
-    let is_compile = args.get(1).is_some_and(|command| command == "compile");
+    let has_path =
+        args.get(1).is_some_and(|command| ["compile", "methods", "keep-rules"].iter().any(|it| command == it));
     let args = args
         .into_iter()
-        .map(|arg| if is_compile && (arg == "-cp" || arg == "-classpath") { "--class-path".into() } else { arg });
+        .map(|arg| if has_path && (arg == "-cp" || arg == "-classpath") { "--class-path".into() } else { arg });
     match Cli::parse_from(args).command {
         #[cfg(feature = "runtime")]
         Command::Run(verbatim) => run::run(verbatim.args, Origin::default()),
@@ -131,6 +152,14 @@ fn main() -> ExitCode {
         Command::JdkHome(args) => jdk_home::run(args),
         #[cfg(feature = "runtime")]
         Command::Call(verbatim) => call::run(verbatim.args),
+        #[cfg(feature = "runtime")]
+        Command::Methods(args) => inspect::methods::run(args),
+        #[cfg(feature = "runtime")]
+        Command::Strings(verbatim) => call::run_strings(verbatim.args),
+        #[cfg(feature = "runtime")]
+        Command::Test(verbatim) => test::run(verbatim.args),
+        #[cfg(feature = "runtime")]
+        Command::KeepRules(args) => inspect::keep_rules::run(args),
         #[cfg(feature = "runtime")]
         Command::Compile(args) => match run::compile::run(args) {
             Ok(summary) => {

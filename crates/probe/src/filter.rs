@@ -20,7 +20,7 @@ struct Alternative {
 impl Pattern {
     pub fn add(&mut self, text: &str) {
         let texts = text.split(',').map(|it| it.trim().trim_end_matches(" [optimized]").trim_end_matches(" [loop]"));
-        let texts = texts.filter(|text| !text.is_empty()).map(|text| text.replace("::", ".").replace('/', "."));
+        let texts = texts.filter(|text| !text.is_empty()).map(as_symbol);
         self.0.extend(texts.map(|text| Alternative { text, has_matched: AtomicBool::new(false) }));
     }
 
@@ -33,7 +33,13 @@ impl Pattern {
         !self.is_empty() && (matches(method.symbol_name()) || matches(method.shipped_symbol_name()))
     }
 
-    fn matches_name(&self, symbol: &str) -> bool {
+    /// `signature` is as in `Lpkg/Class;->name(I)V`.
+    pub fn matches_signature(&self, signature: &str) -> bool {
+        self.matches_name(&as_symbol(signature))
+    }
+
+    /// `symbol` is as in `pkg.Class.name(I)V`, with no slashes.
+    pub fn matches_name(&self, symbol: &str) -> bool {
         let without_descriptor = symbol.rsplit_once('(').map_or(symbol, |parts| parts.0);
         let mut matches = false;
         // Every alternative is tried, so that only one that never matches is warned of.
@@ -49,10 +55,20 @@ impl Pattern {
 
     /// A mistyped name must not look like a method that is innocent.
     pub(crate) fn warn_if_unused(&self, option: &str) {
-        for alternative in self.0.iter().filter(|alternative| !alternative.has_matched.load(Relaxed)) {
-            say(&format!("grimsey: warning: {option} {}: no such method has become hot enough\n", alternative.text));
+        for text in self.unused() {
+            say(&format!("grimsey: warning: {option} {text}: no such method has become hot enough\n"));
         }
     }
+
+    /// The alternatives that have matched nothing.
+    pub fn unused(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|it| !it.has_matched.load(Relaxed)).map(|alternative| &*alternative.text)
+    }
+}
+
+fn as_symbol(text: &str) -> String {
+    let parts = text.strip_prefix('L').and_then(|rest| rest.split_once(";->"));
+    parts.map_or_else(|| text.replace("::", "."), |(class, method)| format!("{class}.{method}")).replace('/', ".")
 }
 
 /// As in `pkg.Class.name`, on one line.

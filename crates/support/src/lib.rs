@@ -14,8 +14,12 @@ impl Set {
     pub const ANDROID: Set = Set("android");
     /// The class loaders of `dalvik.system`.
     pub const DALVIK: Set = Set("dalvik");
-    /// Reads the parts of app bundles, sets of split APKs and AARs.
+    /// Reads APKs, and the parts of app bundles, sets of split APKs and AARs.
     pub const ARCHIVES: Set = Set("archives");
+    /// The runner of `grimsey test`, and the parts of `androidx.test` that give a test its context.
+    pub const TESTING: Set = Set("testing");
+    /// What calls from outside the VM need.
+    pub const HOST: Set = Set("host");
 
     pub fn name(self) -> &'static str {
         self.0

@@ -10,11 +10,25 @@ use std::process::Command;
 use grimsey_classpath::Jdk;
 use listing::files_under;
 
+/// What the test runner is compiled against.
+const JUNIT: [&str; 5] =
+    ["junit4", "junit-platform-launcher", "junit-platform-engine", "junit-platform-commons", "opentest4j"];
+
 fn compile(jdk: &Jdk, sets: &Path, classes: &Path) {
     for set in sets.read_dir().unwrap().map(Result::unwrap) {
         let mut javac = Command::new(jdk.home().join("bin/javac"));
-        javac.args(["-J-XX:TieredStopAtLevel=1", "-proc:none", "-encoding", "UTF-8", "-Xlint:all,-serial", "-Werror"]);
-        javac.args(["-cp", ".", "-d"]).arg(classes.join(set.file_name()));
+        javac.args([
+            "-J-XX:TieredStopAtLevel=1",
+            "-proc:none",
+            "-encoding",
+            "UTF-8",
+            "-Xlint:all,-serial,-path,-classfile",
+            "-Werror",
+        ]);
+        javac.args(["-implicit:none", "-sourcepath", "../android:../archives"]);
+        javac
+            .args(["-cp", &JUNIT.map(|name| format!("/usr/share/java/{name}.jar")).join(":"), "-d"])
+            .arg(classes.join(set.file_name()));
         assert!(javac.args(files_under(&set.path())).current_dir(set.path()).status().unwrap().success());
     }
 }

@@ -10,7 +10,7 @@ mod saver;
 
 pub use cache::{Cache, Store, commands, runs_portable_code};
 pub use guide::Guide;
-pub use saver::{Saver, SaverOptions, StartupEnd};
+pub use saver::{Saver, SaverOptions, Selection, StartupEnd};
 
 /// A closed stream must not end the program.
 fn warn(message: impl std::fmt::Display) {

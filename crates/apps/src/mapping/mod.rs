@@ -114,6 +114,14 @@ impl Mapping {
         methods
     }
 
+    /// The shipped classes that have the methods of this name.
+    pub fn homes_of(&self, original_class: &str, name: &str) -> Vec<String> {
+        let (class, overloads) = (format!("L{original_class};"), self.overloads(original_class, name));
+        let shipped =
+            overloads.iter().filter(|method| self.names().lists(Direction::ToObfuscated, &class, Some(method)));
+        shipped.map(|method| self.shipped_method(original_class, method).0).collect()
+    }
+
     /// Of several overloads, one.
     pub fn shipped_method_name(&self, original_class: &str, name: &str) -> Option<String> {
         let (class, home) = (format!("L{original_class};"), self.shipped_class(original_class));

@@ -113,6 +113,18 @@ impl<'a> Archive<'a> {
         })
     }
 
+    /// The pairs of an APK's signing block, which lies just before the directory and has its size at both ends.
+    pub fn signing_block(&self) -> Result<Option<&'a [u8]>> {
+        let before = self.bytes.get(..self.zip.directory_offset() as usize).unwrap_or_default();
+        let Some((rest, size)) = before.strip_suffix(b"APK Sig Block 42").and_then(<[u8]>::split_last_chunk) else {
+            return Ok(None);
+        };
+        let start = (before.len() as u64).checked_sub(u64::from_le_bytes(*size)).and_then(|at| at.checked_sub(8));
+        let pairs = start.and_then(|start| rest.get(start as usize..)?.strip_prefix(size));
+        let cause = Cause::Malformed("the signing block's two sizes differ");
+        pairs.map(Some).ok_or_else(|| FormatError::new(&self.name, rest.len(), cause))
+    }
+
     fn inflation_limit(&self) -> u64 {
         ALWAYS_ALLOWED.max(MAX_GROWTH * self.bytes.len() as u64)
     }

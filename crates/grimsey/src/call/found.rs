@@ -37,7 +37,8 @@ impl Found {
     }
 
     pub fn give(&self, flags: c_int) -> Verdict {
-        let kept = flags & (O_ACCMODE | O_DIRECTORY | libc::O_NONBLOCK | libc::O_DIRECT);
+        let kept =
+            flags & (O_ACCMODE | O_DIRECTORY | libc::O_APPEND | libc::O_TRUNC | libc::O_NONBLOCK | libc::O_DIRECT);
         open(self.link().as_ref(), kept | libc::O_NOCTTY, 0).map_or_else(Verdict::from, |it| Verdict::Give(it, flags))
     }
 }

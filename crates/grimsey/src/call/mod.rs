@@ -21,6 +21,7 @@ mod reports;
 mod request;
 mod setup;
 mod signals;
+pub mod strings;
 mod supervisor;
 mod worker;
 
@@ -32,6 +33,7 @@ use grimsey::ErrorKind;
 use options::Options;
 use outcome::{Answer, Problem};
 use output::Streams;
+pub use output::escaped;
 use reports::Reports;
 use setup::Setup;
 use supervisor::Supervisor;
@@ -44,40 +46,68 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
     {
         return worker::run(channel);
     }
-    let words = grimsey_options::argfile::expand(args, options::is_valued, &grimsey_options::Process)
-        .map_err(|error| error.to_string());
+    command("call", HELP, expand(args), |options| {
+        answer(options, |supervisor| match options.is_batch {
+            true => batch::serve(supervisor, options),
+            false => {
+                let answer = supervisor.ask(b"", options.timeout());
+                supervisor.streams.answer("", &answer)
+            }
+        })
+    })
+}
+
+/// `grimsey strings`, which is a batch that comes from the app's own code.
+pub fn run_strings(args: Vec<OsString>) -> ExitCode {
+    let (search, words) = match expand(args).and_then(strings::split_options) {
+        Ok((search, words)) => (search, Ok(words)),
+        Err(mistake) => (Default::default(), Err(mistake)),
+    };
+    command("strings", strings::HELP, words, |options| {
+        let sites = strings::find(&search, options)?;
+        answer(options, |supervisor| strings::decode(supervisor, options, &search, &sites))
+    })
+}
+
+fn expand(args: Vec<OsString>) -> Result<Vec<OsString>, String> {
+    grimsey_options::argfile::expand(args, options::is_valued, &grimsey_options::Process)
+        .map_err(|error| error.to_string())
+}
+
+fn command(
+    name: &str,
+    help: &str,
+    words: Result<Vec<OsString>, String>,
+    work: impl FnOnce(&Options) -> Result<u8, Problem>,
+) -> ExitCode {
     let problem = match words.and_then(options::parse) {
-        Ok(Some(options)) => match pipes::replace_by_copies(options).and_then(|options| answer(&options)) {
+        Ok(Some(options)) => match pipes::replace_by_copies(options).map_err(Problem::from).and_then(|it| work(&it)) {
             Ok(status) => return status.into(),
-            Err(error) => Problem::new(ErrorKind::Start, error),
+            Err(problem) => problem,
         },
-        Ok(None) => return u8::from(io::stdout().write_all(HELP.as_bytes()).is_err()).into(),
+        Ok(None) => return u8::from(io::stdout().write_all(help.as_bytes()).is_err()).into(),
         Err(mistake) => Problem::new(ErrorKind::Options, mistake),
     };
-    eprintln!("{problem}");
+    eprintln!("{}", problem.to_string().replace("(see grimsey call", &format!("(see grimsey {name}")));
     problem.status.into()
 }
 
-/// Returns the exit status.
-fn answer(options: &Options) -> io::Result<u8> {
+/// Returns the exit status, as `serve` does once the VM has started.
+fn answer(options: &Options, serve: impl FnOnce(&mut Supervisor) -> io::Result<u8>) -> Result<u8, Problem> {
     let mut streams = Streams::new(options)?;
     let prepared = Setup::new(options).and_then(|setup| Ok((setup, Reports::new(options)?)));
     let (setup, reports) = match prepared {
         Ok(prepared) => prepared,
-        Err(problem) => return streams.answer("", &problem.into()),
+        Err(problem) => return Ok(streams.answer("", &problem.into())?),
     };
     setup.warn_of_writable_cache(options, &mut streams);
     let mut supervisor = Supervisor::new(options, &setup, streams);
     let status = match supervisor.start() {
         Err(problem) => {
             let answer = Answer { outcome: Err(problem), denials: supervisor.take_denials() };
-            return supervisor.streams.answer("", &answer);
+            return Ok(supervisor.streams.answer("", &answer)?);
         }
-        Ok(()) if options.is_batch => batch::serve(&mut supervisor, options)?,
-        Ok(()) => {
-            let answer = supervisor.ask(b"", options.timeout());
-            supervisor.streams.answer("", &answer)?
-        }
+        Ok(()) => serve(&mut supervisor)?,
     };
     let mut problems: Vec<Problem> = supervisor.finish().err().into_iter().collect();
     problems.extend(reports.unwritten());

@@ -4,7 +4,7 @@ use std::fmt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
-use grimsey::{ErrorKind, Value};
+use grimsey::{ErrorKind, Remarks, Value};
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -47,15 +47,28 @@ impl Problem {
         Problem { text: format!("{}\n{lines}", self.text), ..self }
     }
 
+    /// Its first line, or that of the exception's root cause.
+    pub fn summary(&self) -> &str {
+        let mut causes = self.text.lines().filter_map(|line| line.strip_prefix("Caused by: "));
+        let root = causes.rfind(|cause| !cause.starts_with("java.lang.ClassNotFoundException"));
+        root.or(self.text.lines().next()).unwrap_or_default()
+    }
+
     /// Whether later calls could suffer from it: the code still has its locks, or has left no room even for a trace.
     pub fn spoils_vm(&self) -> bool {
-        self.kind == "timeout" || self.text.ends_with("(printing it threw java.lang.OutOfMemoryError)")
+        self.kind == "timeout" || self.text.contains("(printing it threw java.lang.OutOfMemoryError)")
     }
 }
 
 impl From<grimsey::Error> for Problem {
     fn from(error: grimsey::Error) -> Problem {
         Problem::new(error.kind(), error)
+    }
+}
+
+impl From<std::io::Error> for Problem {
+    fn from(error: std::io::Error) -> Problem {
+        Problem::new(ErrorKind::Start, error)
     }
 }
 
@@ -74,21 +87,36 @@ pub struct Returned {
     /// JSON, or all that plain output prints.
     pub text: String,
     class: Option<String>,
+    /// The arguments that the call has changed, by number, in the same form as the text.
+    pub changed: Vec<(usize, String)>,
+    pub note: Option<String>,
+}
+
+/// How values are written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Text,
+    Json,
+    TypedJson,
 }
 
 impl Returned {
-    pub fn new(value: &Value, as_json: bool) -> Returned {
-        let text = match value {
-            _ if as_json => value.to_json(),
-            Value::Void => String::new(),
-            _ => format!("{value}\n"),
+    pub fn new(value: &Value, remarks: Remarks, form: Form) -> Returned {
+        let shown = |value: &Value| match form {
+            Form::Text => value.to_string(),
+            Form::Json => value.to_json(),
+            Form::TypedJson => value.to_typed_json(),
         };
-        Returned { text, class: if let Value::Object { class, .. } = value { Some(class.clone()) } else { None } }
+        let text = shown(value) + if form == Form::Text && *value != Value::Void { "\n" } else { "" };
+        let class = if let Value::Object { class, .. } = value { Some(class.clone()) } else { None };
+        let changed = remarks.changed.into_iter().map(|(number, value)| (number, shown(&value))).collect();
+        Returned { text, class, changed, note: remarks.note }
     }
 
     /// Whether it is one JSON value on one line, and so cannot add a member or an answer.
     pub fn is_json(&self) -> bool {
-        !self.text.contains(['\n', '\r', '\t']) && serde_json::from_str::<&RawValue>(&self.text).is_ok()
+        let mut texts = self.changed.iter().map(|change| &change.1).chain([&self.text]);
+        texts.all(|text| !text.contains(['\n', '\r', '\t']) && serde_json::from_str::<&RawValue>(text).is_ok())
     }
 }
 
@@ -97,16 +125,19 @@ pub type Outcome = Result<Returned, Problem>;
 /// `nonce` came with the request, so that no reply can be written ahead of it.
 pub fn encode(nonce: u64, outcome: &Outcome) -> String {
     match outcome {
-        Ok(returned) => json!([nonce, null, returned.text, returned.class]).to_string(),
-        Err(problem) => json!([nonce, problem.kind, problem.text, null]).to_string(),
+        Ok(returned) => {
+            json!([nonce, null, returned.text, returned.class, returned.changed, returned.note]).to_string()
+        }
+        Err(problem) => json!([nonce, problem.kind, problem.text, null, [], null]).to_string(),
     }
 }
 
 pub fn decode(nonce: u64, reply: &[u8]) -> Option<Outcome> {
-    let (repeated, kind, text, class): (u64, Option<&str>, String, _) = serde_json::from_slice(reply).ok()?;
+    let (repeated, kind, text, class, changed, note): (u64, Option<&str>, String, _, _, _) =
+        serde_json::from_slice(reply).ok()?;
     match kind {
         _ if repeated != nonce => None,
-        None => Some(Ok(Returned { text, class })),
+        None => Some(Ok(Returned { text, class, changed, note })),
         Some(name) => KINDS.iter().find(|known| known.1 == name).map(|known| Err(Problem::new(known.0, text))),
     }
 }
@@ -126,8 +157,17 @@ impl Answer {
     /// As the members of a JSON object.
     pub fn json_members(&self) -> String {
         let members = match &self.outcome {
-            Ok(Returned { text, class: Some(class) }) => format!(r#""result":{text},"class":{}"#, json!(class)),
-            Ok(Returned { text, class: None }) => format!(r#""result":{text}"#),
+            Ok(Returned { text, class, changed, note }) => {
+                let mut members = vec![format!(r#""result":{text}"#)];
+                members.extend(class.as_ref().map(|class| format!(r#""class":{}"#, json!(class))));
+                if !changed.is_empty() {
+                    let each =
+                        changed.iter().map(|(number, value)| format!(r#"{{"argument":{number},"value":{value}}}"#));
+                    members.push(format!(r#""changed":[{}]"#, each.collect::<Vec<_>>().join(",")));
+                }
+                members.extend(note.as_ref().map(|note| format!(r#""note":{}"#, json!(note))));
+                members.join(",")
+            }
             Err(problem) => format!(r#""error":{},"kind":"{}""#, json!(problem.text), problem.kind),
         };
         if self.denials.is_empty() {
@@ -144,11 +184,11 @@ mod tests {
 
     #[test]
     fn a_reply_needs_its_nonce_and_holds_one_value() {
-        let reply = encode(7, &Ok(Returned::new(&"a\n".into(), true)));
+        let reply = encode(7, &Ok(Returned::new(&"a\n".into(), Remarks::default(), Form::Json)));
         assert!(decode(7, reply.as_bytes()).unwrap().is_ok_and(|returned| returned.is_json()));
         assert!(decode(8, reply.as_bytes()).is_none());
         for text in [r#"1,"line":2"#, "1}\n{", "[\r1]", ""] {
-            assert!(!Returned { text: text.into(), class: None }.is_json(), "{text}");
+            assert!(!Returned { text: text.into(), ..Returned::default() }.is_json(), "{text}");
         }
     }
 }

@@ -24,7 +24,7 @@ fn is_control(letter: char) -> bool {
 }
 
 /// The escapes are JSON's, so JSON keeps its meaning.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
         if is_control(letter) {
@@ -139,6 +139,14 @@ impl Streams {
             Ok(returned) if self.is_merged => self.error.write(returned.text.as_bytes())?,
             Ok(returned) => self.out.write(returned.text.as_bytes())?,
             Err(problem) => self.say(problem),
+        }
+        if let (Ok(returned), false) = (&answer.outcome, self.prints_json) {
+            for (number, value) in &returned.changed {
+                self.say(format!("grimsey: argument {number} is now {value}"));
+            }
+            if let Some(note) = &returned.note {
+                self.say(format!("grimsey: note: {note}"));
+            }
         }
         self.report(&answer.denials);
         Ok(answer.outcome.as_ref().map_or_else(|problem| problem.status, |_| 0))

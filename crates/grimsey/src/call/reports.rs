@@ -33,6 +33,15 @@ impl<'a> Reports<'a> {
                 return Err(Problem::new(ErrorKind::Start, text));
             }
         }
+        if let Some(folder) = options.value_of("--save-dex")
+            && !options.allowed.everything
+            && options.allowed.folder_that_holds(&Path::new(folder).join("any.dex")).is_none()
+        {
+            let text = format!(
+                "--save-dex {folder}: the call is confined, so this needs that folder, and --allow-write {folder}"
+            );
+            return Err(Problem::new(ErrorKind::Start, text));
+        }
         Ok(Reports(Self::named(options).map(|(option, file)| (option, file, file.metadata().ok())).collect()))
     }
 

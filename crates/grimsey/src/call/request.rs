@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::{HELP, Options, Problem};
 
-const KEYS: [&str; 6] = ["id", "method", "args", "receiver", "as_caller", "timeout"];
+const KEYS: [&str; 10] = ["id", "method", "args", "receiver", "as_caller", "timeout", "keep", "field", "set", "typed"];
 
 pub type Call<'vm> = (Method<'vm>, Vec<Value>);
 
@@ -42,6 +42,11 @@ impl<'a> Line<'a> {
         self.member(key).map(serde_json::from_str).transpose().map_err(|_| mistake(format!("{key:?} must be a string")))
     }
 
+    pub fn is_typed(&self) -> Result<bool, Problem> {
+        serde_json::from_str(self.member("typed").unwrap_or("false"))
+            .map_err(|_| mistake(r#""typed" must be true or false"#))
+    }
+
     pub fn timeout(&self) -> Result<Option<Duration>, Problem> {
         self.member("timeout").map(parse_seconds).transpose().map_err(|cause| mistake(format!("\"timeout\": {cause}")))
     }
@@ -50,9 +55,28 @@ impl<'a> Line<'a> {
         if let Some(key) = self.0.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(mistake(format!("{key:?} is not a key{}", suggestion(key, KEYS))));
         }
-        let name = self.text("method")?.or_else(|| options.method.clone());
-        let name = name.ok_or_else(|| mistake("neither the line nor the command names a method"))?;
-        let mut method = method(vm, &name, options);
+        let (field, has) = (self.text("field")?, |key| self.0.contains_key(key));
+        let (mut method, arguments) = match field {
+            Some(_) if has("method") || has("args") => {
+                return Err(mistake(r#""field" takes "set", and no "method" or "args""#));
+            }
+            Some(name) => (
+                vm.field(&name),
+                self.0.get("set").map(|raw| Value::from_json(raw.get())).into_iter().collect::<Result<_, _>>()?,
+            ),
+            None if has("set") => return Err(mistake(r#""set" needs a "field""#)),
+            None => {
+                let name = self.text("method")?.or_else(|| options.method.clone());
+                let name = name.ok_or_else(|| mistake("neither the line nor the command names a method"))?;
+                (method(vm, &name, options), array_of(self.member("args").unwrap_or("[]"), "\"args\"")?)
+            }
+        };
+        if options.starts_app {
+            method = method.in_started_app();
+        }
+        if let Some(name) = self.text("keep")? {
+            method = method.keep(&name);
+        }
         if let Some(caller) = self.text("as_caller")? {
             method = method.as_caller(&caller);
         }
@@ -62,7 +86,7 @@ impl<'a> Line<'a> {
         if let Some(limit) = self.timeout()? {
             method = method.timeout(limit);
         }
-        Ok((method, array_of(self.member("args").unwrap_or("[]"), "\"args\"")?))
+        Ok((method, arguments))
     }
 }
 
@@ -71,7 +95,8 @@ pub fn of_command_line<'vm>(vm: &'vm Vm, options: &Options) -> Result<Call<'vm>,
         Some(json) => array_of(json, "--args")?,
         None => options.arguments.iter().map(|argument| Value::from(&**argument)).collect(),
     };
-    Ok((method(vm, options.method.as_deref().unwrap_or_default(), options), arguments))
+    let method = method(vm, options.method.as_deref().unwrap_or_default(), options);
+    Ok((if options.starts_app { method.in_started_app() } else { method }, arguments))
 }
 
 pub fn explain(error: grimsey::Error, options: &Options) -> Problem {
@@ -90,7 +115,7 @@ fn method<'vm>(vm: &'vm Vm, name: &str, options: &Options) -> Method<'vm> {
         method.receiver(
             Value::from_json(receiver)
                 .ok()
-                .filter(|value| matches!(value, Value::Array(_)))
+                .filter(|value| matches!(value, Value::Array(_) | Value::Expression(_)))
                 .unwrap_or((**receiver).into()),
         )
     });

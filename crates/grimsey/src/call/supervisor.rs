@@ -106,6 +106,11 @@ impl<'a> Supervisor<'a> {
         outcome
     }
 
+    /// False after a line that has ended its VM, until the next one.
+    pub fn has_vm(&self) -> bool {
+        self.process.is_some()
+    }
+
     pub fn take_denials(&mut self) -> Vec<Denial> {
         std::mem::take(&mut self.broker.denials)
     }

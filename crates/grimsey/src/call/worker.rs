@@ -7,9 +7,9 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 
-use grimsey::{Client, ErrorKind, Value, Vm};
+use grimsey::{Client, ErrorKind, Remarks, Value, Vm};
 
-use super::outcome::{self, Outcome, Returned};
+use super::outcome::{self, Form, Outcome, Returned};
 use super::request::{self, Call, Line};
 use super::{Options, Problem, Setup, channel, confine, options};
 
@@ -40,7 +40,8 @@ fn serve(channel: &'static UnixStream) -> Result<(), Box<dyn Error>> {
         Ok(vm) => {
             reply(channel, FIRST_NONCE, Ok(Returned::default()));
             let vm: &Vm = Box::leak(Box::new(vm));
-            vm.serve(Requests { vm, options, channel, lines, nonce: FIRST_NONCE })?;
+            let form = if options.prints_json() { Form::Json } else { Form::Text };
+            vm.serve(Requests { vm, options, channel, lines, nonce: FIRST_NONCE, form })?;
             grimsey_jdk::bind::jdk().config.host.finish();
         }
         Err(problem) => reply(channel, FIRST_NONCE, Err(problem)),
@@ -60,6 +61,7 @@ struct Requests {
     lines: Split<BufReader<channel::Reader<'static>>>,
     /// Of the call that is running.
     nonce: u64,
+    form: Form,
 }
 
 impl Client for Requests {
@@ -69,7 +71,10 @@ impl Client for Requests {
             let (nonce, text) = line.split_at(line.iter().position(|&byte| byte == b' ')?);
             self.nonce = str::from_utf8(nonce).ok()?.parse().ok()?;
             let call = match self.options.is_batch {
-                true => Line::read(&text[1..]).and_then(|line| line.to_call(self.vm, &self.options)),
+                true => Line::read(&text[1..]).and_then(|line| {
+                    self.form = if line.is_typed()? { Form::TypedJson } else { Form::Json };
+                    line.to_call(self.vm, &self.options)
+                }),
                 false => request::of_command_line(self.vm, &self.options),
             };
             match call {
@@ -79,9 +84,13 @@ impl Client for Requests {
         }
     }
 
-    fn answer(&mut self, outcome: Result<Value, grimsey::Error>) {
-        let outcome = outcome.map(|value| Returned::new(&value, self.options.prints_json()));
-        reply(self.channel, self.nonce, outcome.map_err(|error| request::explain(error, &self.options)));
+    fn answer(&mut self, outcome: Result<Value, grimsey::Error>, remarks: Remarks) {
+        let outcome = match (outcome.map_err(|error| request::explain(error, &self.options)), &remarks.note) {
+            (Ok(value), _) => Ok(Returned::new(&value, remarks, self.form)),
+            (Err(problem), Some(note)) => Err(problem.followed_by(&format!("note: {note}"))),
+            (Err(problem), None) => Err(problem),
+        };
+        reply(self.channel, self.nonce, outcome);
     }
 }
 

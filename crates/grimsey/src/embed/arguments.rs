@@ -2,47 +2,38 @@
 //!
 //! A [`Plan`] is made first, which runs none of the app's code, so that overloads can be tried without side effects.
 
-use grimsey_bytecode::access;
 use grimsey_bytecode::descriptor::{self, Kind};
-use grimsey_jdk::lang::reflect::boxing;
-use grimsey_runtime::{Class, Field, Handle, Loader, Method, Result, Thread, Value as Java, text};
+use grimsey_runtime::{Class, Handle, Loader, Method, Thread};
 
-use super::{Value, lookup, scalars};
+use super::invocation::Session;
+use super::plan::Plan;
+use super::{Value, lookup, receivers, scalars};
 
-const ENUM: u16 = 0x4000;
+pub const ENUM: u16 = 0x4000;
 const OBJECT: &[u8] = b"Ljava/lang/Object;";
 /// Constructors that take their own type would otherwise be tried without end.
 const MAX_DEPTH: usize = 70;
 
-pub enum Plan {
-    Ready(Java),
-    Boxed(Kind, Java),
-    Text(Vec<u16>),
-    Bytes(Vec<u8>),
-    /// With the class of the elements.
-    Array(&'static Class, Vec<Plan>),
-    Static(&'static Field),
-    /// By a static method.
-    Made(&'static Method, Vec<Plan>),
-    /// With a constructor, which may be a superclass's.
-    New(&'static Class, &'static Method, Vec<Plan>),
-}
-
 /// Why a value does not fit.
-type Fit<T> = std::result::Result<T, String>;
+pub type Fit<T> = std::result::Result<T, String>;
 
 pub struct Planner<'t> {
-    t: &'t mut Thread,
+    pub t: &'t mut Thread,
+    pub session: &'t mut Session,
+    /// What the user should know of how the values are made.
+    pub note: Option<String>,
     depth: usize,
 }
 
-impl Planner<'_> {
-    pub fn new(t: &mut Thread) -> Planner<'_> {
-        Planner { t, depth: 0 }
+impl<'t> Planner<'t> {
+    pub fn new(t: &'t mut Thread, session: &'t mut Session) -> Planner<'t> {
+        Planner { t, session, note: None, depth: 0 }
     }
 
     pub fn arguments(&mut self, method: &'static Method, values: &[Value]) -> Fit<Vec<Plan>> {
-        let types: Vec<&[u8]> = descriptor::parameters(method.descriptor).collect();
+        let mut types: Vec<&[u8]> = descriptor::parameters(method.descriptor).collect();
+        let continuation = if types.len() == values.len() + 1 { self.continuation_of(method) } else { None };
+        types.truncate(types.len() - usize::from(continuation.is_some()));
         if types.len() != values.len() {
             return Err(format!(
                 "takes {} argument{}, not {}",
@@ -54,7 +45,30 @@ impl Planner<'_> {
         let plan = |(index, (wanted, value))| {
             self.value(method.class.loader, wanted, value).map_err(|cause| format!("argument {}: {cause}", index + 1))
         };
-        types.into_iter().zip(values).enumerate().map(plan).collect()
+        types
+            .into_iter()
+            .zip(values)
+            .enumerate()
+            .map(plan)
+            .chain(continuation.map(|it| Ok(Plan::Continuation(it))))
+            .collect()
+    }
+
+    /// The type of the last parameter, if the method is a Kotlin `suspend` function. R8 renames it, so its shape counts.
+    fn continuation_of(&mut self, method: &'static Method) -> Option<&'static Class> {
+        let last = descriptor::parameters(method.descriptor)
+            .last()
+            .filter(|_| descriptor::result(method.descriptor) == OBJECT)?;
+        let class = self.class_of(method.class.loader, last).filter(|class| class.is_interface())?;
+        let mut shape: Vec<_> = class.methods().iter().map(|method| method.descriptor).collect();
+        shape.sort();
+        matches!(shape[..], [[b'(', b')', b'L', ..], b"(Ljava/lang/Object;)V"]).then_some(class)
+    }
+
+    pub fn class_of(&mut self, loader: &'static Loader, descriptor: &[u8]) -> Option<&'static Class> {
+        let class = loader.resolve_type(self.t, descriptor);
+        self.t.take_exception();
+        class.ok()
     }
 
     pub fn value(&mut self, loader: &'static Loader, wanted: &[u8], value: &Value) -> Fit<Plan> {
@@ -72,6 +86,12 @@ impl Planner<'_> {
     }
 
     fn convert(&mut self, loader: &'static Loader, wanted: &[u8], value: &Value) -> Fit<Option<Plan>> {
+        if let Value::Expression(expression) = value {
+            let class = self
+                .class_of(loader, wanted)
+                .ok_or_else(|| format!("{} cannot be loaded", lookup::type_name(wanted)))?;
+            return self.expression(class, expression).map(Some);
+        }
         if let Some(kind) = Kind::of(wanted).filter(|&kind| kind != Kind::Reference) {
             return Ok(scalars::primitive(value, kind).map(Plan::Ready));
         }
@@ -88,6 +108,9 @@ impl Planner<'_> {
             self.t.take_exception();
             return Err(format!("{} cannot be loaded, so only null can be passed", lookup::type_name(wanted)));
         };
+        if word == "app" && receivers::extends(class, receivers::CONTEXT) {
+            return self.app(class).map(Some);
+        }
         if let Some(plan) = self.plain(class, value)? {
             return Ok(Some(plan));
         }
@@ -181,7 +204,7 @@ impl Planner<'_> {
     }
 
     /// Of several constructors that fit, one that takes the values as they are wins.
-    fn construct(&mut self, class: &'static Class, values: &[Value]) -> Fit<Plan> {
+    pub fn construct(&mut self, class: &'static Class, values: &[Value]) -> Fit<Plan> {
         // R8 removes a constructor that it has inlined, and the app then calls the superclass's.
         let holder = class.ancestry().find(|holder| holder.methods().iter().any(|method| method.is_constructor()));
         let constructors = || holder.unwrap_or(class).methods().iter().filter(|method| method.is_constructor());
@@ -213,38 +236,7 @@ impl Planner<'_> {
         }
     }
 
-    /// `this` when none is given.
-    pub fn default_receiver(&mut self, class: &'static Class) -> Fit<Plan> {
-        if let Some(field) = self.singleton(class) {
-            return Ok(Plan::Static(field));
-        }
-        if !class.is_instantiable() {
-            return Err(format!(
-                "{} is abstract: name the method in a subclass",
-                lookup::type_name(&class.descriptor())
-            ));
-        }
-        self.construct(class, &[]).map_err(|cause| format!("give one, such as --receiver '[1, \"a\"]', since {cause}"))
-    }
-
-    /// A Kotlin `object` has itself in a static field, and a companion is in one of its outer class.
-    fn singleton(&mut self, class: &'static Class) -> Option<&'static Field> {
-        let is_hidden = |method: &Method| method.flags & (access::PRIVATE | access::SYNTHETIC) != 0;
-        if !class.methods().iter().filter(|method| method.is_constructor()).all(is_hidden) {
-            return None;
-        }
-        let name = text::display(class.name);
-        let outer = name.rsplit_once('$').and_then(|(outer, _)| class.loader.load(self.t, outer.as_bytes()).ok()?);
-        self.t.take_exception();
-        let fields = [Some(class), outer].into_iter().flatten().flat_map(|holder| holder.fields());
-        match fields.filter(|field| field.is_static() && *field.descriptor == class.descriptor()).collect::<Vec<_>>()[..]
-        {
-            [only] if only.flags & access::FINAL != 0 => Some(only),
-            _ => None,
-        }
-    }
-
-    fn jdk_class(&mut self, name: &[u8]) -> Option<&'static Class> {
+    pub fn jdk_class(&mut self, name: &[u8]) -> Option<&'static Class> {
         let class = Loader::boot().resolve(self.t, name);
         if class.is_err() {
             self.t.take_exception();
@@ -265,49 +257,4 @@ fn boxed_kind(descriptor: &[u8]) -> Option<Kind> {
         b"Double;" => Kind::Double,
         _ => return None,
     })
-}
-
-impl Plan {
-    pub fn build_all(t: &mut Thread, plans: &[Plan]) -> Result<Vec<Java>> {
-        plans.iter().map(|plan| plan.build(t)).collect()
-    }
-
-    pub fn build(&self, t: &mut Thread) -> Result<Java> {
-        Ok(match self {
-            Plan::Ready(value) => *value,
-            Plan::Boxed(kind, bits) => boxing::boxed(t, Some(*kind), *bits)?.into(),
-            // A decoder may compare its argument with `==`, as it can when that is a literal.
-            Plan::Text(units) => t.new_string_utf16(units).map(|text| t.intern(text))?.into(),
-            Plan::Bytes(bytes) => t.new_primitive_array(Kind::Byte, bytes)?.into(),
-            Plan::Array(element, plans) => match element.kind().filter(|&kind| kind != Kind::Reference) {
-                None => t.new_array_from(element, plans, |t, plan| plan.build(t).map(Java::handle))?.into(),
-                Some(kind) => {
-                    let (class, values) = (element.array_class(t)?, Plan::build_all(t, plans)?);
-                    let array = t.new_array(class, values.len())?;
-                    for (index, value) in values.into_iter().enumerate() {
-                        array.obj(t).set_bits(
-                            kind,
-                            grimsey_runtime::layout::ARRAY_DATA + index * kind.size(),
-                            value.bits(),
-                        );
-                    }
-                    array.into()
-                }
-            },
-            Plan::Static(field) => {
-                field.class.initialize(t)?;
-                Java::load(t, field.class.object(t), Kind::Reference, field.offset as usize)
-            }
-            Plan::Made(method, plans) => {
-                let arguments = Plan::build_all(t, plans)?;
-                t.invoke(method, &arguments)?
-            }
-            Plan::New(class, constructor, plans) => {
-                class.initialize(t)?;
-                let object = t.new_object(class)?.into();
-                let arguments = [vec![object], Plan::build_all(t, plans)?].concat();
-                t.call(constructor, &arguments).map(|_| object)?
-            }
-        })
-    }
 }

@@ -15,7 +15,7 @@ thread_local! {
     static PENDING: RefCell<Option<(&'static Method, Vec<Value>)>> = const { RefCell::new(None) };
 }
 
-fn invoke_boxed(t: &mut Thread, method: &'static Method, arguments: &[Value]) -> Result<Handle> {
+pub fn invoke_boxed(t: &mut Thread, method: &'static Method, arguments: &[Value]) -> Result<Handle> {
     let result = if method.is_constructor() { t.call(method, arguments) } else { t.invoke(method, arguments) }?;
     boxed(t, method.result_kind(), result)
 }

@@ -47,7 +47,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// An error, or a Java exception that is still pending.
-pub(super) enum Failure {
+pub(crate) enum Failure {
     Refused(Error),
     Thrown,
 }

@@ -8,7 +8,7 @@ use grimsey_classpath::suggestion;
 use grimsey_jdk::lang::loading;
 use grimsey_profile::descriptor;
 use grimsey_runtime::known::THROWABLE_MESSAGE;
-use grimsey_runtime::{Class, Method, Result, Thread, errors, text};
+use grimsey_runtime::{Class, Field, Method, Result, SourceNames, Thread, errors, text};
 
 use super::error::Failure;
 use super::{ErrorKind, Value};
@@ -19,11 +19,13 @@ const BRIDGE: u16 = 0x40;
 pub struct Name {
     pub class: String,
     pub method: String,
-    descriptor: Option<String>,
+    pub descriptor: Option<String>,
+    /// The class itself, if a receiver has settled which it is.
+    home: Option<&'static Class>,
 }
 
 impl Name {
-    pub fn parse(written: &str) -> std::result::Result<Name, Failure> {
+    pub(crate) fn parse(written: &str) -> std::result::Result<Name, Failure> {
         let compact: String = written.split_ascii_whitespace().collect();
         let (head, descriptor) = compact.split_at(compact.find('(').unwrap_or(compact.len()));
         // dexdump and javap put a colon before the descriptor.
@@ -38,14 +40,55 @@ impl Name {
             class,
             method: method.to_owned(),
             descriptor: (!descriptor.is_empty()).then(|| descriptor.to_owned()),
+            home: None,
+        })
+    }
+
+    /// The name of a member of `class` or of a supertype, which may leave the class out.
+    pub(super) fn parse_in(written: &str, class: &'static Class) -> std::result::Result<Name, Failure> {
+        let source_name = |class: &Class| type_name(&class.descriptor()).replace('.', "/");
+        if !written.split('(').next().is_some_and(|head| head.contains(['.', '#', ';'])) {
+            return Ok(Name { class: source_name(class), home: Some(class), ..Name::parse(&format!("a.{written}"))? });
+        }
+        let name = Name::parse(written)?;
+        let is_named = |class: &&Class| source_name(class) == name.class || text::display(class.name) == name.class;
+        Ok(Name { home: class.ancestry().chain(class.all_interfaces.iter().copied()).find(is_named), ..name })
+    }
+
+    fn load_class(&self, t: &mut Thread) -> std::result::Result<&'static Class, Failure> {
+        match self.home {
+            Some(home) => Ok(home),
+            None => load(t, &self.class).map_err(|_| self.unloadable(t))?.ok_or_else(|| self.no_class()),
+        }
+    }
+
+    /// The class, and the field that it declares or inherits. A type may follow the name, as in `name:I`.
+    pub(super) fn field(&self, t: &mut Thread) -> std::result::Result<(&'static Class, &'static Field), Failure> {
+        let (name, kind) = self.method.split_once(':').map_or((&*self.method, None), |(name, kind)| (name, Some(kind)));
+        let class = self.load_class(t)?;
+        let all = || class.ancestry().chain(class.all_interfaces.iter().copied()).flat_map(|holder| holder.fields());
+        let shipped = |field: &Field| text::display(field.name).into_owned();
+        let source = |field: &Field| match app().mapping() {
+            Some(mapping) => mapping.field(&text::display(field.class.name), &shipped(field)).1,
+            None => shipped(field),
+        };
+        let is_typed = |field: &&Field| kind.is_none_or(|kind| kind == text::display(field.descriptor));
+        let found = all().filter(is_typed).find(|field| source(field) == name);
+        let found = found.or_else(|| all().filter(is_typed).find(|field| shipped(field) == name));
+        found.map(|field| (class, field)).ok_or_else(|| {
+            let (class, hint) = (self.class.replace('/', "."), suggestion(name, all().map(source)));
+            Failure::new(ErrorKind::Lookup, format!("{class} has no field {}{hint}", self.method))
         })
     }
 
     /// The class, and all its methods of this name, inherited ones too.
-    pub fn overloads(&self, t: &mut Thread) -> std::result::Result<(&'static Class, Vec<&'static Method>), Failure> {
+    pub(super) fn overloads(
+        &self,
+        t: &mut Thread,
+    ) -> std::result::Result<(&'static Class, Vec<&'static Method>), Failure> {
         let class = match self.moved_to(t)? {
             Some(home) => home,
-            None => load(t, &self.class).map_err(|_| self.unloadable(t))?.ok_or_else(|| self.no_class())?,
+            None => self.load_class(t)?,
         };
         let mut methods =
             methods_of(class, |method| source_signature(method).1.split('(').next() == Some(&self.method));
@@ -109,9 +152,15 @@ impl Name {
 
     /// The other class into which R8 has moved the method.
     fn moved_to(&self, t: &mut Thread) -> Result<Option<&'static Class>> {
-        let (Some(mapping), Some(descriptor)) = (app().mapping(), &self.descriptor) else { return Ok(None) };
-        let (home, _) = mapping.shipped_method(&self.class, &format!("{}{descriptor}", self.method));
-        if home == mapping.shipped_class(&self.class) { Ok(None) } else { load_shipped(t, &home) }
+        let Some(mapping) = app().mapping().filter(|_| self.home.is_none()) else { return Ok(None) };
+        let homes = match &self.descriptor {
+            Some(descriptor) => vec![mapping.shipped_method(&self.class, &format!("{}{descriptor}", self.method)).0],
+            None => mapping.homes_of(&self.class, &self.method),
+        };
+        match homes.first() {
+            Some(home) if !homes.contains(&mapping.shipped_class(&self.class)) => load_shipped(t, home),
+            _ => Ok(None),
+        }
     }
 
     fn unloadable(&self, t: &mut Thread) -> Failure {
@@ -165,8 +214,14 @@ pub fn load(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
 }
 
 fn load_shipped(t: &mut Thread, name: &str) -> Result<Option<&'static Class>> {
-    let loaded = loading::application_loader(t)?.load(t, &mutf8::encode(name));
-    loaded.or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None))
+    // The newest of the app's own loaders comes first, after the class path.
+    for loader in [loading::application_loader(t)?].into_iter().chain(app().kept_loaders().into_iter().rev()) {
+        let loaded = loader.load(t, &mutf8::encode(name));
+        if let Some(class) = loaded.or_else(|_| t.catch(errors::CLASS_NOT_FOUND).map(|_| None))? {
+            return Ok(Some(class));
+        }
+    }
+    Ok(None)
 }
 
 /// Without those that are overridden.

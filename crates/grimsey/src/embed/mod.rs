@@ -5,9 +5,13 @@
 mod arguments;
 mod caller;
 mod error;
+mod expressions;
 mod invocation;
 mod json;
 mod lookup;
+mod plan;
+mod receivers;
+pub(crate) mod results;
 mod scalars;
 mod serving;
 mod value;
@@ -19,9 +23,12 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 pub use error::{Error, ErrorKind};
+pub use invocation::Remarks;
 use invocation::Request;
+pub(crate) use invocation::make;
+pub(crate) use lookup::Name;
 pub use serving::Client;
-pub use value::Value;
+pub use value::{Expression, Value};
 use worker::Worker;
 
 use crate::launch::Action;
@@ -59,6 +66,7 @@ impl Vm {
             .ok_or_else(|| Error::new(ErrorKind::Options, "a word among the options is not one, or lacks its value"))?;
         // Code that is not trusted must leave no machine code for later runs, whatever it is allowed to write.
         request.learning.only_reads_cache = true;
+        request.support.push(grimsey_apps::Support::HOST);
         let run::Prepared { mut setup, launch, .. } =
             run::prepare(request, run::compilers()).map_err(|error| Error::new(ErrorKind::Start, error))?;
         if IS_TAKEN.swap(true, Ordering::Relaxed) {
@@ -76,7 +84,14 @@ impl Vm {
     /// Names a method or constructor, private or not, as `Lpkg/Cls;->name(I)V`. `pkg.Cls.name` will do where only one
     /// overload takes the arguments. It is looked for when it is called.
     pub fn method(&self, name: &str) -> Method<'_> {
-        Method { vm: self, name: name.to_owned(), receiver: None, caller: None, timeout: self.timeout }
+        Method { vm: self, request: Request { name: name.to_owned(), ..Request::default() }, timeout: self.timeout }
+    }
+
+    /// Names a field as `pkg.Cls.name`. A [`call`](Method::call) with no argument reads it, and one with a value writes it.
+    pub fn field(&self, name: &str) -> Method<'_> {
+        let mut access = self.method(name);
+        access.request.is_field = true;
+        access
     }
 
     /// For the `grimsey` command only: not part of the API.
@@ -98,23 +113,36 @@ impl Drop for Vm {
 #[must_use]
 pub struct Method<'vm> {
     vm: &'vm Vm,
-    name: String,
-    receiver: Option<Value>,
-    caller: Option<String>,
+    request: Request,
     timeout: Option<Duration>,
 }
 
 impl Method<'_> {
     /// Makes `this` from a value, as an argument is made: an array holds a constructor's arguments.
     ///
-    /// Without it, an instance method gets its class's singleton, or a new object from the constructor without parameters.
-    pub fn receiver(self, receiver: impl Into<Value>) -> Self {
-        Method { receiver: Some(receiver.into()), ..self }
+    /// Without it, an instance method gets its class's singleton, or a new object from the constructor without parameters,
+    /// or else one whose constructor has not run.
+    pub fn receiver(mut self, receiver: impl Into<Value>) -> Self {
+        self.request.receiver = Some(receiver.into());
+        self
+    }
+
+    /// Holds the result under a name, for [`Expression::Ref`], until the name is used again or a call times out.
+    pub fn keep(mut self, name: &str) -> Self {
+        self.request.keep = Some(name.to_owned());
+        self
+    }
+
+    /// Starts the app's `Application` first, unless it is running. It needs `--android`.
+    pub fn in_started_app(mut self) -> Self {
+        self.request.starts_app = true;
+        self
     }
 
     /// Makes `caller`, such as `pkg.Cls.name`, the frame below the method in stack traces. It need not exist.
-    pub fn as_caller(self, caller: &str) -> Self {
-        Method { caller: Some(caller.to_owned()), ..self }
+    pub fn as_caller(mut self, caller: &str) -> Self {
+        self.request.caller = Some(caller.to_owned());
+        self
     }
 
     /// Gives up on a call that takes longer. Its thread stays stopped, with any locks that it holds, and later calls get a
@@ -133,6 +161,6 @@ impl Method<'_> {
     }
 
     fn into_request(self, arguments: Vec<Value>) -> Request {
-        Request { name: self.name, receiver: self.receiver, caller: self.caller, arguments }
+        Request { arguments, ..self.request }
     }
 }

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 
 use grimsey_runtime::Thread;
 
-use super::invocation::Invoker;
+use super::invocation::Session;
 use super::worker::Worker;
-use super::{Error, Method, Value};
+use super::{Error, Method, Remarks, Value};
 
 /// For the `grimsey` command only: not part of the API.
 #[doc(hidden)]
 pub trait Client: Send + 'static {
     /// Waits for the next call. `None` ends the series.
     fn next_call(&mut self) -> Option<(Method<'static>, Vec<Value>)>;
-    fn answer(&mut self, outcome: Result<Value, Error>);
+    fn answer(&mut self, outcome: Result<Value, Error>, remarks: Remarks);
 }
 
 struct State<C> {
@@ -36,7 +36,7 @@ pub fn serve(worker: &Worker, client: impl Client) -> Result<(), Error> {
     let state = Mutex::new(State { client, deadline: None, next_look: None, is_over: false });
     let series = Arc::new(Series { state, wake: Condvar::new() });
     let shared = series.clone();
-    worker.run(move |t, invoker| shared.make_calls(t, invoker))?;
+    worker.run(move |t, session| shared.make_calls(t, session))?;
     series.watch(worker);
     Ok(())
 }
@@ -46,21 +46,21 @@ impl<C: Client> Series<C> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn make_calls(&self, t: &mut Thread, invoker: &mut Invoker) {
+    fn make_calls(&self, t: &mut Thread, session: &mut Session) {
         let mut outcome = None;
         while let Some((method, arguments)) = t.stopped(|| self.advance(outcome.take())) {
-            outcome = Some(invoker.answer(t, &method.into_request(arguments)));
+            outcome = Some(session.answer(t, &method.into_request(arguments)));
         }
     }
 
     /// Passes on the last call's outcome, and starts the next one's clock.
-    fn advance(&self, outcome: Option<Result<Value, Error>>) -> Option<(Method<'static>, Vec<Value>)> {
+    fn advance(&self, outcome: Option<(Result<Value, Error>, Remarks)>) -> Option<(Method<'static>, Vec<Value>)> {
         let mut state = self.lock();
         if state.is_over {
             return None;
         }
-        if let Some(outcome) = outcome {
-            state.client.answer(outcome);
+        if let Some((outcome, remarks)) = outcome {
+            state.client.answer(outcome, remarks);
         }
         let call = state.client.next_call();
         let limit = call.as_ref().and_then(|(method, _)| method.timeout);
@@ -80,7 +80,7 @@ impl<C: Client> Series<C> {
                 None => state = self.wake.wait(state).unwrap_or_else(PoisonError::into_inner),
                 Some((Duration::ZERO, limit)) => {
                     state.is_over = true;
-                    state.client.answer(Err(worker.halt(limit)));
+                    state.client.answer(Err(worker.halt(limit)), Remarks::default());
                 }
                 Some((left, _)) => {
                     state = self.wake.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0

@@ -27,7 +27,9 @@ pub enum Value {
     Bytes(Vec<u8>),
     /// Any other array. As an argument, also a list or a set, or else the arguments for a constructor of the type wanted.
     Array(Vec<Value>),
-    /// Any other result. It cannot be passed back.
+    /// An argument that the VM works out.
+    Expression(Box<Expression>),
+    /// Any other result. To pass it back, [`keep`](crate::Method::keep) it.
     #[non_exhaustive]
     Object {
         /// Such as `java.util.ArrayList`.
@@ -37,8 +39,38 @@ pub enum Value {
     },
 }
 
+/// How the VM gets an argument or a receiver.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Expression {
+    /// The result that was [kept](crate::Method::keep) under this name.
+    Ref(String),
+    /// An object whose constructor has not run, of the class with this name or else of the type wanted.
+    Blank(Option<String>),
+    /// A field's value.
+    Field {
+        /// Such as `pkg.Cls.name`.
+        name: String,
+        /// For an instance field.
+        receiver: Option<Value>,
+    },
+    /// The result of another call.
+    Call {
+        /// As for [`Vm::method`](crate::Vm::method).
+        method: String,
+        /// For an instance method.
+        receiver: Option<Value>,
+        /// They may be expressions too.
+        arguments: Vec<Value>,
+    },
+}
+
 impl Value {
-    pub(super) fn from_units(units: Vec<u16>) -> Value {
+    pub(super) fn expression(&self) -> Option<&Expression> {
+        if let Value::Expression(expression) = self { Some(expression) } else { None }
+    }
+
+    pub(crate) fn from_units(units: Vec<u16>) -> Value {
         String::from_utf16(&units).map_or(Value::Utf16(units), Value::String)
     }
 
@@ -71,7 +103,7 @@ impl fmt::Display for Value {
                 }
                 Ok(())
             }
-            Value::Array(_) => out.write_str(&self.to_json()),
+            Value::Array(_) | Value::Expression(_) => out.write_str(&self.to_json()),
         }
     }
 }
@@ -96,4 +128,5 @@ conversions! {
     &[u8] => Bytes,
     Vec<u8> => Bytes,
     Vec<Value> => Array,
+    Expression => Expression,
 }

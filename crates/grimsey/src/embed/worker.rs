@@ -6,7 +6,7 @@ use std::time::Duration;
 use grimsey_jdk::lang::{loading, threads};
 use grimsey_runtime::{Handle, KnownMethod, Thread, ThreadState};
 
-use super::invocation::{Invoker, Request};
+use super::invocation::{Request, Session};
 use super::{Error, ErrorKind, Value};
 use crate::launch::timeout;
 
@@ -14,7 +14,7 @@ static SET_CONTEXT_LOADER: KnownMethod =
     KnownMethod::new("java/lang/Thread", "setContextClassLoader", "(Ljava/lang/ClassLoader;)V");
 
 type Answer = Result<Value, Error>;
-type Job = Box<dyn FnOnce(&mut Thread, &mut Invoker) + Send>;
+type Job = Box<dyn FnOnce(&mut Thread, &mut Session) + Send>;
 
 pub struct Worker {
     jobs: Sender<Job>,
@@ -31,9 +31,9 @@ impl Worker {
         let serve = move || match attach() {
             Ok(mut t) => {
                 let _ = started.send(Ok(t.state()));
-                let mut invoker = Invoker::default();
+                let mut session = Session::default();
                 while let Ok(job) = t.stopped(|| inbox.recv()) {
-                    job(&mut t, &mut invoker);
+                    job(&mut t, &mut session);
                 }
                 // Its `Thread` object lives on, and ending that would run Java, perhaps after a timeout has halted it.
                 loop {
@@ -56,14 +56,14 @@ impl Worker {
     }
 
     /// Does not wait for it.
-    pub fn run(&self, job: impl FnOnce(&mut Thread, &mut Invoker) + Send + 'static) -> Result<(), Error> {
+    pub fn run(&self, job: impl FnOnce(&mut Thread, &mut Session) + Send + 'static) -> Result<(), Error> {
         self.jobs.send(Box::new(job)).map_err(|_| crashed())
     }
 
     /// After an outer error this worker is of no more use.
     pub fn ask(&self, request: Request, timeout: Option<Duration>) -> Result<Answer, Error> {
         let (outbox, answers) = mpsc::sync_channel(1);
-        self.run(move |t, invoker| _ = outbox.send(invoker.answer(t, &request)))?;
+        self.run(move |t, session| _ = outbox.send(session.answer(t, &request).0))?;
         let Some(limit) = timeout else { return answers.recv().map_err(|_| crashed()) };
         answers.recv_timeout(limit).map_err(|cause| match cause {
             RecvTimeoutError::Disconnected => crashed(),

@@ -9,13 +9,22 @@ use grimsey_apps::Mapping;
 use grimsey_classpath::{ClassPath, Jdk};
 use grimsey_runtime::tiering::advice::Advisor;
 use grimsey_runtime::{Options, Tier};
-use grimsey_warm::{Cache, Guide, Saver, SaverOptions, StartupEnd, Store};
+use grimsey_warm::{Cache, Guide, Saver, SaverOptions, Selection, StartupEnd, Store};
 
 use super::cache_folder;
 use super::options::parse_seconds;
 use crate::launch::Action;
 
-pub const VALUED: [&str; 5] = ["--cache", "--profile", "--save-profile", "--startup-end", "--save-period"];
+pub const VALUED: [&str; 8] = [
+    "--cache",
+    "--profile",
+    "--save-profile",
+    "--startup-end",
+    "--save-period",
+    "--include",
+    "--exclude",
+    "--include-classes",
+];
 /// As on Android.
 const STARTUP_TIME: Duration = Duration::from_secs(5);
 const SAVE_PERIOD: Duration = Duration::from_secs(10);
@@ -29,6 +38,7 @@ pub struct Learning {
     save_profile: Option<PathBuf>,
     startup_end: Option<StartupEnd>,
     save_period: Option<Duration>,
+    selection: Selection,
     pub is_deterministic: bool,
 }
 
@@ -54,6 +64,9 @@ impl Learning {
             "--profile" => self.profile = Some(value.into()),
             "--save-profile" => self.save_profile = Some(value.into()),
             "--save-period" => self.save_period = Some(seconds()?),
+            "--include" => self.selection.include(&text),
+            "--exclude" => self.selection.exclude(&text),
+            "--include-classes" => self.selection.include_classes_of(&ClassPath::open(&value))?,
             _ if is_time => self.startup_end = Some(StartupEnd::After(seconds()?)),
             _ if text == "exit" => self.startup_end = Some(StartupEnd::Exit),
             _ if text.contains('.') || text.contains("->") => self.startup_end = Some(StartupEnd::Method(text)),
@@ -68,6 +81,7 @@ impl Learning {
             ("--deterministic-profile", self.is_deterministic),
             ("--startup-end", self.startup_end.is_some()),
             ("--save-period", self.save_period.is_some()),
+            ("--include or --exclude", !self.selection.is_everything()),
         ];
         if let Some((option, _)) = dependents.iter().find(|given| given.1 && self.save_profile.is_none()) {
             return Err(format!("{option} needs --save-profile"));
@@ -102,7 +116,7 @@ impl Learning {
 
     /// Opens the files.
     pub fn start(self, run: Run) -> Result<Advisors, Box<dyn Error>> {
-        let Learning { profile, save_profile, startup_end, save_period, is_deterministic, .. } = self;
+        let Learning { profile, save_profile, startup_end, save_period, selection, is_deterministic, .. } = self;
         let Run { store, jdk, options, main, class_path, mapping, action } = run;
         let cache = store.and_then(|store| Cache::open(store, jdk, options, main, class_path)).map(leak);
         let guide = profile
@@ -114,7 +128,10 @@ impl Learning {
         let saver = save_profile.map(|file| {
             let usual_end = if is_deterministic { StartupEnd::Exit } else { StartupEnd::After(STARTUP_TIME) };
             let period = (!is_deterministic).then(|| save_period.unwrap_or(SAVE_PERIOD));
-            Saver::new(SaverOptions { file, startup_end: startup_end.unwrap_or(usual_end), period }, class_path)
+            Saver::new(
+                SaverOptions { file, startup_end: startup_end.unwrap_or(usual_end), period, selection },
+                class_path,
+            )
         });
         // A dry run tries the file, and has nothing to record.
         let saver = saver.transpose()?;

@@ -113,9 +113,10 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
         stats,
         learning,
         mut tools,
+        steering,
     } = request;
     let (jdk, image) = jdk?;
-    let uses_cache = action == Action::Run && !tools.need_fresh_code();
+    let uses_cache = action == Action::Run && !tools.need_fresh_code() && !steering.is_needed();
     let store = if uses_cache { learning.open_store(&options, mapping.is_some()) } else { None };
     let (release, inflated) = (Release::of(JdkVersion::of(&jdk)?), store.as_ref().map(|store| store as _));
     let Opened { class_path, main_class, jar, manifest_grants, command } =
@@ -134,7 +135,8 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
         store,
     })?;
     let agents = std::mem::take(&mut tools.agents);
-    let observers = tools.start()?;
+    let (mut observers, steering) = (tools.start()?, steering.start()?);
+    observers.extend(steering.map(|steering| steering as &dyn grimsey_runtime::events::Observer));
     let at_exit = Box::new(move || {
         advisors.finish();
         write_stats();
@@ -142,7 +144,7 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
     let setup = Setup {
         installation: jdk,
         image,
-        sources: Sources { class_path, support, mapping },
+        sources: Sources { class_path, support, mapping, steering: steering.map(|steering| steering as _) },
         options,
         behavior,
         properties,

@@ -21,6 +21,7 @@ use super::learning::{self, Learning};
 use super::tools::{self, Tools};
 use super::{Origin, version};
 use crate::launch::Action;
+use crate::steering::{self, Steering};
 
 const CODE_CACHE: usize = 240 << 20;
 const VALUED: [&str; 10] = [
@@ -56,10 +57,16 @@ pub struct Request {
     pub stats: Option<PathBuf>,
     pub(crate) learning: Learning,
     pub(crate) tools: Tools,
+    pub(crate) steering: Steering,
 }
 
 pub fn takes_value(option: &OsStr) -> bool {
-    VALUED.iter().chain(&learning::VALUED).chain(&tools::VALUED).any(|valued| option == *valued)
+    VALUED
+        .iter()
+        .chain(&learning::VALUED)
+        .chain(&tools::VALUED)
+        .chain(&steering::VALUED)
+        .any(|valued| option == *valued)
         || grimsey_options::is_valued(option)
 }
 
@@ -224,12 +231,16 @@ impl Request {
             stats: None,
             learning: Learning::default(),
             tools: Tools::default(),
+            steering: Steering::default(),
         };
         for option in others {
             request.take(&option)?;
         }
         for (agent, is_path) in &request.settings.agents {
             request.tools.agents.0.push(Agent::parse(agent, *is_path)?);
+        }
+        if request.steering.needs_interpreter() {
+            request.options.tier = Tier::Interpreter;
         }
         request.learning.settle(&mut request.options)?;
         // Asked for a report and given no program, `java` prints the report before it complains.
@@ -259,6 +270,7 @@ impl Request {
         match (option, text.trim()) {
             _ if learning::VALUED.contains(&option) => self.learning.set(option, value)?,
             _ if tools::VALUED.contains(&option) => self.tools.set(option, value)?,
+            _ if steering::VALUED.contains(&option) => self.steering.set(option, value)?,
             ("--mapping", _) => self.mapping = Some(value.into()),
             ("--timeout", seconds) => {
                 self.timeout = Some(parse_seconds(seconds).map_err(|cause| format!("--timeout {seconds}: {cause}"))?)
@@ -294,6 +306,8 @@ impl Request {
     fn switch(&mut self, option: &str) -> Result<(), String> {
         match option {
             "--android" => self.support.extend([Support::ANDROID, Support::DALVIK]),
+            // For `grimsey test`.
+            "--junit" => self.support.push(Support::TESTING),
             "--deterministic-profile" => self.learning.is_deterministic = true,
             "--eager" => self.options.eager = true,
             "--verify-heap" => self.options.verify_heap = true,

@@ -52,7 +52,8 @@ fn an_instance_method_gets_a_receiver() {
     call("Target$Single.value").prints("7");
     call("Target.Single.value").prints("7");
     grimsey("call -cp bare.dex Bare.fill", &[]).prints("1");
-    call("Target$Point.x").fails(2, &["--receiver", "LTarget$Point;-><init>(II)V"]);
+    call("Target$Point.x").fails(0, &["made without a constructor"]);
+    call("--receiver [] Target$Point.x").fails(2, &["LTarget$Point;-><init>(II)V"]);
 }
 
 #[test]

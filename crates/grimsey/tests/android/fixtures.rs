@@ -9,10 +9,18 @@ use std::sync::LazyLock;
 use crate::support::zip::{self, CompressionMethod};
 use crate::support::{cache, files_of_type, in_repository, tools};
 
+/// Debian's JUnit 4 and 5.
+pub static JUNIT: LazyLock<String> = LazyLock::new(|| {
+    let names = "junit4 junit-jupiter-api junit-jupiter-engine junit-platform-commons junit-platform-engine \
+        junit-platform-launcher opentest4j apiguardian-api";
+    names.split(' ').map(|name| format!("/usr/share/java/{name}.jar")).collect::<Vec<_>>().join(":")
+});
+
 pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-    let [sources, shop, supplied] =
-        ["tests/android", "examples/shop", "crates/support/classes/android"].map(in_repository);
-    cache::built("android", &[&sources, &shop, &supplied], include_str!("fixtures.rs"), |folder| {
+    let [sources, shop, vault, sets] =
+        ["tests/android", "examples/shop", "examples/vault", "crates/support/classes"].map(in_repository);
+    let supplied = sets.join("android");
+    cache::built("android", &[&sources, &shop, &vault, &sets], include_str!("fixtures.rs"), |folder| {
         let at = |name: &str| folder.join(name);
         let compile = |name: &str, files: &[PathBuf], libraries: &Path| {
             tools::javac(&["-cp", libraries.to_str().unwrap()], files, &at(name));
@@ -30,15 +38,25 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         compile("shop", &files_of_type(&shop.join("src"), "java"), folder);
         compile("outsider", &[sources.join("outsider/Outsider.java")], &at("shop"));
         compile("overrider", &[sources.join("outsider/Overrider.java")], &at("shop"));
-        for name in ["target", "framework", "outsider"] {
+        compile("device", &[sources.join("OnDevice.java")], &supplied);
+        compile("things", &[sources.join("Things.java")], &sets.join("dalvik"));
+        compile("stubs", &[sources.join("stubs/Base64.java")], folder);
+        let libraries = format!("{}:{}:{}", *JUNIT, supplied.display(), sets.join("testing").display());
+        compile("junit", &files_of_type(&sources.join("junit"), "java"), libraries.as_ref());
+        fs::copy(vault.join("vault.apk"), at("vault.apk")).unwrap();
+        fs::copy(vault.join("mapping.txt"), at("vault.txt")).unwrap();
+        for name in ["target", "framework", "outsider", "device", "things", "junit"] {
             dex(name);
         }
         for name in &["shop.apk", "mapping.txt"] {
             fs::copy(shop.join(name), at(name)).unwrap();
         }
-        for (source, output) in
-            [("Placeholder.smali", "placeholder.dex"), ("Bare.smali", "bare.dex"), ("Crash.smali", "crash.dex")]
-        {
+        for (source, output) in [
+            ("Placeholder.smali", "placeholder.dex"),
+            ("Bare.smali", "bare.dex"),
+            ("Crash.smali", "crash.dex"),
+            ("Widget.smali", "widget.dex"),
+        ] {
             tools::output_of(Command::new("smali").args(["assemble", "-o"]).arg(at(output)).arg(sources.join(source)));
         }
         bundles(folder);

@@ -3,10 +3,13 @@
 mod bundles;
 mod cache;
 mod call;
+mod commands;
 mod confinement;
+mod context;
 mod docs;
 mod fixtures;
 mod mapping;
+mod objects;
 mod secrets;
 mod supervision;
 mod supplied;

@@ -74,7 +74,12 @@ pub fn outcomes_in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) -> Vec
     let setup = Setup {
         image: Box::leak(Box::new(grimsey_classpath::Image::open(&jdk).unwrap())),
         installation: jdk,
-        sources: Sources { class_path: ClassPath::open(classes().as_os_str()), support: Vec::new(), mapping: None },
+        sources: Sources {
+            class_path: ClassPath::open(classes().as_os_str()),
+            support: Vec::new(),
+            mapping: None,
+            steering: None,
+        },
         options,
         behavior: Default::default(),
         properties: Vec::new(),

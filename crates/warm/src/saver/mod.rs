@@ -6,6 +6,7 @@
 mod binary;
 mod locked_file;
 mod rules;
+mod selection;
 mod snapshot;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ use grimsey_classpath::ClassPath;
 use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::tiering::advice::{Advice, Advisor};
 use grimsey_runtime::{MemberName, Method, Thread, text};
+pub use selection::Selection;
 use snapshot::{Snapshot, Startup};
 
 use crate::app::App;
@@ -37,6 +39,7 @@ pub struct SaverOptions {
     pub startup_end: StartupEnd,
     /// The time between saves in the background. With none, it saves only at exit.
     pub period: Option<Duration>,
+    pub selection: Selection,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,11 +97,24 @@ impl Saver {
         let file = self.options.file.display();
         match self.save() {
             Ok(true) => {}
+            Ok(false) if !self.options.selection.is_everything() => {
+                warn(format_args!("{file}: nothing was recorded: no class that is included was loaded"))
+            }
             Ok(false) if self.format == Format::Binary => {
                 warn(format_args!("{file}: nothing was recorded: no class was loaded from the class path's DEX files"))
             }
             Ok(false) => warn(format_args!("{file}: nothing was recorded: no class was loaded from the class path")),
             Err(error) => warn(format_args!("{file}: the profile is not saved: {error}")),
+        }
+        for (method, wanted) in grimsey_apps::app().blocked_methods() {
+            if self.options.selection.has_source(&method.class) {
+                let caller = format!("{}.{}", method.class.replace('/', "."), method.name);
+                warn(format_args!(
+                    "{} could not run on, and what it would call is not recorded: grimsey lacks {}",
+                    caller.escape_debug(),
+                    wanted.escape_debug()
+                ));
+            }
         }
         if let (StartupEnd::Method(name), None) = (&self.options.startup_end, self.startup.get()) {
             warn(format_args!("{name} was never called, so the whole run counts as start-up"));
@@ -112,14 +128,24 @@ impl Saver {
     fn save(&'static self) -> Result<bool, Box<dyn std::error::Error>> {
         let mut saved = self.saved.lock();
         let mut snapshot = observe(|t| Snapshot::take(t, self.startup.get())).ok_or("native code did not stop")?;
+        let selection = &self.options.selection;
+        if !selection.is_everything() {
+            snapshot.retain(|class| selection.has_shipped(&text::dotted(class.name)));
+        }
+        // Rules are chosen once they have the source's names, since R8 merges classes of different packages.
         match self.format {
-            Format::Binary => snapshot.retain(|class| self.app.home_of(class).is_some()),
+            Format::Binary => {
+                snapshot.retain(|class| self.app.home_of(class).is_some() && selection.has_source(&class.source_name()))
+            }
+            _ if grimsey_apps::app().mapping().is_none() => {
+                snapshot.retain(|class| selection.has_source(&class.source_name()))
+            }
             Format::Rules | Format::StartupRules => {}
         }
         if !snapshot.is_empty() && snapshot != *saved {
             locked_file::update(&self.path, |earlier| match self.format {
                 Format::Binary => binary::merged(earlier, &snapshot, &self.app, &self.options.file),
-                format => rules::merged(earlier, &snapshot, format == Format::StartupRules),
+                format => rules::merged(earlier, &snapshot, format == Format::StartupRules, selection),
             })?;
             *saved = snapshot;
         }

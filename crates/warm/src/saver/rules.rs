@@ -12,7 +12,12 @@ pub fn parse(bytes: &[u8]) -> Result<RuleSet> {
 }
 
 /// The earlier file with the snapshot added.
-pub fn merged(earlier: &[u8], snapshot: &Snapshot, is_startup_only: bool) -> Result<Vec<u8>> {
+pub fn merged(
+    earlier: &[u8],
+    snapshot: &Snapshot,
+    is_startup_only: bool,
+    selection: &super::Selection,
+) -> Result<Vec<u8>> {
     let (mut rules, app) = (parse(earlier)?, grimsey_apps::app().mapping().map(Mapping::app));
     let (mut own, mut shipped) = (Vec::new(), Vec::new());
     let mut add = |as_shipped: Rule, in_source: Rule| match app {
@@ -36,6 +41,7 @@ pub fn merged(earlier: &[u8], snapshot: &Snapshot, is_startup_only: bool) -> Res
         let (shipped, original) = app.mapping().partition_shipped(rules.iter().collect());
         rules = original.into_iter().chain(app.source_rules(&shipped)?).collect();
     }
+    own.retain(|rule| selection.has_source(rule.class.strip_prefix('L').unwrap_or_default().trim_end_matches(';')));
     Ok(render(earlier, rules, own).into_bytes())
 }
 

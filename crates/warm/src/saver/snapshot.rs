@@ -85,7 +85,7 @@ impl Snapshot {
         Snapshot { classes, methods }
     }
 
-    pub fn retain(&mut self, is_profiled: impl Fn(&Class) -> bool) {
+    pub fn retain(&mut self, is_profiled: impl Fn(&'static Class) -> bool) {
         self.classes.retain(|class| is_profiled(class));
         self.methods.retain(|method, _| is_profiled(method.class));
     }

@@ -1,11 +1,11 @@
 package dalvik.system;
 
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Enumeration;
 import java.util.List;
@@ -25,13 +25,13 @@ public class BaseDexClassLoader extends ClassLoader {
 
     /** Both paths have {@code :} between their elements. {@code optimizedDirectory} has no effect. */
     public BaseDexClassLoader(String dexPath, File optimizedDirectory, String librarySearchPath, ClassLoader parent) {
-        super(parent);
+        super(BootClassLoader.unlessGiven(parent));
         if (dexPath == null) throw new NullPointerException("dexPath == null");
         List<File> files = split(dexPath);
         List<URL> urls = new ArrayList<>();
         for (File file : files) {
             try {
-                if (!file.isDirectory()) sources.add(new DexSource(this, file.getPath(), Files.readAllBytes(file.toPath())));
+                if (!file.isDirectory()) sources.add(new DexSource(this, file.getPath(), read(file)));
                 if (!file.getName().endsWith(".dex")) urls.add(file.toURI().toURL());
             } catch (IOException failure) {
                 failures.add(failure);
@@ -43,7 +43,7 @@ public class BaseDexClassLoader extends ClassLoader {
     }
 
     BaseDexClassLoader(ByteBuffer[] buffers, String librarySearchPath, ClassLoader parent) {
-        super(parent);
+        super(BootClassLoader.unlessGiven(parent));
         for (ByteBuffer buffer : buffers) {
             byte[] bytes = new byte[buffer.remaining()];
             buffer.duplicate().get(bytes);
@@ -56,6 +56,13 @@ public class BaseDexClassLoader extends ClassLoader {
         libraryFolders = split(librarySearchPath);
         resources = new URLClassLoader(new URL[0], null);
         description = "[DEX in memory]";
+    }
+
+    /** Through {@code java.io}, which has the files that an app keeps in memory. */
+    private static byte[] read(File file) throws IOException {
+        try (FileInputStream in = new FileInputStream(file)) {
+            return in.readAllBytes();
+        }
     }
 
     private static List<File> split(String path) {

@@ -32,7 +32,7 @@ public final class DelegateLastClassLoader extends PathClassLoader {
         Class<?> known = findLoadedClass(name);
         if (known != null) return known;
         try {
-            return getPlatformClassLoader().loadClass(name);
+            return BootClassLoader.INSTANCE.loadClass(name);
         } catch (ClassNotFoundException notInJdk) {
             try {
                 return findClass(name);

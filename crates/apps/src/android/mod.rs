@@ -1,18 +1,24 @@
-//! Where code reaches for a part of Android that is not here: saying what is missing, or giving the JDK's name for it.
+//! Where code reaches for a part of Android that is not here: standing in for it, or saying what is missing.
+
+pub mod absent;
+pub mod device;
+pub mod memory_files;
+pub mod stand_ins;
 
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_bytecode::{MemberRef, Symbol, access};
 use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::around;
 use grimsey_runtime::known::THROWABLE_MESSAGE;
-use grimsey_runtime::{Handle, Implementation, Method, Result, Thread, errors, text};
+use grimsey_runtime::{Field, Handle, Implementation, Method, Result, Thread, Value, errors, text};
 use grimsey_support::Set as Support;
 
-const PLATFORM_PACKAGES: [&str; 4] = ["android/", "dalvik/", "org/json/", "org/xmlpull/"];
+const PLATFORM_PACKAGES: [&str; 5] =
+    ["android/", "dalvik/", "org/json/", "org/xmlpull/", "javax/microedition/khronos/"];
 /// Apps carry these themselves.
 const LIBRARY_PACKAGES: [&str; 3] = ["android/support/", "android/arch/", "android/databinding/"];
 
-fn is_platform_class(name: &[u8]) -> bool {
+pub fn is_platform_class(name: &[u8]) -> bool {
     let is_in = |packages: &[&str]| packages.iter().any(|package| name.starts_with(package.as_bytes()));
     is_in(&PLATFORM_PACKAGES) && !is_in(&LIBRARY_PACKAGES)
 }
@@ -42,6 +48,26 @@ pub fn advice_for_class(name: &[u8]) -> Option<&'static str> {
     })
 }
 
+fn use_by(caller: &Method, wanted: &str) -> String {
+    let caller = signature(&MemberRef { class: caller.class.name, name: caller.name, descriptor: caller.descriptor });
+    format!("{caller} uses {wanted}; ")
+}
+
+const MEMBER_ADVICE: &str =
+    "grimsey does not supply this member: say what it gives with --return, or put your own class on the class path";
+
+fn lack_of_member(caller: Option<&Method>) -> String {
+    caller.map(|caller| use_by(caller, "it")).unwrap_or_default() + MEMBER_ADVICE
+}
+
+/// Writes a field, final or not. `holder` is the class object for a static one, and the value fits the field.
+pub fn store(t: &mut Thread, field: &'static Field, holder: Handle, value: Value) {
+    field.store(holder.obj(t), value.bits());
+    if field.is_static() && field.flags & access::FINAL != 0 {
+        field.note_late_write(t);
+    }
+}
+
 /// What to add to the message of the `error` that linking `symbol` has thrown.
 pub fn explain(t: &Thread, caller: &'static Method, symbol: &Symbol, error: Handle) -> Option<String> {
     let (class, wanted) = match symbol {
@@ -52,13 +78,11 @@ pub fn explain(t: &Thread, caller: &'static Method, symbol: &Symbol, error: Hand
     };
     let advice = match str::from_utf8(error.obj(t).class().name).ok()? {
         errors::NO_CLASS_DEF_FOUND => advice_for_class(&THROWABLE_MESSAGE.of(error.obj(t))?.string_mutf8())?.to_owned(),
-        errors::NO_SUCH_METHOD | errors::NO_SUCH_FIELD if is_platform_class(class) => {
-            format!("the {} in use lacks this member: put your own on the class path", text::dotted(class))
-        }
+        errors::NO_SUCH_METHOD | errors::NO_SUCH_FIELD if is_platform_class(class) => MEMBER_ADVICE.to_owned(),
         _ => return None,
     };
-    let caller = signature(&MemberRef { class: caller.class.name, name: caller.name, descriptor: caller.descriptor });
-    Some(format!("{caller} uses {wanted}; {advice}"))
+    crate::app().note_blocked(caller, &wanted);
+    Some(use_by(caller, &wanted) + &advice)
 }
 
 /// What takes the place of `ClassLoader.loadLibrary(Class, String)`, to say why an archive's own library is of no use.
@@ -76,16 +100,16 @@ pub fn library_loader(class_path: &'static ClassPath) -> Implementation {
     })
 }
 
-/// What takes the place of `Cipher.tokenizeTransformation`. Apps ask for the padding that OpenJDK calls PKCS5 as PKCS7.
-pub fn padding_synonym() -> Implementation {
+/// What takes the place of `Cipher.tokenizeTransformation`. Apps ask for ciphers by the names of Android's providers.
+pub fn cipher_synonyms() -> Implementation {
     around(|t, original, arguments| {
         let written = arguments[0].handle().get(t).map(|text| text.string_lossy()).unwrap_or_default();
-        match written.rsplit_once('/') {
-            Some((cipher, padding)) if padding.trim().eq_ignore_ascii_case("PKCS7Padding") => {
-                let known = t.new_string(&format!("{cipher}/PKCS5Padding"))?;
+        match device::jdk_cipher_name(&written) {
+            Some(known) => {
+                let known = t.new_string(&known)?;
                 t.call(original, &[known.into()])
             }
-            _ => t.call(original, arguments),
+            None => t.call(original, arguments),
         }
     })
 }

@@ -1,0 +1,5 @@
+import org.junit.jupiter.api.Test;
+
+class FiveTest {
+    @Test void passes() {}
+}
