@@ -10,7 +10,7 @@ use crate::support::{in_repository, tools, vm};
 fn the_pages_commands_print_what_they_show() {
     let own = std::path::Path::new(env!("CARGO_BIN_EXE_grimsey")).parent().unwrap();
     let path = format!("{}:{}/bin:{}", own.display(), tools::JDK.home().display(), env::var("PATH").unwrap());
-    for page in ["call", "android", "minified", "baseline-profile", "installing"] {
+    for page in ["call", "android", "strings", "tracing", "minified", "baseline-profile", "installing"] {
         let folder = tempfile::tempdir().unwrap();
         std::os::unix::fs::symlink(in_repository("examples"), folder.path().join("examples")).unwrap();
         let text = fs::read_to_string(in_repository(&format!("docs/{page}.md"))).unwrap();
