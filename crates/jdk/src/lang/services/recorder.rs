@@ -31,6 +31,10 @@ pub fn refuse(t: &mut Thread, _: Unused) -> Result<()> {
     Err(t.throw(errors::ILLEGAL_STATE, "grimsey has no flight recorder, so a recording cannot be started"))
 }
 
+pub fn process_id(t: &mut Thread) -> Result<Handle> {
+    t.new_string(&std::process::id().to_string())
+}
+
 pub fn id_of_name(t: &mut Thread, name: Handle) -> Result<i64> {
     let (name, mut named) = (name.non_null(t)?.obj(t).string_lossy(), NAMED.lock());
     if !named.contains(&name) {
@@ -73,6 +77,10 @@ pub fn registering_first(_: &'static Method) -> Option<Implementation> {
 /// Until JDK 25 the native methods are not static.
 pub mod with_receiver {
     use super::*;
+    pub fn process_id(t: &mut Thread, _: Unused) -> Result<Handle> {
+        super::process_id(t)
+    }
+
     pub fn id_of_name(t: &mut Thread, _: Unused, name: Handle) -> Result<i64> {
         super::id_of_name(t, name)
     }

@@ -141,6 +141,7 @@ macro_rules! methods_of_17_and_21 {
         "jdk/jfr/internal/JVM" {
             "isAvailable()Z" => returns(False);
             "isRecording()Z" => returns(False);
+            "getPid()Ljava/lang/String;" => native(recorder::with_receiver::process_id);
             "getTypeId(Ljava/lang/String;)J" => native(recorder::with_receiver::id_of_name);
             "getTypeId(Ljava/lang/Class;)J" => native(recorder::with_receiver::id_of_class);
             "isExcluded(Ljava/lang/Thread;)Z" => returns(True);

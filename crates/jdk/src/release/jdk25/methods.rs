@@ -53,6 +53,7 @@ macro_rules! methods_of_25 {
         "jdk/jfr/internal/JVM" {
             static "isAvailable()Z" => returns(False);
             static "isRecording()Z" => returns(False);
+            static "getPid()Ljava/lang/String;" => native(recorder::process_id);
             static "getTypeId(Ljava/lang/String;)J" => native(recorder::id_of_name);
             static "getTypeId(Ljava/lang/Class;)J" => native(recorder::id_of_class);
             static "isExcluded(Ljava/lang/Thread;)Z" => returns(True);
