@@ -141,14 +141,14 @@ impl History {
         self.changed.notify_one();
     }
 
-    /// The oldest report that has not been read. `None` if there is none even after a wait.
+    /// The oldest report that has not been read, after a wait if need be. With `None`, all collections so far have been read.
     pub fn next(&self, t: &mut Thread, patience: Duration) -> Option<Report> {
         t.stopped(|| {
             let mut state = self.state.lock();
-            if state.unread.as_ref()?.is_empty() && !std::mem::take(&mut state.is_reader_wanted) {
+            if state.unread.as_ref().is_some_and(VecDeque::is_empty) && !std::mem::take(&mut state.is_reader_wanted) {
                 self.changed.wait_until(&mut state, Instant::now() + patience);
             }
-            state.unread.as_mut()?.pop_front()
-        })
+        });
+        self.state.lock().unread.as_mut()?.pop_front()
     }
 }

@@ -58,8 +58,13 @@ fn new_info(t: &mut Thread, command: &Command) -> Result<Handle> {
     let mut arguments = strings(t, &[command.name, command.description, "Medium"].map(Some))?;
     let is_guarded = release().has_access_control;
     if is_guarded {
-        let permission = if command.access == Access::Monitor { "monitor" } else { "control" };
-        arguments.extend(strings(t, &[Some("java.lang.management.ManagementPermission"), Some(permission), None])?);
+        const MANAGEMENT: Option<&str> = Some("java.lang.management.ManagementPermission");
+        let permission = match command.access {
+            Access::Monitor => [MANAGEMENT, Some("monitor"), None],
+            Access::Control | Access::NoBean => [MANAGEMENT, Some("control"), None],
+            Access::Properties => ["java.util.PropertyPermission", "*", "read"].map(Some),
+        };
+        arguments.extend(strings(t, &permission)?);
     }
     arguments.extend([true.into(), AS_LIST.call(t, &[parameters.into()])?]);
     (if is_guarded { &NEW_GUARDED_COMMAND_INFO } else { &NEW_COMMAND_INFO }).construct(t, &arguments)

@@ -40,6 +40,8 @@ pub enum Access {
     /// Under a security manager these two need the `ManagementPermission` of that name.
     Monitor,
     Control,
+    /// It needs the permission to read all properties.
+    Properties,
 }
 
 pub struct Command {
@@ -91,7 +93,7 @@ const COMMANDS: &[Command] = commands! {
     "VM.set_flag" Control "Change a flag."
         &[Parameter::new(Required, "flag name", "The flag"), Parameter::new(Optional, "string value", "Its value")]
         => |_, given| set_flag(given.text("flag name"), given.text("string value"));
-    "VM.system_properties" Control "Show the system properties." &[] => |t, _| text_from(t, &SERIALIZE_PROPERTIES, &[]);
+    "VM.system_properties" Properties "Show the system properties." &[] => |t, _| text_from(t, &SERIALIZE_PROPERTIES, &[]);
     "VM.uptime" Monitor "Show for how long the VM has run." &[]
         => |_, _| Ok(format!("{:.3} s\n", STARTED.elapsed().as_secs_f64()));
     "VM.version" Monitor "Show the versions of grimsey and of the JDK." &[]

@@ -4,12 +4,14 @@
 
 use std::time::Instant;
 
+use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::gc::{self, Collection, Pool, PoolSize, PoolSizes, Report};
 use grimsey_runtime::known::OBJECT;
 use grimsey_runtime::{Handle, KnownClass, KnownMethod, Result, Thread, vm};
 
 use crate::bind::Unused;
 use crate::lang::natives::management::STARTED;
+use crate::lang::reflect::boxing::boxed;
 use crate::release::common::management::{
     ALL_MANAGERS, ALL_POOLS, MANAGER_NAME, NEW_COLLECTION_INFO, NEW_COLLECTOR, NEW_FULL_COLLECTOR, NEW_MANAGER,
     NEW_POOL, POOL_NAME,
@@ -180,11 +182,34 @@ pub fn millis_since_major_collection() -> i64 {
     last.map_or(*STARTED, |report| report.started + report.pause).elapsed().as_millis() as i64
 }
 
+/// Beside its sizes and times a `GcInfo` has one number, as on HotSpot.
+pub fn extra_count(_: Unused, _: Unused) -> i32 {
+    1
+}
+
+pub fn describe_extras(
+    t: &mut Thread,
+    _: Unused,
+    _: Unused,
+    _: i32,
+    names: Handle,
+    types: Handle,
+    descriptions: Handle,
+) -> Result<()> {
+    for (array, text) in [(names, "GcThreadCount"), (descriptions, "Number of GC threads")] {
+        let text = t.new_string(text)?;
+        array.obj(t).set_element(0, text.get(t));
+    }
+    types.obj(t).write_elements(0, &[u16::from(b'I')]);
+    Ok(())
+}
+
 pub(super) fn new_info(t: &mut Thread, builder: Handle, report: &Report) -> Result<Handle> {
-    let (usage, object) = (USAGE.get(t)?, OBJECT.get(t)?.array_class(t)?);
+    let (usage, object) = (USAGE.get(t)?, OBJECT.get(t)?);
     let mut usages =
         |sizes: PoolSizes| t.new_array_from(usage, Pool::ALL, |t, pool| usage_of(t, pool, sizes[pool as usize]));
-    let (before, after, extras) = (usages(report.before)?, usages(report.after)?, t.new_array(object, 0)?);
+    let (before, after) = (usages(report.before)?, usages(report.after)?);
+    let extras = t.new_array_from(object, [1], |t, threads: i32| boxed(t, Some(Kind::Int), threads.into()))?;
     let millis = |time: Instant| (time - *STARTED).as_millis() as i64;
     let [number, start, end] =
         [report.number as i64, millis(report.started), millis(report.started + report.pause)].map(Into::into);

@@ -89,9 +89,9 @@ macro_rules! management_methods {
             "setNotificationEnabled(Lcom/sun/management/GarbageCollectorMXBean;Z)V" => native(notifications::listen);
         }
         "com/sun/management/internal/GcInfoBuilder" {
-            "getNumGcExtAttributes(Ljava/lang/management/GarbageCollectorMXBean;)I" => returns(Zero);
+            "getNumGcExtAttributes(Ljava/lang/management/GarbageCollectorMXBean;)I" => native(memory_beans::extra_count);
             "fillGcAttributeInfo(Ljava/lang/management/GarbageCollectorMXBean;I[Ljava/lang/String;[C\
-                    [Ljava/lang/String;)V" => returns(Void);
+                    [Ljava/lang/String;)V" => native(memory_beans::describe_extras);
             "getLastGcInfo0(Ljava/lang/management/GarbageCollectorMXBean;I[Ljava/lang/Object;[C\
                     [Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;\
                     )Lcom/sun/management/GcInfo;" => native(memory_beans::last_collection);
