@@ -264,7 +264,13 @@ impl Flags {
                 _ if name.ends_with("Size") => "size_t",
                 _ => "uintx",
             };
-            let origin = if given.0.contains_key(name) { "command line" } else { "ergonomic" };
+            let origin = if given.0.contains_key(name) {
+                "command line"
+            } else if name.ends_with("HeapSize") {
+                "ergonomic"
+            } else {
+                "default"
+            };
             format!("{kind:>9} {name:<40} = {value:<30} {:>20} {{{origin}}}\n", "{product}")
         });
         format!("[Global flags]\n{}", rows.collect::<String>())

@@ -50,16 +50,16 @@ pub fn report(settings: &Settings, options: &Options) -> String {
     let [has_given, has_line, has_final, has_initial] =
         ["PrintVMOptions", "PrintCommandLineFlags", "PrintFlagsFinal", "PrintFlagsInitial"]
             .map(|it| given.is_on(it, false));
-    let all = services::flags::with_sizes(given, options);
     let mut text = String::new();
     if has_given {
         text.extend(given.spellings().map(|flag| format!("VM option '{flag}'\n")));
     }
     if has_line {
+        let all = services::flags::with_sizes(given, options);
         text.extend(all.spellings().map(|flag| format!("-XX:{flag} ")).chain(["\n".into()]));
     }
     if has_final || has_initial {
-        text += &all.to_table(given, settings.release);
+        text += &services::flags::with_defaults(given, options, settings.release).to_table(given, settings.release);
     }
     text
 }

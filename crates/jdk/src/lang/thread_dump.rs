@@ -4,6 +4,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use grimsey_profile::Frame;
 use grimsey_runtime::known::THREAD_NAME;
 use grimsey_runtime::{Activation, CallStack, Handle, Status, Thread, ThreadState, gc, text};
@@ -26,7 +27,11 @@ pub struct Stack {
 
 impl Stack {
     pub fn frames(t: &Thread, stack: CallStack) -> Vec<Activation> {
-        let frames: Vec<Activation> = stack.activations().filter(|at| !at.method.is_hidden()).collect();
+        Stack::top_frames(t, stack, usize::MAX)
+    }
+
+    fn top_frames(t: &Thread, stack: CallStack, count: usize) -> Vec<Activation> {
+        let frames: Vec<Activation> = stack.activations().filter(|at| !at.method.is_hidden()).take(count).collect();
         for frame in &frames {
             t.handle(frame.method.holder.object(t));
         }
@@ -63,18 +68,38 @@ pub struct Snapshot {
     cpu_time: Duration,
 }
 
-/// Finding the synchronizers that are held takes a walk through the heap.
-pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Snapshot> {
+/// How much to look at. Monitors ask often, and mostly for little.
+#[derive(Clone, Copy, Default)]
+pub struct Extent<'a> {
+    /// `None` for all threads.
+    pub ids: Option<&'a HashSet<i64>>,
+    /// There may be more frames.
+    pub depth: usize,
+    pub has_monitors: bool,
+    /// Finding those that are held takes a walk through the heap.
+    pub has_synchronizers: bool,
+}
+
+impl Extent<'_> {
+    fn of(&self, t: &Thread, stack: CallStack) -> Stack {
+        if self.has_monitors {
+            return Stack::with_locks(t, stack);
+        }
+        Stack { frames: Stack::top_frames(t, stack, self.depth), locks: Vec::new() }
+    }
+}
+
+pub fn take(t: &mut Thread, extent: Extent) -> Vec<Snapshot> {
     t.stop_the_world(|t, all| {
         let is_alive = |thread: Handle| !thread.is_null() && threads::state_of(t, thread).is_some();
-        let all: Vec<_> = all.iter().copied().filter(|state| is_alive(state.java_thread())).collect();
-        let mut snapshots: Vec<Snapshot> = all.iter().map(|state| Snapshot::of(t, state, &all)).collect();
-        if with_synchronizers {
+        let is_wanted = |thread: Handle| extent.ids.is_none_or(|ids| ids.contains(&THREAD_ID.get(t, thread)));
+        let chosen = all.iter().filter(|state| is_alive(state.java_thread()) && is_wanted(state.java_thread()));
+        let mut snapshots: Vec<Snapshot> = chosen.map(|state| Snapshot::of(t, state, all, extent)).collect();
+        if extent.has_synchronizers {
             // SAFETY: the world is stopped.
             for lock in unsafe { gc::instances(t, |class| class.extends_boot_class(SYNCHRONIZER)) } {
-                let owner =
-                    snapshots.iter_mut().find(|snapshot| snapshot.thread.get(t) == SYNCHRONIZER_OWNER.of(lock.obj(t)));
-                if let Some(owner) = owner {
+                let Some(owner) = SYNCHRONIZER_OWNER.of(lock.obj(t)) else { continue };
+                if let Some(owner) = snapshots.iter_mut().find(|snapshot| snapshot.thread.obj(t) == owner) {
                     owner.synchronizers.push(lock);
                 }
             }
@@ -84,10 +109,10 @@ pub fn take(t: &mut Thread, with_synchronizers: bool) -> Vec<Snapshot> {
 }
 
 impl Snapshot {
-    fn of(t: &Thread, state: &'static ThreadState, all: &[&'static ThreadState]) -> Snapshot {
+    fn of(t: &Thread, state: &'static ThreadState, all: &[&'static ThreadState], extent: Extent) -> Snapshot {
         let thread = t.handle(state.java_thread().get(t));
-        let (status, stack) = (release().threads.status.get(t, thread), Stack::with_locks(t, state.carrier_stack()));
-        let carried = state.mounted_thread().get(t).map(|it| (t.handle(it), Stack::with_locks(t, state.call_stack())));
+        let (status, stack) = (release().threads.status.get(t, thread), extent.of(t, state.carrier_stack()));
+        let carried = state.mounted_thread().get(t).map(|it| (t.handle(it), extent.of(t, state.call_stack())));
         // A carrier parks for its virtual thread.
         let parker = carried.as_ref().map_or(thread, |carried| carried.0);
         let is_parked = [Status::Parked, Status::TimedParked].iter().any(|&parked| parked as i32 == status);
@@ -97,21 +122,18 @@ impl Snapshot {
             true => None,
             false => all.iter().find(|other| other.owns(object))?.java_thread().get(t),
         });
-        let (owner, stalls) = (t.handle(owner), state.stalls());
-        let (os_id, cpu_time) = (state.os_id(), state.cpu_time(false).unwrap_or_default());
-        let (synchronizers, is_in_native_code) = (Vec::new(), state.is_in_native_code());
         Snapshot {
             thread,
             status,
             stack,
             carried,
             awaited,
-            owner,
-            synchronizers,
-            stalls,
-            is_in_native_code,
-            os_id,
-            cpu_time,
+            owner: t.handle(owner),
+            synchronizers: Vec::new(),
+            stalls: state.stalls(),
+            is_in_native_code: state.is_in_native_code(),
+            os_id: state.os_id(),
+            cpu_time: state.cpu_time(false).unwrap_or_default(),
         }
     }
 
@@ -192,7 +214,8 @@ pub fn deadlocks(t: &Thread, snapshots: &[Snapshot], through_synchronizers: bool
 
 /// In the layout of HotSpot's dump, which tools read.
 pub fn text(t: &mut Thread, with_synchronizers: bool) -> String {
-    let snapshots = take(t, with_synchronizers);
+    let extent = Extent { ids: None, depth: MAX_DEPTH, has_monitors: true, has_synchronizers: with_synchronizers };
+    let snapshots = take(t, extent);
     let mut text = format!("Full thread dump grimsey ({}):\n", env!("CARGO_PKG_VERSION"));
     for snapshot in &snapshots {
         snapshot.write_heading(t, &mut text);

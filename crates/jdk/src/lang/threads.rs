@@ -10,7 +10,7 @@ use grimsey_runtime::{
 };
 
 use crate::release::common::launcher::SHUT_DOWN;
-use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, NEW_SYSTEM_THREAD, THREAD_STATE};
+use crate::release::common::threads::{DISPATCH_UNCAUGHT, EXIT_THREAD, THREAD_STATE};
 use crate::release::jdk21::{VIRTUAL_THREAD, virtual_threads};
 use crate::release::release;
 
@@ -162,16 +162,9 @@ pub fn start(t: &mut Thread, thread: Handle) -> Result<()> {
     })
 }
 
-/// Starts a daemon of the VM's own, in the system group.
-pub fn start_daemon(t: &mut Thread, name: &str, work: fn(&mut Thread)) -> Result<()> {
-    let name = t.new_string(name)?;
-    // It must not keep the caller's class loader or thread-locals alive.
-    let thread = NEW_SYSTEM_THREAD.call(t, &[name.into(), Handle::NULL.into()])?.handle();
-    release().threads.daemon.set(t, thread, 1);
-    if let Some(add) = &release().threads.add_to_group {
-        add.call(t, &[system_group().into(), thread.into()])?;
-    }
-    start_with(t, thread, work)
+/// Starts a daemon of the VM's own, in the system group. It inherits no class loader or thread-local from the caller.
+pub fn start_daemon(t: &mut Thread, name: &'static str, work: fn(&mut Thread)) -> Result<()> {
+    spawn(t, name.into(), vm().options.stack_size, move |t| adopt_as_daemon(t, name), work)
 }
 
 /// Tells the kernel of a thread's new name. As on HotSpot, only a thread that the VM has started does so, for itself.
@@ -189,23 +182,42 @@ pub fn start_with(t: &mut Thread, thread: Handle, work: impl FnOnce(&mut Thread)
         .filter(|&size| size > 0)
         .unwrap_or(vm().options.stack_size);
     let name = THREAD_NAME.of(thread.obj(t)).map(|name| name.string_lossy().replace('\0', " ")).unwrap_or_default();
-    let (started, has_started) = mpsc::sync_channel(1);
     let thread = vm().collector.globals.add(t, thread);
+    let take_object = move |t: &mut Thread| {
+        bind(t, thread.handle());
+        count_if_user_thread(t);
+        Ok(())
+    };
+    let outcome = spawn(t, name, java_size, take_object, |t| {
+        events::post(|observer| observer.thread_started(t));
+        work(t);
+    });
+    vm().collector.globals.remove(thread);
+    outcome
+}
+
+/// Returns once `take_object` has given the new thread its `Thread` object.
+fn spawn(
+    t: &mut Thread,
+    name: String,
+    java_size: usize,
+    take_object: impl FnOnce(&mut Thread) -> Result<()> + Send + 'static,
+    work: impl FnOnce(&mut Thread) + Send + 'static,
+) -> Result<()> {
+    let (started, has_started) = mpsc::sync_channel(1);
     let run = move || {
         let Ok(mut t) = Thread::attach() else { return };
         t.limit_stack(java_size);
         IS_STARTED_HERE.set(true);
-        bind(&t, thread.handle());
-        count_if_user_thread(&t);
+        if take_object(&mut t).is_err() {
+            return t.detach();
+        }
         let _ = started.send(());
-        events::post(|observer| observer.thread_started(&mut t));
         work(&mut t);
         exit_current(t);
     };
     let builder = std::thread::Builder::new().name(name).stack_size(Thread::os_stack_size(java_size));
-    let is_running = t.stopped(|| builder.spawn(run).is_ok() && has_started.recv().is_ok());
-    vm().collector.globals.remove(thread);
-    if is_running {
+    if t.stopped(|| builder.spawn(run).is_ok() && has_started.recv().is_ok()) {
         return Ok(());
     }
     let message = "unable to create native thread: possibly out of memory or process/resource limits reached";

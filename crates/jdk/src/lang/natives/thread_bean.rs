@@ -3,13 +3,14 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use foldhash::HashMap;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::known::OBJECT;
 use grimsey_runtime::{Handle, KnownClass, Result, Status, TIMES_STALLS, Thread, ThreadState, Value, vm};
 
 use super::stack_trace;
 use crate::bind::Unused;
-use crate::lang::thread_dump::{self, Snapshot, Stack};
+use crate::lang::thread_dump::{self, Extent, Snapshot, Stack};
 use crate::lang::threads;
 use crate::release::common::management::NEW_THREAD_INFO;
 use crate::release::common::threads::THREAD_ID;
@@ -54,9 +55,22 @@ pub fn set_timing(is_on: bool) {
 }
 
 pub fn cpu_times<const IS_USER_ONLY: bool>(t: &mut Thread, ids: Handle, results: Handle) {
-    let ids = ids.obj(t).elements::<i64>().to_vec();
-    let times: Vec<i64> = ids.into_iter().map(|id| cpu_time::<IS_USER_ONLY>(t, id)).collect();
-    results.obj(t).write_elements(0, &times);
+    measure_each(t, ids, results, cpu_nanos::<IS_USER_ONLY>);
+}
+
+pub fn cpu_time<const IS_USER_ONLY: bool>(t: &mut Thread, id: i64) -> i64 {
+    find(t, id).and_then(cpu_nanos::<IS_USER_ONLY>).unwrap_or(UNKNOWN)
+}
+
+fn cpu_nanos<const IS_USER_ONLY: bool>(state: &ThreadState) -> Option<i64> {
+    state.cpu_time(IS_USER_ONLY).map(|time| time.as_nanos() as i64)
+}
+
+fn measure_each(t: &Thread, ids: Handle, results: Handle, measure: fn(&ThreadState) -> Option<i64>) {
+    let by_id: HashMap<i64, Handle> = threads::live(t).into_iter().map(|each| (THREAD_ID.get(t, each), each)).collect();
+    let measure = |id: &i64| measure(threads::state_of(t, *by_id.get(id)?)?);
+    let values: Vec<i64> = ids.obj(t).elements().iter().map(|id| measure(id).unwrap_or(UNKNOWN)).collect();
+    results.obj(t).write_elements(0, &values);
 }
 
 pub fn describe_into(t: &mut Thread, ids: Handle, depth: i32, results: Handle) -> Result<()> {
@@ -100,21 +114,14 @@ pub fn count_bytes(is_on: bool) {
     COUNTS_BYTES.store(is_on, Relaxed);
 }
 
-/// The world must be stopped, unless the thread is the caller.
-fn allocated_bytes(t: &Thread, id: i64) -> i64 {
-    find(t, id).map_or(UNKNOWN, |state| state.allocated_bytes() as i64)
-}
-
 pub fn allocated_by(t: &mut Thread, id: i64) -> i64 {
+    let read = |t: &Thread| find(t, id).map_or(UNKNOWN, |state| state.allocated_bytes() as i64);
     let is_other = find(t, id).is_some_and(|state| !std::ptr::eq(state, t.state()));
-    if is_other { t.stop_the_world(|t, _| allocated_bytes(t, id)) } else { allocated_bytes(t, id) }
+    if is_other { t.stop_the_world(|t, _| read(t)) } else { read(t) }
 }
 
 pub fn allocated_by_each(t: &mut Thread, ids: Handle, results: Handle) {
-    t.stop_the_world(|t, _| {
-        let bytes: Vec<i64> = ids.obj(t).elements().iter().map(|&id| allocated_bytes(t, id)).collect();
-        results.obj(t).write_elements(0, &bytes);
-    });
+    t.stop_the_world(|t, _| measure_each(t, ids, results, |state| Some(state.allocated_bytes() as i64)));
 }
 
 pub fn allocated_by_all(t: &mut Thread) -> i64 {
@@ -122,25 +129,24 @@ pub fn allocated_by_all(t: &mut Thread) -> i64 {
     t.stop_the_world(|_, all| ended.get() + all.iter().map(|state| state.allocated_bytes()).sum::<u64>()) as i64
 }
 
-pub fn cpu_time<const IS_USER_ONLY: bool>(t: &mut Thread, id: i64) -> i64 {
-    find(t, id).and_then(|state| state.cpu_time(IS_USER_ONLY)).map_or(UNKNOWN, |time| time.as_nanos() as i64)
-}
-
 /// Without `ids`, of all threads. A negative depth is no limit.
 pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool, depth: i32) -> Result<Handle> {
-    let snapshots = thread_dump::take(t, synchronizers);
-    let find = |&id: &i64| snapshots.iter().find(|snapshot| THREAD_ID.get(t, snapshot.thread) == id);
-    let chosen: Vec<Option<&Snapshot>> = ids
-        .get(t)
-        .map_or_else(|| snapshots.iter().map(Some).collect(), |ids| ids.elements().iter().map(find).collect());
+    let (ids, depth) = (ids.get(t).map(|ids| ids.elements::<i64>().to_vec()), depth.try_into().unwrap_or(usize::MAX));
+    let wanted = ids.as_ref().map(|ids| ids.iter().copied().collect());
+    let extent = Extent { ids: wanted.as_ref(), depth, has_monitors: monitors, has_synchronizers: synchronizers };
+    let snapshots = thread_dump::take(t, extent);
+    let by_id: HashMap<i64, &Snapshot> = snapshots.iter().map(|each| (THREAD_ID.get(t, each.thread), each)).collect();
+    let chosen: Vec<Option<&Snapshot>> = match ids {
+        Some(ids) => ids.iter().map(|id| by_id.get(id).copied()).collect(),
+        None => snapshots.iter().map(Some).collect(),
+    };
     let (info, object) = (INFO.get(t)?, OBJECT.get(t)?);
     t.new_array_from(info, chosen, |t, snapshot| {
         let Some(snapshot) = snapshot else { return Ok(Handle::NULL) };
         let Stack { frames, locks } = &snapshot.stack;
-        let frames = &frames[..frames.len().min(depth.try_into().unwrap_or(usize::MAX))];
-        let (held, [blocks, waits]) = (if monitors { &locks[..] } else { &[] }, snapshot.stalls);
+        let (frames, [blocks, waits]) = (&frames[..frames.len().min(depth)], snapshot.stalls);
         let depths: Vec<i32> =
-            held.iter().map(|&(depth, _)| if depth < frames.len() { depth as i32 } else { UNKNOWN as i32 }).collect();
+            locks.iter().map(|&(depth, _)| if depth < frames.len() { depth as i32 } else { UNKNOWN as i32 }).collect();
         let (status, awaited, owner) = match snapshot.carried {
             Some((carried, _)) => (Status::Waiting as i32, carried, carried),
             None if snapshot.is_in_native_code => (snapshot.status | IN_NATIVE_CODE, snapshot.awaited, snapshot.owner),
@@ -157,7 +163,7 @@ pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool
             (waits.0 as i64).into(),
             millis(waits.1).into(),
             stack_trace::new_elements(t, frames)?.into(),
-            t.new_array_from(object, held, |_, &(_, each)| Ok(each))?.into(),
+            t.new_array_from(object, locks, |_, &(_, each)| Ok(each))?.into(),
             t.new_primitive_array(Kind::Int, &depths)?.into(),
             t.new_array_from(object, &snapshot.synchronizers, |_, &each| Ok(each))?.into(),
         ];
@@ -167,7 +173,7 @@ pub fn describe(t: &mut Thread, ids: Handle, monitors: bool, synchronizers: bool
 
 /// Null if there are none.
 pub fn deadlocked<const THROUGH_SYNCHRONIZERS: bool>(t: &mut Thread) -> Result<Handle> {
-    let snapshots = thread_dump::take(t, false);
+    let snapshots = thread_dump::take(t, Extent::default());
     let stuck = thread_dump::deadlocks(t, &snapshots, THROUGH_SYNCHRONIZERS).concat();
     let class = threads::CLASS.get(t)?;
     if stuck.is_empty() { Ok(Handle::NULL) } else { t.new_array_from(class, stuck, |_, at| Ok(snapshots[at].thread)) }

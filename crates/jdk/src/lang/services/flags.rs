@@ -72,22 +72,29 @@ fn without_defaults() -> Flags {
 }
 
 /// Leaves out those that the release lacks.
-fn parse(spellings: &str) -> Flags {
+fn parse(spellings: &str, release: u16) -> Flags {
     let mut flags = Flags::default();
     for flag in spellings.split_whitespace() {
-        let _ = flags.set(OsStr::new(flag), release());
+        let _ = flags.set(OsStr::new(flag), release);
     }
     flags
 }
 
-pub(super) fn current() -> Flags {
-    let mut all = parse(DEFAULTS);
+/// As they are at the start.
+pub fn with_defaults(given: &Flags, options: &Options, release: u16) -> Flags {
+    let mut all = parse(DEFAULTS, release);
     all.set_number("MaxMetaspaceSize", u64::MAX);
-    all.set_number("MaxJavaStackTraceDepth", vm().options.max_trace_depth as u64);
-    all.extend(&without_defaults());
-    all.extend(&parse(FIXED));
+    all.set_number("MaxJavaStackTraceDepth", options.max_trace_depth as u64);
+    all.extend(&with_sizes(given, options));
+    all.extend(&parse(FIXED, release));
     // Programs ask in order to learn whether a monitor pins a virtual thread, which it does in mode 1.
-    all.set_number("LockingMode", if release() < 24 { 1 } else { 2 });
+    all.extend(&parse(if release < 24 { "LockingMode=1" } else { "LockingMode=2" }, release));
+    all
+}
+
+pub(super) fn current() -> Flags {
+    let mut all = with_defaults(given(), &vm().options, release());
+    all.extend(&CHANGED.lock().0);
     all
 }
 
@@ -107,8 +114,8 @@ pub(super) fn spelling(name: &str) -> Option<String> {
     current().spelling(name, release())
 }
 
-pub(super) fn listing(with_defaults: bool) -> String {
-    if with_defaults {
+pub(super) fn listing(has_defaults: bool) -> String {
+    if has_defaults {
         return current().to_table(given(), release());
     }
     without_defaults().spellings().map(|flag| format!("-XX:{flag} ")).chain(["\n".into()]).collect()

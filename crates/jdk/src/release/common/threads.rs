@@ -15,11 +15,6 @@ pub static THREAD_STATE: KnownField<u64> = KnownField::new("java/lang/Thread", "
 pub static THREAD_ID: KnownField<i64> = KnownField::new("java/lang/Thread", "tid");
 pub static DISPATCH_UNCAUGHT: KnownMethod =
     KnownMethod::new("java/lang/Thread", "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
-pub static NEW_SYSTEM_THREAD: KnownMethod = KnownMethod::new(
-    "jdk/internal/misc/InnocuousThread",
-    "newSystemThread",
-    "(Ljava/lang/String;Ljava/lang/Runnable;)Ljava/lang/Thread;",
-);
 pub static EXIT_THREAD: KnownMethod = KnownMethod::new("java/lang/Thread", "exit", "()V");
 pub static THREAD_CONTEXT_LOADER: KnownField<Handle> = KnownField::new("java/lang/Thread", "contextClassLoader");
 
