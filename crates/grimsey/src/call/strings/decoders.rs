@@ -43,10 +43,10 @@ fn traits_of(body: &Body<'static>) -> Traits {
     }
     for symbol in &body.symbols {
         match symbol {
-            Symbol::Field { member, is_static: true, is_write: false } => {
-                if member.descriptor.starts_with(b"[L") || member.descriptor.starts_with(b"Ljava/util/") {
-                    traits.tables.push(member.class);
-                }
+            Symbol::Field { member, is_static: true, is_write: false }
+                if member.descriptor.starts_with(b"[L") || member.descriptor.starts_with(b"Ljava/util/") =>
+            {
+                traits.tables.push(member.class);
             }
             Symbol::Method { member, .. } => match (member.class, member.name, member.descriptor) {
                 (b"javax/crypto/Cipher" | b"java/util/zip/Inflater" | b"java/util/Base64$Decoder", ..)
