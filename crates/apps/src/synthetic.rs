@@ -1,7 +1,8 @@
 //! Classes that have no file and no bytecode.
 
 use grimsey_bytecode::{
-    Body, ClassDef, ClassDetails, ClassSource, Error, Format, Markers, MemberDetails, PoolEntry, Result, access,
+    Body, ClassDef, ClassDetails, ClassSource, Error, Format, Markers, MemberDetails, MethodCode, PoolEntry, Result,
+    access,
 };
 use grimsey_jdk::lang::loading;
 use grimsey_runtime::{Class, Definition, Loader, Name, Thread, errors};
@@ -63,6 +64,18 @@ pub fn concrete_subtype(t: &mut Thread, parent: &'static Class) -> grimsey_runti
 impl ClassSource<'static> for Synthetic {
     fn lower(&self, _: usize) -> Result<Body<'static>> {
         Err(Error::Format("a synthetic class has no bytecode".to_owned()))
+    }
+
+    fn lower_stepwise(&self, method: usize) -> Result<Body<'static>> {
+        self.lower(method)
+    }
+
+    fn code(&self, _: usize) -> Option<MethodCode<'static>> {
+        None
+    }
+
+    fn debug_extension(&self) -> Option<&'static [u8]> {
+        None
     }
 
     fn file(&self) -> &'static [u8] {

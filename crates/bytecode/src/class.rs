@@ -69,13 +69,25 @@ pub trait ClassSource<'a>: Send + Sync {
     }
     /// The same as [`lower`](Self::lower), without what only follows a use of a member that `is_absent`. ART does not verify
     /// that code. `None` for a class file.
-    fn lower_reachable(&self, _method: usize, _is_absent: &dyn Fn(MemberRef) -> bool) -> Option<Result<Body<'a>>> {
+    fn lower_reachable(
+        &self,
+        _method: usize,
+        _is_absent: &dyn Fn(MemberRef) -> bool,
+        _is_stepwise: bool,
+    ) -> Option<Result<Body<'a>>> {
         None
     }
     /// Whether the class is empty, and has the name of one that is not at hand.
     fn is_stand_in(&self) -> bool {
         false
     }
+    /// Lowers it for a debugger. Each instruction of the file begins with a [`Boundary`](crate::Insn::Boundary), and is not
+    /// fused with the next. Slot N of [`MethodCode`] is register N of each bank, and its object is kept alive.
+    fn lower_stepwise(&self, method: usize) -> Result<Body<'a>>;
+    /// `None` for a method that is abstract or native.
+    fn code(&self, method: usize) -> Option<MethodCode<'a>>;
+    /// What maps lines to another language's sources, as JSR 45 defines it.
+    fn debug_extension(&self) -> Option<&'a [u8]>;
     /// The class file, or the whole DEX file that the class is in.
     fn file(&self) -> &'a [u8];
     /// Of the content of that file.
@@ -118,6 +130,11 @@ pub trait ClassSource<'a>: Send + Sync {
     fn pool_size(&self) -> u16 {
         0
     }
+
+    /// The entries of that pool, as the file has them.
+    fn pool_bytes(&self) -> &'a [u8] {
+        &[]
+    }
 }
 
 /// Verification accepts the method, and leaves its code as it is, wherever all of these hold.
@@ -136,6 +153,25 @@ pub struct Variable<'a> {
     pub reg: Reg,
     pub slot: u16,
     pub name: Option<Name<'a>>,
+    pub pcs: Range<u32>,
+}
+
+/// A method's code as its file has it, for tools.
+#[derive(Default)]
+pub struct MethodCode<'a> {
+    pub bytes: &'a [u8],
+    /// A slot is a local of a class file, or a register of DEX. In both, the arguments come first.
+    pub slots: u16,
+    /// `None` if the compiler has not recorded them.
+    pub variables: Option<Vec<LocalVariable<'a>>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LocalVariable<'a> {
+    pub name: Name<'a>,
+    pub descriptor: Name<'a>,
+    pub signature: Option<Name<'a>>,
+    pub slot: u16,
     pub pcs: Range<u32>,
 }
 

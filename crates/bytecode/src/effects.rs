@@ -1,6 +1,6 @@
 //! What each instruction reads and writes, and where control goes after it.
 
-use crate::{Body, Handler, Insn, IntOp, Reg, Target};
+use crate::{Body, Handler, Insn, IntOp, RefReg, Reg, Target};
 
 impl Insn {
     /// Whether the instruction has an edge to the handlers that cover it. No other may raise an exception: the
@@ -14,7 +14,7 @@ impl Insn {
             Const { .. } | Null { .. } | Move { .. } | MoveRef { .. } => false,
             Float { .. } | Double { .. } | Unary { .. } | Compare { .. } => false,
             Goto { .. } | If { .. } | IfImm { .. } | IfSame { .. } | IfNull { .. } => false,
-            Switch { .. } | Return { .. } => false,
+            Switch { .. } | Return { .. } | Boundary => false,
             LoadConstant { .. } | Throw { .. } | Invoke { .. } | MonitorEnter { .. } | MonitorExit { .. } => true,
             GetField { .. } | PutField { .. } | GetStatic { .. } | PutStatic { .. } => true,
             ArrayGet { .. } | ArrayPut { .. } | ArrayLength { .. } | FillArray { .. } => true,
@@ -63,7 +63,7 @@ impl Insn {
             Invoke { dst, .. } => dst,
             Goto { .. } | If { .. } | IfImm { .. } | IfSame { .. } | IfNull { .. } | Switch { .. } => None,
             Return { .. } | Throw { .. } | PutField { .. } | PutStatic { .. } | ArrayPut { .. } => None,
-            FillArray { .. } | CheckCast { .. } | MonitorEnter { .. } | MonitorExit { .. } => None,
+            FillArray { .. } | CheckCast { .. } | MonitorEnter { .. } | MonitorExit { .. } | Boundary => None,
         }
     }
 }
@@ -81,6 +81,7 @@ impl Body<'_> {
         };
         match *insn {
             Const { .. } | Null { .. } | LoadConstant { .. } | Goto { .. } | GetStatic { .. } | New { .. } => {}
+            Boundary => {}
             Move { src, .. } | Unary { src, .. } => read(&[Prim(src)]),
             MoveRef { src, .. } => read(&[Ref(src)]),
             Int { a, b, .. } | Long { a, b, .. } | Compare { a, b, .. } | If { a, b, .. } => read(&[Prim(a), Prim(b)]),
@@ -120,6 +121,27 @@ impl Body<'_> {
             }
             visit(table.default);
         }
+    }
+
+    /// The registers whose objects are locked at `index`, going by the handlers that would unlock them.
+    pub fn locks_at(&self, index: Target) -> Vec<RefReg> {
+        let (mut locks, mut seen, mut places) = (Vec::new(), Vec::new(), vec![index]);
+        while let Some(place) = places.pop() {
+            for handler in self.handlers.iter().filter(|it| it.class.is_none() && (it.start..it.end).contains(&place)) {
+                if seen.contains(&handler.target) {
+                    continue;
+                }
+                seen.push(handler.target);
+                let code = (handler.target..).zip(&self.insns[handler.target as usize..]);
+                let mut effects = code.filter(|(_, insn)| !matches!(insn, Insn::Boundary | Insn::MoveRef { .. }));
+                if let Some((_, &Insn::MonitorExit { object })) = effects.next() {
+                    locks.push(object);
+                    // DEX has only the innermost such handler at an instruction, and the next at that handler's `throw`.
+                    places.extend(effects.next().map(|throw| throw.0));
+                }
+            }
+        }
+        locks
     }
 
     /// The handlers that the instruction at `index` can reach, in order: none if it cannot throw, and none after one

@@ -106,7 +106,8 @@ Format { 0 ClassFile { major, minor }, 1 Dex }
         33 InstanceOf { dst, object, class },
         34 MonitorEnter { object },
         35 MonitorExit { object },
-        36 Invoke { dst, callee, arguments }
+        36 Invoke { dst, callee, arguments },
+        37 Boundary
     }
 }
 

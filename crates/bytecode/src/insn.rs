@@ -158,4 +158,7 @@ pub enum Insn {
     /// Calls a [`Symbol::Method`](crate::Symbol::Method) or a [`Symbol::CallSite`](crate::Symbol::CallSite).
     /// The receiver is the first argument. `dst` is `None` if there is no result or nothing takes it.
     Invoke { dst: Option<Reg>, callee: SymbolId, arguments: Operands },
+
+    /// Does nothing. In [stepwise](crate::ClassSource::lower_stepwise) code, an instruction of the file begins here.
+    Boundary,
 }

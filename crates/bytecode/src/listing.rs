@@ -118,6 +118,7 @@ impl Body<'_> {
             ArrayGet { kind, array, index, .. } => format!("{kind:?} {array}[{index}]"),
             ArrayPut { kind, src, array, index } => format!("{kind:?} {array}[{index}] = {src}"),
             ArrayLength { array, .. } => format!("length {array}"),
+            Boundary => "boundary".into(),
             FillArray { array, data } => format!("fill {array} with data {data}"),
             New { class, .. } => format!("new {}", symbol(class)),
             NewArray { length, class, .. } => format!("new {} ({length})", symbol(class)),

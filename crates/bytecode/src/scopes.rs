@@ -38,11 +38,15 @@ impl HeldLocals {
 
     /// One forward pass over the method. Says whether another is needed.
     fn sweep(&mut self, body: &Body) -> bool {
-        let (mut is_stale, mut written) = (false, vec![0; self.words]);
+        let (mut is_stale, mut written, mut caught) = (false, vec![0; self.words], vec![0; self.words]);
         for (insn, index) in body.insns.iter().zip(0..) {
             written.copy_from_slice(self.before(index).0);
             for handler in body.handlers_at(index) {
-                is_stale |= self.meet(handler.target, &written) && handler.target <= index;
+                caught.copy_from_slice(&written);
+                if let Some(reg) = handler.exception {
+                    caught[word(reg)] |= bit(reg);
+                }
+                is_stale |= self.meet(handler.target, &caught) && handler.target <= index;
             }
             match insn.dst() {
                 Some(Reg::Ref(reg)) => written[word(reg)] |= bit(reg),

@@ -95,6 +95,10 @@ impl<'f, 'a> Code<'f, 'a> {
         self.units.len() as u32
     }
 
+    pub fn bytes(&self) -> &'a [u8] {
+        self.units.as_flattened()
+    }
+
     pub fn tries(&self) -> impl ExactSizeIterator<Item = Try> + use<'a> {
         self.tries.iter().map(|record| {
             let start = u32_at(record, 0);

@@ -24,6 +24,7 @@ pub fn running<R>(mut t: Thread, work: impl FnOnce(&mut Thread) -> R) -> R {
     // SAFETY: the C library gives each thread a valid `errno`.
     let (errno, saved) = unsafe { (libc::__errno_location(), *libc::__errno_location()) };
     t.leave_native();
+    t.obey_suspension();
     let result = work(&mut t);
     t.enter_native();
     // SAFETY: as above.

@@ -19,7 +19,7 @@ mod libraries;
 mod locals;
 mod native_call;
 
-pub use env::{Status, Text, c_slice, running};
+pub use env::{Status, Text, c_slice, running, to_c};
 pub use functions::binder::symbol_names;
 pub use functions::invocation::{JAVA_VM, JavaVm, VERSIONS, call_out, current_env};
 pub use functions::lifetime::{forget_vm, get_created_java_vms, give_to_host, has_vm};

@@ -36,9 +36,6 @@ impl Agent {
         if library.is_empty() {
             return Err(format!("-agent{} needs a library after its colon", if is_path { "path" } else { "lib" }));
         }
-        if library == "jdwp" && !is_path {
-            return Err("-agentlib:jdwp: debugging is not implemented".into());
-        }
         Agent::new(library, is_path, options)
     }
 

@@ -7,7 +7,8 @@ use grimsey_jdk::lang::reflect::class_modifiers;
 use grimsey_runtime::known::CLASS;
 use grimsey_runtime::{Class, Field, Form, Handle, StableId, Thread, vm};
 
-use crate::environment::{Capability, Environment};
+use crate::capabilities::Capability;
+use crate::environment::Environment;
 use crate::error::{Error, Status};
 use crate::ffi::{Out, in_live_vm, in_vm, quietly};
 
@@ -95,6 +96,27 @@ pub extern "C" fn get_source_file_name(env: &Environment, class: Handle, name: O
     })
 }
 
+pub extern "C" fn get_debug_extension(env: &Environment, class: Handle, text: Out<*mut c_char>) -> Status {
+    env.require(Capability::DebugExtension)?;
+    with_class(env, class, |_, class| {
+        text.set_text(class.source().and_then(|source| source.debug_extension()).ok_or(Error::ABSENT_INFORMATION)?)
+    })
+}
+
+pub extern "C" fn get_constant_pool(
+    env: &Environment,
+    class: Handle,
+    count: Out<i32>,
+    length: Out<i32>,
+    bytes: Out<*mut u8>,
+) -> Status {
+    env.require(Capability::ConstantPool)?;
+    with_class(env, class, |_, class| {
+        let source = class.source().filter(|_| !class.is_dex()).ok_or(Error::ABSENT_INFORMATION)?;
+        count.set(source.pool_size().into()).and_then(|()| bytes.set_all(length, source.pool_bytes()))
+    })
+}
+
 pub extern "C" fn get_modifiers(env: &Environment, class: Handle, modifiers: Out<i32>) -> Status {
     with_class(env, class, |t, class| {
         modifiers.set((quietly(t, |t| class_modifiers(t, class))? | class.flags & access::SUPER).into())
@@ -143,10 +165,12 @@ fn with_field(
     id: usize,
     work: impl FnOnce(&Thread, &'static Field) -> Status,
 ) -> Status {
-    with_class(env, class, |t, class| {
-        let mut fields = class.ancestry().chain(class.all_interfaces.iter().copied()).flat_map(Class::fields);
-        work(t, fields.find(|&field| std::ptr::from_ref(field).addr() == id).ok_or(Error::INVALID_FIELDID)?)
-    })
+    with_class(env, class, |t, class| work(t, field_of(class, id)?))
+}
+
+pub fn field_of(class: &'static Class, id: usize) -> Result<&'static Field, Error> {
+    let mut fields = class.ancestry().chain(class.all_interfaces.iter().copied()).flat_map(Class::fields);
+    fields.find(|&field| std::ptr::from_ref(field).addr() == id).ok_or(Error::INVALID_FIELDID)
 }
 
 pub extern "C" fn get_field_name(

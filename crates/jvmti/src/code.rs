@@ -6,7 +6,8 @@ use grimsey_jni::call_out;
 use grimsey_runtime::code::{CodeView, FreedCode, Location};
 use grimsey_runtime::{Thread, stub_addresses, vm};
 
-use crate::environment::{Capability, Environment, Phase};
+use crate::capabilities::Capability;
+use crate::environment::{Environment, Phase};
 use crate::error::{Error, Status};
 use crate::events::Event;
 use crate::ffi::in_vm;

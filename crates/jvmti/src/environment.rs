@@ -1,16 +1,18 @@
-//! An agent's connection to the VM: its capabilities, its callbacks, and the events that it has enabled.
+//! An agent's connection to the VM: its callbacks, and the events that it has enabled.
 
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use foldhash::HashMap;
 use grimsey_jni::Text;
 use grimsey_runtime::sync::{Mutex, rank};
-use grimsey_runtime::{Handle, ThreadState, redefine};
+use grimsey_runtime::{Handle, ThreadState};
 
+use crate::capabilities::Capability;
 use crate::error::{Error, Status};
 use crate::events::{self, Event};
 use crate::ffi::{Out, in_vm, items};
-use crate::{table, threads, transform};
+use crate::tags::Tags;
+use crate::{execution, table, threads, transform};
 
 /// In a version number, the name of JVMTI.
 const JVMTI: i32 = 0x3000_0000;
@@ -39,60 +41,11 @@ impl Phase {
     }
 }
 
-/// The bit of each in `jvmtiCapabilities`.
-#[derive(Clone, Copy)]
-pub enum Capability {
-    SyntheticAttribute = 4,
-    Redefine = 9,
-    SourceFileName = 11,
-    LineNumbers = 12,
-    OriginalMethodOrder = 15,
-    RedefineAny = 21,
-    CurrentThreadCpuTime = 22,
-    ThreadCpuTime = 23,
-    AllClassHookEvents = 26,
-    CompiledMethodEvents = 27,
-    CollectionEvents = 31,
-    NativeMethodPrefix = 36,
-    Retransform = 37,
-    RetransformAny = 38,
-}
-
-/// With the alignment that C gives it.
-type Capabilities = [u32; 4];
-
-/// The other bits have no meaning yet.
-const DEFINED: u64 = (1 << 45) - 1;
-
-const POTENTIAL: u64 = {
-    use Capability::*;
-    let queries = bits(&[SyntheticAttribute, SourceFileName, LineNumbers, OriginalMethodOrder]);
-    let profiling = bits(&[CurrentThreadCpuTime, ThreadCpuTime, CompiledMethodEvents, CollectionEvents]);
-    let transforming =
-        bits(&[AllClassHookEvents, Redefine, RedefineAny, Retransform, RetransformAny, NativeMethodPrefix]);
-    queries | profiling | transforming
-};
-
-const fn bits(capabilities: &[Capability]) -> u64 {
-    match capabilities {
-        [first, rest @ ..] => 1 << *first as u32 | bits(rest),
-        [] => 0,
-    }
-}
-
-fn to_c(bits: u64) -> Capabilities {
-    [bits as u32, (bits >> 32) as u32, 0, 0]
-}
-
-fn from_c(capabilities: Option<&Capabilities>) -> Result<u64, Error> {
-    let &[low, high, ..] = capabilities.ok_or(Error::NULL_POINTER)?;
-    Ok((u64::from(high) << 32 | u64::from(low)) & DEFINED)
-}
-
 #[repr(C)]
 pub struct Environment {
     functions: &'static [usize; table::LENGTH],
     state: Mutex<State>,
+    pub tags: Mutex<Tags, rank::Client>,
 }
 
 #[derive(Default)]
@@ -123,9 +76,17 @@ pub fn create(version: i32) -> Option<usize> {
     if !is_known {
         return None;
     }
-    let environment = Box::leak(Box::new(Environment { functions: &table::FUNCTIONS, state: Mutex::default() }));
+    let environment = Box::leak(Box::new(Environment {
+        functions: &table::FUNCTIONS,
+        state: Mutex::default(),
+        tags: Mutex::default(),
+    }));
     ALL.lock().push(environment);
     Some(std::ptr::from_ref(environment).addr())
+}
+
+pub fn all() -> Vec<&'static Environment> {
+    ALL.lock().clone()
 }
 
 /// The environments that want an event, each with its callback.
@@ -149,9 +110,13 @@ impl Environment {
         if phases.is_empty() || phases.iter().any(|phase| phase.is_now()) { Ok(()) } else { Err(Error::WRONG_PHASE) }
     }
 
-    pub fn require(&self, capability: Capability) -> Status {
-        let has_it = self.state.lock().capabilities >> capability as u32 & 1 != 0;
-        if has_it { Ok(()) } else { Err(Error::MUST_POSSESS_CAPABILITY) }
+    pub fn capabilities(&self) -> u64 {
+        self.state.lock().capabilities
+    }
+
+    pub fn change_capabilities(&self, change: impl FnOnce(u64) -> u64) {
+        let state = &mut *self.state.lock();
+        state.capabilities = change(state.capabilities);
     }
 
     pub fn callback(&self, event: Event, thread: Option<&ThreadState>) -> Option<usize> {
@@ -162,7 +127,7 @@ impl Environment {
     }
 }
 
-const SETTING_UP: &[Phase] = &[Phase::OnLoad, Phase::Live];
+pub const SETTING_UP: &[Phase] = &[Phase::OnLoad, Phase::Live];
 
 pub extern "C" fn get_phase(env: &Environment, phase: Out<u32>) -> Status {
     env.check(&[])?;
@@ -171,46 +136,13 @@ pub extern "C" fn get_phase(env: &Environment, phase: Out<u32>) -> Status {
 
 pub extern "C" fn dispose(env: &Environment) -> Status {
     env.check(&[])?;
+    // Before the VM runs there are no tags.
+    let _ = in_vm(env, |t| {
+        env.tags.lock().clear(t);
+        Ok(())
+    });
     *env.state.lock() = State { is_disposed: true, ..State::default() };
-    Ok(())
-}
-
-pub extern "C" fn get_potential_capabilities(env: &Environment, all: Out<Capabilities>) -> Status {
-    env.check(SETTING_UP)?;
-    all.set(to_c(POTENTIAL))
-}
-
-pub extern "C" fn get_capabilities(env: &Environment, own: Out<Capabilities>) -> Status {
-    env.check(&[])?;
-    own.set(to_c(env.state.lock().capabilities))
-}
-
-pub extern "C" fn add_capabilities(env: &Environment, wanted: Option<&Capabilities>) -> Status {
-    env.check(SETTING_UP)?;
-    let wanted = from_c(wanted)?;
-    if wanted & !POTENTIAL != 0 {
-        return Err(Error::NOT_AVAILABLE);
-    }
-    if wanted & bits(&[Capability::CompiledMethodEvents]) != 0 {
-        events::watch_code();
-    }
-    if wanted & bits(&[Capability::Redefine, Capability::Retransform]) != 0 {
-        if Phase::OnLoad.is_now() {
-            redefine::allow(None);
-        } else {
-            in_vm(env, |t| {
-                redefine::allow(Some(t));
-                Ok(())
-            })?;
-        }
-    }
-    env.state.lock().capabilities |= wanted;
-    Ok(())
-}
-
-pub extern "C" fn relinquish_capabilities(env: &Environment, unwanted: Option<&Capabilities>) -> Status {
-    env.check(SETTING_UP)?;
-    env.state.lock().capabilities &= !from_c(unwanted)?;
+    ALL.lock().retain(|&other| !std::ptr::eq(other, env));
     Ok(())
 }
 
@@ -239,12 +171,16 @@ pub extern "C" fn set_event_notification_mode(env: &Environment, mode: u32, even
         1.. => in_vm(env, |t| {
             change(Some(threads::living(t, thread)?));
             Ok(())
-        }),
-        0 => {
-            change(None);
-            Ok(())
-        }
+        })?,
+        0 => change(None),
     }
+    if execution::TRACING.iter().any(|&tracing| tracing as u32 == event) && Phase::Live.is_now() {
+        in_vm(env, |t| {
+            execution::update_tracing(t);
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 /// The last that any environment applies comes first.

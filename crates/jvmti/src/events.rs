@@ -5,20 +5,21 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use grimsey_jdk::lang::threads::{attach_current, system_group};
-use grimsey_jni::{call_out, current_env, running};
+use grimsey_jdk::lang::threads::{attach_current, is_virtual, system_group};
+use grimsey_jni::{call_out, current_env, running, to_c};
 use grimsey_runtime::code::{CodeView, FreedCode};
-use grimsey_runtime::events::Observer;
+use grimsey_runtime::events::{MonitorEvent, Observer};
 use grimsey_runtime::sync::{Condvar, Mutex};
-use grimsey_runtime::{Class, Handle, Thread};
+use grimsey_runtime::{Class, Handle, Location, Thread, ThreadState, Value, debug};
 
-use crate::environment::{Capability, Environment, Phase, forget_thread, listeners};
+use crate::capabilities::Capability;
+use crate::environment::{Environment, Phase, forget_thread, listeners};
 use crate::error::{Error, Status};
-use crate::{agent, code, paths};
+use crate::{agent, code, execution, paths, tags};
 
 pub const FIRST: u32 = 50;
 const THREAD_NAME: &str = "jvmti";
@@ -36,12 +37,25 @@ pub fn watch_code() {
 }
 
 thread_local! {
-    static IS_IN_COLLECTION: Cell<bool> = const { Cell::new(false) };
+    static HAS_STOPPED_THE_WORLD: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Whether the calling thread is in an event of the collector's, from which there is no way into the VM.
-pub fn is_in_collection() -> bool {
-    IS_IN_COLLECTION.get()
+/// Whether the calling thread is in a callback from which there is no way into the VM.
+pub fn is_world_stopped() -> bool {
+    HAS_STOPPED_THE_WORLD.get()
+}
+
+pub fn with_world_stopped(call_back: impl FnOnce()) {
+    HAS_STOPPED_THE_WORLD.set(true);
+    call_back();
+    HAS_STOPPED_THE_WORLD.set(false);
+}
+
+/// The id of the posting thread in the system.
+static POSTER: AtomicI32 = AtomicI32::new(0);
+
+pub fn is_poster(thread: &ThreadState) -> bool {
+    thread.os_id() == POSTER.load(Relaxed)
 }
 
 #[derive(Clone, Copy)]
@@ -54,24 +68,51 @@ pub enum Event {
     ClassLoad = 55,
     ClassPrepare = 56,
     VmStart = 57,
+    Exception = 58,
+    ExceptionCatch = 59,
+    SingleStep = 60,
+    FramePop = 61,
+    Breakpoint = 62,
+    FieldAccess = 63,
+    FieldModification = 64,
+    MethodEntry = 65,
+    MethodExit = 66,
     CompiledMethodLoad = 68,
     CompiledMethodUnload = 69,
     DynamicCodeGenerated = 70,
+    MonitorWait = 73,
+    MonitorWaited = 74,
+    MonitorContendedEnter = 75,
+    MonitorContendedEntered = 76,
     CollectionStart = 81,
     CollectionFinish = 82,
+    ObjectFree = 83,
+    VirtualThreadStart = 87,
+    VirtualThreadEnd = 88,
 }
 
 /// Whether an agent may switch the event with this number on or off.
 pub fn check_wish(env: &Environment, event: u32, is_enabling: bool, is_for_one_thread: bool) -> Status {
     match event {
-        ..FIRST | 87.. => Err(Error::INVALID_EVENT_TYPE),
-        50..=52 | 57 | 68..=71 if is_for_one_thread => Err(Error::ILLEGAL_ARGUMENT),
+        ..FIRST | 89.. => Err(Error::INVALID_EVENT_TYPE),
+        50..=52 | 57 | 68..=71 | 87 if is_for_one_thread => Err(Error::ILLEGAL_ARGUMENT),
         _ if !is_enabling => Ok(()),
         // Requests for a dump, and exhausted resources, need no capability.
         71 | 80 => Err(Error::NOT_AVAILABLE),
         50..=57 | 70 => Ok(()),
         68 | 69 => env.require(Capability::CompiledMethodEvents),
+        58 | 59 => env.require(Capability::ExceptionEvents),
+        60 => env.require(Capability::StepEvents),
+        61 => env.require(Capability::FramePopEvents),
+        62 => env.require(Capability::Breakpoints),
+        63 => env.require(Capability::ReadEvents),
+        64 => env.require(Capability::WriteEvents),
+        65 => env.require(Capability::EntryEvents),
+        66 => env.require(Capability::ExitEvents),
+        73..=76 => env.require(Capability::MonitorEvents),
         81 | 82 => env.require(Capability::CollectionEvents),
+        83 => env.require(Capability::FreeEvents),
+        87 | 88 => env.require(Capability::VirtualThreads),
         _ => Err(Error::MUST_POSSESS_CAPABILITY),
     }
 }
@@ -79,6 +120,8 @@ pub fn check_wish(env: &Environment, event: u32, is_enabling: bool, is_for_one_t
 enum Deferred {
     Load(Arc<CodeView>),
     Unload(Arc<FreedCode>),
+    /// A collection may have freed objects that have tags.
+    Frees,
     /// For a thread that is no Java thread. Answered once the agents have been told.
     Death(mpsc::Sender<()>),
 }
@@ -99,21 +142,41 @@ struct Queue {
     is_prompt: bool,
 }
 
-/// Those of all callbacks that take a `JNIEnv *`. One that has fewer parameters ignores the rest.
-type Callback = unsafe extern "C" fn(&Environment, Option<Thread>, Handle, Handle);
+/// That of each callback that takes a `JNIEnv *` and a thread. All further parameters are passed as integers, and a function that
+/// has fewer ignores the rest.
+type Callback = unsafe extern "C" fn(&Environment, Option<Thread>, Handle, u64, u64, u64, u64, u64, u64, u64);
 
-fn post(t: &mut Thread, event: Event, subject: Handle) {
-    if !Phase::Start.is_now() && !Phase::Live.is_now() {
+pub fn post(t: &mut Thread, event: Event, arguments: &[Value]) {
+    if !Phase::Start.is_now() && !Phase::Live.is_now()
+        || t.object().is_null()
+        || is_poster(t) && !matches!(event, Event::VmDeath)
+    {
         return;
     }
     for (environment, callback) in listeners(event, Some(t.state())) {
         t.scope(|t| {
-            let (thread, subject) = (t.handle(t.object().get(t)), t.handle(subject.get(t)));
+            // An agent may delete its references, so it gets its own.
+            let own =
+                |&value: &Value| if let Value::Ref(object) = value { t.handle(object.get(t)).into() } else { value };
+            let [a, b, c, d, e, f, g] = std::array::from_fn(|at| arguments.get(at).map(own).map_or(0, to_c));
+            let thread = t.handle(t.object().get(t));
             // SAFETY: the agent has given this function for this event.
             call_out(t, |jni| unsafe {
-                std::mem::transmute::<usize, Callback>(callback)(environment, jni, thread, subject)
+                std::mem::transmute::<usize, Callback>(callback)(environment, jni, thread, a, b, c, d, e, f, g)
             });
         });
+    }
+}
+
+fn post_frees(t: &mut Thread) {
+    for (environment, callback) in listeners(Event::ObjectFree, None) {
+        let freed = environment.tags.lock().take_freed(t);
+        for tag in freed {
+            // SAFETY: the agent has given this function for this event.
+            call_out(t, |_| unsafe {
+                std::mem::transmute::<usize, unsafe extern "C" fn(&Environment, i64)>(callback)(environment, tag)
+            });
+        }
     }
 }
 
@@ -153,7 +216,10 @@ impl Poster {
     }
 
     pub fn start_thread(&'static self) {
-        let serve = || attach_current(Some("JVMTI Events"), system_group(), true).map(|mut t| self.serve(&mut t));
+        let serve = || {
+            POSTER.store(grimsey_os::thread::id(), Relaxed);
+            attach_current(Some("JVMTI Events"), system_group(), true).map(|mut t| self.serve(&mut t))
+        };
         let builder = std::thread::Builder::new().name(THREAD_NAME.into()).stack_size(Thread::os_stack_size(1 << 20));
         match builder.spawn(serve) {
             Ok(_) => {
@@ -180,8 +246,9 @@ impl Poster {
                         code::post_unload(t, environment, callback, &remains);
                     }
                 }
+                Deferred::Frees => post_frees(t),
                 Deferred::Death(done) => {
-                    post(t, Event::VmDeath, Handle::NULL);
+                    post(t, Event::VmDeath, &[]);
                     Phase::Dead.enter();
                     let _ = done.send(());
                 }
@@ -195,10 +262,11 @@ impl Observer for Poster {
         agent::load_modules(t);
         paths::add_early_paths(t);
         Phase::Start.enter();
-        post(t, Event::VmStart, Handle::NULL);
+        post(t, Event::VmStart, &[]);
         Phase::Live.enter();
-        post(t, Event::VmInit, Handle::NULL);
-        post(t, Event::ThreadStart, Handle::NULL);
+        execution::update_tracing(t);
+        post(t, Event::VmInit, &[]);
+        post(t, Event::ThreadStart, &[]);
         self.start_thread();
     }
 
@@ -207,8 +275,8 @@ impl Observer for Poster {
         if Phase::Live.is_now() {
             self.wait_until_posted(MAX_LAG_AT_EXIT);
             let farewell = |t: &mut Thread| {
-                post(t, Event::ThreadEnd, Handle::NULL);
-                post(t, Event::VmDeath, Handle::NULL);
+                post(t, Event::ThreadEnd, &[]);
+                post(t, Event::VmDeath, &[]);
             };
             let is_attached = Thread::current_state().is_some_and(|state| !state.java_thread().is_null());
             match current_env() {
@@ -225,31 +293,50 @@ impl Observer for Poster {
     }
 
     fn thread_started(&self, t: &mut Thread) {
-        post(t, Event::ThreadStart, Handle::NULL);
+        if execution::is_traced(t) {
+            execution::update_tracing(t);
+        }
+        post(t, if is_virtual(t, t.object()) { Event::VirtualThreadStart } else { Event::ThreadStart }, &[]);
     }
 
     fn thread_ending(&self, t: &mut Thread) {
-        post(t, Event::ThreadEnd, Handle::NULL);
+        post(t, if is_virtual(t, t.object()) { Event::VirtualThreadEnd } else { Event::ThreadEnd }, &[]);
         forget_thread(t);
     }
 
     /// A class is prepared as it is defined.
     fn class_defined(&self, t: &mut Thread, class: &'static Class) {
-        post(t, Event::ClassLoad, class.handle());
-        post(t, Event::ClassPrepare, class.handle());
+        post(t, Event::ClassLoad, &[class.handle().into()]);
+        post(t, Event::ClassPrepare, &[class.handle().into()]);
+    }
+
+    fn executed(&self, t: &mut Thread, at: Location, event: debug::Event) {
+        if Phase::Live.is_now() {
+            execution::post_executed(t, at, event);
+        }
+    }
+
+    fn used_monitor(&self, t: &mut Thread, object: Handle, event: MonitorEvent) {
+        if Phase::Live.is_now() {
+            execution::post_monitor(t, object, event);
+        }
     }
 
     fn collecting(&self, has_finished: bool) {
         let event = if has_finished { Event::CollectionFinish } else { Event::CollectionStart };
+        tags::note_collection();
         if !Phase::Live.is_now() {
             return;
         }
-        IS_IN_COLLECTION.set(true);
-        for (environment, callback) in listeners(event, None) {
-            // SAFETY: the agent has given this function for this event, in which it must keep out of the VM.
-            unsafe { std::mem::transmute::<usize, unsafe extern "C" fn(&Environment)>(callback)(environment) };
+        with_world_stopped(|| {
+            for (environment, callback) in listeners(event, None) {
+                // SAFETY: the agent has given this function for this event, in which it must keep out of the VM.
+                unsafe { std::mem::transmute::<usize, unsafe extern "C" fn(&Environment)>(callback)(environment) };
+            }
+        });
+        if has_finished {
+            self.defer(Event::ObjectFree, || Deferred::Frees);
         }
-        IS_IN_COLLECTION.set(false);
     }
 
     fn watches_code(&self) -> bool {

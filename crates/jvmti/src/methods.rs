@@ -2,15 +2,18 @@
 
 use std::ffi::c_char;
 
-use grimsey_bytecode::access;
-use grimsey_runtime::{Handle, Method, StableId, Thread};
+use grimsey_bytecode::{MethodCode, access};
+use grimsey_runtime::{Handle, Location, Method, StableId, Thread};
 
-use crate::environment::{Capability, Environment};
+use crate::capabilities::Capability;
+use crate::environment::Environment;
 use crate::error::{Error, Status};
-use crate::ffi::{Out, in_vm};
+use crate::ffi::{Out, in_vm, text_out};
 
 /// The flags that a method of a class file can have.
 const MODIFIERS: u16 = 0x1dff;
+/// Set in the id that stands for whatever code a method had before it was redefined. A method's own id is even.
+const OBSOLETE: usize = 1;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -19,11 +22,80 @@ pub struct Line {
     line: i32,
 }
 
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Variable {
+    start: i64,
+    length: i32,
+    name: *mut c_char,
+    descriptor: *mut c_char,
+    signature: *mut c_char,
+    slot: i32,
+}
+
+/// `jvmtiFrameInfo`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Place {
+    pub method: usize,
+    /// -1 in a native method.
+    pub pc: i64,
+}
+
+impl From<Location> for Place {
+    fn from(Location { activation: at, is_obsolete }: Location) -> Place {
+        // Rust stands in for a few methods that have bytecode.
+        let pc = at.pc.map_or(if at.method.is_native() { -1 } else { 0 }, i64::from);
+        Place {
+            method: StableId::of(at.method.declaration()).bits() as usize | if is_obsolete { OBSOLETE } else { 0 },
+            pc,
+        }
+    }
+}
+
+pub fn find(id: usize) -> Result<&'static Method, Error> {
+    StableId::find(id & !OBSOLETE).filter(|method| !method.holder.handle().is_null()).ok_or(Error::INVALID_METHODID)
+}
+
 /// The method's class stays loaded until `work` returns, since nothing here collects.
 fn with_method(env: &Environment, id: usize, work: impl FnOnce(&Thread, &'static Method) -> Status) -> Status {
-    in_vm(env, |t| {
-        let method = StableId::find(id);
-        work(t, method.filter(|method| !method.holder.handle().is_null()).ok_or(Error::INVALID_METHODID)?)
+    in_vm(env, |t| work(t, find(id)?))
+}
+
+/// An abstract method has empty code.
+fn with_code(env: &Environment, id: usize, work: impl FnOnce(MethodCode) -> Status) -> Status {
+    with_method(env, id, |_, method| {
+        if method.is_native() {
+            return Err(Error::NATIVE_METHOD);
+        }
+        let code = method.class.source().and_then(|source| source.code(method.index as usize));
+        work(code.filter(|_| id & OBSOLETE == 0).unwrap_or_default())
+    })
+}
+
+pub extern "C" fn get_slot_count(env: &Environment, id: usize, count: Out<i32>) -> Status {
+    with_code(env, id, |code| count.set(code.slots.into()))
+}
+
+pub extern "C" fn get_bytecodes(env: &Environment, id: usize, length: Out<i32>, bytes: Out<*mut u8>) -> Status {
+    env.require(Capability::Bytecodes)?;
+    with_code(env, id, |code| bytes.set_all(length, code.bytes))
+}
+
+pub extern "C" fn get_variables(env: &Environment, id: usize, count: Out<i32>, table: Out<*mut Variable>) -> Status {
+    env.require(Capability::Locals)?;
+    with_code(env, id, |code| {
+        let variables = code.variables.ok_or(Error::ABSENT_INFORMATION)?.into_iter().map(|variable| {
+            Ok(Variable {
+                start: variable.pcs.start.into(),
+                length: variable.pcs.len() as i32,
+                name: text_out(variable.name)?,
+                descriptor: text_out(variable.descriptor)?,
+                signature: variable.signature.map_or(Ok(std::ptr::null_mut()), text_out)?,
+                slot: variable.slot.into(),
+            })
+        });
+        table.set_all(count, &variables.collect::<Result<Vec<_>, Error>>()?)
     })
 }
 
@@ -69,7 +141,7 @@ pub extern "C" fn get_line_number_table(
             return Err(Error::NATIVE_METHOD);
         }
         let lines = method.class.source().and_then(|source| source.lines(method.index as usize));
-        let lines = lines.filter(|lines| !lines.is_empty()).ok_or(Error::ABSENT_INFORMATION)?;
+        let lines = lines.filter(|lines| !lines.is_empty() && id & OBSOLETE == 0).ok_or(Error::ABSENT_INFORMATION)?;
         let lines: Vec<_> =
             lines.into_iter().map(|(pc, line)| Line { location: pc.into(), line: line as i32 }).collect();
         table.set_all(count, &lines)
@@ -97,7 +169,6 @@ pub extern "C" fn is_synthetic(env: &Environment, id: usize, answer: Out<bool>) 
     with_method(env, id, |_, method| answer.set(method.flags & access::SYNTHETIC != 0))
 }
 
-/// A method keeps its id when it is redefined, and old frames name that too.
 pub extern "C" fn is_obsolete(env: &Environment, id: usize, answer: Out<bool>) -> Status {
-    with_method(env, id, |_, _| answer.set(false))
+    with_method(env, id, |_, _| answer.set(id & OBSOLETE != 0))
 }

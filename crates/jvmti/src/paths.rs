@@ -8,7 +8,7 @@ use grimsey_jdk::bind::jdk;
 use grimsey_jdk::lang::agents;
 use grimsey_jni::Text;
 use grimsey_runtime::sync::Mutex;
-use grimsey_runtime::{Handle, Loader, Thread};
+use grimsey_runtime::{Handle, Loader, Thread, vm};
 
 use crate::environment::{Environment, Phase};
 use crate::error::{Error, Status};
@@ -51,6 +51,14 @@ pub fn add_early_paths(t: &mut Thread) {
             eprintln!("grimsey: warning: the system class loader cannot take an agent's {}", path.display());
         }
     }
+}
+
+/// The named ones, and the boot loader's unnamed one.
+pub extern "C" fn get_modules(env: &Environment, count: Out<i32>, modules: Out<*mut Handle>) -> Status {
+    in_live_vm(env, |t| {
+        let all = vm().classes.all_loaders().into_iter().flat_map(Loader::modules);
+        modules.set_all(count, &all.map(|module| t.handle(module.get(t))).collect::<Vec<_>>())
+    })
 }
 
 /// Null if the package is in the loader's unnamed module.

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use grimsey_jni::Text;
+use grimsey_runtime::Thread;
 use grimsey_runtime::sync::{Condvar, Mutex, MutexGuard, rank};
 
 use crate::environment::Environment;
 use crate::error::{Error, Status};
-use crate::events::is_in_collection;
+use crate::events::is_world_stopped;
 use crate::ffi::Out;
 use crate::threads::take_interrupt;
 
@@ -52,7 +53,14 @@ impl Monitor {
     }
 
     fn take(&self, mut state: MutexGuard<State, rank::Client>, entries: usize) {
-        self.vacated.wait_while(&mut state, |state| state.entries > 0 && state.owner != caller());
+        let thread = Thread::current_state().filter(|_| !is_world_stopped());
+        while state.entries == 0 || state.owner != caller() {
+            self.vacated.wait_while(&mut state, |state| state.entries > 0);
+            // The debugger needs its monitors while the thread is suspended.
+            let Some(thread) = thread.filter(|thread| thread.is_suspended()) else { break };
+            self.vacated.notify_one();
+            state.unlocked(|| thread.wait_while_suspended());
+        }
         (state.owner, state.entries) = (caller(), state.entries + entries);
     }
 }
@@ -103,7 +111,7 @@ pub extern "C" fn wait(env: &Environment, id: usize, millis: i64) -> Status {
         && is_waiting(&mut state)
         && let Some(left) = time.checked_sub(started.elapsed())
     {
-        if !is_in_collection() && state.unlocked(|| take_interrupt(env)) {
+        if !is_world_stopped() && state.unlocked(|| take_interrupt(env)) {
             outcome = Err(Error::INTERRUPT);
         } else {
             monitor.notified.wait_while_for(&mut state, is_waiting, left.min(INTERRUPT_PERIOD));

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use grimsey_bytecode::mutf8;
-use grimsey_jdk::lang::threads::{live, system_group};
+use grimsey_jdk::lang::threads::system_group;
 use grimsey_jdk::release::common::threads::{
     GROUP_CHILDREN, GROUP_DAEMON, GROUP_MAX_PRIORITY, GROUP_NAME, GROUP_PARENT,
 };
@@ -14,6 +14,7 @@ use grimsey_runtime::{Handle, KnownField, Thread};
 use crate::environment::Environment;
 use crate::error::{Error, Status};
 use crate::ffi::{Out, in_live_vm, text_out};
+use crate::threads::listed;
 
 const CLASS: &str = "java/lang/ThreadGroup";
 
@@ -58,7 +59,7 @@ pub extern "C" fn get_children(
 ) -> Status {
     with_group(env, group, |t| {
         let members: Vec<_> =
-            live(t).into_iter().filter(|thread| release().threads.group.of(thread.obj(t)) == group.get(t)).collect();
+            listed(t).into_iter().filter(|thread| release().threads.group.of(thread.obj(t)) == group.get(t)).collect();
         let elements = |field: &KnownField<Handle>| {
             field.of(group.obj(t)).into_iter().flat_map(|all| (0..all.length()).filter_map(move |at| all.element(at)))
         };

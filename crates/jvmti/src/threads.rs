@@ -12,12 +12,16 @@ use grimsey_jdk::release::release;
 use grimsey_jni::call_out;
 use grimsey_runtime::Status::{Blocked, Parked, Runnable, Terminated, TimedParked};
 use grimsey_runtime::known::{THREAD_INTERRUPTED, THREAD_NAME};
-use grimsey_runtime::{CallStack, Handle, KnownMethod, StableId, Thread, ThreadState};
+use grimsey_runtime::{CallStack, Handle, KnownMethod, Thread, ThreadState};
 
-use crate::environment::{Capability, Environment, Phase};
+use crate::capabilities::Capability;
+use crate::environment::{Environment, Phase};
 use crate::error::{Error, Status};
+use crate::events;
 use crate::ffi::{Out, allocate, in_live_vm, in_vm, quietly, text_out};
+use crate::methods::Place;
 
+const SUSPENDED: i32 = 0x10_0000;
 const INTERRUPTED: i32 = 0x20_0000;
 const IN_NATIVE: i32 = 0x40_0000;
 const ALIVE: i32 = 1;
@@ -37,24 +41,16 @@ pub struct Info {
     context_loader: Handle,
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Frame {
-    method: usize,
-    /// -1 in a native method.
-    location: i64,
-}
-
 #[repr(C)]
 pub struct Stack {
     thread: Handle,
     state: i32,
-    frames: *mut Frame,
+    frames: *mut Place,
     depth: i32,
 }
 
 /// Null stands for the calling thread.
-fn checked(t: &mut Thread, thread: Handle) -> Result<Handle, Error> {
+pub fn checked(t: &mut Thread, thread: Handle) -> Result<Handle, Error> {
     let thread = if thread.address() == 0 { t.current() } else { thread };
     let is_thread = !thread.is_null() && quietly(t, |t| THREAD.is_instance(t, thread))?;
     is_thread.then_some(thread).ok_or(Error::INVALID_THREAD)
@@ -96,7 +92,11 @@ fn state(t: &Thread, thread: Handle) -> i32 {
     let status = release().threads.status.get(t, thread);
     let is_in_native = status == Runnable as i32 && state_of(t, thread).is_some_and(ThreadState::is_in_native_code);
     let is_interrupted = THREAD_INTERRUPTED.get(t, thread) != 0 && state_of(t, thread).is_some();
-    status | (i32::from(is_interrupted) * INTERRUPTED) | (i32::from(is_in_native) * IN_NATIVE)
+    let is_suspended = state_of(t, thread).is_some_and(ThreadState::is_suspended);
+    status
+        | (i32::from(is_interrupted) * INTERRUPTED)
+        | (i32::from(is_in_native) * IN_NATIVE)
+        | (i32::from(is_suspended) * SUSPENDED)
 }
 
 /// Whether the calling thread has been interrupted. It is no longer, afterwards.
@@ -112,15 +112,11 @@ pub fn take_interrupt(env: &Environment) -> bool {
     in_vm(env, take).is_ok()
 }
 
-fn frames_of(stack: CallStack<'_>) -> impl Iterator<Item = Frame> {
-    stack.activations().map(|at| {
-        // Rust stands in for a few methods that have bytecode.
-        let location = at.pc.map_or(if at.method.is_native() { -1 } else { 0 }, i64::from);
-        Frame { method: StableId::of(at.method.declaration()).bits() as usize, location }
-    })
+fn frames_of(stack: CallStack<'_>) -> impl Iterator<Item = Place> {
+    stack.locations().map(Place::from)
 }
 
-fn stack(t: &mut Thread, thread: Handle) -> Result<Vec<Frame>, Error> {
+fn stack(t: &mut Thread, thread: Handle) -> Result<Vec<Place>, Error> {
     let thread = checked(t, thread)?;
     if thread.get(t) == t.current().get(t) {
         return Ok(frames_of(t.call_stack()).collect());
@@ -133,8 +129,14 @@ fn stack(t: &mut Thread, thread: Handle) -> Result<Vec<Frame>, Error> {
     })
 }
 
+/// The platform threads, but for the one that posts events, which no debugger may suspend.
+pub fn listed(t: &Thread) -> Vec<Handle> {
+    let is_listed = |&thread: &Handle| !is_virtual(t, thread) && !state_of(t, thread).is_none_or(events::is_poster);
+    live(t).into_iter().filter(is_listed).collect()
+}
+
 pub extern "C" fn get_all(env: &Environment, count: Out<i32>, threads: Out<*mut Handle>) -> Status {
-    in_live_vm(env, |t| threads.set_all(count, &live(t)))
+    in_live_vm(env, |t| threads.set_all(count, &listed(t)))
 }
 
 pub extern "C" fn get_current(env: &Environment, thread: Out<Handle>) -> Status {
@@ -186,7 +188,7 @@ pub extern "C" fn get_frame_location(
     in_live_vm(env, |t| {
         let depth = usize::try_from(depth).map_err(|_| Error::ILLEGAL_ARGUMENT)?;
         let frame = *stack(t, thread)?.get(depth).ok_or(Error::NO_MORE_FRAMES)?;
-        method.set(frame.method).and(pc.set(frame.location))
+        method.set(frame.method).and(pc.set(frame.pc))
     })
 }
 
@@ -196,7 +198,7 @@ pub extern "C" fn get_stack_trace(
     thread: Handle,
     start: i32,
     room: i32,
-    buffer: *mut Frame,
+    buffer: *mut Place,
     count: Out<i32>,
 ) -> Status {
     in_live_vm(env, |t| {
@@ -218,8 +220,8 @@ fn stacks(t: &mut Thread, threads: Option<Vec<Handle>>, depth: i32) -> Result<(*
     let depth = usize::try_from(depth).map_err(|_| Error::ILLEGAL_ARGUMENT)?;
     let given = threads.iter().flatten();
     let virtual_states = given.map(|&thread| virtual_state(t, thread)).collect::<Result<Vec<_>, _>>()?;
-    let (threads, traces): (Vec<Handle>, Vec<(i32, Vec<Frame>)>) = t.stop_the_world(|t, _| {
-        let threads = threads.unwrap_or_else(|| live(t).into_iter().filter(|&it| state_of(t, it).is_some()).collect());
+    let (threads, traces): (Vec<Handle>, Vec<(i32, Vec<Place>)>) = t.stop_the_world(|t, _| {
+        let threads = threads.unwrap_or_else(|| listed(t));
         let frames = |thread| call_stack(t, thread).into_iter().flat_map(frames_of).take(depth).collect();
         let state =
             |index: usize, thread| virtual_states.get(index).copied().flatten().unwrap_or_else(|| state(t, thread));
@@ -227,7 +229,7 @@ fn stacks(t: &mut Thread, threads: Option<Vec<Handle>>, depth: i32) -> Result<(*
     });
     let size: usize = traces.iter().map(|trace| size_of::<Stack>() + size_of_val(&trace.1[..])).sum();
     let all = allocate(size)?.cast::<Stack>();
-    let mut frames = all.wrapping_add(traces.len()).cast::<Frame>();
+    let mut frames = all.wrapping_add(traces.len()).cast::<Place>();
     for (index, (&thread, (state, trace))) in threads.iter().zip(traces).enumerate() {
         // SAFETY: there is room for each stack, and after them for each frame.
         unsafe {

@@ -13,8 +13,9 @@ use grimsey_runtime::known::CLASS_DOMAIN;
 use grimsey_runtime::redefine::{self, Refusal};
 use grimsey_runtime::{Class, Handle, Mismatch, Thread};
 
+use crate::capabilities::Capability;
 use crate::classes::class_of;
-use crate::environment::{Capability, Environment, Phase, listeners};
+use crate::environment::{Environment, Phase, listeners};
 use crate::error::{Error, Status};
 use crate::events::Event;
 use crate::ffi::{in_live_vm, items, quietly};

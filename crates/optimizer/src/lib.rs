@@ -12,6 +12,7 @@
 
 mod build;
 mod context;
+mod debugging;
 mod edit;
 mod ir;
 mod lower;
@@ -52,6 +53,7 @@ impl grimsey_compiler::Optimizer for Optimizer {
             let context = Context::new(vm, method, settings, machine.can_round());
             let show = |pass: &str, graph: &ir::Graph| report(&|| format!("after {pass}\n{}", ir::print(graph)));
             let graph = passes::run(&context, build::build(&context, entry)?, show)?;
+            debugging::check_never_waits(&context, &graph)?;
             lower::lower(machine, &context, &graph, entry.is_some()).map_err(Stop::Refused)
         };
         compile().map_err(|stop| {

@@ -258,7 +258,7 @@ impl Settings {
             ("-Xbootclasspath" | "-Xbootclasspath/p", _) => {
                 return mistake(format!("{name} is not supported since Java 9: use --patch-module"));
             }
-            _ if name.starts_with("-Xrun") => return mistake(format!("{name} is not implemented")),
+            _ if name.starts_with("-Xrun") => self.agents.push((option["-Xrun".len()..].replacen(':', "=", 1), false)),
             // These only tune HotSpot, or it ignores them too.
             ("-Xshare", "on" | "off" | "auto") | ("-Xverify", "" | "all" | "remote") => {}
             ("-Xbatch" | "-Xdebug" | "-Xprof" | "-native", "") => {}

@@ -1,11 +1,22 @@
 //! What tools can watch. With no observer, each event costs one load.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::code::{CodeView, FreedCode};
 use crate::vm::{vm, vm_if_created};
-use crate::{Class, Method, Thread, Tier};
+use crate::{Class, Handle, Location, Method, Thread, Tier, debug};
+
+#[derive(Clone, Copy)]
+pub enum MonitorEvent {
+    Blocking,
+    /// After `Blocking`.
+    Entered,
+    Waiting(Option<Duration>),
+    Waited {
+        has_timed_out: bool,
+    },
+}
 
 /// Only a method that is given a `Thread` may run Java or wait for another thread.
 pub trait Observer: Send + Sync {
@@ -23,6 +34,11 @@ pub trait Observer: Send + Sync {
 
     /// An interpreted or baseline frame of the method is about to enter a handler that names a class.
     fn exception_caught(&self, _: &'static Method, _pc: u32, _exception: crate::Obj) {}
+
+    /// Only under a [debugger](crate::debug).
+    fn executed(&self, _: &mut Thread, _: Location, _: debug::Event) {}
+
+    fn used_monitor(&self, _: &mut Thread, _object: Handle, _: MonitorEvent) {}
 
     /// Before and after each collection, with the world stopped.
     fn collecting(&self, _has_finished: bool) {}

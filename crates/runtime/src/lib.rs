@@ -14,6 +14,7 @@ mod class;
 pub mod code;
 pub mod compiler;
 mod continuation;
+pub mod debug;
 pub mod events;
 mod exec;
 pub mod foreign;
@@ -38,7 +39,7 @@ pub use arch::stubs::extent as stub_addresses;
 pub use class::schema::Mismatch;
 pub use class::{Class, Definition, Field, Form, Loader, MetadataGuard, Method, MethodId, StableId, Version, redefine};
 pub use continuation::{Blocking, Continuations, Pinned, Switch};
-pub use exec::{Activation, Arguments, Backtrace, CallStack, Result, Thrown, errors};
+pub use exec::{Activation, Arguments, Backtrace, CallStack, Location, Result, Thrown, errors};
 pub use hooks::Hooks;
 pub use known::{
     ClassFields, Effect, KnownClass, KnownField, KnownMethod, Release, SpecialFields, SpecialMethod, ThreadField,

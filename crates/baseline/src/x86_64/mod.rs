@@ -87,6 +87,7 @@ fn instruction(e: &mut Emitter, insn: Insn) {
             e.count_call(callee);
             e.invoke(dst, callee, arguments);
         }
+        Insn::Boundary => {}
         Insn::Throw { .. } | Insn::FillArray { .. } | Insn::NewMultiArray { .. } => e.step(),
     }
 }

@@ -13,6 +13,8 @@ pub(super) struct Pool<'a> {
     /// Whether it has a constant that only a `module-info` may have.
     pub describes_module: bool,
     pub bytes: &'a [u8],
+    /// The part of `bytes` that is the pool's entries.
+    pub entries: &'a [u8],
     /// Where each entry's tag lies. An unusable index has offset 0, where the magic number is no tag.
     offsets: Vec<u32>,
     /// The entries of the `BootstrapMethods` attribute.
@@ -50,8 +52,9 @@ impl<'a> Pool<'a> {
             index += 1 + usize::from(size == 9);
         }
         require(index == offsets.len(), "Invalid constant pool size")?;
-        *reader = Reader(bytes.get(offset..).ok_or(Fault::Truncated)?);
-        Ok(Pool { bytes, offsets, bootstraps: Vec::new(), describes_module: highest_tag >= tag::MODULE })
+        let entries = bytes.get(bytes.len() - reader.0.len()..offset).ok_or(Fault::Truncated)?;
+        *reader = Reader(&bytes[offset..]);
+        Ok(Pool { bytes, entries, offsets, bootstraps: Vec::new(), describes_module: highest_tag >= tag::MODULE })
     }
 
     pub fn count(&self) -> u16 {

@@ -1,15 +1,17 @@
 //! The attributes that are read on demand.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
+use super::lower::Purpose;
 use super::opcode::tag;
 use super::parse::implied_flags;
 use super::pool::{Pool, optional};
 use super::reader::Reader;
 use super::{Checked, Fault, Trust, lower, require, since};
 use crate::{
-    Body, ClassDetails, ClassSource, Enclosing, Markers, MemberDetails, MethodDef, Name, Nested, PoolEntry,
-    RecordComponent, Result, Variable,
+    Body, ClassDetails, ClassSource, Enclosing, LocalVariable, Markers, MemberDetails, MethodCode, MethodDef, Name,
+    Nested, PoolEntry, RecordComponent, Result, Variable,
 };
 
 const NESTED_CLASS_FLAGS: u16 = 0x763f;
@@ -52,7 +54,28 @@ impl<'a> Code<'a> {
 impl<'a> ClassSource<'a> for ClassFile<'a> {
     fn lower(&self, method: usize) -> Result<Body<'a>> {
         let method = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?;
-        lower::method(self, method.def, Code::read(method.code)?, None)
+        lower::method(self, method.def, Code::read(method.code)?, Purpose::Running)
+    }
+
+    fn lower_stepwise(&self, method: usize) -> Result<Body<'a>> {
+        let method = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?;
+        lower::method(self, method.def, Code::read(method.code)?, Purpose::Stepping)
+    }
+
+    fn code(&self, method: usize) -> Option<MethodCode<'a>> {
+        let code = Code::read(self.methods.get(method)?.code).ok()?;
+        Some(MethodCode { bytes: code.bytes, slots: code.max_locals, variables: self.local_variables(code.tail).ok()? })
+    }
+
+    fn debug_extension(&self) -> Option<&'a [u8]> {
+        let mut found = None;
+        let visit = |attribute: Name, body: Reader<'a>| {
+            if attribute == b"SourceDebugExtension" {
+                found = Some(body.0);
+            }
+            Ok(())
+        };
+        self.pool.attributes(&mut { self.attributes }, visit).ok().and(found)
     }
 
     fn file(&self) -> &'a [u8] {
@@ -160,6 +183,10 @@ impl<'a> ClassSource<'a> for ClassFile<'a> {
     fn pool_size(&self) -> u16 {
         self.pool.count()
     }
+
+    fn pool_bytes(&self) -> &'a [u8] {
+        self.pool.entries
+    }
 }
 
 impl<'a> ClassFile<'a> {
@@ -211,22 +238,41 @@ impl<'a> ClassFile<'a> {
 
     fn read_variables(&self, method: usize) -> Result<Vec<Variable<'a>>> {
         let method = self.methods.get(method).ok_or(NO_SUCH_MEMBER)?;
-        let (mut tail, mut unnamed, mut named) = (Code::read(method.code)?.tail, Vec::new(), Vec::new());
-        lower::method(self, method.def, Code::read(method.code)?, Some(&mut unnamed))?;
+        let (mut unnamed, mut named) = (Vec::new(), Vec::new());
+        lower::method(self, method.def, Code::read(method.code)?, Purpose::Listing(&mut unnamed))?;
+        for LocalVariable { name, slot, pcs, .. } in
+            self.local_variables(Code::read(method.code)?.tail)?.unwrap_or_default()
+        {
+            // A value may be used a little after the load at which its variable's scope ends.
+            let (name, pcs) = (Some(name), pcs.start..pcs.end + 1);
+            let banks = unnamed.iter().filter(|variable| variable.slot == slot);
+            named.extend(banks.map(|variable| Variable { name, pcs: pcs.clone(), ..*variable }));
+        }
+        Ok([named, unnamed].concat())
+    }
+
+    fn local_variables(&self, mut tail: Reader<'a>) -> Checked<Option<Vec<LocalVariable<'a>>>> {
+        let (mut plain, mut generic) = (None::<Vec<_>>, Vec::new());
         drop(tail.table::<4>()?);
         self.pool.attributes(&mut tail, |attribute, mut body| {
-            if attribute == b"LocalVariableTable" {
-                for [start, length, name, _, slot] in body.table()? {
-                    // A value may be used a little after the load at which its variable's scope ends.
-                    let (name, pcs) =
-                        (Some(self.pool.utf8(name)?), start.into()..u32::from(start) + u32::from(length) + 1);
-                    let banks = unnamed.iter().filter(|variable| variable.slot == slot);
-                    named.extend(banks.map(|variable| Variable { name, pcs: pcs.clone(), ..*variable }));
-                }
+            let table = match attribute {
+                b"LocalVariableTable" => plain.get_or_insert_default(),
+                b"LocalVariableTypeTable" if self.major >= since::JAVA_5 => &mut generic,
+                _ => return Ok(()),
+            };
+            for [start, length, name, descriptor, slot] in body.table()? {
+                let (name, descriptor) = (self.pool.utf8(name)?, self.pool.utf8(descriptor)?);
+                let pcs = start.into()..u32::from(start) + u32::from(length);
+                table.push(LocalVariable { name, descriptor, signature: None, slot, pcs });
             }
             Ok(())
         })?;
-        Ok([named, unnamed].concat())
+        let signatures: HashMap<_, _> =
+            generic.into_iter().map(|it| ((it.slot, it.pcs.start), it.descriptor)).collect();
+        for variable in plain.iter_mut().flatten() {
+            variable.signature = signatures.get(&(variable.slot, variable.pcs.start)).copied();
+        }
+        Ok(plain)
     }
 
     fn read_markers(&self, method: usize) -> Checked<Markers> {

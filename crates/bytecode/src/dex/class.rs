@@ -3,10 +3,10 @@
 use grimsey_dex::{DECLARED_SYNCHRONIZED, DebugEvent, EncodedField, EncodedMethod, FieldIndex, TypeIndex, Value};
 
 use super::annotations::Pool;
-use super::{DexClasses, lower};
+use super::{DexClasses, lower, variables};
 use crate::{
-    Body, ClassDef, ClassDetails, ClassSource, Constant, FieldDef, Format, Markers, MemberDetails, MethodDef, Name,
-    PoolEntry, Result, access,
+    Body, ClassDef, ClassDetails, ClassSource, Constant, FieldDef, Format, Markers, MemberDetails, MethodCode,
+    MethodDef, Name, PoolEntry, Result, access,
 };
 
 pub(super) struct DexClass<'a> {
@@ -138,11 +138,30 @@ fn fits(value: &Value, descriptor: Name) -> bool {
 
 impl<'a> ClassSource<'a> for DexClass<'a> {
     fn lower(&self, method: usize) -> Result<Body<'a>> {
-        lower::lower(self.classes, &self.methods[method], None)
+        lower::lower(self.classes, &self.methods[method], None, false)
     }
 
-    fn lower_reachable(&self, method: usize, is_absent: &dyn Fn(crate::MemberRef) -> bool) -> Option<Result<Body<'a>>> {
-        Some(lower::lower(self.classes, &self.methods[method], Some(is_absent)))
+    fn lower_reachable(
+        &self,
+        method: usize,
+        is_absent: &dyn Fn(crate::MemberRef) -> bool,
+        is_stepwise: bool,
+    ) -> Option<Result<Body<'a>>> {
+        Some(lower::lower(self.classes, &self.methods[method], Some(is_absent), is_stepwise))
+    }
+
+    fn lower_stepwise(&self, method: usize) -> Result<Body<'a>> {
+        lower::lower(self.classes, &self.methods[method], None, true)
+    }
+
+    fn code(&self, method: usize) -> Option<MethodCode<'a>> {
+        let code = self.classes.dex.code(&self.methods[method]).ok()??;
+        let variables = variables::read(self, &self.methods[method], &code).ok()?;
+        Some(MethodCode { bytes: code.bytes(), slots: code.registers, variables })
+    }
+
+    fn debug_extension(&self) -> Option<&'a [u8]> {
+        self.read_debug_extension().ok()?
     }
 
     fn file(&self) -> &'a [u8] {

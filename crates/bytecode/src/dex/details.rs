@@ -34,6 +34,11 @@ impl<'a> DexClass<'a> {
         })
     }
 
+    pub(super) fn read_debug_extension(&self) -> Result<Option<&'a [u8]>> {
+        let text = self.system_value(self.class_set()?, "SourceDebugExtension", b"value")?;
+        text.map_or(Ok(None), |text| self.optional_string(&text))
+    }
+
     /// The details that classes, fields and methods have in common.
     pub(super) fn member_details(&self, set: AnnotationSet) -> Result<MemberDetails<'a>> {
         Ok(MemberDetails {

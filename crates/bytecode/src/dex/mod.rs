@@ -6,6 +6,7 @@ mod details;
 mod lower;
 mod names;
 mod signatures;
+mod variables;
 
 use std::sync::OnceLock;
 

@@ -16,7 +16,7 @@ use grimsey_runtime::compiler::Compilers;
 use grimsey_runtime::events::{self, Observer};
 use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::tiering::advice::Advisor;
-use grimsey_runtime::{Hooks, KnownMethod, Options, Result, Thread, Vm, vm};
+use grimsey_runtime::{Hooks, KnownMethod, Options, Result, Thread, Vm, debug, vm};
 
 use super::process::Process;
 
@@ -55,7 +55,7 @@ pub struct Setup {
 
 impl Setup {
     /// Creates the VM and boots the JDK, with the calling thread as its main thread.
-    pub fn start(self) -> std::result::Result<Thread, String> {
+    pub fn start(mut self) -> std::result::Result<Thread, String> {
         let app: &App = Box::leak(Box::new(App::open(self.sources, &self.properties, self.class_store.is_some())?));
         let jni = Jni::start(self.installation.home(), Release::of(JdkVersion::of(&self.installation)?))?;
         let jdk = Jdk::create(Config {
@@ -76,6 +76,10 @@ impl Setup {
             boot_store: self.boot_store,
         })?;
         self.agents.load()?;
+        if debug::is_on() {
+            // What the cache knows of a method is about other bytecode than a debugger's.
+            self.advisors.retain(|advisor| !advisor.saves_code());
+        }
         let observers = self.observers.into_iter().chain(self.agents.observer()).collect();
         let hooks = Hooks {
             library: jdk,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use grimsey_apps::Mapping;
 use grimsey_classpath::{ClassPath, Jdk};
 use grimsey_runtime::tiering::advice::Advisor;
-use grimsey_runtime::{Options, Tier};
+use grimsey_runtime::{Options, Tier, debug};
 use grimsey_warm::{Cache, Guide, Saver, SaverOptions, Selection, StartupEnd, Store};
 
 use super::cache_folder;
@@ -159,7 +159,7 @@ impl Advisors {
             saver.finish();
         }
         // A cache that cannot be written costs only speed, and `grimsey cache explain` says so.
-        if let Some(cache) = self.cache {
+        if let Some(cache) = self.cache.filter(|_| !debug::is_on()) {
             let _ = cache.finish();
         }
     }

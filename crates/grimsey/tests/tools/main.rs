@@ -6,6 +6,7 @@ mod support;
 mod agent;
 mod attach;
 mod beans;
+mod debugger;
 mod fixtures;
 mod instrument;
 mod probes;

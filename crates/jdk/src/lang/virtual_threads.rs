@@ -1,16 +1,16 @@
 //! The native methods of virtual threads, continuations and scoped values. Switching is the runtime's.
 
-use grimsey_runtime::{CallStack, Handle, Result, Thread, ThreadState, errors, vm};
+use grimsey_runtime::{CallStack, Handle, Result, Thread, ThreadState, debug, errors, vm};
 
 use super::threads;
 use crate::bind::Unused;
 use crate::release::jdk21::virtual_threads::{CARRIER, CONTINUATION_OF_THREAD, SCOPE};
 use crate::release::jdk25::virtual_threads::{IS_ON_LIST, NEXT_TO_UNBLOCK};
 
-/// Under `--self-verify` Rust is between all Java frames, so none could yield. The JDK then gives each virtual thread a
-/// platform thread.
+/// Under `--self-verify` Rust is between all Java frames, so none could yield, and a debugger needs frames that stay where they are.
+/// The JDK then gives each virtual thread a platform thread.
 pub fn are_supported() -> bool {
-    !vm().options.self_verify
+    !vm().options.self_verify && !debug::is_on()
 }
 
 pub fn carrier(t: &mut Thread) -> Handle {

@@ -2,6 +2,7 @@
 
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Body, HeldLocals, Insn, IntOp, Reg, Symbol, Target, UnaryOp};
+use grimsey_compiler::ShownVariable;
 use grimsey_compiler::abi::register_position;
 
 use crate::ir::Ty;
@@ -41,7 +42,7 @@ pub struct Demand {
 }
 
 impl Demand {
-    pub fn of(body: &Body, result: Ty, held: Option<&HeldLocals>) -> Demand {
+    pub fn of(body: &Body, result: Ty, held: Option<&HeldLocals>, shown: &[ShownVariable]) -> Demand {
         let width = usize::from(body.ref_count) + usize::from(body.prim_count);
         let mut demand = Demand { width, before: vec![0; width * body.insns.len()] };
         let (mut row, mut is_changing) = (vec![0; width], true);
@@ -74,6 +75,9 @@ impl Demand {
                 }
                 for reg in held.iter().flat_map(|held| held.before(index as Target).iter()) {
                     row[register_position(body, Reg::Ref(reg))] |= bit(Ty::Ref);
+                }
+                for variable in shown.iter().filter(|variable| variable.pcs.contains(&body.pcs[index])) {
+                    row[register_position(body, Reg::Prim(variable.reg))] |= bit(Ty::of(variable.kind));
                 }
                 let old = &mut demand.before[index * width..][..width];
                 is_changing |= *old != row[..];

@@ -6,6 +6,7 @@ use grimsey_compiler::{Cause, Linked, Mark, Service};
 
 use super::Builder;
 use super::paths::{Frame, Path};
+use crate::debugging::check_may_throw;
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
@@ -26,6 +27,7 @@ impl Builder<'_> {
         if !self.is_marked(Mark::Threw) {
             return self.guard(condition);
         }
+        check_may_throw(self.e.context)?;
         let [passed, failed] = self.e.branch(condition, 1.0 - UNCOMMON);
         let passed = passed.map(|block| self.fork_path(block));
         if let Some(block) = failed {
@@ -145,6 +147,7 @@ impl Builder<'_> {
 
     /// Goes straight to each handler that it can test for, and leaves the rest to the unwinder.
     pub fn throw(&mut self, exception: RefReg) -> Step {
+        check_may_throw(self.e.context)?;
         let (exception, catchers) = (self.checked_reference(exception)?, self.catchers());
         for (position, &(depth, handler)) in catchers.iter().enumerate() {
             let code = &self.scopes[depth].code;

@@ -84,6 +84,7 @@ impl Builder<'_> {
                 let array = self.checked_reference(array)?;
                 self.e.length(array)
             }
+            Insn::Boundary => return Ok(()),
             Insn::FillArray { array, data } => return self.fill_array(array, data),
 
             Insn::New { class, .. } => self.new_object(class)?,

@@ -30,7 +30,7 @@ use foldhash::HashMap;
 use grimsey_bytecode::{Body, HeldLocals, Reg, Target, descriptor};
 use grimsey_compiler::abi::{self, register_position};
 use grimsey_compiler::profile::{MethodProfile, ReachedSize};
-use grimsey_compiler::{Cause, MethodRef};
+use grimsey_compiler::{Cause, MethodRef, Settings};
 use order::{Cycle, Item, Order};
 use paths::{Frame, Path};
 
@@ -181,8 +181,13 @@ impl Builder<'_> {
 
         let order = Order::of(body, profile);
         // AOT code is installed only once its method is hot.
-        let held = if self.e.context.settings.is_aot { None } else { locals::held(body, profile, &order) };
-        let demand = Demand::of(body, Ty::of_result(method), held.as_ref());
+        let held = match self.e.context.settings {
+            Settings { is_aot: true, .. } => None,
+            Settings { is_debugged: true, .. } => Some(HeldLocals::until(body, None)),
+            _ => locals::held(body, profile, &order),
+        };
+        let shown = self.e.context.vm.shown_variables(method);
+        let demand = Demand::of(body, Ty::of_result(method), held.as_ref(), &shown);
         Some(self.codes.entry(method).or_insert(Rc::new(Code { method, body, profile, demand, order, held })).clone())
     }
 
@@ -298,7 +303,7 @@ impl Builder<'_> {
                 changing.iter().zip(&phis).map(|(&(position, _), &phi)| self.register_at(position, self.e.ty(phi)));
             let next: Vec<Value> = next.collect();
             let may_catch = self.has_handlers() || !code.body.handlers.is_empty();
-            let state = if may_catch { Some(self.exact_state(Cause::RarePath)) } else { None };
+            let state = (may_catch || self.e.context.settings.is_debugged).then(|| self.exact_state(Cause::RarePath));
             let poll = self.emit_here(Op::Poll { throws: true }, Ty::Void, &[]);
             self.e.graph[poll].state = state;
             self.keep_locals();

@@ -135,6 +135,10 @@ impl Environment for MockVm {
         Some(self.profile)
     }
 
+    fn shown_variables(&self, _: MethodRef) -> Vec<grimsey_compiler::ShownVariable> {
+        Vec::new()
+    }
+
     fn reached_size(&self, _: MethodRef) -> Option<ReachedSize> {
         None
     }

@@ -260,6 +260,10 @@ impl Loader {
     }
 
     /// The named module that has a package, or null.
+    pub fn modules(&self) -> Vec<Handle> {
+        self.tables.lock().modules.iter().map(|&slot| Handle::to(slot)).collect()
+    }
+
     pub fn named_module(&self, package: &[u8]) -> Handle {
         self.tables.lock().packages.get(package).map_or(Handle::NULL, |slot| Handle::to(slot))
     }

@@ -105,7 +105,7 @@ impl Method {
         self.state().is_redefined.load(Relaxed)
     }
 
-    pub(super) fn mark_redefined(&self) {
+    pub(crate) fn mark_redefined(&self) {
         self.state().is_redefined.store(true, Relaxed);
     }
 

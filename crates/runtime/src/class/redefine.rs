@@ -19,7 +19,7 @@ use super::schema::{self, Mismatch};
 use super::{Behaviour, LoweredMethod};
 use crate::code::CodeKind;
 use crate::sync::{Mutex, rank};
-use crate::{Class, Form, Method, MethodId, SpecialMethod, Thread, Version, known, vm};
+use crate::{Class, Form, Method, MethodId, SpecialMethod, Thread, Version, debug, known, vm};
 
 /// An agent asks for it before the VM exists.
 static IS_ALLOWED: AtomicBool = AtomicBool::new(false);
@@ -118,6 +118,7 @@ fn carry_out(t: &Thread, plans: &[Plan]) {
                 replaced.insert(each.id);
             }
         }
+        debug::clear_breakpoints(class);
         class.state.edition.store(std::ptr::from_ref(to).cast_mut(), Release);
         // Reflection then reads their members and annotations again.
         for subtype in subtypes {

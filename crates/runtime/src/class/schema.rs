@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use grimsey_bytecode::{
-    Body, ClassDef, ClassDetails, ClassSource, Markers, MemberDetails, Name, PoolEntry, Result, Variable, access,
+    Body, ClassDef, ClassDetails, ClassSource, Markers, MemberDetails, MethodCode, Name, PoolEntry, Result, Variable,
+    access,
 };
 
 use crate::Class;
@@ -82,6 +83,8 @@ macro_rules! forward {
 impl ClassSource<'static> for Reordered {
     forward! {
         lower() -> Result<Body<'static>>;
+        lower_stepwise() -> Result<Body<'static>>;
+        code() -> Option<MethodCode<'static>>;
         line(pc: u32) -> Option<u32>;
         lines() -> Option<Vec<(u32, u32)>>;
         code_length() -> Option<u32>;
@@ -112,5 +115,13 @@ impl ClassSource<'static> for Reordered {
 
     fn pool_size(&self) -> u16 {
         self.source.pool_size()
+    }
+
+    fn pool_bytes(&self) -> &'static [u8] {
+        self.source.pool_bytes()
+    }
+
+    fn debug_extension(&self) -> Option<&'static [u8]> {
+        self.source.debug_extension()
     }
 }

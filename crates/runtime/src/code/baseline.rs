@@ -13,7 +13,7 @@ use crate::class::LoweredMethod;
 use crate::compiler::{Compiled, Fact};
 use crate::link::Link;
 use crate::tiering::advice;
-use crate::{Call, Method, Thread, Version, events, redefine, saved, vm};
+use crate::{Call, Method, Thread, Version, debug, events, redefine, saved, vm};
 
 /// A compilation in flight. It holds no heap address, so any number of collections may come between its steps.
 pub struct Compilation {
@@ -96,7 +96,7 @@ impl Compilation {
         }
         let objects = compiled.class_pool.iter().map(|&id| Some(linked_object(lowered, id)));
         let code = placed.publish(t, objects, &[], Vec::new())?;
-        if allows_redefinition != redefine::is_allowed() {
+        if allows_redefinition != redefine::is_allowed() || !debug::may_compile(version) {
             code.retire();
         }
         stats.baseline_blocking.add((blocking + started.elapsed()).as_nanos() as u64);

@@ -22,7 +22,7 @@ pub use cache::MAX_CODE_CACHE;
 pub(crate) use cache::reservation as code_cache_reservation;
 pub use call_cell::CallCell;
 pub use compiled_method::Code;
-pub(crate) use compiled_method::CodeKind;
+pub(crate) use compiled_method::{CodeKind, symbol_of};
 pub(crate) use hierarchy::Assumption;
 pub use inline_cache::{InlineCache, Marked, NoGc, Receivers};
 pub(crate) use roots::Holdings;

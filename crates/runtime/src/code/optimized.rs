@@ -61,7 +61,7 @@ pub(crate) fn install(
 
     let published = queries.as_mutator(|t| {
         match profile.optimized() {
-            _ if !queries.are_versions_current() => {
+            _ if !queries.are_versions_current() || queries.meets_point() => {
                 placed.discard();
                 return None;
             }

@@ -11,7 +11,7 @@ use crate::link::Link;
 use crate::link::constraints::ambiguous_names;
 use crate::saved::Answer;
 use crate::tiering::Profile;
-use crate::{Class, Loader, Method, Name, Tier, events, known, text, vm};
+use crate::{Class, Loader, Method, Name, Tier, debug, events, known, text, vm};
 
 impl Environment for Queries {
     fn settings(&self, root: MethodRef) -> Settings {
@@ -21,6 +21,7 @@ impl Environment for Queries {
             is_eager: options.eager,
             is_portable: options.is_portable,
             stresses_deoptimization: options.deopt_stress.is_some(),
+            is_debugged: debug::is_on(),
             wants_positions: events::is_watched(),
             wants_remarks: events::wants_details(root),
             prints_ir: options.print_ir.as_ref().is_some_and(|wanted| has_in_name(root, wanted)),
@@ -71,6 +72,11 @@ impl Environment for Queries {
         // yet to be loaded.
         self.note(Answer::Length(method.loaded(), body.insns.len() as u32));
         Some(body)
+    }
+
+    fn shown_variables(&self, method: MethodRef) -> Vec<super::ShownVariable> {
+        let version = self.version(method.loaded()).filter(|_| debug::is_on());
+        version.map(debug::shown_variables).unwrap_or_default()
     }
 
     fn link(&self, method: MethodRef, id: SymbolId) -> Option<Linked> {

@@ -1,7 +1,9 @@
 //! What the optimiser may ask of the running VM.
 
+use std::ops::Range;
+
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_bytecode::{Body, SymbolId, Target};
+use grimsey_bytecode::{Body, PrimReg, SymbolId, Target};
 
 use super::profile::{MethodProfile, ReachedSize, SeenReceivers};
 use super::{ClassRef, FieldRef, Intrinsic, MethodRef, RoutineId};
@@ -35,6 +37,9 @@ pub trait Environment {
 
     /// `None` before the method's first call.
     fn bytecode(&self, method: MethodRef) -> Option<&'static Body<'static>>;
+
+    /// None unless there is a debugger, under which no code is saved.
+    fn shown_variables(&self, method: MethodRef) -> Vec<ShownVariable>;
 
     /// `None` if the symbol has not been linked.
     fn link(&self, method: MethodRef, id: SymbolId) -> Option<Linked>;
@@ -93,11 +98,19 @@ pub struct Settings {
     pub is_portable: bool,
     /// Guards are to fail now and then for no reason.
     pub stresses_deoptimization: bool,
+    pub is_debugged: bool,
     /// Tools want the place of each machine instruction.
     pub wants_positions: bool,
     /// Tools want to know what has become of each call.
     pub wants_remarks: bool,
     pub prints_ir: bool,
+}
+
+/// A primitive variable that a debugger may ask for, whether or not the method reads it again.
+pub struct ShownVariable {
+    pub reg: PrimReg,
+    pub kind: Kind,
+    pub pcs: Range<u32>,
 }
 
 /// Names a constant object within one compilation, in place of its address.

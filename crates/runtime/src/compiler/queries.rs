@@ -100,6 +100,11 @@ impl Queries {
         }
     }
 
+    /// Whether a debugger has a breakpoint or a watch in one of them.
+    pub(crate) fn meets_point(&self) -> bool {
+        crate::debug::is_on() && !self.versions.borrow().values().copied().all(crate::debug::may_compile)
+    }
+
     /// See [`CodeKind::Optimized`](crate::code::CodeKind::Optimized).
     pub(crate) fn sources(&self) -> Box<[MethodId]> {
         if self.redefinitions.is_some() { self.versions.borrow().keys().copied().collect() } else { Box::default() }

@@ -19,6 +19,13 @@ pub struct Activation {
     pub pc: Option<u32>,
 }
 
+/// The same for tools, which have to tell the code that a class had before it was redefined.
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub activation: Activation,
+    pub is_obsolete: bool,
+}
+
 /// The frames of one platform thread, virtual thread or continuation. They must not change, and nothing may collect, while it
 /// is in use.
 #[derive(Clone, Copy)]
@@ -98,19 +105,28 @@ impl<'t> CallStack<'t> {
 
     /// Innermost first.
     #[inline]
-    pub fn activations(mut self) -> impl Iterator<Item = Activation> + use<'t> {
+    pub fn activations(self) -> impl Iterator<Item = Activation> + use<'t> {
+        self.positions().map(|(version, index)| Activation::at(version, index))
+    }
+
+    pub fn locations(self) -> impl Iterator<Item = Location> + use<'t> {
+        self.positions().map(|(version, index)| Location::at(version, index))
+    }
+
+    #[inline]
+    fn positions(mut self) -> impl Iterator<Item = (&'static Version, Target)> + use<'t> {
         let mut inlined_in = None::<(&FrameMaps, u32)>;
         std::iter::from_fn(move || {
             let (maps, place) = match inlined_in {
                 Some(caller) => caller,
                 None => match self.next_frame()?.1 {
-                    JavaFrame::Plain(frame) => return Some(Activation::at(frame.version, frame.index)),
+                    JavaFrame::Plain(frame) => return Some((frame.version, frame.index)),
                     JavaFrame::Optimized { maps, point, .. } => (maps, point.place),
                 },
             };
             let place = maps.places[place as usize];
             inlined_in = place.caller.map(|caller| (maps, caller));
-            Some(Activation::at(place.version, place.index))
+            Some((place.version, place.index))
         })
     }
 
@@ -170,6 +186,12 @@ fn may_hold_lock(version: &Version, index: Target) -> bool {
         body.handlers.iter().any(|handler| handler.class.is_none() && (handler.start..handler.end).contains(&index))
             && body.insns.iter().any(|insn| matches!(insn, Insn::MonitorEnter { .. }))
     })
+}
+
+impl Location {
+    pub(crate) fn at(version: &Version, index: Target) -> Location {
+        Location { activation: Activation::at(version, index), is_obsolete: !version.is_current() }
+    }
 }
 
 impl Activation {

@@ -106,7 +106,7 @@ pub(super) fn step(t: &mut Thread, version: &'static Version, frame: Frame, inde
 }
 
 #[inline(never)]
-fn execute_one(t: &mut Thread, context: &Context, index: Target) -> Result<Flow> {
+pub(super) fn execute_one(t: &mut Thread, context: &Context, index: Target) -> Result<Flow> {
     let flow = execute(t, context, index, &context.lowered.body.insns[index as usize]);
     if flow.is_err() {
         context.note_failure(index);
@@ -242,6 +242,7 @@ pub(super) fn execute(t: &mut Thread, context: &Context, index: Target, insn: &I
             }
         }
         Insn::MonitorExit { object } => context.with_object(t, object, Thread::unlock)?,
+        Insn::Boundary => {}
         Insn::Invoke { dst, callee, arguments } => {
             let result = context.invoke(t, index, callee, arguments)?;
             if let Some(dst) = dst {

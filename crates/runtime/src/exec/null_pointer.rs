@@ -5,7 +5,7 @@
 use std::cell::Cell;
 
 use grimsey_bytecode::descriptor::{self, Kind};
-use grimsey_bytecode::{Body, Insn, InvokeKind, MemberRef, Reg, Symbol, SymbolId, Target, Variable};
+use grimsey_bytecode::{Body, Insn, InvokeKind, MemberRef, PrimReg, RefReg, Reg, Symbol, SymbolId, Target, Variable};
 
 use crate::{Method, text};
 
@@ -37,7 +37,12 @@ impl Method {
     /// `None` if the instruction at `pc` raises no such exception itself.
     pub fn explain_null_pointer(&'static self, pc: u32) -> Option<String> {
         let body = &self.lowered()?.body;
-        let variables = self.class.source()?.variables(self.index as usize);
+        let mut variables = self.class.source()?.variables(self.index as usize);
+        for variable in variables.iter_mut().filter(|_| crate::debug::is_on()) {
+            // Stepwise code numbers its registers by slot.
+            let (Reg::Prim(PrimReg(number)) | Reg::Ref(RefReg(number))) = &mut variable.reg;
+            *number = variable.slot;
+        }
         let mut predecessors = vec![Vec::new(); body.insns.len()];
         for index in 0..body.insns.len() as Target {
             body.for_each_successor(index, |next| predecessors[next as usize].push(index));

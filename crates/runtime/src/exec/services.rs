@@ -57,6 +57,8 @@ pub(super) fn serve(t: &mut Thread, service: Service) -> Result<u64> {
     let (first, second) = (operands.bits(t, 1), operands.bits(t, 2));
     let class = |t: &Thread, index| operands.handle(t, index).obj(t).as_class();
     let thrown = match service {
+        // Under a debugger it is the interpreter that meets requests. A loop of vectors cannot leave, and goes on to its end.
+        Service::Poll | Service::TryPoll if crate::debug::is_on() => return Ok(t.stopped(|| 0)),
         Service::Poll | Service::TryPoll => return Ok((!t.poll()).into()),
         Service::PollAndThrow => return t.poll_and_throw().map(|()| 0),
         Service::Allocate | Service::TryAllocate => {

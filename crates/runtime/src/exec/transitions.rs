@@ -4,12 +4,12 @@ use grimsey_bytecode::{PrimReg, RefReg, Reg};
 
 use super::interpreter::{self, Flow, Outcome};
 use super::operations::Context;
-use super::{Anchor, Frame, Resume, Service, critical, self_verify, services, unwind};
+use super::{Anchor, Frame, JavaFrame, PlainFrame, Resume, Service, critical, self_verify, services, stepper, unwind};
 use crate::arch::stubs;
 use crate::class::Behaviour;
 use crate::code::{CallCell, Code};
 use crate::compiler::{SiteKind, abi};
-use crate::{Arguments, Implementation, MethodId, Result, Thread, Version, tiering, vm};
+use crate::{Arguments, Implementation, MethodId, Result, Thread, Value, Version, debug, tiering, vm};
 
 /// What Rust returns to a stub, in two registers.
 #[repr(C)]
@@ -98,6 +98,9 @@ pub(crate) extern "C" fn miss(mut t: Thread, cell: &'static CallCell) -> Exit {
         let receiver = Arguments(()).handle(t, 0).obj(t).class();
         cell.miss(t, receiver)
     });
+    if target.is_ok() && debug::is_on() {
+        return interpret_anchored(&t);
+    }
     finish(&mut t, target.map(|target| target.id.0.into()))
 }
 
@@ -106,7 +109,9 @@ pub(crate) extern "C" fn native(mut t: Thread, frame: usize, version: &'static V
     let Behaviour::Rust((Implementation::Native(run), _)) = version.behaviour else {
         unreachable!("the entry is for natives")
     };
-    let result = t.scope(|t| run(t, version.method, Arguments(())).map(|value| value.bits()));
+    let run = |t: &mut Thread| run(t, version.method, Arguments(()));
+    let result = t
+        .scope(|t| if debug::is_on() { debug::natives::call(t, frame, version, run) } else { run(t) }.map(Value::bits));
     leave(&mut t, frame, result)
 }
 
@@ -136,7 +141,8 @@ pub(crate) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool)
             frame.set(reg, argument.get());
         }
     }
-    match interpreter::run(&mut t, &Context::new(version, frame), index, is_call) {
+    let run = if debug::is_on() { stepper::run } else { interpreter::run };
+    match run(&mut t, &Context::new(version, frame), index, is_call) {
         Ok(Outcome::Compiled(pc)) => resume(&t, Resume::in_frame(pointer, version, pc)),
         Ok(Outcome::MustBlock) => Exit::MUST_BLOCK,
         Ok(Outcome::Returned(value)) => leave(&mut t, pointer, Ok(value)),
@@ -151,9 +157,11 @@ pub(crate) extern "C" fn step(mut t: Thread) -> Exit {
     let site = code.site_at(anchor.pc);
     // SAFETY: the stub was called from an activation of this code.
     let frame = unsafe { Frame::new(anchor.frame, &code.version.bytecode().body) };
-    let must_throw = t.poll();
+    // Under a debugger it is the interpreter that stops.
+    let must_throw = !debug::is_on() && t.poll();
     if let SiteKind::HotCall | SiteKind::HotLoop = site.kind
         && let Some(pc) = tiering::out_of_budget(&mut t, code, (site.kind == SiteKind::HotLoop).then_some(site.index))
+        && !(debug::is_on() && t.is_poll_due())
     {
         return enter_loop(&t, code, frame, pc);
     }
@@ -162,9 +170,8 @@ pub(crate) extern "C" fn step(mut t: Thread) -> Exit {
     } else {
         matches!(site.kind, SiteKind::Poll | SiteKind::HotLoop) && (code.is_retired() || must_throw)
     };
-    if is_outdated {
-        frame.set_header(code.version, site.index);
-        return resume(&t, Resume::in_frame(anchor.frame, code.version, stubs::interpreter_resume()));
+    if is_outdated || debug::is_on() {
+        return interpret_anchored(&t);
     }
     if matches!(site.kind, SiteKind::Poll | SiteKind::HotCall | SiteKind::HotLoop) {
         return finish(&mut t, Ok(0));
@@ -173,6 +180,17 @@ pub(crate) extern "C" fn step(mut t: Thread) -> Exit {
         Ok(Flow::MustBlock) => Exit::MUST_BLOCK,
         result => finish(&mut t, result.map(|_| 0)),
     }
+}
+
+/// The baseline frame that has called goes on in the interpreter, before its instruction.
+fn interpret_anchored(t: &Thread) -> Exit {
+    let anchor = t.anchor.get();
+    let Some(JavaFrame::Plain(PlainFrame { version, index, .. })) = anchor.decode() else {
+        unreachable!("only baseline code steps and misses")
+    };
+    // SAFETY: the stub was called from an activation of this version.
+    unsafe { Frame::new(anchor.frame, &version.bytecode().body) }.set_header(version, index);
+    resume(t, Resume::in_frame(anchor.frame, version, stubs::interpreter_resume()))
 }
 
 /// Takes the baseline frame down, and goes to `pc` as if its caller had called that.
@@ -215,6 +233,9 @@ pub(crate) extern "C" fn return_to_rebuilt(pointer: usize, result: u64) {
     let body = &version.bytecode().body;
     // SAFETY: as above.
     let frame = unsafe { Frame::new(pointer, body) };
+    if debug::is_on() && Thread::current_state().is_some_and(|thread| thread.debug.repeats_call.get()) {
+        return frame.set_position(index, false);
+    }
     if let Some(dst) = body.insns[index as usize].dst() {
         frame.set(dst, result);
     }

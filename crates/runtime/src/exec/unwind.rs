@@ -1,6 +1,6 @@
 //! Finding the handler of the pending exception.
 
-use grimsey_bytecode::{Symbol, SymbolId, Target};
+use grimsey_bytecode::{Handler, Symbol, SymbolId, Target};
 use grimsey_heap::Ref;
 
 use super::walk::{JavaFrame, PlainFrame};
@@ -9,7 +9,7 @@ use crate::arch::stubs;
 use crate::compiler::{Catch, FrameMaps, abi, run};
 use crate::link::Link;
 use crate::tiering::Mark;
-use crate::{Handle, Thread, Version, errors};
+use crate::{Handle, Thread, Version, debug, errors};
 
 /// Where a stub continues after an abrupt exit from Rust.
 #[derive(Clone, Copy, Default)]
@@ -83,6 +83,10 @@ fn catch_in_plain_frame(t: &mut Thread, pointer: usize, found: PlainFrame) -> Op
     let lowered = found.version.lowered()?;
     // SAFETY: the frame is an activation of this version.
     let frame = unsafe { Frame::new(pointer, &lowered.body) };
+    if debug::is_on() {
+        frame.set_header(found.version, debug::exceptions::catch(t, found.version, frame, found.index)?);
+        return Some(Resume::in_frame(pointer, found.version, stubs::interpreter_resume()));
+    }
     let target = catch(t, found.version, frame, found.index)?;
     let pc = match found.code {
         Some(code) => code.entry(target).expect("code has an entry for each handler"),
@@ -96,26 +100,30 @@ fn catch_in_plain_frame(t: &mut Thread, pointer: usize, found: PlainFrame) -> Op
 
 /// If `frame` catches the pending exception at `index`, moves the exception there and returns the handler.
 pub(super) fn catch(t: &mut Thread, version: &'static Version, frame: Frame, index: Target) -> Option<Target> {
-    for handler in
-        version.bytecode().body.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&index))
-    {
-        if handler.class.is_none_or(|class| matches(t, version, class)) {
-            version.mark(handler.target, Mark::Caught);
-            if handler.class.is_some() {
-                crate::events::post(|observer| {
-                    let (pc, exception) =
-                        (version.bytecode().body.pcs[index as usize], Handle::to(&t.state().exception));
-                    observer.exception_caught(version.method, pc, exception.obj(t));
-                });
-            }
-            if let Some(reg) = handler.exception {
-                frame.set_reference(reg, t.exception.get());
-            }
-            t.exception.set(Ref::NULL);
-            return Some(handler.target);
-        }
+    find_handler(t, version, index).map(|handler| enter_handler(t, version, frame, index, handler))
+}
+
+#[inline]
+pub(crate) fn find_handler(t: &mut Thread, version: &'static Version, index: Target) -> Option<&'static Handler> {
+    let mut covering =
+        version.bytecode().body.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&index));
+    covering.find(|handler| handler.class.is_none_or(|class| matches(t, version, class)))
+}
+
+#[inline]
+pub(crate) fn enter_handler(t: &Thread, version: &Version, frame: Frame, index: Target, handler: &Handler) -> Target {
+    version.mark(handler.target, Mark::Caught);
+    if handler.class.is_some() {
+        crate::events::post(|observer| {
+            let (pc, exception) = (version.bytecode().body.pcs[index as usize], Handle::to(&t.state().exception));
+            observer.exception_caught(version.method, pc, exception.obj(t));
+        });
     }
-    None
+    if let Some(reg) = handler.exception {
+        frame.set_reference(reg, t.exception.get());
+    }
+    t.exception.set(Ref::NULL);
+    handler.target
 }
 
 fn matches(t: &mut Thread, version: &'static Version, id: SymbolId) -> bool {

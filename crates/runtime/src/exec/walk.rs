@@ -7,7 +7,7 @@ use super::Frame;
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
 use crate::compiler::{FrameMaps, Point, SiteKind, run};
-use crate::{Thread, ThreadState, Version, vm};
+use crate::{Thread, ThreadState, Version, debug, vm};
 
 /// A frame, and the address at which its code continues. A null frame pointer ends the stack.
 #[derive(Clone, Copy, Default)]
@@ -57,7 +57,7 @@ pub(crate) enum JavaFrame {
 pub(crate) struct PlainFrame {
     pub version: &'static Version,
     pub index: Target,
-    in_call: bool,
+    pub in_call: bool,
     pub code: Option<&'static Code>,
 }
 
@@ -72,7 +72,7 @@ impl JavaFrame {
 
 /// Each frame that is on the stack, with its pointer. The thread is the caller's own, or is stopped.
 #[inline]
-fn frames(thread: &ThreadState) -> impl Iterator<Item = (usize, JavaFrame)> {
+pub(crate) fn frames(thread: &ThreadState) -> impl Iterator<Item = (usize, JavaFrame)> {
     thread.check_held_still();
     let mut next = thread.anchor.get();
     std::iter::from_fn(move || {
@@ -169,7 +169,9 @@ fn visit_plain_frame(pointer: usize, found: PlainFrame, edges: Edges, visit: &mu
     }
     let Some(lowered) = found.version.lowered() else { return };
     let liveness = lowered.liveness();
-    let live = if found.in_call { liveness.during_call(found.index) } else { liveness.before(found.index) };
+    // A debugger may have the call made again.
+    let live =
+        if found.in_call && !debug::is_on() { liveness.during_call(found.index) } else { liveness.before(found.index) };
     // SAFETY: the frame is an activation of this method.
     let frame = unsafe { Frame::new(pointer, &lowered.body) };
     for reg in (0..lowered.body.ref_count).map(RefReg) {

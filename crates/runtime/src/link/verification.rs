@@ -9,7 +9,7 @@ use grimsey_bytecode::{Body, ClassSource, InvokeKind, MethodDef, Premise, Proof,
 
 use crate::class::LoweredMethod;
 use crate::tiering::advice;
-use crate::{Class, Form, Method, Name, Result, Thread, errors, vm};
+use crate::{Class, Form, Method, Name, Result, Thread, debug, errors, vm};
 
 /// A hidden class's name means that class in its constant pool, and the loader's class in a descriptor. So the verifier
 /// knows it by this name, which no file can have.
@@ -32,16 +32,19 @@ impl Method {
         source: &dyn ClassSource<'static>,
     ) -> grimsey_bytecode::Result<(Body<'static>, Vec<OpenAssumption>)> {
         let (class, index) = (self.class, self.index as usize);
-        let lowered = advice::lowered(&class.methods()[index]);
         let subject = || self.subject().filter(|_| class.needs_verification());
+        let lowered = match debug::is_on() {
+            true => Some(source.lower_stepwise(index)),
+            false => advice::lowered(&class.methods()[index]).map(Ok),
+        };
         let verified =
-            lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body, None))).and_then(|(body, proof)| {
+            lowered.map_or_else(|| source.lower_for_call(index), |body| Ok((body?, None))).and_then(|(body, proof)| {
                 let is_proven = proof.is_some_and(|proof| proof.iter().all(|premise| class.is_known_to_hold(premise)));
                 self.verify(body, subject().filter(|_| !is_proven))
             });
         // ART does not verify what follows an instruction that must throw.
         verified.or_else(|error| {
-            let reachable = source.lower_reachable(index, &|member| class.is_known_to_lack(member));
+            let reachable = source.lower_reachable(index, &|member| class.is_known_to_lack(member), debug::is_on());
             reachable.and_then(|body| self.verify(body.ok()?, subject()).ok()).ok_or(error)
         })
     }
@@ -51,7 +54,8 @@ impl Method {
         &self,
         source: &dyn ClassSource<'static>,
     ) -> grimsey_bytecode::Result<(Body<'static>, Vec<OpenAssumption>)> {
-        self.verify(source.lower(self.index as usize)?, self.subject())
+        let index = self.index as usize;
+        self.verify(if debug::is_on() { source.lower_stepwise(index) } else { source.lower(index) }?, self.subject())
     }
 
     fn verify(

@@ -79,7 +79,7 @@ impl Thread {
         }
     }
 
-    fn is_interrupted(&self) -> bool {
+    pub(super) fn is_interrupted(&self) -> bool {
         self.object().get(self).is_some_and(|thread| THREAD_INTERRUPTED.of(thread) != 0)
     }
 

@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use super::monitor::Monitor;
 use crate::continuation::Request;
+use crate::events::{self, MonitorEvent};
 use crate::{Handle, Obj, Result, Thread, ThreadState, Thrown, errors, vm};
 
 const TAG: u32 = 3;
@@ -100,6 +101,12 @@ impl Obj<'_> {
         let word = self.lock_word().load(Acquire);
         lock_id != 0 && monitor_of(word).map_or(word & !ENTRIES, Monitor::owner) == lock_id
     }
+
+    /// How often its owner has entered it, if it has one.
+    pub fn lock_entries(self) -> u32 {
+        let word = self.lock_word().load(Acquire);
+        1 + monitor_of(word).map_or((word & ENTRIES) / ONE_ENTRY, |monitor| monitor.entries.load(Relaxed))
+    }
 }
 
 impl ThreadState {
@@ -113,8 +120,12 @@ impl ThreadState {
 impl Thread {
     pub fn lock(&mut self, object: Handle) {
         if let Some(monitor) = self.spin_for(object.obj(self)) {
+            monitor.add_user();
+            events::post(|observer| observer.used_monitor(self, object, MonitorEvent::Blocking));
             monitor.acquire(self);
             self.locks_held.update(|held| held + 1);
+            monitor.remove_user();
+            events::post(|observer| observer.used_monitor(self, object, MonitorEvent::Entered));
         }
     }
 
@@ -184,6 +195,7 @@ impl Thread {
         if !self.holds_lock(object) {
             return Err(self.throw_not_owner());
         }
+        events::post(|observer| observer.used_monitor(self, object, MonitorEvent::Waiting(timeout)));
         self.check_interrupt(None)?;
         let monitor = inflate(object.obj(self));
         if self.can_unmount_to_block() {
@@ -191,6 +203,8 @@ impl Thread {
             return Err(Thrown::MUST_BLOCK);
         }
         let was_notified = monitor.wait(self, timeout);
+        let has_timed_out = !was_notified && !self.is_interrupted();
+        events::post(|observer| observer.used_monitor(self, object, MonitorEvent::Waited { has_timed_out }));
         self.finish_wait(was_notified)
     }
 

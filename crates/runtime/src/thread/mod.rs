@@ -29,6 +29,7 @@ pub(crate) use safepoint::World;
 use crate::compiler::abi::{BUFFER_WORDS, Helper};
 use crate::compiler::routine;
 use crate::continuation::{Mount, Request};
+use crate::debug::DebugState;
 use crate::exec::{self, Anchor, Resume};
 use crate::object::HandleStack;
 use crate::{Global, Handle, Loader, Name, immortal, vm};
@@ -94,6 +95,7 @@ pub struct ThreadState {
     pub(crate) routines: [Option<routine::RoutineFn>; routine::CAPACITY],
     /// A global handle for each entry of a monitor that native code has made.
     native_locks: RefCell<Vec<Global>>,
+    pub(crate) debug: DebugState,
 }
 
 // SAFETY: other threads use the cells only while this one is stopped, which `World` orders.
@@ -134,6 +136,7 @@ impl Thread {
         self.release_native_locks();
         self.handles.truncate(0);
         self.requests.reset();
+        self.debug.reset();
         self.set_object(Handle::NULL);
         self.scoped_values.set(Ref::NULL);
         self.exception.set(Ref::NULL);
@@ -211,6 +214,7 @@ impl ThreadState {
             arguments: [const { Cell::new(0) }; BUFFER_WORDS],
             routines: routine::functions(),
             native_locks: RefCell::default(),
+            debug: DebugState::default(),
         }))
     }
 
@@ -227,7 +231,7 @@ impl ThreadState {
 
     pub(crate) fn visit_roots(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let own = [&self.object, &self.current, &self.scoped_values, &self.exception, &self.requests.exception];
-        for slot in own.into_iter().chain(self.handles.slots()) {
+        for slot in own.into_iter().chain(self.debug.slots()).chain(self.handles.slots()) {
             visit(slot);
         }
         self.visit_mounts(visit);

@@ -139,11 +139,19 @@ impl Monitor {
         t.record.monitor.set(Some(self));
         t.record.blocks.begin();
         self.sleepers.fetch_add(1, SeqCst);
-        t.stopped(|| {
-            while let Err(word) = self.contend(lock_id) {
-                futex::wait(&self.owner, word);
+        loop {
+            t.stopped(|| {
+                while let Err(word) = self.contend(lock_id) {
+                    futex::wait(&self.owner, word);
+                }
+            });
+            // A debugger may go on to run code that needs the monitor.
+            if !t.is_suspended() {
+                break;
             }
-        });
+            self.vacate();
+            t.obey_suspension();
+        }
         self.sleepers.fetch_sub(1, Relaxed);
         t.record.blocks.end();
         t.record.monitor.set(None);
@@ -241,6 +249,7 @@ impl Monitor {
         t.block(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, timeout, |flags| {
             flags.notified
         });
+        t.obey_suspension();
         if !self.spin(t.lock_id.get()) {
             self.acquire(t);
         }

@@ -42,6 +42,15 @@ impl ThreadState {
         self.poll.store(usize::MAX, SeqCst);
     }
 
+    pub fn is_suspended(&self) -> bool {
+        self.requests.is_suspended.load(SeqCst)
+    }
+
+    /// For the thread itself, while it counts as stopped.
+    pub fn wait_while_suspended(&self) {
+        self.parker.wait_while(|| self.is_suspended());
+    }
+
     pub fn resume(&self) {
         self.parker.raise(|_| self.requests.is_suspended.store(false, SeqCst));
     }
@@ -70,19 +79,29 @@ impl Thread {
     #[inline]
     pub fn poll(&mut self) -> bool {
         crate::sync::check_safepoint();
-        self.poll.load(Relaxed) == usize::MAX && self.meet_requests()
+        self.is_poll_due() && self.meet_requests()
+    }
+
+    #[inline]
+    pub(crate) fn is_poll_due(&self) -> bool {
+        self.poll.load(Relaxed) == usize::MAX
+    }
+
+    /// Stands still while the thread is suspended.
+    #[inline]
+    pub fn obey_suspension(&mut self) {
+        let state = self.state();
+        while state.is_suspended() {
+            self.stopped(|| state.wait_while_suspended());
+        }
     }
 
     #[cold]
     fn meet_requests(&mut self) -> bool {
-        let state = self.state();
-        let is_suspended = || state.requests.is_suspended.load(SeqCst);
         self.poll.store(self.stack_limit.get(), SeqCst);
         self.stopped(|| ());
-        while is_suspended() {
-            self.stopped(|| state.parker.wait_while(is_suspended));
-        }
-        if self.requests.has_exception() {
+        self.obey_suspension();
+        if self.requests.has_exception() || self.debug.is_traced() {
             self.poll.store(usize::MAX, SeqCst);
         }
         self.is_exception_due()

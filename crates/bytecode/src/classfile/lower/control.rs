@@ -44,7 +44,7 @@ impl Lowering<'_, '_> {
 
     /// Returns at once if the instruction at `pc` would, which saves a move and a jump in `return a ? b : c`.
     fn return_in_place_of(&mut self, pc: usize) -> Checked<bool> {
-        let applies = matches!(self.code[pc], IRETURN..=RETURN) && self.lock.is_none();
+        let applies = matches!(self.code[pc], IRETURN..=RETURN) && self.lock.is_none() && !self.is_stepwise;
         if applies {
             self.leave(self.code[pc])?;
         }

@@ -58,14 +58,21 @@ struct Lowering<'s, 'a> {
     result: Option<Kind>,
     /// What a synchronized method has locked.
     lock: Option<RefReg>,
+    is_stepwise: bool,
 }
 
-/// Adds the method's locals to `variables`, without their names.
+pub(super) enum Purpose<'v, 'a> {
+    Running,
+    Stepping,
+    /// The same code as for running. The method's locals are added here, without their names.
+    Listing(&'v mut Vec<Variable<'a>>),
+}
+
 pub(super) fn method<'a>(
     file: &ClassFile<'a>,
     def: MethodDef<'a>,
     code: Code<'a>,
-    variables: Option<&mut Vec<Variable<'a>>>,
+    purpose: Purpose<'_, 'a>,
 ) -> Result<Body<'a>> {
     // While a thread exits, its scratch may be gone already.
     let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
@@ -86,11 +93,12 @@ pub(super) fn method<'a>(
         next: 0,
         result: None,
         lock: None,
+        is_stepwise: matches!(purpose, Purpose::Stepping),
     };
     let outcome = lowering.run(def, code);
     let Lowering { body, pc, .. } = lowering;
     let has_reference_locals = scratch.frame.has_reference_locals_beyond(&body.parameters);
-    if let Some(variables) = variables {
+    if let Purpose::Listing(variables) = purpose {
         variables.extend(scratch.frame.variables());
     }
     let _ = SCRATCH.try_with(|slot| slot.set(Some(scratch)));
@@ -117,6 +125,9 @@ fn check_references_are_written(body: &Body) -> Result<()> {
 
 impl<'a> Lowering<'_, 'a> {
     fn run(&mut self, def: MethodDef<'a>, code: Code<'a>) -> Checked {
+        if self.is_stepwise {
+            self.frame.number_locals_by_slot()?;
+        }
         self.receive_parameters(def)?;
         self.find_blocks(code.tail)?;
         if def.flags & access::SYNCHRONIZED != 0 {
@@ -136,7 +147,7 @@ impl<'a> Lowering<'_, 'a> {
         let code = self.lay_out(cleared, prologue);
         self.add_handlers(code.clone())?;
         self.unlock_on_exception(code);
-        if self.file.trust == Trust::None {
+        if self.file.trust == Trust::None || self.is_stepwise {
             (self.body.locals, self.body.overwrites) = self.frame.reference_locals();
         }
         [self.body.prim_count, self.body.ref_count] = self.frame.register_counts();

@@ -5,11 +5,10 @@
 
 use super::Lowering;
 use super::scan::LENGTHS;
-use crate::Local;
 use crate::classfile::opcode::*;
 use crate::classfile::{Checked, Fault, require};
 use crate::descriptor::Kind;
-use crate::{Insn, PrimReg, RefReg, Reg, Variable};
+use crate::{Insn, Local, PrimReg, RefReg, Reg, Variable};
 
 /// The most values that the stack may hold. With it, a method's registers fit 16 bits.
 const MAX_DEPTH: u16 = 4096;
@@ -98,6 +97,15 @@ impl Frame {
             bank.holders.clear();
             bank.temporaries.clear();
         }
+    }
+
+    /// Gives local N register N of each bank. Call before any register is taken.
+    pub fn number_locals_by_slot(&mut self) -> Checked {
+        require(self.locals.len() <= usize::from(u16::MAX / 2), "Too many local variables for a debugger")?;
+        for local in 0..self.locals.len() {
+            self.locals[local] = [Type::Int, Type::Reference].map(|ty| self.new_register(ty));
+        }
+        Ok(())
     }
 
     /// Whether there is room for a handler's exception.
@@ -396,10 +404,10 @@ impl Lowering<'_, '_> {
         Ok(register)
     }
 
-    /// The opcode at `pc`, if that is in the current block.
+    /// The opcode at `pc`, if the current instruction may be fused with that.
     #[inline]
     pub(super) fn following(&self, pc: usize) -> Option<u8> {
-        self.blocks.continues_at(pc).then(|| self.code[pc])
+        (self.blocks.continues_at(pc) && !self.is_stepwise).then(|| self.code[pc])
     }
 
     /// The local and the end of a store of this type at `pc`.

@@ -55,6 +55,9 @@ impl Lowering<'_, '_> {
     pub(super) fn translate(&mut self) -> Checked<bool> {
         let opcode = self.byte(0);
         self.next = self.pc + usize::from(LENGTHS[usize::from(opcode)]);
+        if self.is_stepwise {
+            self.emit(Insn::Boundary);
+        }
         let after = |first: u8| usize::from(opcode - first);
         match opcode {
             NOP => Ok(()),

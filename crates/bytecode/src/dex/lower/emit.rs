@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use grimsey_dex::{Catch, Format, Instruction};
+use grimsey_dex::{Catch, Code, Format, Instruction};
 
 use super::frame::Frame;
 use super::graph::{Block, Graph, Step};
@@ -37,19 +37,27 @@ pub struct Emitter<'g, 'a> {
     result: Option<Category>,
     /// Whether an instruction of the current block leads to its handlers.
     reaches_handlers: bool,
+    is_stepwise: bool,
 }
 
 impl<'g, 'a> Emitter<'g, 'a> {
-    pub fn new(classes: &'a DexClasses<'a>, graph: &'g Graph<'a>, result: Option<Category>) -> Self {
+    pub fn new(classes: &'a DexClasses<'a>, graph: &'g Graph<'a>, result: Option<Category>, is_stepwise: bool) -> Self {
         let steps = graph.step_count();
         let room = steps + steps / 8 + 1;
         let (insns, pcs, operands) = (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(steps));
         let body = Body { insns, pcs, operands, ..Body::default() };
         let (frame, symbols) = (Frame::new(graph.code.registers), Symbols::new(steps));
-        Self { classes, body, frame, symbols, catches: &[], graph, result, reaches_handlers: false }
+        Self { classes, body, frame, symbols, catches: &[], graph, result, reaches_handlers: false, is_stepwise }
     }
 
     pub fn run(mut self, parameters: impl Iterator<Item = (u32, Category)>, types: &EntryTypes) -> Result<Draft<'a>> {
+        if self.is_stepwise {
+            let Code { registers, ins, .. } = self.graph.code;
+            for register in (registers - ins..registers).chain(0..registers - ins) {
+                self.frame.prim(register);
+                self.frame.reference(register);
+            }
+        }
         let parameters = parameters.map(|(register, category)| self.frame.place(register as u16, category));
         self.body.parameters = parameters.collect();
         let mut blocks = Vec::with_capacity(self.graph.blocks.len());
@@ -78,7 +86,17 @@ impl<'g, 'a> Emitter<'g, 'a> {
             if step.shape == Shape::MoveException && at > 0 {
                 return Err(refuse(step.insn.pc, "move-exception does not start a handler"));
             }
+            if self.is_stepwise {
+                // A debugger may change any register here.
+                self.frame.forget_values();
+                self.push(Insn::Boundary);
+            }
             let value = self.step(step)?;
+            if self.is_stepwise && step.next_pc != step.insn.next_pc() {
+                // The step has taken in a `move-result`.
+                self.frame.pc = step.insn.next_pc();
+                self.push(Insn::Boundary);
+            }
             if step.writes.is_some() {
                 types::apply(&mut self.frame.types, step)?;
                 self.frame.set_known(step.insn.a, value);

@@ -31,6 +31,7 @@ pub(super) fn lower<'a>(
     classes: &'a DexClasses<'a>,
     method: &EncodedMethod,
     is_absent: Option<&dyn Fn(MemberRef) -> bool>,
+    is_stepwise: bool,
 ) -> Result<Body<'a>> {
     let code = classes.dex.code(method)?.ok_or_else(|| refuse(0, "the method has no code"))?;
     let signature = classes.signature(classes.dex.method(method.method)?.proto)?;
@@ -48,9 +49,10 @@ pub(super) fn lower<'a>(
         is_absent.map(|is_absent| |insn: &Instruction| uses(&classes.dex, insn, is_absent).unwrap_or(false));
     let graph = Graph::new(code, must_throw, budget)?;
     let types = EntryTypes::infer(&graph, parameters.clone(), budget)?;
-    let mut draft = Emitter::new(classes, &graph, Category::of_letter(signature.result)).run(parameters, &types)?;
+    let mut draft =
+        Emitter::new(classes, &graph, Category::of_letter(signature.result), is_stepwise).run(parameters, &types)?;
     draft.body.locals = locals::find(&graph.code, &draft, classes.is_release_build());
-    prune::finish(draft, budget)
+    prune::finish(draft, is_stepwise, budget)
 }
 
 /// Whether an instruction names a member that passes the test.

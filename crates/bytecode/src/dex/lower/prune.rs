@@ -4,8 +4,12 @@ use super::Budget;
 use super::emit::{Draft, DraftBlock};
 use crate::{Body, Handler, Insn, Reg, Result};
 
-pub fn finish<'a>(mut draft: Draft<'a>, budget: &mut Budget) -> Result<Body<'a>> {
+/// With `keeps_all`, no constant is dropped. Each register then has a place in both banks.
+pub fn finish<'a>(mut draft: Draft<'a>, keeps_all: bool, budget: &mut Budget) -> Result<Body<'a>> {
     let mut fates = place_constants(&mut draft);
+    if keeps_all {
+        fates.fill(Fate::Kept);
+    }
     let Draft { mut body, blocks, .. } = draft;
     if fates.contains(&Fate::Unread) {
         find_readers(&body, &blocks, &mut fates, budget)?;

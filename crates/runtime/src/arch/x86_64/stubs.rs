@@ -490,6 +490,23 @@ pub(crate) fn rebuilt_return() -> usize {
     stub_address!(grimsey_rebuilt_return)
 }
 
+/// Makes the callee of a baseline frame return to [`rebuilt_return`]. Returns false if the frame has called a stub and no method,
+/// or has been changed already.
+///
+/// # Safety
+/// `stack` is the stack pointer of a frame of `code` that is in a call, on a thread that stands still.
+pub(crate) unsafe fn return_to_interpreter(stack: usize, code: &std::ops::Range<usize>) -> bool {
+    const CALL_RDI: [u8; 2] = [0xff, 0x17];
+    // SAFETY: the call has pushed its return address there.
+    let address = unsafe { &mut *((stack - 8) as *mut usize) };
+    // SAFETY: a call instruction comes before a return address.
+    let is_in_method = code.contains(address) && unsafe { ((*address - 2) as *const [u8; 2]).read() } == CALL_RDI;
+    if is_in_method {
+        *address = rebuilt_return();
+    }
+    is_in_method
+}
+
 /// In place of a pc: the frame's header says where it is. Such a frame calls others only through Rust.
 #[inline]
 pub(crate) fn has_header() -> usize {

@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_bytecode::{
-    Body, ClassDef, ClassDetails, ClassSource, Error, Markers, MemberDetails, PoolEntry, Proof, Result, Variable,
-    classfile,
+    Body, ClassDef, ClassDetails, ClassSource, Error, Markers, MemberDetails, MethodCode, PoolEntry, Proof, Result,
+    Variable, classfile,
 };
 use grimsey_jdk::bind::image;
 use grimsey_runtime::{Name, text};
@@ -71,6 +71,22 @@ impl ClassSource<'static> for Restored {
     fn lower_for_call(&self, method: usize) -> Result<(Body<'static>, Option<Proof<'static>>)> {
         let saved = self.cache.methods.count(self.cache.archive.item(self.slots.body(method)));
         saved.map_or_else(|| self.parsed()?.lower_for_call(method), Ok)
+    }
+
+    fn lower_stepwise(&self, method: usize) -> Result<Body<'static>> {
+        self.parsed()?.lower_stepwise(method)
+    }
+
+    fn code(&self, method: usize) -> Option<MethodCode<'static>> {
+        self.parsed().ok()?.code(method)
+    }
+
+    fn debug_extension(&self) -> Option<&'static [u8]> {
+        self.parsed().ok()?.debug_extension()
+    }
+
+    fn pool_bytes(&self) -> &'static [u8] {
+        self.parsed().map_or(&[], |parsed| parsed.pool_bytes())
     }
 
     fn file(&self) -> &'static [u8] {
