@@ -12,23 +12,33 @@ use crate::ir::{Facts, Ty};
 /// From this many failed speculations on, a method gets code that relies on little more than what is linked.
 const CAREFUL_AFTER: u32 = 10;
 
+/// What the processor that is to run the code can do.
+#[derive(Clone, Copy)]
+pub struct Abilities {
+    /// It rounds a floating-point number with one instruction.
+    pub rounds: bool,
+    /// It multiplies and adds with one rounding.
+    pub fuses: bool,
+    /// It has vectors of [`VECTOR_SIZE`](crate::ir::VECTOR_SIZE).
+    pub has_vectors: bool,
+}
+
 pub struct Context<'q> {
     pub vm: &'q dyn Environment,
     pub root: MethodRef,
     pub settings: Settings,
     pub deoptimizations: u32,
     pub is_careful: bool,
-    /// Whether the processor rounds floating-point numbers with one instruction.
-    pub can_round: bool,
+    pub processor: Abilities,
     /// By the user and the descriptor's address.
     declared: RefCell<HashMap<(ClassRef, *const u8), Option<ClassRef>>>,
 }
 
 impl<'q> Context<'q> {
-    pub fn new(vm: &'q dyn Environment, root: MethodRef, settings: Settings, can_round: bool) -> Context<'q> {
+    pub fn new(vm: &'q dyn Environment, root: MethodRef, settings: Settings, processor: Abilities) -> Context<'q> {
         let deoptimizations = vm.profile(root).map_or(0, |profile| profile.deoptimizations());
         let is_careful = deoptimizations >= CAREFUL_AFTER || settings.is_aot;
-        Context { vm, root, settings, deoptimizations, is_careful, can_round, declared: RefCell::default() }
+        Context { vm, root, settings, deoptimizations, is_careful, processor, declared: RefCell::default() }
     }
 
     /// No other thread can be in a static method while its class is being initialised.

@@ -50,7 +50,7 @@ impl grimsey_compiler::Optimizer for Optimizer {
         let compile = || -> Step<Optimized> {
             let machine = self.machine.get_or_init(|| Machine::host(settings.is_portable));
             let machine = machine.as_ref().map_err(|&reason| Stop::Refused(reason))?;
-            let context = Context::new(vm, method, settings, machine.can_round());
+            let context = Context::new(vm, method, settings, machine.abilities);
             let show = |pass: &str, graph: &ir::Graph| report(&|| format!("after {pass}\n{}", ir::print(graph)));
             let graph = passes::run(&context, build::build(&context, entry)?, show)?;
             debugging::check_never_waits(&context, &graph)?;

@@ -1,7 +1,7 @@
 //! A class that does the work of a `StringConcatFactory` call site.
 
 use super::convert::is_reference;
-use super::writer::{Assembler, ClassWriter};
+use super::writer::{Assembler, ClassWriter, slots};
 use super::{OBJECT_TYPE, bootstrap_in, method_descriptor};
 use crate::access::{FINAL, PUBLIC, STATIC, SUPER, SYNTHETIC};
 use crate::classfile::opcode::*;
@@ -9,8 +9,8 @@ use crate::classfile::syntax;
 use crate::{Bootstrapped, Constant, Name, descriptor};
 
 const HELPER: Name = b"java/lang/StringConcatHelper";
-const BUILDER: Name = b"java/lang/StringBuilder";
 const STRING_TYPE: Name = b"Ljava/lang/String;";
+const BYTES_TYPE: Name = b"[B";
 const STRING_FROM_OBJECT: Name = b"(Ljava/lang/Object;)Ljava/lang/String;";
 
 // What stands in a recipe for the next argument, and for the next constant.
@@ -18,8 +18,6 @@ const ARGUMENT: u8 = 1;
 const CONSTANT: u8 = 2;
 /// The JDK refuses more.
 const MAX_SLOTS: usize = 200;
-const GUESSED_ARGUMENT_LENGTH: usize = 16;
-
 enum Piece<'a> {
     Text(Vec<u8>),
     /// The next argument, by its type.
@@ -53,7 +51,7 @@ pub fn concat(site: &Bootstrapped, class_name: Name) -> Option<Vec<u8>> {
         if pieces.len() <= 2 {
             join_directly(code, &pieces)
         } else {
-            join_in_builder(code, &pieces)
+            join_in_one_array(code, pieces)
         }
         code.op(ARETURN);
         Some(())
@@ -87,7 +85,7 @@ fn read_recipe<'a>(recipe: Name, mut parameters: &[Name<'a>], mut constants: &[C
     (parameters.is_empty() && constants.is_empty()).then_some(pieces)
 }
 
-/// Pushes a piece, and returns the parameter type under which `String.valueOf` and `append` take it.
+/// Pushes a piece, and returns the parameter type under which `String.valueOf` and the JDK's helper take it.
 fn push<'a>(code: &mut Assembler, piece: &Piece<'a>, local: &mut usize) -> Name<'a> {
     match *piece {
         Piece::Text(ref text) => {
@@ -107,7 +105,7 @@ fn join_directly(code: &mut Assembler, pieces: &[Piece]) {
     for piece in pieces {
         let ty = push(code, piece, &mut local);
         if !is_reference(ty) {
-            code.call(INVOKESTATIC, b"java/lang/String", b"valueOf", &method_descriptor(&[ty], STRING_TYPE));
+            call_value_of(code, ty);
         }
     }
     for _ in pieces.len()..2 {
@@ -116,24 +114,54 @@ fn join_directly(code: &mut Assembler, pieces: &[Piece]) {
     code.call(INVOKESTATIC, HELPER, b"simpleConcat", &method_descriptor(&[OBJECT_TYPE; 2], STRING_TYPE));
 }
 
-fn join_in_builder(code: &mut Assembler, pieces: &[Piece]) {
-    let length = |piece: &Piece| if let Piece::Text(text) = piece { text.len() } else { GUESSED_ARGUMENT_LENGTH };
-    code.with_class(NEW, BUILDER);
-    code.op(DUP);
-    code.op_with(SIPUSH, pieces.iter().map(length).sum::<usize>().min(0x7fff) as u16);
-    code.call(INVOKESPECIAL, BUILDER, b"<init>", b"(I)V");
-    let mut local = 0;
+/// Measures the pieces, and then writes them from the last to the first into an array of just that size. Meanwhile a `long`
+/// on the stack holds a position and the string's coder.
+fn join_in_one_array(code: &mut Assembler, pieces: Vec<Piece>) {
+    // An argument that the helper cannot measure is first replaced by its string.
+    let (mut local, mut placed) = (0, Vec::new());
     for piece in pieces {
-        let mut ty = push(code, piece, &mut local);
-        if ty == OBJECT_TYPE {
-            code.call(INVOKESTATIC, HELPER, b"stringOf", STRING_FROM_OBJECT);
-            ty = STRING_TYPE;
+        let own = local;
+        let piece = match piece {
+            Piece::Argument(OBJECT_TYPE | b"F" | b"D") => {
+                match push(code, &piece, &mut local) {
+                    OBJECT_TYPE => code.call(INVOKESTATIC, HELPER, b"stringOf", STRING_FROM_OBJECT),
+                    ty => call_value_of(code, ty),
+                }
+                code.store_reference(own as u8);
+                Piece::Argument(STRING_TYPE)
+            }
+            Piece::Argument(ty) => {
+                local += slots(ty);
+                piece
+            }
+            Piece::Text(_) => piece,
+        };
+        placed.push((piece, own));
+    }
+    let array = local;
+    code.call(INVOKESTATIC, HELPER, b"initialCoder", b"()J");
+    for (piece, local) in &placed {
+        let ty = push(code, piece, &mut { *local });
+        code.call(INVOKESTATIC, HELPER, b"mix", &method_descriptor(&[b"J", ty], b"J"));
+    }
+    code.op(DUP2);
+    code.call(INVOKESTATIC, HELPER, b"newArray", b"(J)[B");
+    code.store_reference(array as u8);
+    while let Some((piece, mut local)) = placed.pop() {
+        code.load(BYTES_TYPE, &mut { array });
+        let ty = push(code, &piece, &mut local);
+        match placed.pop_if(|before| matches!(before.0, Piece::Text(_))) {
+            Some((Piece::Text(prefix), _)) => code.string(&prefix),
+            _ => code.string(b""),
         }
-        code.call(INVOKEVIRTUAL, BUILDER, b"append", &method_descriptor(&[ty], b"Ljava/lang/StringBuilder;"));
+        code.call(INVOKESTATIC, HELPER, b"prepend", &method_descriptor(&[b"J", BYTES_TYPE, ty, STRING_TYPE], b"J"));
     }
-    code.call(INVOKEVIRTUAL, BUILDER, b"toString", &method_descriptor(&[], STRING_TYPE));
-    // An empty builder gives the interned empty string.
-    if pieces.iter().all(|piece| matches!(piece, Piece::Argument(OBJECT_TYPE))) {
-        code.call(INVOKESTATIC, HELPER, b"newStringOf", STRING_FROM_OBJECT);
-    }
+    code.load(BYTES_TYPE, &mut { array });
+    code.op(DUP_X2);
+    code.op(POP);
+    code.call(INVOKESTATIC, HELPER, b"newString", b"([BJ)Ljava/lang/String;");
+}
+
+fn call_value_of(code: &mut Assembler, ty: Name) {
+    code.call(INVOKESTATIC, b"java/lang/String", b"valueOf", &method_descriptor(&[ty], STRING_TYPE));
 }

@@ -1,14 +1,14 @@
-//! Calls that become a few nodes, and seeing through method handles.
+//! Calls that become a few nodes.
 
 use grimsey_bytecode::Insn;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_compiler::layout::class::HAS_FINALIZER;
 use grimsey_compiler::{
-    Access, Cause, ClassRef, FieldRef, Intrinsic, Linked, Mark, MemoryOrder, MethodRef, Special, ThreadSlot, Writes,
+    Cause, ClassRef, FieldRef, Intrinsic, Linked, Mark, MemoryOrder, MethodRef, Special, ThreadSlot,
 };
 
 use super::Builder;
 use super::calls::Site;
+use super::classes::Trait;
 use crate::edit::{Condition, Step};
 use crate::ir::*;
 
@@ -60,19 +60,25 @@ impl Builder<'_> {
     fn library_method(&mut self, known: Special, method: MethodRef, site: &Site) -> Step<Option<Value>> {
         let (args, ty, vm) = (&site.args[..], Ty::of_result(method), self.e.context.vm);
         let class = args.first().and_then(|&first| self.e.as_class(first));
-        let mut answer = |test: fn(ClassRef) -> bool| class.map(|class| self.e.int(test(class).into()));
         Ok(match known {
-            Special::IsArray => answer(|class| class.component().is_some()),
-            Special::IsPrimitive => answer(ClassRef::is_primitive),
-            Special::IsInterface => answer(ClassRef::is_interface),
-            Special::IsInstance => class.map(|class| match class.is_primitive() {
-                true => self.e.int(0),
-                false => self.e.flag(Condition::about(Test::Instance(class, Null::Fails), args[1])),
-            }),
-            Special::IsAssignableFrom => {
-                class.zip(self.e.as_class(args[1])).map(|(above, below)| self.e.int(below.is_subtype_of(above).into()))
+            Special::IsArray => Some(self.class_trait(args[0], Trait::IsArray)),
+            Special::IsPrimitive => Some(self.class_trait(args[0], Trait::IsPrimitive)),
+            Special::IsInterface => Some(self.class_trait(args[0], Trait::IsInterface)),
+            Special::IsInstance => Some(self.is_instance(args[0], args[1])),
+            Special::IsAssignableFrom => self.is_assignable_from(args[0], args[1])?,
+            Special::MultiplyAdd if !self.e.context.processor.fuses => None,
+            Special::MultiplyAdd => Some(self.e.emit(Op::MultiplyAdd, ty, args)),
+            Special::MultiplyExact if self.is_marked(Mark::Declined) => None,
+            Special::MultiplyExact => Some(self.multiply_exactly(args[0], args[1])?),
+            Special::RefersTo => {
+                let Some(referent) = method.special_field() else { return Ok(None) };
+                self.frame.shared = None;
+                let referent = self.e.emit(Op::load(Location::Field(referent)), Ty::Ref, &args[..1]);
+                Some(self.e.flag(Condition::new(Test::Equal, referent, args[1])))
             }
-            Special::Floor | Special::Ceil | Special::Rint if !self.e.context.can_round => None,
+            Special::SiteTarget => self.bet_on_target(method, args[0], MemoryOrder::Opaque)?,
+            Special::VolatileSiteTarget => self.bet_on_target(method, args[0], MemoryOrder::Volatile)?,
+            Special::Floor | Special::Ceil | Special::Rint if !self.e.context.processor.rounds => None,
             Special::Floor => Some(self.e.unary(Unary::Floor, ty, args[0])),
             Special::Ceil => Some(self.e.unary(Unary::Ceil, ty, args[0])),
             Special::Rint => Some(self.e.unary(Unary::Rint, ty, args[0])),
@@ -117,14 +123,7 @@ impl Builder<'_> {
                 if is_array { Some(self.e.length(args[0])) } else { None }
             }
             Special::ArrayCopy => {
-                let is_primitive = |array| {
-                    self.e.facts(array).class.and_then(|class| class.component()).is_some_and(ClassRef::is_primitive)
-                };
-                if (is_primitive(args[0]) || is_primitive(args[2]))
-                    && let Some(routine) = vm.routine(method)
-                {
-                    self.call_routine(method, routine, Writes::PrimitiveArrays, site)?;
-                }
+                self.copy_array(method, site)?;
                 None
             }
             Special::LinkToNative => {
@@ -135,29 +134,21 @@ impl Builder<'_> {
                 None
             }
             Special::InvokeBasic | Special::LinkToExact | Special::LinkToVirtual => {
-                let (named, passed) = if known == Special::InvokeBasic {
-                    (args[0], args)
-                } else {
-                    (args[args.len() - 1], &args[..args.len() - 1])
-                };
-                let Some(target) = self.e.as_object(named).and_then(|named| vm.target_of(named)) else {
-                    return Ok(None);
-                };
-                if !target.argument_kinds().map(Ty::of).eq(passed.iter().map(|&value| self.e.ty(value))) {
-                    return Ok(None);
-                }
-                if !target.is_static() {
-                    self.check_null(passed[0])?;
-                }
-                let site = Site { dst: site.dst, args: passed.into(), is_profiled: false };
-                if known == Special::LinkToVirtual {
-                    self.dispatch(target, &site)?;
-                } else {
-                    self.call_exactly(target, &site)?;
-                }
+                self.call_through_handle(known, site)?;
                 None
             }
         })
+    }
+
+    /// The method's own test for overflow divides.
+    fn multiply_exactly(&mut self, a: Value, b: Value) -> Step<Value> {
+        let product = self.e.binary(Binary::Mul, a, b);
+        let is_short = |facts: Facts| facts.low >= i32::MIN.into() && facts.high <= i32::MAX.into();
+        if !is_short(self.e.facts(a)) || !is_short(self.e.facts(b)) {
+            let (high, sign) = (self.e.binary(Binary::MultiplyHigh, a, b), self.e.binary_with(Binary::Shr, product, 63));
+            self.guard_for(Condition::new(Test::Equal, high, sign), Cause::Blamed(Mark::Declined))?;
+        }
+        Ok(product)
     }
 
     /// `Object`'s constructor is called only for an object that may have a finalizer.
@@ -169,13 +160,8 @@ impl Builder<'_> {
         if self.is_marked(Mark::Declined) || facts.class.is_some_and(|class| class.has_finalizer()) {
             return Ok(None);
         }
-        let flag = [self.e.emit(Op::ClassOf, Ty::Ref, &[object]), self.e.constant(Ty::Long, HAS_FINALIZER as i64)];
-        let flag = self.e.emit(
-            Op::Unsafe { access: Access::Get, kind: Kind::Byte, order: MemoryOrder::Plain },
-            Ty::Int,
-            &flag,
-        );
-        let has_none = Condition::new(Test::Equal, flag, self.e.int(0));
+        let class = self.e.emit(Op::ClassOf, Ty::Ref, &[object]);
+        let has_none = Condition::new(Test::Equal, self.class_trait(class, Trait::HasFinalizer), self.e.int(0));
         self.guard_for(has_none, Cause::Blamed(Mark::Declined))?;
         Ok(Some(Value::NONE))
     }
@@ -246,7 +232,7 @@ impl Builder<'_> {
         if let Linked::Field(field) = vm.link(method, symbol)? { Some(field) } else { None }
     }
 
-    fn require_natural(&mut self, value: Value) -> Step {
+    pub fn require_natural(&mut self, value: Value) -> Step {
         let zero = self.e.constant(self.e.ty(value), 0);
         self.guard_for(Condition::new(Test::Less, value, zero).not(), Cause::Blamed(Mark::Declined))
     }

@@ -9,10 +9,13 @@
 //! gone to wait elsewhere, and `?` skips the rest of its instruction.
 
 mod calls;
+mod classes;
 mod control;
+mod copies;
 mod demand;
 mod dispatch;
 mod exceptions;
+mod handles;
 mod inlining;
 mod instructions;
 mod intrinsics;

@@ -11,6 +11,8 @@ use crate::ir::*;
 
 /// A service fills longer arrays.
 const MAX_FILLED: usize = 64;
+/// The most inner arrays that are made without a service.
+const MAX_NESTED: i64 = 20;
 
 impl Builder<'_> {
     pub fn check_null(&mut self, value: Value) -> Step {
@@ -154,9 +156,29 @@ impl Builder<'_> {
 
     pub fn new_nested_array(&mut self, symbol: SymbolId, lengths: Operands) -> Step<Value> {
         let class = self.linked_class(symbol)?;
-        let mut args = vec![self.e.class_object(class), self.e.constant(Ty::Long, lengths.len.into())];
-        args.extend(self.code().body.operands(lengths).iter().map(|&reg| self.get(reg, Ty::Int)));
+        let lengths: Values = self.code().body.operands(lengths).iter().map(|&reg| self.get(reg, Ty::Int)).collect();
+        let mut outer = lengths[..lengths.len() - 1].iter().map(|&length| self.e.graph.constant(length));
+        let is_small = outer.try_fold(1, |count, length| Some(count * length?).filter(|it| (1..=MAX_NESTED).contains(it)));
+        if is_small.is_some() && !self.is_marked(Mark::Declined) {
+            self.require_natural(lengths[lengths.len() - 1])?;
+            return Ok(self.nest_arrays(class, &lengths));
+        }
+        let mut args = vec![self.e.class_object(class), self.e.constant(Ty::Long, lengths.len() as i64)];
+        args.extend(lengths);
         Ok(self.emit_throwing(Op::Service(Service::AllocateNested), Ty::Ref, &args))
+    }
+
+    /// All lengths but the last are constants.
+    fn nest_arrays(&mut self, class: ClassRef, lengths: &[Value]) -> Value {
+        let count = self.e.graph.constant(lengths[0]).filter(|_| lengths.len() > 1).unwrap_or(0);
+        // The outer one is made last, so that it is young as it is filled.
+        let inner: Vec<Value> = (0..count).filter_map(|_| Some(self.nest_arrays(class.component()?, &lengths[1..]))).collect();
+        let array = self.emit_fallible(Op::New(class), Ty::Ref, &lengths[..1]);
+        for (element, index) in inner.into_iter().zip(0..) {
+            let args = [array, self.e.int(index), element];
+            self.e.emit(Op::store(Location::Element(Kind::Reference)), Ty::Void, &args);
+        }
+        array
     }
 
     /// `None` if the object is null, which is all that has come here as long as the class is not linked.

@@ -173,6 +173,7 @@ impl<'c> Editor<'c> {
         match op {
             Op::Unary(op) => self.unary(op, ty, args[0]),
             Op::Binary(op) => self.binary(op, args[0], args[1]),
+            Op::MultiplyAdd => self.number(op, ty, args, Facts::any(ty)),
             Op::Order(order) => self.order(order, args[0], args[1]),
             Op::Flag(test, holds) => self.flag(Condition { test, a: args[0], b: args[1], holds }),
             Op::Select(test) => self.select(Condition::new(test, args[0], args[1]), args[2], args[3]),

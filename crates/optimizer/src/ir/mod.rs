@@ -8,6 +8,7 @@
 
 mod dominators;
 mod facts;
+pub mod liveness;
 mod loops;
 mod names;
 mod op;
@@ -80,6 +81,12 @@ pub struct Node {
 }
 
 impl Node {
+    /// For a node of a strip.
+    pub fn lane(&self) -> Kind {
+        let Op::Vector(_, lane) = self.op else { unreachable!("only a strip's nodes have lanes") };
+        lane
+    }
+
     /// One that is in no block yet.
     pub fn floating(op: Op, ty: Ty, facts: Facts) -> Node {
         Node { op, ty, args: Values::new(), block: BlockId::ENTRY, place: 0, state: None, facts, is_narrowed: false }

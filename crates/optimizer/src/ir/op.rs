@@ -8,8 +8,8 @@ use grimsey_compiler::{
 
 use super::facts::{Facts, MAX_LENGTH};
 
-/// In bytes. Cranelift has no wider vectors.
-pub const VECTOR_SIZE: usize = 16;
+/// In bytes.
+pub const VECTOR_SIZE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
@@ -141,6 +141,8 @@ pub enum Test {
     Storable(Option<ClassRef>),
     /// What the code assumes of the class hierarchy holds for the object, or given null for all that exist.
     Assumed,
+    /// Of two class objects: the first is the second, or a subtype of it.
+    Subclass,
     /// Of a class object.
     Initialized,
 }
@@ -194,21 +196,42 @@ impl Location {
     }
 }
 
-/// What is done in each lane of a vector.
+/// What a [strip](Op::Strip) does in each of its turns. Each turn has a lane.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum InLanes {
     Splat,
-    /// These two take an array and the index of the first lane.
+    /// Of a value for the first turn, and a constant that each turn adds.
+    Ramp,
+    /// Starts as a scalar in each lane, and then has what `Reduce` has been given in that lane before.
+    Carried,
+    /// These two take an array and the first turn's index. An element may be narrower than its lane.
     Load(Location),
     Store(Location),
-    /// These two take an object or null, and the offset of the first lane.
-    RawLoad,
-    RawStore(Writes),
+    /// The same, for an object or null and an offset.
+    RawLoad(Kind),
+    RawStore(Kind, Writes),
+    /// A conversion to `int` gives the least one for whatever is out of range.
     Unary(Unary),
-    /// The count of a shift is a scalar.
+    /// The count of a shift has the type of what is shifted, and may be all its bits.
     Binary(Binary),
-    /// Combines the lanes into a scalar.
+    MultiplyAdd,
+    /// Gives a mask: an integer of the operands' size, with all its bits set or none.
+    Compare(Test),
+    /// Of a mask, and the values for where it is set and where it is not.
+    Select,
+    /// Of a carried vector and its next value. Gives a scalar, which combines the lanes after the last turn.
     Reduce(Binary),
+}
+
+impl InLanes {
+    /// For a load or a store, the kind of what is in memory.
+    pub fn element(self) -> Option<Kind> {
+        match self {
+            InLanes::Load(location) | InLanes::Store(location) => Some(location.kind()),
+            InLanes::RawLoad(kind) | InLanes::RawStore(kind, _) => Some(kind),
+            _ => None,
+        }
+    }
 }
 
 /// How a call finds the method that it runs.
@@ -234,6 +257,8 @@ pub enum Op {
 
     Unary(Unary),
     Binary(Binary),
+    /// With one rounding.
+    MultiplyAdd,
     /// -1, 0 or 1.
     Order(CompareOp),
     /// One if the test gives this answer, or else zero.
@@ -270,7 +295,14 @@ pub enum Op {
     /// it, and it goes if the object does. Given null, it is for any object.
     ConstructorFence,
     KeepAlive,
-    /// With the kind of its lanes. Only the last pass makes these.
+    /// Does the `Vector` nodes that follow it for a number of turns, which is a positive multiple of `lanes`: each node for
+    /// that many turns at once, and then the next. Elements are visited downwards if it `descends`. Only the last pass
+    /// makes these.
+    Strip {
+        lanes: u8,
+        descends: bool,
+    },
+    /// With the kind of its lanes.
     Vector(InLanes, Kind),
     /// If it `throws`, an asynchronous exception is thrown here, or with a state in the interpreter.
     Poll {
@@ -338,7 +370,7 @@ impl Op {
     /// Whether its value depends on its arguments alone.
     pub fn is_pure(self) -> bool {
         use Op::*;
-        matches!(self, Unary(_) | Binary(_) | Order(_) | Flag(..) | Select(_) | Length | ClassOf)
+        matches!(self, Unary(_) | Binary(_) | MultiplyAdd | Order(_) | Flag(..) | Select(_) | Length | ClassOf)
     }
 
     /// Whether a [`ThreadSlot`] may hold something else after it.
@@ -380,14 +412,15 @@ impl Op {
         }
     }
 
-    /// An ordered load counts as changing everything, since no later load may be answered from before it. No pass moves
-    /// a store, so an ordered one needs no such care.
+    /// A load that acquires counts as changing everything, since no later load may be answered from before it. No pass
+    /// moves a store, so an ordered one needs no such care.
     pub fn change(self) -> Change {
         match self {
             _ if self.is_plain_load() => Change::Nothing,
+            Op::Load(_, MemoryOrder::Opaque) => Change::Nothing,
             Op::Store { location, .. } | Op::Vector(InLanes::Store(location), _) => Change::At(location),
 
-            Op::Routine(_, writes) | Op::RawStore(_, writes) | Op::Vector(InLanes::RawStore(writes), _) => match writes
+            Op::Routine(_, writes) | Op::RawStore(_, writes) | Op::Vector(InLanes::RawStore(_, writes), _) => match writes
             {
                 Writes::Nothing => Change::Nothing,
                 Writes::PrimitiveArrays => Change::PrimitiveArrays,

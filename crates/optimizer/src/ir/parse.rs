@@ -164,6 +164,9 @@ impl<'t> Parser<'t> {
             }
             "Service" => Op::Service(self.words.variant()?),
             "Splat" => Op::Vector(InLanes::Splat, self.words.variant()?),
+            "Ramp" => Op::Vector(InLanes::Ramp, self.words.variant()?),
+            "Carried" => Op::Vector(InLanes::Carried, self.words.variant()?),
+            "Strip" => Op::Strip { lanes: self.words.number()?, descends: self.words.take("down") },
             "Reduce" => Op::Vector(InLanes::Reduce(self.words.variant()?), self.words.variant()?),
             "Vector" => Op::Vector(self.in_lanes()?, self.words.variant()?),
             "Poll" => Op::Poll { throws: self.words.take("throws") },
@@ -176,6 +179,7 @@ impl<'t> Parser<'t> {
                 Op::Catch(self.graph.tables.handlers.len() as u32 - 1)
             }
             "Phi" => Op::Phi,
+            "MultiplyAdd" => Op::MultiplyAdd,
             "Length" => Op::Length,
             "ClassOf" => Op::ClassOf,
             "Thread" => Op::Thread(self.words.variant()?),
@@ -216,6 +220,7 @@ impl<'t> Parser<'t> {
             "Exact" => Test::Exact(self.class()?),
             "Selects" => Test::Selects(self.words.number()?, self.method()?),
             "Storable" => Test::Storable(if self.words.take("in") { Some(self.class()?) } else { None }),
+            "Subclass" => Test::Subclass,
             "Initialized" => Test::Initialized,
             "Assumed" => Test::Assumed,
             _ => return Err(unknown),
@@ -242,9 +247,15 @@ impl<'t> Parser<'t> {
         } else if self.words.take("Store") {
             InLanes::Store(self.location()?)
         } else if self.words.take("RawLoad") {
-            InLanes::RawLoad
+            InLanes::RawLoad(self.words.variant()?)
         } else if self.words.take("RawStore") {
-            InLanes::RawStore(self.words.variant()?)
+            InLanes::RawStore(self.words.variant()?, self.words.variant()?)
+        } else if self.words.take("MultiplyAdd") {
+            InLanes::MultiplyAdd
+        } else if self.words.take("Compare") {
+            InLanes::Compare(self.test()?)
+        } else if self.words.take("Select") {
+            InLanes::Select
         } else if let Some(op) = self.words.take_as(Unary::named) {
             InLanes::Unary(op)
         } else {
@@ -370,6 +381,8 @@ impl<'t> Parser<'t> {
                 state.cause = Cause::Blamed(self.words.variant()?);
             } else if self.words.take("rare") {
                 state.cause = Cause::RarePath;
+            } else if self.words.take("retargeted") {
+                state.cause = Cause::Retargeted;
             } else {
                 state.objects.push(self.snapshot()?);
             }

@@ -114,6 +114,7 @@ impl<'g> Listing<'g> {
             Op::Parameter(position) => write!(out, "Parameter {position}"),
             Op::Unary(op) => write!(out, "{op:?}"),
             Op::Binary(op) => write!(out, "{op:?}"),
+            Op::MultiplyAdd => out.write_str("MultiplyAdd"),
             Op::Order(order) => write!(out, "Order {order:?}"),
             Op::Flag(test, holds) => write!(out, "Flag {}{}", not(holds), self.test(test)),
             Op::Guard(test, holds) => write!(out, "Guard {}{}", not(holds), self.test(test)),
@@ -136,14 +137,20 @@ impl<'g> Listing<'g> {
             Op::Service(service) => write!(out, "Service {service:?}"),
             Op::Vector(op, lane) => match op {
                 InLanes::Splat => write!(out, "Splat {lane:?}"),
+                InLanes::Ramp => write!(out, "Ramp {lane:?}"),
+                InLanes::Carried => write!(out, "Carried {lane:?}"),
                 InLanes::Load(location) => write!(out, "Vector Load {} {lane:?}", self.location(location)),
                 InLanes::Store(location) => write!(out, "Vector Store {} {lane:?}", self.location(location)),
-                InLanes::RawLoad => write!(out, "Vector RawLoad {lane:?}"),
-                InLanes::RawStore(writes) => write!(out, "Vector RawStore {writes:?} {lane:?}"),
+                InLanes::RawLoad(kind) => write!(out, "Vector RawLoad {kind:?} {lane:?}"),
+                InLanes::RawStore(kind, writes) => write!(out, "Vector RawStore {kind:?} {writes:?} {lane:?}"),
                 InLanes::Unary(op) => write!(out, "Vector {op:?} {lane:?}"),
                 InLanes::Binary(op) => write!(out, "Vector {op:?} {lane:?}"),
+                InLanes::MultiplyAdd => write!(out, "Vector MultiplyAdd {lane:?}"),
+                InLanes::Compare(test) => write!(out, "Vector Compare {} {lane:?}", self.test(test)),
+                InLanes::Select => write!(out, "Vector Select {lane:?}"),
                 InLanes::Reduce(op) => write!(out, "Reduce {op:?} {lane:?}"),
             },
+            Op::Strip { lanes, descends } => write!(out, "Strip {lanes}{}", if descends { " down" } else { "" }),
             Op::Poll { throws } => out.write_str(if throws { "Poll throws" } else { "Poll" }),
             Op::Switch(_) => out.write_str("Switch"),
             Op::Catch(_) => out.write_str("Catch"),
@@ -182,6 +189,7 @@ impl<'g> Listing<'g> {
             }
             Test::Storable(None) => out.write_str("Storable"),
             Test::Storable(Some(class)) => write!(out, "Storable in {}", self.class(class)),
+            Test::Subclass => write!(out, "Subclass"),
             Test::Initialized => out.write_str("Initialized"),
             Test::Assumed => out.write_str("Assumed"),
         })
@@ -264,6 +272,7 @@ impl<'g> Listing<'g> {
         match state.cause {
             Cause::Speculation => Ok(()),
             Cause::Blamed(mark) => write!(out, " | blame {mark:?}"),
+            Cause::Retargeted => write!(out, " | retargeted"),
             Cause::RarePath => write!(out, " | rare"),
         }
     }

@@ -40,15 +40,21 @@ pub(super) fn has_right_types(graph: &Graph, node: &Node) -> bool {
         },
         Op::RawStore(kind, _) => kind != Kind::Reference && is(&[Ref, Long, Ty::of(kind)], Void),
         Op::Vector(op, lane) => match op {
-            InLanes::RawLoad => is(&[Ref, Long], Vector),
-            InLanes::RawStore(_) => is(&[Ref, Long, Vector], Void),
-            InLanes::Splat => is(&[Ty::of(lane)], Vector),
+            InLanes::Splat | InLanes::Carried => is(&[Ty::of(lane)], Vector),
+            InLanes::Ramp => is(&[Ty::of(lane); 2], Vector) && graph.constant(node.args[1]).is_some(),
             InLanes::Load(_) => is(&[Ref, Int], Vector),
             InLanes::Store(_) => is(&[Ref, Int, Vector], Void),
+            InLanes::RawLoad(_) => is(&[Ref, Long], Vector),
+            InLanes::RawStore(..) => is(&[Ref, Long, Vector], Void),
             InLanes::Unary(_) => is(&[Vector], Vector),
-            InLanes::Binary(op) => is(&[Vector, if op.is_shift() { Int } else { Vector }], Vector),
-            InLanes::Reduce(_) => is(&[Vector], Ty::of(lane)),
+            InLanes::Binary(_) | InLanes::Compare(_) => is(&[Vector; 2], Vector),
+            InLanes::MultiplyAdd | InLanes::Select => is(&[Vector; 3], Vector),
+            InLanes::Reduce(_) => {
+                is(&[Vector; 2], Ty::of(lane)) && graph[node.args[0]].op == Op::Vector(InLanes::Carried, lane)
+            }
         },
+        Op::Strip { .. } => is(&[Long], Void),
+        Op::MultiplyAdd => is(&[ty; 3], ty) && ty.is_floating(),
         Op::Call(method, _) | Op::Routine(method, _) => {
             method.argument_kinds().map(Ty::of).eq(args.iter().copied()) && ty == Ty::of_result(method)
         }

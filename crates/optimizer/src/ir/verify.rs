@@ -134,6 +134,13 @@ impl Verifier<'_> {
             Op::Const(_) | Op::Object(_) | Op::Virtual => Err("it belongs in no block".to_owned()),
             Op::Parameter(_) => require(block == BlockId::ENTRY, "parameters belong in the entry"),
             Op::Phi => require(previous.is_none_or(|op| op == Op::Phi), "phis come first"),
+            Op::Vector(..) => {
+                let before = nodes[..position].iter().rposition(|&it| !matches!(graph[it].op, Op::Vector(..)));
+                let start = before.filter(|&start| matches!(graph[nodes[start]].op, Op::Strip { .. }));
+                let strip = &nodes[start.ok_or("it is in no strip")?..position];
+                let is_placed = |it: &Value| strip.contains(it) == (graph[*it].ty == Ty::Vector);
+                require(node.args.iter().all(is_placed), "its vectors, and nothing else, come from its own strip")
+            }
             Op::Catch(_) => require(previous.is_some_and(Op::is_call), "it does not follow a call"),
             _ => Ok(()),
         }

@@ -51,11 +51,8 @@ impl Lowerer<'_> {
         match (op, ty.is_integer()) {
             (Binary::Mul, true) => self.multiply(x, y, self.graph.constant(b)),
             (Binary::Div | Binary::Rem, true) => self.divide(op, [a, b], x, y),
-            (Binary::Rem, false) => {
-                let service = if ty == Ty::Float { Service::FloatRemainder } else { Service::DoubleRemainder };
-                self.ask(Helper::PreservingService, service, &[x, y]);
-                self.read_buffer(0, ty)
-            }
+            (Binary::Rem, false) if self.context.processor.fuses => self.floating_remainder(ty, x, y),
+            (Binary::Rem, false) => self.ask_remainder(ty, x, y),
             (Binary::And, _)
                 if self.graph.constant(b) == Some(0xff)
                     && let Some(&byte) = self.unsigned_bytes.get(&a) =>
@@ -71,9 +68,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// One instruction, on scalars or on vectors.
+    /// One instruction.
     pub fn plain_binary(&mut self, op: Binary, x: clif::Value, y: clif::Value) -> clif::Value {
-        match (op, self.function.dfg.value_type(x).lane_type().is_int()) {
+        match (op, self.function.dfg.value_type(x).is_int()) {
             (Binary::Add, true) => self.ins().iadd(x, y),
             (Binary::Sub, true) => self.ins().isub(x, y),
             (Binary::Mul, true) => self.ins().imul(x, y),
@@ -95,6 +92,35 @@ impl Lowerer<'_> {
             (Binary::RotateLeft, _) => self.ins().rotl(x, y),
             (Binary::MultiplyHigh, _) => self.ins().smulhi(x, y),
         }
+    }
+
+    fn ask_remainder(&mut self, ty: Ty, x: clif::Value, y: clif::Value) -> clif::Value {
+        let service = if ty == Ty::Float { Service::FloatRemainder } else { Service::DoubleRemainder };
+        self.ask(Helper::PreservingService, service, &[x, y]);
+        self.read_buffer(0, ty)
+    }
+
+    /// The true remainder can be represented, so a fused multiplication gives it exactly from the right quotient. Any other
+    /// quotient gives a result that is negative, or no less than the divisor.
+    fn floating_remainder(&mut self, ty: Ty, x: clif::Value, y: clif::Value) -> clif::Value {
+        let (dividend, divisor) = (self.ins().fabs(x), self.ins().fabs(y));
+        let quotient = self.ins().fdiv(dividend, divisor);
+        let whole = self.ins().floor(quotient);
+        let negated = self.ins().fneg(whole);
+        let rest = self.ins().fma(negated, divisor, dividend);
+        let (slow, done) = (self.new_block(true), self.new_block(self.is_cold));
+        let size = self.ins().fabs(rest);
+        for (condition, other) in [(FloatCC::UnorderedOrLessThan, size), (FloatCC::UnorderedOrGreaterThanOrEqual, divisor)] {
+            let is_wrong = self.ins().fcmp(condition, rest, other);
+            self.leave_if(is_wrong, slow);
+        }
+        let signed = self.ins().fcopysign(rest, x);
+        self.ins().jump(done, &[BlockArg::Value(signed)]);
+        self.block = slow;
+        let asked = self.ask_remainder(ty, x, y);
+        self.ins().jump(done, &[BlockArg::Value(asked)]);
+        self.block = done;
+        self.function.dfg.append_block_param(done, machine_type(ty))
     }
 
     /// A shift and an addition take less time than a multiplication, which hash functions wait for.

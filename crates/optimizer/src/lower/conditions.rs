@@ -89,6 +89,10 @@ impl Lowerer<'_> {
                 self.leave_if_equal(x, None, if null == Null::Passes { sides.yes } else { sides.no });
                 self.decide(Test::Instance(class, Null::Never), operands, sides);
             }
+            Test::Subclass => {
+                let (own, wanted) = (self.compress(x), self.compress(y));
+                self.test_subclass(own, wanted, sides);
+            }
             Test::Storable(sufficient) => self.test_store(x, y, sufficient, sides),
             _ => unreachable!("the other tests are comparisons"),
         }
@@ -109,10 +113,16 @@ impl Lowerer<'_> {
         self.block = next;
     }
 
-    /// Looks at the first place in the interface table where the answer can be.
     fn test_secondary(&mut self, object: clif::Value, class: ClassRef, sides: Sides) {
-        let (own, wanted, slow) = (self.class_of(object), self.pooled_class(class), self.new_block(true));
-        let (own_address, wanted_address) = (self.expand(own), self.expand(wanted));
+        let (own, wanted) = (self.class_of(object), self.pooled_class(class));
+        self.probe_interface_table(own, wanted, sides);
+        let (own, wanted) = (self.class_of(object), self.pooled_class(class));
+        self.ask_subtype(own, wanted, sides);
+    }
+
+    /// Looks at the first place in the table where the answer can be. Goes on in a cold block if it is not there.
+    fn probe_interface_table(&mut self, own: clif::Value, wanted: clif::Value, sides: Sides) {
+        let (own_address, wanted_address, slow) = (self.expand(own), self.expand(wanted), self.new_block(true));
         let table = self.ins().load(I64, MEMORY, own_address, at::ITABLE as i32);
         let key = self.ins().uload32(MEMORY, wanted_address, at::KEY as i32);
         let (hash, mask) =
@@ -126,8 +136,6 @@ impl Lowerer<'_> {
         let is_no = self.ins().icmp_imm_u(IntCC::NotEqual, answer, i64::from(abi::IS_SUBTYPE));
         self.ins().brif(is_no, sides.no, &[], sides.yes, &[]);
         self.block = slow;
-        let (own, wanted) = (self.class_of(object), self.pooled_class(class));
-        self.ask_subtype(own, wanted, sides);
     }
 
     fn test_store(&mut self, array: clif::Value, value: clif::Value, sufficient: Option<ClassRef>, sides: Sides) {
@@ -143,18 +151,23 @@ impl Lowerer<'_> {
         self.leave_if_equal(value, None, sides.yes);
         let (array_class, own) = (self.class_address(array), self.class_of(value));
         let wanted = self.ins().uload32(MEMORY, array_class, at::ELEMENT_CLASS as i32);
+        self.test_subclass(own, wanted, sides);
+        self.is_cold = was_cold;
+    }
+
+    /// Takes two class objects.
+    fn test_subclass(&mut self, own: clif::Value, wanted: clif::Value, sides: Sides) {
         let (own_address, wanted_address) = (self.expand(own), self.expand(wanted));
         // For a secondary supertype this reads the class object's own class, which is never one.
         let offset = self.ins().uload32(MEMORY, wanted_address, at::CHECK_OFFSET as i32);
         let place = self.ins().iadd(own_address, offset);
-        let (found, slow) = (self.ins().uload32(MEMORY, place, 0), self.new_block(true));
+        let (found, other) = (self.ins().uload32(MEMORY, place, 0), self.new_block(self.is_cold));
         let is_other = self.ins().icmp(IntCC::NotEqual, found, wanted);
-        self.ins().brif(is_other, slow, &[], sides.yes, &[]);
-        self.block = slow;
-        self.is_cold = true;
-        self.leave_if_equal(own, Some(wanted), sides.yes);
+        self.ins().brif(is_other, other, &[], sides.yes, &[]);
+        self.block = other;
+        self.leave_if(offset, sides.no);
+        self.probe_interface_table(own, wanted, sides);
         self.ask_subtype(own, wanted, sides);
-        self.is_cold = was_cold;
     }
 
     fn ask_subtype(&mut self, own: clif::Value, wanted: clif::Value, sides: Sides) {

@@ -5,7 +5,7 @@ use grimsey_compiler::abi::{self, Helper};
 use grimsey_compiler::{Exit, LOWEST_SHARED_BOX, PoolEntry, Source, VirtualObject};
 
 use super::Lowerer;
-use super::liveness::is_tracked;
+use crate::ir::liveness::is_tracked;
 use super::references::Form;
 use crate::ir::*;
 

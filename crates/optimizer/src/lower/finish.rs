@@ -97,17 +97,24 @@ impl Lowerer<'_> {
             maps.points.push(Point { offset, place: site.place, live, catches });
             maps.exits.extend(site.exit.take().map(|exit| Exit { offset, ..exit }));
         }
-        let relocations = buffer.relocs().iter().map(|relocation| match (&relocation.target, relocation.kind) {
-            (&FinalizedRelocTarget::ExternalName(ExternalName::User(name)), Reloc::X86GOTPCRel4) => {
-                Ok((start + relocation.offset + 4, names[name].index as u16))
+        let mut relocations = Vec::new();
+        for relocation in buffer.relocs() {
+            let end = start + relocation.offset + 4;
+            match (&relocation.target, relocation.kind) {
+                (&FinalizedRelocTarget::ExternalName(ExternalName::User(name)), Reloc::X86GOTPCRel4) => {
+                    relocations.push((end, names[name].index as u16));
+                }
+                (&FinalizedRelocTarget::ExternalName(ExternalName::User(name)), Reloc::X86CallPCRel4) => {
+                    self.strips[names[name].index as usize].link(&mut code, end as usize);
+                }
+                _ => return Err("it needs an instruction that this processor lacks"),
             }
-            _ => Err("it needs an instruction that this processor lacks"),
-        });
+        }
         Ok(Optimized {
             code,
             entry: if checks_stack { x86_64::ENTRY } else { 0 },
             pool: self.pool,
-            relocations: relocations.collect::<Result<_, _>>()?,
+            relocations,
             maps,
             size: self.graph.size() as u32,
             guarded_inlines: tables.guarded_inlines,

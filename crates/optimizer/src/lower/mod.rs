@@ -10,21 +10,20 @@ mod calls;
 mod conditions;
 mod exits;
 mod finish;
-mod liveness;
 mod memory;
 mod objects;
 mod references;
+mod strips;
 mod switch;
-mod vectors;
 mod x86_64;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::types::{F32, F64, I8X16, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstBuilderBase, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use foldhash::HashMap;
 use grimsey_compiler::{ClassRef, FrameMaps, MemoryOrder, Optimized, PoolEntry, abi};
-use liveness::Liveness;
+use crate::ir::liveness::Liveness;
 use references::{Form, Held, Open, Wanted};
 pub use x86_64::Machine;
 
@@ -71,6 +70,7 @@ struct Lowerer<'g> {
     pool_symbols: HashMap<PoolEntry, clif::GlobalValue>,
     signatures: HashMap<calls::Shape, clif::SigRef>,
     sites: Vec<finish::Site>,
+    strips: Vec<x86_64::Strip>,
     exits: HashMap<exits::Key, clif::Block>,
     maps: FrameMaps,
     is_too_large: bool,
@@ -98,7 +98,7 @@ fn machine_type(ty: Ty) -> clif::Type {
         Ty::Float => F32,
         Ty::Double => F64,
         Ty::Long | Ty::Ref | Ty::Void => I64,
-        Ty::Vector => I8X16,
+        Ty::Vector => unreachable!("Cranelift never sees one"),
     }
 }
 
@@ -156,6 +156,7 @@ impl<'g> Lowerer<'g> {
             pool_symbols: HashMap::default(),
             signatures: HashMap::default(),
             sites: Vec::new(),
+            strips: Vec::new(),
             exits: HashMap::default(),
             maps: FrameMaps::default(),
             is_too_large: false,
@@ -221,6 +222,10 @@ impl<'g> Lowerer<'g> {
             Op::Parameter(position) => self.parameter(position.into(), node.ty),
             Op::Unary(op) => self.unary(op, node.ty, args[0]),
             Op::Binary(op) => self.binary(op, args[0], args[1]),
+            Op::MultiplyAdd => {
+                let [x, y, z] = [0, 1, 2].map(|at| self.primitive(args[at]));
+                self.ins().fma(x, y, z)
+            }
             Op::Order(order) => self.order(order, args[0], args[1]),
             Op::Flag(test, holds) => self.flag(test, holds, args),
             Op::Select(test) => self.select(test, args),
@@ -240,10 +245,9 @@ impl<'g> Lowerer<'g> {
                 None => return,
             },
             Op::RawStore(kind, _) => return self.raw_store(kind, args),
-            Op::Vector(op, lane) => match self.vector(op, lane, args) {
-                Some(result) => result,
-                None => return,
-            },
+            Op::Strip { lanes, descends } => return self.strip(block, lanes, descends, args[0]),
+            // Its strip has lowered it.
+            Op::Vector(..) => return,
             Op::Fence(order) => return self.fence(order),
             Op::ConstructorFence => return self.fence(MemoryOrder::Release),
             Op::New(class) => {

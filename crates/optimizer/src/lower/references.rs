@@ -6,7 +6,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use grimsey_compiler::PoolEntry;
 
-use super::liveness::{is_tracked, read_arguments};
+use crate::ir::liveness::{is_tracked, read_arguments};
 use super::{Lowerer, MEMORY};
 use crate::ir::Op;
 use crate::ir::*;

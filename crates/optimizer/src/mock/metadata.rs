@@ -129,6 +129,10 @@ impl MethodMetadata for MockMethod {
         None
     }
 
+    fn special_field(&self) -> Option<FieldRef> {
+        None
+    }
+
     fn inlining(&self) -> Inlining {
         Inlining::BySize
     }

@@ -22,7 +22,7 @@ use grimsey_compiler::profile::{MethodProfile, ReachedSize, SeenReceivers};
 use grimsey_compiler::*;
 use metadata::{MockClass, MockField, MockMethod};
 
-use crate::context::Context;
+use crate::context::{Abilities, Context};
 use crate::ir::{self, Facts, Graph, Names};
 
 const LIMIT: u64 = 12;
@@ -113,7 +113,7 @@ impl MockVm {
     }
 
     pub fn context(&self) -> Context<'_> {
-        Context::new(self, self.root, Settings::default(), true)
+        Context::new(self, self.root, Settings::default(), Abilities { rounds: true, fuses: true, has_vectors: true })
     }
 
     pub fn parse(&self, text: &str) -> Result<Graph, String> {
@@ -213,6 +213,10 @@ impl Environment for MockVm {
     }
 
     fn constant_element(&self, _: ObjectId, _: Kind, _: i64) -> Option<Constant> {
+        None
+    }
+
+    fn likely_target(&self, _: ObjectId) -> Option<ObjectId> {
         None
     }
 

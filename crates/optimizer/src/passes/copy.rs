@@ -64,6 +64,8 @@ pub enum Fate {
     Dropped,
     /// A branch that is known to go to the successor at this position.
     Taken(usize),
+    /// A branch on equality, of whose operands one is known never to be greater.
+    Ordered { is_left_less: bool },
 }
 
 pub struct Copier<'c, 'g, R: Rewrite> {
@@ -176,7 +178,9 @@ impl<'g, R: Rewrite> Copier<'_, 'g, R> {
         let first = R::enter_loop(self, each, edge.values)?;
         let (header, phis) = self.e.open_loop(each.turns, |location| each.may_change(location), &first);
         for (phi, &value) in self.old.phis(each.header).zip(&phis) {
-            self.define(phi, value);
+            if self.fates[phi.index()] != Fate::Dropped {
+                self.define(phi, value);
+            }
         }
         self.open_loops.push((each.header, header, self.path.clone()));
         self.path.take_phis(&phis[phi_count..]);
@@ -233,8 +237,13 @@ impl<'g, R: Rewrite> Copier<'_, 'g, R> {
             }
 
             (Op::Branch(test), _) => {
+                let passes = match fate {
+                    Fate::Ordered { is_left_less: true } => condition(Test::Less, false),
+                    Fate::Ordered { .. } => Condition::new(Test::Less, args[1], args[0]).not(),
+                    _ => condition(test, true),
+                };
                 let shares = self.shares(block);
-                let sides = self.e.branch(condition(test, true), shares[0] / (shares[0] + shares[1]));
+                let sides = self.e.branch(passes, shares[0] / (shares[0] + shares[1]));
                 return self.send(block, sides);
             }
             (Op::Switch(table), _) if let Some(key) = self.e.facts(args[0]).constant() => {

@@ -5,7 +5,7 @@ use crate::edit::{Condition, Step};
 use crate::ir::*;
 
 /// Keeps the arithmetic on bounds far from overflowing a `long`.
-const MAX_STEP: i64 = 1 << 16;
+const MAX_STEP: u64 = 1 << 16;
 /// So does this bound on a `long` counter, which has room for any address.
 const MAX_LONG_COUNTER: i64 = 1 << 48;
 
@@ -18,6 +18,10 @@ pub struct Shape {
     pub limit: Value,
     /// Whether it stops at the limit itself.
     pub is_strict: bool,
+    /// Whether it tests only that the two differ, which is as good once the counter is known to start short of the limit.
+    pub tests_equality: bool,
+    /// Whether the test's first operand is the lesser while the loop goes on.
+    pub is_left_less: bool,
     pub test: Value,
     /// The position of the test's successor that is in the loop.
     pub inside: usize,
@@ -34,13 +38,12 @@ pub struct Bounded {
 impl Shape {
     pub fn of(graph: &Graph, each: &Loop) -> Option<Shape> {
         let test = graph.terminator(each.header);
-        let (Op::Branch(Test::Less), &[a, b], &[yes, no]) =
+        let (Op::Branch(relation @ (Test::Less | Test::Equal)), &[a, b], &[yes, no]) =
             (graph[test].op, &graph[test].args[..], &graph[each.header].successors[..])
         else {
             return None;
         };
         // Other loops have no checks with a `long` index, so the guards that bound one would gain them little.
-
         let is_countable = graph[a].ty == Ty::Int || (graph[a].ty == Ty::Long && each.has_raw_access(graph));
         let inside =
             (each.contains(yes) != each.contains(no) && is_countable).then_some(usize::from(each.contains(no)))?;
@@ -48,13 +51,15 @@ impl Shape {
             let (counter, offset) = graph.split_sum(graph.widened(tested).unwrap_or(tested));
             let phi = Some(&graph[counter]).filter(|node| node.op == Op::Phi && node.block == each.header)?;
             let (base, step) = graph.split_sum(phi.args[1]);
-            let rises = is_left == (inside == 0);
+            let (tests_equality, is_left_less) = (relation == Test::Equal, is_left == (step > 0));
+            let meets_limit = if tests_equality { inside == 1 && step.abs() == 1 } else { is_left_less == (inside == 0) };
             let is_sound = base == counter
                 && step != 0
-                && (step > 0) == rises
+                && step.unsigned_abs().max(offset.unsigned_abs()) <= MAX_STEP
                 && offset * step >= 0
-                && step.abs().max(offset.abs()) <= MAX_STEP;
-            is_sound.then_some(Shape { counter, step, offset, limit, is_strict: inside == 0, test, inside })
+                && meets_limit;
+            let is_strict = tests_equality || inside == 0;
+            is_sound.then_some(Shape { counter, step, offset, limit, is_strict, tests_equality, is_left_less, test, inside })
         })
     }
 
@@ -105,6 +110,15 @@ impl<R: Rewrite> Copier<'_, '_, R> {
                 return Ok(None);
             }
         }
+        if shape.tests_equality {
+            let tested = self.e.binary_with(Binary::Add, first, shape.offset);
+            let (a, b) = if shape.step > 0 { (limit, tested) } else { (tested, limit) };
+            let has_passed = Condition::new(Test::Less, a, b);
+            if self.e.proves(has_passed) || !self.require([has_passed.not()], &speculation)? {
+                return Ok(None);
+            }
+            self.fates[shape.test.index()] = Fate::Ordered { is_left_less: shape.is_left_less };
+        }
         let (from, to, beyond) = (self.e.facts(first), self.e.facts(limit), shape.reach() + shape.step);
         let facts = match shape.step > 0 {
             true => Facts::between(from.low, from.high.max(to.high + beyond)),
@@ -116,7 +130,7 @@ impl<R: Rewrite> Copier<'_, '_, R> {
     /// Guards each condition that is not known to hold. Returns false if there may be no guard.
     fn require(
         &mut self,
-        conditions: [Condition; 2],
+        conditions: impl IntoIterator<Item = Condition>,
         speculation: &impl Fn(&mut Self) -> Option<StateId>,
     ) -> Step<bool> {
         for condition in conditions {

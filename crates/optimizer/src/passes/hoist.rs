@@ -161,6 +161,7 @@ impl<'g> Copier<'_, 'g, Hoister> {
         match (op, op.test()) {
             (_, Some(Test::Equal | Test::Assumed | Test::Instance(_, Null::Passes | Null::Fails))) => true,
             (_, Some(Test::Exact(_) | Test::Instance(..))) | (Op::ClassOf, _) => facts.is_non_null,
+            (_, Some(Test::Subclass)) => false,
             (_, Some(Test::Selects(..))) => facts.is_non_null && facts.class.is_some() && self.has_entry(facts, op),
             (_, Some(_)) | (Op::Length, _) => is_array,
             (Op::Load(Location::Field(field), _), _) => {

@@ -33,7 +33,8 @@ impl<'g> Copier<'_, 'g, Hoister> {
             node.block != each.header
                 && self.fates[value.index()] == Fate::Pending
                 && match node.op {
-                    Op::Guard(Test::Below, true) => {
+                    // The JDK's collections compare an index with the length themselves, before the check that follows.
+                    Op::Guard(test, true) if test == Test::Below || (test, old[node.args[1]].op) == (Test::Less, Op::Length) => {
                         let is_near = |scale: i128| {
                             old[node.args[0]].ty == Ty::Int || scale.abs().saturating_mul(span) < MAX_TRAVEL
                         };

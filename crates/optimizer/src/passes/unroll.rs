@@ -24,7 +24,7 @@ impl Pass for Unrolling {
 
     fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool> {
         let loops = Loops::of(graph);
-        let can_unroll = loops.all.iter().any(|each| factor(graph, each).is_some() || Plan::of(graph, each).is_some());
+        let can_unroll = loops.all.iter().any(|each| factor(graph, each).is_some() || plan(context, graph, each).is_some());
         if !can_unroll && !graph.block_ids().any(|block| select::is_choice(graph, block)) {
             return Ok(false);
         }
@@ -52,12 +52,16 @@ impl Rewrite for Unroller {
     fn enter_loop<'g>(copier: &mut Copier<'_, 'g, Self>, each: &'g Loop, first: Values) -> Step<Vec<(Value, Facts)>> {
         // Hoisting has added the guards that there may be.
         let Some(bounded) = copier.bound(each, &first, |_| None)? else { return Ok(copier.first_facts(each, &first)) };
-        let rest = match Plan::of(copier.old, each) {
+        let rest = match plan(copier.e.context, copier.old, each) {
             Some(plan) => copier.vectorize(each, &plan, &bounded, first)?,
             None => copier.unroll(each, &bounded, first)?,
         };
         Ok(copier.first_bounds(each, &rest, &bounded))
     }
+}
+
+fn plan(context: &Context, graph: &Graph, each: &Loop) -> Option<Plan> {
+    if context.processor.has_vectors { Plan::of(graph, each) } else { None }
 }
 
 /// How many turns to do at once, if more than one.

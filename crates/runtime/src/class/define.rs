@@ -294,6 +294,9 @@ impl Class {
             object.set_unchecked(at::OWN_SIZE, size as u32);
             object.set_unchecked(at::CHECK_OFFSET, self.display_offset().unwrap_or(0));
             object.set_unchecked(at::KEY, self.key);
+            object.set_unchecked(at::IS_ARRAY, u8::from(self.component().is_some()));
+            object.set_unchecked(at::IS_INTERFACE, u8::from(self.is_interface()));
+            object.set_unchecked(at::IS_PRIMITIVE, u8::from(self.is_primitive()));
             for (index, method) in self.vtable().iter().enumerate() {
                 object.set_unchecked(at::VTABLE + 4 * index, method.id.0);
             }

@@ -172,6 +172,10 @@ impl Environment for Queries {
         self.read_constant_element(array, kind, index)
     }
 
+    fn likely_target(&self, site: ObjectId) -> Option<ObjectId> {
+        self.bet_on_target(site)
+    }
+
     fn are_same(&self, a: ObjectId, b: ObjectId) -> bool {
         let are_same = a == b || self.as_mutator(|t| self.find(t, a) == self.find(t, b));
         self.note(Answer::AreSame(a, b, are_same));

@@ -77,6 +77,10 @@ pub trait Environment {
     /// The value of an element, if the array has it and it is not going to change.
     fn constant_element(&self, array: ObjectId, kind: Kind, index: i64) -> Option<Constant>;
 
+    /// The target that a call site has now, unless it changes often. That it is still the target is only a hint, which code
+    /// has to test. What is said of the object is a fact.
+    fn likely_target(&self, site: ObjectId) -> Option<ObjectId>;
+
     /// Either answer is a fact.
     fn are_same(&self, a: ObjectId, b: ObjectId) -> bool;
 

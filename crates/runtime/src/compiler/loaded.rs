@@ -116,6 +116,10 @@ impl MethodMetadata for Method {
         special::recognise(self)
     }
 
+    fn special_field(&self) -> Option<FieldRef> {
+        special::field_of(self).map(FieldRef::from)
+    }
+
     fn inlining(&self) -> Inlining {
         special::inlining(self)
     }

@@ -85,6 +85,9 @@ pub trait MethodMetadata: Any {
 
     fn special(&self) -> Option<Special>;
 
+    /// The field that a [`Special`] method stands for a load of.
+    fn special_field(&self) -> Option<FieldRef>;
+
     fn inlining(&self) -> Inlining;
 
     fn is_caller_sensitive(&self) -> bool;

@@ -17,6 +17,7 @@
 
 mod answers;
 mod baseline;
+mod call_sites;
 mod constants;
 mod environment;
 mod facts;

@@ -110,6 +110,8 @@ pub enum Cause {
     Blamed(Mark),
     /// The code leaves something rare to the interpreter, and stays in use.
     RarePath,
+    /// A call site has another target. That is counted against the site, and not against the method.
+    Retargeted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

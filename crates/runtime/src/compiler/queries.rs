@@ -14,7 +14,7 @@ use super::{ClassRef, Constant, ObjectId, ObjectInfo};
 use crate::code::Assumption;
 use crate::link::Link;
 use crate::saved::Answer;
-use crate::{Method, MethodId, Obj, Thread, Version, redefine, vm};
+use crate::{Global, Method, MethodId, Obj, Thread, Version, redefine, vm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Recipe {
@@ -23,6 +23,8 @@ pub(super) enum Recipe {
     Symbol(MethodId, SymbolId),
     /// What is at an offset in another object, and is not going to change.
     Within(ObjectId, u32),
+    /// What a call site's target was when it was first asked for.
+    Target(ObjectId),
 }
 
 /// The [`Environment`](super::Environment) of a running VM.
@@ -32,6 +34,8 @@ pub(crate) struct Queries {
     ids: RefCell<HashMap<Recipe, ObjectId>>,
     /// Those whose elements keep any value but zero for good, each with the depth to which that holds.
     pub(super) stable_arrays: RefCell<HashMap<ObjectId, usize>>,
+    /// By their call sites.
+    pub(super) targets: RefCell<HashMap<ObjectId, Global>>,
     pub(crate) assumptions: RefCell<Vec<Assumption>>,
     /// The version of each method that it has asked about. It keeps to those, although a method may be redefined meanwhile.
     versions: RefCell<HashMap<MethodId, &'static Version>>,
@@ -52,8 +56,13 @@ impl Queries {
     pub(crate) fn with<T>(t: &mut Thread, is_aot: bool, work: impl FnOnce(&Queries) -> T) -> T {
         // An answer may name any class.
         let (state, _guard) = (t.state(), vm().classes.guard_metadata());
-        // SAFETY: `t` is borrowed, and so unused, for as long as the queries have this.
-        t.stopped(|| work(&Queries { is_aot, ..Queries::new(unsafe { Thread::from_state(state) }) }))
+        t.stopped(|| {
+            // SAFETY: `t` is borrowed, and so unused, for as long as the queries have this.
+            let queries = Queries { is_aot, ..Queries::new(unsafe { Thread::from_state(state) }) };
+            let result = work(&queries);
+            queries.release_targets();
+            result
+        })
     }
 
     /// The thread is stopped.
@@ -64,6 +73,7 @@ impl Queries {
             objects: RefCell::default(),
             ids: RefCell::default(),
             stable_arrays: RefCell::default(),
+            targets: RefCell::default(),
             assumptions: RefCell::default(),
             versions: RefCell::default(),
             redefinitions,
@@ -111,6 +121,7 @@ impl Queries {
     }
 
     pub(crate) fn into_thread(self) -> Thread {
+        self.release_targets();
         self.thread.into_inner()
     }
 
@@ -118,11 +129,11 @@ impl Queries {
         work(&mut self.thread.borrow_mut())
     }
 
-    pub(crate) fn as_mutator<T>(&self, work: impl FnOnce(&Thread) -> T) -> T {
+    pub(crate) fn as_mutator<T>(&self, work: impl FnOnce(&mut Thread) -> T) -> T {
         let mut thread = self.thread.borrow_mut();
         thread.leave_native();
         let started = Instant::now();
-        let result = work(&thread);
+        let result = work(&mut thread);
         self.blocking.set(self.blocking.get() + started.elapsed());
         thread.enter_native();
         result
@@ -175,6 +186,7 @@ impl Queries {
         match recipe {
             Recipe::Class(class) => class.loaded().handle().get(t).map(Some),
             Recipe::Within(holder, offset) => Some(self.find(t, holder)?.get_ref(offset as usize)),
+            Recipe::Target(site) => Some(self.targets.borrow().get(&site)?.handle().get(t)),
             Recipe::Symbol(method, id) => {
                 // A dead class's slots are no longer kept up to date.
                 method.method().class.handle().get(t)?;

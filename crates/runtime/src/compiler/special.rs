@@ -23,6 +23,7 @@ fn boot_name(class: &Class) -> &[u8] {
 pub fn orders(field: &Field) -> (MemoryOrder, MemoryOrder) {
     match (boot_name(field.class), field.name) {
         _ if field.is_volatile() => (MemoryOrder::Volatile, MemoryOrder::Volatile),
+        (b"java/lang/ref/Reference", b"referent") => (MemoryOrder::Opaque, MemoryOrder::Release),
         (b"java/lang/ref/Reference", _) | (b"java/lang/invoke/CallSite", b"target") => {
             (MemoryOrder::Acquire, MemoryOrder::Release)
         }
@@ -150,6 +151,10 @@ pub enum Special {
     FloatingMax,
     /// `Math.pow`.
     Power,
+    /// `Math.fma`.
+    MultiplyAdd,
+    /// Of `long`s.
+    MultiplyExact,
     BitCount,
     ReverseBytes,
     /// Of `Integer` and `Long`.
@@ -172,9 +177,12 @@ pub enum Special {
     SpinWait,
     /// `reachabilityFence`.
     KeepAlive,
+    RefersTo,
     CallerClass,
     Clone,
     /// The rest belong to method handles.
+    SiteTarget,
+    VolatileSiteTarget,
     IsCompileConstant,
     ProfileBoolean,
     CheckCustomized,
@@ -184,6 +192,16 @@ pub enum Special {
     LinkToVirtual,
     /// Its last argument has one `long` field, which is the address of the stub to call.
     LinkToNative,
+}
+
+pub fn field_of(method: &Method) -> Option<&'static Field> {
+    match recognise(method)? {
+        Special::RefersTo => method.class.find_field(b"referent", b"Ljava/lang/Object;"),
+        Special::SiteTarget | Special::VolatileSiteTarget => {
+            method.class.find_field(b"target", b"Ljava/lang/invoke/MethodHandle;")
+        }
+        _ => None,
+    }
 }
 
 pub fn recognise(method: &Method) -> Option<Special> {

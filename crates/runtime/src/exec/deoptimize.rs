@@ -45,7 +45,7 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
         if let Cause::Blamed(mark) = exit.cause {
             places[0].version.mark(places[0].index, mark);
         }
-        tiering::speculation_failed(code);
+        tiering::speculation_failed(code, exit.cause);
     }
     t.scope(|t| {
         let registers = Reader { code, maps, frame: anchor.frame }.registers(t, exit, &places)?;

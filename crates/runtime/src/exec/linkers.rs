@@ -1,9 +1,9 @@
 //! The signature-polymorphic methods that only find their target and jump to it. Only the JDK's lambda forms call
-//! these, and never with null or with a member that is not resolved.
+//! these, and never with a null handle or with a member that is not resolved.
 
 use crate::arch::linkers;
 use crate::code::stub_memory;
-use crate::{Implementation, Result, Thread, errors, known};
+use crate::{Implementation, Method, Result, Thread, errors, known};
 
 impl Implementation {
     /// `invokeBasic`.
@@ -16,6 +16,13 @@ impl Implementation {
     pub fn member_linker(t: &mut Thread, position: usize) -> Result<Implementation> {
         let [_, _, from_member @ ..] = known::offsets_to_target(t)?;
         install(t, &linkers::to_method(position, &from_member))
+    }
+
+    /// `linkToSpecial`, or if it `selects` by the receiver `linkToVirtual` and `linkToInterface`. A call with a null
+    /// receiver goes on to `on_null`, which is never unloaded.
+    pub fn instance_linker(t: &mut Thread, position: usize, selects: bool, on_null: &Method) -> Result<Implementation> {
+        let [_, _, from_member @ ..] = known::offsets_to_target(t)?;
+        install(t, &linkers::to_instance_method(position, &from_member, selects, on_null.id))
     }
 
     /// `linkToNative`, whose argument at `position` has the address of a [downcall's](crate::foreign) stub at `offset`.

@@ -210,7 +210,7 @@ fn enter_loop(t: &Thread, code: &Code, frame: Frame, pc: usize) -> Exit {
 
 /// Returns the id of the method that the receiver selects for an interface method.
 pub(crate) extern "C" fn select(mut t: Thread, id: MethodId) -> Exit {
-    let target = t.scope(|t| Arguments(()).handle(t, 0).obj(t).class().select(t, id.method()));
+    let target = t.scope(|t| Arguments(()).handle(t, 0).obj(t).class().select_through_table(t, id.method()));
     finish(&mut t, target.map(|target| target.id.0.into()))
 }
 

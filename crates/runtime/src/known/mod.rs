@@ -73,6 +73,9 @@ pub static REFERENCE_DISCOVERED: KnownField<Handle> = KnownField::new("java/lang
 pub static REGISTER_FINALIZER: KnownMethod =
     KnownMethod::new("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V");
 
+pub static SITE_TARGET: KnownField<Handle> = KnownField::new("java/lang/invoke/CallSite", "target");
+/// Twice the number of its earlier targets that compiled code has bet on, plus one if some has bet on this one.
+pub static SITE_BETS: KnownField<u32> = KnownField::new("java/lang/invoke/CallSite", "vm.bets");
 static HANDLE_FORM: KnownField<Handle> = KnownField::new("java/lang/invoke/MethodHandle", "form");
 static FORM_ENTRY: KnownField<Handle> = KnownField::new("java/lang/invoke/LambdaForm", "vmentry");
 pub static MEMBER_METHOD: KnownField<Handle> = KnownField::new("java/lang/invoke/MemberName", "method");
@@ -160,6 +163,7 @@ pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static [u8], Kind)] 
             &[(b"vm.privilegedContext", Kind::Reference), (b"vm.privilegedCaller", Kind::Reference)]
         }
         b"java/lang/Module" => &[(b"vm.version", Kind::Reference)],
+        b"java/lang/invoke/CallSite" => &[(b"vm.bets", Kind::Int)],
         b"java/lang/invoke/MemberName" => &[(b"vm.index", Kind::Long)],
         b"java/lang/invoke/ResolvedMethodName" => {
             &[(b"vm.target", Kind::Int), (b"vm.vmholder", Kind::Reference), (b"vm.owner", Kind::Reference)]

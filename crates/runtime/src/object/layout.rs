@@ -31,10 +31,14 @@ pub mod class {
     pub const CHECK_OFFSET: usize = 132;
     /// This class's key in interface tables.
     pub const KEY: usize = 136;
+    /// Three bytes, each of which is one or zero.
+    pub const IS_ARRAY: usize = 140;
+    pub const IS_INTERFACE: usize = 141;
+    pub const IS_PRIMITIVE: usize = 142;
     /// The class of a reference array's elements.
-    pub const ELEMENT_CLASS: usize = 140;
+    pub const ELEMENT_CLASS: usize = 144;
     /// The superclasses, from `Object` down to this class, as far as they fit.
-    pub const DISPLAY: usize = 144;
+    pub const DISPLAY: usize = 148;
     pub const DISPLAY_LENGTH: usize = 8;
     /// A [`MethodId`](crate::MethodId) for each virtual method.
     pub const VTABLE: usize = DISPLAY + 4 * DISPLAY_LENGTH;

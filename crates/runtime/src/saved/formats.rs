@@ -60,7 +60,7 @@ wire_structs! {
 
 wire_enums! {
     PoolEntry { 0 Object(id), 1 Method(id), 2 Invalid }
-    Cause { 0 Speculation, 1 Blamed(mark), 2 RarePath }
+    Cause { 0 Speculation, 1 Blamed(mark), 2 RarePath, 3 Retargeted }
     Mark { 0 Threw, 1 Caught, 2 Hoisting, 3 Ranges, 4 Declined, 5 Surprised, 6 Long, 7 Busy }
     Source { 0 Word(at), 1 Slot(at), 2 Small(value), 3 Literal(at), 4 Pool(at), 5 Virtual(at) }
 

@@ -28,6 +28,8 @@ pub(crate) enum Answer {
     Selects(&'static Class, &'static Method, &'static Method),
     /// Whether an agent may redefine classes.
     GuardsInlining(bool),
+    /// A call site, and the target that it is likely to keep.
+    SiteTarget(ObjectId, ObjectId, ObjectInfo),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -68,7 +70,8 @@ wire_enums! {
         7 Length(method, length),
         8 Initialized(class),
         9 Selects(class, declared, target),
-        10 GuardsInlining(does)
+        10 GuardsInlining(does),
+        11 SiteTarget(site, target, info)
     }
     Resolution { 0 Class(class), 1 Field(class, index), 2 Call(method, dispatch, appendix), 3 Constant(found), 4 Failed }
     Found { 0 Bits(bits), 1 Object(object) }
@@ -131,6 +134,7 @@ impl Answer {
             Answer::Length(method, then) => {
                 vm.bytecode(method.into()).is_some_and(|now| now.insns.len() == then as usize) && !method.is_redefined()
             }
+            Answer::SiteTarget(site, then, info) => vm.likely_target(site) == Some(then) && vm.describe(then) == info,
             Answer::GuardsInlining(then) => vm.redefinitions.is_some() == then,
         }
     }
@@ -153,6 +157,7 @@ impl Answer {
             Answer::SoleTarget(declared, _) => Change::Hierarchy(declared),
             Answer::Means(user, class) => Change::Name(user, class),
             Answer::Length(method, _) => Change::Bytecode(method),
+            Answer::SiteTarget(..) => Change::Constant,
             Answer::GuardsInlining(_) => Change::Agent,
             Answer::Selects(_, declared, _) => Change::Constraint(declared),
             Answer::ClassObject(..) | Answer::AreSame(..) | Answer::TargetOf(..) | Answer::Initialized(_) => {

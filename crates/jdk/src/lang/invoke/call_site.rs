@@ -3,12 +3,11 @@
 use std::sync::atomic::{Ordering::SeqCst, fence};
 
 use grimsey_bytecode::Bootstrapped;
-use grimsey_runtime::known::{OBJECT_ARRAY, member_target};
+use grimsey_runtime::known::{OBJECT_ARRAY, SITE_BETS, SITE_TARGET, member_target};
 use grimsey_runtime::{Call, Class, Dispatch, Global, Handle, Method, Result, Thread, Value, errors};
 
 use super::constant::{bootstrap_arguments, method_type};
 use super::spun;
-use crate::release::common::invoke::SITE_TARGET;
 use crate::release::release;
 
 pub fn link_call_site(t: &mut Thread, caller: &'static Method, _: u32, site: &Bootstrapped<'static>) -> Result<Call> {
@@ -39,6 +38,9 @@ pub(super) fn link_in_java(
 }
 
 pub fn set_target(t: &mut Thread, site: Handle, target: Handle) {
+    if SITE_TARGET.of(site.obj(t)) != target.get(t) {
+        SITE_BETS.set(t, site, SITE_BETS.get(t, site).next_multiple_of(2));
+    }
     SITE_TARGET.set(t, site, target);
     fence(SeqCst);
 }

@@ -5,11 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{HandleKind, MemberRef};
-use grimsey_runtime::known::member_target;
 use grimsey_runtime::sync::Mutex;
-use grimsey_runtime::{
-    Arguments, Call, Class, Dispatch, Global, Implementation, Method, MethodId, Obj, Result, Thread, errors,
-};
+use grimsey_runtime::{Call, Class, Dispatch, Global, Implementation, Method, MethodId, Result, Thread, errors};
 
 use super::call_site::link_in_java;
 use super::constant::method_type;
@@ -51,37 +48,20 @@ pub(super) fn linker(t: &mut Thread, declared: &'static Method, descriptor: &[u8
     if let Some(&known) = LINKERS.lock().get(&key) {
         return Ok(Some(known));
     }
+    let erased: &'static [u8] = key.1.clone().leak();
     let implementation = match declared.name {
         INVOKE_BASIC => Implementation::handle_linker(t)?,
         LINK_TO_STATIC => Implementation::member_linker(t, last)?,
-        LINK_TO_SPECIAL => {
-            forward(move |t, arguments| receiver_class(t, arguments).and_then(|_| named_target(t, arguments, last)))
+        LINK_TO_SPECIAL | LINK_TO_VIRTUAL | LINK_TO_INTERFACE => {
+            let throw = Implementation::Forward(Box::new(|t, _, _| Err(t.throw_bare(errors::NULL_POINTER))));
+            let on_null = declared.variant(t, erased, throw)?;
+            Implementation::instance_linker(t, last, declared.name != LINK_TO_SPECIAL, on_null)?
         }
-        LINK_TO_VIRTUAL | LINK_TO_INTERFACE => forward(move |t, arguments| {
-            let method = named_target(t, arguments, last)?;
-            receiver_class(t, arguments)?.select(t, method)
-        }),
         LINK_TO_NATIVE => foreign::linker(t, last)?,
         _ => return Ok(None),
     };
-    let variant = declared.variant(t, key.1.clone().leak(), implementation)?;
+    let variant = declared.variant(t, erased, implementation)?;
     Ok(Some(*LINKERS.lock().entry(key).or_insert(variant)))
-}
-
-fn forward(
-    choose: impl Fn(&mut Thread, Arguments) -> Result<&'static Method> + Send + Sync + 'static,
-) -> Implementation {
-    Implementation::Forward(Box::new(move |t, _, arguments| choose(t, arguments)))
-}
-
-#[inline]
-fn named_target(t: &mut Thread, arguments: Arguments, index: usize) -> Result<&'static Method> {
-    arguments.object(t, index).and_then(member_target).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
-}
-
-#[inline]
-fn receiver_class(t: &mut Thread, arguments: Arguments) -> Result<&'static Class> {
-    arguments.object(t, 0).map(Obj::class).ok_or_else(|| t.throw_bare(errors::NULL_POINTER))
 }
 
 /// Makes each reference type `Object`, and each type narrower than `int` an `int`.

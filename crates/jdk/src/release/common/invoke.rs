@@ -12,8 +12,6 @@ pub const LINK_TO_NATIVE: &[u8] = b"linkToNative";
 
 pub const NATIVES: &str = "java/lang/invoke/MethodHandleNatives";
 
-pub static SITE_TARGET: KnownField<Handle> = KnownField::new("java/lang/invoke/CallSite", "target");
-
 pub static FIND_TYPE: KnownMethod = KnownMethod::new(
     NATIVES,
     "findMethodHandleType",

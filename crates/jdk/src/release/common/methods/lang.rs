@@ -85,10 +85,12 @@ macro_rules! lang_methods {
             static "waitForReferencePendingList()V" => native(object::wait_for_pending_references);
             "clear0()V" => native(object::clear_reference);
             static "reachabilityFence(Ljava/lang/Object;)V" => optimized(Special::KeepAlive);
-            "refersTo0(Ljava/lang/Object;)Z" => native(object::refers_to), routine(objects::refers_to, Nothing);
+            "refersTo0(Ljava/lang/Object;)Z" =>
+                native(object::refers_to), optimized(Special::RefersTo), routine(objects::refers_to, Nothing);
         }
         "java/lang/ref/PhantomReference" {
-            "refersTo0(Ljava/lang/Object;)Z" => native(object::refers_to), routine(objects::refers_to, Nothing);
+            "refersTo0(Ljava/lang/Object;)Z" =>
+                native(object::refers_to), optimized(Special::RefersTo), routine(objects::refers_to, Nothing);
         }
         "java/lang/ClassLoader" {
             static "registerNatives()V" => returns(Void);

@@ -75,8 +75,11 @@ macro_rules! library_methods {
             static "exp(D)D" => replaced(f64::exp), routine(f64::exp, Nothing), effect(Effect::Answers);
             static "pow(DD)D" =>
                 replaced(math::pow), routine(math::pow, Nothing), effect(Effect::Answers), optimized(Special::Power);
-            static "fma(DDD)D" => replaced(f64::mul_add), routine(f64::mul_add, Nothing), effect(Effect::Answers);
-            static "fma(FFF)F" => replaced(f32::mul_add), routine(f32::mul_add, Nothing), effect(Effect::Answers);
+            static "fma(DDD)D" => replaced(f64::mul_add), routine(f64::mul_add, Nothing), effect(Effect::Answers),
+                optimized(Special::MultiplyAdd);
+            static "fma(FFF)F" => replaced(f32::mul_add), routine(f32::mul_add, Nothing), effect(Effect::Answers),
+                optimized(Special::MultiplyAdd);
+            static "multiplyExact(JJ)J" => optimized(Special::MultiplyExact);
         }
         "java/lang/StringLatin1" {
             static "equals([B[B)Z" => routine(strings::equals::<u8>, Nothing);

@@ -138,6 +138,12 @@ macro_rules! reflection_methods {
             static "isCompileConstant(Ljava/lang/Object;)Z" => optimized(Special::IsCompileConstant);
             static "profileBoolean(Z[I)Z" => optimized(Special::ProfileBoolean);
         }
+        "java/lang/invoke/MutableCallSite" {
+            "getTarget()Ljava/lang/invoke/MethodHandle;" => optimized(Special::SiteTarget);
+        }
+        "java/lang/invoke/VolatileCallSite" {
+            "getTarget()Ljava/lang/invoke/MethodHandle;" => optimized(Special::VolatileSiteTarget);
+        }
         "java/lang/invoke/Invokers" {
             static "checkCustomized(Ljava/lang/invoke/MethodHandle;)V" => optimized(Special::CheckCustomized);
         }

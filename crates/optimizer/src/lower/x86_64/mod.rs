@@ -1,10 +1,22 @@
 //! What lowering knows of the processor: Cranelift's settings, the check before the prologue, and the saved registers.
 
+macro_rules! asm {
+    ($emitter:expr; $($code:tt)*) => {{
+        dynasmrt::dynasm!($emitter.code; .arch x64; $($code)*)
+    }};
+}
+
+mod lanes;
+mod strip;
+
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::settings::{self, Configurable};
 use grimsey_compiler::MemoryOrder;
 use grimsey_compiler::abi::{self, Helper};
+pub use strip::Strip;
+
+use crate::context::Abilities;
 
 /// The encodings of `rbx` and `r12` to `r14`.
 const SAVED: [u8; abi::SAVED_REGISTERS] = [3, 12, 13, 14];
@@ -13,6 +25,7 @@ pub const ENTRY: u32 = 10;
 
 pub struct Machine {
     pub(super) isa: OwnedTargetIsa,
+    pub abilities: Abilities,
 }
 
 impl Machine {
@@ -38,11 +51,13 @@ impl Machine {
             isa.enable("x86-64-v2").map_err(|_| "Cranelift lacks a setting")?;
         }
         let isa = isa.finish(settings::Flags::new(flags));
-        Ok(Machine { isa: isa.map_err(|_| "Cranelift does not support this processor")? })
-    }
-
-    pub fn can_round(&self) -> bool {
-        std::arch::is_x86_feature_detected!("sse4.1")
+        let fuses = !is_portable && is_x86_feature_detected!("fma");
+        let abilities = Abilities {
+            rounds: is_x86_feature_detected!("sse4.1"),
+            fuses,
+            has_vectors: fuses && is_x86_feature_detected!("avx2"),
+        };
+        Ok(Machine { isa: isa.map_err(|_| "Cranelift does not support this processor")?, abilities })
     }
 }
 

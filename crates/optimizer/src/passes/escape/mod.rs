@@ -1,17 +1,16 @@
 //! Escape analysis and scalar replacement. An object that is only read, written and locked is never made: its fields
 //! become values, its locks go, and the states that name it say how to make it after all.
 
+mod analysis;
+
+use analysis::{Sort, local_objects, slot};
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_compiler::ClassRef;
 
 use super::Pass;
-use super::copy::{Copier, Edge, PathState, Rewrite, copy};
+use super::copy::{Copier, Edge, Fate, PathState, Rewrite, copy};
 use crate::context::Context;
 use crate::edit::{Editor, Step, Stop};
 use crate::ir::*;
-
-const MAX_ELEMENTS: i64 = 32;
-const MAX_INSTANCE_SIZE: u32 = 256;
 
 pub struct EscapeAnalysis;
 
@@ -21,8 +20,8 @@ impl Pass for EscapeAnalysis {
     }
 
     fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool> {
-        let Some(is_local) = local_objects(graph) else { return Ok(false) };
-        *graph = copy(context, graph, &Loops::of(graph), ScalarReplacement { is_local })?;
+        let Some(sorts) = local_objects(graph) else { return Ok(false) };
+        *graph = copy(context, graph, &Loops::of(graph), ScalarReplacement { sorts })?;
         Ok(true)
     }
 
@@ -33,17 +32,18 @@ impl Pass for EscapeAnalysis {
 }
 
 struct ScalarReplacement {
-    is_local: Vec<bool>,
+    sorts: Vec<Option<Sort>>,
 }
 
 impl Rewrite for ScalarReplacement {
     type Path = VirtualObjects;
 
     fn node(copier: &mut Copier<Self>, value: Value) -> Step<bool> {
-        let (node, is_local) = (&copier.old[value], |value: &Value| copier.pass.is_local[value.index()]);
+        let (node, is_local) = (&copier.old[value], |value: &Value| copier.pass.sorts[value.index()].is_some());
+        let is_question = node.op == Op::ClassOf || node.op.test().is_some_and(|test| test != Test::Assumed);
         if is_local(&value) {
             copier.replace_allocation(value);
-        } else if node.args.first().is_some_and(is_local) {
+        } else if node.args.first().is_some_and(is_local) && !is_question {
             copier.replace_use(value);
         } else {
             return Ok(false);
@@ -54,48 +54,8 @@ impl Rewrite for ScalarReplacement {
     fn enter_loop<'g>(copier: &mut Copier<'_, 'g, Self>, each: &'g Loop, first: Values) -> Step<Vec<(Value, Facts)>> {
         let mut first = copier.first_facts(each, &first);
         copier.path.merging = copier.changing_fields(each, &mut first);
+        copier.carry_objects(each, &mut first);
         Ok(first)
-    }
-}
-
-/// For each value, whether it is an object that does not escape. `None` if there is none.
-fn local_objects(graph: &Graph) -> Option<Vec<bool>> {
-    let mut is_local = vec![false; graph.nodes.len()];
-    for (value, node) in graph.placed() {
-        is_local[value.index()] = match (node.op, node.args.first()) {
-            (Op::New(class), None) => class.instance_size() <= MAX_INSTANCE_SIZE && !class.is_seen_by_collector(),
-            (Op::New(_), Some(&length)) => {
-                graph.constant(length).is_some_and(|length| (0..=MAX_ELEMENTS).contains(&length))
-            }
-            (op, _) => matches!(op, Op::Box(_)),
-        };
-    }
-    for (_, node) in graph.placed() {
-        let Some((&object, others)) = node.args.split_first() else { continue };
-        let is_harmless = match (node.op, graph[object].op) {
-            (Op::Load(location, _) | Op::Store { location, .. }, Op::New(class)) => {
-                slot(graph, class, location, &node.args).is_some()
-            }
-            (Op::Lock | Op::Unlock, Op::New(_)) | (Op::KeepAlive | Op::ConstructorFence, _) => true,
-            _ => false,
-        };
-        is_local[object.index()] &= is_harmless;
-        for other in others {
-            is_local[other.index()] = false;
-        }
-    }
-    is_local.contains(&true).then_some(is_local)
-}
-
-/// The offset and kind of what a load or store touches in a new object, if that is fixed and is there.
-fn slot(graph: &Graph, class: ClassRef, location: Location, args: &[Value]) -> Option<(u32, Kind)> {
-    match location {
-        Location::Field(field) => class.is_subtype_of(field.class()).then_some((field.offset(), field.kind())),
-        Location::Element(_) => {
-            let (index, length) = (graph.constant(args[1])?, graph.constant(*graph[args[0]].args.first()?)?);
-            let fits = (0..length).contains(&index) && location.overlaps(Location::element(class.element_kind()));
-            fits.then(|| (location.offset(index) as u32, class.element_kind()))
-        }
     }
 }
 
@@ -105,6 +65,8 @@ struct VirtualObjects {
     objects: Vec<Snapshot>,
     /// The fields that are about to get a phi, or at a loop's header have one: each as an object and an offset.
     merging: Vec<(Value, u32, Kind)>,
+    /// At a loop's header, the objects that stand for its phis, each with the phi's position.
+    carried: Vec<(Value, usize)>,
 }
 
 impl Snapshot {
@@ -123,6 +85,15 @@ impl VirtualObjects {
         self.objects.iter().rfind(|object| object.name == name)
     }
 
+    /// Adds an object like `like` under a new name, whose fields are about to get phis. Returns their offsets and kinds.
+    fn add_for_phi(&mut self, e: &mut Editor, like: &Snapshot) -> (Value, Vec<(u32, Kind)>) {
+        let name = e.floating(Op::Virtual, Ty::Ref, Facts::exactly(like.class));
+        let fields: Vec<_> = like.class.instance_fields().iter().map(|field| (field.offset(), field.kind())).collect();
+        self.objects.push(Snapshot { name, fields: Vec::new(), ..like.clone() });
+        self.merging.extend(fields.iter().map(|&(offset, kind)| (name, offset, kind)));
+        (name, fields)
+    }
+
     fn find_mut(&mut self, name: Value) -> Option<&mut Snapshot> {
         self.objects.iter_mut().rfind(|object| object.name == name)
     }
@@ -136,9 +107,19 @@ impl PathState for VirtualObjects {
         state.objects.splice(..0, named);
     }
 
-    /// The objects that all edges have. Adds the inputs of a phi for each field on which they differ.
+    /// The objects that all edges have. Adds the inputs of a phi for each field on which they differ. A phi of objects
+    /// becomes another object.
     fn merge(e: &mut Editor, edges: &[Edge<Self>], inputs: &mut Vec<Values>) -> Step<VirtualObjects> {
         let mut common = VirtualObjects::default();
+        for phi in 0..inputs.len() {
+            let objects = edges.iter().zip(&inputs[phi]).map(|(edge, &name)| edge.path.find(name));
+            let Some(objects) = objects.collect::<Option<Vec<_>>>() else { continue };
+            let (name, fields) = common.add_for_phi(e, objects[0]);
+            inputs[phi].fill(name);
+            for (offset, kind) in fields {
+                inputs.push(objects.iter().map(|object| object.get(e, offset, kind)).collect());
+            }
+        }
         for first in &edges[0].path.objects {
             let Some(all) = edges.iter().map(|edge| edge.path.find(first.name)).collect::<Option<Vec<_>>>() else {
                 continue;
@@ -173,9 +154,13 @@ impl PathState for VirtualObjects {
         if at_header.objects.iter().any(|first| self.find(first.name).is_none_or(|last| last.locks != first.locks)) {
             return Err(Stop::Refused("its locks and unlocks do not pair up"));
         }
-        next.extend(
-            at_header.merging.iter().filter_map(|&(name, offset, kind)| Some(self.find(name)?.get(e, offset, kind))),
-        );
+        for &(name, offset, kind) in &at_header.merging {
+            let source = at_header.carried.iter().find(|it| it.0 == name).map_or(name, |it| next[it.1]);
+            next.push(self.find(source).expect("the analysis has checked").get(e, offset, kind));
+        }
+        for &(_, phi) in &at_header.carried {
+            next[phi] = e.null();
+        }
         Ok(())
     }
 }
@@ -218,7 +203,8 @@ impl Copier<'_, '_, ScalarReplacement> {
             }
             Op::Lock => snapshot.locks += 1,
             Op::Unlock => snapshot.locks = snapshot.locks.saturating_sub(1),
-            Op::ConstructorFence => {}
+            // Its class was there before the code was.
+            Op::ConstructorFence | Op::Guard(Test::Assumed, _) => {}
             // It would have kept alive what it refers to, as a view of a direct buffer keeps the memory.
             _ => {
                 debug_assert!(node.op == Op::KeepAlive);
@@ -226,6 +212,22 @@ impl Copier<'_, '_, ScalarReplacement> {
                     e.keep_alive(content);
                 }
             }
+        }
+    }
+
+    /// Gives each phi of objects that do not escape an object of its own, and adds the first value of each of its fields.
+    /// The phi itself is left with null, which nothing uses.
+    fn carry_objects(&mut self, each: &Loop, first: &mut Vec<(Value, Facts)>) {
+        self.path.carried.clear();
+        for (position, phi) in self.old.phis(each.header).enumerate() {
+            let Some(object) = self.path.find(first[position].0).cloned() else { continue };
+            let (name, fields) = self.path.add_for_phi(&mut self.e, &object);
+            for (offset, kind) in fields {
+                first.push((object.get(&mut self.e, offset, kind), Facts::of_kind(kind)));
+            }
+            first[position] = (self.e.null(), Facts::any(Ty::Ref));
+            (self.values[phi.index()], self.fates[phi.index()]) = (name, Fate::Dropped);
+            self.path.carried.push((name, position));
         }
     }
 

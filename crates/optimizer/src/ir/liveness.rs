@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::ir::*;
+use super::*;
 
 /// Whether a value is a reference that the frame must keep. The pool keeps the constant ones.
 pub fn is_tracked(graph: &Graph, value: Value) -> bool {
@@ -22,8 +22,8 @@ pub fn read_arguments(node: &Node) -> &[Value] {
 fn dereferences(op: Op) -> bool {
     let reads_class = op.test().is_some_and(|test| !matches!(test, Test::Equal | Test::Assumed));
     reads_class
-        || matches!(op, Op::Vector(InLanes::Load(_) | InLanes::Store(_), _))
-        || matches!(op, Op::RawStore(..) | Op::Vector(InLanes::RawLoad | InLanes::RawStore(_), _))
+        || matches!(op, Op::Vector(op, _) if op.element().is_some())
+        || matches!(op, Op::RawStore(..))
         || matches!(
             op,
             Op::Load(_, _) | Op::Store { .. } | Op::Length | Op::ClassOf | Op::Lock | Op::Unlock | Op::Unsafe { .. }
