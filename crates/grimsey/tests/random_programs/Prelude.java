@@ -30,6 +30,54 @@ class Cell {
     synchronized int share(int among) { s++; return i / among; }
 }
 
+record Pair(int first, long second) {}
+
+/** Long enough for several vectors of each type. */
+class Wide {
+    static final int LENGTH = 150;
+    static final byte[] b = new byte[LENGTH]; static final char[] c = new char[LENGTH]; static final short[] s = new short[LENGTH];
+    static final int[] i = new int[LENGTH]; static final long[] l = new long[LENGTH];
+    static final float[] f = new float[LENGTH]; static final double[] d = new double[LENGTH];
+
+    static {
+        java.util.Random random = new java.util.Random(1);
+        for (int k = 0; k < LENGTH; k++) {
+            long bits = random.nextLong() >> random.nextInt(60);
+            l[k] = k % 7 == 0 ? State.LONGS[k % 11] : bits;
+            i[k] = k % 5 == 0 ? State.INTS[k % 17] : (int) bits;
+            b[k] = (byte) i[k]; c[k] = (char) i[k]; s[k] = (short) i[k];
+            // What is not finite comes late, so that it does not swallow every sum.
+            f[k] = (float) (d[k] = k % 3 == 0 ? State.DOUBLES[k / 3 % (k < 90 ? 10 : 13)] : (short) bits / 4.0);
+        }
+    }
+}
+
+/** For call sites to call, and for classes to be asked about. */
+class Targets {
+    static final Class<?>[] CLASSES = {
+        Object.class, Cell.class, Cloneable.class, int.class, int[].class, Object[].class, Cell[].class, Comparable.class,
+        String.class, Comparable[].class, void.class,
+    };
+    static final MethodHandle[] ALL;
+
+    static int mix(int bound, Cell cell, int x) { return bound * x + cell.i; }
+
+    static {
+        try {
+            MethodHandles.Lookup lookup = MethodHandles.lookup();
+            MethodHandle mix = lookup.findStatic(Targets.class, "mix", State.SHARE.type().insertParameterTypes(0, int.class));
+            MethodHandle bump = lookup.findVirtual(Cell.class, "bump", MethodType.methodType(int.class, int.class));
+            MethodHandle link = lookup.findVirtual(Cell.class, "link", MethodType.methodType(Cell.class));
+            ALL = new MethodHandle[] {
+                MethodHandles.insertArguments(mix, 0, 3), MethodHandles.insertArguments(mix, 0, -7), bump,
+                MethodHandles.filterArguments(bump, 0, link),
+            };
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+}
+
 class Oops extends RuntimeException {
     final int code;
     Oops(int code) { this.code = code; }

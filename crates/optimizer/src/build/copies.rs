@@ -15,7 +15,8 @@ impl Builder<'_> {
     /// `Ok` means that the call is still to be made.
     pub fn copy_array(&mut self, method: MethodRef, site: &Site) -> Step {
         let &[source, from, target, to, count] = &site.args[..] else { return Ok(()) };
-        let elements = [source, target].map(|array| self.e.facts(array).class?.component().filter(|it| it.is_primitive()));
+        let elements =
+            [source, target].map(|array| self.e.facts(array).class?.component().filter(|it| it.is_primitive()));
         let same = elements[0].filter(|_| elements[0] == elements[1]).and_then(|element: ClassRef| element.kind());
         if let (Some(kind), Some(length)) = (same, self.e.graph.constant(count))
             && (0..=MAX_SPELLED_OUT).contains(&(length * kind.size() as i64))

@@ -35,11 +35,13 @@ impl Builder<'_> {
     pub fn bet_on_target(&mut self, getter: MethodRef, site: Value, order: MemoryOrder) -> Step<Option<Value>> {
         let context = self.e.context;
         let known = self.e.as_object(site).filter(|_| !context.settings.is_aot && self.e.frequency() >= WORTH_A_BET);
-        let Some((field, target)) = getter.special_field().zip(known.and_then(|it| context.vm.likely_target(it))) else {
+        let Some((field, target)) = getter.special_field().zip(known.and_then(|it| context.vm.likely_target(it)))
+        else {
             return Ok(None);
         };
         self.frame.shared = None;
-        let (now, then) = (self.e.emit(Op::Load(Location::Field(field), order), Ty::Ref, &[site]), self.e.object(target));
+        let (now, then) =
+            (self.e.emit(Op::Load(Location::Field(field), order), Ty::Ref, &[site]), self.e.object(target));
         self.guard_for(Condition::new(Test::Equal, now, then), Cause::Retargeted)?;
         Ok(Some(then))
     }

@@ -145,7 +145,8 @@ impl Builder<'_> {
         let product = self.e.binary(Binary::Mul, a, b);
         let is_short = |facts: Facts| facts.low >= i32::MIN.into() && facts.high <= i32::MAX.into();
         if !is_short(self.e.facts(a)) || !is_short(self.e.facts(b)) {
-            let (high, sign) = (self.e.binary(Binary::MultiplyHigh, a, b), self.e.binary_with(Binary::Shr, product, 63));
+            let (high, sign) =
+                (self.e.binary(Binary::MultiplyHigh, a, b), self.e.binary_with(Binary::Shr, product, 63));
             self.guard_for(Condition::new(Test::Equal, high, sign), Cause::Blamed(Mark::Declined))?;
         }
         Ok(product)

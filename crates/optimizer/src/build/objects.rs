@@ -158,7 +158,8 @@ impl Builder<'_> {
         let class = self.linked_class(symbol)?;
         let lengths: Values = self.code().body.operands(lengths).iter().map(|&reg| self.get(reg, Ty::Int)).collect();
         let mut outer = lengths[..lengths.len() - 1].iter().map(|&length| self.e.graph.constant(length));
-        let is_small = outer.try_fold(1, |count, length| Some(count * length?).filter(|it| (1..=MAX_NESTED).contains(it)));
+        let is_small =
+            outer.try_fold(1, |count, length| Some(count * length?).filter(|it| (1..=MAX_NESTED).contains(it)));
         if is_small.is_some() && !self.is_marked(Mark::Declined) {
             self.require_natural(lengths[lengths.len() - 1])?;
             return Ok(self.nest_arrays(class, &lengths));
@@ -172,7 +173,8 @@ impl Builder<'_> {
     fn nest_arrays(&mut self, class: ClassRef, lengths: &[Value]) -> Value {
         let count = self.e.graph.constant(lengths[0]).filter(|_| lengths.len() > 1).unwrap_or(0);
         // The outer one is made last, so that it is young as it is filled.
-        let inner: Vec<Value> = (0..count).filter_map(|_| Some(self.nest_arrays(class.component()?, &lengths[1..]))).collect();
+        let inner: Vec<Value> =
+            (0..count).filter_map(|_| Some(self.nest_arrays(class.component()?, &lengths[1..]))).collect();
         let array = self.emit_fallible(Op::New(class), Ty::Ref, &lengths[..1]);
         for (element, index) in inner.into_iter().zip(0..) {
             let args = [array, self.e.int(index), element];

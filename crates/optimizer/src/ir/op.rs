@@ -420,12 +420,13 @@ impl Op {
             Op::Load(_, MemoryOrder::Opaque) => Change::Nothing,
             Op::Store { location, .. } | Op::Vector(InLanes::Store(location), _) => Change::At(location),
 
-            Op::Routine(_, writes) | Op::RawStore(_, writes) | Op::Vector(InLanes::RawStore(_, writes), _) => match writes
-            {
-                Writes::Nothing => Change::Nothing,
-                Writes::PrimitiveArrays => Change::PrimitiveArrays,
-                Writes::Anything => Change::Everything,
-            },
+            Op::Routine(_, writes) | Op::RawStore(_, writes) | Op::Vector(InLanes::RawStore(_, writes), _) => {
+                match writes {
+                    Writes::Nothing => Change::Nothing,
+                    Writes::PrimitiveArrays => Change::PrimitiveArrays,
+                    Writes::Anything => Change::Everything,
+                }
+            }
             Op::Load(..) | Op::Lock | Op::Unsafe { .. } | Op::Fence(_) => Change::Everything,
             Op::Call(..) | Op::Service(_) => Change::Everything,
             _ if self.is_safepoint() => Change::Liveness,

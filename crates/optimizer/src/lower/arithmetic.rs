@@ -110,7 +110,9 @@ impl Lowerer<'_> {
         let rest = self.ins().fma(negated, divisor, dividend);
         let (slow, done) = (self.new_block(true), self.new_block(self.is_cold));
         let size = self.ins().fabs(rest);
-        for (condition, other) in [(FloatCC::UnorderedOrLessThan, size), (FloatCC::UnorderedOrGreaterThanOrEqual, divisor)] {
+        for (condition, other) in
+            [(FloatCC::UnorderedOrLessThan, size), (FloatCC::UnorderedOrGreaterThanOrEqual, divisor)]
+        {
             let is_wrong = self.ins().fcmp(condition, rest, other);
             self.leave_if(is_wrong, slow);
         }

@@ -19,7 +19,12 @@ type Words = SmallVec<[clif::Value; 8]>;
 pub struct Shape(CallConv, Types, Types);
 
 impl Lowerer<'_> {
-    pub fn signature(&mut self, convention: CallConv, arguments: &[clif::Value], results: &[clif::Type]) -> clif::SigRef {
+    pub fn signature(
+        &mut self,
+        convention: CallConv,
+        arguments: &[clif::Value],
+        results: &[clif::Type],
+    ) -> clif::SigRef {
         let shape = Shape(
             convention,
             arguments.iter().map(|&argument| self.function.dfg.value_type(argument)).collect(),

@@ -5,8 +5,8 @@ use grimsey_compiler::abi::{self, Helper};
 use grimsey_compiler::{Exit, LOWEST_SHARED_BOX, PoolEntry, Source, VirtualObject};
 
 use super::Lowerer;
-use crate::ir::liveness::is_tracked;
 use super::references::Form;
+use crate::ir::liveness::is_tracked;
 use crate::ir::*;
 
 /// Guards share an exit if they have the same state, and its references in the same registers.

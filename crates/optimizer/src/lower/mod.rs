@@ -17,13 +17,13 @@ mod strips;
 mod switch;
 mod x86_64;
 
+use crate::ir::liveness::Liveness;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstBuilderBase, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use foldhash::HashMap;
 use grimsey_compiler::{ClassRef, FrameMaps, MemoryOrder, Optimized, PoolEntry, abi};
-use crate::ir::liveness::Liveness;
 use references::{Form, Held, Open, Wanted};
 pub use x86_64::Machine;
 

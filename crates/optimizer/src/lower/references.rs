@@ -6,9 +6,9 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use grimsey_compiler::PoolEntry;
 
-use crate::ir::liveness::{is_tracked, read_arguments};
 use super::{Lowerer, MEMORY};
 use crate::ir::Op;
+use crate::ir::liveness::{is_tracked, read_arguments};
 use crate::ir::*;
 
 const SHIFT: i64 = 3;

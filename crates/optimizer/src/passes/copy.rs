@@ -65,7 +65,9 @@ pub enum Fate {
     /// A branch that is known to go to the successor at this position.
     Taken(usize),
     /// A branch on equality, of whose operands one is known never to be greater.
-    Ordered { is_left_less: bool },
+    Ordered {
+        is_left_less: bool,
+    },
 }
 
 pub struct Copier<'c, 'g, R: Rewrite> {

@@ -52,14 +52,25 @@ impl Shape {
             let phi = Some(&graph[counter]).filter(|node| node.op == Op::Phi && node.block == each.header)?;
             let (base, step) = graph.split_sum(phi.args[1]);
             let (tests_equality, is_left_less) = (relation == Test::Equal, is_left == (step > 0));
-            let meets_limit = if tests_equality { inside == 1 && step.abs() == 1 } else { is_left_less == (inside == 0) };
+            let meets_limit =
+                if tests_equality { inside == 1 && step.abs() == 1 } else { is_left_less == (inside == 0) };
             let is_sound = base == counter
                 && step != 0
                 && step.unsigned_abs().max(offset.unsigned_abs()) <= MAX_STEP
                 && offset * step >= 0
                 && meets_limit;
             let is_strict = tests_equality || inside == 0;
-            is_sound.then_some(Shape { counter, step, offset, limit, is_strict, tests_equality, is_left_less, test, inside })
+            is_sound.then_some(Shape {
+                counter,
+                step,
+                offset,
+                limit,
+                is_strict,
+                tests_equality,
+                is_left_less,
+                test,
+                inside,
+            })
         })
     }
 

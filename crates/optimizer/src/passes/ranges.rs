@@ -34,7 +34,9 @@ impl<'g> Copier<'_, 'g, Hoister> {
                 && self.fates[value.index()] == Fate::Pending
                 && match node.op {
                     // The JDK's collections compare an index with the length themselves, before the check that follows.
-                    Op::Guard(test, true) if test == Test::Below || (test, old[node.args[1]].op) == (Test::Less, Op::Length) => {
+                    Op::Guard(test, true)
+                        if test == Test::Below || (test, old[node.args[1]].op) == (Test::Less, Op::Length) =>
+                    {
                         let is_near = |scale: i128| {
                             old[node.args[0]].ty == Ty::Int || scale.abs().saturating_mul(span) < MAX_TRAVEL
                         };

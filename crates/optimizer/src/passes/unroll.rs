@@ -24,7 +24,8 @@ impl Pass for Unrolling {
 
     fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool> {
         let loops = Loops::of(graph);
-        let can_unroll = loops.all.iter().any(|each| factor(graph, each).is_some() || plan(context, graph, each).is_some());
+        let can_unroll =
+            loops.all.iter().any(|each| factor(graph, each).is_some() || plan(context, graph, each).is_some());
         if !can_unroll && !graph.block_ids().any(|block| select::is_choice(graph, block)) {
             return Ok(false);
         }

@@ -142,7 +142,11 @@ impl Class {
     }
 
     /// The same, and leaves the target in the table whatever sort of method it is: a method handle looks only there.
-    pub(crate) fn select_through_table(&'static self, t: &mut Thread, method: &'static Method) -> Result<&'static Method> {
+    pub(crate) fn select_through_table(
+        &'static self,
+        t: &mut Thread,
+        method: &'static Method,
+    ) -> Result<&'static Method> {
         let target = self.select(t, method)?;
         if self.is_subtype_of(method.holder) {
             remember(self.object(t), method.id.0, target.id.0);

@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicBool, Ordering::*};
 use grimsey_bytecode::Target;
 pub use profile::{Mark, Profile};
 
-use crate::compiler::Cause;
 use crate::code::{Code, Compilation};
+use crate::compiler::Cause;
 use crate::events::{self, Span};
 use crate::{Method, Options, Thread, Tier, Version, vm};
 
@@ -189,7 +189,9 @@ pub(crate) fn speculation_failed(code: &Code, cause: Cause) {
     let profile = code.profile();
     let entry = code.osr_entry;
     // What comes after a running loop has mostly never run, so each loop's first failure is not counted.
-    let is_free = code.is_aot() || cause == Cause::Retargeted || entry.is_some_and(|index| !profile.is_marked(index, Mark::Surprised));
+    let is_free = code.is_aot()
+        || cause == Cause::Retargeted
+        || entry.is_some_and(|index| !profile.is_marked(index, Mark::Surprised));
     if code.retire() {
         if let Some(index) = entry {
             code.version.mark(index, Mark::Surprised);

@@ -4,7 +4,7 @@ use super::{Frame, Generator, MAX_COST, Method, Role, Type};
 
 impl Generator {
     pub(super) fn class(mut self) -> String {
-        let mut members = self.hierarchy();
+        let mut members = self.hierarchy() + &self.sites();
         // Small methods to be inlined, and then the two that call them.
         for (statements, depth) in [(1, 1), (1, 2), (2, 2), (2, 3)] {
             members += &self.method(statements, depth);
@@ -17,6 +17,10 @@ impl Generator {
                 arguments.push("round & 3".into());
             }
             play += &format!("if (call == {call}) add({}({}));\n", method.name, arguments.join(", "));
+        }
+        for call in 0..3 {
+            members += &self.kernel(call);
+            play += &format!("if (call == {call} && round < 128) kernel{call}();\n");
         }
         let mut rounds: Vec<_> = (0..7).map(|_| self.late_round()).collect();
         rounds.sort_unstable();

@@ -6,9 +6,11 @@
 
 mod classes;
 mod expressions;
+mod kernels;
 mod loops;
 mod objects;
 mod phases;
+mod shortcuts;
 mod statements;
 mod types;
 

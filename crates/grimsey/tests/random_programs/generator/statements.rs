@@ -20,14 +20,17 @@ pub enum Kind {
     Try,
     Lock,
     ShortLife,
+    Succession,
+    Dynamic,
+    Shortcut,
 }
 
 impl Kind {
-    pub const ALL: [Self; 20] = {
+    pub const ALL: [Self; 24] = {
         use Kind::*;
         [
             Assign, Store, Reload, Reference, Library, Call, Upset, Upset, Leave, Lambda, If, If, Thread, Switch, Loop,
-            Try, Try, Lock, ShortLife, ShortLife,
+            Try, Try, Lock, ShortLife, ShortLife, Succession, Succession, Dynamic, Shortcut,
         ]
     };
 }
@@ -68,6 +71,9 @@ impl Generator {
                 format!("{{\nint {captured} = {value};\nOp {op} = {lambda};\n{} += {call};\n}}", self.target(Type::Int))
             }
             Kind::Reference | Kind::ShortLife => self.reference_store(),
+            Kind::Succession if depth > 0 => self.scoped(|this| this.succession(inner)),
+            Kind::Dynamic if self.frame.result.is_some() && self.afford(10) => self.dynamic_call(),
+            Kind::Shortcut => self.shortcut(),
             Kind::Library => self.library_store(),
             Kind::Call => format!("{} += {};", self.target(of.promoted()), self.call(of.promoted(), 0)),
             Kind::Upset => self.upset_in_place(),

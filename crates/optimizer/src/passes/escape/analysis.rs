@@ -64,7 +64,9 @@ fn is_harmless(graph: &Graph, node: &Node, position: usize, sort: Sort) -> bool 
         (_, Some(Test::Equal)) => graph.constant(node.args[1]).is_some(),
         _ if position > 0 => false,
         (Op::Store { .. }, _) if sort.cache.is_some() => false,
-        (Op::Load(location, _) | Op::Store { location, .. }, _) => slot(graph, sort.class, location, &node.args).is_some(),
+        (Op::Load(location, _) | Op::Store { location, .. }, _) => {
+            slot(graph, sort.class, location, &node.args).is_some()
+        }
         (Op::Lock | Op::Unlock, _) => matches!(made_by, Op::New(_)),
         (op, _) => matches!(op, Op::KeepAlive | Op::ConstructorFence),
     }

@@ -127,7 +127,11 @@ impl Translator<'_, '_, '_> {
             Op::Binary(op) if op.is_shift() => self.shift(op, ty, args[0], args[1]),
             op => {
                 let operands: Values = args.iter().map(|&argument| self.operand(argument)).collect();
-                self.emit(if let Op::Binary(op) = op { InLanes::Binary(op) } else { InLanes::MultiplyAdd }, ty, &operands)
+                self.emit(
+                    if let Op::Binary(op) = op { InLanes::Binary(op) } else { InLanes::MultiplyAdd },
+                    ty,
+                    &operands,
+                )
             }
         }
     }
@@ -196,7 +200,8 @@ impl Translator<'_, '_, '_> {
         let limit = if from == Ty::Float { 2f32.powi(31).to_bits().into() } else { 2f64.powi(31).to_bits() as i64 };
         let (limit, truncated) = (self.constant(from, limit), self.emit(InLanes::Unary(Unary::Convert), Ty::Int, &[x]));
         let [most, zero] = [i32::MAX.into(), 0].map(|bits| self.constant(Ty::Int, bits));
-        let (is_below, is_number) = (self.compare(Test::Less, from, [x, limit]), self.compare(Test::Equal, from, [x, x]));
+        let (is_below, is_number) =
+            (self.compare(Test::Less, from, [x, limit]), self.compare(Test::Equal, from, [x, x]));
         let bounded = self.select(is_below, Ty::Int, [truncated, most]);
         self.select(is_number, Ty::Int, [bounded, zero])
     }

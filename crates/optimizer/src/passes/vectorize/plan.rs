@@ -107,8 +107,14 @@ fn extreme_chosen_by(graph: &Graph, branch: &Node) -> Option<(Value, Binary)> {
 pub fn operation(graph: &Graph, node: &Node) -> Op {
     let fork = || graph[*graph[node.block].predecessors.first()?].predecessors.first().copied();
     match node.op {
-        Op::Phi if let Some((phi, op)) = fork().and_then(|it| extreme_chosen_by(graph, &graph[graph.terminator(it)])) => {
-            if graph[phi].block == node.block { Op::Binary(op) } else { Op::Phi }
+        Op::Phi
+            if let Some((phi, op)) = fork().and_then(|it| extreme_chosen_by(graph, &graph[graph.terminator(it)])) =>
+        {
+            if graph[phi].block == node.block {
+                Op::Binary(op)
+            } else {
+                Op::Phi
+            }
         }
         op => op,
     }
@@ -130,7 +136,8 @@ impl Plan {
             plan.roles.insert(value, role);
         }
         for phi in graph.phis(each.header).filter(|&phi| phi != counter) {
-            if plan.roles.get(&graph[phi].args[1]) != Some(&Role::Gathering(phi)) || !plan.reductions.contains_key(&phi) {
+            if plan.roles.get(&graph[phi].args[1]) != Some(&Role::Gathering(phi)) || !plan.reductions.contains_key(&phi)
+            {
                 return None;
             }
         }
@@ -176,7 +183,8 @@ impl Plan {
                 use Binary::*;
                 let op = if (op, at) == (Sub, 0) { Add } else { op };
                 // Floating-point sums and products depend on their order.
-                let has_no_order = matches!(op, Min | Max) || (node.ty.is_integer() && matches!(op, Add | Mul | And | Or | Xor));
+                let has_no_order =
+                    matches!(op, Min | Max) || (node.ty.is_integer() && matches!(op, Add | Mul | And | Or | Xor));
                 let fits = has_no_order && is_operand(1 - at);
                 (fits && *self.reductions.entry(phi).or_insert(op) == op).then_some(Role::Gathering(phi))
             }
@@ -195,7 +203,9 @@ impl Plan {
             Op::Binary(Binary::Add) => Some(stride(0)? + stride(1)?),
             Op::Binary(Binary::Sub) => Some(stride(0)? - stride(1)?),
             Op::Binary(Binary::Mul) => stride(0)?.checked_mul(graph.constant(node.args[1])?),
-            Op::Binary(Binary::Shl) => Some(stride(0)? << graph.constant(node.args[1]).filter(|it| (0..8).contains(it))?),
+            Op::Binary(Binary::Shl) => {
+                Some(stride(0)? << graph.constant(node.args[1]).filter(|it| (0..8).contains(it))?)
+            }
             Op::Unary(Unary::Convert) if graph[node.args[0]].ty == Ty::Int => {
                 // Its bounds show that the `int` does not wrap round between two turns.
                 let int = &graph[node.args[0]];
@@ -220,7 +230,8 @@ impl Plan {
             return None;
         }
         let nodes = || {
-            let values = body(graph, each).filter(|value| matches!(self.roles[value], Role::Lanes | Role::Gathering(_)));
+            let values =
+                body(graph, each).filter(|value| matches!(self.roles[value], Role::Lanes | Role::Gathering(_)));
             values.map(|value| &graph[value])
         };
         let width = kind.size();
@@ -247,7 +258,8 @@ impl Plan {
             Op::Binary(Shl) => width == 2 && graph.constant(node.args[1]).is_some_and(|count| (0..16).contains(&count)),
             _ => false,
         };
-        let is_plain = |value: &Value| graph[*value].ty == Ty::Int && !matches!(self.roles.get(value), Some(Role::Index(_)));
+        let is_plain =
+            |value: &Value| graph[*value].ty == Ty::Int && !matches!(self.roles.get(value), Some(Role::Index(_)));
         is_low && lane_operands(node).iter().all(is_plain)
     }
 
@@ -255,7 +267,9 @@ impl Plan {
     fn find_dependences(&mut self, graph: &Graph, each: &Loop) -> Option<()> {
         let accesses = self.accesses(graph, each);
         let pairs = accesses.iter().enumerate().flat_map(|(at, a)| accesses[at + 1..].iter().map(move |b| (a, b)));
-        for (&(a, of_a, kind), &(b, of_b, other_kind)) in pairs.filter(|(a, b)| a.0.ty == Ty::Void || b.0.ty == Ty::Void) {
+        for (&(a, of_a, kind), &(b, of_b, other_kind)) in
+            pairs.filter(|(a, b)| a.0.ty == Ty::Void || b.0.ty == Ty::Void)
+        {
             let (element, arrays) = match (location_of(of_a), location_of(of_b)) {
                 (Some(x), Some(y)) if !x.overlaps(y) => continue,
                 (Some(_), Some(_)) => (1, Some((a.args[0], b.args[0]))),
