@@ -46,7 +46,7 @@ impl Sink for HotMethods {
             let calls = method.counted_calls().saturating_sub(self.calls.get(&id).copied().unwrap_or(0));
             let calls = if has_counts() { calls.to_string() } else { "-".to_owned() };
             let _ = writeln!(text, "{share:5.1}%   {:<11} {calls:>14}  {}", tier(method), method.symbol_name());
-            text += &receivers(t, method);
+            text.extend(receivers(t, method).iter().take(SHOWN_SITES).map(|line| format!("{:39}{line}\n", "")));
         }
         say(&text);
         let classes = vm().classes.all_loaders().into_iter().flat_map(|loader| loader.defined_classes());
@@ -60,7 +60,7 @@ fn has_counts() -> bool {
     vm().options.tier == Tier::Optimized
 }
 
-fn tier(method: &Method) -> &'static str {
+pub(crate) fn tier(method: &Method) -> &'static str {
     match () {
         () if method.is_native() => "native",
         () if method.optimized_code().is_some() || method.has_osr_code() => "optimized",
@@ -69,18 +69,18 @@ fn tier(method: &Method) -> &'static str {
     }
 }
 
-/// A line for each of its busiest virtual and interface calls.
-fn receivers(t: &Thread, method: &Method) -> String {
+/// A line for each of its virtual and interface calls, the busiest first.
+pub(crate) fn receivers(t: &Thread, method: &Method) -> Vec<String> {
     let mut sites = method.receivers(t);
     sites.retain(|site| !site.1.classes.is_empty());
     sites.sort_by_key(|site| std::cmp::Reverse(site.1.counts.iter().map(|&count| u64::from(count)).sum::<u64>()));
-    let lines = sites.into_iter().take(SHOWN_SITES).map(|(pc, seen)| {
+    let lines = sites.into_iter().map(|(pc, seen)| {
         let classes = seen.classes.iter().zip(seen.counts).map(|(class, count)| {
             class.source_java_name().escape_debug().to_string()
                 + &if has_counts() { format!(" {count}") } else { String::new() }
         });
         let classes: Vec<String> = classes.chain(seen.is_megamorphic.then(|| "and more".to_owned())).collect();
-        format!("{:39}pc {pc}: {}\n", "", classes.join(", "))
+        format!("pc {pc}: {}", classes.join(", "))
     });
     lines.collect()
 }

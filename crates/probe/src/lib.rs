@@ -4,8 +4,10 @@
 
 mod code_dump;
 mod cpu_profile;
+mod deoptimizations;
 mod filter;
 mod hot_methods;
+mod jit_report;
 mod jitdump;
 mod output;
 mod perf_map;
@@ -16,8 +18,10 @@ mod x86_64;
 
 pub use code_dump::CodeDump;
 pub use cpu_profile::CpuProfile;
+pub use deoptimizations::Deoptimizations;
 pub use filter::{Filter, Pattern};
 pub use hot_methods::HotMethods;
+pub use jit_report::JitReport;
 pub use jitdump::Jitdump;
 pub use output::Output;
 pub use perf_map::PerfMap;

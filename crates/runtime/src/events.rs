@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::code::{CodeView, FreedCode};
+use crate::code::{CodeView, Deoptimization, FreedCode};
 use crate::vm::{vm, vm_if_created};
 use crate::{Class, Handle, Location, Method, Thread, Tier, debug};
 
@@ -39,6 +39,9 @@ pub trait Observer: Send + Sync {
     fn executed(&self, _: &mut Thread, _: Location, _: debug::Event) {}
 
     fn used_monitor(&self, _: &mut Thread, _object: Handle, _: MonitorEvent) {}
+
+    /// An optimised frame of this thread's is about to become interpreted ones.
+    fn deoptimizing(&self, _: &dyn Fn() -> Deoptimization) {}
 
     /// Before and after each collection, with the world stopped.
     fn collecting(&self, _has_finished: bool) {}

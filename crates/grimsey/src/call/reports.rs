@@ -8,7 +8,7 @@ use grimsey::ErrorKind;
 
 use super::{Options, Problem};
 
-const OPTIONS: [&str; 4] = ["--stats", "--save-profile", "--cpu-profile", "--trace"];
+const OPTIONS: [&str; 5] = ["--stats", "--save-profile", "--cpu-profile", "--jit-report", "--trace"];
 const STREAMS: [&str; 4] = ["-", "/dev/stdout", "/dev/stderr", "/dev/null"];
 
 /// Each with its option, and with what was there before the call.

@@ -124,7 +124,7 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
     // An empty name would stand for any program.
     let main = if main_class.is_empty() && jar.is_some() { "-jar" } else { &main_class };
     let (write_stats, mapping) =
-        (stats::writer(stats)?, mapping.map(|path| Mapping::open(&path, &class_path)).transpose()?);
+        (stats::writer(stats, &mut tools)?, mapping.map(|path| Mapping::open(&path, &class_path)).transpose()?);
     let advisors = learning.start(learning::Run {
         jdk: &jdk,
         options: &options,

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use grimsey_jvmti::Agents;
 use grimsey_probe::{
-    CodeDump, CpuProfile, Filter, HotMethods, Jitdump, Output, Pattern, PerfMap, Sampler, Sink, Trace, VerifiedCalls,
+    CodeDump, CpuProfile, Deoptimizations, Filter, HotMethods, JitReport, Jitdump, Output, Pattern, PerfMap, Sampler, Sink, Trace, VerifiedCalls,
 };
 use grimsey_runtime::events::Observer;
 
-pub const VALUED: [&str; 6] =
-    ["--dump-code", "--cpu-profile", "--trace", "--no-compile", "--no-optimize", "--optimize-limit"];
+pub const VALUED: [&str; 7] =
+    ["--dump-code", "--cpu-profile", "--jit-report", "--trace", "--no-compile", "--no-optimize", "--optimize-limit"];
 
 #[derive(Default)]
 pub struct Tools {
@@ -21,6 +21,8 @@ pub struct Tools {
     pub self_verify: bool,
     dumped: Pattern,
     cpu_profile: Option<PathBuf>,
+    jit_report: Option<PathBuf>,
+    deoptimizations: Option<&'static Deoptimizations>,
     trace: Option<PathBuf>,
     filter: Filter,
 }
@@ -32,6 +34,7 @@ impl Tools {
         match option {
             _ if text.is_empty() => return Err(format!("{option} needs a value")),
             "--cpu-profile" => self.cpu_profile = Some(value.into()),
+            "--jit-report" => self.jit_report = Some(value.into()),
             "--trace" => self.trace = Some(value.into()),
             "--dump-code" => self.dumped.add(&text),
             "--no-compile" => self.filter.not_compiled.add(&text),
@@ -43,20 +46,31 @@ impl Tools {
 
     /// Saved code knows its place only at calls, has no record of its inlining, and has passed no filter.
     pub fn need_fresh_code(&self) -> bool {
-        self.hot_methods || self.cpu_profile.is_some() || !self.dumped.is_empty() || self.filter.is_needed()
+        let is_sampled = self.hot_methods || self.cpu_profile.is_some() || self.jit_report.is_some();
+        is_sampled || !self.dumped.is_empty() || self.filter.is_needed()
+    }
+
+    /// They are counted only if this is asked before the start.
+    pub fn deoptimizations(&mut self) -> &'static Deoptimizations {
+        self.deoptimizations.get_or_insert_with(|| Box::leak(Box::default()))
     }
 
     /// Opens the files.
-    pub fn start(self) -> Result<Vec<&'static dyn Observer>, String> {
+    pub fn start(mut self) -> Result<Vec<&'static dyn Observer>, String> {
         fn leak(tool: impl Observer + 'static) -> &'static dyn Observer {
             Box::leak(Box::new(tool))
         }
+        let report = self.jit_report.take().map(|path| Output::new(path, "the JIT report")).transpose()?;
+        let report = report.map(|output| &*Box::leak(Box::new(JitReport::new(output, self.deoptimizations()))));
         let cpu_profile = self.cpu_profile.map(|path| Output::new(path, "the CPU profile")).transpose()?;
         let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
         sinks.extend(cpu_profile.map(|output| Box::new(CpuProfile::new(output)) as _));
         sinks.extend(self.hot_methods.then(|| Box::new(HotMethods::default()) as _));
+        sinks.extend(report.map(|report| Box::new(report) as _));
 
         let observers = [
+            self.deoptimizations.map(|counter| counter as &dyn Observer),
+            report.map(|report| report as &dyn Observer),
             (!sinks.is_empty()).then(|| leak(Sampler::new(sinks))),
             self.trace.map(|path| Output::new(path, "the trace")).transpose()?.map(Trace::new).map(leak),
             self.perf_map.then(PerfMap::create).transpose()?.map(leak),

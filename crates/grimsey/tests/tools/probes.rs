@@ -75,6 +75,39 @@ fn a_dump_shows_pcs_inlining_cells_and_pools() {
 }
 
 #[test]
+fn a_dump_labels_guards_and_their_exits() {
+    let dump = busy(&["--dump-code", "Busy.total"], "0").0.stderr;
+    assert_has(&dump, &["; guard: class check\n", "; deoptimise: class check at Busy.total pc 15, line 26\n"]);
+}
+
+fn surprised(options: &[&str]) -> String {
+    succeeding(vm::command().arg("--eager").args(options).arg("-cp").arg(built().join("classes")).arg("Surprised")).stderr
+}
+
+#[test]
+fn each_tool_says_why_code_has_deoptimised() {
+    let place = "Surprised.half pc 1, line 4 < Surprised.total pc 1, line 9";
+    assert_has(&surprised(&["--trace", "-"]), &[&format!("deoptimize Surprised.total(I)I: untaken branch at {place}")]);
+    assert_has(&surprised(&["--stats", "-"]), &[&format!("1  untaken branch at {place}\n")]);
+    let page = surprised(&["--jit-report", "-"]);
+    assert_has(&page, &["Surprised.half(I)I is inlined", "1 × untaken branch at Surprised.half pc 1, line 4\n"]);
+
+    let stats = tempfile::NamedTempFile::new().unwrap();
+    surprised(&["--stats", stats.path().to_str().unwrap()]);
+    let stats: serde_json::Value = serde_json::from_slice(&fs::read(stats).unwrap()).unwrap();
+    let frames: Vec<_> = place.split(" < ").collect();
+    let expected = serde_json::json!({"count": 1, "reason": "untaken branch", "frames": frames});
+    assert!(stats["deoptimizations"]["places"].as_array().unwrap().contains(&expected), "{stats:#}");
+}
+
+#[test]
+fn the_jit_report_escapes_names() {
+    let page = output("--jit-report", "report.html", "1000");
+    assert_has(&page, &["<code>Busy.total([LBusy$Shape;J)J</code>", "pc 15: Busy$Square ", "Busy$Odd&lt;b&gt;.odd &amp;"]);
+    assert!(!page.contains("Odd<b>"));
+}
+
+#[test]
 fn a_cpu_profile_has_inlined_and_interpreted_frames() {
     for tier in ["optimized", "interpreter"] {
         let (_, folder) = busy(&["--tier", tier, "--cpu-profile", "stacks.txt"], "1500");
@@ -164,7 +197,7 @@ fn methods_can_be_kept_out_of_a_tier() {
 
 #[test]
 fn a_file_that_cannot_be_written_is_refused_before_the_run() {
-    for option in ["--trace", "--cpu-profile"] {
+    for option in ["--trace", "--cpu-profile", "--jit-report"] {
         let outcome = vm::run(&mut command(Path::new("."), &[option, "missing/file"], "0"));
         assert_eq!((outcome.exit_code(), &*outcome.stdout), (Some(1), ""), "{outcome}");
         assert_has(&outcome.stderr, &["missing/file", "No such file"]);

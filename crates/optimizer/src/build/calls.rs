@@ -66,6 +66,10 @@ impl Builder<'_> {
                 self.call(method, Route::Direct, site)
             }
             None => {
+                if self.code_of(method).is_none() {
+                    self.remark(method, "is called: it has too many instructions or registers");
+                    return self.call(method, Route::Direct, site);
+                }
                 self.remark(method, "is inlined");
                 if self.e.context.vm.may_be_redefined(method) {
                     let everything = self.e.null();
@@ -133,7 +137,7 @@ impl Builder<'_> {
     }
 
     fn inline(&mut self, method: MethodRef, site: &Site) -> Step {
-        let Some(callee) = self.code_of(method) else { return self.call(method, Route::Direct, site) };
+        let callee = self.codes[&method].clone();
         let mut registers = vec![Value::NONE; callee.demand.width];
         for (&reg, &value) in callee.body.parameters.iter().zip(&site.args) {
             registers[register_position(callee.body, reg)] = value;

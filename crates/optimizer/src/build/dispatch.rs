@@ -48,7 +48,11 @@ impl Builder<'_> {
             self.guard(Condition::about(Test::Assumed, receiver))?;
             return self.call_exactly(target, site);
         }
-        if site.is_profiled { self.speculate(method, declared, route, site) } else { self.call(method, route, site) }
+        if site.is_profiled {
+            return self.speculate(method, declared, route, site);
+        }
+        self.remark(method, "goes through a table: a method handle records no receivers");
+        self.call(method, route, site)
     }
 
     fn speculate(&mut self, method: MethodRef, declared: MethodRef, route: Route, site: &Site) -> Step {
@@ -130,7 +134,12 @@ impl Builder<'_> {
             }
             self.follow(rest);
         }
-        self.remark(method, "goes through a table: the site has too many receivers, or none yet");
+        let fate = match seen.classes.len() {
+            0 => "goes through a table: the site has had no receiver yet",
+            _ if context.is_careful => "goes through a table: this code speculates on little",
+            _ => "goes through a table: the site has too many receivers",
+        };
+        self.remark(method, fate);
         self.call(method, route, site)
     }
 

@@ -2,15 +2,36 @@
 
 use cranelift_codegen::ir as clif;
 use grimsey_compiler::abi::{self, Helper};
-use grimsey_compiler::{Exit, LOWEST_SHARED_BOX, PoolEntry, Source, VirtualObject};
+use grimsey_compiler::{Cause, Exit, LOWEST_SHARED_BOX, Mark, PoolEntry, Reason, Reasons, Source, VirtualObject};
 
 use super::Lowerer;
 use super::references::Form;
 use crate::ir::liveness::is_tracked;
 use crate::ir::*;
 
-/// Guards share an exit if they have the same state, and its references in the same registers.
+/// Guards share an exit if they have the same state, and its references in the same registers. For a tool, each has its own.
 pub type Key = (StateId, Vec<Option<clif::Value>>);
+
+fn reason(graph: &Graph, node: &Node, cause: Cause) -> Reason {
+    match (cause, node.op) {
+        (Cause::Retargeted, _) => Reason::CallSite,
+        (Cause::Blamed(Mark::Caught), _) => Reason::Handler,
+        (Cause::Blamed(Mark::Hoisting), _) => Reason::Hoisted,
+        (Cause::Blamed(Mark::Ranges), _) => Reason::Ranges,
+        (Cause::Blamed(Mark::Long), _) => Reason::LongLoop,
+        (Cause::Blamed(_), _) => Reason::Declined,
+        (Cause::Speculation, Op::Deoptimize) => Reason::Unreached,
+        (Cause::Speculation, Op::Guard(test, _)) => match test {
+            Test::Equal if graph[node.args[1]].ty == Ty::Ref && graph.constant(node.args[1]).is_some() => Reason::Null,
+            Test::Below => Reason::Bounds,
+            Test::Exact(_) | Test::Selects(..) => Reason::Receiver,
+            Test::Instance(..) | Test::Storable(_) | Test::Subclass => Reason::Cast,
+            Test::Assumed => Reason::Hierarchy,
+            _ => Reason::Branch,
+        },
+        _ => Reason::Throw,
+    }
+}
 
 impl Lowerer<'_> {
     /// The block that deoptimises to the node's state.
@@ -22,7 +43,9 @@ impl Lowerer<'_> {
             .filter(|&value| is_tracked(self.graph, value))
             .map(|value| self.held[self.position_of(value)]);
         let key = (id, references.map(|held| held.only_register().map(|register| register.1)).collect());
-        if let Some(&known) = self.exits.get(&key) {
+        let (reason, is_watched) = (reason(self.graph, node, state.cause), self.context.settings.wants_positions);
+        if let Some(&(known, site)) = self.exits.get(&key).filter(|_| !is_watched) {
+            self.sites[site].exit.as_mut().expect("the site is an exit's call").reasons.add(reason);
             return known;
         }
         let (earlier, block) = (self.block, self.new_block(true));
@@ -42,13 +65,17 @@ impl Lowerer<'_> {
         });
         let objects = objects.collect();
         let nested_locks = state.nested_locks.iter().map(|&object| source(self, object)).collect();
-        let exit = Exit {
+        let mut exit = Exit {
             offset: 0,
             registers: first..self.maps.registers.len() as u32,
             objects,
             nested_locks,
             cause: state.cause,
+            reasons: Reasons::default(),
+            // Any other cause has a state of its own.
+            origin: if is_watched && state.cause == Cause::Speculation { node.place } else { state.place },
         };
+        exit.reasons.add(reason);
         self.is_too_large |= words.len() > abi::BUFFER_WORDS;
 
         let target = self.helper(thread, Helper::Deoptimize);
@@ -56,7 +83,8 @@ impl Lowerer<'_> {
         self.note_site(call, state.place, Vec::new(), None).exit = Some(exit);
         self.unreachable();
         self.block = earlier;
-        *self.exits.entry(key).or_insert(block)
+        self.exits.insert(key, (block, self.sites.len() - 1));
+        block
     }
 
     /// Where the runtime finds a value. `words` has those that are in the thread's buffer so far.

@@ -71,7 +71,8 @@ struct Lowerer<'g> {
     signatures: HashMap<calls::Shape, clif::SigRef>,
     sites: Vec<finish::Site>,
     strips: Vec<x86_64::Strip>,
-    exits: HashMap<exits::Key, clif::Block>,
+    /// Each with its position among the sites.
+    exits: HashMap<exits::Key, (clif::Block, usize)>,
     maps: FrameMaps,
     is_too_large: bool,
 }

@@ -113,6 +113,7 @@ impl<'g> Copier<'_, 'g, Hoister> {
             if !self.is_safe(node.op, &args) {
                 continue;
             }
+            self.e.place = node.place;
             match (node.op, state) {
                 (Op::Guard(test, holds), Some(state)) => {
                     let condition = Condition { test, a: args[0], b: args[1], holds };

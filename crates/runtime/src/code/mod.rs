@@ -26,7 +26,7 @@ pub(crate) use compiled_method::{CodeKind, symbol_of};
 pub(crate) use hierarchy::Assumption;
 pub use inline_cache::{InlineCache, Marked, NoGc, Receivers};
 pub(crate) use roots::Holdings;
-pub use view::{CodeView, FreedCode, Location};
+pub use view::{CodeView, Deoptimization, FreedCode, Location};
 
 use crate::{Class, vm};
 

@@ -3,16 +3,18 @@
 //! Invariant: a view is plain data, with no class or method but by stable id. Its code stays readable, and its addresses unused,
 //! for as long as it is kept; the code is announced as freed only after that.
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::compiler::{Exit, Reasons};
 use super::compiled_method::VALIDITY_WORD;
 use super::{Code, CodeKind, CodeManager};
 use crate::code::cache::CodeBlock;
 use crate::sync::Mutex;
-use crate::{Method, MethodId, Obj, StableId, Thread, Version, events, text, vm};
+use crate::{Method, MethodId, Obj, SourcePosition, StableId, Thread, Version, events, text, vm};
 
 /// What is known of code beyond what running it needs.
 #[derive(Default)]
@@ -24,11 +26,44 @@ pub(crate) struct DebugInfo {
     pub positions: Box<[(u32, u32)]>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Location {
     pub method: StableId,
     /// The original pc.
     pub pc: u32,
+}
+
+impl Location {
+    /// Its method, pc and line. Methods that R8 has inlined there come first, and have no pcs of their own.
+    pub fn describe(&self) -> Vec<String> {
+        let positions = self.method.method().map(|method| method.source_positions(self.pc)).unwrap_or_default();
+        let texts = positions.iter().enumerate().map(|(depth, SourcePosition { class, method, line, .. })| {
+            let pc = if depth + 1 == positions.len() { format!(" pc {}", self.pc) } else { String::new() };
+            let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+            format!("{class}.{method}{pc}{line}").replace(char::is_control, "\u{fffd}")
+        });
+        texts.collect()
+    }
+}
+
+/// A way out of optimised code into the interpreter.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Deoptimization {
+    pub reasons: Reasons,
+    /// The innermost first. The last is in the method that was compiled.
+    pub frames: Vec<Location>,
+}
+
+impl Deoptimization {
+    pub fn describe_frames(&self) -> Vec<String> {
+        self.frames.iter().flat_map(Location::describe).collect()
+    }
+}
+
+impl fmt::Display for Deoptimization {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} at {}", self.reasons, self.describe_frames().join(" < "))
+    }
 }
 
 pub struct CodeView {
@@ -38,9 +73,11 @@ pub struct CodeView {
     pub addresses: Range<usize>,
     /// In order: from each address on, what runs there, the innermost method first.
     pub locations: Vec<(usize, Vec<Location>)>,
-    /// These two are empty unless an observer wants details. Each datum is an address and a directive that describes it.
+    /// These three are empty unless an observer wants details. Each datum is an address and a directive that describes it.
     pub data: Vec<(usize, String)>,
     pub remarks: Vec<String>,
+    /// Each with the address at which its call ends.
+    pub exits: Vec<(usize, Deoptimization)>,
 }
 
 /// Code that has been freed. Its addresses are not used again until this is dropped.
@@ -134,6 +171,10 @@ impl Code {
             let mut view = self.view();
             if events::wants_details(self.method()) {
                 (view.data, view.remarks) = (self.describe_data(t), remarks);
+                if let CodeKind::Optimized { maps, .. } = &self.kind {
+                    let exits = maps.exits.iter().map(|it| (self.start() + it.offset as usize, self.explain(it)));
+                    view.exits = exits.collect();
+                }
             }
             let view = Arc::new(view);
             events::post(|observer| observer.code_installed(&view));
@@ -156,7 +197,12 @@ impl Code {
             locations: locations.collect(),
             data: Vec::new(),
             remarks: Vec::new(),
+            exits: Vec::new(),
         }
+    }
+
+    pub(crate) fn explain(&self, exit: &Exit) -> Deoptimization {
+        Deoptimization { reasons: exit.reasons, frames: self.locations(exit.origin) }
     }
 
     /// Beyond the known positions, what comes before a call counts as that call's.

@@ -27,6 +27,7 @@ mod metadata;
 mod optimized;
 pub mod profile;
 mod queries;
+mod reasons;
 pub(crate) mod routine;
 mod special;
 
@@ -37,6 +38,7 @@ pub use grimsey_bytecode::MemoryOrder;
 pub use intrinsic::{Access, Intrinsic, ThreadSlot};
 pub use metadata::*;
 pub use optimized::*;
+pub use reasons::{Reason, Reasons};
 pub(crate) use queries::Queries;
 pub use routine::{Outcome, Routine, RoutineFn, RoutineId, Writes};
 pub use special::{Inlining, LOWEST_SHARED_BOX, Special, catches};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{SymbolId, Target};
 
-use crate::compiler::{ClassRef, Environment, MethodRef, ObjectId, abi};
+use crate::compiler::{ClassRef, Environment, MethodRef, ObjectId, Reasons, abi};
 use crate::tiering::Mark;
 use crate::{Class, Version};
 
@@ -100,6 +100,9 @@ pub struct Exit {
     /// The objects that the code has not locked again, because it held their locks already.
     pub nested_locks: Box<[Source]>,
     pub cause: Cause,
+    pub reasons: Reasons,
+    /// The place of its guard if a tool was watching, and else the one at which the interpreter goes on.
+    pub origin: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

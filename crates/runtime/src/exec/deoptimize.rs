@@ -23,7 +23,7 @@ use super::{Frame, Resume};
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
 use crate::compiler::{Cause, Exit, FrameMaps, Place, Source, VirtualObject, run};
-use crate::events::Span;
+use crate::events::{self, Span};
 use crate::{Handle, Result, Thread, Value, tiering, vm};
 
 /// The frame that the thread's anchor names has called for this. Fails if its objects find no room.
@@ -37,6 +37,7 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
     let places: Vec<Place> = maps.places_from(maps.point_at(offset).place).copied().collect();
 
     vm().stats.deoptimizations.add(1);
+    events::post(|observer| observer.deoptimizing(&|| code.explain(exit)));
     if let Some(period) = vm().options.deopt_stress
         && t.guards_until_stress.get() == 0
     {
@@ -51,9 +52,7 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
         let registers = Reader { code, maps, frame: anchor.frame }.registers(t, exit, &places)?;
         let mut resume = build_frames(t, anchor.frame, &places, &registers);
         resume.restore_from(anchor.frame, maps);
-        span.end("deoptimize", || {
-            format!("{} in {}", places[0].version.method.symbol_name(), code.method().symbol_name())
-        });
+        span.end("deoptimize", || format!("{}: {}", code.method().symbol_name(), code.explain(exit)));
         Ok(resume)
     })
 }

@@ -4,7 +4,7 @@ use grimsey_wire::{Reader, Wire, Writer, wire_as, wire_enums, wire_structs};
 
 use super::fingerprint::ClassKey;
 use crate::compiler::{
-    Catch, Cause, ClassRef, Exit, FrameMaps, MethodRef, ObjectId, Optimized, Place, Point, PoolEntry, Source,
+    Catch, Cause, ClassRef, Exit, FrameMaps, MethodRef, ObjectId, Optimized, Place, Point, PoolEntry, Reasons, Source,
     VirtualObject,
 };
 use crate::tiering::Mark;
@@ -53,7 +53,7 @@ wire_structs! {
     Place { version, index, caller }
     Point { offset, place, live, catches }
     Catch { class, offset }
-    Exit { offset, registers, objects, nested_locks, cause }
+    Exit { offset, registers, objects, nested_locks, cause, reasons, origin }
     VirtualObject { class, length, locks, fields, cache }
     ClassKey { fingerprint, dimensions }
 }
@@ -97,5 +97,6 @@ impl Wire for Optimized {
 }
 
 wire_as! {
+Reasons as u16: |reasons| reasons.0, Reasons;
 ClassRef as &'static Class: |class| class.loaded(), ClassRef::from;
 MethodRef as &'static Method: |method| method.loaded(), MethodRef::from; ObjectId as u32: |id| id.0, ObjectId; }
