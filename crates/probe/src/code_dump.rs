@@ -7,8 +7,8 @@ use grimsey_runtime::Method;
 use grimsey_runtime::code::{CodeView, Deoptimization, Location};
 use grimsey_runtime::events::Observer;
 
-use crate::output::say;
 use crate::Pattern;
+use crate::output::say;
 use crate::x86_64::{self, Flow, Instruction};
 
 /// The most instructions that are followed from a jump to an exit.
@@ -49,7 +49,9 @@ fn listing(method: &Method, code: &CodeView) -> String {
             instruction.datum.and_then(|offset| code.data.iter().find(|datum| datum.0 == start.wrapping_add(offset)));
         let comment = match (datum, instruction.flow) {
             (Some(datum), _) => Some(format!("  ; {}", datum.1)),
-            (_, Flow::Branch(target)) => exit_from(code, &instructions, target).map(|it| format!("  ; guard: {}", it.reasons)),
+            (_, Flow::Branch(target)) => {
+                exit_from(code, &instructions, target).map(|it| format!("  ; guard: {}", it.reasons))
+            }
             _ => exit_at(code, instruction).map(|exit| format!("  ; deoptimise: {exit}")),
         };
         let comment = comment.unwrap_or_default();

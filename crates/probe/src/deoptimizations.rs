@@ -39,12 +39,16 @@ impl Observer for Deoptimizations {
 
     fn deoptimizing(&self, explain: &dyn Fn() -> Deoptimization) {
         let event = explain();
-        match &mut *self.0.lock() {
-            tallies if tallies.contains_key(&event) => return _ = tallies.entry(event).and_modify(|it| it.count += 1),
-            tallies if tallies.len() >= MAX_PLACES => return,
-            _ => {}
+        let mut tallies = self.0.lock();
+        if let Some(tally) = tallies.get_mut(&event) {
+            tally.count += 1;
+            return;
+        }
+        if tallies.len() >= MAX_PLACES {
+            return;
         }
         // Finding names takes other locks.
+        drop(tallies);
         let (reason, frames) = (event.reasons.to_string(), event.describe_frames());
         let Some(compiled) = event.frames.last().map(|frame| frame.method) else { return };
         self.0.lock().entry(event).or_insert(Tally { count: 0, reason, frames, compiled }).count += 1;

@@ -17,7 +17,9 @@ pub fn writer(path: Option<PathBuf>, tools: &mut Tools) -> Result<Box<dyn Fn() +
     let Some(path) = path else { return Ok(Box::new(|| ())) };
     let deoptimizations = tools.deoptimizations();
     if path == *"-" {
-        return Ok(Box::new(move || _ = std::io::stderr().write_all((summary() + &reasons(deoptimizations)).as_bytes())));
+        return Ok(Box::new(move || {
+            _ = std::io::stderr().write_all((summary() + &reasons(deoptimizations)).as_bytes())
+        }));
     }
     let output = Output::new(path, "the statistics")?;
     Ok(Box::new(move || {
@@ -34,7 +36,8 @@ pub fn writer(path: Option<PathBuf>, tools: &mut Tools) -> Result<Box<dyn Fn() +
 
 fn reasons(deoptimizations: &Deoptimizations) -> String {
     let tallies = deoptimizations.tallies().into_iter().take(SHOWN_DEOPTIMIZATIONS);
-    let lines: String = tallies.map(|it| format!("{:>8}  {} at {}\n", it.count, it.reason, it.frames.join(" < "))).collect();
+    let lines: String =
+        tallies.map(|it| format!("{:>8}  {} at {}\n", it.count, it.reason, it.frames.join(" < "))).collect();
     if lines.is_empty() { lines } else { format!("most frequent deoptimizations:\n{lines}") }
 }
 

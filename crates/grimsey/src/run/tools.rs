@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use grimsey_jvmti::Agents;
 use grimsey_probe::{
-    CodeDump, CpuProfile, Deoptimizations, Filter, HotMethods, JitReport, Jitdump, Output, Pattern, PerfMap, Sampler, Sink, Trace, VerifiedCalls,
+    CodeDump, CpuProfile, Deoptimizations, Filter, HotMethods, JitReport, Jitdump, Output, Pattern, PerfMap, Sampler,
+    Sink, Trace, VerifiedCalls,
 };
 use grimsey_runtime::events::Observer;
 

@@ -81,7 +81,8 @@ fn a_dump_labels_guards_and_their_exits() {
 }
 
 fn surprised(options: &[&str]) -> String {
-    succeeding(vm::command().arg("--eager").args(options).arg("-cp").arg(built().join("classes")).arg("Surprised")).stderr
+    succeeding(vm::command().arg("--eager").args(options).arg("-cp").arg(built().join("classes")).arg("Surprised"))
+        .stderr
 }
 
 #[test]
@@ -103,7 +104,10 @@ fn each_tool_says_why_code_has_deoptimised() {
 #[test]
 fn the_jit_report_escapes_names() {
     let page = output("--jit-report", "report.html", "1000");
-    assert_has(&page, &["<code>Busy.total([LBusy$Shape;J)J</code>", "pc 15: Busy$Square ", "Busy$Odd&lt;b&gt;.odd &amp;"]);
+    assert_has(
+        &page,
+        &["<code>Busy.total([LBusy$Shape;J)J</code>", "pc 15: Busy$Square ", "Busy$Odd&lt;b&gt;.odd &amp;"],
+    );
     assert!(!page.contains("Odd<b>"));
 }
 

@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::compiler::{Exit, Reasons};
 use super::compiled_method::VALIDITY_WORD;
 use super::{Code, CodeKind, CodeManager};
 use crate::code::cache::CodeBlock;
+use crate::compiler::{Exit, Reasons};
 use crate::sync::Mutex;
 use crate::{Method, MethodId, Obj, SourcePosition, StableId, Thread, Version, events, text, vm};
 

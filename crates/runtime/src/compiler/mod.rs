@@ -38,8 +38,8 @@ pub use grimsey_bytecode::MemoryOrder;
 pub use intrinsic::{Access, Intrinsic, ThreadSlot};
 pub use metadata::*;
 pub use optimized::*;
-pub use reasons::{Reason, Reasons};
 pub(crate) use queries::Queries;
+pub use reasons::{Reason, Reasons};
 pub use routine::{Outcome, Routine, RoutineFn, RoutineId, Writes};
 pub use special::{Inlining, LOWEST_SHARED_BOX, Special, catches};
 
