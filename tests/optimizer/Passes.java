@@ -223,7 +223,7 @@ public class Passes {
         return Integer.bitCount(n) + (n << 7 | n >>> 25) + Math.abs(n);
     }
 
-    // 2 in loops: Vector Store
+    // 1: Vector Store
     // 1: Reduce Xor Int
     public static int aLoopOverElementsRunsInLanes(int n) {
         int[] from = numbers, to = others;

@@ -22,9 +22,9 @@ public class Guest {
 
     /** The VM's end waits for the first thread and for the hook, but not for the daemon. */
     static void linger() {
-        Thread main = Thread.currentThread();
+        long end = System.nanoTime() + 200_000_000;
         new Thread(() -> {
-            while (main.isAlive()) Thread.yield();
+            while (System.nanoTime() < end) Thread.yield();
             System.out.println("the last thread");
         }).start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("the shutdown hook")));

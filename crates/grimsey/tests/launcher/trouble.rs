@@ -21,8 +21,8 @@ fn sigquit_dumps_the_threads_and_names_a_deadlock() {
     let stack: Vec<&String> = dump.iter().skip_while(|line| !line.starts_with("\"one\" #")).collect();
     assert_eq!(stack[1], "   java.lang.Thread.State: BLOCKED (on object monitor)");
     assert_eq!(stack[2], "\tat Trouble.lambda$dine$0(Trouble.java:12)");
-    assert!(stack[4].starts_with("\t- waiting to lock <0x") && stack[4].ends_with("(a java.lang.String)"), "{stack:?}");
-    assert!(stack[5].starts_with("\t- locked <0x") && stack[5].ends_with("(a java.util.ArrayList)"), "{stack:?}");
+    assert!(stack[3].starts_with("\t- waiting to lock <0x") && stack[3].ends_with("(a java.lang.String)"), "{stack:?}");
+    assert!(stack[4].starts_with("\t- locked <0x") && stack[4].ends_with("(a java.util.ArrayList)"), "{stack:?}");
     assert_eq!(
         [&cycle[1], &cycle[3], &cycle[6]],
         ["\"one\":", "  which is held by \"two\\nlines\"", "  which is held by \"one\""]

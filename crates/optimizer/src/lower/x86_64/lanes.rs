@@ -2,6 +2,8 @@
 //!
 //! Where a strip has lanes of eight bytes, those of four fill only the lower half of a register, and the upper half means
 //! nothing. A result may have the register of an operand, so each sequence writes it last.
+//!
+//! `dynasm` misencodes `vcmpps`, `vcmppd`, `vfmadd231pd`, `vbroadcastss` from memory and `vpsrlq` by a constant, so none is left to it.
 
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, VecAssembler};
@@ -15,10 +17,13 @@ const T: u8 = TEMPORARIES[0];
 const U: u8 = TEMPORARIES[1];
 
 /// The predicates of `vcmpps`.
-const EQUAL: i8 = 0;
-const LESS: i8 = 1;
-const AT_MOST: i8 = 2;
-const UNORDERED: i8 = 3;
+const EQUAL: u8 = 0;
+const LESS: u8 = 1;
+const AT_MOST: u8 = 2;
+const UNORDERED: u8 = 3;
+
+/// For `vpshufd`: exchanges the halves of each `long`.
+const SWAP_HALVES: i8 = 0b1011_0001_u8 as i8;
 
 pub struct Emitter {
     pub code: VecAssembler<X64Relocation>,
@@ -57,9 +62,22 @@ impl Emitter {
         match lane.size() {
             1 => asm!(self; vpbroadcastb Ry(to), BYTE [r15 + slot]),
             2 => asm!(self; vpbroadcastw Ry(to), WORD [r15 + slot]),
-            4 => asm!(self; vbroadcastss Ry(to), DWORD [r15 + slot]),
+            4 => asm!(self; vpbroadcastd Ry(to), DWORD [r15 + slot]),
             _ => asm!(self; vbroadcastsd Ry(to), QWORD [r15 + slot]),
         }
+    }
+
+    /// An instruction on three 256-bit registers. `map` and `wide_and_prefix` are fields of its VEX prefix.
+    fn encode(&mut self, [map, wide_and_prefix, opcode]: [u8; 3], [to, x, y]: [u8; 3]) {
+        let extensions = (!to & 8) << 4 | 0x40 | (!y & 8) << 2;
+        let operands = 0xc0 | (to & 7) << 3 | y & 7;
+        self.code.extend([0xc4, extensions | map, wide_and_prefix | (!x & 15) << 3 | 4, opcode, operands]);
+    }
+
+    /// `vcmpps` or `vcmppd`.
+    fn compare_floating(&mut self, lane: Kind, registers: [u8; 3], predicate: u8) {
+        self.encode([1, u8::from(lane == Kind::Double), 0xc2], registers);
+        self.code.push(predicate);
     }
 
     fn is_full(&self, lane: Kind) -> bool {
@@ -113,7 +131,8 @@ impl Emitter {
             (InLanes::Select, &[mask, yes, no]) => asm!(self; vpblendvb Ry(to), Ry(no), Ry(yes), Ry(mask)),
             (InLanes::MultiplyAdd, &[x, y, z]) => {
                 asm!(self; vmovaps Ry(T), Ry(z));
-                floating!(self, lane; vfmadd231ps | vfmadd231pd Ry(T), Ry(x), Ry(y));
+                // `vfmadd231ps` or `vfmadd231pd`.
+                self.encode([2, u8::from(lane == Kind::Double) << 7 | 1, 0xb8], [T, x, y]);
                 asm!(self; vmovaps Ry(to), Ry(T));
             }
             _ => unreachable!("the others are inputs, or touch memory"),
@@ -181,9 +200,9 @@ impl Emitter {
             ),
             // From three products of halves.
             Binary::Mul => asm!(self
-                ; vpsrlq Ry(T), Ry(x), 32
+                ; vpshufd Ry(T), Ry(x), SWAP_HALVES
                 ; vpmuludq Ry(T), Ry(T), Ry(y)
-                ; vpsrlq Ry(U), Ry(y), 32
+                ; vpshufd Ry(U), Ry(y), SWAP_HALVES
                 ; vpmuludq Ry(U), Ry(U), Ry(x)
                 ; vpaddq Ry(T), Ry(T), Ry(U)
                 ; vpsllq Ry(T), Ry(T), 32
@@ -206,7 +225,7 @@ impl Emitter {
             floating!(self, lane; vmaxps | vmaxpd Ry(U), Ry(y), Ry(x));
             asm!(self; vandps Ry(T), Ry(T), Ry(U));
         }
-        floating!(self, lane; vcmpps | vcmppd Ry(U), Ry(x), Ry(y), UNORDERED);
+        self.compare_floating(lane, [U, x, y], UNORDERED);
         // Both operands are read before the result's register is written.
         floating!(self, lane; vaddps | vaddpd Ry(to), Ry(x), Ry(y));
         floating!(self, lane; vblendvps | vblendvpd Ry(to), Ry(T), Ry(to), Ry(U));
@@ -218,9 +237,9 @@ impl Emitter {
             (Test::Equal, Kind::Long) => asm!(self; vpcmpeqq Ry(to), Ry(x), Ry(y)),
             (_, Kind::Int) => asm!(self; vpcmpgtd Ry(to), Ry(y), Ry(x)),
             (_, Kind::Long) => asm!(self; vpcmpgtq Ry(to), Ry(y), Ry(x)),
-            (Test::Equal, _) => floating!(self, lane; vcmpps | vcmppd Ry(to), Ry(x), Ry(y), EQUAL),
-            (Test::Less, _) => floating!(self, lane; vcmpps | vcmppd Ry(to), Ry(x), Ry(y), LESS),
-            _ => floating!(self, lane; vcmpps | vcmppd Ry(to), Ry(x), Ry(y), AT_MOST),
+            (Test::Equal, _) => self.compare_floating(lane, [to, x, y], EQUAL),
+            (Test::Less, _) => self.compare_floating(lane, [to, x, y], LESS),
+            _ => self.compare_floating(lane, [to, x, y], AT_MOST),
         }
     }
 }
