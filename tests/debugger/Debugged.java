@@ -42,14 +42,14 @@ public class Debugged {
         return String.join(" ", "" + account.balance, "" + next, "" + parsed, "" + mixed, edition());
     }
 
-    static void warm() {}
+    static void warm(int rounds) {}
 
     public static void main(String[] args) {
         for (int round = 0; round < 3000; round++) {
             round("12");
         }
         calls = 0;
-        warm();
+        warm(3000);
         System.out.println(round("twelve"));
         System.out.println(calls + " " + Thread.holdsLock(LOCK));
     }

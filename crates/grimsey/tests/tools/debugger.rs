@@ -133,6 +133,6 @@ fn jdb_stops_in_a_method_that_was_optimised_and_inlined() {
 
         program.await_text("done 11\n");
         assert!(program.child.wait().unwrap().success());
-        assert_has(&std::fs::read_to_string(trace).unwrap(), &["deoptimize", " in Hot.spin"]);
+        assert_has(&std::fs::read_to_string(trace).unwrap(), &["another thread's request at Hot.spin"]);
     }
 }

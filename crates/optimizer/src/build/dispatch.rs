@@ -133,6 +133,7 @@ impl Builder<'_> {
                 return Err(Stop::Ended);
             }
             self.follow(rest);
+            self.mark_position();
         }
         let fate = match seen.classes.len() {
             0 => "goes through a table: the site has had no receiver yet",

@@ -245,9 +245,7 @@ impl Builder<'_> {
                 continue;
             }
             self.frame.grow_older();
-            if self.e.context.settings.wants_positions {
-                self.e.place = self.place();
-            }
+            self.mark_position();
             is_current = match self.instruction(code.body.insns[index as usize]) {
                 Ok(()) => true,
                 Err(Stop::Ended) => false,
@@ -323,6 +321,13 @@ impl Builder<'_> {
             places.push(Place { method: scope.code.method, index: scope.index, caller: scope.caller });
             places.len() as u32 - 1
         })
+    }
+
+    /// For a tool, the nodes that follow belong to the current instruction.
+    fn mark_position(&mut self) {
+        if self.e.context.settings.wants_positions {
+            self.e.place = self.place();
+        }
     }
 
     /// Adds a node at which the stack can be walked.

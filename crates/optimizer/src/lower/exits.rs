@@ -29,6 +29,7 @@ fn reason(graph: &Graph, node: &Node, cause: Cause) -> Reason {
             Test::Assumed => Reason::Hierarchy,
             _ => Reason::Branch,
         },
+        (_, Op::Poll { .. }) => Reason::Request,
         _ => Reason::Throw,
     }
 }

@@ -385,8 +385,10 @@ fn link_methods(
     ids: Ids,
     defs: &[MethodDef<'static>],
 ) -> Result<(&'static [Method], &'static [&'static Method])> {
+    let kept_flags = if class.loader.is_boot() && class.name == known::EVENT { !access::FINAL } else { u16::MAX };
+    let defs = defs.iter().map(|def| MethodDef { flags: def.flags & kept_flags, ..*def });
     let mut methods: Vec<Method> =
-        defs.iter().zip(ids).zip(0..).map(|((def, id), index)| Method::new(id, class, index, *def)).collect();
+        defs.zip(ids).zip(0..).map(|((def, id), index)| Method::new(id, class, index, def)).collect();
     let entries = vtable::assign(class, &mut methods).map_err(|fixed| {
         let (owner, name, descriptor) =
             (fixed.class.java_name(), text::display(fixed.name), text::display(fixed.descriptor));

@@ -18,10 +18,11 @@ pub enum Reason {
     Declined,
     CallSite,
     Throw,
+    Request,
 }
 
 /// In the order of the variants.
-const NAMES: [&str; 14] = [
+const NAMES: [&str; 15] = [
     "null check",
     "range check",
     "class check",
@@ -36,6 +37,7 @@ const NAMES: [&str; 14] = [
     "declined intrinsic",
     "changed call site",
     "error to throw",
+    "another thread's request",
 ];
 
 /// Those of all the guards that share an exit.

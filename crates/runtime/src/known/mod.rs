@@ -143,6 +143,8 @@ pub(crate) fn is_exported_to_all(package: &[u8]) -> bool {
 }
 
 pub(crate) const REFLECTION_PACKAGE: &[u8] = b"jdk/internal/reflect/";
+/// Its methods lose `final`, as on HotSpot, since the JDK spins subclasses that override them.
+pub(crate) const EVENT: &[u8] = b"jdk/jfr/Event";
 /// The superclass of the platform and application loaders.
 pub(crate) const BUILTIN_LOADER: &[u8] = b"jdk/internal/loader/BuiltinClassLoader";
 

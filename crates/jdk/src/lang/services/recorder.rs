@@ -15,6 +15,7 @@ const FIRST_CLASS_ID: u64 = 1000;
 
 static ANNOTATION: KnownMethod =
     KnownMethod::new("java/lang/Class", "getAnnotation", "(Ljava/lang/Class;)Ljava/lang/annotation/Annotation;");
+static EMPTY_LIST: KnownMethod = KnownMethod::new("java/util/List", "of", "()Ljava/util/List;");
 
 /// The dozen types that fields can have, in the order in which the JDK has asked for them.
 static NAMED: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -73,6 +74,13 @@ pub fn registering_first(_: &'static Method) -> Option<Implementation> {
         t.call(bytecode, arguments)
     }))
 }
+
+/// JDK 17 spins a class to write each type of event, from fields that only a recorder adds. Nothing calls it here.
+pub fn no_fields(t: &mut Thread, _: Unused, _: Unused) -> Result<Handle> {
+    Ok(EMPTY_LIST.call(t, &[])?.handle())
+}
+
+pub fn no_writer(_: Unused) {}
 
 /// Until JDK 25 the native methods are not static.
 pub mod with_receiver {

@@ -77,6 +77,10 @@ macro_rules! methods_of_17 {
             "setHandler(Ljava/lang/Class;Ljdk/jfr/internal/handlers/EventHandler;)Z" =>
                 native(recorder::with_receiver::configure);
         }
+        "jdk/jfr/internal/EventHandlerCreator" {
+            static "createFieldInfos(Ljava/lang/Class;Ljdk/jfr/EventType;)Ljava/util/List;" => replaced(recorder::no_fields);
+            "buildWriteMethod()V" => replaced(recorder::no_writer);
+        }
     } };
 }
 
