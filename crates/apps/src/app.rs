@@ -1,7 +1,6 @@
 //! The JDK's `Application` trait, implemented for the class path.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 
 use grimsey_bytecode::dex::DexClasses;
@@ -9,9 +8,7 @@ use grimsey_bytecode::{ClassDef, Symbol};
 use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::{Application, Seam, jdk};
 use grimsey_profile::Frame;
-use grimsey_runtime::{
-    Class, Handle, Implementation, Loader, MemberName, Method, Name, Result, SourceNames, Thread, vm,
-};
+use grimsey_runtime::{Class, Handle, Implementation, Loader, Method, Name, Result, SourceNames, Thread, vm};
 use grimsey_support::Set as Support;
 use parking_lot::Mutex;
 
@@ -21,7 +18,7 @@ use crate::dex_path::DexPath;
 use crate::jar_path::JarPath;
 use crate::mapping::Mapping;
 use crate::steering::Steering;
-use crate::{android, dex_packages, jar_entries, natives, relay, support, zips};
+use crate::{android, dex_packages, jar_entries, natives, platform, relay, support, zips};
 
 /// Where a program's classes come from.
 pub struct Sources {
@@ -39,8 +36,6 @@ pub struct App {
     has_android_classes: bool,
     /// The program's own loaders in which a host can name classes.
     kept_loaders: Mutex<Vec<&'static Loader>>,
-    /// By their names, the methods that have met a member of Android's that is not here, each with the first such member.
-    blocked: Mutex<BTreeMap<String, (MemberName, String)>>,
 }
 
 /// The one that the JDK has been given.
@@ -66,14 +61,7 @@ impl App {
         }
         let (dex_path, jar_path) = (DexPath::new(&class_path, is_cached)?, JarPath::new(&class_path, properties));
         let finder = ClassFinder::new(class_path, dex_path, jar_path, support);
-        Ok(App {
-            finder,
-            mapping,
-            steering,
-            has_android_classes,
-            kept_loaders: Mutex::default(),
-            blocked: Mutex::default(),
-        })
+        Ok(App { finder, mapping, steering, has_android_classes, kept_loaders: Mutex::default() })
     }
 
     /// Call once the JDK has booted.
@@ -102,16 +90,6 @@ impl App {
             vm().collector.globals.add(t, loader.handle());
             kept.push(loader);
         }
-    }
-
-    pub(crate) fn note_blocked(&self, method: &Method, wanted: &str) {
-        let (key, name) = (method.symbol_name(), method.source_name());
-        self.blocked.lock().entry(key).or_insert((name, wanted.to_owned()));
-    }
-
-    /// Takes the methods that have stopped at a part of Android that is not here, each with that part.
-    pub fn blocked_methods(&self) -> Vec<(MemberName, String)> {
-        std::mem::take(&mut *self.blocked.lock()).into_values().collect()
     }
 
     pub fn kept_loaders(&self) -> Vec<&'static Loader> {
@@ -206,7 +184,7 @@ impl Application for App {
 
     fn rename_definition(&self, t: &mut Thread, loader: &'static Loader, def: &mut ClassDef<'static>) {
         if self.has_android_classes && !loader.is_privileged() {
-            if android::is_platform_class(def.name) {
+            if platform::is_platform_class(def.name) {
                 support::replace_stub(&self.finder.support, def);
             }
             self.finder.stand_ins.note_class(def);

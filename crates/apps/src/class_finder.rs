@@ -5,8 +5,7 @@ use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::around;
 use grimsey_jdk::lang::loading;
 use grimsey_jdk::release::common::loaders::{
-    APPLICATION_LOADER, DEFINE_RESOURCE, ELEMENT_BASE, LIST_SIZE, LOADER_PATH, NEW_PATH, PATH_HANDLER, PATH_URLS,
-    URL_HANDLER,
+    DEFINE_RESOURCE, ELEMENT_BASE, LIST_SIZE, LOADER_PATH, NEW_PATH, PATH_HANDLER, PATH_URLS, URL_HANDLER,
 };
 use grimsey_jdk::release::release;
 use grimsey_runtime::{Handle, Implementation, KnownMethod, Loader, Method, Result, Thread};
@@ -16,16 +15,11 @@ use crate::android::stand_ins::StandIns;
 use crate::code_source::LazyGlobal;
 use crate::dex_path::DexPath;
 use crate::jar_path::{JarPath, Search, URL_TEXT};
-use crate::support;
+use crate::support::{self, builtin_loader};
 
 static NEW_URL: KnownMethod = KnownMethod::new("java/net/URL", "<init>", "(Ljava/lang/String;)V");
 static SECURITY_MANAGER: KnownMethod =
     KnownMethod::new("java/lang/System", "getSecurityManager", "()Ljava/lang/SecurityManager;");
-
-/// The loader of the class path. The system loader may be the program's own.
-pub fn builtin_loader(t: &mut Thread) -> Result<&'static Loader> {
-    APPLICATION_LOADER.call(t, &[]).map(|loader| Loader::of(t, loader.handle()))
-}
 
 /// Where the application loader's classes come from, in each of the forms that it searches.
 pub struct ClassFinder {

@@ -12,7 +12,7 @@ use grimsey_jdk::lang::loading;
 use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::{Definition, Handle, Loader, Result, Thread};
 
-use crate::{android, app, dex_path};
+use crate::{app, dex_path, platform};
 
 struct Source {
     name: String,
@@ -24,7 +24,7 @@ struct Source {
 struct Sources(Mutex<Vec<&'static Source>, rank::Client>);
 
 pub fn is_platform_class(t: &mut Thread, name: Handle) -> Result<bool> {
-    Ok(android::is_platform_class(&loading::with_slashes(name.non_null(t)?.obj(t).string_mutf8())))
+    Ok(platform::is_platform_class(&loading::with_slashes(name.non_null(t)?.obj(t).string_mutf8())))
 }
 
 pub fn open(t: &mut Thread, loader: Handle, name: Handle, bytes: Handle) -> Result<i32> {

@@ -11,8 +11,8 @@ use grimsey_jdk::release::common::loaders::APP_LOADER;
 use grimsey_runtime::known::{MODULE_LOADER, MODULE_NAME};
 use grimsey_runtime::{Arguments, Definition, Handle, Implementation, Loader, Method, Result, Thread, text};
 
-use crate::android;
 use crate::code_source::{CodeSource, note_package};
+use crate::platform::is_placeholder;
 
 pub struct DexPath {
     elements: Vec<DexElement>,
@@ -75,7 +75,7 @@ impl DexPath {
     pub fn find(&'static self, name: &[u8]) -> Option<DexClass> {
         let mut files = self.elements.iter().flat_map(|element| element.files.iter().map(move |file| (element, file)));
         files.find_map(|(element, file)| {
-            let index = file.find(name).filter(|&index| !android::is_placeholder(name, file, index))?;
+            let index = file.find(name).filter(|&index| !is_placeholder(name, file, index))?;
             Some(DexClass { element, file, index })
         })
     }

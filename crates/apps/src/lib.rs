@@ -15,12 +15,14 @@ mod jar_entries;
 mod jar_path;
 mod mapping;
 mod natives;
+mod platform;
 mod relay;
 mod steering;
 mod support;
 mod synthetic;
 mod zips;
 
+pub use android::blocked::take_blocked_methods;
 pub use android::{advice_for_class, store};
 pub use app::{App, Sources, app};
 pub use grimsey_support::Set as Support;

@@ -3,11 +3,16 @@
 
 use grimsey_bytecode::{ClassDef, Constant, Symbol, access, classfile};
 use grimsey_jdk::lang::loading;
+use grimsey_jdk::release::common::loaders::APPLICATION_LOADER;
 use grimsey_runtime::{Definition, Handle, Loader, Result, Thread, Value};
 use grimsey_support::Set as Support;
 
-use crate::class_finder::builtin_loader;
 use crate::code_source::note_package;
+
+/// The loader of the class path. The system loader may be the program's own.
+pub fn builtin_loader(t: &mut Thread) -> Result<&'static Loader> {
+    APPLICATION_LOADER.call(t, &[]).map(|loader| Loader::of(t, loader.handle()))
+}
 
 /// Returns null unless one of the chosen sets has the class.
 pub fn find_class(t: &mut Thread, sets: &[Support], loader: Handle, name: &[u8]) -> Result<Handle> {

@@ -11,7 +11,7 @@ use grimsey_dex::archive::{Archive, Entry};
 use grimsey_jdk::release::common::loaders::{ADD_URL, LOADER_PATH};
 use grimsey_runtime::{Handle, KnownClass, Result, Thread, errors};
 
-use crate::{app, class_finder, support};
+use crate::{app, support};
 
 static STRING: KnownClass = KnownClass::new("java/lang/String");
 
@@ -52,7 +52,7 @@ pub fn add_parts(t: &mut Thread, class_path: &ClassPath) -> Result<()> {
     }
     for (_, number) in all().iter().zip(0i32..).filter(|(zip, _)| zip.part.is_some()) {
         let url = support::call(t, "grimsey/archives/Part", "urlOf", &[number.into()])?;
-        let loader = class_finder::builtin_loader(t)?;
+        let loader = support::builtin_loader(t)?;
         let path = LOADER_PATH.get(t, loader.handle());
         ADD_URL.call(t, &[path.into(), url])?;
     }

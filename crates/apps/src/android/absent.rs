@@ -11,7 +11,7 @@ use grimsey_bytecode::{FieldDef, InvokeKind, MemberRef, MethodDef, Symbol, acces
 use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::{Class, Implementation, Loader, Method, Name, Result, Thread, errors, text};
 
-use super::is_platform_class;
+use crate::platform::is_platform_class;
 use crate::relay::with_receiver;
 use crate::steering::Steering;
 use crate::synthetic::{self, Synthetic};
@@ -143,7 +143,7 @@ pub fn implement(method: &'static Method, steering: Option<&'static dyn Steering
         let caller = t.activations().map(|frame| frame.method).find(|method| !method.class.name.starts_with(HOLDERS));
         let (wanted, note) = (super::signature(&member), super::lack_of_member(caller));
         if let Some(caller) = caller {
-            crate::app().note_blocked(caller, &wanted);
+            super::blocked::note(caller, &wanted);
         }
         Err(t.throw(errors::NO_SUCH_METHOD, format!("{wanted} ({note})")))
     })))

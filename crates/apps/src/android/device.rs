@@ -1,13 +1,13 @@
 //! The JDK's methods that answer otherwise on a device. With Android's classes, they answer as they do there.
 
+use grimsey_jdk::release::common::reflection::{FIELD, IS_ACCESSIBLE};
+use grimsey_jdk::release::common::system::PATTERN_FLAGS;
 use std::ffi::OsString;
 
 use grimsey_bytecode::access;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_jdk::lang::reflect::{boxing, field_of};
-use grimsey_runtime::{
-    Arguments, Handle, Implementation, KnownField, KnownMethod, Method, Result, Thread, Value, errors,
-};
+use grimsey_runtime::{Arguments, Implementation, KnownMethod, Method, Result, Thread, Value, errors};
 
 use super::memory_files;
 use crate::relay::{wrap, wrap_if};
@@ -33,10 +33,6 @@ const UNICODE: i32 = 0x100 | 0x40;
 static SET_PROPERTY: KnownMethod =
     KnownMethod::new("java/lang/System", "setProperty", "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/String;");
 static CURRENT_THREAD: KnownMethod = KnownMethod::new("java/lang/Thread", "currentThread", "()Ljava/lang/Thread;");
-static PATTERN_FLAGS: KnownField<i32> = KnownField::new("java/util/regex/Pattern", "flags0");
-static FIELD_MODIFIERS: KnownField<i32> = KnownField::new("java/lang/reflect/Field", "modifiers");
-static FIELD_CLASS: KnownField<Handle> = KnownField::new("java/lang/reflect/Field", "clazz");
-static IS_ACCESSIBLE: KnownField<u8> = KnownField::new("java/lang/reflect/AccessibleObject", "override");
 
 pub fn set_properties(t: &mut Thread, given: &[(OsString, OsString)]) -> Result<()> {
     for (key, value) in PROPERTIES {
@@ -102,11 +98,11 @@ fn names_androids_provider(t: &Thread, arguments: Arguments) -> bool {
 
 /// Whether a `Field` is a static final one of DEX code, and has been made accessible.
 fn is_opened_constant(t: &Thread, arguments: Arguments) -> bool {
-    let constant = i32::from(access::STATIC | access::FINAL);
+    let constant = u32::from(access::STATIC | access::FINAL);
     arguments.object(t, 0).is_some_and(|field| {
-        FIELD_MODIFIERS.of(field) & constant == constant
+        FIELD.modifiers.of(field) & constant == constant
             && IS_ACCESSIBLE.of(field) != 0
-            && FIELD_CLASS.of(field).is_some_and(|class| class.as_class().is_dex())
+            && FIELD.owner.of(field).is_some_and(|class| class.as_class().is_dex())
     })
 }
 

@@ -3,13 +3,14 @@
 //! Apps pass `getFilesDir()` to `File` and its streams, so a folder of our own API would not do. A temporary folder would
 //! need the right to write, and would outlast a kill. So each file is a `memfd`, which a stream opens again through `/proc`.
 
+use grimsey_jdk::release::common::system::FILE_PATH;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use grimsey_runtime::{Arguments, Handle, Implementation, KnownClass, KnownField, Method, Obj, Result, Thread, Value};
+use grimsey_runtime::{Arguments, Handle, Implementation, KnownClass, Method, Obj, Result, Thread, Value};
 use parking_lot::Mutex;
 use rustix::fs::{MemfdFlags, memfd_create};
 
@@ -18,7 +19,6 @@ use crate::relay::wrap_if;
 /// The mode of `RandomAccessFile.open` for "r".
 const READ_ONLY: i32 = 1;
 
-static FILE_PATH: KnownField<Handle> = KnownField::new("java/io/File", "path");
 static STRING: KnownClass = KnownClass::new("java/lang/String");
 static TREE: Mutex<Tree> = Mutex::new(Tree { roots: Vec::new(), nodes: BTreeMap::new() });
 

@@ -1,11 +1,11 @@
 //! Where code reaches for a part of Android that is not here: standing in for it, or saying what is missing.
 
 pub mod absent;
+pub mod blocked;
 pub mod device;
 pub mod memory_files;
 pub mod stand_ins;
 
-use grimsey_bytecode::dex::DexClasses;
 use grimsey_bytecode::{MemberRef, Symbol, access};
 use grimsey_classpath::ClassPath;
 use grimsey_jdk::bind::around;
@@ -13,25 +13,7 @@ use grimsey_runtime::known::THROWABLE_MESSAGE;
 use grimsey_runtime::{Field, Handle, Implementation, Method, Result, Thread, Value, errors, text};
 use grimsey_support::Set as Support;
 
-const PLATFORM_PACKAGES: [&str; 5] =
-    ["android/", "dalvik/", "org/json/", "org/xmlpull/", "javax/microedition/khronos/"];
-/// Apps carry these themselves.
-const LIBRARY_PACKAGES: [&str; 3] = ["android/support/", "android/arch/", "android/databinding/"];
-
-pub fn is_platform_class(name: &[u8]) -> bool {
-    let is_in = |packages: &[&str]| packages.iter().any(|package| name.starts_with(package.as_bytes()));
-    is_in(&PLATFORM_PACKAGES) && !is_in(&LIBRARY_PACKAGES)
-}
-
-/// D8 and R8 put an empty class in an app for each platform class that old devices lack. A device that has the real one
-/// never sees it, so here it must neither hide the user's nor pass for the real one.
-pub fn is_placeholder(name: &[u8], file: &'static DexClasses<'static>, index: u32) -> bool {
-    is_platform_class(name)
-        && file.class(index).is_ok_and(|def| {
-            let is_empty = def.fields.is_empty() && def.methods.iter().all(|method| method.name == b"<clinit>");
-            is_empty && def.flags & access::SYNTHETIC != 0
-        })
-}
+use crate::platform::is_platform_class;
 
 /// In the syntax that `grimsey call` takes.
 fn signature(member: &MemberRef) -> String {
@@ -81,7 +63,7 @@ pub fn explain(t: &Thread, caller: &'static Method, symbol: &Symbol, error: Hand
         errors::NO_SUCH_METHOD | errors::NO_SUCH_FIELD if is_platform_class(class) => MEMBER_ADVICE.to_owned(),
         _ => return None,
     };
-    crate::app().note_blocked(caller, &wanted);
+    blocked::note(caller, &wanted);
     Some(use_by(caller, &wanted) + &advice)
 }
 

@@ -11,9 +11,9 @@ use grimsey_bytecode::{ClassDef, Format, access, descriptor};
 use grimsey_runtime::{Handle, Loader, Name, Result, Thread};
 use parking_lot::Mutex;
 
-use super::{PLATFORM_PACKAGES, is_platform_class};
 use crate::code_source::note_package;
 use crate::dex_path::DexPath;
+use crate::platform::{PLATFORM_PACKAGES, is_platform_class};
 use crate::synthetic::{self, Synthetic};
 
 /// A superclass by how its subclasses' names end. The first row that fits counts. Only what `instanceof`, handlers and

@@ -118,17 +118,23 @@ fn joined(recipe: &'static str, constants: &[Constant<'static>], descriptor: &'s
 }
 
 #[test]
-fn a_recipe_is_appended_in_order() {
+fn a_recipe_is_measured_and_then_written_from_its_end() {
     let code =
         joined("\u{1}a\u{2}\u{2}\u{1}", &[Constant::String(b"\x01"), Int(7)], "([CB)Ljava/lang/String;").unwrap();
+    let calls = code.iter().filter_map(|line| line.split_once("Helper.")?.1.split(' ').next());
     let expected = [
-        "r2 = call Static StringConcatHelper.stringOf:(LObject;)LString; (r0)",
-        "r1 = call Virtual StringBuilder.append:(LString;)LStringBuilder; (r1, r2)",
-        r#"r2 = "a\x017""#,
-        "r1 = call Virtual StringBuilder.append:(LString;)LStringBuilder; (r1, r2)",
-        "r1 = call Virtual StringBuilder.append:(I)LStringBuilder; (r1, p0)",
+        "stringOf:(LObject;)LString;",
+        "initialCoder:()J",
+        "mix:(JLString;)J",
+        "mix:(JLString;)J",
+        "mix:(JI)J",
+        "newArray:(J)[B",
+        "prepend:(J[BILString;)J",
+        "prepend:(J[BLString;LString;)J",
+        "newString:([BJ)LString;",
     ];
-    assert_eq!(code[3..8], expected);
+    assert_eq!(calls.collect::<Vec<_>>(), expected);
+    assert!(code.iter().any(|line| line.ends_with(r#"= "a\x017""#)), "{code:?}");
 }
 
 #[test]
@@ -150,10 +156,4 @@ fn invalid_recipes_are_left_to_the_jdk() {
     }
     assert_eq!(joined("\u{1}", &[Int(1)], "(I)Ljava/lang/String;"), None);
     assert_eq!(joined("\u{1}", &[], "(I)I"), None);
-}
-
-#[test]
-fn a_result_that_may_be_empty_is_copied() {
-    let code = joined("\u{1}\u{1}\u{1}", &[], "(LA;LA;LA;)Ljava/lang/String;").unwrap();
-    assert!(code[code.len() - 2].contains("newStringOf"));
 }

@@ -19,8 +19,9 @@ use super::{Error, ErrorKind, Value};
 /// Code that looks at its caller expects to have one.
 const DEFAULT_CALLER: &str = "grimsey.Host.call";
 /// Beside arrays, the arguments that are shown if a call changes them. Their `toString` gives their content.
-const CONTAINERS: [&[u8]; 6] = [
-    b"java/lang/AbstractStringBuilder",
+const CONTAINERS: [&[u8]; 7] = [
+    b"java/lang/StringBuilder",
+    b"java/lang/StringBuffer",
     b"java/util/AbstractCollection",
     b"java/util/AbstractMap",
     b"android/os/Bundle",

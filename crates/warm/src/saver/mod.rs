@@ -106,7 +106,7 @@ impl Saver {
             Ok(false) => warn(format_args!("{file}: nothing was recorded: no class was loaded from the class path")),
             Err(error) => warn(format_args!("{file}: the profile is not saved: {error}")),
         }
-        for (method, wanted) in grimsey_apps::app().blocked_methods() {
+        for (method, wanted) in grimsey_apps::take_blocked_methods() {
             if self.options.selection.has_source(&method.class) {
                 let caller = format!("{}.{}", method.class.replace('/', "."), method.name);
                 warn(format_args!(

@@ -45,6 +45,7 @@ impl ExecutableClass {
     }
 }
 
+pub static IS_ACCESSIBLE: KnownField<u8> = KnownField::new("java/lang/reflect/AccessibleObject", "override");
 pub static FIELD: MemberClass = MemberClass::new("java/lang/reflect/Field");
 pub static METHOD: ExecutableClass = ExecutableClass::new("java/lang/reflect/Method");
 pub static CONSTRUCTOR: ExecutableClass = ExecutableClass::new("java/lang/reflect/Constructor");

@@ -1,9 +1,12 @@
-//! Buffers, processes and signals.
+//! Buffers, files, patterns, processes and signals.
 
 use grimsey_runtime::{Handle, KnownClass, KnownField, KnownMethod};
 
 pub static BUFFER_ADDRESS: KnownField<u64> = KnownField::new("java/nio/Buffer", "address");
 pub static BUFFER_CAPACITY: KnownField<i32> = KnownField::new("java/nio/Buffer", "capacity");
+
+pub static FILE_PATH: KnownField<Handle> = KnownField::new("java/io/File", "path");
+pub static PATTERN_FLAGS: KnownField<i32> = KnownField::new("java/util/regex/Pattern", "flags0");
 
 pub static DISPATCH_SIGNAL: KnownMethod = KnownMethod::new("jdk/internal/misc/Signal", "dispatch", "(I)V");
 

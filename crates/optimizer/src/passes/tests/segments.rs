@@ -140,49 +140,58 @@ fn vectors_are_for_places_that_are_apart_and_an_arena_that_is_open() {
         &Unrolling,
         before,
         expect![[r#"
-        b0: frequency 1.000
-          v0: Ref = Parameter 0 {non-null}
-          v1: Long = Parameter 1
-          v2: Long = Parameter 2 {1..1000000000}
-          v3: Long = Add v2 -14L {-13..999999986}
-          v4: Long = Add v1 15L
-          v5: Long = Select Equal v1 0L v3 -9223372036854775808L {-9223372036854775808..999999986}
-          v6: Long = Select Below v4 31L v5 v3 {-9223372036854775808..999999986}
-          Jump -> b1
-        b1: frequency 125.000, loop b1, from b0 b5
-          v7: Long = Phi 0L v11 {0..1000000001}
-          Branch Less v7 v6 -> b2, b3
-        b2: frequency 124.000, loop b1
-          v8: Int = Load Session.state v0
-          Branch Less v8 0 -> b4, b5
-        b3: frequency 1.000
-          Jump -> b6
-        b4: frequency 0.000
-          Jump -> b6
-        b5: frequency 124.000, loop b1
-          v9: Vector = Vector RawLoad Short null v7
-          v10: Long = Add v7 v1
-          Vector RawStore Nothing Short null v10 v9
-          v11: Long = Add v7 16L {16..1000000001}
-          Poll at Main.f@0
-          Jump -> b1
-        b6: frequency 1.000, from b3 b4
-          Jump -> b7
-        b7: frequency 1000.126, loop b7, from b6 b8
-          v12: Long = Phi v7 v16 {0..1000000001}
-          Branch Less v12 v2 -> b8, b9
-        b8: frequency 999.126, loop b7
-          v13: Int = Load Session.state v0
-          Guard not Less v13 0 | Main.f@1
-          v14: Int = Unsafe Get Short null v12
-          v15: Long = Add v12 v1
-          RawStore Short Nothing null v15 v14
-          v16: Long = Add v12 2L {2..1000000001}
-          Poll throws at Main.f@0
-          Jump -> b7
-        b9: frequency 1.000
-          Return
-    "#]],
+            b0: frequency 1.000
+              v0: Ref = Parameter 0 {non-null}
+              v1: Long = Parameter 1
+              v2: Long = Parameter 2 {1..1000000000}
+              v3: Long = Add v2 -1L {0..999999999}
+              Jump -> b1
+            b1: frequency 2.061, loop b1, from b0 b5
+              v4: Long = Phi 0L v19 {0..1000000001}
+              v5: Long = Add v4 v1
+              v6: Long = Sub v3 v4 {-1000000001..999999999}
+              v7: Long = Add v6 2L {-999999999..1000000001}
+              v8: Long = Ushr v7 63 {0..1}
+              v9: Long = Add v8 v7 {-999999999..1000000002}
+              v10: Long = Shr v9 1 {-500000000..500000001}
+              v11: Long = Min v10 16384L {-499999999..16384}
+              v12: Long = And v11 -16L
+              v13: Long = Sub v5 v4
+              v14: Long = Add v13 -1L
+              v15: Long = Select Below v14 31L 0L v12
+              Branch Less 15L v15 -> b2, b3
+            b2: frequency 1.061, loop b1
+              v16: Int = Load Session.state v0
+              Branch Less v16 0 -> b4, b5
+            b3: frequency 1.000
+              Jump -> b6
+            b4: frequency 0.000
+              Jump -> b6
+            b5: frequency 1.061, loop b1
+              Strip 16 v15
+              v17: Vector = Vector RawLoad Short Short null v4
+              Vector RawStore Short Nothing Short null v5 v17
+              v18: Long = Shl v15 1
+              v19: Long = Add v18 v4
+              Poll at Main.f@0
+              Jump -> b1
+            b6: frequency 1.000, from b3 b4
+              Jump -> b7
+            b7: frequency 1000.001, loop b7, from b6 b8
+              v20: Long = Phi v4 v24 {0..1000000001}
+              Branch Less v20 v2 -> b8, b9
+            b8: frequency 999.001, loop b7
+              v21: Int = Load Session.state v0
+              Guard not Less v21 0 | Main.f@1
+              v22: Int = Unsafe Get Short null v20
+              v23: Long = Add v20 v1
+              RawStore Short Nothing null v23 v22
+              v24: Long = Add v20 2L {2..1000000001}
+              Poll throws at Main.f@0
+              Jump -> b7
+            b9: frequency 1.000
+              Return
+        "#]],
     );
 }
 

@@ -93,38 +93,43 @@ fn a_sum_of_elements_runs_in_lanes() {
         &Unrolling,
         before,
         expect![[r#"
-        b0: frequency 1.000
-          v0: Ref = Parameter 0
-          v1: Vector = Splat Int 0
-          Jump -> b1
-        b1: frequency 12.625, loop b1, from b0 b2
-          v2: Int = Phi 0 v6 {0..100}
-          v3: Vector = Phi v1 v9
-          Branch Less v2 93 -> b2, b3
-        b2: frequency 11.625, loop b1
-          v4: Vector = Vector Load Int[] Int v0 v2
-          v5: Vector = Vector Add Int v3 v4
-          v6: Int = Add v2 8 {8..100}
-          v7: Int = Add v2 4 {4..96}
-          v8: Vector = Vector Load Int[] Int v0 v7
-          v9: Vector = Vector Add Int v5 v8
-          Jump -> b1
-        b3: frequency 1.000
-          v10: Int = Reduce Add Int v3
-          v11: Int = Add v10 5
-          Jump -> b4
-        b4: frequency 101.000, loop b4, from b3 b5
-          v12: Int = Phi v2 v16 {0..100}
-          v13: Int = Phi v11 v15
-          Branch Less v12 100 -> b5, b6
-        b5: frequency 100.000, loop b4
-          v14: Int = Load Int[] v0 v12
-          v15: Int = Add v14 v13
-          v16: Int = Add v12 1 {1..100}
-          Jump -> b4
-        b6: frequency 1.000
-          Return v13
-    "#]],
+            b0: frequency 1.000
+              v0: Ref = Parameter 0
+              Jump -> b1
+            b1: frequency 1.000
+              v1: Long = Convert 0 {0..100}
+              v2: Long = Sub 99L v1 {-1..99}
+              v3: Long = Add v2 1L {0..100}
+              v4: Long = And v3 -8L {0..100}
+              Branch Less 15L v4 -> b2, b3
+            b2: frequency 0.900
+              Strip 8 v4
+              v5: Vector = Carried Int 0
+              v6: Vector = Vector Load Int[] Int v0 0
+              v7: Vector = Vector Add Int v5 v6
+              v8: Int = Reduce Add Int v5 v7
+              v9: Int = Convert v4 {16..100}
+              v10: Int = Add v9 0 {16..200}
+              v11: Int = Add v8 5
+              Jump -> b4
+            b3: frequency 0.100
+              Jump -> b4
+            b4: frequency 1.000, from b3 b2
+              v12: Int = Phi 0 v10 {0..200}
+              v13: Int = Phi 5 v11
+              Jump -> b5
+            b5: frequency 101.000, loop b5, from b4 b6
+              v14: Int = Phi v12 v18 {0..100}
+              v15: Int = Phi v13 v17
+              Branch Less v14 100 -> b6, b7
+            b6: frequency 100.000, loop b5
+              v16: Int = Load Int[] v0 v14
+              v17: Int = Add v16 v15
+              v18: Int = Add v14 1 {1..100}
+              Jump -> b5
+            b7: frequency 1.000
+              Return v15
+        "#]],
     );
 }
 
@@ -149,33 +154,41 @@ fn a_shifted_copy_runs_in_lanes_only_between_two_arrays() {
         &Unrolling,
         before,
         expect![[r#"
-        b0: frequency 1.000
-          v0: Ref = Parameter 0
-          v1: Ref = Parameter 1
-          v2: Int = Select Equal v1 v0 -2147483648 85 {-2147483648..85}
-          Jump -> b1
-        b1: frequency 6.312, loop b1, from b0 b2
-          v3: Int = Phi 0 v6 {0..100}
-          Branch Less v3 v2 -> b2, b3
-        b2: frequency 5.312, loop b1
-          v4: Vector = Vector Load Byte[] Byte v0 v3
-          v5: Int = Add v3 1 {1..85}
-          Vector Store Byte[] Byte v1 v5 v4
-          v6: Int = Add v3 16 {16..100}
-          Jump -> b1
-        b3: frequency 1.000
-          Jump -> b4
-        b4: frequency 101.000, loop b4, from b3 b5
-          v7: Int = Phi v3 v9 {0..100}
-          Branch Less v7 100 -> b5, b6
-        b5: frequency 100.000, loop b4
-          v8: Int = Load Byte[] v0 v7 {-128..127}
-          v9: Int = Add v7 1 {1..100}
-          Store Byte[] v1 v9 v8
-          Jump -> b4
-        b6: frequency 1.000
-          Return
-    "#]],
+            b0: frequency 1.000
+              v0: Ref = Parameter 0
+              v1: Ref = Parameter 1
+              Jump -> b1
+            b1: frequency 1.000
+              v2: Int = Add 0 1 {1..101}
+              v3: Long = Convert 0 {0..100}
+              v4: Long = Sub 99L v3 {-1..99}
+              v5: Long = Add v4 1L {0..100}
+              v6: Long = And v5 -32L {0..100}
+              v7: Long = Select Equal v1 v0 0L v6 {0..100}
+              Branch Less 15L v7 -> b2, b3
+            b2: frequency 0.900
+              Strip 32 v7
+              v8: Vector = Vector Load Byte[] Byte v0 0
+              Vector Store Byte[] Byte v1 v2 v8
+              v9: Int = Convert v7 {16..100}
+              v10: Int = Add v9 0 {16..200}
+              Jump -> b4
+            b3: frequency 0.100
+              Jump -> b4
+            b4: frequency 1.000, from b3 b2
+              v11: Int = Phi 0 v10 {0..200}
+              Jump -> b5
+            b5: frequency 101.000, loop b5, from b4 b6
+              v12: Int = Phi v11 v14 {0..100}
+              Branch Less v12 100 -> b6, b7
+            b6: frequency 100.000, loop b5
+              v13: Int = Load Byte[] v0 v12 {-128..127}
+              v14: Int = Add v12 1 {1..100}
+              Store Byte[] v1 v14 v13
+              Jump -> b5
+            b7: frequency 1.000
+              Return
+        "#]],
     );
 }
 
