@@ -6,13 +6,11 @@ use std::error::Error;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_dex::DexFile;
 use grimsey_dex::archive::Archive;
-use grimsey_jdk::bind::jdk;
 use grimsey_jdk::lang::loading;
-
 use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::{Definition, Handle, Loader, Result, Thread};
 
-use crate::{app, dex_path, platform};
+use crate::{dex_path, platform};
 
 struct Source {
     name: String,
@@ -27,22 +25,20 @@ pub fn is_platform_class(t: &mut Thread, name: Handle) -> Result<bool> {
     Ok(platform::is_platform_class(&loading::with_slashes(name.non_null(t)?.obj(t).string_mutf8())))
 }
 
-pub fn open(t: &mut Thread, loader: Handle, name: Handle, bytes: Handle) -> Result<i32> {
-    let loader = loader.non_null(t).map(|loader| Loader::of(t, loader))?;
+/// Returns the number by which Java code names the source, and its files.
+pub fn open(
+    t: &mut Thread,
+    loader: &'static Loader,
+    name: Handle,
+    bytes: Handle,
+) -> Result<(i32, &'static [DexClasses<'static>])> {
     let name = name.non_null(t)?.obj(t).string_lossy();
     let bytes = bytes.non_null(t)?.obj(t).elements::<u8>().to_vec();
     let files = read(loader, &name, bytes).map_err(|error| t.throw("java/io/IOException", error.to_string()))?;
     let source = loader.keep(Source { name, files });
-    for file in &source.files {
-        app().dex_opened(file);
-    }
-    // A host may name the loader's classes in any later call.
-    if jdk().config.is_hosted {
-        app().keep_loader(t, loader);
-    }
     let mut sources = loader.side_table::<Sources>().0.lock();
     sources.push(source);
-    Ok(sources.len() as i32 - 1)
+    Ok((sources.len() as i32 - 1, &source.files))
 }
 
 fn read(loader: &Loader, name: &str, bytes: Vec<u8>) -> std::result::Result<Vec<DexClasses<'static>>, Box<dyn Error>> {

@@ -5,7 +5,6 @@
 
 mod android;
 mod app;
-
 mod class_finder;
 mod code_source;
 mod dex_loaders;
@@ -14,7 +13,6 @@ mod dex_path;
 mod jar_entries;
 mod jar_path;
 mod mapping;
-mod natives;
 mod platform;
 mod relay;
 mod steering;

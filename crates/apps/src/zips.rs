@@ -11,8 +11,9 @@ use grimsey_dex::archive::{Archive, Entry};
 use grimsey_jdk::release::common::loaders::{ADD_URL, LOADER_PATH};
 use grimsey_runtime::{Handle, KnownClass, Result, Thread, errors};
 
-use crate::{app, support};
+use crate::support;
 
+static CLASS_PATH: OnceLock<&ClassPath> = OnceLock::new();
 static STRING: KnownClass = KnownClass::new("java/lang/String");
 
 /// An archive, or a folder or an archive inside one.
@@ -31,7 +32,8 @@ struct Contents {
 fn all() -> &'static [Zip] {
     static ALL: OnceLock<Vec<Zip>> = OnceLock::new();
     ALL.get_or_init(|| {
-        let files = app().class_path().elements().iter().filter(|it| it.is_archive_or_folder && it.path.is_file());
+        let elements = CLASS_PATH.get().expect("the program starts after `install`").elements();
+        let files = elements.iter().filter(|it| it.is_archive_or_folder && it.path.is_file());
         let zips = files.flat_map(|element| {
             let is_app = element.parts.is_empty() && (!element.dex.is_empty() || is_apk(&element.path));
             let parts = element.parts.iter().cloned().map(Some).chain(is_app.then_some(None));
@@ -45,8 +47,10 @@ fn is_apk(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("apk"))
 }
 
-/// Adds each part that the JDK cannot open itself to the end of the application loader's path.
-pub fn add_parts(t: &mut Thread, class_path: &ClassPath) -> Result<()> {
+/// Serves the archives of `class_path`, and adds each part that the JDK cannot open itself to the end of the
+/// application loader's path.
+pub fn install(t: &mut Thread, class_path: &'static ClassPath) -> Result<()> {
+    CLASS_PATH.get_or_init(|| class_path);
     if class_path.elements().iter().all(|element| element.parts.is_empty()) {
         return Ok(());
     }

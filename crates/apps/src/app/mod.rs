@@ -1,5 +1,7 @@
 //! The JDK's `Application` trait, implemented for the class path.
 
+mod natives;
+
 use std::any::Any;
 use std::ffi::OsString;
 
@@ -18,7 +20,7 @@ use crate::dex_path::DexPath;
 use crate::jar_path::JarPath;
 use crate::mapping::Mapping;
 use crate::steering::Steering;
-use crate::{android, dex_packages, jar_entries, natives, platform, relay, support, zips};
+use crate::{android, dex_packages, jar_entries, platform, relay, support, zips};
 
 /// Where a program's classes come from.
 pub struct Sources {
@@ -65,8 +67,8 @@ impl App {
     }
 
     /// Call once the JDK has booted.
-    pub fn finish_boot(&self, t: &mut Thread) -> Result<()> {
-        zips::add_parts(t, self.class_path())?;
+    pub fn finish_boot(&'static self, t: &mut Thread) -> Result<()> {
+        zips::install(t, self.class_path())?;
         if self.has_android_classes {
             device::set_properties(t, &jdk().config.properties)?;
         }
@@ -76,10 +78,16 @@ impl App {
         Ok(())
     }
 
-    pub(crate) fn dex_opened(&self, file: &'static DexClasses<'static>) {
-        self.finder.stand_ins.note_dex(file);
-        if let Some(steering) = self.steering {
-            steering.dex_opened(file.dex().bytes());
+    fn dex_opened(&self, t: &Thread, loader: &'static Loader, files: &'static [DexClasses<'static>]) {
+        for file in files {
+            self.finder.stand_ins.note_dex(file);
+            if let Some(steering) = self.steering {
+                steering.dex_opened(file.dex().bytes());
+            }
+        }
+        // A host may name the loader's classes in any later call.
+        if jdk().config.is_hosted {
+            self.keep_loader(t, loader);
         }
     }
 

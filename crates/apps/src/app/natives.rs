@@ -2,14 +2,15 @@
 
 use grimsey_jdk::bind::Table;
 use grimsey_jdk::{rows, table};
-use grimsey_runtime::{Implementation, Method};
+use grimsey_runtime::{Handle, Implementation, Loader, Method, Result, Thread};
 
+use super::app;
 use crate::android::memory_files;
 use crate::{dex_loaders, zips};
 
 static NATIVES: Table = table!(rows! {
     "dalvik/system/DexSource" {
-        static "open(Ljava/lang/ClassLoader;Ljava/lang/String;[B)I" => native(dex_loaders::open);
+        static "open(Ljava/lang/ClassLoader;Ljava/lang/String;[B)I" => native(open_dex);
         static "define(ILjava/lang/ClassLoader;Ljava/lang/String;)Ljava/lang/Class;" => native(dex_loaders::define);
     }
     "dalvik/system/BootClassLoader" {
@@ -26,6 +27,13 @@ static NATIVES: Table = table!(rows! {
         static "signingBlock(I)[B" => native(zips::signing_block);
     }
 });
+
+fn open_dex(t: &mut Thread, loader: Handle, name: Handle, bytes: Handle) -> Result<i32> {
+    let loader = loader.non_null(t).map(|loader| Loader::of(t, loader))?;
+    let (number, files) = dex_loaders::open(t, loader, name, bytes)?;
+    app().dex_opened(t, loader, files);
+    Ok(number)
+}
 
 pub fn implement(method: &'static Method) -> Option<Implementation> {
     NATIVES.entry_for(method)?.implement(method)
