@@ -111,7 +111,7 @@ class App:
         """Ends the VM."""
         self._close()
 
-    def __enter__(self) -> App:
+    def __enter__(self) -> App:  # noqa: PYI034 (`Self` needs Python 3.11)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -188,6 +188,8 @@ class App:
                 return {"bytes": value.hex()}
             case float() if not math.isfinite(value):
                 return {"float": str(value)}
+            case int() if not -(2**63) <= value < 2**63:
+                raise OverflowError(f"{value} does not fit a long; pass it as text for a BigInteger")
             case None | bool() | int() | float() | str():
                 return value
             case Sequence():

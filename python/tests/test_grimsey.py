@@ -76,5 +76,5 @@ class Opening(unittest.TestCase):
     def test_the_page_prints_what_it_shows(self) -> None:
         [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
         with contextlib.chdir(ROOT), contextlib.redirect_stdout(io.StringIO()) as printed:
-            exec(code, {})
+            exec(code, {})  # noqa: S102
         self.assertEqual(printed.getvalue().splitlines(), re.findall(r"# (.*)", code))

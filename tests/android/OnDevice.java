@@ -8,6 +8,7 @@ import android.util.*;
 import java.io.*;
 import java.security.MessageDigest;
 import java.util.*;
+import java.util.zip.*;
 import javax.crypto.Cipher;
 import javax.crypto.spec.*;
 import org.xmlpull.v1.XmlPullParser;
@@ -100,6 +101,14 @@ public class OnDevice {
         }
         same("Onetwo", new BufferedReader(new FileReader(moved)).readLine());
         same(new String[] {"a"}, app.getCacheDir().list());
+        File packed = File.createTempFile("some", ".zip", app.getCacheDir());
+        try (ZipOutputStream out = new ZipOutputStream(new FileOutputStream(packed))) {
+            out.putNextEntry(new ZipEntry("entry"));
+            out.write(7);
+        }
+        try (ZipFile zip = new ZipFile(packed)) {
+            same(7, zip.getInputStream(zip.getEntry("entry")).read());
+        }
     }
 
     static void parcels() {
@@ -142,6 +151,14 @@ public class OnDevice {
 
     static void library() throws Exception {
         same("getThreadStackTrace getStackTrace frames invoke library", OnDevice.class.getMethod("frames").invoke(null));
+        StringWriter trace = new StringWriter();
+        try {
+            Integer.parseInt("x");
+        } catch (NumberFormatException failure) {
+            failure.printStackTrace(new PrintWriter(trace));
+        }
+        same(true, trace.toString().contains("\tat java.lang.Integer.parseInt("));
+        same(0.75f, new android.view.animation.DecelerateInterpolator().getInterpolation(0.5f));
         same("Dalvik", System.getProperty("java.vm.name"));
         same(true, "h\u00e9\u0663".matches("\\w\\w\\d") && "\u00c9".matches("(?i)\u00e9"));
         same(0, java.util.regex.Pattern.compile("a").flags());

@@ -46,7 +46,7 @@ pub fn set_properties(t: &mut Thread, given: &[(OsString, OsString)]) -> Result<
 /// `method` is the boot loader's.
 pub fn intercept(method: &'static Method, own: Option<Implementation>) -> Option<Implementation> {
     Some(match (method.class.name, method.name) {
-        (b"java/lang/Throwable", b"getStackTrace") => wrap(own, |t, inner, arguments| {
+        (b"java/lang/Throwable", b"getOurStackTrace") => wrap(own, |t, inner, arguments| {
             let frames = t.call(inner, arguments)?;
             support::call(t, "grimsey/android/Device", "reshape", &[frames])
         }),

@@ -3,7 +3,7 @@
 //! Apps pass `getFilesDir()` to `File` and its streams, so a folder of our own API would not do. A temporary folder would
 //! need the right to write, and would outlast a kill. So each file is a `memfd`, which a stream opens again through `/proc`.
 
-use grimsey_jdk::release::common::system::FILE_PATH;
+use grimsey_jdk::release::common::system::{FILE_PATH, ZIP_SOURCE};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::os::fd::AsRawFd;
@@ -15,7 +15,9 @@ use parking_lot::Mutex;
 use rustix::fs::{MemfdFlags, memfd_create};
 
 use crate::relay::wrap_if;
+use crate::support;
 
+const DEVICE: &str = "grimsey/android/Device";
 /// The mode of `RandomAccessFile.open` for "r".
 const READ_ONLY: i32 = 1;
 
@@ -126,6 +128,14 @@ pub fn intercept(method: &'static Method, own: Option<Implementation>) -> Option
             | b"createNewFile" | b"delete" | b"renameTo" | b"normalizedList" | b"setReadOnly" | b"setReadable"
             | b"setWritable" | b"setExecutable",
         ) => Some(wrap_if(own, |t, arguments| path_of(arguments.object(t, 0)).is_some(), answer)),
+        (b"java/io/File", b"createTempFile") if method.descriptor.ends_with(b"File;)Ljava/io/File;") => Some(wrap_if(
+            own,
+            |t, arguments| path_of(arguments.object(t, 2)).is_some(),
+            |t, _, arguments| support::call(t, DEVICE, "createTempFile", arguments),
+        )),
+        (ZIP_SOURCE, b"get") => {
+            Some(wrap_if(own, |t, arguments| path_of(arguments.object(t, 0)).is_some(), open_zip))
+        }
         _ => own,
     }
 }
@@ -151,6 +161,17 @@ fn open(t: &mut Thread, inner: &'static Method, arguments: &[Value]) -> Result<V
     };
     let mut arguments = arguments.to_vec();
     arguments[1] = t.new_string(&real)?.into();
+    t.call(inner, &arguments)
+}
+
+/// `ZipFile` reads the file's attributes through `java.nio.file`.
+fn open_zip(t: &mut Thread, inner: &'static Method, arguments: &[Value]) -> Result<Value> {
+    let (content, mut arguments) =
+        (FILE_PATH.of(arguments[0].handle().obj(t)).and_then(content_of), arguments.to_vec());
+    if let Some((_, real)) = &content {
+        let real = t.new_string(real)?;
+        arguments[0] = support::call(t, DEVICE, "fileAt", &[real.into()])?;
+    }
     t.call(inner, &arguments)
 }
 

@@ -6,6 +6,7 @@
 //!
 //! Invariant: no input makes this module panic, whether it is trusted or not.
 
+mod annotations;
 mod attributes;
 mod lower;
 pub mod opcode;
@@ -21,6 +22,7 @@ mod version;
 #[cfg(test)]
 mod tests;
 
+pub use self::annotations::types_in_annotations;
 pub use self::outline::{Outline, outline};
 pub use self::version::Version;
 use crate::{ClassDef, Error, Result};

@@ -1,5 +1,6 @@
 //! The attributes that are read on demand.
 
+use super::annotations::annotation;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -15,7 +16,6 @@ use crate::{
 };
 
 const NESTED_CLASS_FLAGS: u16 = 0x763f;
-const MAX_ANNOTATION_NESTING: u32 = 256;
 const NO_SUCH_MEMBER: Fault = Fault::Other("No such member");
 
 pub(super) struct ClassFile<'a> {
@@ -297,35 +297,10 @@ impl<'a> ClassFile<'a> {
         let mut types = Vec::new();
         self.pool.attributes(&mut attributes, |attribute, mut body| {
             if attribute == b"RuntimeVisibleAnnotations" {
-                types = body.list(|body| self.pool.utf8(skip_annotation(body, 0)?))?;
+                types = body.list(|body| self.pool.utf8(annotation(body, 0, &mut |_| ())?))?;
             }
             Ok(())
         })?;
         Ok(types)
-    }
-}
-
-/// Returns the index of the annotation's type.
-fn skip_annotation(reader: &mut Reader, depth: u32) -> Checked<u16> {
-    let class = reader.u16()?;
-    for _ in 0..reader.u16()? {
-        reader.u16()?;
-        skip_element(reader, depth)?;
-    }
-    Ok(class)
-}
-
-fn skip_element(reader: &mut Reader, depth: u32) -> Checked {
-    require(depth < MAX_ANNOTATION_NESTING, "Annotations nest too deeply")?;
-    match reader.u8()? {
-        b'@' => skip_annotation(reader, depth + 1).map(drop),
-        b'[' => {
-            for _ in 0..reader.u16()? {
-                skip_element(reader, depth + 1)?;
-            }
-            Ok(())
-        }
-        b'e' => reader.u32().map(drop),
-        _ => reader.u16().map(drop),
     }
 }

@@ -74,6 +74,9 @@ impl<'a> Line<'a> {
         if options.starts_app {
             method = method.in_started_app();
         }
+        if self.is_typed()? {
+            method = method.typed();
+        }
         if let Some(name) = self.text("keep")? {
             method = method.keep(&name);
         }

@@ -22,12 +22,14 @@ pub struct Planner<'t> {
     pub session: &'t mut Session,
     /// What the user should know of how the values are made.
     pub note: Option<String>,
+    /// Whether the caller has other ways than text to give numbers and bytes.
+    pub is_typed: bool,
     depth: usize,
 }
 
 impl<'t> Planner<'t> {
     pub fn new(t: &'t mut Thread, session: &'t mut Session) -> Planner<'t> {
-        Planner { t, session, note: None, depth: 0 }
+        Planner { t, session, note: None, is_typed: false, depth: 0 }
     }
 
     pub fn arguments(&mut self, method: &'static Method, values: &[Value]) -> Fit<Vec<Plan>> {
@@ -126,8 +128,8 @@ impl<'t> Planner<'t> {
         }
     }
 
-    /// The value as the type that it has by itself, if `class` takes that.
-    fn plain(&mut self, class: &'static Class, value: &Value) -> Fit<Option<Plan>> {
+    /// The type that a value has by itself, if `class` takes that.
+    pub fn own_type(&mut self, class: &'static Class, value: &Value) -> Option<&'static [u8]> {
         let own: &[u8] = match value {
             Value::Bool(_) => b"Ljava/lang/Boolean;",
             Value::Int(number) if i32::try_from(*number).is_ok() => b"Ljava/lang/Integer;",
@@ -135,11 +137,13 @@ impl<'t> Planner<'t> {
             Value::Float(_) => b"Ljava/lang/Double;",
             Value::String(_) | Value::Utf16(_) => b"Ljava/lang/String;",
             Value::Bytes(_) => b"[B",
-            _ => return Ok(None),
+            _ => return None,
         };
-        if !self.jdk_class(descriptor::class_name(own)).is_some_and(|own| own.is_subtype_of(class)) {
-            return Ok(None);
-        }
+        self.jdk_class(descriptor::class_name(own))?.is_subtype_of(class).then_some(own)
+    }
+
+    fn plain(&mut self, class: &'static Class, value: &Value) -> Fit<Option<Plan>> {
+        let Some(own) = self.own_type(class, value) else { return Ok(None) };
         match value {
             Value::Bytes(bytes) => Ok(Some(Plan::Bytes(bytes.clone()))),
             _ if let Some(units) = value.units() => Ok(Some(Plan::Text(units))),
@@ -245,7 +249,7 @@ impl<'t> Planner<'t> {
     }
 }
 
-fn boxed_kind(descriptor: &[u8]) -> Option<Kind> {
+pub fn boxed_kind(descriptor: &[u8]) -> Option<Kind> {
     Some(match descriptor.strip_prefix(b"Ljava/lang/")? {
         b"Boolean;" => Kind::Boolean,
         b"Byte;" => Kind::Byte,

@@ -160,12 +160,9 @@ impl Planner<'_> {
                 Err(cause) => misfits.push(format!("{}: {cause}", lookup::signature(method))),
             }
         }
-        // Of the overloads that take a kept object, Java would choose the narrowest.
-        if arguments.iter().any(|argument| argument.expression().is_some()) {
-            let methods: Vec<_> = fitting.iter().map(|fit| fit.0).collect();
-            if let Some(at) = methods.iter().position(|one| methods.iter().all(|other| self.is_as_narrow(one, other))) {
-                return Ok(fitting.swap_remove(at));
-            }
+        let methods: Vec<_> = fitting.iter().map(|fit| fit.0).collect();
+        if let Some(at) = self.as_java_would(&methods, arguments) {
+            return Ok(fitting.swap_remove(at));
         }
         let (written, all) = (written.trim(), || lookup::listing(found.overloads.iter().copied()));
         let (kind, message) = match (fitting.len(), &misfits[..]) {
@@ -182,21 +179,6 @@ impl Planner<'_> {
             ),
         };
         Err(Failure::new(kind, message))
-    }
-
-    fn is_as_narrow(&mut self, one: &Method, other: &Method) -> bool {
-        descriptor::parameters(one.descriptor).zip(descriptor::parameters(other.descriptor)).all(|(own, wider)| match (
-            Kind::of(own),
-            Kind::of(wider),
-        ) {
-            _ if own == wider => true,
-            (Some(Kind::Reference), Some(Kind::Reference)) => {
-                let classes = self.class_of(one.class.loader, own).zip(self.class_of(other.class.loader, wider));
-                classes.is_some_and(|(own, wider)| own.is_subtype_of(wider))
-            }
-            (Some(Kind::Reference), _) | (None, _) | (_, None) => false,
-            (Some(own), Some(wider)) => wider == Kind::Reference || boxing::widen(own, 0, wider).is_some(),
-        })
     }
 }
 

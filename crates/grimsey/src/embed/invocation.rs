@@ -39,6 +39,7 @@ pub struct Request {
     pub caller: Option<String>,
     pub keep: Option<String>,
     pub starts_app: bool,
+    pub is_typed: bool,
 }
 
 /// For the `grimsey` command only: not part of the API.
@@ -108,6 +109,7 @@ impl Session {
         remarks: &mut Remarks,
     ) -> std::result::Result<Option<Handle>, Failure> {
         let mut planner = Planner::new(t, self);
+        planner.is_typed = request.is_typed;
         let call = planner.call(&request.name, request.receiver.as_ref(), &request.arguments)?;
         builder.note = planner.note;
         let arguments = builder.arguments(t, &call)?;

@@ -9,6 +9,7 @@ mod expressions;
 mod invocation;
 mod json;
 mod lookup;
+mod overloads;
 mod plan;
 mod receivers;
 pub(crate) mod results;
@@ -130,6 +131,12 @@ impl Method<'_> {
     /// Holds the result under a name, for [`Expression::Ref`], until the name is used again or a call times out.
     pub fn keep(mut self, name: &str) -> Self {
         self.request.keep = Some(name.to_owned());
+        self
+    }
+
+    /// Among overloads, text means a `String` even if it spells a number or bytes.
+    pub fn typed(mut self) -> Self {
+        self.request.is_typed = true;
         self
     }
 

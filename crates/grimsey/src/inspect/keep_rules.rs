@@ -7,10 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use grimsey_bytecode::{ClassDef, Constant, MemberRef, Symbol, access, descriptor, mutf8};
+use grimsey_bytecode::classfile::types_in_annotations;
+use grimsey_bytecode::{ClassDef, Constant, MemberRef, PoolEntry, Symbol, access, descriptor, mutf8};
 use grimsey_runtime::text;
 
 use super::{Member, Program};
+
+const ANNOTATION: u16 = 0x2000;
+const ENUM: u16 = 0x4000;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -47,6 +51,10 @@ fn write(args: &Args) -> Result<Vec<String>, String> {
         return Err("the tests use no class of --app, which must have the names from before R8".to_owned());
     }
     let mut lines = vec!["# What the tests use. Written by grimsey keep-rules.".to_owned()];
+    // The tests see an annotation only if it keeps its own `@Retention`.
+    if rules.kept.keys().any(|name| app.class(name).is_some_and(|class| class.flags & ANNOTATION != 0)) {
+        lines.push("-keepattributes RuntimeVisibleAnnotations,AnnotationDefault".to_owned());
+    }
     lines.extend(rules.packages.iter().map(|package| format!("-keeppackagenames {package}")));
     for (class, members) in &rules.kept {
         let head = format!("-keep,allowobfuscation class {}", spelled(&super::dotted(class)));
@@ -83,6 +91,7 @@ impl<'p> Rules<'p> {
         for name in class.superclass.iter().chain(&class.interfaces) {
             self.add_class(name);
         }
+        self.add_annotations(class);
         for field in &class.fields {
             self.add_types(field.descriptor);
         }
@@ -98,6 +107,20 @@ impl<'p> Rules<'p> {
             }
             for symbol in (Member { class, index }).body().iter().flat_map(|body| &body.symbols) {
                 self.add_symbol(symbol);
+            }
+        }
+    }
+
+    fn add_annotations(&mut self, class: &ClassDef<'static>) {
+        let fields = (0..class.fields.len()).flat_map(|index| class.source.field_details(index));
+        let members = fields.chain((0..class.methods.len()).flat_map(|index| class.source.method_details(index)));
+        let own = class.source.details().ok().map(|details| (details.annotations, false));
+        let lists = members.flat_map(|it| [(it.annotations, false), (it.parameter_annotations, true)]).chain(own);
+        for index in
+            lists.flat_map(|(bytes, is_by_parameter)| types_in_annotations(&bytes.unwrap_or_default(), is_by_parameter))
+        {
+            if let Some(PoolEntry::Utf8(descriptor)) = class.source.pool_entry(index) {
+                self.add_types(&descriptor);
             }
         }
     }
@@ -187,7 +210,6 @@ impl<'p> Rules<'p> {
     }
 
     fn add_class(&mut self, name: &[u8]) {
-        const ENUM: u16 = 0x4000;
         if name.starts_with(b"[") {
             return self.add_types(name);
         }
@@ -199,6 +221,9 @@ impl<'p> Rules<'p> {
         // R8 would put an enum's numbers in place of its objects.
         if class.flags & ENUM != 0 {
             self.add_declared(name, b"values", &[b"()[L", name, b";"].concat());
+        }
+        for element in class.methods.iter().filter(|_| class.flags & ANNOTATION != 0) {
+            self.add_member(&MemberRef { class: class.name, name: element.name, descriptor: element.descriptor });
         }
         // The test's code passes it where a supertype is wanted, so that must stay one.
         for supertype in class.superclass.iter().chain(&class.interfaces) {

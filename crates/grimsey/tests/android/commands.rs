@@ -33,6 +33,21 @@ fn strings_decodes_every_kind_with_no_option() {
 }
 
 #[test]
+fn strings_follows_what_happens_to_an_argument() {
+    for form in ["hidden", "hidden.dex"] {
+        let outcome = grimsey(&format!("strings -cp {form} --json"), &[]);
+        let lines: Vec<Value> = outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let results = |caller: &str| {
+            let own = lines.iter().filter(|line| line["caller"].as_str().unwrap().contains(caller));
+            own.map(|line| line["result"].as_str().unwrap_or("?")).collect::<String>()
+        };
+        assert_eq!(results("->knownThenUnknown"), "hihi??", "{outcome}");
+        assert_eq!(results("->known").replace('?', ""), "hi".repeat(13), "{outcome}");
+        assert_eq!(results("->unknown"), "???", "{outcome}");
+    }
+}
+
+#[test]
 fn tests_run_from_class_files_and_dex_and_are_reported() {
     let folder = tempfile::tempdir().unwrap();
     let report = folder.path().join("results.xml");
@@ -62,6 +77,9 @@ fn keep_rules_name_what_the_tests_use() {
         rules.stdout.contains("-keep,allowobfuscation class shop.Cart {\n    <init>();\n    void add(int);\n}"),
         "{rules}"
     );
+    let rules = grimsey("keep-rules --app tags -cp tagged", &[]);
+    let parts = ["class Tagged$Kind\n", "class Tagged$Tag {\n    java.lang.Class kind();", "-keepattributes"];
+    assert!(parts.iter().all(|part| rules.stdout.contains(part)), "{rules}");
     grimsey("keep-rules --app shop -cp things", &[]).fails(1, &["use no class of --app"]);
 }
 

@@ -47,6 +47,11 @@ fn the_app_can_be_started_before_a_call_that_does_not_ask_for_it() {
 }
 
 #[test]
+fn the_app_starts_on_the_main_thread() {
+    grimsey("call -cp starting.dex:vault.apk --start-app vault.App.steps", &[]).prints("made created posted");
+}
+
+#[test]
 fn the_certificate_is_the_one_that_keytool_prints() {
     let mut keytool = Command::new(tools::JDK.home().join("bin/keytool"));
     let printed = tools::output_of(keytool.args(["-printcert", "-jarfile"]).arg(FOLDER.join("vault.apk")));

@@ -30,6 +30,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
             fs::rename(at("dex/classes.dex"), at(&format!("{name}.dex"))).unwrap();
         };
         compile("target", &[sources.join("Target.java")], folder);
+        compile("hidden", &[sources.join("Hidden.java")], folder);
         compile("prying", &[sources.join("Prying.java")], folder);
         compile("supplied", &[sources.join("Supplied.java")], &supplied);
         compile("framework", &files_of_type(&sources.join("own"), "java"), folder);
@@ -39,13 +40,17 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         compile("outsider", &[sources.join("outsider/Outsider.java")], &at("shop"));
         compile("overrider", &[sources.join("outsider/Overrider.java")], &at("shop"));
         compile("device", &[sources.join("OnDevice.java")], &supplied);
+        compile("starting", &[sources.join("starting/App.java")], &supplied);
+        compile("tags", &[sources.join("annotated/Tagged.java")], folder);
+        fs::create_dir(at("tagged")).unwrap();
+        fs::rename(at("tags/Tagged.class"), at("tagged/Tagged.class")).unwrap();
         compile("things", &[sources.join("Things.java")], &sets.join("dalvik"));
         compile("stubs", &[sources.join("stubs/Base64.java")], folder);
         let libraries = format!("{}:{}:{}", *JUNIT, supplied.display(), sets.join("testing").display());
         compile("junit", &files_of_type(&sources.join("junit"), "java"), libraries.as_ref());
         fs::copy(vault.join("vault.apk"), at("vault.apk")).unwrap();
         fs::copy(vault.join("mapping.txt"), at("vault.txt")).unwrap();
-        for name in ["target", "framework", "outsider", "device", "things", "junit"] {
+        for name in ["target", "framework", "outsider", "device", "things", "junit", "hidden", "starting"] {
             dex(name);
         }
         for name in &["shop.apk", "mapping.txt"] {

@@ -17,6 +17,25 @@ fn batch(options: &str, lines: &[(&str, &str)]) {
 }
 
 #[test]
+fn the_overload_is_the_one_that_java_would_choose() {
+    batch(
+        "",
+        &[
+            (r#"{"method": "android.content.Intent.<init>", "args": ["GO"], "keep": "i"}"#, "act=GO"),
+            (r#"{"method": "putExtra", "receiver": {"ref": "i"}, "args": ["s", "v"]}"#, "result"),
+            (r#"{"method": "putExtra", "receiver": {"ref": "i"}, "args": ["n", 1]}"#, "result"),
+            (r#"{"method": "getStringExtra", "receiver": {"ref": "i"}, "args": ["s"]}"#, r#""result":"v""#),
+            (r#"{"method": "getIntExtra", "receiver": {"ref": "i"}, "args": ["n", 0]}"#, r#""result":1"#),
+            (r#"{"method": "java.lang.Math.abs", "args": [-2147483648]}"#, r#""result":-2147483648"#),
+            (r#"{"method": "java.lang.Math.abs", "args": [-2147483649]}"#, r#""result":2147483649}"#),
+            (r#"{"method": "java.io.File.<init>", "args": ["a", "b"]}"#, r#""result":"a/b""#),
+            (r#"{"method": "java.lang.StringBuilder.<init>", "args": ["12"]}"#, "is ambiguous"),
+            (r#"{"method": "java.lang.StringBuilder.<init>", "args": ["12"], "typed": true}"#, r#""text":"12""#),
+        ],
+    );
+}
+
+#[test]
 fn a_batch_keeps_objects_and_reaches_their_fields() {
     batch(
         "--gc-stress 5000",

@@ -122,6 +122,8 @@ fn commands_are_run_or_refused_by_name() {
     ] {
         assert_has(&watched.command(line), &[answer]);
     }
+    let scheduler = if tools::JDK.release() < 25 { "grimsey has no" } else { "ForkJoinPool" };
+    assert_has(&watched.command("Thread.vthread_scheduler"), &[scheduler]);
     assert_eq!([watched.send("9\0"), watched.send("1\0jcmd"), watched.command("GC.run")], ["101\n", "", "0\n"]);
 }
 

@@ -156,10 +156,13 @@ impl Snapshot {
         let (name, id, (state, activity, _)) = (name_of(t, thread), THREAD_ID.get(t, thread), self.state());
         let daemon = if threads::is_daemon(t, thread) { " daemon" } else { "" };
         let (priority, millis) = (release().threads.priority.get(t, thread), self.cpu_time.as_secs_f64() * 1e3);
+        let state = match self.carried {
+            Some((carried, _)) => format!("Carrying virtual thread #{}", THREAD_ID.get(t, carried)),
+            None => format!("java.lang.Thread.State: {state}"),
+        };
         let _ = writeln!(
             text,
-            "\n{name} #{id}{daemon} prio={priority} os_prio=0 cpu={millis:.2}ms tid={id:#018x} nid={os_id:#x} {activity}\n   \
-             java.lang.Thread.State: {state}"
+            "\n{name} #{id}{daemon} prio={priority} os_prio=0 cpu={millis:.2}ms tid={id:#018x} nid={os_id:#x} {activity}\n   {state}"
         );
     }
 

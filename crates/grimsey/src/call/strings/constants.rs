@@ -11,17 +11,22 @@ use grimsey::{Expression, Value};
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{Body, Constant, Insn, InvokeKind, MemberRef, Reg, Symbol, Target, mutf8};
 
+use super::changes::is_mutable;
 use crate::inspect::{Program, dotted};
 
 /// Of calls and fields in one expression, which could otherwise double at each instruction.
 const MAX_WEIGHT: usize = 24;
 const MAX_ARRAY: i64 = 1 << 20;
+/// Of arrays in arrays. One may well hold itself.
+const MAX_NESTING: u32 = 4;
 
 /// What the analysis needs to know of the rest of the program.
 pub trait Knowledge {
     fn is_constant(&self, field: &MemberRef<'static>) -> bool;
-    /// Whether the call may be made again, and leaves its arguments as they are.
+    /// Whether the call may be made again.
     fn is_repeatable(&self, method: &MemberRef<'static>) -> bool;
+    /// For such a call. An argument is counted with the receiver.
+    fn may_change(&self, method: &MemberRef<'static>, argument: usize) -> bool;
     fn is_context(&self, class: &[u8]) -> bool;
 }
 
@@ -42,6 +47,8 @@ enum Known {
 struct Array {
     element: Vec<u8>,
     items: Vec<Known>,
+    /// Whether another array, or the result of a call, may refer to it.
+    is_shared: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -58,6 +65,27 @@ pub struct Flow<'a, K> {
 
 fn object(value: impl Into<Value>, weight: usize) -> Known {
     if weight > MAX_WEIGHT { Known::Nothing } else { Known::Object(Rc::new(value.into()), weight) }
+}
+
+fn call(method: &str, receiver: Option<Value>, arguments: Vec<Value>) -> Value {
+    Expression::Call { method: method.to_owned(), receiver, arguments }.into()
+}
+
+/// Where an `Object` is wanted, a bare name would stay text.
+fn class_literal(name: &[u8]) -> Value {
+    let method = "Ljava/lang/Class;->asSubclass(Ljava/lang/Class;)Ljava/lang/Class;";
+    call(method, Some(dotted(name).into()), vec!["java.lang.Object".into()])
+}
+
+/// Where an `Object` is wanted, bare items would become a list.
+fn typed_array(element: &[u8], items: Vec<Value>) -> Value {
+    let (length, items) = (Value::Int(items.len() as i64), Value::Array(items));
+    if let [letter] = *element {
+        let letter = char::from(letter);
+        return call(&format!("Ljava/util/Arrays;->copyOf([{letter}I)[{letter}"), None, vec![items, length]);
+    }
+    let method = "Ljava/util/Arrays;->copyOf([Ljava/lang/Object;ILjava/lang/Class;)[Ljava/lang/Object;";
+    call(method, None, vec![items, length, dotted(&[b"[", element].concat()).into()])
 }
 
 fn number(kind: Kind, bits: i64) -> Value {
@@ -87,6 +115,7 @@ impl State {
             Reg::Ref(reg) => {
                 if let Known::Array(site) = std::mem::replace(&mut self.refs[usize::from(reg.0)], known)
                     && !self.refs.contains(&Known::Array(site))
+                    && self.arrays.get(&site).is_some_and(|array| !array.is_shared)
                 {
                     self.arrays.remove(&site);
                 }
@@ -96,40 +125,67 @@ impl State {
 
     /// As a value of the type with this descriptor, and its weight.
     fn value(&self, known: &Known, wanted: &[u8]) -> Option<(Value, usize)> {
+        self.nested_value(known, wanted, 0)
+    }
+
+    fn nested_value(&self, known: &Known, wanted: &[u8], depth: u32) -> Option<(Value, usize)> {
         Some(match known {
             Known::Bits(bits) => (number(Kind::of(wanted)?, *bits), 0),
             Known::Null => (Value::Null, 0),
             Known::Object(value, weight) => ((**value).clone(), *weight),
             Known::Array(site) => {
-                let Array { element, items } = &**self.arrays.get(site)?;
+                let Array { element, items, .. } = &**self.arrays.get(site).filter(|_| depth < MAX_NESTING)?;
+                let is_as_wanted = wanted.strip_prefix(b"[") == Some(element);
+                let each = if is_as_wanted || element.len() == 1 { &element[..] } else { b"Ljava/lang/Object;" };
                 let (items, weights): (Vec<_>, Vec<_>) =
-                    items.iter().map(|item| self.value(item, element)).collect::<Option<_>>()?;
-                (Value::Array(items), weights.into_iter().sum())
+                    items.iter().map(|item| self.nested_value(item, each, depth + 1)).collect::<Option<_>>()?;
+                (
+                    if is_as_wanted { Value::Array(items) } else { typed_array(element, items) },
+                    weights.into_iter().sum(),
+                )
             }
             Known::Nothing | Known::Unconstructed(_) => return None,
         })
     }
 
-    fn array_mut(&mut self, reg: Reg) -> Option<&mut Array> {
+    /// What was made from the array is not known afterwards.
+    fn array_to_write(&mut self, reg: Reg) -> Option<&mut Array> {
         let Known::Array(site) = *self.at(reg) else { return None };
+        if self.arrays.get(&site)?.is_shared {
+            self.forget_objects(|_| true);
+        }
         self.arrays.get_mut(&site).map(Rc::make_mut)
     }
 
-    /// Other code may change the object from now on.
-    fn escape(&mut self, reg: Reg) {
-        match self.at(reg).clone() {
-            Known::Array(site) => _ = self.arrays.remove(&site),
-            Known::Object(value, _)
-                if !matches!(*value, Value::String(_) | Value::Utf16(_)) && is_made_here(&value) =>
-            {
-                for known in
-                    self.refs.iter_mut().filter(|it| matches!(it, Known::Object(own, _) if Rc::ptr_eq(own, &value)))
-                {
-                    *known = Known::Nothing;
-                }
-            }
-            _ => {}
+    fn share(&mut self, reg: Reg) {
+        if let Known::Array(site) = *self.at(reg)
+            && let Some(array) = self.arrays.get_mut(&site).filter(|array| !array.is_shared)
+        {
+            Rc::make_mut(array).is_shared = true;
         }
+    }
+
+    /// Other code may change the object from now on, and what it holds.
+    fn escape(&mut self, reg: Reg) {
+        let mut pending = vec![self.at(reg).clone()];
+        while let Some(known) = pending.pop() {
+            match known {
+                Known::Array(site) => {
+                    let array = self.arrays.remove(&site).filter(|array| is_mutable(&array.element));
+                    pending.extend(array.iter().flat_map(|array| array.items.clone()));
+                }
+                Known::Object(value, _) if is_made_here(&value) => self.forget_objects(|own| Rc::ptr_eq(own, &value)),
+                _ => {}
+            }
+        }
+    }
+
+    fn forget_objects(&mut self, is_chosen: impl Fn(&Rc<Value>) -> bool) {
+        let is_lost = |known: &Known| matches!(known, Known::Object(own, _) if is_chosen(own) && is_made_here(own));
+        for known in self.refs.iter_mut().filter(|known| is_lost(known)) {
+            *known = Known::Nothing;
+        }
+        self.arrays.retain(|_, array| !is_mutable(&array.element) || !array.items.iter().any(is_lost));
     }
 
     /// Keeps what both know. Returns whether anything was lost.
@@ -145,10 +201,12 @@ impl State {
     }
 }
 
-/// Whether it is a call's result that is no string, and so could be changed before it is used.
+/// Whether it is a call's result that could be changed before it is used.
 fn is_made_here(value: &Value) -> bool {
     let Value::Expression(expression) = value else { return false };
-    matches!(&**expression, Expression::Call { method, .. } if !method.ends_with(")Ljava/lang/String;") && !method.starts_with("Ljava/lang/String;-><init>"))
+    let Expression::Call { method, .. } = &**expression else { return false };
+    ![")Ljava/lang/String;", ")Ljava/lang/Class;"].iter().any(|result| method.ends_with(result))
+        && !method.starts_with("Ljava/lang/String;-><init>")
 }
 
 impl<K: Knowledge> Flow<'_, K> {
@@ -193,8 +251,8 @@ impl<K: Knowledge> Flow<'_, K> {
         for (insn, index) in self.body.insns[start as usize..].iter().zip(start..) {
             visit(index, &state);
             for handler in self.body.handlers_at(index).filter(|_| insn.can_throw()) {
-                let mut caught =
-                    State { arrays: BTreeMap::new(), prims: state.prims.clone(), refs: state.refs.clone() };
+                let mut caught = state.clone();
+                self.pass_arguments(insn, &mut caught);
                 if let Some(reg) = handler.exception {
                     caught.set(Reg::Ref(reg), Known::Nothing);
                 }
@@ -222,7 +280,7 @@ impl<K: Knowledge> Flow<'_, K> {
                     let units = mutf8::to_utf16(text);
                     object(String::from_utf16(&units).map_or(Value::Utf16(units), Value::String), 0)
                 }
-                Symbol::Constant(Constant::Class(name)) => object(dotted(name), 0),
+                Symbol::Constant(Constant::Class(name)) => object(class_literal(name), 0),
                 _ => Known::Nothing,
             },
             Insn::New { .. } => Known::Unconstructed(index),
@@ -234,7 +292,8 @@ impl<K: Knowledge> Flow<'_, K> {
                         *known = Known::Nothing;
                     }
                     state.set(Reg::Ref(dst), Known::Array(index));
-                    let array = Array { element: name[1..].to_vec(), items: vec![zero; length as i32 as usize] };
+                    let items = vec![zero; length as i32 as usize];
+                    let array = Array { element: name[1..].to_vec(), items, is_shared: false };
                     state.arrays.insert(index, Rc::new(array));
                     return;
                 }
@@ -243,22 +302,29 @@ impl<K: Knowledge> Flow<'_, K> {
             Insn::FillArray { array, data } => return self.fill(state, Reg::Ref(array), data),
             Insn::ArrayPut { src, array, index, .. } => {
                 let (array, at) = (Reg::Ref(array), state.at(Reg::Prim(index)).clone());
-                let item = match state.at(src) {
-                    inner @ Known::Array(_) => {
-                        state.value(inner, b"[").map_or(Known::Nothing, |(value, weight)| object(value, weight))
-                    }
-                    item => item.clone(),
-                };
-                match (at, state.array_mut(array)) {
+                let item = state.at(src).clone();
+                state.share(src);
+                match (at, state.array_to_write(array)) {
                     (Known::Bits(at), Some(known)) if (at as i32 as usize) < known.items.len() => {
                         known.items[at as i32 as usize] = item
                     }
-                    _ => state.escape(array),
+                    _ => {
+                        state.escape(array);
+                        state.escape(src);
+                    }
                 }
                 return;
             }
-            Insn::ArrayGet { array, index, .. } => {
-                self.element(state, Reg::Ref(array), Reg::Prim(index)).map_or(Known::Nothing, |it| object(it.0, it.1))
+            Insn::ArrayGet { array, index, kind, .. } => {
+                let element = self.element(state, Reg::Ref(array), Reg::Prim(index));
+                // The element could be changed under its new name.
+                if let Known::Array(site) = state.at(Reg::Ref(array))
+                    && kind == Kind::Reference
+                    && state.arrays.get(site).is_some_and(|array| is_mutable(&array.element))
+                {
+                    state.escape(Reg::Ref(array));
+                }
+                element.map_or(Known::Nothing, |it| object(it.0, it.1))
             }
             Insn::GetStatic { field, .. } => match self.symbol(field) {
                 Symbol::Field { member, .. } if self.knowledge.is_constant(member) => {
@@ -272,6 +338,10 @@ impl<K: Knowledge> Flow<'_, K> {
                 {
                     let receiver = Some((**holder).clone());
                     object(Expression::Field { name: Program::shipped_name(member), receiver }, weight + 1)
+                }
+                (Symbol::Field { member, .. }, _) if is_mutable(member.descriptor) => {
+                    state.escape(Reg::Ref(holder));
+                    Known::Nothing
                 }
                 _ => Known::Nothing,
             },
@@ -290,7 +360,7 @@ impl<K: Knowledge> Flow<'_, K> {
 
     fn fill(&self, state: &mut State, array: Reg, data: u32) {
         let data = self.body.array_data[data as usize];
-        let Some(array) = state.array_mut(array) else { return state.escape(array) };
+        let Some(array) = state.array_to_write(array) else { return state.escape(array) };
         for (item, bytes) in array.items.iter_mut().zip(data.bytes.chunks(data.element_size.into())) {
             *item = Known::Bits(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | i64::from(byte)));
         }
@@ -300,25 +370,37 @@ impl<K: Knowledge> Flow<'_, K> {
     pub fn element(&self, state: &State, array: Reg, index: Reg) -> Option<(Value, usize)> {
         let Known::Object(array, weight) = state.at(array) else { return None };
         let (index, more) = state.value(state.at(index), b"I")?;
-        let method = "Ljava/lang/reflect/Array;->get(Ljava/lang/Object;I)Ljava/lang/Object;".to_owned();
-        Some((
-            Expression::Call { method, receiver: None, arguments: vec![(**array).clone(), index] }.into(),
-            weight + more + 1,
-        ))
+        let method = "Ljava/lang/reflect/Array;->get(Ljava/lang/Object;I)Ljava/lang/Object;";
+        Some((call(method, None, vec![(**array).clone(), index]), weight + more + 1))
+    }
+
+    fn repeatable_callee(&self, insn: &Insn) -> Option<&MemberRef<'static>> {
+        let Insn::Invoke { callee, .. } = *insn else { return None };
+        let Symbol::Method { member, .. } = self.symbol(callee) else { return None };
+        self.knowledge.is_repeatable(member).then_some(member)
+    }
+
+    /// Forgets the arguments that a call may change.
+    fn pass_arguments(&self, insn: &Insn, state: &mut State) {
+        let Insn::Invoke { arguments, .. } = *insn else { return };
+        let callee = self.repeatable_callee(insn);
+        for (at, &reg) in self.body.operands(arguments).iter().enumerate() {
+            let is_known = matches!(state.at(reg), Known::Array(_) | Known::Object(..));
+            match callee.filter(|member| is_known && !self.knowledge.may_change(member, at)) {
+                Some(member) if member.descriptor.ends_with(b")Ljava/lang/String;") => {}
+                Some(_) => state.share(reg),
+                None => state.escape(reg),
+            }
+        }
     }
 
     fn invoke(&self, insn: &Insn, state: &mut State) -> Known {
-        let Insn::Invoke { callee, arguments, .. } = *insn else { return Known::Nothing };
-        let (registers, symbol) = (self.body.operands(arguments), self.symbol(callee));
-        let member = if let Symbol::Method { member, .. } = symbol { Some(member) } else { None };
-        let Some(member) = member.filter(|member| self.knowledge.is_repeatable(member)) else {
-            for &reg in registers {
-                state.escape(reg);
-            }
-            return Known::Nothing;
-        };
-        let result = self.call(state, insn, false).map_or(Known::Nothing, |(call, weight)| object(call, weight));
-        if member.name == b"<init>"
+        let Insn::Invoke { arguments, .. } = *insn else { return Known::Nothing };
+        let (registers, callee) = (self.body.operands(arguments), self.repeatable_callee(insn));
+        let call = callee.and_then(|_| self.call(state, insn, false).ok());
+        let result = call.map_or(Known::Nothing, |(call, weight)| object(call, weight));
+        self.pass_arguments(insn, state);
+        if callee.is_some_and(|member| member.name == b"<init>")
             && let made @ Known::Unconstructed(_) = state.at(registers[0]).clone()
         {
             for known in state.refs.iter_mut().filter(|known| **known == made) {

@@ -1,10 +1,12 @@
 //! Which methods are likely to decode strings, and which static fields are as good as constants.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use grimsey_bytecode::descriptor::{self, Kind};
-use grimsey_bytecode::{Body, Insn, IntOp, MemberRef, Symbol};
+use grimsey_bytecode::{Body, Insn, IntOp, MemberRef, Symbol, access};
 
+use super::changes::Changes;
 use crate::inspect::{Member, Program};
 
 /// Through how many calls a cipher or a loop of `xor` still makes a method likely.
@@ -25,9 +27,18 @@ struct Traits {
 pub struct Survey<'p> {
     program: &'p Program,
     traits: HashMap<MemberRef<'static>, Traits>,
-    /// The static fields that are written outside their class's initialiser.
-    variables: HashSet<MemberRef<'static>>,
+    /// For each static field, the methods that write it; and for an array, those that read it.
+    writers: Users<'p>,
+    readers: Users<'p>,
+    /// The methods that are called only by their own class's initialiser.
+    initializers: HashSet<MemberRef<'static>>,
+    /// The methods with code that return a string, by name and descriptor.
+    with_text: HashMap<(&'static [u8], &'static [u8]), Vec<Member<'p>>>,
+    constants: RefCell<HashMap<MemberRef<'static>, bool>>,
+    pub changes: Changes<'p>,
 }
+
+type Users<'p> = HashMap<MemberRef<'static>, Vec<Member<'p>>>;
 
 fn traits_of(body: &Body<'static>) -> Traits {
     let (mut traits, mut has_loop, mut has_xor, mut has_elements) = (Traits::default(), false, false, false);
@@ -73,23 +84,46 @@ fn traits_of(body: &Body<'static>) -> Traits {
 
 impl<'p> Survey<'p> {
     pub fn new(program: &'p Program) -> Survey<'p> {
-        let mut survey = Survey { program, traits: HashMap::new(), variables: HashSet::new() };
+        let (mut traits, mut writers, mut readers) = (HashMap::new(), Users::new(), Users::new());
+        let mut with_text = HashMap::<_, Vec<_>>::new();
         for method in program.methods() {
             let Some(body) = method.body() else { continue };
             for symbol in &body.symbols {
-                if let Symbol::Field { member, is_static: true, is_write: true } = symbol
-                    && (method.def().name != b"<clinit>" || member.class != method.class.name)
+                if let Symbol::Field { member, is_static: true, is_write } = symbol
+                    && (*is_write || member.descriptor.starts_with(b"["))
                 {
-                    survey.variables.insert(*member);
+                    let users = if *is_write { &mut writers } else { &mut readers };
+                    users.entry(*member).or_default().push(method);
                 }
             }
-            survey.traits.insert(method.reference(), traits_of(&body));
+            let own = method.reference();
+            if own.descriptor.ends_with(b")Ljava/lang/String;") {
+                with_text.entry((own.name, own.descriptor)).or_default().push(method);
+            }
+            traits.insert(own, traits_of(&body));
         }
-        survey
+        let calls = || traits.iter().flat_map(|(caller, its)| its.callees.iter().map(move |callee| (caller, callee)));
+        let is_initial = |call: &(&MemberRef, &MemberRef)| call.0.name == b"<clinit>" && call.0.class == call.1.class;
+        let mut initializers: HashSet<_> = calls().filter(is_initial).map(|call| *call.1).collect();
+        for (_, callee) in calls().filter(|call| !is_initial(call)) {
+            initializers.remove(callee);
+        }
+        let (constants, changes) = (RefCell::default(), Changes::new(program));
+        Survey { program, traits, writers, readers, initializers, with_text, constants, changes }
     }
 
+    /// Whether only its class's initialiser writes the field, or the elements of its array.
     pub fn is_constant(&self, field: &MemberRef<'static>) -> bool {
-        !self.variables.contains(field)
+        let runs_later = |method: &&Member| {
+            let own = method.reference();
+            own.class != field.class || own.name != b"<clinit>" && !self.initializers.contains(&own)
+        };
+        *self.constants.borrow_mut().entry(*field).or_insert_with(|| {
+            let [mut writers, readers] =
+                [&self.writers, &self.readers].map(|users| users.get(field).into_iter().flatten().filter(runs_later));
+            writers.next().is_none()
+                && !readers.filter_map(|it| it.body()).any(|body| self.changes.to_static(&body, field))
+        })
     }
 
     /// Whether a method calls anything of the app's, or reads a table.
@@ -107,9 +141,15 @@ impl<'p> Survey<'p> {
         returns_text
             && member.name != b"toString"
             && (self.reaches(member, REACH, |traits| traits.decrypts)
+                || has_parameters && method.def().flags & access::ABSTRACT != 0 && self.has_likely_override(member)
                 || has_parameters && self.reaches(member, 1, |traits| traits.assembles)
                 || has_parameters
                     && self.reaches(member, 1, |traits| traits.tables.iter().any(|it| self.computes_table(it))))
+    }
+
+    fn has_likely_override(&self, member: MemberRef<'static>) -> bool {
+        let mut others = self.with_text.get(&(member.name, member.descriptor)).into_iter().flatten();
+        others.any(|&it| self.is_likely(it) && self.program.supertypes(it.class.name).contains(&member.class))
     }
 
     /// Whether a class's initialiser decodes something.

@@ -1,5 +1,6 @@
 //! `grimsey strings`: finds the calls of an app's string decoders, and makes each one as a line of a batch.
 
+mod changes;
 mod constants;
 mod decoders;
 mod sites;

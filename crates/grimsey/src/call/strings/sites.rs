@@ -64,6 +64,7 @@ pub fn find(program: &Program, chosen: &Pattern) -> Vec<Site> {
     let with_constants: HashSet<_> =
         sites.iter().filter(|it| it.request.is_ok()).map(|it| it.decoder.clone()).collect();
     sites.retain(|site| !chosen.is_empty() || with_constants.contains(&site.decoder));
+    sites.retain(|site| site.request.is_ok() || !with_constants.contains(&site.caller));
     sites
 }
 
@@ -98,14 +99,21 @@ impl Finder<'_> {
         let decoder_of = |symbol: &Symbol<'static>| {
             if let Symbol::Method { member, .. } = symbol { self.decoder(member) } else { None }
         };
-        if tables.is_empty() && !body.symbols.iter().any(|symbol| decoder_of(symbol).is_some()) {
+        let makes_text = |symbol: &Symbol| {
+            matches!(symbol, Symbol::Method { member, .. } if self.chosen.is_empty()
+                && (member.class, member.name) == (b"java/lang/String", b"<init>") && member.descriptor.starts_with(b"(["))
+        };
+        if tables.is_empty() && !body.symbols.iter().any(|symbol| decoder_of(symbol).is_some() || makes_text(symbol)) {
             return;
         }
         let (flow, own) = (Flow { body: &body, knowledge: self }, method.reference());
-        let (caller, frame, is_decoder) =
-            (self.program.source_name(&own), Program::shipped_name(&own), self.decoder(&own).is_some());
+        let (caller, frame) = (self.program.source_name(&own), Program::shipped_name(&own));
+        let is_decoder = self.decoder(&own).is_some() && !own.descriptor.starts_with(b"()");
         flow.run(|index, state| {
             let found = match body.insns[index as usize] {
+                ref insn @ Insn::Invoke { callee, .. } if makes_text(&body.symbols[usize::from(callee.0)]) => {
+                    flow.call(state, insn, false).ok().filter(|_| !is_decoder).and_then(|call| of_decoded_bytes(call.0))
+                }
                 ref insn @ Insn::Invoke { callee, .. } => {
                     decoder_of(&body.symbols[usize::from(callee.0)]).map(|decoder| {
                         let call = flow.call(state, insn, self.takes_any_receiver(&decoder));
@@ -129,8 +137,22 @@ impl Finder<'_> {
     fn takes_any_receiver(&self, decoder: &MemberRef) -> bool {
         let fields = self.program.supertypes(decoder.class).into_iter().filter_map(|name| self.program.class(name));
         let is_stateless = fields.flat_map(|class| &class.fields).all(|field| field.flags & access::STATIC != 0);
-        self.program.class(decoder.class).is_some()
+        self.program
+            .class(decoder.class)
+            .is_some_and(|class| class.flags & access::ABSTRACT == 0 || !self.chosen.is_empty())
             && (is_stateless || !self.chosen.is_empty() || self.is_context(decoder.class))
+    }
+}
+
+/// A string that is made of the result of a call, as in `new String(decode("…"))`.
+fn of_decoded_bytes(construction: Expression) -> Option<(String, Result<Value, String>)> {
+    let Expression::Call { arguments, .. } = &construction else { return None };
+    let Value::Expression(bytes) = arguments.first()? else { return None };
+    match &**bytes {
+        Expression::Call { method, .. } if !method.starts_with("Ljava/lang/") => {
+            Some((method.clone(), Ok(construction.into())))
+        }
+        _ => None,
     }
 }
 
@@ -173,6 +195,10 @@ impl Knowledge for Finder<'_> {
                     || CONTEXT_GETTERS.contains(&method.name) && self.is_context(method.class)
             }
         }
+    }
+
+    fn may_change(&self, method: &MemberRef<'static>, argument: usize) -> bool {
+        self.survey.changes.to_argument(method, argument)
     }
 
     fn is_context(&self, class: &[u8]) -> bool {

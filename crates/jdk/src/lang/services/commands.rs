@@ -1,5 +1,6 @@
 //! The diagnostic commands, which `jcmd` and the `DiagnosticCommand` bean run. Names and layouts are HotSpot's.
 
+use crate::release::jdk25::management::{PRINT_POLLERS, PRINT_SCHEDULER};
 use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::Path;
@@ -87,6 +88,9 @@ const COMMANDS: &[Command] = commands! {
     "Thread.print" Monitor "Show the platform threads, with their stacks and deadlocks."
         &[Parameter::new(Switch, "-l", "Show java.util.concurrent's locks"), Parameter::new(Switch, "-e", "Has no effect")]
         => |t, given| Ok(thread_dump::text(t, given.is_on("-l")));
+    "Thread.vthread_pollers" Monitor "Show the pollers for virtual threads' input and output." &[]
+        => |t, _| text_from(t, &PRINT_POLLERS, &[]);
+    "Thread.vthread_scheduler" Monitor "Show the scheduler of virtual threads." &[] => |t, _| text_from(t, &PRINT_SCHEDULER, &[]);
     "VM.command_line" Monitor "Show how the VM was started." &[] => |_, _| Ok(command_line());
     "VM.flags" Monitor "Show the -XX: flags." &[Parameter::new(Switch, "-all", "Show those that have their defaults too")]
         => |_, given| Ok(flags::listing(given.is_on("-all")));
@@ -104,8 +108,12 @@ const COMMANDS: &[Command] = commands! {
 };
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
-    // The JDK's own code writes that file.
-    COMMANDS.iter().filter(|command| command.name != "Thread.dump_to_file" || jdk().version != JdkVersion::Jdk17)
+    // The JDK's own code does these.
+    COMMANDS.iter().filter(|command| match command.name {
+        "Thread.dump_to_file" => jdk().version != JdkVersion::Jdk17,
+        "Thread.vthread_pollers" | "Thread.vthread_scheduler" => jdk().version == JdkVersion::Jdk25,
+        _ => true,
+    })
 }
 
 pub fn find(name: &str) -> Result<&'static Command, Failure> {

@@ -5,7 +5,7 @@ public final class Looper {
     private static Looper main;
 
     private final MessageQueue queue = new MessageQueue();
-    private final Thread thread;
+    private volatile Thread thread;
 
     private Looper(Thread thread) {
         this.thread = thread;
@@ -33,6 +33,25 @@ public final class Looper {
             main.thread.start();
         }
         return main;
+    }
+
+    /**
+     * For grimsey: the current thread is the main one meanwhile, and the messages wait. The real one cannot run the task,
+     * which may need a class that the current thread is initialising.
+     */
+    public static void runAsMain(Runnable task) {
+        Looper own = myLooper(), lent = getMainLooper();
+        Thread owner = lent.thread;
+        lent.queue.setPaused(true);
+        lent.thread = Thread.currentThread();
+        CURRENT.set(lent);
+        try {
+            task.run();
+        } finally {
+            CURRENT.set(own);
+            lent.thread = owner;
+            lent.queue.setPaused(false);
+        }
     }
 
     public static Looper myLooper() {

@@ -15,7 +15,7 @@ public final class MessageQueue {
 
     private final LinkedList<Message> pending = new LinkedList<>();
     private final List<IdleHandler> idleHandlers = new CopyOnWriteArrayList<>();
-    private boolean isQuitting;
+    private boolean isQuitting, isPaused;
 
     MessageQueue() {}
 
@@ -64,6 +64,11 @@ public final class MessageQueue {
         notifyAll();
     }
 
+    synchronized void setPaused(boolean isPaused) {
+        this.isPaused = isPaused;
+        notifyAll();
+    }
+
     /** Waits until a message is due. Null once the looper has quit. */
     Message next() {
         if (isIdle()) {
@@ -76,9 +81,9 @@ public final class MessageQueue {
 
     private synchronized Message await() {
         boolean wasInterrupted = false;
-        while (isIdle() && !isQuitting) {
+        while (isPaused || isIdle() && !isQuitting) {
             try {
-                wait(pending.isEmpty() ? 0 : Math.max(1, pending.getFirst().when - SystemClock.uptimeMillis()));
+                wait(isPaused || pending.isEmpty() ? 0 : Math.max(1, pending.getFirst().when - SystemClock.uptimeMillis()));
             } catch (InterruptedException interrupt) {
                 wasInterrupted = true;
             }

@@ -8,6 +8,7 @@ import android.content.Context;
 import android.content.ContextWrapper;
 import android.content.pm.PackageManager;
 import android.content.pm.ProviderInfo;
+import android.os.Looper;
 import java.util.Objects;
 
 /** The app's {@code Application}, which is started when it is first wanted. */
@@ -21,19 +22,21 @@ public final class RunningApp {
      * {@code onCreate}. A step that fails is reported and passed over, since it often needs more than the call does.
      */
     public static Application application() {
-        String name;
-        Application made;
-        // Not held while the app's code runs, since that may wait for a thread that asks for the context.
+        // Not held while the app starts, since that may wait for a thread that asks for the context.
         synchronized (RunningApp.class) {
             if (application != null) return application;
-            name = declaredClass();
-            made = application = instantiate(name);
+            Looper.runAsMain(() -> application = instantiate(declaredClass()));
         }
+        Looper.runAsMain(() -> start(application));
+        return application;
+    }
+
+    private static void start(Application made) {
+        String name = made.getClass().getName();
         attempt(name + ".attachBaseContext", () -> made.attach(AppContext.INSTANCE));
         if (made.getBaseContext() == null) adopt(made);
         if (hasManifest()) attempt("The manifest's providers", () -> createProviders(made));
         attempt(name + ".onCreate", made::onCreate);
-        return made;
     }
 
     /** Gives a component that no system has started the app's context. As on a device, the app has started by then. */

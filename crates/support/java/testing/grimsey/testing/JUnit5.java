@@ -38,7 +38,8 @@ final class JUnit5 implements TestExecutionListener {
         String type = source instanceof MethodSource method ? method.getClassName()
                 : source instanceof ClassSource own ? own.getClassName() : "JUnit 5";
         Long start = starts.remove(test);
-        report.add(type, test.getLegacyReportingName(), start == null ? 0 : System.nanoTime() - start, failure, isSkipped);
+        String name = source instanceof ClassSource && !test.isTest() ? "classMethod" : test.getLegacyReportingName();
+        report.add(type, name, start == null ? 0 : System.nanoTime() - start, failure, isSkipped);
     }
 
     @Override

@@ -9,6 +9,7 @@ public class Configuration {
     public Locale locale;
     public float fontScale;
     public int mcc, mnc, orientation, uiMode, screenLayout, densityDpi, screenWidthDp, screenHeightDp, smallestScreenWidthDp;
+    public int touchscreen, keyboard, keyboardHidden, hardKeyboardHidden, navigation, navigationHidden, colorMode;
 
     public Configuration() {}
 
@@ -28,6 +29,13 @@ public class Configuration {
         screenWidthDp = other.screenWidthDp;
         screenHeightDp = other.screenHeightDp;
         smallestScreenWidthDp = other.smallestScreenWidthDp;
+        touchscreen = other.touchscreen;
+        keyboard = other.keyboard;
+        keyboardHidden = other.keyboardHidden;
+        hardKeyboardHidden = other.hardKeyboardHidden;
+        navigation = other.navigation;
+        navigationHidden = other.navigationHidden;
+        colorMode = other.colorMode;
     }
 
     public void setLocale(Locale locale) {
