@@ -65,9 +65,9 @@ fn loops_over_segments_run_in_vectors_and_a_constant_handle_calls_its_stub() {
     assert_eq!(outcome.stdout, "1004950\n", "{outcome}");
     let last_graph = |method: &str| outcome.stderr.rsplit("== Loops.").find(|it| it.starts_with(method)).unwrap();
     for (method, wanted, calls) in [
-        ("hotSum", "Vector RawLoad Int null", 0),
-        ("hotFill", "Vector RawStore Nothing", 0),
-        ("hotFill", "Vector RawStore PrimitiveArrays", 0),
+        ("hotSum", "Vector RawLoad Int Int null", 0),
+        ("hotFill", "Vector RawStore Int Nothing", 0),
+        ("hotFill", "Vector RawStore Int PrimitiveArrays", 0),
         ("hotCall", "Call Stub", 1),
     ] {
         let graph = last_graph(method);
