@@ -163,6 +163,13 @@ public class Instrumented {
         underThreads(2, 20);
         System.out.println(Subject.around(() -> become("v2", Subject.class)) + ", then " + Subject.around(() -> {}));
         System.out.println(Subject.class.getAnnotation(Tag.class).value());
+        Throwable[] traces = new Throwable[2];
+        Subject.around(() -> {
+            traces[0] = new Throwable();
+            become("v4", Subject.class);
+            traces[1] = new Throwable();
+        });
+        for (Throwable trace : traces) System.out.println("an old frame's line: " + trace.getStackTrace()[1].getLineNumber());
         become("v3", Subject.class, Boolean.class);
         System.out.println(Subject.class.getAnnotation(Tag.class).value() + " " + Boolean.toString(false));
         become("v0", Subject.class, Boolean.class);

@@ -1,9 +1,11 @@
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.List;
 import jdk.jfr.*;
 import jdk.jfr.consumer.EventStream;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
+import jdk.management.jfr.FlightRecorderMXBean;
 
 /** Declares and commits events; then records some to a file, or reads them from it. */
 public class Events {
@@ -48,6 +50,7 @@ public class Events {
         System.out.println(new Order().isEnabled() + " " + new Order().shouldCommit() + " " + Order.TYPE.isEnabled());
         System.out.println(Order.TYPE.getLabel() + " " + Order.TYPE.getFields().stream().map(it -> it.getName() + ":" + it.getTypeName()).toList());
         describe(Optional.class);
+        System.out.println(ManagementFactory.getPlatformMXBean(FlightRecorderMXBean.class).getEventTypes().isEmpty());
         FlightRecorder.register(Optional.class);
         describe(Optional.class);
         FlightRecorder.unregister(Optional.class);

@@ -2,10 +2,11 @@
 
 use std::ffi::c_char;
 
+use foldhash::HashSet;
 use grimsey_bytecode::{Format, access, mutf8};
 use grimsey_jdk::lang::reflect::class_modifiers;
 use grimsey_runtime::known::CLASS;
-use grimsey_runtime::{Class, Field, Form, Handle, StableId, Thread, vm};
+use grimsey_runtime::{Class, Field, Form, Handle, StableId, Thread, debug, vm};
 
 use crate::capabilities::Capability;
 use crate::environment::Environment;
@@ -40,11 +41,20 @@ pub extern "C" fn get_loaded(env: &Environment, count: Out<i32>, classes: Out<*m
     })
 }
 
-/// Null is the boot loader.
+/// Null is the boot loader. As on HotSpot, a class brings its array classes along.
 pub extern "C" fn get_of_loader(env: &Environment, loader: Handle, count: Out<i32>, all: Out<*mut Handle>) -> Status {
     in_live_vm(env, |t| {
-        let found = vm().classes.all_loaders().into_iter().find(|it| it.handle().get(t) == loader.get(t));
-        let classes = found.into_iter().flat_map(|loader| loader.initiated_classes()).filter(|it| !it.is_primitive());
+        let loaders = vm().classes.all_loaders();
+        let found = loaders.iter().find(|it| it.handle().get(t) == loader.get(t));
+        let known: HashSet<_> = found.iter().flat_map(|it| it.initiated_classes()).map(|class| class.serial).collect();
+        // A debugger looks here for a variable's type, which HotSpot's verifier would have asked the loader for.
+        let is_common = |class: &Class| debug::is_on() && class.name.starts_with(b"java/") && !class.is_hidden;
+        let is_visible = |class: &&'static Class| {
+            let innermost = class.innermost();
+            !class.is_primitive()
+                && (innermost.is_primitive() || known.contains(&innermost.serial) || is_common(innermost))
+        };
+        let classes = loaders.iter().flat_map(|loader| loader.defined_classes()).filter(is_visible);
         all.set_all(count, &classes.map(|class| t.handle(class.object(t))).collect::<Vec<_>>())
     })
 }

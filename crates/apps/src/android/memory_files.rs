@@ -133,9 +133,7 @@ pub fn intercept(method: &'static Method, own: Option<Implementation>) -> Option
             |t, arguments| path_of(arguments.object(t, 2)).is_some(),
             |t, _, arguments| support::call(t, DEVICE, "createTempFile", arguments),
         )),
-        (ZIP_SOURCE, b"get") => {
-            Some(wrap_if(own, |t, arguments| path_of(arguments.object(t, 0)).is_some(), open_zip))
-        }
+        (ZIP_SOURCE, b"get") => Some(wrap_if(own, |t, arguments| path_of(arguments.object(t, 0)).is_some(), open_zip)),
         _ => own,
     }
 }

@@ -78,6 +78,11 @@ impl JdkTool {
         TOOLS.iter().find(|tool| name == tool.name)
     }
 
+    /// Whether it makes an image of `java.home`, which then has to be the JDK itself.
+    pub(super) fn copies_jdk(&self) -> bool {
+        ["jlink", "jpackage"].contains(&self.name)
+    }
+
     /// What `java` needs in order to run it. Of its own arguments, those that start with `-J` are for the VM.
     pub(super) fn java_arguments(
         &self,

@@ -43,7 +43,10 @@ pub fn run_script(script: &Path, args: Vec<OsString>) -> ExitCode {
     let script = script.canonicalize().unwrap_or_else(|_| script.into());
     let origin = Origin::of_jdk_home(&script);
     match script.file_name().and_then(JdkTool::named) {
-        Some(tool) => run_from(options::of_tool(tool, args, &origin), &origin, compilers()),
+        Some(tool) => {
+            let origin = Origin { home: origin.home.filter(|_| !tool.copies_jdk()), ..origin };
+            run_from(options::of_tool(tool, args, &origin), &origin, compilers())
+        }
         None => run(args, origin),
     }
 }

@@ -100,6 +100,17 @@ fn its_tools_build_a_program() {
 }
 
 #[test]
+fn jlink_makes_an_image_of_the_jdk_itself_and_jfr_starts() {
+    let home = Home::new("jdk");
+    assert_output(
+        &mut home.tool("jlink", "--add-modules java.base --disable-plugin generate-jli-classes --output image"),
+        "",
+    );
+    assert!(fs::read(home.parent.path().join("image/bin/java")).unwrap().starts_with(b"\x7fELF"));
+    assert_eq!(vm::run(&mut home.tool("jfr", "version")).exit_code(), Some(0));
+}
+
+#[test]
 fn a_folder_of_the_first_release_stays_on_its_jdk_and_can_be_made_again() {
     let parent = tempfile::tempdir().unwrap();
     let (home, real) = (parent.path().canonicalize().unwrap().join("jdk"), tools::JDK.home());

@@ -108,6 +108,14 @@ fn a_debugger_stops_watches_and_changes_a_program() {
 }
 
 #[test]
+fn a_debugger_sees_results_and_types_and_lets_the_vm_end() {
+    let (mut program, port) = Session::debugged(grimsey(""), 'y', "classes", "Brief");
+    let seen = succeeding(vm::hotspot().current_dir(built()).args(["-cp", "classes", "Follower", &port])).stdout;
+    assert_eq!(seen, "find \"value\" 1\nmain <void value> 1\n");
+    assert!(program.child.wait().unwrap().success());
+}
+
+#[test]
 fn jdb_stops_in_a_method_that_was_optimised_and_inlined() {
     for class_path in ["classes", "app.apk"] {
         let (scratch, mut command) = (tempfile::tempdir().unwrap(), grimsey("--eager --print-ir Hot.spin"));

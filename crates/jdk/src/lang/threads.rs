@@ -240,9 +240,10 @@ pub fn finish_current(t: &mut Thread) {
                 (t.take_exception().obj(t).class().java_name(), THREAD_NAME.get(t, thread).obj(t).string_lossy());
             eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
         }
-        events::post(|observer| observer.thread_ending(t));
         let _ = EXIT_THREAD.call(t, &[thread.into()]);
         t.take_exception();
+        // No Java code may follow, since a debugger takes an event from a thread that has ended for a new thread.
+        events::post(|observer| observer.thread_ending(t));
         t.lock(thread);
         t.set_status(Status::Terminated);
         THREAD_STATE.set(t, thread, 0);
@@ -258,5 +259,8 @@ pub fn finish_current(t: &mut Thread) {
 pub fn shut_down(t: &mut Thread) {
     t.stopped(|| USER_THREAD_ENDED.wait_while(&mut USER_THREADS.lock(), |count| *count > 0));
     // Hooks that fail have said so.
-    let _ = join_group(t, Some("DestroyJavaVM"), Handle::NULL, false).and_then(|()| SHUT_DOWN.call(t, &[]));
+    if join_group(t, Some("DestroyJavaVM"), Handle::NULL, false).is_ok() {
+        events::post(|observer| observer.thread_started(t));
+        let _ = SHUT_DOWN.call(t, &[]);
+    }
 }

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use foldhash::fast::FixedState;
@@ -42,6 +43,7 @@ pub(super) struct MethodState {
     overriders: Overriders,
     markers: OnceLock<Markers>,
     is_redefined: AtomicBool,
+    generation: AtomicU16,
 }
 
 pub(crate) fn signature(name: &[u8], descriptor: &[u8]) -> u32 {
@@ -107,6 +109,16 @@ impl Method {
 
     pub(crate) fn mark_redefined(&self) {
         self.state().is_redefined.store(true, Relaxed);
+    }
+
+    /// Changes when other bytecode brings other lines, and is zero only until then.
+    pub(crate) fn generation(&self) -> u16 {
+        self.state().generation.load(Relaxed)
+    }
+
+    /// The world is stopped.
+    pub(super) fn next_generation(&self) {
+        self.state().generation.store(self.generation().wrapping_add(1).max(1), Relaxed);
     }
 
     pub(crate) fn overriders(&self) -> &'static Overriders {

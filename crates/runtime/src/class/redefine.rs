@@ -113,6 +113,11 @@ fn carry_out(t: &Thread, plans: &[Plan]) {
                 from.lowered[method.index as usize].get_or_init(|| earlier);
             }
             method.mark_redefined();
+            let lines =
+                |edition: &Edition| edition.source.as_deref().or(class.first_source())?.lines(method.index as usize);
+            if lines(from) != lines(to) {
+                method.next_generation();
+            }
             for each in copies.iter().copied().filter(|copy| copy.declaration() == method).chain([method]) {
                 each.replace_bytecode(lowered);
                 replaced.insert(each.id);

@@ -19,7 +19,8 @@ pub(crate) fn call(
         post(t, at, Event::Entry);
         t.set_arguments(arguments.iter().map(|value| value.bits()));
     }
-    let result = run(t);
+    // Some natives give a reference as bare bits, which a collection would not update.
+    let result = run(t).map(|value| Value::of_bits(t, method.result_kind(), value.bits()));
     t.obey_suspension();
     post_exit(t, frame, at, result.as_ref().ok().copied());
     t.debug.receivers.borrow_mut().pop();

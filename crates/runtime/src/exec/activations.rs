@@ -1,5 +1,6 @@
 //! A stack as Java sees it: methods, the inlined ones too, whether their frames are on a stack or frozen.
 
+use crate::class::redefine;
 use std::marker::PhantomData;
 
 use grimsey_bytecode::{Insn, Target};
@@ -106,7 +107,12 @@ impl<'t> CallStack<'t> {
     /// Innermost first.
     #[inline]
     pub fn activations(self) -> impl Iterator<Item = Activation> + use<'t> {
-        self.positions().map(|(version, index)| Activation::at(version, index))
+        self.positions().map(|(version, index)| {
+            let activation = Activation::at(version, index);
+            // The class's lines are those of the bytecode that has replaced this.
+            let is_obsolete = redefine::is_allowed() && !version.is_current() && version.method.generation() != 0;
+            Activation { pc: activation.pc.filter(|_| !is_obsolete), ..activation }
+        })
     }
 
     pub fn locations(self) -> impl Iterator<Item = Location> + use<'t> {

@@ -2,13 +2,16 @@
 //!
 //! `Throwable.backtrace` is an `int[]` of method ids and pcs. If some of the methods could be unloaded, it is an
 //! `Object[]` of that array and their classes. One more word at the end says that the topmost frame was hidden.
+//!
+//! Only class files are redefined, and their pcs have 16 bits. The bits above tell which table of lines a method had.
 
+use crate::class::redefine;
 use grimsey_bytecode::descriptor::Kind;
 
 use crate::known::{OBJECT, THROWABLE_BACKTRACE, THROWABLE_DEPTH};
-use crate::{Activation, Class, Handle, MethodId, Obj, Result, Thread, vm};
+use crate::{Activation, Class, Handle, Method, MethodId, Obj, Result, Thread, vm};
 
-const NATIVE: u32 = u32::MAX;
+const NO_PC: u32 = u32::MAX;
 
 pub struct Backtrace;
 
@@ -29,7 +32,7 @@ impl Backtrace {
         let mut words: Vec<u32> = Vec::with_capacity(64);
         let mut mortal: Vec<&'static Class> = Vec::new();
         for frame in frames.filter(|frame| !frame.method.is_hidden()).take(vm().options.max_trace_depth) {
-            words.extend([frame.method.id.0, frame.pc.unwrap_or(NATIVE)]);
+            words.extend([frame.method.id.0, frame.pc.map_or(NO_PC, |pc| pc | generation(frame.method) << 16)]);
             let holder = frame.method.holder;
             if !holder.home.is_immortal() && !mortal.iter().any(|kept| std::ptr::eq(kept.home, holder.home)) {
                 mortal.push(holder);
@@ -72,6 +75,15 @@ impl Backtrace {
     }
 }
 
+fn generation(method: &Method) -> u32 {
+    if redefine::is_allowed() { method.generation().into() } else { 0 }
+}
+
 fn activation(pair: &[u32]) -> Activation {
-    Activation { method: MethodId(pair[0]).method(), pc: Some(pair[1]).filter(|&pc| pc != NATIVE) }
+    let (method, word) = (MethodId(pair[0]).method(), Some(pair[1]).filter(|&word| word != NO_PC));
+    let pc = match generation(method) {
+        0 => word,
+        now => word.filter(|word| word >> 16 == now).map(|word| word & 0xffff),
+    };
+    Activation { method, pc }
 }

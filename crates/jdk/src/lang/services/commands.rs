@@ -202,7 +202,7 @@ fn heap_dump_command(t: &mut Thread, given: &Arguments) -> Output {
 
 fn threads_to_file(t: &mut Thread, given: &Arguments) -> Output {
     let method = match given.get("-format") {
-        None | Some("plain") => &DUMP_THREADS,
+        None | Some("plain" | "text") => &DUMP_THREADS,
         Some("json") => &DUMP_THREADS_TO_JSON,
         Some(other) => return Err(Failure::Refused(format!("-format={other}: the choices are plain and json"))),
     };

@@ -77,6 +77,11 @@ pub fn registering_first(_: &'static Method) -> Option<Implementation> {
 
 /// JDK 17 spins a class to write each type of event, from fields that only a recorder adds. Nothing calls it here.
 pub fn no_fields(t: &mut Thread, _: Unused, _: Unused) -> Result<Handle> {
+    no_classes(t)
+}
+
+/// The JDK then lists only the VM's own types of event.
+pub fn no_classes(t: &mut Thread) -> Result<Handle> {
     Ok(EMPTY_LIST.call(t, &[])?.handle())
 }
 
@@ -87,6 +92,10 @@ pub mod with_receiver {
     use super::*;
     pub fn process_id(t: &mut Thread, _: Unused) -> Result<Handle> {
         super::process_id(t)
+    }
+
+    pub fn no_classes(t: &mut Thread, _: Unused) -> Result<Handle> {
+        super::no_classes(t)
     }
 
     pub fn id_of_name(t: &mut Thread, _: Unused, name: Handle) -> Result<i64> {

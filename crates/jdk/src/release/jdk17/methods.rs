@@ -145,6 +145,11 @@ macro_rules! methods_of_17_and_21 {
         "jdk/jfr/internal/JVM" {
             "isAvailable()Z" => returns(False);
             "isRecording()Z" => returns(False);
+            "getAllEventClasses()Ljava/util/List;" => native(recorder::with_receiver::no_classes);
+            "getUnloadedEventClassCount()J" => returns(Zero);
+            "setEnabled(JZ)V" => returns(Void);
+            "setStackTraceEnabled(JZ)V" => returns(Void);
+            "setThreshold(JJ)Z" => returns(True);
             "getPid()Ljava/lang/String;" => native(recorder::with_receiver::process_id);
             "getTypeId(Ljava/lang/String;)J" => native(recorder::with_receiver::id_of_name);
             "getTypeId(Ljava/lang/Class;)J" => native(recorder::with_receiver::id_of_class);

@@ -26,6 +26,7 @@ macro_rules! methods_of_21 {
         }
         "jdk/jfr/internal/JVM" {
             "setDumpPath(Ljava/lang/String;)V" => returns(Void);
+            "isContainerized()Z" => returns(False);
             "isExcluded(Ljava/lang/Class;)Z" => returns(False);
             "isInstrumented(Ljava/lang/Class;)Z" => returns(False);
             "getConfiguration(Ljava/lang/Class;)Ljava/lang/Object;" => native(recorder::with_receiver::configuration);

@@ -53,6 +53,14 @@ macro_rules! methods_of_25 {
         "jdk/jfr/internal/JVM" {
             static "isAvailable()Z" => returns(False);
             static "isRecording()Z" => returns(False);
+            static "isProduct()Z" => returns(True);
+            static "isContainerized()Z" => returns(False);
+            static "registerStackFilter([Ljava/lang/String;[Ljava/lang/String;)J" => returns(Zero);
+            static "getAllEventClasses()Ljava/util/List;" => native(recorder::no_classes);
+            static "getUnloadedEventClassCount()J" => returns(Zero);
+            static "setEnabled(JZ)V" => returns(Void);
+            static "setStackTraceEnabled(JZ)V" => returns(Void);
+            static "setThreshold(JJ)Z" => returns(True);
             static "getPid()Ljava/lang/String;" => native(recorder::process_id);
             static "getTypeId(Ljava/lang/String;)J" => native(recorder::id_of_name);
             static "getTypeId(Ljava/lang/Class;)J" => native(recorder::id_of_class);
