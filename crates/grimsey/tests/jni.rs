@@ -27,8 +27,15 @@ fn check(vm: &mut Command, class_path: &str) {
     vm.args(["-Xss256k", "-cp"]).arg(folder.join(class_path)).arg("Natives");
     let outcome = vm::run(vm.args(["libnatives.so", "Defined.class"].map(|file| folder.join(file))));
     assert_eq!(outcome.exit_code(), Some(0), "{outcome}{}", outcome.stdout);
+    // The recording is of JDK 17.
+    let version = match tools::JDK.release() {
+        17 => "version a0000",
+        21 => "version 150000",
+        _ => "version 180000",
+    };
     for (file, actual) in [("Natives.out", &outcome.stdout), ("Natives.err", &outcome.stderr)] {
-        let expected = fs::read_to_string(in_repository("tests/jni").join(file)).unwrap();
+        let expected =
+            fs::read_to_string(in_repository("tests/jni").join(file)).unwrap().replace("version a0000", version);
         assert!(expected == *actual, "{file}:\n{}", similar::TextDiff::from_lines(&expected, actual).unified_diff());
     }
 }
