@@ -27,19 +27,19 @@ TEST = """package shop;
 import static org.junit.jupiter.api.Assertions.*;
 import static org.mockito.Mockito.*;
 
-import java.util.List;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 class Till{number}Test {{
     @Test void adds() {{
         Till{number} till = new Till{number}();
-        assertEquals(2 * till.price("tea"), till.total(List.of("tea", "jam")));
+        assertEquals(2 * till.price("tea"), till.total(Arrays.asList("tea", "jam")));
     }}
 
     @Test void asksForEachPrice() {{
         Till{number} till = spy(new Till{number}());
         doReturn(10).when(till).price(anyString());
-        assertEquals(20, till.total(List.of("tea", "jam")));
+        assertEquals(20, till.total(Arrays.asList("tea", "jam")));
         verify(till).price("jam");
     }}
 }}

@@ -97,7 +97,6 @@ impl Builder<'_> {
                 let Some((field, cache)) = self.box_parts(method) else { return Ok(None) };
                 Some(self.emit_fallible(Op::Box(field), ty, &[args[0], cache]))
             }
-            Special::SpinWait => Some(self.e.emit(Op::Fence(MemoryOrder::Opaque), ty, &[])),
             Special::KeepAlive => {
                 self.e.keep_alive(args[0]);
                 Some(Value::NONE)

@@ -174,7 +174,6 @@ pub enum Special {
     CheckIndex,
     /// Throws unless its receiver, an arena's session, is open to this thread. It reads the owner and then the state.
     CheckSession,
-    SpinWait,
     /// `reachabilityFence`.
     KeepAlive,
     RefersTo,

@@ -21,6 +21,11 @@ pub fn nanos() -> i64 {
     monotonic_nanos()
 }
 
+/// The library counts its spins, so each has to take the processor's time for one.
+pub fn pause() {
+    std::hint::spin_loop();
+}
+
 pub fn nanos_since(second: i64) -> i64 {
     let now = wall_clock();
     let seconds = (now.as_secs() as i64).checked_sub(second).filter(|seconds| seconds.unsigned_abs() < 1 << 32);

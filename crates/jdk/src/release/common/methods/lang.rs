@@ -56,7 +56,7 @@ macro_rules! lang_methods {
             // Linux gives an ordinary user's threads no priorities, and has no interrupt event.
             "setPriority0(I)V" => returns(Void);
             static "clearInterruptEvent()V" => returns(Void);
-            static "onSpinWait()V" => optimized(Special::SpinWait);
+            static "onSpinWait()V" => routine(system::pause, Anything);
         }
         "java/lang/Throwable" {
             "fillInStackTrace(I)Ljava/lang/Throwable;" => native(stack_trace::record), effect(Effect::None);
