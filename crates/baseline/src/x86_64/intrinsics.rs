@@ -98,7 +98,7 @@ impl Emitter<'_> {
                 self.load(RDX, arguments[2]);
                 self.write(kind, address);
             }
-            Access::CompareAndSet => {
+            Access::CompareAndSet | Access::CompareAndExchange => {
                 self.load(RDX, arguments[3]);
                 self.load(RAX, arguments[2]);
                 if kind.size() == 8 {
@@ -106,7 +106,9 @@ impl Emitter<'_> {
                 } else {
                     asm!(self; lock cmpxchg [rcx + rsi * 8], edx)
                 }
-                asm!(self; sete al; movzx eax, al);
+                if access == Access::CompareAndSet {
+                    asm!(self; sete al; movzx eax, al);
+                }
             }
         }
         if kind == Kind::Reference {

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::MemoryOrder::{self, Acquire, Opaque, Plain, Volatile};
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_runtime::compiler::Access::{self, CompareAndSet, Get, Put};
+use grimsey_runtime::compiler::Access::{self, CompareAndExchange, CompareAndSet, Get, Put};
 use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
 use grimsey_runtime::compiler::{Intrinsic, Special};
 use grimsey_runtime::{Effect, Method, SpecialMethod, Switch, compiler::ThreadSlot};

@@ -37,6 +37,7 @@ pub(super) fn has_right_types(graph: &Graph, node: &Node) -> bool {
             Access::Get => is(&[Ref, Long], Ty::of(kind)),
             Access::Put => is(&[Ref, Long, Ty::of(kind)], Void),
             Access::CompareAndSet => is(&[Ref, Long, Ty::of(kind), Ty::of(kind)], Int),
+            Access::CompareAndExchange => is(&[Ref, Long, Ty::of(kind), Ty::of(kind)], Ty::of(kind)),
         },
         Op::RawStore(kind, _) => kind != Kind::Reference && is(&[Ref, Long, Ty::of(kind)], Void),
         Op::Vector(op, lane) => match op {

@@ -190,26 +190,34 @@ impl Lowerer<'_> {
     ) -> Option<clif::Value> {
         let (pointer, offset) = self.locate_raw(args);
         let place = if offset == 0 { pointer } else { self.ins().iadd_imm_s(pointer, i64::from(offset)) };
-        let flag = match access {
+        let result = match access {
             Access::Get if kind != Kind::Boolean => return Some(self.read(kind, Ty::of(kind), order, (place, 0))),
             Access::Get => {
                 let byte = self.read(kind, Ty::Int, order, (place, 0));
-                Some(self.ins().icmp_imm_s(IntCC::NotEqual, byte, 0))
+                let flag = self.ins().icmp_imm_s(IntCC::NotEqual, byte, 0);
+                Some(self.ins().uextend(I32, flag))
             }
             Access::Put => {
                 self.write(kind, args[2], order, (place, 0));
                 None
             }
-            Access::CompareAndSet => {
+            Access::CompareAndSet | Access::CompareAndExchange => {
                 let (expected, new) = (self.stored(kind, args[2], true), self.stored(kind, args[3], true));
                 let found = self.ins().atomic_cas(MEMORY, place, expected, new);
-                Some(self.ins().icmp(IntCC::Equal, found, expected))
+                Some(match (access, kind) {
+                    (Access::CompareAndSet, _) => {
+                        let flag = self.ins().icmp(IntCC::Equal, found, expected);
+                        self.ins().uextend(I32, flag)
+                    }
+                    (_, Kind::Reference) => self.ins().uextend(I64, found),
+                    _ => found,
+                })
             }
         };
         if kind == Kind::Reference {
             self.mark_card(place);
         }
-        flag.map(|flag| self.ins().uextend(I32, flag))
+        result
     }
 
     /// Cranelift keeps accesses in their order, so only the processor has to be held back.

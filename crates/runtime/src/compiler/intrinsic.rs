@@ -69,8 +69,9 @@ pub enum ThreadSlot {
 pub enum Access {
     Get,
     Put,
-
     CompareAndSet,
+    /// The same, but gives what was there. Only for `int`, `long` and references.
+    CompareAndExchange,
 }
 
 impl Intrinsic {

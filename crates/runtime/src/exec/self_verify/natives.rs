@@ -74,6 +74,12 @@ impl Rehearsal {
             Access::Put => self.heap.write(at, values[3], site),
             Access::CompareAndSet if held == narrow(kind, values[3]) => self.heap.write(at, values[4], site),
             Access::CompareAndSet => return Ok(0),
+            Access::CompareAndExchange => {
+                if held == narrow(kind, values[3]) {
+                    self.heap.write(at, values[4], site);
+                }
+                return Ok(held);
+            }
         }
         Ok(1)
     }

@@ -198,10 +198,15 @@ macro_rules! unsafe_methods {
                 intrinsic(access(CompareAndSet, Kind::Reference, Plain));
             "weakCompareAndSetReferenceRelease(Ljava/lang/Object;JLjava/lang/Object;Ljava/lang/Object;)Z" =>
                 intrinsic(access(CompareAndSet, Kind::Reference, MemoryOrder::Release));
-            "compareAndExchangeInt(Ljava/lang/Object;JII)I" => native(unsafe_access::compare_and_exchange::<i32>);
-            "compareAndExchangeLong(Ljava/lang/Object;JJJ)J" => native(unsafe_access::compare_and_exchange::<i64>);
+            "compareAndExchangeInt(Ljava/lang/Object;JII)I" =>
+                native(unsafe_access::compare_and_exchange::<i32>),
+                intrinsic(access(CompareAndExchange, Kind::Int, Volatile));
+            "compareAndExchangeLong(Ljava/lang/Object;JJJ)J" =>
+                native(unsafe_access::compare_and_exchange::<i64>),
+                intrinsic(access(CompareAndExchange, Kind::Long, Volatile));
             "compareAndExchangeReference(Ljava/lang/Object;JLjava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;" =>
-                native(unsafe_access::compare_and_exchange::<Reference>);
+                native(unsafe_access::compare_and_exchange::<Reference>),
+                intrinsic(access(CompareAndExchange, Kind::Reference, Volatile));
         }
         "jdk/internal/misc/ScopedMemoryAccess" {
             static "registerNatives()V" => returns(Void);
