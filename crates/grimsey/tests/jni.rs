@@ -24,6 +24,7 @@ fn built() -> PathBuf {
 
 fn check(vm: &mut Command, class_path: &str) {
     let folder = built();
+    vm.args((tools::JDK.release() >= 25).then_some("--enable-native-access=ALL-UNNAMED"));
     vm.args(["-Xss256k", "-cp"]).arg(folder.join(class_path)).arg("Natives");
     let outcome = vm::run(vm.args(["libnatives.so", "Defined.class"].map(|file| folder.join(file))));
     assert_eq!(outcome.exit_code(), Some(0), "{outcome}{}", outcome.stdout);
