@@ -97,6 +97,8 @@ public class Beans {
     static void flags() throws Exception {
         var bean = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         for (String name : "UseCompressedOops ObjectAlignmentInBytes MaxHeapSize HeapDumpPath MaxRAMPercentage ActiveProcessorCount LockingMode None".split(" ")) {
+            // HotSpot 21 hides it as experimental.
+            if (name.equals("LockingMode") && Runtime.version().feature() == 21) continue;
             attempt(() -> name + "=" + bean.getVMOption(name).getValue() + " " + bean.getVMOption(name).getOrigin());
         }
         for (String change : "HeapDumpOnOutOfMemoryError=true HeapDumpPath=a HeapDumpGzipLevel=3 HeapDumpGzipLevel=10 MaxHeapSize=1".split(" ")) {

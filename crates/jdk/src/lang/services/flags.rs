@@ -87,10 +87,8 @@ pub fn with_defaults(given: &Flags, options: &Options, release: u16) -> Flags {
     all.set_number("MaxJavaStackTraceDepth", options.max_trace_depth as u64);
     all.extend(&with_sizes(given, options));
     all.extend(&parse(FIXED, release));
-    // Programs ask in order to learn whether a monitor pins a virtual thread, which in mode 2 it does not.
-    if release >= 25 {
-        all.extend(&parse("LockingMode=2", release));
-    }
+    // Programs ask in order to learn whether a monitor pins a virtual thread, which it does in mode 1.
+    all.extend(&parse(if release < 24 { "LockingMode=1" } else { "LockingMode=2" }, release));
     all
 }
 
