@@ -54,13 +54,17 @@ public class Debugger {
         thread.frame(0).setValue(thread.frame(0).visibleVariableByName(name), value);
     }
 
-    public static void main(String[] args) throws Exception {
+    static VirtualMachine attach(String port) throws Exception {
         AttachingConnector socket = Bootstrap.virtualMachineManager().attachingConnectors().stream()
                 .filter(each -> each.name().endsWith("SocketAttach")).findFirst().get();
         Map<String, Connector.Argument> address = socket.defaultArguments();
         address.get("hostname").setValue("127.0.0.1");
-        address.get("port").setValue(args[0]);
-        vm = socket.attach(address);
+        address.get("port").setValue(port);
+        return socket.attach(address);
+    }
+
+    public static void main(String[] args) throws Exception {
+        vm = attach(args[0]);
         requests = vm.eventRequestManager();
         vm.eventQueue().remove();
 

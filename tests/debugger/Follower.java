@@ -1,5 +1,4 @@
 import com.sun.jdi.*;
-import com.sun.jdi.connect.*;
 import com.sun.jdi.event.*;
 import com.sun.jdi.request.*;
 import java.util.Map;
@@ -7,12 +6,7 @@ import java.util.Map;
 /** Follows every return of {@code Brief}, and holds the VM as it ends. */
 public class Follower {
     public static void main(String[] arguments) throws Exception {
-        AttachingConnector connector = Bootstrap.virtualMachineManager().attachingConnectors().stream()
-                .filter(it -> it.name().endsWith("SocketAttach")).findFirst().get();
-        Map<String, Connector.Argument> settings = connector.defaultArguments();
-        settings.get("hostname").setValue("127.0.0.1");
-        settings.get("port").setValue(arguments[0]);
-        VirtualMachine vm = connector.attach(settings);
+        VirtualMachine vm = Debugger.attach(arguments[0]);
         EventRequestManager requests = vm.eventRequestManager();
         requests.createVMDeathRequest().enable();
         MethodExitRequest exits = requests.createMethodExitRequest();

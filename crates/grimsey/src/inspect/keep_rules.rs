@@ -222,8 +222,10 @@ impl<'p> Rules<'p> {
         if class.flags & ENUM != 0 {
             self.add_declared(name, b"values", &[b"()[L", name, b";"].concat());
         }
-        for element in class.methods.iter().filter(|_| class.flags & ANNOTATION != 0) {
-            self.add_member(&MemberRef { class: class.name, name: element.name, descriptor: element.descriptor });
+        if class.flags & ANNOTATION != 0 {
+            for element in &class.methods {
+                self.add_member(&MemberRef { class: class.name, name: element.name, descriptor: element.descriptor });
+            }
         }
         // The test's code passes it where a supertype is wanted, so that must stay one.
         for supertype in class.superclass.iter().chain(&class.interfaces) {

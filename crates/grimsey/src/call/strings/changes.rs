@@ -73,7 +73,10 @@ impl<'p> Changes<'p> {
     fn follow(&self, body: &Body<'static>, mut pending: Vec<(Target, Reg)>, return_counts: bool, depth: usize) -> bool {
         let mut seen = HashSet::new();
         while let Some((index, held)) = pending.pop() {
-            let Some(insn) = body.insns.get(index as usize).filter(|_| seen.insert((index, held))) else { continue };
+            if !seen.insert((index, held)) {
+                continue;
+            }
+            let Some(insn) = body.insns.get(index as usize) else { continue };
             let is_held = |reg| Reg::Ref(reg) == held;
             let passes_on = match *insn {
                 Insn::ArrayPut { array: it, .. }
