@@ -71,6 +71,7 @@ pub struct Stats {
     pub methods_restored: Counter,
     pub baseline_restored: Counter,
     pub optimized_restored: Counter,
+    pub audits: Counter,
     pub baseline_blocking: Blocking,
     pub optimizer_blocking: Blocking,
 }
@@ -113,6 +114,7 @@ impl Stats {
             ("cache", "methods_restored", self.methods_restored.get()),
             ("cache", "baseline_restored", self.baseline_restored.get()),
             ("cache", "optimized_restored", self.optimized_restored.get()),
+            ("cache", "audits", self.audits.get()),
         ]
     }
 }

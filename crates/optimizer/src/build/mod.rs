@@ -85,6 +85,7 @@ struct Builder<'c> {
     sizes: HashMap<MethodRef, ReachedSize>,
     inlined: Vec<inlining::Inlined>,
     choices: Choices,
+    is_osr: bool,
     constructor_fences: usize,
     open_loop: Option<unswitching::OpenLoop>,
     unswitches: Vec<unswitching::Unswitch>,
@@ -112,6 +113,7 @@ pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph>
             sizes,
             inlined: Vec::new(),
             choices,
+            is_osr: entry.is_some(),
             constructor_fences: 0,
             open_loop: None,
             unswitches,
@@ -304,7 +306,9 @@ impl Builder<'_> {
                 changing.iter().zip(&phis).map(|(&(position, _), &phi)| self.register_at(position, self.e.ty(phi)));
             let next: Vec<Value> = next.collect();
             let may_catch = self.has_handlers() || !code.body.handlers.is_empty();
-            let state = (may_catch || self.e.context.settings.is_debugged).then(|| self.exact_state(Cause::RarePath));
+            // A method that is entered at a loop may never be called again, so its frame has to be able to leave retired code.
+            let may_leave = self.is_osr && self.scopes.len() == 1 || self.e.context.settings.is_debugged;
+            let state = (may_catch || may_leave).then(|| self.exact_state(Cause::RarePath));
             let poll = self.emit_here(Op::Poll { throws: true }, Ty::Void, &[]);
             self.e.graph[poll].state = state;
             self.keep_locals();

@@ -111,6 +111,15 @@ impl InlineCache {
         }
     }
 
+    /// The world is stopped.
+    pub(crate) fn clear(&self) {
+        for (slot, count) in self.receivers.iter().zip(&self.counts) {
+            slot.set(Ref::NULL);
+            count.store(0, Relaxed);
+        }
+        self.is_megamorphic.store(false, Relaxed);
+    }
+
     /// Closes up the slots of dead classes.
     pub(crate) fn sweep<M>(&self, tracer: &impl Tracer<M>) {
         let slots = || self.receivers.iter().zip(&self.counts);

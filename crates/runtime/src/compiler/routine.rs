@@ -112,7 +112,7 @@ impl Thread {
 
     /// Whether the calling thread is wanted at a safepoint.
     pub fn is_awaited() -> bool {
-        Thread::current_state().is_some_and(|state| state.poll.load(std::sync::atomic::Ordering::Relaxed) == usize::MAX)
+        Thread::current_state().is_some_and(|state| state.is_awaited())
     }
 
     /// An argument that had no register.

@@ -59,7 +59,11 @@ pub(super) fn serve(t: &mut Thread, service: Service) -> Result<u64> {
     let thrown = match service {
         // Under a debugger it is the interpreter that meets requests. A loop of vectors cannot leave, and goes on to its end.
         Service::Poll | Service::TryPoll if crate::debug::is_on() => return Ok(t.stopped(|| 0)),
-        Service::Poll | Service::TryPoll => return Ok((!t.poll()).into()),
+        Service::Poll => return Ok((!t.poll()).into()),
+        Service::TryPoll => {
+            let must_leave = t.poll() || crate::vm().code.at(t.anchor.get().pc).is_some_and(|code| code.is_retired());
+            return Ok((!must_leave).into());
+        }
         Service::PollAndThrow => return t.poll_and_throw().map(|()| 0),
         Service::Allocate | Service::TryAllocate => {
             let class = class(t, 1);

@@ -1,4 +1,4 @@
-//! What is asked of a thread from outside: to stand still, or to throw.
+//! What is asked of a thread from outside: to stand still, to take a sample, or to throw.
 //!
 //! A request keeps the thread's poll word set until it has been met. An exception is thrown only where the bytecode has
 //! a way to its handlers, so that `finally` blocks run and locks are released: in the interpreter, at the head of an
@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use grimsey_heap::{Ref, Slot};
 
 use super::{Thread, ThreadState};
+use crate::tiering::advice;
 use crate::{Handle, Result, Thrown, errors};
 
 #[derive(Default)]
@@ -18,6 +19,7 @@ pub(super) struct Requests {
     pub exception: Slot,
     has_faulted: AtomicBool,
     is_suspended: AtomicBool,
+    wants_sample: AtomicBool,
     /// Exceptions wait while this is set.
     pub defers: Cell<bool>,
 }
@@ -69,6 +71,18 @@ impl ThreadState {
         self.poll.store(usize::MAX, SeqCst);
     }
 
+    /// Has the thread [note where it is](advice::take_sample) at its next poll.
+    pub(crate) fn ask_for_sample(&self) {
+        self.requests.wants_sample.store(true, Relaxed);
+        self.poll.store(usize::MAX, SeqCst);
+    }
+
+    /// Whether its next poll has more to do than a sample, which can wait.
+    pub(crate) fn is_awaited(&self) -> bool {
+        self.poll.load(Relaxed) == usize::MAX
+            && (!self.requests.wants_sample.load(Relaxed) || crate::vm().world.is_stopping())
+    }
+
     pub(crate) fn is_exception_due(&self) -> bool {
         self.requests.has_exception() && !self.requests.defers.get()
     }
@@ -99,6 +113,9 @@ impl Thread {
     #[cold]
     fn meet_requests(&mut self) -> bool {
         self.poll.store(self.stack_limit.get(), SeqCst);
+        if self.requests.wants_sample.swap(false, Relaxed) {
+            advice::take_sample(self);
+        }
         self.stopped(|| ());
         self.obey_suspension();
         if self.requests.has_exception() || self.debug.is_traced() {

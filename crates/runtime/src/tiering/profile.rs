@@ -65,6 +65,8 @@ pub struct Profile {
     pub(crate) demand: crate::tiering::queue::Demand,
     pub(crate) deoptimizations: AtomicU32,
     pub(crate) optimized_size: AtomicU32,
+    /// How often a thread has been found in code of its that rests on earlier runs.
+    pub(crate) samples: AtomicU32,
     pub(crate) guidance: Option<Box<Guidance>>,
     pub(crate) saved_code: Mutex<Vec<Candidate>, rank::SavedCode>,
 }
@@ -125,6 +127,7 @@ impl Profile {
             demand: Default::default(),
             deoptimizations: AtomicU32::new(0),
             optimized_size: AtomicU32::new(0),
+            samples: AtomicU32::new(0),
             guidance: None,
             saved_code: Mutex::default(),
         }
@@ -216,6 +219,28 @@ impl Profile {
     pub(crate) fn optimized(&self) -> Option<&'static Code> {
         // SAFETY: as in `baseline`.
         unsafe { self.optimized.load(Acquire).as_ref() }
+    }
+
+    /// Retires its code, and drops what it has counted and what has gone wrong. The world is stopped.
+    pub(crate) fn start_afresh(&self, method: &Method) {
+        let for_loops: Vec<_> = self.osr_entries.lock().iter().map(|entry| entry.1).collect();
+        // Baseline code goes too, since a call cell keeps its class from the inline cache.
+        for code in for_loops.into_iter().chain(self.optimized()).chain(self.baseline()) {
+            code.retire();
+        }
+        for counter in self.counters.iter().skip(FIRST_COUNTER as usize) {
+            counter.store(0, Relaxed);
+        }
+        for marks in &self.marks {
+            // That one decides how long variables keep their objects, and costs no speed.
+            marks.fetch_and(Mark::Busy as u8, Relaxed);
+        }
+        for cache in &self.caches {
+            cache.clear();
+        }
+        self.deoptimizations.store(0, Relaxed);
+        self.optimized_size.store(0, Relaxed);
+        self.renew_budgets(method);
     }
 
     /// Adds what the call cells have counted to the inline caches. The caller is a mutator.

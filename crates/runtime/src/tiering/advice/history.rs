@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use grimsey_bytecode::{SymbolId, Target};
 use grimsey_wire::wire_structs;
 
-use super::{Advice, ClassName, Fate, Receiver, SavedCode};
+use super::{Advice, Candidate, ClassName, Fate, Receiver, SavedCode};
 use crate::Method;
 use crate::code::NoGc;
 use crate::saved::fingerprint::ClassKey;
@@ -69,7 +69,8 @@ impl Method {
         let (profile, lowered) = (self.profile().filter(|_| !self.is_redefined())?, self.lowered()?);
         let guidance = profile.guidance.as_ref();
         let earlier = guidance.and_then(|guidance| guidance.history.as_ref());
-        let (earlier_calls, earlier_deoptimizations) = earlier.map_or((0, 0), |it| (it.calls, it.deoptimizations));
+        let earlier_calls = earlier.map_or(0, |it| it.calls);
+        let earlier_deoptimizations = earlier.filter(|_| !profile.has_forgotten()).map_or(0, |it| it.deoptimizations);
         let mut counts: Vec<u32> =
             profile.counters.iter().skip(FIRST_COUNTER as usize).map(|it| it.load(Relaxed)).collect();
         scale_down(counts.iter_mut());
@@ -82,7 +83,7 @@ impl Method {
             // A change of phase deoptimises again in every run, which must not add up. What does not recur fades.
             deoptimizations: earlier_deoptimizations
                 .saturating_sub(1)
-                .max(profile.deoptimizations() - earlier_deoptimizations),
+                .max(profile.deoptimizations().saturating_sub(earlier_deoptimizations)),
             optimized_size: profile.optimized_size(),
             counts,
             marks: (0..).zip(profile.marks.iter().map(|marks| marks.load(Relaxed))).filter(|it| it.1 != 0).collect(),
@@ -97,7 +98,9 @@ impl Method {
 
     /// Its optimised code, the oldest first. `None` while a thread is restoring or adding some.
     pub fn saved_code(&self) -> Option<Vec<(SavedCode, Fate)>> {
-        Some(self.profile()?.saved_code.try_lock()?.iter().map(|it| (it.code.clone(), it.fate)).collect())
+        let profile = self.profile()?;
+        let is_kept = |it: &&Candidate| !profile.has_forgotten() || matches!(it.fate, Fate::Fresh);
+        Some(profile.saved_code.try_lock()?.iter().filter(is_kept).map(|it| (it.code.clone(), it.fate)).collect())
     }
 }
 

@@ -3,6 +3,7 @@
 //! Invariant: advice changes when a method is compiled and what the optimiser bets on. Wrong advice costs only time.
 
 mod aot;
+mod audit;
 mod history;
 mod priming;
 mod saved_code;
@@ -11,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 pub(crate) use aot::install_aot;
 pub use aot::{compile_aot, prepare_aot};
+pub(crate) use audit::take_sample;
 use grimsey_bytecode::{Body, Target};
 use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
 pub use history::History;
@@ -122,6 +124,7 @@ impl Wire for Advice {
 }
 
 /// The advice that a profile has yet to take in.
+#[derive(Default)]
 pub(crate) struct Guidance {
     is_hot: bool,
     receivers: Mutex<Vec<Receiver>>,
@@ -131,9 +134,15 @@ pub(crate) struct Guidance {
     /// How often a budget has run out while saved code was waiting.
     retries: AtomicU32,
     has_tried_aot: AtomicBool,
+    /// Set by an [`audit`]. The profile then has only this run's counts, and the saved code is dropped.
+    is_forgotten: AtomicBool,
 }
 
 impl Guidance {
+    fn is_forgotten(&self) -> bool {
+        self.is_forgotten.load(Relaxed)
+    }
+
     /// In all earlier runs, and in the last.
     pub(crate) fn earlier_calls(&self) -> (u32, u32) {
         self.history.as_ref().map_or((0, 0), |history| (history.calls, history.recent_calls))
@@ -235,6 +244,9 @@ pub(crate) fn may_optimize(
     turn: Option<Target>,
 ) -> bool {
     let Some(guidance) = profile.guidance.as_ref().filter(|_| !method.is_redefined()) else { return true };
+    if guidance.history.is_some() && vm().tiering.thresholds.has_booted.load(Relaxed) {
+        audit::start_sampling();
+    }
     let for_loop = if turn.is_some() { Some(saved_code::restore(t, method, profile, turn)) } else { None };
     let attempts = [for_loop, Some(saved_code::restore(t, method, profile, None))];
     if attempts.contains(&Some(Attempt::Restored)) {
@@ -272,8 +284,8 @@ impl Profile {
             vm().stats.methods_restored.add(1);
         }
         *self.saved_code.get_mut() = code.into_iter().map(|code| Candidate::new(code, Fate::NotTried)).collect();
-        let (receivers, (primed_at, retries, has_tried_aot)) = (Mutex::new(receivers), Default::default());
-        self.guidance = Some(Box::new(Guidance { is_hot, receivers, history, primed_at, retries, has_tried_aot }));
+        let receivers = Mutex::new(receivers);
+        self.guidance = Some(Box::new(Guidance { is_hot, receivers, history, ..Guidance::default() }));
     }
 
     /// Call just after the budgets have been renewed.

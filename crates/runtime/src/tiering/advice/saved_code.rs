@@ -84,7 +84,7 @@ pub(super) fn restore(t: &mut Thread, method: &'static Method, profile: &Profile
         Some(index) => profile.osr_entries.lock().iter().any(|known| known.0 == index),
         None => profile.optimized().is_some(),
     };
-    if !versions.iter().any(|version| version.is_parked_for(entry)) || has_code() {
+    if !versions.iter().any(|version| version.is_parked_for(entry)) || has_code() || profile.has_forgotten() {
         return Attempt::NothingParked;
     }
     if !vm().tiering.thresholds.has_booted.load(Relaxed) {
@@ -97,6 +97,7 @@ pub(super) fn restore(t: &mut Thread, method: &'static Method, profile: &Profile
         earlier.fate = Fate::Superseded;
     }
     vm().stats.optimized_restored.add(1);
+    super::audit::start_sampling();
     Attempt::Restored
 }
 
@@ -117,5 +118,12 @@ pub(crate) fn keep(queries: &Queries, method: &'static Method, entry: Option<Tar
 }
 
 pub(super) fn has_parked(profile: &Profile) -> bool {
-    profile.saved_code.try_lock().is_some_and(|versions| versions.iter().any(|it| it.is_parked_for(it.code.entry)))
+    let has_parked = |versions: &[Candidate]| versions.iter().any(|it| it.is_parked_for(it.code.entry));
+    !profile.has_forgotten() && profile.saved_code.try_lock().is_some_and(|versions| has_parked(&versions))
+}
+
+impl Profile {
+    pub(super) fn has_forgotten(&self) -> bool {
+        self.guidance.as_ref().is_some_and(|guidance| guidance.is_forgotten())
+    }
 }
