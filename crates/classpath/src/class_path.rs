@@ -21,6 +21,8 @@ const JAR_EXTENSIONS: [&str; 2] = ["jar", "zip"];
 const WILDCARD_EXTENSIONS: [&str; 3] = ["apk", "dex", "aar"];
 /// Inflating this many bytes takes about a millisecond, many times what starting a thread takes.
 const WORTH_A_THREAD: u64 = 256 << 10;
+/// A JAR with nothing but a manifest is no larger.
+const MAX_BARE_JAR: usize = 128 << 10;
 
 #[derive(Debug)]
 pub struct ClassPath {
@@ -28,6 +30,7 @@ pub struct ClassPath {
     spelled: Vec<PathBuf>,
     elements: Vec<Element>,
     passed_over: Vec<PassedOver>,
+    contents: Vec<PathBuf>,
 }
 
 /// An entry that is missing or damaged. As under `java`, the program starts without it.
@@ -105,7 +108,7 @@ impl ClassPath {
     /// Each path comes with whether a wildcard has given it.
     fn of(paths: impl IntoIterator<Item = (PathBuf, bool)>, store: Store) -> ClassPath {
         let (mut spelled, mut elements, mut passed_over) = (Vec::new(), Vec::new(), Vec::new());
-        let mut seen = HashSet::new();
+        let (mut seen, mut contents) = (HashSet::new(), Vec::new());
         for (written, is_from_wildcard) in paths {
             // Like the JDK, this drops the slash of `app.jar/`.
             let path =
@@ -115,6 +118,10 @@ impl ClassPath {
             passed_over.extend(error.map(|error| PassedOver { path, error, is_from_wildcard }));
             let Some(element) = element else { continue };
             let mut referred = element.referred_files();
+            if referred.is_empty() || element.has_code() {
+                contents.push(element.path.clone());
+            }
+            contents.extend(referred.iter().rev().cloned());
             elements.push(element);
             // The JDK follows these for class files and resources.
             while let Some(path) = referred.pop() {
@@ -127,7 +134,12 @@ impl ClassPath {
                 }
             }
         }
-        ClassPath { spelled, elements, passed_over }
+        ClassPath { spelled, elements, passed_over, contents }
+    }
+
+    /// The elements that exist and the files that their manifests name, without a JAR that only names others.
+    pub fn contents(&self) -> &[PathBuf] {
+        &self.contents
     }
 
     pub fn passed_over(&self) -> &[PassedOver] {
@@ -184,6 +196,16 @@ impl Element {
         let manifest = if self.path.is_file() { Manifest::read(&self.path) } else { return Vec::new() };
         let manifest = manifest.unwrap_or_default().unwrap_or_default();
         manifest.class_path().rev().map(|path| self.path.with_file_name("").join(path)).collect()
+    }
+
+    /// For an archive. Build tools write one with none, under a random name, in place of a long command line.
+    fn has_code(&self) -> bool {
+        let has_classes = |file: &[u8]| {
+            let classes = archive::open(&self.path, file).ok()?.entries(|name| name.ends_with(b".class")).ok()?;
+            Some(!classes.is_empty())
+        };
+        !self.dex.is_empty()
+            || mapping::map(&self.path).is_ok_and(|file| file.len() > MAX_BARE_JAR || has_classes(&file) != Some(false))
     }
 
     fn plain(path: &Path) -> Element {

@@ -25,6 +25,6 @@ pub use inflated::InflatedStore;
 pub use jar::{Jar, Listing};
 pub use jdk::{Jdk, RELEASES, STAND_IN_KEY};
 pub use manifest::Manifest;
-pub use mapping::{keep_mapped, release_mapped_pages, rewritten_file};
+pub use mapping::{release_later, release_mapped_pages, rewritten_file};
 pub use release::Release;
 pub use survey::suggestion;

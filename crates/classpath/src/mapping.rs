@@ -9,7 +9,7 @@ use memmap2::{Mmap, UncheckedAdvice};
 
 use crate::Error;
 
-static KEPT: Mutex<Vec<&'static Mmap>> = Mutex::new(Vec::new());
+static RELEASES: Mutex<Vec<Box<dyn FnOnce() + Send>>> = Mutex::new(Vec::new());
 /// The program's files among those, as they were when they were mapped.
 static WATCHED: Mutex<Vec<(PathBuf, Metadata)>> = Mutex::new(Vec::new());
 
@@ -18,7 +18,10 @@ pub(crate) fn map_and_watch(path: &Path) -> Result<&'static [u8], Error> {
     let (file, mapping) = open(path)?;
     let metadata = file.metadata().map_err(|error| Error::io(path, &error))?;
     WATCHED.lock().unwrap_or_else(PoisonError::into_inner).push((path.to_owned(), metadata));
-    Ok(keep_mapped(mapping))
+    let mapping: &'static Mmap = Box::leak(Box::new(mapping));
+    // SAFETY: the pages have never been written, so they come back from the file as they were.
+    release_later(|| _ = unsafe { mapping.unchecked_advise(UncheckedAdvice::DontNeed) });
+    Ok(mapping)
 }
 
 /// A file of the program that has been written to while it was mapped. What has been read from it may be of either version.
@@ -31,18 +34,15 @@ pub fn rewritten_file() -> Option<PathBuf> {
     WATCHED.lock().unwrap_or_else(PoisonError::into_inner).iter().find(is_rewritten).map(|file| file.0.clone())
 }
 
-/// Keeps a read-only mapping of a file until the process ends.
-pub fn keep_mapped(mapping: Mmap) -> &'static [u8] {
-    let mapping: &'static Mmap = Box::leak(Box::new(mapping));
-    KEPT.lock().unwrap_or_else(PoisonError::into_inner).push(mapping);
-    mapping
+/// Has [`release_mapped_pages`] give back the memory of one more mapping.
+pub fn release_later(release: impl FnOnce() + Send + 'static) {
+    RELEASES.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(release));
 }
 
 /// Gives back the memory of the kept mappings. Opening a class path reads them through, and a program needs little of them.
 pub fn release_mapped_pages() {
-    for mapping in std::mem::take(&mut *KEPT.lock().unwrap_or_else(PoisonError::into_inner)) {
-        // SAFETY: the pages have never been written, so they come back from the file as they were.
-        let _ = unsafe { mapping.unchecked_advise(UncheckedAdvice::DontNeed) };
+    for release in std::mem::take(&mut *RELEASES.lock().unwrap_or_else(PoisonError::into_inner)) {
+        release();
     }
 }
 

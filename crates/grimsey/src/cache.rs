@@ -8,7 +8,9 @@ use grimsey::run::cache_folder;
 use grimsey_warm::commands;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  grimsey cache explain\n  grimsey cache clear --cache ci-cache")]
+#[command(
+    after_help = "Examples:\n  grimsey cache explain\n  grimsey cache explain javac\n  grimsey cache clear --cache ci-cache"
+)]
 pub struct Args {
     #[command(subcommand)]
     verb: Verb,
@@ -19,10 +21,13 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Verb {
-    /// List the programs that have an entry
+    /// List the programs that have an entry, with their sizes
     List,
     /// Say what the latest run took from the cache, and why it did not take the rest
-    Explain,
+    Explain {
+        /// A part of a main class or of a file's path: the latest run of such a program
+        program: Option<String>,
+    },
     /// Remove all entries
     Clear,
 }
@@ -44,7 +49,11 @@ fn answer(Args { verb, cache }: Args) -> Result<String, String> {
     let folder = store.folder().display();
     match verb {
         Verb::List => Ok(commands::list(&store)),
-        Verb::Explain => commands::explain(&store).ok_or_else(|| format!("{folder}: no run has left a report there")),
+        Verb::Explain { program } => {
+            let program = program.as_deref().map(str::trim);
+            let whose = program.map(|words| format!(" of {}", grimsey_options::printable(words))).unwrap_or_default();
+            commands::explain(&store, program).ok_or_else(|| format!("{folder}: no run{whose} has left a report there"))
+        }
         Verb::Clear => store.clear().map(|()| String::new()).map_err(|error| format!("{folder}: {error}")),
     }
 }

@@ -76,7 +76,7 @@ fn cache(chosen: Option<OsString>) -> Finding {
         let (folder, cause) = (folder.display(), error.kind());
         format!("{folder} cannot be written ({cause}), so runs keep nothing: name another folder in GRIMSEY_CACHE")
     })?;
-    let files = store.list();
+    let files = store.list(|_| true);
     let kibibytes = files.iter().map(|file| file.size).sum::<u64>().div_ceil(1024);
     Ok(format!("{} has {} files, with {kibibytes} KiB", folder.display(), files.len()))
 }

@@ -28,6 +28,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use grimsey::run::{self, Origin};
 use grimsey_profile_cli::{profgen, profile, profman};
 
+#[cfg(feature = "runtime")]
+#[global_allocator]
+static ALLOCATOR: grimsey::launch::allocator::Allocator = grimsey::launch::allocator::Allocator;
+
 const EXAMPLES: &str = "Examples:
   grimsey run -cp app.apk com.example.Main input.txt
   grimsey call -cp app.apk com.example.Strings.decode 0a1bff 7

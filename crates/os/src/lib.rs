@@ -4,11 +4,14 @@
 
 mod executable;
 pub mod futex;
+pub mod huge_pages;
+mod leased_file;
 mod program;
 mod region;
 pub mod signal;
 pub mod thread;
 
 pub use executable::ExecutableMemory;
+pub use leased_file::LeasedFile;
 pub use program::{own_file, program_break};
 pub use region::{HUGE_PAGE, Region, fault_in_background, page_size, quarantine, release_pages};

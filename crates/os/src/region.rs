@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use std::thread::JoinHandle;
 
+use crate::huge_pages;
+
 /// The unit in which large memory is aligned and given back. It is a multiple of every page size in use.
 pub const HUGE_PAGE: usize = 2 << 20;
 
@@ -69,19 +71,18 @@ impl Region {
 
     /// Asks for huge pages, which make first touches and TLB misses far cheaper. A refusal costs only speed.
     pub fn prefer_huge_pages(&self, range: Range<usize>) {
-        self.advise(range, libc::MADV_HUGEPAGE);
+        huge_pages::prefer(self.whole_pages(range));
     }
 
     /// Gives back the whole pages of `range`, and returns whether they now read as zeros.
     pub fn release(&self, range: Range<usize>) -> bool {
-        self.advise(range, libc::MADV_DONTNEED)
+        let pages = self.whole_pages(range);
+        // SAFETY: the pages are inside this mapping, and stay mapped.
+        pages.is_empty() || unsafe { release_pages(pages) }
     }
 
-    fn advise(&self, range: Range<usize>, advice: i32) -> bool {
-        let start = range.start.max(self.start).next_multiple_of(page_size());
-        let end = range.end.min(self.end()) / page_size() * page_size();
-        // SAFETY: the range is inside this mapping, and stays mapped.
-        start >= end || unsafe { libc::madvise(start as *mut _, end - start, advice) } == 0
+    fn whole_pages(&self, range: Range<usize>) -> Range<usize> {
+        range.start.max(self.start).next_multiple_of(page_size())..range.end.min(self.end()) / page_size() * page_size()
     }
 
     #[inline]
@@ -121,8 +122,7 @@ pub fn fault_in_background(ranges: Vec<Range<usize>>) -> Option<JoinHandle<()>> 
     let populate = move || {
         // In steps, since the kernel holds the address space's lock for each.
         for start in ranges.into_iter().flat_map(|range| range.step_by(HUGE_PAGE)) {
-            // SAFETY: this changes no byte.
-            unsafe { libc::madvise(start as *mut _, HUGE_PAGE, libc::MADV_POPULATE_WRITE) };
+            huge_pages::take(start);
         }
     };
     std::thread::Builder::new().name("heap pages".into()).spawn(populate).ok()

@@ -1,5 +1,6 @@
 //! Looking at the VM from a thread that is not the program's.
 
+use std::io;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -19,6 +20,21 @@ pub fn observe<T: Send + 'static>(work: impl FnOnce(&Thread) -> T + Send + 'stat
     };
     std::thread::Builder::new().spawn(observer).ok()?;
     answer.recv_timeout(TIMEOUT).ok()
+}
+
+/// Runs `work` at once on a thread for each processor, but on at most `most`.
+pub fn on_each_processor(most: usize, work: impl Fn() -> io::Result<()> + Sync) -> io::Result<()> {
+    /// Inlining and Cranelift both recurse.
+    const STACK_SIZE: usize = 16 << 20;
+    std::thread::scope(|scope| {
+        let start = |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, &work);
+        let processors = if most > 1 { std::thread::available_parallelism()?.get() } else { 1 };
+        let workers: Vec<_> = (0..processors.min(most)).map(start).collect::<Result<_, _>>()?;
+        for worker in workers {
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        }
+        Ok(())
+    })
 }
 
 /// None is unloaded while the thread is borrowed.

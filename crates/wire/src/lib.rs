@@ -8,6 +8,7 @@
 
 #![forbid(unsafe_code)]
 
+mod lazy;
 mod names;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ mod tests;
 use std::any::Any;
 use std::ops::Range;
 
+pub use lazy::Lazy;
 use names::Names;
 
 #[derive(Default)]
@@ -39,13 +41,13 @@ pub trait Wire: Sized {
 }
 
 impl Writer {
-    /// One that puts each slice of bytes into a table of names, which starts as the `earlier` one.
-    pub fn with_names(earlier: &'static [u8]) -> Writer {
-        Writer { names: Some(Box::new(Names::new(earlier))), ..Writer::default() }
+    /// One that puts each slice of bytes into a table of names.
+    pub fn with_names() -> Writer {
+        Writer { names: Some(Box::default()), ..Writer::default() }
     }
 
     pub fn names(&self) -> &[u8] {
-        self.names.as_ref().map_or(&[], |names| &names.table.bytes)
+        self.names.as_ref().map_or(&[], |names| &names.table)
     }
 
     /// The tables that are filled as values are written.
@@ -59,7 +61,7 @@ impl Writer {
 
     fn put_name(&mut self, name: &[u8]) {
         match &mut self.names {
-            Some(names) => names.offset_of(name).write(self),
+            Some(names) => names.place_of(name).write(self),
             None => self.put_bytes(name),
         }
     }
@@ -200,6 +202,7 @@ impl Wire for bool {
         out.bytes.push(u8::from(*self));
     }
 
+    #[inline]
     fn read(from: &mut Reader) -> Option<bool> {
         Some(from.get::<u8>()? != 0)
     }
@@ -279,7 +282,7 @@ impl Wire for &'static [u8] {
     #[inline]
     fn read(from: &mut Reader) -> Option<Self> {
         match from.names {
-            Some(names) => Reader::new(names.get(from.get::<u64>()? as usize..)?).take_bytes(),
+            Some(names) => from.get().and_then(|place: Range<u32>| names.get(place.start as usize..place.end as usize)),
             None => from.take_bytes(),
         }
     }

@@ -61,16 +61,17 @@ fn what_cannot_be_a_value_is_refused_before_anything_is_allocated() {
 }
 
 #[test]
-fn a_table_has_each_name_once_and_keeps_earlier_offsets() {
-    let (first, second): (&[u8], &[u8]) = (b"first", b"second");
-    let mut earlier = Writer::with_names(&[]);
-    (first, first).write(&mut earlier);
-    assert_eq!(earlier.names().len(), 1 + first.len());
+fn a_table_has_each_name_once() {
+    let (names, mut out): ((&[u8], &[u8], &[u8]), _) = ((b"first", b"second", b"first"), Writer::with_names());
+    names.write(&mut out);
+    assert_eq!(out.names(), b"firstsecond");
+    assert_eq!(Reader::with_names(out.bytes.leak(), b"firstsecond").get(), Some(names));
+}
 
-    let mut later = Writer::with_names(earlier.names().to_vec().leak());
-    (second, first).write(&mut later);
-    let names: &[u8] = later.names().to_vec().leak();
-    assert_eq!(names.len(), 2 + first.len() + second.len());
-    assert_eq!(Reader::with_names(earlier.bytes.leak(), names).get(), Some((first, first)));
-    assert_eq!(Reader::with_names(later.bytes.leak(), names).get(), Some((second, first)));
+#[test]
+fn a_lazy_value_is_passed_over_and_decoded_later() {
+    let bytes = encode(&(Lazy::from(vec![1u32, 300]), 7u8));
+    let (lazy, next): (Lazy<Vec<u32>>, u8) = Reader::new(bytes).get().unwrap();
+    assert_eq!((next, &lazy.get()[..]), (7, &[1, 300][..]));
+    assert!(Reader::new(&bytes[..6]).get::<Lazy<Vec<u32>>>().is_none());
 }

@@ -87,6 +87,12 @@ impl<'a> Broker<'a> {
             libc::SYS_open => self.open(listener, &call, (0, None)),
             libc::SYS_openat => self.open(listener, &call, (1, Some(0))),
             libc::SYS_fchmod | libc::SYS_fchown => self.keep_permissions(&call).map(Some),
+            // The cache leases its files. The code must not, since a lease makes writers wait.
+            libc::SYS_fcntl
+                if self.is_starting && grimsey_os::LeasedFile::needs_command(call.arguments[1] as c_int) =>
+            {
+                Ok(Some(Verdict::Continue))
+            }
             number => match CHANGES.iter().find(|change| change.0 == number) {
                 Some((_, paths)) => self.change(&call, paths).map(Some),
                 None => Ok(Some(self.refuse(&call))),

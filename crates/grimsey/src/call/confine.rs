@@ -217,6 +217,7 @@ fn allow_list(allowed: &Allowed) -> Result<AllowList, Box<dyn Error>> {
         &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_GETLK, F_OFD_GETLK, F_SETPIPE_SZ],
     )?;
     list.when(SYS_fcntl, &[(1, -1, F_SETFL), (2, O_ASYNC, 0)])?;
+    list.when(SYS_fcntl, &[(1, -1, F_SETLEASE), (2, -1, F_UNLCK)])?;
     list.one_of(SYS_ioctl, 1, &[FIONREAD, FIONBIO, TCGETS, TIOCGWINSZ].map(|request| request as c_int))?;
     // For `can_give_files`. The code never has a listener.
     list.one_of(SYS_ioctl, 1, &[SECCOMP_IOCTL_NOTIF_ADDFD as c_int])?;

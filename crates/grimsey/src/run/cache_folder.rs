@@ -6,8 +6,6 @@ use std::path::PathBuf;
 
 use grimsey_warm::Store;
 
-const SIZE_LIMIT: u64 = 256 << 20;
-
 fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }
@@ -26,10 +24,10 @@ pub fn find(chosen: Option<OsString>) -> Option<PathBuf> {
 
 pub fn open(chosen: Option<OsString>) -> Result<Option<Store>, String> {
     let Some(folder) = find(chosen) else { return Ok(None) };
-    let limit = variable("GRIMSEY_CACHE_SIZE").map_or(Ok(SIZE_LIMIT), |text| {
+    let limit = variable("GRIMSEY_CACHE_SIZE").map(|text| {
         grimsey_options::parse_size(text.to_string_lossy().trim()).ok_or_else(|| {
             format!("the cache is not used: GRIMSEY_CACHE_SIZE={}: a size is a number with k, m or g", text.display())
         })
-    })?;
-    Store::open(&folder, limit).map(Some)
+    });
+    Store::open(&folder, limit.transpose()?).map(Some)
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod generator;
+mod histories;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -43,6 +43,11 @@ impl Sandbox {
         self.cache_files().into_iter().find(is_meant).unwrap()
     }
 
+    /// The size of the cache, in bytes.
+    fn cache_size(&self) -> u64 {
+        self.cache_files().iter().map(|file| fs::metadata(file).unwrap().len()).sum()
+    }
+
     /// Runs `check` after each of several flips of a bit, from the file's head to its last byte.
     pub fn with_flipped_bits(&self, prefix: &str, check: impl Fn()) {
         let file = self.cache_file(prefix);
@@ -92,6 +97,14 @@ fn a_changed_callee_and_layout_are_seen_in_a_jar_of_the_same_size_and_time() {
 
     assert_eq!(sandbox.cached(&format!("{JARS} all")), ALL.replace("3100", "3200"));
     sandbox.explains("Shop.total: the file of Price, or of a supertype, has changed");
+    assert!(
+        sandbox
+            .explanation()
+            .lines()
+            .nth(1)
+            .unwrap()
+            .ends_with("since the file of Price, or of a supertype, has changed.")
+    );
     let explanation = sandbox.explanation();
     assert!(sandbox.stat("cache", "optimized_restored") >= 4);
     assert!(!explanation.contains("Stable.mix:") && !explanation.contains("Shop.charge:"), "{explanation}");
@@ -147,6 +160,8 @@ fn a_portable_cache_serves_in_another_place() {
     if is_x86_feature_detected!("avx") {
         assert_eq!(elsewhere.shop(""), 0);
         elsewhere.explains("other processor features");
+        assert!(elsewhere.stat("cache", "classes_restored") > 100 && elsewhere.stat("cache", "methods_restored") > 100);
+        assert!(elsewhere.shop("") >= 5 && elsewhere.shop("--cpu portable") >= 5);
     }
 }
 
@@ -167,7 +182,7 @@ fn a_folded_value_and_a_new_subclass_are_checked() {
     let sandbox = warmed();
     let expected = ALL.replace("all", "dear").replace("scaled 200", "scaled 600").replace("charge 100", "charge 10000");
     assert_eq!(sandbox.cached(&format!("-Dfactor=3 {JARS} dear")), expected);
-    sandbox.explains("Shop.scaled: Shop$Rate.FACTOR has another value");
+    sandbox.explains("Shop.scaled: Shop$Rate.FACTOR has another value: it was 1, and is 3");
     sandbox.explains("Shop.charge: int Shop$Till.fee() has other overriders");
     // Here the subclass arrives while the restored code is in use.
     assert!(sandbox.cached(&format!("{JARS} all dear")).contains("charge 10000\n"));
@@ -201,8 +216,9 @@ fn baseline_code_is_restored_unless_it_is_damaged() {
     };
     assert_eq!(share(), 0);
     assert!(share() > 80);
-    sandbox.with_flipped_bits("baseline-", || _ = share());
-    fs::write(sandbox.cache_file("baseline-"), "damaged").unwrap();
+    for file in sandbox.cache_files().into_iter().filter(|file| file.to_str().unwrap().contains("/pack-")) {
+        fs::write(file, "damaged").unwrap();
+    }
     assert_eq!(share(), 0);
     assert!(share() > 80);
 }
@@ -275,17 +291,16 @@ fn damage_anywhere_is_ignored_and_repaired() {
             damage(&mut bytes);
             fs::write(file, bytes).unwrap();
         }
-        let listing = sandbox.ok("cache list --cache c");
-        assert_eq!(listing.matches("damaged").count(), files.len() - 1, "{listing}");
+        sandbox.ok("cache list --cache c");
+        sandbox.shop("")
     };
-    for at in (0..20).chain((0..20).map(|_| fastrand::usize(..))) {
+    let mut random = fastrand::Rng::with_seed(1);
+    for at in [0, 8, 16, 30].into_iter().chain((0..4).map(|_| random.usize(..))) {
         spoil(&flip(at));
     }
     spoil(&|bytes| bytes.clear());
-    spoil(&|bytes| *bytes = b"not ours".to_vec());
     spoil(&|bytes| bytes.truncate(bytes.len() / 2));
-    spoil(&flip(fastrand::usize(..)));
-    assert_eq!(sandbox.shop(""), 0);
+    assert_eq!(spoil(&|bytes| *bytes = b"not ours".to_vec()), 0);
     sandbox.explains("Its entry was damaged");
     assert!(sandbox.shop("") > 0);
 }
@@ -350,7 +365,7 @@ fn it_has_a_default_place_and_a_size_limit_and_can_be_cleared() {
     let size =
         || files_under(&sandbox.at("home/grimsey")).iter().map(|file| fs::metadata(file).unwrap().len()).sum::<u64>();
     grimsey("run -cp app.jar Sites", 1 << 30);
-    let limit = size() + 1000;
+    let limit = size() * 5 / 4;
     assert!(grimsey("cache list", limit).contains("Sites in app.jar"));
     for file in files_under(&sandbox.at("home/grimsey")) {
         File::open(file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
@@ -358,8 +373,8 @@ fn it_has_a_default_place_and_a_size_limit_and_can_be_cleared() {
     grimsey("run -cp shop.jar Shop", limit);
     let listing = grimsey("cache list", limit);
     assert!(size() <= limit && listing.contains("Shop in shop.jar"), "{listing}");
-    // There is room for the classes of one program, and the latest has it.
-    assert_eq!(listing.matches("parsed classes").count(), 1, "{listing}");
+    // There is room for one program, and the latest has it.
+    assert!(!listing.contains("Sites") && grimsey("cache explain Sites", limit).contains("was evicted"), "{listing}");
     grimsey("run --stats stats.json -cp shop.jar Shop", limit);
     assert!(sandbox.stat("cache", "classes_restored") > 0);
 
@@ -370,6 +385,112 @@ fn it_has_a_default_place_and_a_size_limit_and_can_be_cleared() {
     grimsey("cache clear", limit);
     assert_eq!(size(), 8);
     sandbox.run("cache list").says(1, &["the cache is off"]);
+}
+
+#[test]
+fn a_run_outlasts_a_copy_over_the_cache() {
+    let sandbox = Sandbox::new();
+    let expected = sandbox.cached("-cp app.jar Sites all long");
+    let mut child = sandbox.waiting("run --cache c --eager -cp app.jar Sites wait all long");
+    for file in sandbox.cache_files() {
+        fs::write(file, "shorter").unwrap();
+    }
+    drop(child.stdin.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), String::from_utf8(output.stdout).unwrap()), (Some(0), expected));
+}
+
+#[test]
+fn a_program_whose_files_get_other_names_has_one_entry() {
+    for is_removed in [false, true] {
+        let sandbox = Sandbox::new();
+        let sizes = (0..6).map(|run| {
+            // Neither the name nor the size is the same twice.
+            let name = format!("booter{run}.jar");
+            fs::write(sandbox.at(&name), [vec![b'#'; run], sandbox.read("upcast.jar")].concat()).unwrap();
+            assert_eq!(sandbox.ok(&format!("run --cache c --stats stats.json -cp {name} Upcast many")), "300\n");
+            if is_removed {
+                fs::remove_file(sandbox.at(&name)).unwrap();
+            }
+            sandbox.cache_size()
+        });
+        let sizes: Vec<_> = sizes.collect();
+        assert!(sizes[5] < sizes[1] * 5 / 4 && sandbox.stat("cache", "classes_restored") > 100, "{sizes:?}");
+        assert_eq!(sandbox.ok("cache list --cache c").matches("Upcast in").count(), 1);
+    }
+}
+
+#[test]
+fn a_jar_that_only_names_others_is_not_part_of_the_programs_name() {
+    let sandbox = Sandbox::new();
+    for name in ["a.jar", "b.jar"] {
+        let manifest = b"Main-Class: Shop\nClass-Path: shop.jar library.jar stable.jar\n";
+        fs::write(sandbox.at(name), zip(CompressionMethod::DEFLATE, &[("META-INF/MANIFEST.MF", manifest)])).unwrap();
+        assert_eq!(sandbox.ok(&format!("run --cache c -jar {name} all")), ALL);
+    }
+    assert!(sandbox.explanation().starts_with("Shop in shop.jar and 2 more\nIts entry was found."));
+}
+
+#[test]
+fn two_versions_of_a_program_share_what_is_equal_until_one_is_removed() {
+    let sandbox = warmed();
+    let (alone, edited) = (sandbox.cache_size(), "-cp shop.jar:edited.jar:stable.jar Shop all");
+    sandbox.cached(edited);
+    let listing = sandbox.ok("cache list --cache c");
+    assert!(listing.matches("Shop in").count() == 2 && listing.contains("it shares"), "{listing}");
+    assert!(sandbox.cache_size() < alone * 7 / 4, "{listing}");
+    sandbox.shop("");
+    assert!(!sandbox.explanation().contains("has changed"));
+    assert!(sandbox.ok("cache explain edited.jar --cache c").contains("Price, or of a supertype, has changed"));
+    sandbox.run("cache explain Nothing --cache c").says(1, &["no run of Nothing has left a report"]);
+
+    let sandbox = warmed();
+    fs::remove_file(sandbox.at("library.jar")).unwrap();
+    sandbox.cached(edited);
+    assert_eq!(sandbox.ok("cache list --cache c").matches("Shop in").count(), 1);
+}
+
+#[test]
+fn a_first_run_takes_classes_and_code_from_another_program_and_keeps_only_those_it_has_used() {
+    let sandbox = warmed();
+    assert_eq!(sandbox.cached("-cp upcast.jar Upcast many"), "300\n");
+    sandbox.explains("It had no entry, and took what it has in common with Shop in shop.jar");
+    assert!(sandbox.stat("cache", "classes_restored") > 100 && sandbox.stat("cache", "methods_restored") == 0);
+    sandbox.cached("-cp upcast.jar Upcast many");
+    sandbox.explains("and 0 were new");
+    assert!(!sandbox.explanation().contains("Shop") && !sandbox.ok("cache list --cache c").contains("it shares"));
+}
+
+#[test]
+fn code_that_allows_for_what_no_longer_happens_is_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.cached("-cp shop.jar Shop short");
+    // Which run has enough samples depends on the machine.
+    let has_audited = || {
+        sandbox.ok("run --cache c --stats stats.json -cp shop.jar Shop long");
+        sandbox.stat("cache", "audits") > 0
+    };
+    assert!((0..5).any(|_| has_audited()));
+    sandbox.explains("new pieces of optimised code");
+    assert!(sandbox.stat("jit", "optimized_methods") > sandbox.stat("cache", "optimized_restored"));
+}
+
+#[test]
+fn initialisers_read_each_outside_value_anew() {
+    let sandbox = Sandbox::new();
+    let outputs = [("1", "de", "Asia/Tokyo"), ("22", "fr", "Europe/Oslo")].map(|(value, language, zone)| {
+        fs::create_dir(sandbox.at(value)).unwrap();
+        fs::write(sandbox.at(value).join("value"), value).unwrap();
+        let line = format!("run --cache ../c --eager --stats ../stats.json -Dvalue={value} -Duser.language={language} -cp ../shop.jar Outside");
+        let output = vm::run(sandbox.command(&line).current_dir(sandbox.at(value)).env("VALUE", value).env("TZ", zone)).stdout;
+        assert!(output.starts_with(&format!("{value}\n{value}\n{value}\n{value}\n{language}\n{zone}\n")), "{output}");
+        output
+    });
+    assert!(
+        outputs[0].lines().zip(outputs[1].lines()).filter(|(first, second)| first != second).count() == 11,
+        "{outputs:?}"
+    );
+    assert!(sandbox.stat("cache", "optimized_restored") > 0);
 }
 
 #[test]

@@ -60,12 +60,13 @@ fn code_is_not_restored_for_bytecode_that_verification_has_changed() {
 }
 
 #[test]
-fn a_damaged_copy_of_a_class_file_is_ignored_and_replaced() {
+fn a_damaged_class_is_ignored_and_replaced() {
     let sandbox = Sandbox::new();
     let run = || sandbox.cached("-cp upcast.jar Upcast many describe");
     let expected = run();
-    sandbox.with_flipped_bits("files-", || assert_eq!(run(), expected));
-    assert!(!sandbox.ok("cache list --cache c").contains("damaged"));
+    sandbox.with_flipped_bits("pack-", || assert_eq!(run(), expected));
+    run();
+    sandbox.has_restored_its_classes();
 }
 
 #[test]
@@ -114,7 +115,20 @@ fn the_same_files_in_other_loaders_behave_as_on_hotspot() {
 fn explain_names_a_damaged_file_of_classes() {
     let sandbox = Sandbox::new();
     sandbox.cached("-cp upcast.jar Upcast many");
-    fs::write(sandbox.cache_file("classes-"), "damaged").unwrap();
+    fs::write(sandbox.cache_file("pack-"), "damaged").unwrap();
     sandbox.cached("-cp upcast.jar Upcast many");
-    sandbox.explains("were parsed, since their file in the cache was damaged");
+    sandbox.explains("A file of its entry was damaged");
+}
+
+/// The faulty instruction comes after a line of output, and its classes are loaded before the call.
+#[test]
+fn a_verify_error_comes_at_the_same_place_cold_and_warm() {
+    let sandbox = Sandbox::new();
+    let run = |options: &str| {
+        let outcome = sandbox.run(&format!("run {options} --eager -cp unrelated.jar:upcast.jar Upcast late"));
+        outcome.says(1, &["VerifyError"]);
+        outcome.stdout
+    };
+    sandbox.cached("-cp upcast.jar Upcast late");
+    assert_eq!([run("--cache c"), run("--cache c")], [&*run(""); 2]);
 }

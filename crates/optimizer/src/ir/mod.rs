@@ -116,7 +116,7 @@ pub struct Place {
 #[derive(Clone)]
 pub struct State {
     pub place: u32,
-    /// Numbered as in [`FrameMaps::registers`](grimsey_compiler::FrameMaps::registers).
+    /// Numbered as in [`Exits::registers`](grimsey_compiler::Exits::registers).
     pub registers: Vec<(u16, Value)>,
     /// An object's fields name only earlier ones.
     pub objects: Vec<Snapshot>,

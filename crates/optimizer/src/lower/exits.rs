@@ -53,10 +53,10 @@ impl Lowerer<'_> {
         self.block = block;
         let (thread, mut words) = (self.thread(), Vec::new());
         let mut source = |this: &mut Self, value: Value| this.source(state, value, thread, &mut words);
-        let first = self.maps.registers.len() as u32;
+        let first = self.exit_tables.registers.len() as u32;
         for &(position, value) in &state.registers {
             let source = source(self, value);
-            self.maps.registers.push((position, source));
+            self.exit_tables.registers.push((position, source));
         }
         let objects = state.objects.iter().map(|object| {
             let fields =
@@ -68,7 +68,7 @@ impl Lowerer<'_> {
         let nested_locks = state.nested_locks.iter().map(|&object| source(self, object)).collect();
         let mut exit = Exit {
             offset: 0,
-            registers: first..self.maps.registers.len() as u32,
+            registers: first..self.exit_tables.registers.len() as u32,
             objects,
             nested_locks,
             cause: state.cause,
@@ -116,7 +116,7 @@ impl Lowerer<'_> {
     }
 
     fn literal(&mut self, bits: u64) -> Source {
-        let literals = &mut self.maps.literals;
+        let literals = &mut self.exit_tables.literals;
         let index = literals.iter().position(|&other| other == bits).unwrap_or(literals.len());
         if index == literals.len() {
             literals.push(bits);

@@ -4,6 +4,7 @@ use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self as clif, ExternalName, SourceLoc};
 use cranelift_codegen::{FinalizedMachExceptionHandler, FinalizedRelocTarget};
+use grimsey_compiler::FrameMaps;
 use grimsey_compiler::{Catch, Exit, Optimized, Place, Point, PoolEntry};
 
 use super::{Lowerer, Machine, x86_64};
@@ -46,7 +47,7 @@ impl Lowerer<'_> {
         for &holder in &tables.holders {
             self.pool_index(PoolEntry::Object(self.context.vm.class_object(holder)));
         }
-        if self.is_too_large || self.pool.len().max(self.maps.literals.len()) > u16::MAX.into() {
+        if self.is_too_large || self.pool.len().max(self.exit_tables.literals.len()) > u16::MAX.into() {
             return Err("it is too large");
         }
         self.function.sized_stack_slots[self.frame].size = 4 * self.liveness.slot_count() as u32;
@@ -65,7 +66,7 @@ impl Lowerer<'_> {
         let start = code.len() as u32;
         code.extend(buffer.data());
 
-        let mut maps = self.maps;
+        let (mut maps, mut exits) = (FrameMaps::default(), self.exit_tables);
         maps.frame_size = layout.frame_to_fp_offset;
         maps.slots = layout.frame_to_fp_offset - layout.stackslots[self.frame].offset;
         maps.saved_registers = x86_64::saved_registers(buffer.unwind_info.iter().map(|step| &step.1));
@@ -95,8 +96,9 @@ impl Lowerer<'_> {
             }
             let (live, catches) = (first_live..maps.live_slots.len() as u32, first_catch..maps.catches.len() as u32);
             maps.points.push(Point { offset, place: site.place, live, catches });
-            maps.exits.extend(site.exit.take().map(|exit| Exit { offset, ..exit }));
+            exits.all.extend(site.exit.take().map(|exit| Exit { offset, ..exit }));
         }
+        maps.set_exits(exits);
         let mut relocations = Vec::new();
         for relocation in buffer.relocs() {
             let end = start + relocation.offset + 4;

@@ -23,7 +23,7 @@ use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstBuilderBase, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
 use foldhash::HashMap;
-use grimsey_compiler::{ClassRef, FrameMaps, MemoryOrder, Optimized, PoolEntry, abi};
+use grimsey_compiler::{ClassRef, Exits, MemoryOrder, Optimized, PoolEntry, abi};
 use references::{Form, Held, Open, Wanted};
 pub use x86_64::Machine;
 
@@ -73,7 +73,7 @@ struct Lowerer<'g> {
     strips: Vec<x86_64::Strip>,
     /// Each with its position among the sites.
     exits: HashMap<exits::Key, (clif::Block, usize)>,
-    maps: FrameMaps,
+    exit_tables: Exits,
     is_too_large: bool,
 }
 
@@ -159,7 +159,7 @@ impl<'g> Lowerer<'g> {
             sites: Vec::new(),
             strips: Vec::new(),
             exits: HashMap::default(),
-            maps: FrameMaps::default(),
+            exit_tables: Exits::default(),
             is_too_large: false,
         }
     }

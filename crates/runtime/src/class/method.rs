@@ -43,6 +43,8 @@ pub(super) struct MethodState {
     overriders: Overriders,
     markers: OnceLock<Markers>,
     is_redefined: AtomicBool,
+    /// Whether the table of special methods is known to have no row for it.
+    is_ordinary: AtomicBool,
     generation: AtomicU16,
 }
 
@@ -105,6 +107,20 @@ impl Method {
     /// Whether its bytecode has ever been replaced. No advice and no saved code is then for it.
     pub fn is_redefined(&self) -> bool {
         self.state().is_redefined.load(Relaxed)
+    }
+
+    /// Nearly every method has none, and is looked for only once.
+    pub(crate) fn special_row<T>(&self, find: fn(&Method) -> Option<T>) -> Option<T> {
+        // A native method's variants have other descriptors.
+        let is_ordinary = &self.state().is_ordinary;
+        if is_ordinary.load(Relaxed) && !self.is_native() {
+            return None;
+        }
+        let row = find(self);
+        if row.is_none() {
+            is_ordinary.store(true, Relaxed);
+        }
+        row
     }
 
     pub(crate) fn mark_redefined(&self) {
@@ -178,7 +194,7 @@ impl Method {
 
     /// Whether stack traces leave it out.
     pub fn is_hidden(&self) -> bool {
-        self.class.is_hidden || self.markers().hidden
+        self.class.is_hidden || (self.class.loader.is_privileged() && self.markers().hidden)
     }
 
     pub fn line(&self, pc: u32) -> Option<u32> {

@@ -157,7 +157,7 @@ impl Code {
         let CodeKind::Baseline { step_budget, .. } = &self.kind else { return false };
         let lowered = self.version.bytecode();
         let symbol = symbol_of(&lowered.body.insns[index as usize]);
-        if symbol.is_none_or(|symbol| Fact::about(self.method(), lowered, symbol) == Fact::Unlinked) {
+        if symbol.is_none_or(|symbol| Fact::without_callee(self.method(), lowered, symbol) == Fact::Unlinked) {
             return false;
         }
         if step_budget.fetch_update(Relaxed, Relaxed, |budget| budget.checked_sub(1)).is_ok() {

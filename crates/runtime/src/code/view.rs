@@ -172,7 +172,7 @@ impl Code {
             if events::wants_details(self.method()) {
                 (view.data, view.remarks) = (self.describe_data(t), remarks);
                 if let CodeKind::Optimized { maps, .. } = &self.kind {
-                    let exits = maps.exits.iter().map(|it| (self.start() + it.offset as usize, self.explain(it)));
+                    let exits = maps.exits().all.iter().map(|it| (self.start() + it.offset as usize, self.explain(it)));
                     view.exits = exits.collect();
                 }
             }

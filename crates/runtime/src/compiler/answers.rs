@@ -197,7 +197,11 @@ impl Environment for Queries {
 impl Queries {
     fn profiled(&self, method: MethodRef) -> Option<(&'static Body<'static>, &'static Profile)> {
         let version = self.version(method.loaded())?;
-        Some((&version.lowered()?.body, version.profile()))
+        let (body, profile) = (&version.lowered()?.body, version.profile());
+        if let Some(guidance) = &profile.guidance {
+            guidance.was_consulted.store(true, std::sync::atomic::Ordering::Relaxed);
+        }
+        Some((body, profile))
     }
 }
 

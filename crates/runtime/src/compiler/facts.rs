@@ -43,6 +43,20 @@ pub enum Fact {
 
 impl Fact {
     pub(crate) fn about(method: &Method, lowered: &LoweredMethod, id: SymbolId) -> Fact {
+        match (Fact::without_callee(method, lowered, id), lowered.links.get(id)) {
+            (
+                Fact::Call { dispatch: dispatch @ (Dispatch::Static | Dispatch::Direct), has_appendix: false, .. },
+                Some(Link::Call(call)),
+            ) => {
+                let (intrinsic, routine) = (Intrinsic::of(call.method), RoutineId::of(call.method));
+                Fact::Call { dispatch, has_appendix: false, intrinsic, routine }
+            }
+            (fact, _) => fact,
+        }
+    }
+
+    /// Says nothing of what a callee does, which is dear to find out.
+    pub(crate) fn without_callee(method: &Method, lowered: &LoweredMethod, id: SymbolId) -> Fact {
         // No other thread can be in a static method while its class is being initialised.
         let is_ready = |class: &Class| class.is_initialized() || (method.is_static() && class == method.class);
         let Some(&link) = lowered.links.get(id) else { return Fact::Unlinked };
@@ -60,10 +74,8 @@ impl Fact {
                 Fact::Field { offset: field.offset, order: if is_write { store } else { load } }
             }
             (Link::Call(call), _) if call.dispatch != Dispatch::Static || is_ready(call.method.class) => {
-                let is_exact = matches!(call.dispatch, Dispatch::Static | Dispatch::Direct);
-                let callee = (is_exact && call.appendix.is_null()).then_some(call.method);
-                let (intrinsic, routine) = (callee.and_then(Intrinsic::of), callee.and_then(RoutineId::of));
-                Fact::Call { dispatch: call.dispatch, has_appendix: !call.appendix.is_null(), intrinsic, routine }
+                let has_appendix = !call.appendix.is_null();
+                Fact::Call { dispatch: call.dispatch, has_appendix, intrinsic: None, routine: None }
             }
             (Link::Object(_), _) => Fact::Object,
             (Link::Bits(bits), _) => Fact::Bits(bits),

@@ -1,5 +1,7 @@
 //! What comes out of the optimiser: code, recipes for its pool, and maps of its frames. None has a heap address.
 
+use crate::saved::Tables;
+use grimsey_wire::Lazy;
 use std::ops::Range;
 
 use grimsey_bytecode::descriptor::Kind;
@@ -56,7 +58,16 @@ pub struct FrameMaps {
     pub places: Vec<Place>,
     pub live_slots: Vec<u16>,
     pub catches: Vec<Catch>,
-    pub exits: Vec<Exit>,
+    /// Most code never takes one, so those of saved code stay encoded.
+    pub(crate) exits: Lazy<Exits>,
+    /// What those name.
+    pub(crate) tables: Tables,
+}
+
+#[derive(Default)]
+pub struct Exits {
+    /// In order of their offsets.
+    pub all: Vec<Exit>,
     /// For each live register of an exit, its number and its value. The registers of a frame are numbered as in
     /// [`abi::register_position`], after those of the frames that it has called.
     pub registers: Vec<(u16, Source)>,
@@ -94,7 +105,7 @@ pub struct Catch {
 pub struct Exit {
     /// The return address of the call that deoptimises.
     pub offset: u32,
-    /// A run of [`FrameMaps::registers`].
+    /// A run of [`Exits::registers`].
     pub registers: Range<u32>,
     pub objects: Box<[VirtualObject]>,
     /// The objects that the code has not locked again, because it held their locks already.
@@ -123,7 +134,7 @@ pub enum Source {
     Word(u16),
     Slot(u16),
     Small(i16),
-    /// One of [`FrameMaps::literals`].
+    /// One of [`Exits::literals`].
     Literal(u16),
     Pool(u16),
     /// One of [`Exit::objects`]. An object's fields name only earlier ones.
@@ -173,6 +184,14 @@ impl VirtualObject {
 }
 
 impl FrameMaps {
+    pub fn set_exits(&mut self, exits: Exits) {
+        self.exits = exits.into();
+    }
+
+    pub(crate) fn exits(&self) -> &Exits {
+        self.exits.get_with(&self.tables)
+    }
+
     #[inline]
     pub(crate) fn point_at(&self, offset: usize) -> &Point {
         let found = self.points.binary_search_by_key(&(offset as u32), |point| point.offset);

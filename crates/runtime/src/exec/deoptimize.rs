@@ -32,8 +32,8 @@ pub(super) fn deoptimize(t: &mut Thread) -> Result<Resume> {
     let code = vm().code.at(anchor.pc).expect("only compiled code deoptimises");
     let CodeKind::Optimized { maps, .. } = &code.kind else { unreachable!("baseline code steps") };
     let offset = anchor.pc - code.start();
-    let exit = maps.exits.binary_search_by_key(&(offset as u32), |exit| exit.offset);
-    let exit = &maps.exits[exit.expect("each call that deoptimises has an exit")];
+    let exit = maps.exits().all.binary_search_by_key(&(offset as u32), |exit| exit.offset);
+    let exit = &maps.exits().all[exit.expect("each call that deoptimises has an exit")];
     let places: Vec<Place> = maps.places_from(maps.point_at(offset).place).copied().collect();
 
     vm().stats.deoptimizations.add(1);
@@ -85,7 +85,7 @@ impl Reader<'_> {
             // SAFETY: the slot is part of the frame, which is live.
             Source::Slot(slot) => unsafe { Slot::at(self.maps.slot_address(self.frame, slot)) }.get().0.into(),
             Source::Small(bits) => bits as u64,
-            Source::Literal(index) => self.maps.literals[usize::from(index)],
+            Source::Literal(index) => self.maps.exits().literals[usize::from(index)],
             Source::Pool(index) => self.code.objects[usize::from(index)].slot.get().0.into(),
             Source::Virtual(object) => return Err(object),
         };
@@ -95,7 +95,7 @@ impl Reader<'_> {
     /// Each live register as its frame, its position there and its value.
     fn registers(&self, t: &mut Thread, exit: &Exit, places: &[Place]) -> Result<Vec<(usize, usize, Value)>> {
         // Everything is read before the first allocation, which may collect and may run Java.
-        let registers = run(&self.maps.registers, &exit.registers).iter().map(|&(position, source)| {
+        let registers = run(&self.maps.exits().registers, &exit.registers).iter().map(|&(position, source)| {
             let (depth, position, is_reference) = locate(places, position.into());
             (depth, position, self.read(t, source, is_reference))
         });

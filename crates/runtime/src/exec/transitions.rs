@@ -1,6 +1,7 @@
 //! The Rust halves of the stubs: what happens when Java code calls something that is not compiled.
 
 use grimsey_bytecode::{PrimReg, RefReg, Reg};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::interpreter::{self, Flow, Outcome};
 use super::operations::Context;
@@ -139,6 +140,12 @@ pub(crate) extern "C" fn interpret(mut t: Thread, pointer: usize, is_call: bool)
     if is_call {
         for (&reg, argument) in body.parameters.iter().zip(&t.arguments) {
             frame.set(reg, argument.get());
+        }
+        if version.hotness.load(Relaxed) == 0
+            && !version.bytecode().assumptions.is_empty()
+            && let Err(thrown) = version.bytecode().check_at_first_call(&mut t, version.method)
+        {
+            return leave(&mut t, pointer, Err(thrown));
         }
     }
     let run = if debug::is_on() { stepper::run } else { interpreter::run };

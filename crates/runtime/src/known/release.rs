@@ -69,7 +69,7 @@ impl SpecialMethod {
 
     /// Touches no heap.
     pub(crate) fn of(method: &Method) -> &'static SpecialMethod {
-        let row = if method.class.loader.is_boot() { (release().special_method)(method) } else { None };
+        let row = if method.class.loader.is_boot() { method.special_row(release().special_method) } else { None };
         row.filter(|_| !method.is_redefined()).unwrap_or(&SpecialMethod::ORDINARY)
     }
 }

@@ -11,15 +11,18 @@ impl Class {
         let other = other.innermost();
         // Android has no modules, and the host of a lambda has been checked for it.
         let is_exempt = self.is_trusted || self.loader.is_privileged() || self.is_dex() || self.proxy_for.is_some();
-        if is_exempt || other.is_primitive() {
+        if is_exempt || other.is_primitive() || self.shares_package(other) {
             return Ok(None);
         }
         t.scope(|t| {
             let [own, others] = [self, other].map(|class| class.loader.module_for(t, class.package()));
+            if own.get(t) == others.get(t) {
+                return Ok(None);
+            }
             let is_named = |t: &Thread, module: Handle| module.get(t).and_then(|it| MODULE_NAME.of(it)).is_some();
             let reads = !is_named(t, own) || others.get(t) == Loader::boot().named_module(b"java/lang").get(t);
             let is_exported = !is_named(t, others) || is_exported_to_all(other.package());
-            if own.get(t) == others.get(t) || (reads && is_exported) {
+            if reads && is_exported {
                 return Ok(None);
             }
             let reads = reads || MODULE_CAN_READ.call(t, &[own.into(), others.into()])?.int() != 0;

@@ -69,11 +69,13 @@ impl Method {
             Some(subject) if class.is_hidden => {
                 rename_class(&mut body.symbols, class.name, THIS_HIDDEN_CLASS);
                 let subject = Subject { class: THIS_HIDDEN_CLASS, ..subject };
-                let open = verify::method(&mut body, subject, &mut |assumption| class.judge(assumption))?;
+                let open = verify::method(&mut body, subject, &mut |assumption| class.judge_at_first_call(assumption))?;
                 rename_class(&mut body.symbols, THIS_HIDDEN_CLASS, class.name);
                 open
             }
-            Some(subject) => verify::method(&mut body, subject, &mut |assumption| class.judge(assumption))?,
+            Some(subject) => {
+                verify::method(&mut body, subject, &mut |assumption| class.judge_at_first_call(assumption))?
+            }
             None => Vec::new(),
         };
         Ok((body, open))
@@ -113,6 +115,16 @@ impl LoweredMethod {
         let first = self.assumptions.partition_point(|open| open.source < symbol);
         let mut waiting = self.assumptions[first..].iter().take_while(|open| open.source == symbol);
         waiting.all(|open| method.class.judge(&open.get(&self.body)) == Some(true))
+    }
+
+    /// The method may have been verified [early](super::early). This throws what verifying it now would.
+    #[cold]
+    pub(crate) fn check_at_first_call(&self, t: &mut Thread, method: &Method) -> Result<()> {
+        let mut assumptions = self.assumptions.iter().map(|open| open.get(&self.body));
+        match assumptions.find(|assumption| method.class.judge_at_first_call(assumption) == Some(false)) {
+            Some(refuted) => Err(t.throw_refusal(&method.describe(), &refuted.refusal())),
+            None => Ok(()),
+        }
     }
 
     /// Checks the assumptions that have waited for a symbol.
@@ -184,6 +196,13 @@ impl Class {
         let mut candidates = [Some(assumption.from), assumption.tested].into_iter().flatten();
         let verdict = candidates.try_fold(false, |holds, from| Some(holds || self.judge_pair(from, assumption.to)?));
         verdict.map(|holds| holds || self.is_excused(assumption))
+    }
+
+    /// Saved code loads the JDK's classes early, which must not bring an error forward. So only the core can refute.
+    fn judge_at_first_call(&'static self, assumption: &Assumption) -> Option<bool> {
+        let names = [Some(assumption.from), assumption.tested, Some(assumption.to)].into_iter().flatten();
+        let may_be_early = |class: &Class| class.loader.is_boot() && !vm().classes.is_core(class);
+        self.judge(assumption).filter(|&holds| holds || !names.filter_map(|name| self.known_as(name)).any(may_be_early))
     }
 
     /// If so, [`judge`](Self::judge) says the same of it for any user.

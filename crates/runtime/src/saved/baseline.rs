@@ -3,11 +3,11 @@
 //! The baseline compiler is a function of a method's bytecode and of the facts about its symbols, so its output is found
 //! by a hash of those, and nothing else has to be checked.
 
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use grimsey_bytecode::Body;
 use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::compiler::{Compiled, Datum, Fact, Relocation, Site, SiteKind};
 use crate::{Method, events};
@@ -27,11 +27,24 @@ pub(crate) fn key(method: &Method, body: &Body, facts: &[Fact], counts: bool) ->
     // Tools want the offset of each instruction, which is not saved.
     let is_saved = crate::saved::fingerprint::is_enabled() && !events::is_watched();
     (is_saved && method.is_listed() && !method.is_redefined()).then(|| {
-        let mut hasher = Xxh3Default::new();
+        let mut hasher = Gathering(Vec::with_capacity(32 * (facts.len() + 1)));
         // The length tells whether verification has added an instruction.
         (method.key(), body.insns.len(), facts, counts).hash(&mut hasher);
-        hasher.digest()
+        hasher.finish()
     })
+}
+
+/// Hashes all at once, which is several times faster than word by word.
+struct Gathering(Vec<u8>);
+
+impl Hasher for Gathering {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        xxh3_64(&self.0)
+    }
 }
 
 impl Compiled {
@@ -46,9 +59,8 @@ impl Compiled {
         entries.write(out);
     }
 
-    pub fn decode(bytes: &[u8]) -> Option<Compiled> {
-        // SAFETY: the reader ends with this call, and nothing that is read from it here borrows.
-        let mut from = Reader::new(unsafe { &*std::ptr::from_ref(bytes) });
+    pub fn decode(bytes: &'static [u8]) -> Option<Compiled> {
+        let mut from = Reader::new(bytes);
         let code = from.take_bytes()?.to_vec();
         let ((class_pool, literal_pool, cells), (relocations, sites, entries)) = from.get()?;
         Some(Compiled { code, class_pool, literal_pool, cells, relocations, sites, entries, starts: Vec::new() })

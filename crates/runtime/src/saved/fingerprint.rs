@@ -119,6 +119,7 @@ impl ClassKey {
 impl Method {
     /// The same in every run that has the same classes.
     pub fn key(&self) -> u64 {
-        mix(self.holder.fingerprint, [self.class.fingerprint, self.index.into()])
+        let words = u128::from(self.class.fingerprint) << 64 | u128::from(self.index);
+        xxh3_64_with_seed(&words.to_le_bytes(), self.holder.fingerprint)
     }
 }

@@ -4,15 +4,15 @@ use grimsey_wire::{Reader, Wire, Writer, wire_as, wire_enums, wire_structs};
 
 use super::fingerprint::ClassKey;
 use crate::compiler::{
-    Catch, Cause, ClassRef, Exit, FrameMaps, MethodRef, ObjectId, Optimized, Place, Point, PoolEntry, Reasons, Source,
-    VirtualObject,
+    Catch, Cause, ClassRef, Exit, Exits, FrameMaps, MethodRef, ObjectId, Optimized, Place, Point, PoolEntry, Reasons,
+    Source, VirtualObject,
 };
 use crate::tiering::Mark;
 use crate::{Class, Dispatch, Method, Version};
 
 /// The classes and methods that saved code names. Each is written as its position here.
 #[derive(Default)]
-pub(super) struct Tables {
+pub(crate) struct Tables {
     pub classes: Vec<&'static Class>,
     pub methods: Vec<&'static Method>,
 }
@@ -49,7 +49,7 @@ impl Wire for &'static Method {
 }
 
 wire_structs! {
-    FrameMaps { frame_size, saved_registers, slots, points, places, live_slots, catches, exits, registers, literals }
+    Exits { all, registers, literals }
     Place { version, index, caller }
     Point { offset, place, live, catches }
     Catch { class, offset }
@@ -76,6 +76,26 @@ impl Wire for &'static Version {
     #[inline]
     fn read(from: &mut Reader) -> Option<Self> {
         from.get::<&Method>()?.version()
+    }
+}
+
+impl Wire for FrameMaps {
+    fn write(&self, out: &mut Writer) {
+        let FrameMaps { frame_size, saved_registers, slots, points, places, live_slots, catches, exits, tables: _ } =
+            self;
+        (*frame_size, *saved_registers, *slots).write(out);
+        points.write(out);
+        places.write(out);
+        live_slots.write(out);
+        catches.write(out);
+        exits.write(out);
+    }
+
+    fn read(from: &mut Reader) -> Option<Self> {
+        let ((frame_size, saved_registers, slots), (points, places, live_slots), (catches, exits)) = from.get()?;
+        // Exits name no method.
+        let tables = Tables { classes: from.context::<Tables>()?.classes.clone(), methods: Vec::new() };
+        Some(FrameMaps { frame_size, saved_registers, slots, points, places, live_slots, catches, exits, tables })
     }
 }
 

@@ -20,7 +20,8 @@ mod formats;
 mod transcript;
 
 use foldhash::HashSet;
-use formats::{Tables, intern};
+pub(crate) use formats::Tables;
+use formats::intern;
 use grimsey_bytecode::{SymbolId, Target};
 use grimsey_wire::{Reader, Wire, Writer, wire_structs};
 pub(crate) use transcript::Answer;
@@ -66,9 +67,9 @@ pub enum Miss {
     NoBytecode(&'static Method),
     Changed(Change),
     NotInstalled(&'static str),
+    /// Its file has gone, or is damaged.
+    Unreadable,
 }
-
-const UNREADABLE: Miss = Miss::NotInstalled("its entry cannot be read");
 
 /// `None` if the code names something that a later run could not find.
 pub(crate) fn encode(queries: &Queries, root: &'static Method, optimized: &Optimized) -> Option<Vec<u8>> {
@@ -125,18 +126,18 @@ pub(crate) fn restore(
     bytes: &'static [u8],
 ) -> Result<(), Miss> {
     let mut from = Reader::new(bytes);
-    let count: u32 = from.get().ok_or(UNREADABLE)?;
+    let count: u32 = from.get().ok_or(Miss::Unreadable)?;
     let reach = if purpose == Purpose::Aot { Reach::of_profiled(root) } else { Reach::Boot };
     t.scope(|t| {
         let mut classes = Vec::with_capacity((count as usize).min(bytes.len()));
         for _ in 0..count {
-            let class = from.get::<NamedClass>().ok_or(UNREADABLE)?.load(t, reach)?;
+            let class = from.get::<NamedClass>().ok_or(Miss::Unreadable)?.load(t, reach)?;
             // A class that dies meanwhile is in no pool yet, and nothing would retire the code for it.
             class.retain(t);
             classes.push(class);
         }
         let mut methods = Vec::new();
-        for named in from.get::<Vec<NamedMethod>>().ok_or(UNREADABLE)? {
+        for named in from.get::<Vec<NamedMethod>>().ok_or(Miss::Unreadable)? {
             methods.push(named.find(t, &classes, &methods)?);
         }
         if methods.first() != Some(&root) {
@@ -144,7 +145,7 @@ pub(crate) fn restore(
         }
         let tables = Tables { classes, methods };
         let mut from = from.with_context(&tables);
-        let answers: Vec<Answer> = from.get().ok_or(UNREADABLE)?;
+        let answers: Vec<Answer> = from.get().ok_or(Miss::Unreadable)?;
         // Asked first, since all the rest is then in vain.
         if !answers.contains(&Answer::GuardsInlining(crate::redefine::is_allowed())) {
             return Err(Miss::Changed(Change::Agent));
@@ -154,7 +155,7 @@ pub(crate) fn restore(
         for answer in bytecode_first {
             prepare_to_ask(t, answer, reach)?;
         }
-        replay(t, root, purpose, &answers, from.get().ok_or(UNREADABLE)?)
+        replay(t, root, purpose, &answers, from.get().ok_or(Miss::Unreadable)?)
     })
     .map_err(|miss| miss.fit_to_keep_in(root))
 }
@@ -233,17 +234,6 @@ impl NamedClass {
             self.find(t)
         })
     }
-
-    /// Whether this run has another class of its name, and not this one.
-    fn has_changed(self) -> bool {
-        has_changed(self.key, self.name)
-    }
-}
-
-/// Whether this run has a class called `name`, and none with this key.
-pub fn has_changed(key: ClassKey, name: &[u8]) -> bool {
-    key.innermost() == Err(Absence::NotLoaded)
-        && crate::vm().classes.all_loaders().iter().any(|loader| loader.loaded(name).is_some())
 }
 
 impl NamedMethod {
@@ -253,9 +243,10 @@ impl NamedMethod {
         classes: &[&'static Class],
         earlier: &[&'static Method],
     ) -> Result<&'static Method, Miss> {
-        let [holder, class] = [self.holder, self.class].map(|at| classes.get(at as usize).copied().ok_or(UNREADABLE));
+        let [holder, class] =
+            [self.holder, self.class].map(|at| classes.get(at as usize).copied().ok_or(Miss::Unreadable));
         let (holder, class) = (holder?, class?);
-        let declared = class.methods().get(self.index as usize).ok_or(UNREADABLE)?;
+        let declared = class.methods().get(self.index as usize).ok_or(Miss::Unreadable)?;
         let Some((caller, id)) = self.link else {
             return if holder == class {
                 Ok(declared)
@@ -263,7 +254,7 @@ impl NamedMethod {
                 holder.copy_of(declared).ok_or(Miss::NoBytecode(declared))
             };
         };
-        let caller = *earlier.get(caller as usize).ok_or(UNREADABLE)?;
+        let caller = *earlier.get(caller as usize).ok_or(Miss::Unreadable)?;
         match link(t, caller, id, Reach::Boot)? {
             Link::Call(call) if call.method.class == class && call.method.index == self.index => Ok(call.method),
             _ => Err(Miss::Changed(Change::Link(caller, id))),
@@ -284,19 +275,27 @@ impl Miss {
                 | Change::Constraint(method)
                 | Change::Bytecode(method),
             ) => lasts(method.holder),
-            Miss::Changed(Change::Field(field)) => lasts(field.class),
+            Miss::Changed(Change::Field(field, _)) => lasts(field.class),
             Miss::Changed(Change::Name(user, class)) => lasts(user) && lasts(class),
             Miss::Absent(..)
             | Miss::NotInitialized(_)
             | Miss::NotInstalled(_)
+            | Miss::Unreadable
             | Miss::Changed(Change::Constant | Change::Agent) => true,
         };
         if is_fit { self } else { Miss::NotInstalled("a hidden class, or one of another loader, was not as before") }
     }
 
-    /// The class that is absent because this run has another of its name.
-    pub fn changed_class(self) -> Option<Name> {
-        if let Miss::Absent(class, _) = self { class.has_changed().then_some(class.name) } else { None }
+    pub fn absent_class(self) -> Option<(ClassKey, Name)> {
+        if let Miss::Absent(class, _) = self { Some((class.key, class.name)) } else { None }
+    }
+
+    /// Whether the cause is an option, a property or the like, which a user may be able to keep the same.
+    pub fn is_of_setting(self) -> bool {
+        match self {
+            Miss::Changed(Change::Field(field, _)) => field.is_static(),
+            miss => matches!(miss, Miss::Changed(Change::Agent)),
+        }
     }
 
     /// Whether its cause is certainly still there. This costs much less than another attempt.
@@ -304,15 +303,15 @@ impl Miss {
         match self {
             Miss::Absent(class, _) | Miss::NotInitialized(class) => class.find(t).is_err(),
             Miss::NotLinked(method, id) => link(t, method, id, Reach::Boot).is_err(),
-            Miss::NoBytecode(_) => true,
+            Miss::NoBytecode(_) | Miss::Unreadable => true,
             Miss::Changed(_) | Miss::NotInstalled(_) => false,
         }
     }
 }
 
-/// The name of a class that the code relies on, and that is another in this run. Such code is of no further use.
-pub fn changed_class(bytes: &'static [u8]) -> Option<Name> {
-    Reader::new(bytes).get::<Vec<NamedClass>>()?.into_iter().find(|class| class.has_changed()).map(|class| class.name)
+/// The classes that saved code relies on.
+pub fn named_classes(bytes: &'static [u8]) -> impl Iterator<Item = (ClassKey, Name)> {
+    Reader::new(bytes).get::<Vec<NamedClass>>().into_iter().flatten().map(|class| (class.key, class.name))
 }
 
 impl std::fmt::Display for Miss {
@@ -329,6 +328,7 @@ impl std::fmt::Display for Miss {
             Miss::NoBytecode(method) => write!(out, "{} has no bytecode to run", method.describe()),
             Miss::Changed(change) => change.fmt(out),
             Miss::NotInstalled(reason) => out.write_str(reason),
+            Miss::Unreadable => out.write_str("its file in the cache was missing or damaged"),
         }
     }
 }

@@ -143,14 +143,17 @@ impl Answer {
     pub(super) fn describe_change(self, vm: &Queries) -> Change {
         match self {
             Answer::Link(method, id, _) => Change::Link(method, id),
-            Answer::Read(object, _, offset, _) => {
+            Answer::Read(object, kind, offset, then) => {
                 let info = vm.describe(object);
                 let field_of = |class: &'static Class, is_static| {
                     class.fields().iter().find(|field| field.offset == offset && field.is_static() == is_static)
                 };
                 let of_instance = || info.class.loaded().ancestry().find_map(|class| field_of(class, false));
                 match info.stands_for.and_then(|class| field_of(class.loaded(), true)).or_else(of_instance) {
-                    Some(field) => Change::Field(field),
+                    Some(field) => match (then, vm.read(object, kind, offset)) {
+                        (Found::Bits(then), Some(Constant::Bits(now))) => Change::Field(field, Some([then, now])),
+                        _ => Change::Field(field, None),
+                    },
                     None => Change::Constant,
                 }
             }
@@ -170,7 +173,8 @@ impl Answer {
 #[derive(Clone, Copy)]
 pub enum Change {
     Link(&'static Method, SymbolId),
-    Field(&'static crate::Field),
+    /// For a primitive, with its saved bits and its present ones.
+    Field(&'static crate::Field, Option<[u64; 2]>),
     Constant,
     Bytecode(&'static Method),
     Agent,
@@ -183,8 +187,12 @@ impl std::fmt::Display for Change {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match *self {
             Change::Link(method, id) => write!(out, "{} is linked to something else", describe_symbol(method, id)),
-            Change::Field(field) => {
-                write!(out, "{}.{} has another value", field.class.java_name(), text::display(field.name))
+            Change::Field(field, values) => {
+                write!(out, "{}.{} has another value", field.class.java_name(), text::display(field.name))?;
+                let Some([then, now]) = values.map(|both| both.map(|bits| spell(field.kind, bits))) else {
+                    return Ok(());
+                };
+                write!(out, ": it was {then}, and is {now}")
             }
             Change::Constant => write!(out, "a constant object is different"),
             Change::Agent => write!(out, "only one of the two runs had an agent that can redefine classes"),
@@ -196,6 +204,16 @@ impl std::fmt::Display for Change {
                 write!(out, "{}'s loader has not given {}", user.java_name(), class.java_name())
             }
         }
+    }
+}
+
+fn spell(kind: Kind, bits: u64) -> String {
+    match kind {
+        Kind::Boolean => (bits != 0).to_string(),
+        Kind::Float => f32::from_bits(bits as u32).to_string(),
+        Kind::Double => f64::from_bits(bits).to_string(),
+        Kind::Long => (bits as i64).to_string(),
+        _ => (bits as i32).to_string(),
     }
 }
 

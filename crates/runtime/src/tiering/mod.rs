@@ -51,6 +51,14 @@ impl Tiering {
         self.thresholds.has_booted.store(true, Relaxed);
         advice::announce_boot();
     }
+
+    /// The process is about to end, and needs its processors for that.
+    pub fn wind_down(&self) {
+        // An eager VM's threads wait for their jobs.
+        if !self.thresholds.is_eager {
+            self.queue.abandon();
+        }
+    }
 }
 
 /// What an event adds to a method's hotness.

@@ -103,6 +103,11 @@ impl Queue {
         }
     }
 
+    /// Drops the jobs that wait. Their methods are not queued again.
+    pub fn abandon(&self) {
+        self.state.lock().jobs.clear();
+    }
+
     /// Drops the jobs of dead classes. No thread waits for one, since it would have the method on its stack.
     pub fn drop_unloaded(&self) {
         self.state.lock().jobs.retain(|job| !job.method.holder.is_unloaded());

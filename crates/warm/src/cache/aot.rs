@@ -1,6 +1,5 @@
 //! The optimised code that `grimsey compile` makes from a profile. No run changes it.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -11,25 +10,26 @@ use grimsey_runtime::tiering::advice::{compile_aot, prepare_aot};
 use grimsey_runtime::{Method, Thread};
 
 use super::Store;
-use super::blobs::BlobFile;
-use super::recorder::{describe_change, describe_miss};
+use super::misses::{Misses, Subject, describe_change};
+use super::pack::{Key, Kind, Pack, PackWriter};
+use super::recorder::Changes;
+use crate::observer::on_each_processor;
 
 pub const AOT_PREFIX: &str = "ahead-";
-/// Inlining and Cranelift both recurse.
-const STACK_SIZE: usize = 16 << 20;
 
 pub struct AotCode {
     /// Of the entries that `grimsey compile` may have made for this program, the likelier first.
     entries: [String; 2],
     /// Opened once a method waits for the optimiser.
-    saved: OnceLock<Option<BlobFile>>,
+    saved: OnceLock<Option<Pack>>,
     hits: AtomicUsize,
-    misses: Mutex<Vec<String>>,
+    /// Their classes live as long as the process.
+    misses: Mutex<Vec<(Subject, Miss)>>,
 }
 
-fn open(store: &Store, entry: &str) -> Option<BlobFile> {
+fn open(store: &Store, entry: &str) -> Option<Pack> {
     let name = format!("{AOT_PREFIX}{entry}");
-    let file = BlobFile::open(store, &name)?;
+    let file = Pack::open(store, &name).ok()?;
     store.touch(&name);
     Some(file)
 }
@@ -42,30 +42,23 @@ impl AotCode {
     /// Optimises the methods on all processors, and saves the code. Returns for how many there is some.
     pub fn make(&self, t: &mut Thread, store: &Store, hot: &[&'static Method]) -> io::Result<usize> {
         prepare_aot(t, hot);
-        let (waiting, made): (Mutex<_>, Mutex<_>) = (Mutex::new(hot.iter()), Mutex::new(BTreeMap::new()));
+        let (waiting, made): (Mutex<_>, Mutex<_>) = (Mutex::new(hot.iter()), Mutex::new(Vec::new()));
         let work = || {
             let mut t = Thread::attach()?;
             while let Some(&method) = { waiting.lock().next() } {
                 if let Some(code) = compile_aot(&mut t, method) {
-                    made.lock().insert(method.key(), code);
+                    made.lock().push((Key::new(Kind::Optimized, method.key()), code));
                 }
             }
             t.detach();
-            io::Result::Ok(())
+            Ok(())
         };
-        t.stopped(|| {
-            std::thread::scope(|scope| {
-                let processors = std::thread::available_parallelism()?.get().min(hot.len());
-                let start = |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
-                let workers: Vec<_> = (0..processors).map(start).collect::<Result<_, _>>()?;
-                for worker in workers {
-                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-                }
-                io::Result::Ok(())
-            })
-        })?;
-        let made = made.into_inner();
-        store.write(&format!("{AOT_PREFIX}{}", self.entries[0]), &BlobFile::encode(&made))?;
+        t.stopped(|| on_each_processor(hot.len(), work))?;
+        let (made, mut pack) = (made.into_inner(), PackWriter::new(store));
+        for (key, code) in &made {
+            pack.add(*key, code);
+        }
+        pack.publish(&format!("{AOT_PREFIX}{}", self.entries[0]))?;
         Ok(made.len())
     }
 
@@ -81,18 +74,13 @@ impl AotCode {
 
     pub fn find(&self, store: &Store, method: &Method) -> Option<&'static [u8]> {
         let saved = self.saved.get_or_init(|| self.entries.iter().find_map(|entry| open(store, entry))).as_ref()?;
-        // It is asked for once, and its class lives as long as the process.
-        Some(saved.read(method.key())?.leak())
+        Some(saved.find(Key::new(Kind::Optimized, method.key()))?.bytes)
     }
 
     pub fn note(&self, method: &Method, outcome: Result<(), Miss>) {
         match outcome {
             Ok(()) => _ = self.hits.fetch_add(1, Relaxed),
-            Err(miss) => {
-                let cause = miss.changed_class().map_or_else(|| miss.to_string(), describe_change);
-                let reason = format!("for the code from grimsey compile, {cause}");
-                self.misses.lock().push(describe_miss(method.holder.name, method.name, &reason));
-            }
+            Err(miss) => self.misses.lock().push(((method.holder.name, method.name), miss)),
         }
     }
 
@@ -100,7 +88,12 @@ impl AotCode {
         self.hits.load(Relaxed)
     }
 
-    pub fn misses(&self) -> Vec<String> {
-        self.misses.lock().clone()
+    pub fn explain(&self, misses: &mut Misses) {
+        let (changes, noted) = (Changes::default(), self.misses.lock().clone());
+        for (subject, miss) in noted {
+            let changed = miss.absent_class().filter(|&(key, name)| changes.has(key, name));
+            let cause = changed.map_or_else(|| miss.to_string(), |(_, name)| describe_change(name));
+            misses.note(subject, &format!("for the code from grimsey compile, {cause}"));
+        }
     }
 }

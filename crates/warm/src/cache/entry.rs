@@ -1,108 +1,70 @@
-//! What the cache holds for one program: a record for each method that has been warm, found by the method's key.
+//! What the cache holds for one program: the names of its packs, and a record for each method that has been warm, found by
+//! the method's key.
 //!
 //! Which entry a run takes is only a guess at where useful records are. Each record stands or falls by its own key.
+//! The file's sections are its [`Provenance`], its header, its index and its records.
 
-use std::borrow::Cow;
+use std::io;
 
-use grimsey_classpath::ClassPath;
+use foldhash::HashMap;
 use grimsey_runtime::Name;
 use grimsey_runtime::saved::fingerprint::ClassKey;
-use grimsey_runtime::tiering::advice::SavedCode;
+use grimsey_runtime::tiering::advice::{Advice, SavedCode};
 use grimsey_wire::{Reader, Wire, Writer, wire_structs};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::index::{self, Index};
+use super::program::Program;
 use super::provenance::Provenance;
 use super::setup::Setup;
+use super::store::{ReadError, Sections, Store};
 
 /// A record goes once its method has not run for this many saves.
-pub const MAX_AGE: u32 = 24;
+pub const MAX_AGE: u8 = 24;
 
-#[derive(Clone)]
-pub struct Program {
-    /// Empty under `grimsey call`, and in the entry that `grimsey compile` makes, which serves any main class.
-    pub main: String,
-    /// The name and size of each element of the class path, without its folder.
-    pub files: Vec<(String, u64)>,
-}
-
+/// Every build of grimsey writes it alike. The rest is only for the build that it names.
 #[derive(Clone)]
 pub struct Header {
     pub setup: Setup,
     pub program: Program,
     pub saves: u32,
+    pub methods: u32,
+    /// How many of the JDK's classes its latest run has loaded.
+    pub jdk_classes: u32,
+    pub packs: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Record {
+    /// The saves since the method last ran.
+    pub age: u8,
+    pub code: Vec<SavedCode>,
     /// The class that holds the method.
     pub class: ClassKey,
     pub class_name: Name,
     pub method_name: Name,
-    /// The saves since the method last ran.
-    pub age: u32,
-    /// Encoded, so that it passes from one save to the next unread.
-    pub advice: Cow<'static, [u8]>,
-    pub code: Vec<SavedCode>,
 }
 
 wire_structs! {
-    Program { main, files }
-    Header { setup, program, saves }
-    Record { class, class_name, method_name, age, advice, code }
+    Header { setup, program, saves, methods, jdk_classes, packs }
+    Record { age, code, class, class_name, method_name }
+}
+
+/// What follows a record. It passes from one save to the next unread.
+#[derive(Clone, Copy)]
+pub struct EncodedAdvice(pub &'static [u8]);
+
+impl EncodedAdvice {
+    pub fn decode(self) -> Option<Advice> {
+        Reader::new(self.0).get()
+    }
 }
 
 pub struct Entry {
+    pub name: String,
     pub header: Header,
     pub provenance: Provenance,
     index: Index,
     records: &'static [u8],
-}
-
-impl Program {
-    pub fn new(main: &str, class_path: &ClassPath) -> Program {
-        let describe = |path: &std::path::Path| {
-            let size = path.metadata().ok().filter(|metadata| metadata.is_file()).map_or(0, |metadata| metadata.len());
-            (path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(), size)
-        };
-        Program { main: main.to_owned(), files: class_path.elements().iter().map(|it| describe(&it.path)).collect() }
-    }
-
-    /// What `grimsey compile` makes an entry for.
-    pub fn with_any_main(&self) -> Program {
-        Program { main: String::new(), files: self.files.clone() }
-    }
-
-    /// How the names of the entries for a main class begin.
-    pub fn prefix(main: &str) -> String {
-        format!("{:08x}-", xxh3_64(main.as_bytes()) as u32)
-    }
-
-    pub fn entry_name(&self, setup: &Setup) -> String {
-        let files = self.files.iter().flat_map(|file| [&file.0, ":"]).collect::<String>();
-        format!("{}{:08x}-{:016x}", Program::prefix(&self.main), xxh3_64(files.as_bytes()) as u32, setup.hash())
-    }
-
-    pub fn differ_only_in_main(entry_name: &str, other: &str) -> bool {
-        let [one, other] = [entry_name, other].map(|name| name.split_once('-').map(|(_, rest)| rest));
-        one == other
-    }
-
-    /// Whether it may be the same program, with some files renamed, added or upgraded.
-    pub fn resembles(&self, other: &Program) -> bool {
-        let is_shared = |own: &(String, u64)| other.files.iter().any(|it| it.0 == own.0 || (it.1 == own.1 && it.1 > 0));
-        (self.main == other.main || self.main.is_empty() || other.main.is_empty()) && self.files.iter().any(is_shared)
-    }
-}
-
-impl std::fmt::Display for Program {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let first = self.files.first().map_or("no class path", |file| &file.0);
-        let main = if self.main.is_empty() { "any program" } else { &self.main };
-        match self.files.len() {
-            0 | 1 => write!(out, "{main} in {first}"),
-            count => write!(out, "{main} in {first} and {} more", count - 1),
-        }
-    }
 }
 
 impl Record {
@@ -112,45 +74,80 @@ impl Record {
     }
 }
 
+fn read_start(file: &mut Sections) -> Result<(Provenance, Header), ReadError> {
+    let provenance = Provenance::read(file)?;
+    Ok((provenance, Reader::new(file.read()?.leak()).get().ok_or(ReadError::Damaged)?))
+}
+
 impl Entry {
-    /// Every build of grimsey writes the header alike. The records are only for the build that it names.
-    pub fn parse(bytes: &'static [u8]) -> Option<Entry> {
-        let mut from = Reader::new(bytes);
-        let (header, index) = from.get()?;
-        let provenance = Provenance(*bytes.last_chunk()?);
-        Some(Entry { header, provenance, index: Index::new(index), records: from.bytes })
+    pub fn header(store: &Store, name: &str) -> Result<Header, ReadError> {
+        Ok(read_start(&mut store.sections(name)?)?.1)
     }
 
-    pub fn encode(header: &Header, provenance: Provenance, mut records: Vec<(u64, Record)>) -> Vec<u8> {
-        // Of a method that two loaders have had, the record with more code stays.
-        records.sort_by_key(|(key, record)| (*key, std::cmp::Reverse(record.code.len())));
-        records.dedup_by_key(|record| record.0);
-        let (mut body, mut rows) = (Writer::default(), Vec::with_capacity(records.len()));
-        for (key, record) in &records {
-            rows.push((*key, body.bytes.len() as u32));
-            record.write(&mut body);
+    pub fn open(store: &Store, name: &str) -> Result<Entry, ReadError> {
+        let mut file = store.sections(name)?;
+        let (provenance, header) = read_start(&mut file)?;
+        let index = Index::new(file.read()?.leak());
+        Ok(Entry { name: name.to_owned(), header, provenance, index, records: file.map()?.0 })
+    }
+
+    pub fn find(&self, key: u64) -> Option<(Record, EncodedAdvice)> {
+        self.record_at(self.index.find(key)?.place)
+    }
+
+    /// Those whose keys are wanted.
+    pub fn records(&self, is_wanted: impl Fn(u64) -> bool) -> impl Iterator<Item = (u64, Record, EncodedAdvice)> {
+        self.index.all().filter(move |found| is_wanted(found.key)).filter_map(|found| {
+            let (record, advice) = self.record_at(found.place)?;
+            Some((found.key, record, advice))
+        })
+    }
+
+    fn record_at(&self, place: std::ops::Range<usize>) -> Option<(Record, EncodedAdvice)> {
+        let mut from = Reader::new(self.records.get(place)?);
+        Some((from.get()?, EncodedAdvice(from.bytes)))
+    }
+}
+
+/// The records of the next entry.
+#[derive(Default)]
+pub struct Records {
+    /// With the record's code.
+    places: HashMap<u64, (std::ops::Range<u32>, Vec<SavedCode>)>,
+    out: Writer,
+}
+
+impl Records {
+    /// Of a method that several loaders have had, the first record with the most code stays.
+    pub fn wants(&self, key: u64, versions: usize) -> bool {
+        self.places.get(&key).is_none_or(|(_, known)| known.len() < versions)
+    }
+
+    pub fn has(&self, key: u64) -> bool {
+        self.places.contains_key(&key)
+    }
+
+    pub fn add(&mut self, key: u64, record: Record, write_advice: impl FnOnce(&mut Writer)) {
+        if self.wants(key, record.code.len()) {
+            let start = self.size() as u32;
+            record.write(&mut self.out);
+            write_advice(&mut self.out);
+            self.places.insert(key, (start..self.size() as u32, record.code));
         }
+    }
+
+    pub fn size(&self) -> usize {
+        self.out.bytes.len()
+    }
+
+    pub fn code(&self) -> impl Iterator<Item = &SavedCode> {
+        self.places.values().flat_map(|(_, code)| code)
+    }
+
+    pub fn write(&self, store: &Store, name: &str, header: Header, provenance: Provenance) -> io::Result<()> {
         let mut start = Writer::default();
-        header.write(&mut start);
-        start.put_bytes(&index::encode(rows));
-        body.bytes.splice(..0, start.bytes);
-        body.bytes.extend(provenance.0);
-        body.bytes
-    }
-
-    pub fn len(&self) -> usize {
-        self.index.len()
-    }
-
-    pub fn find(&self, key: u64) -> Option<Record> {
-        self.record_at(self.index.find(key)?)
-    }
-
-    pub fn records(&self) -> impl Iterator<Item = (u64, Record)> {
-        self.index.rows().filter_map(|(key, offset)| Some((key, self.record_at(offset)?)))
-    }
-
-    fn record_at(&self, offset: u32) -> Option<Record> {
-        Reader::new(self.records.get(offset as usize..)?).get()
+        Header { methods: self.places.len() as u32, ..header }.write(&mut start);
+        let index = index::encode(self.places.iter().map(|(&key, (place, _))| (key, place.clone())));
+        store.write(name, &[&provenance.0, &start.bytes, &index, &self.out.bytes])
     }
 }

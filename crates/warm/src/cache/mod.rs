@@ -5,9 +5,9 @@
 //! A short program spends most of its time on work that its last run has done already. The cache keeps that work with no
 //! flag and no training run, so it must be safe to leave on: through edits, upgrades, kills and runs at the same time.
 //!
-//! A program has an [`entry`], with a record for each method that has been warm. Beside it are files of its parsed
-//! [`classes`], its [`baseline`] code and the [`aot`] code of `grimsey compile`. A run chooses its entry in [`lookup`], the
-//! VM asks for records through [`Advisor`], and at exit the [`recorder`] makes the next entry for the [`store`].
+//! A program has an [`entry`], with a record for each method that has been warm. The entry names [`packs`], which have its
+//! parsed [`classes`] and its code. A run chooses its entry in [`lookup`], the VM asks for records through [`Advisor`], and
+//! the [`save`] at exit adds a pack with what is new. The [`aot`] code of `grimsey compile` is in a pack of its own.
 //!
 //! # Invariants
 //!
@@ -17,7 +17,8 @@
 //!   runs, and a miss comes back here with its reason, for `grimsey cache explain`.
 //! - **The cache never costs a later run its speed.** Restored code can deoptimise, code that names a changed class is
 //!   dropped, and a record whose method no longer runs ages out.
-//! - **A file never changes once it has its name,** so it can be mapped, and read without a lock.
+//! - **A file never changes once it has its name,** so it is read without a lock. It is mapped under a lease, in case
+//!   another program writes over it.
 //! - **Only the user can have written what is read,** since it holds machine code. Confined code gets only what its own
 //!   files have made: see [`provenance`].
 //!
@@ -31,15 +32,20 @@
 
 mod aot;
 mod baseline;
-mod blobs;
 mod classes;
 pub mod commands;
 mod entry;
+mod eviction;
 mod index;
 mod lookup;
+mod misses;
+mod pack;
+mod packs;
+mod program;
 mod provenance;
 mod recorder;
 mod report;
+mod save;
 mod setup;
 mod store;
 #[cfg(test)]
@@ -52,46 +58,43 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use aot::AotCode;
 use baseline::BaselineCode;
 use classes::Classes;
-use entry::{Entry, Header, Program};
-use grimsey_classpath::{ClassPath, Jdk, rewritten_file};
+use entry::{EncodedAdvice, Entry, Record};
+use grimsey_classpath::{ClassPath, Jdk};
 use grimsey_jdk::bind::{BootStore, ClassStore};
 use grimsey_runtime::code::Marked;
 use grimsey_runtime::compiler::Compiled;
 use grimsey_runtime::saved::Miss;
 use grimsey_runtime::sync::{Mutex, rank};
 use grimsey_runtime::tiering::advice::{Advice, Advisor};
-use grimsey_runtime::{Class, Method, Options, Thread, vm};
-use grimsey_wire::Reader;
+use grimsey_runtime::{Class, Method, Options, Thread};
+use lookup::{Choice, Kinship, Lookup};
+use pack::{Key, Kind};
+use packs::Packs;
+use program::Program;
 use provenance::Provenance;
 use recorder::Recorder;
+use report::Modules;
 use setup::Setup;
+use store::Sections;
 pub use store::Store;
-use store::{REPORT, ReadError, Update};
 pub use x86_64::runs_portable_code;
-
-use crate::observer::observe;
-
-/// After this many saves, counts have added up as far as is useful, and only new code is worth another.
-const COUNTING_SAVES: u32 = 16;
 
 pub struct Cache {
     store: Store,
     setup: Setup,
     program: Program,
-    entry: Option<Entry>,
-    /// Whether that is the program's own, and not one of a program like it.
-    is_own: bool,
-    /// Of the entry that this run saves.
+    /// Of this run's files.
     provenance: Provenance,
+    /// The entry that the run has started from.
+    source: Option<(Entry, Kinship)>,
+    /// See [`Choice::hindrance`].
+    hindrance: Option<String>,
     /// What `grimsey compile` has made, for the methods that the entry of a run lacks.
     compiled: Option<Entry>,
-    /// Where the entry is from, or why there is none.
-    origin: String,
-    /// What has become of the JDK's modules.
-    modules: Mutex<String>,
+    modules: Mutex<Modules>,
+    packs: &'static Packs,
     classes: &'static Classes,
-    /// None in a program's first run, which compiles each method at another point than the later ones do.
-    baseline: Option<BaselineCode>,
+    baseline: BaselineCode,
     aot: AotCode,
     recorder: Mutex<Recorder, rank::Client>,
     has_booted: AtomicBool,
@@ -101,48 +104,33 @@ impl Cache {
     /// Call before the VM is created.
     pub fn open(store: Store, jdk: &Jdk, options: &Options, main: &str, class_path: &ClassPath) -> Option<Cache> {
         let (setup, program) = (Setup::new(jdk, options)?, Program::new(main, class_path));
-        let files = Provenance::of(class_path);
-        let may_read = |name: &str| !main.is_empty() || files.has_made(&store, name);
-        let entry_of = |program: &Program| lookup::own(&store, &setup, program, may_read);
-        let own = entry_of(&program);
-        let is_own = own.is_ok() && !main.is_empty();
-        let (entry, origin) = match own {
-            _ if main.is_empty() && !store.is_read_only => (None, "It was compiled ahead of a run".to_owned()),
-            Ok(entry) => (Some(entry), "Its entry was found".to_owned()),
-            Err(ReadError::Damaged) => (None, "Its entry was damaged".to_owned()),
-            Err(ReadError::NotPrivate) => {
-                (None, "Its entry was ignored, since another user can write to it".to_owned())
-            }
-            Err(ReadError::Missing) => lookup::similar(&store, &setup, &program, may_read),
-        };
+        let provenance = Provenance::of(class_path);
+        let may_read = |name: &str| !main.is_empty() || provenance.has_made(&store, name);
+        let lookup = Lookup { store: &store, setup: &setup, may_read: &may_read };
+        let is_compiling = main.is_empty() && !store.is_read_only;
+        let Choice { source, hindrance } = if is_compiling { Choice::default() } else { lookup.choose(&program) };
 
-        let source = entry.as_ref().map_or(&program, |entry| &entry.header.program);
-        let is_from_run = entry.is_some() && !source.main.is_empty();
-        let compiled = if is_from_run { entry_of(&program.with_any_main()).ok() } else { None };
-        let source_name = source.entry_name(&setup);
-        let classes = if may_read(&source_name) { Classes::open(&store, &source_name) } else { Classes::none() };
-        let classes: &Classes = Box::leak(Box::new(classes));
-        let baseline = entry.is_some().then(|| BaselineCode::open(&store, &source_name));
-        let aot = AotCode::new([&program, source].map(|program| program.with_any_main().entry_name(&setup)));
+        let kin = source.as_ref().filter(|source| source.1 != Kinship::Stranger).map(|source| &source.0.header.program);
+        let is_from_run = kin.is_some_and(|kin| !kin.main.is_empty());
+        let compiled = if is_from_run { lookup.own(&program.with_any_main()).ok() } else { None };
+        let aot = AotCode::new([&program, kin.unwrap_or(&program)].map(|it| it.with_any_main().entry_name(&setup)));
         if main.is_empty() {
             aot.restrict(&store, may_read);
         }
-        let is_pure =
-            entry.as_ref().map_or(main.is_empty() || classes.read_error.is_some(), |entry| entry.provenance == files);
-        let provenance = if is_pure { files } else { Provenance::MIXED };
-        let modules = Mutex::new("were built, since an option changes them".to_owned());
+        let packs = source.as_ref().map(|(entry, _)| Packs::open(&store, &entry.header.packs));
+        let packs: &Packs = Box::leak(Box::new(packs.unwrap_or_default()));
         Some(Cache {
+            baseline: BaselineCode::new(packs, setup.processor_hash()),
             store,
             setup,
             program,
-            entry,
-            is_own,
             provenance,
+            source,
+            hindrance,
             compiled,
-            origin,
-            modules,
-            classes,
-            baseline,
+            modules: Mutex::new(Modules::Built),
+            packs,
+            classes: Box::leak(Box::new(Classes::new(packs))),
             aot,
             recorder: Mutex::default(),
             has_booted: AtomicBool::new(false),
@@ -155,7 +143,10 @@ impl Cache {
 
     /// Whether an earlier run of the program has left an entry.
     pub fn knows_program(&self) -> bool {
-        self.entry.as_ref().is_some_and(|entry| !entry.header.program.main.is_empty())
+        let is_of_run = |Entry { header, .. }: &Entry| {
+            !header.program.main.is_empty() && self.program.likeness(&header.program) > 0
+        };
+        !self.is_from_stranger() && self.source.as_ref().is_some_and(|(entry, _)| is_of_run(entry))
     }
 
     /// Saves optimised code for methods that have not run. Returns for how many.
@@ -163,74 +154,33 @@ impl Cache {
         self.aot.make(t, &self.store, hot)
     }
 
-    /// Saves what is new. The caller must not hold up a safepoint.
-    pub fn finish(&'static self) -> io::Result<()> {
-        if self.store.is_read_only || !self.has_booted.load(Relaxed) {
-            return Ok(());
-        }
-        let mut recorder = Recorder::default();
-        let outcome = self.save_what_is_new(&mut recorder);
-        let _ = self.store.write(REPORT, self.report(&recorder, &outcome).as_bytes());
-        outcome.map(drop)
+    fn is_own(&self) -> bool {
+        matches!(self.source, Some((_, Kinship::Own)))
     }
 
-    /// Returns whether anything was new.
-    fn save_what_is_new(&'static self, recorder: &mut Recorder) -> io::Result<bool> {
-        let check_files = || match rewritten_file() {
-            Some(path) => Err(io::Error::other(format!("{} was changed or touched during the run", path.display()))),
-            None => Ok(()),
-        };
-        check_files()?;
-        let saves = self.entry.as_ref().map_or(0, |entry| entry.header.saves);
-        let must_save = !self.is_own || saves < COUNTING_SAVES;
-        // The records borrow names from classes that may die before they are written.
-        let _guard = vm().classes.guard_metadata();
-        let gathered = observe(move |t| {
-            let mut recorder = std::mem::take(&mut *self.recorder.lock());
-            (recorder.finish(t, self.entry.as_ref(), must_save), recorder)
-        });
-        let records;
-        (records, *recorder) = gathered.ok_or(io::ErrorKind::TimedOut)?;
-
-        let name = self.program.entry_name(&self.setup);
-        let header =
-            Header { setup: self.setup.clone(), program: self.program.clone(), saves: saves.saturating_add(1) };
-        let entry = Update {
-            name: name.clone(),
-            content: records.map(|records| Entry::encode(&header, self.provenance, records)),
-        };
-        let baseline = self.baseline.as_ref().map(|baseline| baseline.update(&name, self.is_own));
-        let updates: Vec<_> =
-            baseline.into_iter().chain(self.classes.updates(&name, self.is_own)).chain([entry]).collect();
-        check_files()?;
-        let is_new = updates.iter().any(|update| update.content.is_some());
-        // A file that cannot be written does not keep the others from being saved.
-        let mut outcome = Ok(is_new);
-        for update in updates {
-            if let Err(error) = self.store.apply(update)
-                && outcome.is_ok()
-            {
-                outcome = Err(error);
-            }
-        }
-        if is_new {
-            self.store.evict();
-        }
-        outcome
+    fn is_from_stranger(&self) -> bool {
+        matches!(self.source, Some((_, Kinship::Stranger)))
     }
-}
 
-/// Whether to keep the saved items that this run has not used. They may serve another way of running the program, but once
-/// they are the greater part they are more likely to be left from earlier builds.
-fn is_worth_keeping(saved: usize, used: usize) -> bool {
-    saved <= 2 * used
+    fn can_run_code_of(&self, entry: &Entry) -> bool {
+        self.is_own() || entry.header.setup == self.setup
+    }
+
+    fn record_of(&self, key: u64) -> Option<(Record, EncodedAdvice)> {
+        let mut entries = self.source.iter().map(|(entry, _)| entry).chain(&self.compiled);
+        let (entry, (mut record, advice)) = entries.find_map(|entry| Some((entry, entry.find(key)?)))?;
+        if !record.code.is_empty() && !self.can_run_code_of(entry) {
+            record.code.clear();
+        }
+        Some((record, advice))
+    }
 }
 
 impl BootStore for Cache {
     fn load(&self) -> Option<&'static [u8]> {
-        *self.modules.lock() = "were restored".to_owned();
+        *self.modules.lock() = Modules::Restored;
         self.store.touch(&self.setup.modules_name());
-        self.store.read(&self.setup.modules_name()).ok()
+        Some(self.store.sections(&self.setup.modules_name()).and_then(Sections::map).ok()?.0)
     }
 
     fn is_read_only(&self) -> bool {
@@ -238,10 +188,9 @@ impl BootStore for Cache {
     }
 
     fn save(&self, state: Result<Vec<u8>, String>) {
-        let saved =
-            state.and_then(|state| self.store.write(&self.setup.modules_name(), &state).map_err(|it| it.to_string()));
-        *self.modules.lock() = saved
-            .map_or_else(|why| format!("were built, and not saved: {why}"), |()| "were built, and saved".to_owned());
+        let write =
+            |state: Vec<u8>| self.store.write(&self.setup.modules_name(), &[&state]).map_err(|it| it.to_string());
+        *self.modules.lock() = state.and_then(write).map_or_else(Modules::NotSaved, |()| Modules::Saved);
     }
 }
 
@@ -254,27 +203,33 @@ impl Advisor for Cache {
     }
 
     fn advise(&self, method: &'static Method) -> Option<Advice> {
-        let record = self.entry.iter().chain(&self.compiled).find_map(|entry| entry.find(method.key()))?;
-        let std::borrow::Cow::Borrowed(advice) = record.advice else { return None };
-        Some(Advice { code: record.code, ..Reader::new(advice).get()? })
+        let (Record { code, .. }, advice) = self.record_of(method.key())?;
+        if self.is_from_stranger() {
+            // Its code serves once the method gets hot here too.
+            return (!code.is_empty()).then(|| Advice { code, ..Advice::default() });
+        }
+        Some(Advice { code, ..advice.decode()? })
     }
 
     fn unloading(&self, heap: &Marked, class: &'static Class) {
         if !self.store.is_read_only {
-            self.recorder.lock().record_unloading(heap, class);
+            self.recorder.lock().record_unloading(self, heap, class);
         }
     }
 
     fn baseline_code(&self, key: u64) -> Option<Compiled> {
-        self.baseline.as_ref()?.find(key)
+        self.baseline.find(key)
     }
 
     fn keep_baseline_code(&self, key: u64, code: &Compiled) {
-        if !self.store.is_read_only
-            && let Some(baseline) = &self.baseline
-        {
-            baseline.keep(key, code);
+        // A first run compiles each method at another point than the later ones do.
+        if !self.store.is_read_only && self.source.is_some() && !self.is_from_stranger() {
+            self.baseline.keep(key, code);
         }
+    }
+
+    fn optimized_code(&self, key: u64) -> Option<&'static [u8]> {
+        Some(self.packs.find(Key::new(Kind::Optimized, key))?.bytes)
     }
 
     fn aot_code(&self, method: &'static Method) -> Option<&'static [u8]> {

@@ -8,9 +8,9 @@ use std::os::unix::fs::MetadataExt;
 use grimsey_classpath::ClassPath;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Store;
+use super::store::{ReadError, Sections, Store};
 
-/// A hash of the identity and version of each file of a class path. It is the last word of an entry, so that it can be
+/// A hash of the identity and version of each file of a class path. It is the first section of an entry, so that it can be
 /// checked without bringing the rest into memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Provenance(pub [u8; 8]);
@@ -31,9 +31,11 @@ impl Provenance {
         Provenance(hasher.digest().to_le_bytes())
     }
 
+    pub fn read(entry: &mut Sections) -> Result<Provenance, ReadError> {
+        entry.read()?.try_into().map(Provenance).or(Err(ReadError::Damaged))
+    }
+
     pub fn has_made(self, store: &Store, entry: &str) -> bool {
-        let end =
-            store.open_unchecked(entry).and_then(|file| file.read(file.len().checked_sub(self.0.len())?, self.0.len()));
-        end.is_some_and(|end| end == self.0)
+        store.sections(entry).and_then(|mut file| Provenance::read(&mut file)) == Ok(self)
     }
 }

@@ -1,139 +1,146 @@
 //! Makes the records for the next run, when this one ends or unloads a class, and notes why saved code went unused.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use grimsey_runtime::code::{Marked, NoGc};
 use grimsey_runtime::saved::fingerprint::{Absence, ClassKey};
-use grimsey_runtime::saved::{changed_class, has_changed};
-use grimsey_runtime::tiering::advice::{Fate, SavedCode};
-use grimsey_runtime::{Class, Method, Name, Thread, text};
-use grimsey_wire::{Reader, Wire, Writer};
+use grimsey_runtime::saved::{Miss, named_classes};
+use grimsey_runtime::tiering::advice::{Advice, Advisor, Fate, SavedCode};
+use grimsey_runtime::{Class, Method, Name, Thread, vm};
+use grimsey_wire::Wire;
 
-use super::entry::{Entry, Record};
+use super::Cache;
+use super::entry::{EncodedAdvice, Entry, Record, Records};
+use super::misses::Misses;
 use crate::observer::{classes, methods_held_by};
 
 /// What is kept of unloaded classes until the run ends.
-const MAX_UNLOADED_SIZE: usize = 8 << 20;
+const MAX_UNLOADED_SIZE: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Recorder {
-    pub misses: BTreeSet<String>,
-    /// How many versions of optimised code this run has compiled.
-    pub fresh: usize,
-    has_stale_code: bool,
-    /// By the key of each method of an unloaded class: how many versions of code its record has, and the record. That is
-    /// encoded at once, since it borrows names from the class.
-    unloaded: HashMap<u64, (usize, Vec<u8>)>,
-    unloaded_size: usize,
+    pub records: Records,
+    /// The optimised code that this run has compiled, by its key.
+    pub fresh: HashMap<u64, Arc<[u8]>>,
+    fresh_size: usize,
+    pub misses: Misses,
+    pub has_stale_code: bool,
+}
+
+/// Tells which saved classes this run has others for.
+#[derive(Default)]
+pub struct Changes(OnceCell<HashSet<Name>>);
+
+impl Changes {
+    /// Whether this run has a class called `name`, and none with this key.
+    pub fn has(&self, key: ClassKey, name: Name) -> bool {
+        let classes = || vm().classes.all_loaders().into_iter().flat_map(|loader| loader.defined_classes());
+        key.innermost() == Err(Absence::NotLoaded)
+            && self.0.get_or_init(|| classes().map(|class| class.name).collect()).contains(name)
+    }
 }
 
 impl Recorder {
-    /// Of a method that several loaders have had, the first record with the most code stays.
-    pub fn record_unloading(&mut self, heap: &Marked, class: &'static Class) {
-        for (method, code) in methods_held_by(class).filter_map(|method| Some((method, method.saved_code()?))) {
-            let is_better = self.unloaded.get(&method.key()).is_none_or(|known| known.0 < code.len());
-            if is_better
-                && self.unloaded_size < MAX_UNLOADED_SIZE
-                && let Some(record) = record(heap, method, self.without_stale(method, code))
-            {
-                let mut out = Writer::default();
-                record.write(&mut out);
-                self.unloaded_size += out.bytes.len();
-                self.unloaded.insert(method.key(), (record.code.len(), out.bytes));
+    /// Its records are encoded at once, since they borrow names from the class.
+    pub fn record_unloading(&mut self, cache: &Cache, heap: &Marked, class: &'static Class) {
+        if self.records.size() + self.fresh_size < MAX_UNLOADED_SIZE {
+            for method in methods_held_by(class) {
+                self.record(cache, heap, method, None);
             }
         }
     }
 
-    /// The records for the next run. `None` if there is nothing worth saving.
-    pub fn finish(&mut self, t: &Thread, earlier: Option<&Entry>, must_save: bool) -> Option<Vec<(u64, Record)>> {
-        let mut profiled = Vec::new();
+    pub fn record_live(&mut self, cache: &Cache, t: &Thread) {
+        let changes = Changes::default();
+        // A class that has changed is not in the cache.
+        let changes = (cache.classes.classes.misses() > 0).then_some(&changes);
         for method in classes(t).flat_map(methods_held_by) {
-            if let Some(code) = method.saved_code() {
-                profiled.push((method, self.without_stale(method, code)));
-            }
+            self.record(cache, t, method, changes);
         }
-        let keys: HashSet<u64> =
-            profiled.iter().map(|(method, _)| method.key()).chain(self.unloaded.keys().copied()).collect();
-        let mut unused = Vec::new();
-        for (key, record) in earlier.into_iter().flat_map(Entry::records) {
-            if !keys.contains(&key)
-                && let Some(record) = self.carry_over(record)
-            {
-                unused.push((key, record));
-            }
-        }
-        if !must_save && self.fresh == 0 && !self.has_stale_code {
-            return None;
-        }
-        let used = profiled.into_iter().filter_map(|(method, code)| Some((method.key(), record(t, method, code)?)));
-        let unloaded =
-            self.unloaded.drain().filter_map(|(key, (_, bytes))| Some((key, Reader::new(bytes.leak()).get()?)));
-        Some(used.chain(unloaded).chain(unused).collect())
     }
 
-    /// Drops the code that names a changed class, and notes why each version that was not restored was not.
-    fn without_stale(&mut self, method: &'static Method, versions: Vec<(SavedCode, Fate)>) -> Vec<SavedCode> {
-        let restored = versions.iter().filter(|(_, fate)| matches!(fate, Fate::Restored));
-        let restored: Vec<_> = restored.map(|(code, _)| code.entry).collect();
-        let mut kept = Vec::with_capacity(versions.len());
-        for (code, fate) in versions {
-            let changed = match (&code.bytes, fate) {
-                (Cow::Borrowed(bytes), Fate::Missed(_) | Fate::NotTried) => changed_class(bytes),
-                _ => None,
+    fn record(&mut self, cache: &Cache, heap: &impl NoGc, method: &'static Method, changes: Option<&Changes>) {
+        let Some(versions) = method.saved_code() else { return };
+        let key = method.key();
+        if !self.records.wants(key, versions.len()) {
+            return;
+        }
+        let code = self.without_stale(cache, method, versions, changes);
+        let (class, class_name) = (ClassKey::of(method.holder), method.holder.name);
+        let record = Record { age: 0, code, class, class_name, method_name: method.name };
+        if !method.has_news()
+            && let Some((_, EncodedAdvice(advice))) = cache.record_of(key)
+        {
+            self.records.add(key, record, |out| out.bytes.extend_from_slice(advice));
+        } else if let Some(advice) = method.advice_for_next_run(heap) {
+            self.records.add(key, record, |out| Advice::write(&advice, out));
+        }
+    }
+
+    /// Drops the code that is of no further use, and notes why each version that was not restored was not.
+    fn without_stale(
+        &mut self,
+        cache: &Cache,
+        method: &'static Method,
+        versions: Vec<(SavedCode, Fate)>,
+        changes: Option<&Changes>,
+    ) -> Vec<SavedCode> {
+        let (subject, mut kept) = ((method.holder.name, method.name), Vec::with_capacity(versions.len()));
+        for (code, fate) in &versions {
+            let miss = match fate {
+                Fate::Missed(_) | Fate::NotTried | Fate::Superseded if cache.is_from_stranger() => continue,
+                Fate::Missed(miss) => Some(*miss),
+                Fate::NotTried => None,
+                Fate::Fresh(bytes) => {
+                    self.fresh_size += bytes.len();
+                    self.fresh.insert(code.key, bytes.clone());
+                    kept.push(*code);
+                    continue;
+                }
+                Fate::Restored | Fate::Superseded => {
+                    kept.push(*code);
+                    continue;
+                }
             };
-            let reason = match (changed, fate) {
-                (Some(class), _) => Some(describe_change(class)),
-                _ if restored.contains(&code.entry) => None,
-                (_, Fate::Missed(miss)) => Some(miss.to_string()),
-                (_, Fate::NotTried) => Some("it ran too little on its own to need code".to_owned()),
-                (_, Fate::Restored | Fate::Superseded | Fate::Fresh) => None,
+            let find_changed = |changes: &Changes| {
+                named_classes(cache.optimized_code(code.key)?).find(|&(key, name)| changes.has(key, name))
             };
-            if let Some(reason) = reason {
-                self.note_miss(method.holder.name, method.name, &reason);
+            if let Some((_, class)) = changes.and_then(find_changed) {
+                self.misses.note_change(subject, class);
+                self.has_stale_code = true;
+                continue;
             }
-            self.fresh += usize::from(matches!(fate, Fate::Fresh));
-            match changed {
-                Some(_) => self.has_stale_code = true,
-                None => kept.push(code),
+            if !versions.iter().any(|(other, fate)| other.entry == code.entry && matches!(fate, Fate::Restored)) {
+                match miss {
+                    Some(miss) => self.misses.note_miss(subject, miss),
+                    None => self.misses.note(subject, "it ran too little on its own to need code"),
+                }
+            }
+            if !matches!(miss, Some(Miss::Unreadable)) {
+                kept.push(*code);
             }
         }
         kept
     }
 
-    /// For a method that has not run. Returns its record, unless that is of no further use.
-    fn carry_over(&mut self, record: Record) -> Option<Record> {
-        let is_stale = has_changed(record.class, record.class_name);
-        let reason = match record.class.innermost() {
-            _ if record.code.is_empty() => None,
-            _ if is_stale => Some(describe_change(record.class_name)),
-            Err(Absence::NotLoaded) => Some("its class was not loaded".to_owned()),
-            Ok(_) | Err(Absence::LoadedTwice) => Some("it was not called".to_owned()),
-        };
-        if let Some(reason) = reason {
-            self.note_miss(record.class_name, record.method_name, &reason);
+    /// The records of the methods that have not run, but for those of no further use.
+    pub fn unused(&mut self, cache: &Cache, earlier: &Entry) -> Vec<(u64, Record, EncodedAdvice)> {
+        let (changes, mut kept) = (Changes::default(), Vec::new());
+        for (key, record, advice) in earlier.records(|key| !self.records.has(key)) {
+            let record = if cache.can_run_code_of(earlier) { record } else { Record { code: Vec::new(), ..record } };
+            let is_stale = cache.classes.classes.misses() > 0 && changes.has(record.class, record.class_name);
+            let subject = (record.class_name, record.method_name);
+            match record.class.innermost() {
+                _ if record.code.is_empty() => {}
+                _ if is_stale => self.misses.note_change(subject, record.class_name),
+                Err(Absence::NotLoaded) => self.misses.note(subject, "its class was not loaded"),
+                Ok(_) | Err(Absence::LoadedTwice) => self.misses.note(subject, "it was not called"),
+            }
+            self.has_stale_code |= is_stale;
+            kept.extend(record.aged().filter(|_| !is_stale).map(|record| (key, record, advice)));
         }
-        self.has_stale_code |= is_stale;
-        if is_stale { None } else { record.aged() }
+        kept
     }
-
-    fn note_miss(&mut self, class: Name, method: Name, reason: &str) {
-        self.misses.insert(describe_miss(class, method, reason));
-    }
-}
-
-pub fn describe_miss(class: Name, method: Name, reason: &str) -> String {
-    format!("{}.{}: {reason}", text::dotted(class), text::display(method))
-}
-
-pub fn describe_change(class: Name) -> String {
-    format!("the file of {}, or of a supertype, has changed", text::dotted(class))
-}
-
-fn record(heap: &impl NoGc, method: &'static Method, code: Vec<SavedCode>) -> Option<Record> {
-    let mut advice = Writer::default();
-    method.advice_for_next_run(heap)?.write(&mut advice);
-    let (class, class_name) = (ClassKey::of(method.holder), method.holder.name);
-    Some(Record { class, class_name, method_name: method.name, age: 0, advice: advice.bytes.into(), code })
 }

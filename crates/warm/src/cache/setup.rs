@@ -39,6 +39,15 @@ impl Setup {
         xxh3_64([&*self.build, &self.jdk, &self.processor, &self.options].join("\n").as_bytes())
     }
 
+    pub fn processor_hash(&self) -> u64 {
+        xxh3_64(self.processor.as_bytes())
+    }
+
+    /// Whether all but the machine code of an entry for `other` is of use.
+    pub fn can_use(&self, other: &Setup) -> bool {
+        (&self.build, &self.jdk, &self.options) == (&other.build, &other.jdk, &other.options)
+    }
+
     /// Of the entry with the JDK's modules, which has no machine code.
     pub fn modules_name(&self) -> String {
         format!("{MODULES_PREFIX}{:016x}", xxh3_64([&*self.build, &self.jdk].join("\n").as_bytes()))
@@ -48,8 +57,13 @@ impl Setup {
     pub fn difference_of(&self, other: &Setup) -> String {
         match other {
             _ if other.build != self.build => "another build of grimsey".to_owned(),
-            _ if other.jdk != self.jdk => format!("JDK {}", other.jdk),
-            _ if other.processor != self.processor => "other processor features, or another --cpu".to_owned(),
+            _ if other.jdk != self.jdk => format!("JDK {}, and this is {}", other.jdk, self.jdk),
+            _ if other.processor != self.processor => {
+                format!(
+                    "other processor features, or another --cpu: it had {}, and this has {}",
+                    other.processor, self.processor
+                )
+            }
             _ if other.options.is_empty() => format!("runs without {}", self.options),
             _ => format!("runs with only {}", other.options),
         }
@@ -60,6 +74,10 @@ impl Setup {
 impl Setup {
     pub fn of_build(build: &str) -> Setup {
         Setup { build: build.to_owned(), jdk: "17".to_owned(), processor: String::new(), options: String::new() }
+    }
+
+    pub fn on_processor(self, processor: &str) -> Setup {
+        Setup { processor: processor.to_owned(), ..self }
     }
 }
 

@@ -140,7 +140,7 @@ impl Advisor for Guide {
                 Source::Binary(binary) => binary.receivers(method),
                 Source::Rules(rules) => rules.receivers(method),
             };
-            Advice { is_hot: true, receivers, ..Advice::default() }
+            Advice { is_hot: true, receivers: receivers.into(), ..Advice::default() }
         })
     }
 }

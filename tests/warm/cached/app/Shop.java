@@ -48,6 +48,24 @@ public class Shop {
         return amount / 3;
     }
 
+    static void blend(byte[] to, byte[] from, int length) {
+        for (int at = 0; at < length; at++) {
+            to[at] ^= from[at];
+        }
+    }
+
+    /** Catches an exception in each round if `shortage` is not zero. */
+    static void blendFor(int millis, int shortage) {
+        byte[] to = new byte[4096], from = new byte[4096 - shortage];
+        for (long end = System.nanoTime() + millis * 1_000_000L; System.nanoTime() < end; ) {
+            try {
+                blend(to, from, to.length);
+            } catch (ArrayIndexOutOfBoundsException expected) {
+                to[0]++;
+            }
+        }
+    }
+
     static void repeat(String name, IntSupplier work) {
         int sum = 0;
         for (int round = 0; round < 100; round++) {
@@ -98,6 +116,8 @@ public class Shop {
                 case "dear" -> all(new DearTill());
                 case "loader" -> throughOwnLoader();
                 case "collect" -> System.gc();
+                case "short" -> blendFor(300, 1);
+                case "long" -> blendFor(1000, 0);
                 case "surroundings" -> surroundings();
                 case "modules" -> modules();
                 case "lukewarm" -> {

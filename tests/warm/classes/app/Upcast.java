@@ -32,6 +32,25 @@ public class Upcast {
         System.out.println(sum);
     }
 
+    static int announce() {
+        System.out.println("announced");
+        Base base = new Sub();
+        return base.weight;
+    }
+
+    /** Is hot before it first calls `announce`, so saved code or counts have that verified early. */
+    static int count(boolean isLast) {
+        return isLast ? announce() : 0;
+    }
+
+    static void announceLate() {
+        for (int round = 0; round < 100; round++) {
+            count(false);
+        }
+        System.out.println(Sub.class.getName() + Base.class.getName());
+        count(true);
+    }
+
     /** Asks for what the cache leaves in the files. */
     static void describe() throws Exception {
         var give = Inner.class.getDeclaredMethod("give");
@@ -52,6 +71,7 @@ public class Upcast {
             switch (step) {
                 case "null" -> weigh(null);
                 case "many" -> weighMany();
+                case "late" -> announceLate();
                 default -> describe();
             }
         }

@@ -49,7 +49,7 @@ fn link_all(t: &mut Thread, method: &'static Method) -> Option<Vec<&'static Meth
     let mut callees: Vec<_> =
         links.filter_map(|link| if let Link::Call(it) = link { Some(it.method) } else { None }).collect();
     if let Some((profile, guidance)) = method.profile().and_then(|it| Some((it, it.guidance.as_ref()?))) {
-        let receivers = guidance.receivers.lock().clone();
+        let receivers = guidance.receivers.lock().get().clone();
         callees.extend(receivers.iter().filter_map(|it| priming::add_receiver(t, method, profile, it, reach)));
     }
     Some(callees)

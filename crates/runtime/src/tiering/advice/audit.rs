@@ -64,7 +64,7 @@ fn sources(code: &'static Code) -> impl Iterator<Item = &'static Version> {
 }
 
 fn inherited(version: &Version) -> Option<&'static Guidance> {
-    version.profile.get()?.guidance.as_deref().filter(|it| it.history.is_some() && !it.is_forgotten())
+    version.profile.get()?.guidance.as_deref().filter(|it| (it.history.is_some() || it.had_code) && !it.is_forgotten())
 }
 
 fn rests_on_earlier_runs(code: &'static Code) -> bool {
@@ -79,7 +79,7 @@ fn audit(code: &'static Code) {
     for version in sources(code) {
         if let Some(guidance) = inherited(version) {
             guidance.is_forgotten.store(true, Relaxed);
-            guidance.receivers.lock().clear();
+            *guidance.receivers.lock() = Default::default();
             version.profile().start_afresh(version.method);
         }
     }

@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use grimsey_bytecode::{SymbolId, Target};
-use grimsey_wire::wire_structs;
+use grimsey_wire::{Lazy, wire_structs};
 
-use super::{Advice, Candidate, ClassName, Fate, Receiver, SavedCode};
+use super::{Advice, Candidate, ClassName, Fate, LEAST_SHARE, Receiver, SavedCode};
 use crate::Method;
 use crate::code::NoGc;
 use crate::saved::fingerprint::ClassKey;
@@ -15,7 +15,7 @@ use crate::tiering::profile::FIRST_COUNTER;
 /// Counts are scaled to below this, so that what a program does now can outweigh what it did.
 const MAX_COUNT: u32 = 1 << 20;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct History {
     /// Of its baseline code, in all runs.
     pub(super) calls: u32,
@@ -26,12 +26,16 @@ pub struct History {
     counts: Vec<u32>,
     marks: Vec<(Target, u8)>,
     /// The symbols that have been linked.
-    pub(super) links: Vec<SymbolId>,
+    links: Lazy<Vec<SymbolId>>,
 }
 
 wire_structs! { History { calls, recent_calls, deoptimizations, optimized_size, counts, marks, links } }
 
 impl History {
+    pub(super) fn has_linked(&self, symbol: SymbolId) -> bool {
+        self.links.get().binary_search(&symbol).is_ok()
+    }
+
     /// No loop has turned more often than this.
     pub(super) fn highest_count(&self) -> u32 {
         self.counts.iter().copied().max().unwrap_or(0)
@@ -64,6 +68,21 @@ fn scale_down<'c>(counts: impl Iterator<Item = &'c mut u32>) {
 }
 
 impl Method {
+    /// Whether its advice is worth writing again. Counts that no code was made from, and too few to add up, are not.
+    pub fn has_news(&self) -> bool {
+        let Some(profile) = self.profile() else { return false };
+        let Some((guidance, earlier)) = profile.guidance.as_ref().and_then(|it| Some((it, it.history.as_ref()?)))
+        else {
+            return true;
+        };
+        let (calls, turns) = crate::vm().tiering.thresholds.budgets(self, 0);
+        guidance.is_forgotten()
+            || guidance.was_consulted.load(Relaxed)
+            || profile.deoptimizations() > 0
+            || profile.calls().saturating_sub(earlier.calls).max(earlier.recent_calls) >= calls / LEAST_SHARE
+            || profile.turns() >= turns / LEAST_SHARE
+    }
+
     /// What this run and the earlier ones have learned, without the code. `None` if the method has never been warm.
     pub fn advice_for_next_run(&self, heap: &impl NoGc) -> Option<Advice> {
         let (profile, lowered) = (self.profile().filter(|_| !self.is_redefined())?, self.lowered()?);
@@ -74,9 +93,7 @@ impl Method {
         let mut counts: Vec<u32> =
             profile.counters.iter().skip(FIRST_COUNTER as usize).map(|it| it.load(Relaxed)).collect();
         scale_down(counts.iter_mut());
-        let was_linked =
-            |id: &SymbolId| earlier.is_some_and(|it| it.links.binary_search_by_key(&id.0, |id| id.0).is_ok());
-        let symbols = lowered.links.ids();
+        let is_linked = |&id: &SymbolId| lowered.links.get(id).is_some() || earlier.is_some_and(|it| it.has_linked(id));
         let history = History {
             calls: profile.calls().min(MAX_COUNT),
             recent_calls: profile.calls().saturating_sub(earlier_calls),
@@ -87,20 +104,20 @@ impl Method {
             optimized_size: profile.optimized_size(),
             counts,
             marks: (0..).zip(profile.marks.iter().map(|marks| marks.load(Relaxed))).filter(|it| it.1 != 0).collect(),
-            links: symbols.filter(|id| lowered.links.get(*id).is_some() || was_linked(id)).collect(),
+            links: Vec::from_iter(lowered.links.ids().filter(is_linked)).into(),
         };
         let history = (earlier.is_some() || self.hotness() > 0).then_some(history);
-        let waiting = guidance.map(|guidance| guidance.receivers.lock().clone()).unwrap_or_default();
+        let waiting = guidance.map(|guidance| guidance.receivers.lock().get().clone()).unwrap_or_default();
         let is_hot = self.has_been_compiled() || guidance.is_some_and(|guidance| guidance.is_hot);
-        let advice = Advice { is_hot, receivers: receivers(heap, profile, waiting), history, code: Vec::new() };
+        let advice = Advice { is_hot, receivers: receivers(heap, profile, waiting).into(), history, code: Vec::new() };
         (is_hot || self.is_warm()).then_some(advice)
     }
 
     /// Its optimised code, the oldest first. `None` while a thread is restoring or adding some.
     pub fn saved_code(&self) -> Option<Vec<(SavedCode, Fate)>> {
         let profile = self.profile()?;
-        let is_kept = |it: &&Candidate| !profile.has_forgotten() || matches!(it.fate, Fate::Fresh);
-        Some(profile.saved_code.try_lock()?.iter().filter(is_kept).map(|it| (it.code.clone(), it.fate)).collect())
+        let is_kept = |it: &&Candidate| !profile.has_forgotten() || matches!(it.fate, Fate::Fresh(_));
+        Some(profile.saved_code.try_lock()?.iter().filter(is_kept).map(|it| (it.code, it.fate.clone())).collect())
     }
 }
 

@@ -14,7 +14,7 @@ pub(crate) use aot::install_aot;
 pub use aot::{compile_aot, prepare_aot};
 pub(crate) use audit::take_sample;
 use grimsey_bytecode::{Body, Target};
-use grimsey_wire::{Reader, Wire, Writer, wire_enums, wire_structs};
+use grimsey_wire::{Lazy, Reader, Wire, Writer, wire_enums, wire_structs};
 pub use history::History;
 use saved_code::Attempt;
 pub(crate) use saved_code::{Candidate, keep};
@@ -72,6 +72,11 @@ pub trait Advisor: Send + Sync {
 
     fn keep_baseline_code(&self, _key: u64, _: &Compiled) {}
 
+    /// The bytes of the [`SavedCode`] with this key.
+    fn optimized_code(&self, _key: u64) -> Option<&'static [u8]> {
+        None
+    }
+
     /// What [`compile_aot`] has made for the method, in any run.
     fn aot_code(&self, _: &'static Method) -> Option<&'static [u8]> {
         None
@@ -84,7 +89,7 @@ pub trait Advisor: Send + Sync {
 pub struct Advice {
     /// Whether it is worth compiling at once.
     pub is_hot: bool,
-    pub receivers: Vec<Receiver>,
+    pub receivers: Lazy<Vec<Receiver>>,
     pub history: Option<History>,
     /// The oldest first.
     pub code: Vec<SavedCode>,
@@ -127,8 +132,11 @@ impl Wire for Advice {
 #[derive(Default)]
 pub(crate) struct Guidance {
     is_hot: bool,
-    receivers: Mutex<Vec<Receiver>>,
+    receivers: Mutex<Lazy<Vec<Receiver>>>,
     history: Option<History>,
+    had_code: bool,
+    /// Whether the optimiser has read the profile.
+    pub was_consulted: AtomicBool,
     /// One more than the number of deoptimisations at which the method was last primed.
     primed_at: AtomicU32,
     /// How often a budget has run out while saved code was waiting.
@@ -222,7 +230,7 @@ pub(crate) fn first_call(t: &mut Thread, version: &'static Version) -> u32 {
     if guidance.history.as_ref().is_some_and(|history| history.recent_calls >= busy) {
         saved_code::restore(t, method, profile, None);
     }
-    let has_only_receivers = || guidance.history.is_none() && !guidance.receivers.lock().is_empty();
+    let has_only_receivers = || guidance.history.is_none() && !guidance.receivers.lock().get().is_empty();
     if options.eager && options.tier == Tier::Optimized && has_only_receivers() {
         priming::prime(t, method, profile);
         tiering.queue.request(t, method, profile, None);
@@ -283,9 +291,9 @@ impl Profile {
             history.seed(self);
             vm().stats.methods_restored.add(1);
         }
+        let (receivers, had_code) = (Mutex::new(receivers), !code.is_empty());
         *self.saved_code.get_mut() = code.into_iter().map(|code| Candidate::new(code, Fate::NotTried)).collect();
-        let receivers = Mutex::new(receivers);
-        self.guidance = Some(Box::new(Guidance { is_hot, receivers, history, ..Guidance::default() }));
+        self.guidance = Some(Box::new(Guidance { is_hot, receivers, history, had_code, ..Guidance::default() }));
     }
 
     /// Call just after the budgets have been renewed.

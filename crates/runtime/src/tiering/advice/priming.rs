@@ -27,12 +27,11 @@ pub(super) fn prime(t: &mut Thread, root: &'static Method, profile: &'static Pro
     let (mut methods, mut next) = (vec![root], 0);
     // The scope keeps the receivers loaded, and with them the methods that are still to come.
     t.scope(|t| {
-        while let Some(&method) = methods.get(next)
-            && next < MAX_METHODS
-        {
+        while let Some(&method) = methods.get(next) {
             next += 1;
             for callee in prime_one(t, method, reach).unwrap_or_default() {
-                if !methods.contains(&callee) {
+                // Comparing addresses touches no method.
+                if methods.len() < MAX_METHODS && !methods.iter().any(|&known| std::ptr::eq(known, callee)) {
                     methods.push(callee);
                 }
             }
@@ -47,22 +46,23 @@ fn prime_one(t: &mut Thread, method: &'static Method, reach: Reach) -> Option<Ve
     let (guidance, mut callees) = (profile.guidance.as_ref(), Vec::new());
     if let Some(guidance) = guidance {
         // Adding one may run Java, so the lock is not held meanwhile.
-        let waiting = std::mem::take(&mut *guidance.receivers.lock());
+        let waiting = std::mem::take(guidance.receivers.lock().get_mut());
         for receiver in waiting {
             match add_receiver(t, method, profile, &receiver, reach) {
                 Some(callee) => callees.push(callee),
-                None => guidance.receivers.lock().push(receiver),
+                None => guidance.receivers.lock().get_mut().push(receiver),
             }
         }
     }
     // What has never been linked is best left so: the optimiser takes its paths to be dead.
     let history = guidance.and_then(|guidance| guidance.history.as_ref());
-    let was_linked = |id: u16| match history {
-        Some(history) => history.links.binary_search_by_key(&id, |id| id.0).is_ok(),
+    let was_linked = |id| match history {
+        Some(history) => history.has_linked(id),
         None => guidance.is_some() && method.hotness() == 0,
     };
     for id in lowered.links.ids() {
-        let link = if was_linked(id.0) { lowered.link_early(t, method, id) } else { lowered.links.get(id) };
+        let link =
+            lowered.links.get(id).or_else(|| if was_linked(id) { lowered.link_early(t, method, id) } else { None });
         if let Some(Link::Call(call)) = link {
             callees.push(call.method);
         }

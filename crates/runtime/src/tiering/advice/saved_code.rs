@@ -3,11 +3,12 @@
 //!
 //! A later version has usually seen more of the program, and so waits for more classes. An earlier one serves until then.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use grimsey_bytecode::Target;
 use grimsey_wire::wire_structs;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::compiler::{Optimized, Queries};
 use crate::saved::{self, Miss, Purpose};
@@ -17,16 +18,17 @@ use crate::{Method, Thread, vm};
 /// For calls, and for each loop.
 const MAX_VERSIONS: usize = 3;
 
-#[derive(Clone)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct SavedCode {
     /// The loop that it is for, unless it is for calls.
     pub entry: Option<Target>,
-    pub bytes: Cow<'static, [u8]>,
+    /// A hash of its bytes, by which an [advisor](super::Advisor::optimized_code) finds them.
+    pub key: u64,
 }
 
-wire_structs! { SavedCode { entry, bytes } }
+wire_structs! { SavedCode { entry, key } }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Fate {
     /// Its method has not run enough to need it.
     NotTried,
@@ -34,8 +36,8 @@ pub enum Fate {
     Restored,
     /// A later version has been installed.
     Superseded,
-    /// This run has compiled it.
-    Fresh,
+    /// This run has compiled it, to these bytes.
+    Fresh(Arc<[u8]>),
 }
 
 pub(crate) struct Candidate {
@@ -51,11 +53,11 @@ impl Candidate {
     }
 
     fn is_parked_for(&self, entry: Option<Target>) -> bool {
-        self.code.entry == entry && matches!(self.fate, Fate::NotTried | Fate::Missed(_))
+        let is_lost = matches!(self.fate, Fate::Missed(Miss::Unreadable));
+        self.code.entry == entry && matches!(self.fate, Fate::NotTried | Fate::Missed(_)) && !is_lost
     }
 
     fn restore(&mut self, t: &mut Thread, method: &'static Method) -> bool {
-        let Cow::Borrowed(bytes) = self.code.bytes else { return false };
         if let Fate::Missed(miss) = self.fate {
             let is_dear = matches!(miss, Miss::Changed(_) | Miss::NotInstalled(_));
             self.attempts = self.attempts.saturating_add(is_dear.into());
@@ -64,7 +66,9 @@ impl Candidate {
             }
         }
         let purpose = self.code.entry.map_or(Purpose::Calls, Purpose::Loop);
-        self.fate = saved::restore(t, method, purpose, bytes).map_or_else(Fate::Missed, |()| Fate::Restored);
+        let bytes = super::advisors().iter().find_map(|advisor| advisor.optimized_code(self.code.key));
+        let outcome = bytes.map_or(Err(Miss::Unreadable), |bytes| saved::restore(t, method, purpose, bytes));
+        self.fate = outcome.map_or_else(Fate::Missed, |()| Fate::Restored);
         matches!(self.fate, Fate::Restored)
     }
 }
@@ -114,7 +118,7 @@ pub(crate) fn keep(queries: &Queries, method: &'static Method, entry: Option<Tar
             versions.remove(at);
         }
     }
-    versions.push(Candidate::new(SavedCode { entry, bytes: bytes.into() }, Fate::Fresh));
+    versions.push(Candidate::new(SavedCode { entry, key: xxh3_64(&bytes) }, Fate::Fresh(bytes.into())));
 }
 
 pub(super) fn has_parked(profile: &Profile) -> bool {

@@ -1,49 +1,53 @@
 //! A program's classes, parsed, and the methods that it calls, lowered and verified.
 //!
-//! Reading them from here touches two dense files, in place of the JDK's image and every class's whole file.
+//! Reading them from a pack touches one dense file, in place of the JDK's image and every class's whole file. A pack also
+//! has a copy of each class file that a loader has handed in. With that, a class needs no memory for its file, and a JAR's
+//! entry need not be inflated.
 //!
 //! Invariant: a class is restored only for a file with the content that it was parsed from.
 
-mod archive;
 mod dump;
-mod files;
+mod record;
 mod restored;
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::collections::hash_map;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use archive::{ClassArchive, Record};
-use files::Files;
+use foldhash::{HashMap, HashSet};
 use grimsey_bytecode::ClassDef;
 use grimsey_bytecode::dex::DexClasses;
 use grimsey_jdk::bind::{ClassStore, image};
+use grimsey_runtime::sync::Mutex;
+use record::ClassId;
+pub use record::copy;
 use restored::Origin;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Store;
-use super::store::{ReadError, Update};
-use crate::observer::observe;
+use super::pack::{Key, Kind};
+use super::packs::Packs;
 
-pub const CLASSES_PREFIX: &str = "classes-";
-pub const FILES_PREFIX: &str = "files-";
 /// A class that is not there costs about as much as this many methods that are not.
 const CLASS_WEIGHT: usize = 4;
 /// Saving takes some milliseconds, so it waits for a run with more than one miss for this many hits.
 const HITS_FOR_A_MISS: usize = 128;
+/// A run with fewer hits than this for a miss among its own classes is of another program.
+const HITS_OF_THE_SAME_PROGRAM: usize = 8;
+/// What is noted for the next save. A program that loads classes without end must not grow by it.
+const MAX_NOTES: usize = 1 << 17;
 
-#[derive(Default)]
 pub struct Classes {
-    archive: ClassArchive,
-    /// Why the archive is empty, if it could not be read.
-    pub read_error: Option<ReadError>,
-    files: Files,
-    /// Whether the JDK's image is the very file that the boot classes are from.
-    has_same_image: OnceLock<bool>,
-    /// Whether a class was there, and the copy of its file was not.
-    has_lost_copy: AtomicBool,
+    packs: &'static Packs,
     pub classes: HitCounter,
+    /// Those of them that are not from the JDK's image.
+    own_classes: HitCounter,
     /// Of the classes that have been restored.
     pub methods: HitCounter,
+    /// The restored classes that have lacked a method.
+    incomplete: Mutex<HashSet<ClassId>>,
+    /// Each with the hash of its class file.
+    new_aliases: Mutex<HashMap<Key, u64>>,
+    /// By their hashes, the class files that have had to be parsed after all. All loaders share them.
+    resident: Mutex<HashMap<u64, &'static [u8]>>,
 }
 
 #[derive(Default)]
@@ -53,7 +57,7 @@ pub struct HitCounter {
 }
 
 impl HitCounter {
-    fn count<T>(&self, found: Option<T>) -> Option<T> {
+    pub fn count<T>(&self, found: Option<T>) -> Option<T> {
         (if found.is_some() { &self.hits } else { &self.misses }).fetch_add(1, Relaxed);
         found
     }
@@ -65,79 +69,91 @@ impl HitCounter {
     pub fn misses(&self) -> usize {
         self.misses.load(Relaxed)
     }
+
+    fn total(&self) -> usize {
+        self.hits() + self.misses()
+    }
 }
 
-/// By its name, so that finding it need not read the image.
-fn boot_key(module: &str, name: &[u8]) -> u64 {
-    xxh3_64_with_seed(name, xxh3_64(module.as_bytes()))
-}
-
-/// A trusted file is parsed and lowered in another way.
-fn file_key(hash: u64, is_trusted: bool) -> u64 {
-    xxh3_64_with_seed(&[is_trusted.into()], hash)
-}
-
-fn dex_key(hash: u64, name: &[u8]) -> u64 {
-    xxh3_64_with_seed(name, hash)
+/// By its name and the image's stamp, so that finding it need not read the image.
+fn alias_in_image(module: &str, name: &[u8]) -> Option<Key> {
+    Some(Key::new(Kind::Alias, xxh3_64_with_seed(name, xxh3_64_with_seed(module.as_bytes(), image::image_stamp()?))))
 }
 
 impl Classes {
-    /// Takes those that were saved with the entry of this name, as far as they are there.
-    pub fn open(store: &Store, entry: &str) -> Classes {
-        let archive = store
-            .read(&format!("{CLASSES_PREFIX}{entry}"))
-            .and_then(|it| ClassArchive::parse(it).ok_or(ReadError::Damaged));
-        let files = Files::open(store, &format!("{FILES_PREFIX}{entry}")).unwrap_or_default();
-        Classes {
-            read_error: archive.as_ref().err().copied(),
-            archive: archive.unwrap_or_default(),
-            files,
-            ..Classes::default()
+    pub fn new(packs: &'static Packs) -> Classes {
+        let (classes, own_classes, methods, incomplete, new_aliases, resident) = Default::default();
+        Classes { packs, classes, own_classes, methods, incomplete, new_aliases, resident }
+    }
+
+    pub fn were_mostly_there(&self) -> bool {
+        self.own_classes.misses() * HITS_OF_THE_SAME_PROGRAM <= self.own_classes.hits()
+    }
+
+    pub fn loaded_from_image(&self) -> usize {
+        self.classes.total().saturating_sub(self.own_classes.total())
+    }
+
+    fn misses(&self) -> usize {
+        CLASS_WEIGHT * self.classes.misses() + self.methods.misses() + self.new_aliases.lock().len()
+    }
+
+    fn is_worth_a_save(&self) -> bool {
+        self.misses() * HITS_FOR_A_MISS > self.classes.hits() + self.methods.hits()
+    }
+
+    fn follow(&self, alias: Key) -> Option<u64> {
+        Some(u64::from_le_bytes(self.packs.find(alias)?.bytes.try_into().ok()?))
+    }
+
+    /// A copy of a class file in memory. To touch the mapped one would make many pages around it resident too.
+    fn resident(&self, hash: u64) -> Option<&'static [u8]> {
+        Some(match self.resident.lock().entry(hash) {
+            hash_map::Entry::Occupied(known) => *known.get(),
+            hash_map::Entry::Vacant(place) => *place.insert(self.packs.read(Key::new(Kind::File, hash))?.0.leak()),
+        })
+    }
+
+    fn note_alias(&self, alias: Key, hash: u64) {
+        let mut aliases = self.new_aliases.lock();
+        if aliases.len() < MAX_NOTES {
+            aliases.insert(alias, hash);
         }
     }
 
-    pub fn none() -> Classes {
-        Classes { read_error: Some(ReadError::Missing), ..Classes::default() }
+    fn note_incomplete(&self, id: ClassId) {
+        let mut incomplete = self.incomplete.lock();
+        if incomplete.len() < MAX_NOTES {
+            incomplete.insert(id);
+        }
     }
 
-    /// Their files, which have new content if enough is new, or if they are not yet the entry's own.
-    pub fn updates(&'static self, entry: &str, is_own: bool) -> impl Iterator<Item = Update> {
-        let misses = CLASS_WEIGHT * self.classes.misses() + self.methods.misses();
-        let is_due = !is_own
-            || self.has_lost_copy.load(Relaxed)
-            || misses * HITS_FOR_A_MISS > self.classes.hits() + self.methods.hits()
-            || self.archive.image != image::image_stamp();
-        let contents =
-            if is_due { observe(move |t| dump::encode(t, self, !is_own)).unwrap_or_default() } else { [None, None] };
-        let files = [CLASSES_PREFIX, FILES_PREFIX].into_iter().zip(contents);
-        files.map(move |(prefix, content)| Update { name: format!("{prefix}{entry}"), content })
-    }
-
-    fn has_same_image(&self) -> bool {
-        *self.has_same_image.get_or_init(|| self.archive.image.is_some() && self.archive.image == image::image_stamp())
-    }
-
-    fn record(&self, key: u64, hash: u64) -> Option<Record> {
-        self.archive.find(key).filter(|record| record.file_hash == hash)
+    /// The hash of a class of the image, which is read only if that is another file than in the earlier runs.
+    fn hash_in_image(&self, module: &str, name: &[u8]) -> Option<u64> {
+        let alias = alias_in_image(module, name);
+        alias.and_then(|alias| self.follow(alias)).or_else(|| {
+            let hash = image::hash_in_image(module, name)?;
+            if let Some(alias) = alias {
+                self.note_alias(alias, hash);
+            }
+            Some(hash)
+        })
     }
 }
 
 impl ClassStore for Classes {
     fn boot_class(&'static self, module: &str, name: &[u8]) -> Option<ClassDef<'static>> {
-        let is_current =
-            |record: &Record| self.has_same_image() || image::hash_in_image(module, name) == Some(record.file_hash);
-        let record = self.archive.find(boot_key(module, name)).filter(|it| it.name == name && is_current(it));
-        self.classes.count(record.map(|record| restored::define(self, record, Origin::Image)))
+        let hash = self.hash_in_image(module, name)?;
+        let class = restored::define(self, ClassId::of_file(hash, true), hash, Origin::Image);
+        self.classes.count(class.filter(|class| class.name == name))
     }
 
     fn class_file(&'static self, bytes: &[u8], is_trusted: bool) -> Option<ClassDef<'static>> {
         let hash = xxh3_64(bytes);
-        let Some(record) = self.record(file_key(hash, is_trusted), hash) else { return self.classes.count(None) };
-        let Some(bytes) = self.files.copy_of(hash, bytes) else {
-            self.has_lost_copy.store(true, Relaxed);
-            return self.classes.count(None);
-        };
-        self.classes.count(Some(restored::define(self, record, Origin::File { bytes, is_trusted })))
+        let copy = self.packs.locate(Key::new(Kind::File, hash)).filter(|copy| copy.len() == bytes.len());
+        let id = ClassId::of_file(hash, is_trusted);
+        let class = copy.and_then(|bytes| restored::define(self, id, hash, Origin::File { bytes, is_trusted }));
+        self.classes.count(self.own_classes.count(class))
     }
 
     fn dex_class(
@@ -146,15 +162,16 @@ impl ClassStore for Classes {
         index: u32,
         name: &[u8],
     ) -> Option<ClassDef<'static>> {
-        let record = self.record(dex_key(file.hash(), name), file.hash()).filter(|record| record.name == name);
-        self.classes.count(record.map(|record| restored::define(self, record, Origin::Dex(file, index))))
+        let class = restored::define(self, ClassId::in_dex(file.hash(), name), file.hash(), Origin::Dex(file, index));
+        self.classes.count(self.own_classes.count(class.filter(|class| class.name == name)))
     }
 
     fn inflated(&self, deflated: &[u8]) -> Option<Vec<u8>> {
-        self.files.inflated(xxh3_64(deflated))
+        let hash = self.follow(Key::new(Kind::Alias, xxh3_64(deflated)))?;
+        Some(self.packs.read(Key::new(Kind::File, hash))?.0)
     }
 
     fn note_inflated(&self, deflated: &[u8], inflated: &[u8]) {
-        self.files.note_deflated(xxh3_64(inflated), xxh3_64(deflated));
+        self.note_alias(Key::new(Kind::Alias, xxh3_64(deflated)), xxh3_64(inflated));
     }
 }

@@ -1,5 +1,6 @@
 //! A class from the cache. What was not saved, such as a line table, is read from its file when it is asked for.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use grimsey_bytecode::dex::DexClasses;
@@ -11,7 +12,8 @@ use grimsey_jdk::bind::image;
 use grimsey_runtime::{Name, text};
 
 use super::Classes;
-use super::archive::{Record, Slots};
+use super::record::{ClassId, Details, Record, markers_at};
+use crate::cache::pack::Blob;
 
 pub enum Origin {
     Image,
@@ -24,12 +26,14 @@ struct Restored {
     origin: Origin,
     name: Name,
     file_hash: u64,
-    details: u32,
-    slots: Slots,
+    id: ClassId,
+    details: Blob,
+    markers: Cow<'static, [u8]>,
     parsed: OnceLock<Option<Box<dyn ClassSource<'static>>>>,
 }
 
-pub fn define(cache: &'static Classes, record: Record, origin: Origin) -> ClassDef<'static> {
+pub fn define(cache: &'static Classes, id: ClassId, hash: u64, origin: Origin) -> Option<ClassDef<'static>> {
+    let mut blob = cache.packs.find(id.record())?;
     let Record {
         file_hash,
         name,
@@ -40,11 +44,11 @@ pub fn define(cache: &'static Classes, record: Record, origin: Origin) -> ClassD
         fields,
         methods,
         permitted_subclasses,
-        details,
-        slots,
-    } = record;
-    let source = Box::new(Restored { cache, origin, name, file_hash, details, slots, parsed: OnceLock::new() });
-    ClassDef { format, name, flags, superclass, interfaces, fields, methods, permitted_subclasses, source }
+        markers,
+    } = blob.take().filter(|record: &Record| record.file_hash == hash)?;
+    let source =
+        Box::new(Restored { cache, origin, name, file_hash, id, details: blob, markers, parsed: OnceLock::new() });
+    Some(ClassDef { format, name, flags, superclass, interfaces, fields, methods, permitted_subclasses, source })
 }
 
 impl Restored {
@@ -54,7 +58,7 @@ impl Restored {
             Origin::Image => classfile::parse_trusted(image::copy_from_image(self.name, self.file_hash)?).ok(),
             Origin::File { bytes, is_trusted } => {
                 let parse = if is_trusted { classfile::parse_trusted } else { classfile::parse };
-                parse(self.cache.files.resident(self.file_hash).unwrap_or(bytes)).ok()
+                parse(self.cache.resident(self.file_hash).unwrap_or(bytes)).ok()
             }
             Origin::Dex(file, index) => file.class(index).ok(),
         };
@@ -65,12 +69,16 @@ impl Restored {
 
 impl ClassSource<'static> for Restored {
     fn lower(&self, method: usize) -> Result<Body<'static>> {
-        self.cache.archive.item(self.slots.body(method)).map_or_else(|| self.parsed()?.lower(method), Ok)
+        let saved = self.cache.packs.find(self.id.body(method)).and_then(Blob::get);
+        saved.map_or_else(|| self.parsed()?.lower(method), Ok)
     }
 
     fn lower_for_call(&self, method: usize) -> Result<(Body<'static>, Option<Proof<'static>>)> {
-        let saved = self.cache.methods.count(self.cache.archive.item(self.slots.body(method)));
-        saved.map_or_else(|| self.parsed()?.lower_for_call(method), Ok)
+        if let Some(saved) = self.cache.methods.count(self.cache.packs.find(self.id.body(method)).and_then(Blob::get)) {
+            return Ok(saved);
+        }
+        self.cache.note_incomplete(self.id);
+        self.parsed()?.lower_for_call(method)
     }
 
     fn lower_stepwise(&self, method: usize) -> Result<Body<'static>> {
@@ -131,7 +139,7 @@ impl ClassSource<'static> for Restored {
     }
 
     fn markers(&self, method: usize) -> Markers {
-        self.slots.markers(method)
+        markers_at(&self.markers, method)
     }
 
     fn is_stable(&self, field: usize) -> bool {
@@ -139,7 +147,7 @@ impl ClassSource<'static> for Restored {
     }
 
     fn details(&self) -> Result<ClassDetails<'static>> {
-        self.cache.archive.item(self.details).map_or_else(|| self.parsed()?.details(), Ok)
+        self.details.get::<Details>().flatten().map_or_else(|| self.parsed()?.details(), Ok)
     }
 
     fn field_details(&self, field: usize) -> Result<MemberDetails<'static>> {

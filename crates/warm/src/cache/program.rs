@@ -1,0 +1,117 @@
+//! Which program a run is of, as far as can be told before it has loaded a class.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use grimsey_classpath::ClassPath;
+use grimsey_wire::wire_structs;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::setup::Setup;
+use super::store::is_hash;
+
+#[derive(Clone)]
+pub struct Program {
+    /// Empty under `grimsey call`, and in the entry that `grimsey compile` makes, which serves any main class.
+    pub main: String,
+    pub files: Vec<ProgramFile>,
+}
+
+#[derive(Clone)]
+pub struct ProgramFile {
+    /// Absolute.
+    pub path: String,
+    /// Zero for a folder.
+    pub size: u64,
+}
+
+wire_structs! {
+    Program { main, files }
+    ProgramFile { path, size }
+}
+
+/// An entry's name has hashes of the main class, the files' names, their paths and the setup.
+pub fn is_entry_name(name: &str) -> bool {
+    name.split('-').count() == 4 && name.split('-').all(is_hash)
+}
+
+impl ProgramFile {
+    fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+impl Program {
+    pub fn new(main: &str, class_path: &ClassPath) -> Program {
+        let here = std::env::current_dir().unwrap_or_default();
+        let describe = |path: &Path| ProgramFile {
+            size: path.metadata().ok().filter(|metadata| metadata.is_file()).map_or(0, |metadata| metadata.len()),
+            path: String::from_utf8_lossy(here.join(path).as_os_str().as_bytes()).into_owned(),
+        };
+        Program { main: main.to_owned(), files: class_path.contents().iter().map(|path| describe(path)).collect() }
+    }
+
+    /// What `grimsey compile` makes an entry for.
+    pub fn with_any_main(&self) -> Program {
+        Program { main: String::new(), files: self.files.clone() }
+    }
+
+    /// How the names of the entries for a main class begin.
+    pub fn prefix(main: &str) -> String {
+        format!("{:08x}-", xxh3_64(main.as_bytes()) as u32)
+    }
+
+    pub fn entry_name(&self, setup: &Setup) -> String {
+        let hash = |part: fn(&ProgramFile) -> &str| {
+            xxh3_64(self.files.iter().flat_map(|file| [part(file), ":"]).collect::<String>().as_bytes()) as u32
+        };
+        // What is compiled ahead is often run elsewhere.
+        let paths = if self.main.is_empty() { 0 } else { hash(|file| &file.path) };
+        format!("{}{:08x}-{paths:08x}-{:016x}", Program::prefix(&self.main), hash(ProgramFile::name), setup.hash())
+    }
+
+    pub fn have_same_file_names(entry_name: &str, other: &str) -> bool {
+        entry_name.split('-').nth(1) == other.split('-').nth(1)
+    }
+
+    /// Zero unless it may have one of the other's files, perhaps moved, renamed or upgraded.
+    pub fn likeness(&self, other: &Program) -> usize {
+        let weigh = |own: &ProgramFile, it: &ProgramFile| {
+            usize::from(own.path == it.path)
+                + usize::from(own.name() == it.name())
+                + usize::from(own.size == it.size && own.size > 0)
+        };
+        // Both have nothing but the JDK's modules.
+        let is_bare = self.files.is_empty() && other.files.is_empty();
+        let best = self.files.iter().filter_map(|own| other.files.iter().map(|it| weigh(own, it)).max());
+        best.sum::<usize>() + usize::from(is_bare)
+    }
+
+    /// The size of the libraries that both have.
+    pub fn shared_size(&self, other: &Program) -> u64 {
+        let is_shared =
+            |own: &&ProgramFile| other.files.iter().any(|it| it.size == own.size && it.name() == own.name());
+        self.files.iter().filter(is_shared).map(|file| file.size).sum()
+    }
+
+    /// Whether one of its files that the `later` program does not have has been removed.
+    pub fn has_given_way_to(&self, later: &Program) -> bool {
+        self.files.iter().any(|own| later.files.iter().all(|it| it.path != own.path) && !Path::new(&own.path).exists())
+    }
+
+    /// Whether a user may mean it by `words`: a part of its main class, or of a file's path.
+    pub fn is_called(&self, words: &str) -> bool {
+        self.main.contains(words) || self.files.iter().any(|file| file.path.contains(words))
+    }
+}
+
+impl std::fmt::Display for Program {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let first = self.files.first().map_or("no class path", ProgramFile::name);
+        let main = if self.main.is_empty() { "any program" } else { &self.main };
+        match self.files.len() {
+            0 | 1 => write!(out, "{main} in {first}"),
+            count => write!(out, "{main} in {first} and {} more", count - 1),
+        }
+    }
+}
