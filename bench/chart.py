@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Draw the table that `workloads.py bench` prints, from standard input, as an SVG bar chart."""
+"""Draw the table that `workloads.py bench` or `tools.py bench` prints, from standard input, as an SVG bar chart."""
 
 import sys
 
-LEFT, WIDTH, TOP, ROW, BAR = 70, 460, 34, 34, 12
+LEFT, WIDTH, TOP, ROW, BAR = 90, 460, 34, 34, 12
 COLOURS = ["#1f77b4", "#aaaaaa"]
 
 
@@ -38,7 +38,7 @@ def main() -> None:
     if len(sys.argv) != 3:
         sys.exit("usage: workloads.py bench ... | chart.py VM_LABEL PEER_LABEL >chart.svg")
     rows = [line.split() for line in sys.stdin]
-    rows = [row for row in rows if len(row) == 10 and row[1].replace(".", "").isdigit()]
+    rows = [row for row in rows if len(row) >= 10 and row[1].replace(".", "").isdigit()]
     if not rows:
         sys.exit("chart.py: standard input has no row of timings")
     print(chart({row[0]: [float(row[1]), float(row[4])] for row in rows}, sys.argv[1:]))
