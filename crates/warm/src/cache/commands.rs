@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use grimsey_wire::Reader;
 
+use super::entry::Entry;
 use super::eviction::{EVICTIONS, Eviction, Holding, Inventory};
 use super::packs::PACK_PREFIX;
 use super::program::{Program, is_entry_name};
@@ -30,7 +31,8 @@ fn describe(Holding { name, header, .. }: &Holding) -> String {
     match header {
         Ok(header) => {
             let place = header.program.files.first().map(|file| format!(", from {}", file.path)).unwrap_or_default();
-            format!("{}: {} methods, saved {} times{place}", header.program, header.methods, header.saves)
+            let saves = if header.saves == 1 { "once".to_owned() } else { format!("{} times", header.saves) };
+            format!("{}: {} methods, saved {saves}{place}", header.program, header.methods)
         }
         Err(ReadError::NotPrivate) => format!("{name}: another user can write to it"),
         Err(ReadError::Damaged) => format!("{name}: damaged"),
@@ -49,7 +51,10 @@ pub fn explain(store: &Store, words: Option<&str>) -> Option<String> {
     let read = |name: &str| {
         let mut file = store.sections(name).ok()?;
         let program: Program = Reader::new(file.read().ok()?.leak()).get()?;
-        if program.is_called(words) { String::from_utf8(file.read().ok()?).ok() } else { None }
+        // The run may have had other paths than its entry.
+        let of_entry =
+            || Entry::header(store, &name[REPORT_PREFIX.len()..]).is_ok_and(|it| it.program.is_called(words));
+        if program.is_called(words) || of_entry() { String::from_utf8(file.read().ok()?).ok() } else { None }
     };
     store.list(|name| name.starts_with(REPORT_PREFIX)).iter().find_map(|file| read(&file.name)).or_else(|| {
         let eviction = Eviction::all(store).into_iter().find(|eviction| eviction.program.contains(words))?;

@@ -86,11 +86,14 @@ pub fn evict(store: &Store, replaced: &[String]) {
     }
     let inventory = Inventory::of(store, files);
     let (mut kept, mut total, mut evictions) = (HashSet::default(), 0, Vec::new());
+    let mut is_full = false;
     for holding in &inventory.holdings {
         let is_left_over = holding.name.starts_with(PACK_PREFIX)
             && (replaced.contains(&holding.name) || holding.used.elapsed().is_ok_and(|age| age > GRACE));
         let size = inventory.size_of(holding, &kept);
-        if total + size <= limit && !is_left_over {
+        // One that would not fit alone costs no other.
+        is_full |= holding.header.is_ok() && total + size > limit && size <= limit;
+        if total + size <= limit && !is_left_over && !(is_full && holding.header.is_ok()) {
             total += size;
             kept.extend(&holding.files);
         } else if let Ok(header) = &holding.header {

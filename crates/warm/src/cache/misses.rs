@@ -16,7 +16,10 @@ pub struct Misses {
 }
 
 pub fn describe_change(class: Name) -> String {
-    format!("the file of {}, or of a supertype, has changed", text::dotted(class))
+    let name = text::dotted(class);
+    // The VM writes these for the call sites of their host.
+    let host = ["$$Lambda$", "$$Concat$", "$$Record$", "$$TypeSwitch$"].iter().find_map(|infix| name.split_once(infix));
+    format!("the file of {}, or of a supertype, has changed", host.map_or(&*name, |(host, _)| host))
 }
 
 impl Misses {

@@ -39,6 +39,17 @@ impl ProgramFile {
     fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
+
+    /// Its name without what a version or a counter would change.
+    fn stem(&self) -> impl Iterator<Item = u8> {
+        self.name().bytes().filter(u8::is_ascii_alphabetic)
+    }
+
+    fn likeness(&self, other: &ProgramFile) -> usize {
+        let is_as_large = self.size == other.size && self.size > 0;
+        let signs = [self.path == other.path, self.name() == other.name(), self.stem().eq(other.stem()), is_as_large];
+        signs.into_iter().map(usize::from).sum()
+    }
 }
 
 impl Program {
@@ -76,15 +87,16 @@ impl Program {
 
     /// Zero unless it may have one of the other's files, perhaps moved, renamed or upgraded.
     pub fn likeness(&self, other: &Program) -> usize {
-        let weigh = |own: &ProgramFile, it: &ProgramFile| {
-            usize::from(own.path == it.path)
-                + usize::from(own.name() == it.name())
-                + usize::from(own.size == it.size && own.size > 0)
-        };
         // Both have nothing but the JDK's modules.
         let is_bare = self.files.is_empty() && other.files.is_empty();
-        let best = self.files.iter().filter_map(|own| other.files.iter().map(|it| weigh(own, it)).max());
+        let best = self.files.iter().filter_map(|own| other.files.iter().map(|it| own.likeness(it)).max());
         best.sum::<usize>() + usize::from(is_bare)
+    }
+
+    /// Whether each of its files is like the one in the same place of the other's class path.
+    pub fn matches(&self, other: &Program) -> bool {
+        self.files.len() == other.files.len()
+            && self.files.iter().zip(&other.files).all(|(own, it)| own.likeness(it) > 0)
     }
 
     /// The size of the libraries that both have.

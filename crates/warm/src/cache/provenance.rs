@@ -16,15 +16,17 @@ use super::store::{ReadError, Sections, Store};
 pub struct Provenance(pub [u8; 8]);
 
 impl Provenance {
-    /// Of an entry that more than one class path has had a part in.
+    /// Of an entry that more than one class path may have had a part in.
     pub const MIXED: Provenance = Provenance([0; 8]);
 
     pub fn of(class_path: &ClassPath) -> Provenance {
         let mut hasher = Xxh3Default::new();
         for file in class_path.elements().iter().flat_map(|element| element.path.metadata()) {
-            let version =
-                if file.is_file() { [file.len(), file.mtime() as u64, file.mtime_nsec() as u64] } else { [0; 3] };
-            for word in [file.dev(), file.ino()].into_iter().chain(version) {
+            // Nothing tells whether a folder's content has been replaced.
+            if !file.is_file() {
+                return Provenance::MIXED;
+            }
+            for word in [file.dev(), file.ino(), file.len(), file.mtime() as u64, file.mtime_nsec() as u64] {
                 hasher.update(&word.to_le_bytes());
             }
         }
@@ -36,6 +38,6 @@ impl Provenance {
     }
 
     pub fn has_made(self, store: &Store, entry: &str) -> bool {
-        store.sections(entry).and_then(|mut file| Provenance::read(&mut file)) == Ok(self)
+        self != Provenance::MIXED && store.sections(entry).and_then(|mut file| Provenance::read(&mut file)) == Ok(self)
     }
 }

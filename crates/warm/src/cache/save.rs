@@ -51,13 +51,13 @@ impl Cache {
         let (mut recorder, mut name) = (Recorder::default(), self.program.entry_name(&self.setup));
         let outcome = self.save(&mut recorder, &mut name);
         self.write_report(&name, recorder, &outcome);
-        match outcome {
-            Ok(Some(replaced)) => eviction::evict(&self.store, &replaced),
+        match &outcome {
+            Ok(Some(replaced)) => eviction::evict(&self.store, replaced),
             // Its time says how likely a program under other paths is to be this one.
             Ok(None) => self.store.touch(&name),
-            Err(error) => return Err(error),
+            Err(_) => eviction::evict(&self.store, &[]),
         }
-        Ok(())
+        outcome.map(drop)
     }
 
     /// Returns the packs that the new entry no longer names, or `None` if nothing was new.
@@ -105,7 +105,7 @@ impl Cache {
         let mut replaced = Entry::header(&self.store, name).map_or(Vec::new(), |header| header.packs);
         check_files()?;
         recorder.records.write(&self.store, name, header, if is_pure { self.provenance } else { Provenance::MIXED })?;
-        if let Some(entry) = earlier.filter(|entry| entry.name != *name && self.takes_place_of(entry)) {
+        if let Some(entry) = earlier.filter(|entry| heritage == Heritage::Similar && self.takes_place_of(entry)) {
             self.store.remove(&entry.name);
             self.store.remove(&format!("{REPORT_PREFIX}{}", entry.name));
             replaced.extend_from_slice(&entry.header.packs);
@@ -141,7 +141,10 @@ impl Cache {
 
     fn heritage(&self, recorder: &Recorder) -> Heritage {
         let Some((Entry { header, .. }, kinship)) = &self.source else { return Heritage::Other };
-        let is_unchanged = self.classes.were_mostly_there() && !recorder.has_stale_code;
+        // Two projects that share a launcher and its libraries have most classes in common too.
+        let is_unchanged = !recorder.has_stale_code
+            && (self.classes.were_all_there()
+                || self.classes.were_mostly_there() && self.program.matches(&header.program));
         match kinship {
             Kinship::Own => Heritage::Same,
             Kinship::Relative

@@ -92,7 +92,9 @@ impl Write for NewFile<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let taken = &bytes[..bytes.len().min(WRITE_SIZE - self.buffer.len())];
         let size = self.size.checked_add(taken.len() as u32).filter(|&size| u64::from(size) <= self.store.limit());
-        self.size = size.ok_or_else(|| io::Error::other("it is larger than the cache may be"))?;
+        let too_large =
+            || format!("it is larger than the cache's {} KiB, which GRIMSEY_CACHE_SIZE sets", self.store.limit() >> 10);
+        self.size = size.ok_or_else(|| io::Error::other(too_large()))?;
         self.buffer.extend_from_slice(taken);
         if self.buffer.len() == WRITE_SIZE {
             self.flush()?;

@@ -4,14 +4,18 @@
 //! never has. Instead the threads are sampled. Once code that rests on earlier runs has taken several times as long as
 //! compiling it would, its methods lose their profiles and earn new code, as they would without the cache. That code
 //! takes the old code's place in the cache.
+//!
+//! No run may be long enough for that. But the code that loses most is that which allows for a failure, so its count
+//! starts at random, and its turn comes as often as if samples were saved.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::Guidance;
 use crate::code::{Code, CodeKind};
-use crate::tiering::{FREE_DEOPTIMIZATIONS, Profile};
+use crate::tiering::{FREE_DEOPTIMIZATIONS, Mark, Profile};
 use crate::{Thread, Version, debug, exec, vm};
 
 const SHORTEST_PERIOD: Duration = Duration::from_millis(10);
@@ -21,6 +25,8 @@ const PERIODS: u32 = 100;
 const LEAST_SAMPLES: u32 = 6;
 /// It may take one more for each so many of its instructions.
 const SIZE_FOR_A_SAMPLE: u32 = 100;
+/// Each audit that its method has had since it last failed makes that so many times as much.
+const BACKOFF: u32 = 4;
 /// A call that should have been inlined is its caller's fault, but the sample falls in the callee.
 const BLAMED_FRAMES: usize = 2;
 const STACK_SIZE: usize = 64 << 10;
@@ -50,7 +56,7 @@ pub(crate) fn take_sample(t: &mut Thread) {
     let blamed = exec::frames(t.state()).take(BLAMED_FRAMES).filter_map(|(_, frame)| frame.code());
     let suspects: Vec<_> = blamed.filter(|code| rests_on_earlier_runs(code)).collect();
     for code in suspects {
-        if code.profile().count_sample() {
+        if count_sample(code) {
             // The frame keeps the code, and the code the methods that it has inlined.
             t.stop_the_world(|_, _| audit(code));
         }
@@ -88,11 +94,22 @@ fn audit(code: &'static Code) {
     vm().stats.audits.add(1);
 }
 
+/// Returns whether the code has had its share. The next code, which may inline other methods, gets twice as many.
+fn count_sample(code: &'static Code) -> bool {
+    let profile = code.profile();
+    let audits = profile.guidance.as_ref().and_then(|it| it.history.as_ref()).map_or(0, |history| history.audits);
+    let share = (LEAST_SAMPLES + profile.optimized_size() / SIZE_FOR_A_SAMPLE) * BACKOFF.pow(audits.into());
+    if profile.samples.load(Relaxed) == 0 && sources(code).any(|version| version.profile().allows_for_failure()) {
+        profile.samples.store(RandomState::new().hash_one(()) as u32 % share, Relaxed);
+    }
+    let samples = profile.samples.fetch_add(1, Relaxed) + 1;
+    samples.is_multiple_of(share) && (samples / share).is_power_of_two()
+}
+
 impl Profile {
-    /// Returns whether its code has had its share. The next code, which may inline other methods, gets twice as many.
-    fn count_sample(&self) -> bool {
-        let samples = self.samples.fetch_add(1, Relaxed) + 1;
-        let share = LEAST_SAMPLES + self.optimized_size() / SIZE_FOR_A_SAMPLE;
-        samples.is_multiple_of(share) && (samples / share).is_power_of_two()
+    fn allows_for_failure(&self) -> bool {
+        const HARMLESS: u8 = Mark::Busy as u8 | Mark::Surprised as u8 | Mark::Long as u8;
+        self.deoptimizations() > FREE_DEOPTIMIZATIONS
+            || self.marks.iter().any(|marks| marks.load(Relaxed) & !HARMLESS != 0)
     }
 }

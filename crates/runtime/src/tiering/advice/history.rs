@@ -14,6 +14,8 @@ use crate::tiering::profile::FIRST_COUNTER;
 
 /// Counts are scaled to below this, so that what a program does now can outweigh what it did.
 const MAX_COUNT: u32 = 1 << 20;
+/// So even the smallest code that is in use is audited about once a minute of its own time.
+const MAX_AUDITS: u8 = 5;
 
 #[derive(Default)]
 pub struct History {
@@ -22,6 +24,8 @@ pub struct History {
     /// In the latest run.
     pub(super) recent_calls: u32,
     pub(super) deoptimizations: u32,
+    /// The [audits](super::audit) since a run last taught it of a failure.
+    pub(super) audits: u8,
     optimized_size: u32,
     counts: Vec<u32>,
     marks: Vec<(Target, u8)>,
@@ -29,7 +33,7 @@ pub struct History {
     links: Lazy<Vec<SymbolId>>,
 }
 
-wire_structs! { History { calls, recent_calls, deoptimizations, optimized_size, counts, marks, links } }
+wire_structs! { History { calls, recent_calls, deoptimizations, audits, optimized_size, counts, marks, links } }
 
 impl History {
     pub(super) fn has_linked(&self, symbol: SymbolId) -> bool {
@@ -101,6 +105,11 @@ impl Method {
             deoptimizations: earlier_deoptimizations
                 .saturating_sub(1)
                 .max(profile.deoptimizations().saturating_sub(earlier_deoptimizations)),
+            audits: match earlier.map_or(0, |it| it.audits) {
+                audits if profile.has_forgotten() => MAX_AUDITS.min(audits + 1),
+                _ if profile.deoptimizations() > earlier_deoptimizations => 0,
+                audits => audits,
+            },
             optimized_size: profile.optimized_size(),
             counts,
             marks: (0..).zip(profile.marks.iter().map(|marks| marks.load(Relaxed))).filter(|it| it.1 != 0).collect(),

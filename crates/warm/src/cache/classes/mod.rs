@@ -86,6 +86,10 @@ impl Classes {
         Classes { packs, classes, own_classes, methods, incomplete, new_aliases, resident }
     }
 
+    pub fn were_all_there(&self) -> bool {
+        self.own_classes.misses() == 0
+    }
+
     pub fn were_mostly_there(&self) -> bool {
         self.own_classes.misses() * HITS_OF_THE_SAME_PROGRAM <= self.own_classes.hits()
     }

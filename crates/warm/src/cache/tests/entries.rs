@@ -74,6 +74,7 @@ fn a_program_without_an_entry_starts_from_the_likeliest_with_its_main_class() {
     assert_eq!(source("Main", &[("app-1.jar", 101), ("new.jar", 5)]), Some(first.clone()));
     assert_eq!(source("Main", &[("renamed.jar", 100)]), Some(first.clone()));
     assert_eq!(source("Main", &[("classes", 0)]), Some(first.clone()));
+    assert_eq!(source("Main", &[("app-2.10.jar", 5)]), Some(first.clone()));
     assert_eq!(source("", &[("app-1.jar", 100), ("classes", 0)]), Some(first));
     assert_eq!(source("Main", &[("random.jar", 9)]), Some(second));
     assert_eq!(source("Other", &[("app-1.jar", 100)]), None);
@@ -113,6 +114,8 @@ fn only_the_very_files_that_made_an_entry_have_its_provenance() {
 
     let name = folder.save_program(&app);
     assert!(!of(&jar).has_made(&folder.store, &name));
+    folder.save(header(&app, &[]), of(folder.parent.path()));
+    assert!(!of(folder.parent.path()).has_made(&folder.store, &name));
     folder.save(header(&app, &[]), of(&jar));
     assert!(of(&jar).has_made(&folder.store, &name));
     assert!(!of(&copy).has_made(&folder.store, &name));

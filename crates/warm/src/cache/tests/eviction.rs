@@ -40,6 +40,15 @@ fn the_program_that_has_been_unused_for_longest_goes_whole_and_can_be_asked_abou
 }
 
 #[test]
+fn a_small_program_does_not_outlast_a_later_one() {
+    let (folder, _) = overfull();
+    let small = folder.save(header(&program("Small", &[]), &[]), Provenance::MIXED);
+    folder.set_age(&small, 4);
+    evict(&folder.store, &[]);
+    assert!(!folder.store.has(&small));
+}
+
+#[test]
 fn a_use_puts_off_eviction() {
     let (folder, entries) = overfull();
     folder.store.touch(&entries[0]);

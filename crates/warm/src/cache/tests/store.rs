@@ -69,7 +69,7 @@ fn what_another_user_can_write_to_is_not_used() {
 fn a_file_over_the_limit_is_refused_and_costs_no_other() {
     let folder = Folder::with_limit(250);
     folder.store.write(A, &[b"old"]).unwrap();
-    assert_eq!(folder.store.write(A, &[&[1; 251]]).unwrap_err().to_string(), "it is larger than the cache may be");
+    assert!(folder.store.write(A, &[&[1; 251]]).unwrap_err().to_string().contains("GRIMSEY_CACHE_SIZE"));
     assert_eq!(read(&folder.store, A), Ok(b"old".to_vec()));
 }
 
