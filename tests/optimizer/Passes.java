@@ -3,6 +3,8 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Method;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.IntUnaryOperator;
@@ -18,7 +20,7 @@ public class Passes {
     static final Shape[] SHAPES = {new Square(), new Circle(), new Star(), new Cross(), new Arrow(), new Ring()};
     static int[] numbers = new int[100], others = new int[100];
     static Point point = POINTS[0];
-    static Object anything = point, kept;
+    static Object anything = point, operator = IntUnaryOperator.identity(), kept;
     static Engine engine = new OnlyEngine();
     static volatile int flag;
 
@@ -93,6 +95,22 @@ public class Passes {
         Object object = anything;
         return object instanceof Point ? ((Point) object).x : 0;
     }
+
+    // 0: or null
+    public static int aCastBeforeAUseLetsNoNullPass(int n) { return ((Point) anything).x; }
+
+    // 0: Instance
+    public static int theReceiverSettlesACastToAnInterface(int n) { return ((IntUnaryOperator) operator).applyAsInt(n * 3 + 1); }
+
+    // 0: New
+    public static int aKeyThatIsComparedNeedNotBeMade(int n) {
+        Point key = new Point(n, 2);
+        return anything == key || key.x == point.x ? 1 : 0;
+    }
+
+    // 0: Call
+    @SuppressWarnings("removal")
+    public static int aPrivilegedActionIsInlined(int n) { return AccessController.doPrivileged((PrivilegedAction<Point>) () -> point).x; }
 
     // 0: Guard
     public static int aMaskedIndexNeedsNoCheck(int n) { return TABLE[n & 0xff]; }

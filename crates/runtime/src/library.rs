@@ -16,6 +16,8 @@ pub enum Implementation {
     Switch(Switch),
     /// The address of machine code that follows the calling convention, and leaves no frame.
     Stub(usize),
+    /// No Rust, but another method's bytecode, for the same descriptor.
+    BytecodeOf(&'static Method),
 }
 
 pub trait Library: Send + Sync {

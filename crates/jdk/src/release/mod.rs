@@ -118,7 +118,7 @@ pub enum Step {
     /// Initialises the class, which sets placeholders, and overwrites them.
     SetConstants(&'static str, fn(field: &[u8]) -> u64),
     Call(&'static KnownMethod),
-    /// Defines the class of [`jdk21::privileged`], if the release has access control.
+    /// Defines the class of [`jdk17::privileged`], if the release has access control.
     DefinePrivilegedCalls,
     /// Makes the errors that are thrown when nothing can be made, and ends the definition of the core classes.
     FinishCore,

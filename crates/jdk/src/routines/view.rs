@@ -109,6 +109,14 @@ pub fn load<T: Primitive, const N: usize>(cells: &[Cell<T>]) -> [T; N] {
 }
 
 #[inline(always)]
+pub fn store_all(cells: &[Cell<u8>], bytes: &[u8]) {
+    // SAFETY: the slice is that long, and cells may be written through a shared reference. `bytes` cannot be among them.
+    unsafe {
+        cells[..bytes.len()].as_ptr().cast::<u8>().cast_mut().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+    }
+}
+
+#[inline(always)]
 pub fn store<T: Primitive, const N: usize>(cells: &[Cell<T>], values: [T; N]) {
     // SAFETY: as in `load`, and cells may be written through a shared reference.
     unsafe { cells[..N].as_ptr().cast::<[T; N]>().cast_mut().write(values) }

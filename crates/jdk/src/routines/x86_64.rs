@@ -166,6 +166,13 @@ impl Crypto {
             let crc = words.iter().fold(crc.into(), |crc, &word| _mm_crc32_u64(crc, u64::from_le_bytes(word)));
             rest.iter().fold(crc as u32, |crc, &byte| _mm_crc32_u8(crc, byte))
         }
+        /// From here on, folding many words at once makes up for its dearer start.
+        const LONG: usize = 1024;
+        if data.len() >= LONG {
+            let mut digest = crc_fast::Digest::new_with_init_state(crc_fast::CrcAlgorithm::Crc32Iscsi, crc.into());
+            digest.update(data);
+            return digest.get_state() as u32;
+        }
         // SAFETY: `self` is the proof.
         unsafe { update(crc, data) }
     }

@@ -1,6 +1,6 @@
 //! Branches and switches.
 
-use grimsey_bytecode::{Condition as Relation, Insn, PrimReg, Reg, Target};
+use grimsey_bytecode::{Condition as Relation, Insn, IntOp, PrimReg, Reg, Target};
 use grimsey_compiler::Cause;
 use grimsey_compiler::profile::outcomes;
 
@@ -24,6 +24,8 @@ impl Builder<'_> {
         | Insn::Null { .. }
         | Insn::Move { .. }
         | Insn::MoveRef { .. }
+        // A boolean is narrowed so before it is returned.
+        | Insn::IntImm { op: IntOp::And, b: 1, .. }
         | Insn::Goto { .. }
         | Insn::Return { .. } = insn
         {

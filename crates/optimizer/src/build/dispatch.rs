@@ -1,7 +1,7 @@
 //! Virtual and interface calls: from the receiver's class if that is known, else from the hierarchy, else from the
 //! site's inline cache.
 
-use grimsey_bytecode::{Insn, RefReg, Reg};
+use grimsey_bytecode::{Insn, InvokeKind, RefReg, Reg, Symbol, Target};
 use grimsey_compiler::{Cause, ClassRef, Dispatch, Inlining, Linked, Mark, MethodRef, Special};
 
 use super::calls::Site;
@@ -13,6 +13,8 @@ use crate::ir::*;
 /// Where a site has more receivers than can be tested for, those with less of its calls go through the table.
 const WORTHWHILE_SHARE: f32 = 0.3;
 const MAX_TESTED: usize = 3;
+/// In instructions, from a cast.
+const MAX_USE_DISTANCE: usize = 6;
 
 /// A method that a site has run, on which classes, and how often.
 struct Choice {
@@ -144,20 +146,46 @@ impl Builder<'_> {
         self.call(method, route, site)
     }
 
-    /// A cast to an interface is dear. If a call follows that has seen one class, its guard comes first and settles both.
-    pub fn guard_next_receiver(&mut self, object: RefReg, value: Value) -> Step {
-        let (code, next, context) = (self.scope().code.clone(), self.scope().index + 1, self.e.context);
-        if let Insn::Invoke { callee, arguments, .. } = code.body.insns[next as usize]
-            && code.body.operands(arguments).first() == Some(&Reg::Ref(object))
+    /// Comes before a cast. If the object is used at once, that use's checks come first, and make the cast cheaper: it need
+    /// not let null pass, and a receiver's exact class settles a cast to an interface, which is dear.
+    pub fn guard_for_next_use(&mut self, object: RefReg, value: Value, is_dear: bool) -> Step {
+        let (code, context) = (self.scope().code.clone(), self.e.context);
+        let Some(user) = self.next_use(object) else { return Ok(()) };
+        if context.is_careful || self.is_marked(Mark::Threw) || code.profile.is_marked(user, Mark::Threw) {
+            return Ok(());
+        }
+        let non_null = self.e.non_null(value);
+        self.guard(non_null)?;
+        if is_dear
+            && let Insn::Invoke { callee, .. } = code.body.insns[user as usize]
             && let Some(Linked::Call { dispatch: Dispatch::Interface, .. }) = context.vm.link(code.method, callee)
-            && !(context.is_careful || self.is_marked(Mark::Threw) || code.profile.is_marked(next, Mark::Threw))
-            && let seen = context.vm.receivers(code.method, next)
+            && let seen = context.vm.receivers(code.method, user)
             && let (&[(class, _)], false) = (&seen.classes[..], seen.is_megamorphic)
         {
-            let non_null = self.e.non_null(value);
-            self.guard(non_null)?;
             self.guard(Condition::about(Test::Exact(class), value))?;
         }
         Ok(())
+    }
+
+    /// The instruction that soon uses the object's field or calls it, if nothing that is likely to keep it from running
+    /// comes between.
+    fn next_use(&self, object: RefReg) -> Option<Target> {
+        let (code, first) = (&self.scope().code, self.scope().index + 1);
+        for (insn, index) in code.body.insns[first as usize..].iter().zip(first..).take(MAX_USE_DISTANCE) {
+            match *insn {
+                Insn::GetField { object: used, .. } | Insn::PutField { object: used, .. } if used == object => {
+                    return Some(index);
+                }
+                Insn::Invoke { callee, arguments, .. } => {
+                    let symbol = &code.body.symbols[usize::from(callee.0)];
+                    let has_receiver = matches!(symbol, Symbol::Method { kind, .. } if *kind != InvokeKind::Static);
+                    return (has_receiver && code.body.operands(arguments)[0] == Reg::Ref(object)).then_some(index);
+                }
+                _ if insn.target().is_some() || !insn.falls_through() || insn.dst() == Some(Reg::Ref(object)) => break,
+                _ if code.profile.is_marked(index, Mark::Threw) => break,
+                _ => {}
+            }
+        }
+        None
     }
 }

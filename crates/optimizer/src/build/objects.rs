@@ -198,9 +198,7 @@ impl Builder<'_> {
     pub fn check_cast(&mut self, object: RefReg, symbol: SymbolId) -> Step {
         let value = self.reference(object);
         let Some(class) = self.tested_class(value, symbol)? else { return Ok(()) };
-        if class.display_offset().is_none() && !class.is_leaf() {
-            self.guard_next_receiver(object, value)?;
-        }
+        self.guard_for_next_use(object, value, class.display_offset().is_none() && !class.is_leaf())?;
         let class_object = self.e.class_object(class);
         self.check(
             Condition::about(Test::Instance(class, Null::Passes), value),

@@ -115,6 +115,7 @@ impl Editor<'_> {
         let are_unlike = self.are_distinct(a, b) || of_b.exact_class().is_some_and(|class| of_a.excludes(class));
         match (self.graph[a].op, self.graph[b].op) {
             _ if a == b => Answer::Is(true),
+            (Op::Virtual, _) | (_, Op::Virtual) => Answer::Is(false),
             (_, Op::Const(_)) if of_a.is_non_null => Answer::Is(false),
             (Op::Object(a), Op::Object(b)) => Answer::Is(self.context.vm.are_same(a, b)),
             _ if are_unlike && (of_a.is_non_null || of_b.is_non_null) => Answer::Is(false),

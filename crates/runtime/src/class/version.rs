@@ -112,7 +112,7 @@ impl Method {
         let behaviour = if self.holder != self.class {
             self.class.methods()[self.index as usize].prepare(t)?.behaviour
         } else if let Some(implementation) = vm().hooks.library.implement(self) {
-            self.in_rust(implementation)
+            self.implemented_by(t, implementation)?
         } else {
             self.lower(t)?
         };
@@ -130,7 +130,7 @@ impl Method {
     pub fn variant(&self, t: &mut Thread, descriptor: Name, implementation: Implementation) -> Result<&'static Method> {
         let def = MethodDef { name: self.name, descriptor, flags: self.flags & !access::VARARGS | access::SYNTHETIC };
         let variant = self.unlisted(self.class, def).ok_or_else(|| t.throw_too_many_methods())?;
-        variant.adopt(self.in_rust(implementation));
+        variant.adopt(self.implemented_by(t, implementation)?);
         Ok(variant)
     }
 
@@ -146,8 +146,11 @@ impl Method {
         matches!(self.version().map(|it| it.behaviour), Some(Behaviour::Rust((_, binding))) if binding.load(Relaxed) != 0)
     }
 
-    fn in_rust(&self, implementation: Implementation) -> Behaviour {
-        Behaviour::Rust(self.class.home.keep((implementation, AtomicUsize::new(0))))
+    fn implemented_by(&self, t: &mut Thread, implementation: Implementation) -> Result<Behaviour> {
+        Ok(match implementation {
+            Implementation::BytecodeOf(other) => other.prepare(t)?.behaviour,
+            _ => Behaviour::Rust(self.class.home.keep((implementation, AtomicUsize::new(0)))),
+        })
     }
 
     fn lower(&self, t: &mut Thread) -> Result<Behaviour> {
@@ -189,6 +192,7 @@ impl Method {
                 Behaviour::Rust((Implementation::Forward(_), _)) => stubs::forwarding_entry(),
                 Behaviour::Rust((Implementation::Switch(switch), _)) => switch.entry(),
                 Behaviour::Rust(&(Implementation::Stub(address), _)) => address,
+                Behaviour::Rust((Implementation::BytecodeOf(_), _)) => unreachable!("preparing has taken the bytecode"),
             });
         }
         self.version().expect("one thread has won")

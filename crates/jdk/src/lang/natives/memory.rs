@@ -24,13 +24,23 @@ fn copy_between(t: &mut Thread, ends: [(Handle, i64); 2], size: usize, element: 
         // SAFETY: the caller vouches for both ranges, and the slice is made once the source has been read.
         access(t, move || unsafe {
             copy::memory(from, to, size);
-            if element > 1 {
-                for bytes in std::slice::from_raw_parts_mut(to, size).chunks_exact_mut(element) {
-                    bytes.reverse();
-                }
+            match element {
+                2 => swap_each(to, size, u16::swap_bytes),
+                4 => swap_each(to, size, u32::swap_bytes),
+                8 => swap_each(to, size, u64::swap_bytes),
+                _ => {}
             }
         })
     })
+}
+
+/// # Safety
+/// The `size` bytes from `start` can be read and written.
+unsafe fn swap_each<T>(start: *mut u8, size: usize, swap: impl Fn(T) -> T) {
+    for at in 0..size / size_of::<T>() {
+        // SAFETY: the caller's promise.
+        unsafe { start.cast::<T>().add(at).write_unaligned(swap(start.cast::<T>().add(at).read_unaligned())) };
+    }
 }
 
 pub fn allocate(_: Unused, size: i64) -> i64 {

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use grimsey_runtime::known::CLASS_DOMAIN;
-use grimsey_runtime::{Class, Definition, Handle, Implementation, KnownClass, Loader, Method, Result, Thread, errors};
+use grimsey_runtime::{Class, Definition, Handle, Implementation, KnownClass, Loader, Method, Result, Thread};
 
 use crate::bind::Unused;
 use crate::lang::invoke::spun;
@@ -12,7 +12,7 @@ use crate::release::jdk17::access_control::{
     CONTEXT, CURRENT_CALLER, CURRENT_CONTEXT, DOMAINS, EXECUTE_PRIVILEGED, INHERITED, IS_AUTHORIZED, IS_PRIVILEGED,
     PRIVILEGED_CONTEXT,
 };
-use crate::release::jdk21::privileged;
+use crate::release::jdk17::privileged;
 use crate::release::release;
 
 static DOMAIN: KnownClass = KnownClass::new("java/security/ProtectionDomain");
@@ -33,22 +33,6 @@ pub fn class_context(t: &mut Thread, _: Unused) -> Result<Handle> {
     class_array(t, &classes)
 }
 
-/// The JDK's method expects the VM to read two of its parameters out of its frame, where ours would be dead registers.
-pub fn execute_privileged(t: &mut Thread, action: Handle, context: Handle, caller: Handle) -> Result<Handle> {
-    let class = action.non_null(t)?.obj(t).class();
-    let run =
-        class.find_method(b"run", b"()Ljava/lang/Object;").ok_or_else(|| t.throw(errors::ABSTRACT_METHOD, "run"))?;
-    let outer = [CURRENT_CONTEXT.get(t, t.current()), CURRENT_CALLER.get(t, t.current())];
-    let set = |t: &Thread, [context, caller]: [Handle; 2]| {
-        CURRENT_CONTEXT.set(t, t.current(), context);
-        CURRENT_CALLER.set(t, t.current(), caller);
-    };
-    set(t, [context, caller]);
-    let result = t.invoke(run, &[action.into()]);
-    set(t, outer);
-    Ok(result?.handle())
-}
-
 pub fn define_privileged_calls(t: &mut Thread) -> Result<()> {
     if release().has_access_control {
         let file = privileged::class_file().expect("it is small");
@@ -59,10 +43,9 @@ pub fn define_privileged_calls(t: &mut Thread) -> Result<()> {
     Ok(())
 }
 
-/// The same as [`execute_privileged`], with no Rust frame.
+/// The JDK's method expects the VM to read two of its parameters out of its frame, where ours would be dead registers.
 pub fn privileged_call(method: &'static Method) -> Option<Implementation> {
-    let target = PRIVILEGED_CALLS.get()?.declared_method(method.name, method.descriptor)?;
-    Some(Implementation::Forward(Box::new(move |_, _, _| Ok(target))))
+    PRIVILEGED_CALLS.get()?.declared_method(method.name, method.descriptor).map(Implementation::BytecodeOf)
 }
 
 /// Null if only the JDK's own code is on the stack above a `doPrivileged` that has no context.

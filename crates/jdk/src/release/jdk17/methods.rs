@@ -41,9 +41,9 @@ macro_rules! methods_of_17 {
         }
         "java/security/AccessController" {
             static "executePrivileged(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;\
-                    Ljava/lang/Class;)Ljava/lang/Object;" => replaced(security::execute_privileged);
+                    Ljava/lang/Class;)Ljava/lang/Object;" => wrapped(security::privileged_call);
             static "executePrivileged(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;\
-                    Ljava/lang/Class;)Ljava/lang/Object;" => replaced(security::execute_privileged);
+                    Ljava/lang/Class;)Ljava/lang/Object;" => wrapped(security::privileged_call);
         }
         "java/lang/StrictMath" {
             static "sqrt(D)D" => native(f64::sqrt), intrinsic(Intrinsic::Sqrt);

@@ -6,6 +6,7 @@ mod methods;
 pub mod access_control;
 pub(super) mod exports;
 pub mod management;
+pub mod privileged;
 
 use grimsey_runtime::{Handle, KnownField, KnownMethod, Method, Result, SpecialFields, Thread, ThreadField, Value};
 
@@ -62,11 +63,12 @@ pub static RELEASE: Release = Release {
 };
 
 /// In the order that the JDK's own initialisers expect.
-static BOOT: [Step; 10] = [
+static BOOT: [Step; 11] = [
     CORE_CLASSES,
     Step::CreateMainThread,
     Step::Initialize(&["java/lang/Module"]),
     UNSAFE_CONSTANTS,
+    Step::DefinePrivilegedCalls,
     REFLECTION_CLASSES,
     Step::Call(&PHASE_1),
     EARLY_ERRORS,

@@ -1,4 +1,4 @@
-//! `AccessController.executePrivileged` as bytecode, since a Rust frame would pin a virtual thread.
+//! `AccessController.executePrivileged` as bytecode, since a Rust frame cannot be inlined, and would pin a virtual thread.
 
 use grimsey_bytecode::access::{FINAL, STATIC, SUPER, SYNTHETIC};
 use grimsey_bytecode::classfile::opcode::*;

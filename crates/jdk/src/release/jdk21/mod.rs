@@ -14,7 +14,6 @@ pub(super) mod byte_array;
 pub(super) mod exports;
 pub mod foreign;
 pub mod management;
-pub mod privileged;
 
 use grimsey_runtime::{Handle, KnownField, KnownMethod, Result, Thread, ThreadField, Value};
 

@@ -61,7 +61,9 @@ fn is_harmless(graph: &Graph, node: &Node, position: usize, sort: Sort) -> bool 
     match (node.op, node.op.test()) {
         // The editor decides these from the object's class.
         (_, Some(Test::Exact(_) | Test::Instance(..))) | (Op::ClassOf | Op::Guard(Test::Assumed, _), _) => true,
-        (_, Some(Test::Equal)) => graph.constant(node.args[1]).is_some(),
+        // No other name means an object that does not escape. A box may be a shared one.
+        (Op::Select(_), _) if position > 1 => false,
+        (_, Some(Test::Equal)) => sort.cache.is_none() || graph.constant(node.args[1]).is_some(),
         _ if position > 0 => false,
         (Op::Store { .. }, _) if sort.cache.is_some() => false,
         (Op::Load(location, _) | Op::Store { location, .. }, _) => {

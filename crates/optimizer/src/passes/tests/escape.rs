@@ -29,6 +29,30 @@ fn a_local_object_goes_with_its_locks_and_its_fence() {
 }
 
 #[test]
+fn a_local_object_is_no_other_but_a_box_may_be() {
+    let before = |made: &str| {
+        format!(
+            "b0:
+               vn: Int = Parameter 0
+               vholder: Ref = Parameter 1
+               vp: Ref = {made} at Main.f@0
+               vother: Ref = Load Reference[] vholder vn
+               vsame: Int = Flag Equal vother vp
+               Return vsame"
+        )
+    };
+    check(
+        &EscapeAnalysis,
+        &before("New Point"),
+        expect![[r#"
+        b0: frequency 1.000
+          Return 0
+    "#]],
+    );
+    check_declines(&EscapeAnalysis, &before("Box Integer.value vn object0"));
+}
+
+#[test]
 fn a_state_says_how_to_make_the_object_after_all() {
     let before = "
         b0:
