@@ -6,7 +6,7 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -23,6 +23,8 @@ const MADV_COLLAPSE: i32 = 25;
 
 static PREFERRED: Mutex<Vec<Range<usize>>> = Mutex::new(Vec::new());
 static WERE_DEAR: AtomicBool = AtomicBool::new(false);
+/// Changed under the lock of the ranges.
+static ARE_POSTPONED: AtomicBool = AtomicBool::new(false);
 
 fn advise(range: &Range<usize>, advice: i32) {
     // SAFETY: no advice in this file changes a byte or a protection, whatever is mapped there.
@@ -31,8 +33,9 @@ fn advise(range: &Range<usize>, advice: i32) {
 
 /// Asks for huge pages in a range of whole pages. A refusal costs only speed.
 pub fn prefer(range: Range<usize>) {
-    advise(&range, libc::MADV_HUGEPAGE);
-    PREFERRED.lock().unwrap_or_else(|it| it.into_inner()).push(range);
+    let mut preferred = PREFERRED.lock().unwrap_or_else(PoisonError::into_inner);
+    advise(&range, if ARE_POSTPONED.load(Relaxed) { libc::MADV_NOHUGEPAGE } else { libc::MADV_HUGEPAGE });
+    preferred.push(range);
 }
 
 /// Takes the faults of the huge page at `start`, which is about to be written. Returns whether it is worth timing another.
@@ -55,6 +58,7 @@ fn postpone() {
     if unsafe { libc::pthread_create(&mut thread, std::ptr::null(), resume, std::ptr::null_mut()) } == 0 {
         // SAFETY: the thread has just been made, and nothing joins it.
         unsafe { libc::pthread_detach(thread) };
+        ARE_POSTPONED.store(true, Relaxed);
         for range in preferred.iter() {
             advise(range, libc::MADV_NOHUGEPAGE);
         }
@@ -63,7 +67,11 @@ fn postpone() {
 
 extern "C" fn resume(_: *mut c_void) -> *mut c_void {
     std::thread::sleep(POSTPONEMENT);
-    let preferred = PREFERRED.lock().unwrap_or_else(|it| it.into_inner()).clone();
+    let preferred = {
+        let preferred = PREFERRED.lock().unwrap_or_else(PoisonError::into_inner);
+        ARE_POSTPONED.store(false, Relaxed);
+        preferred.clone()
+    };
     for range in preferred {
         advise(&range, libc::MADV_HUGEPAGE);
         let pages = (range.start.div_ceil(HUGE_PAGE)..range.end / HUGE_PAGE).map(|number| number * HUGE_PAGE);
