@@ -5,6 +5,9 @@
 //! in every run. A store to an array element marks the element's card; any other store may mark the card of any byte of
 //! the object. A slot outside the heap has a *holder*, an object whose card stands for it.
 //!
+//! Every store of a reference is marked, whatever the age of its value, because marking learns from the same
+//! cards what the program has changed.
+//!
 //! Invariant: no safepoint comes between a store and its mark. So their order does not matter.
 
 use std::io;
@@ -14,6 +17,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use grimsey_os::Region;
 
+use crate::work::CardBatches;
 use crate::{Ref, Slot};
 
 /// Compiled code follows a store at an address with one of `DIRTY` at `TABLE + (address >> SHIFT)`.
@@ -99,24 +103,28 @@ fn fill(range: Range<usize>, value: u8) {
 }
 
 /// Cleans the cards of `range`, and returns the parts of it whose cards were dirty. No mutator may be running.
-pub(crate) fn take_dirty_runs(range: Range<usize>) -> Vec<Range<usize>> {
+pub(crate) fn take_dirty(range: Range<usize>) -> CardBatches {
     const GROUP: usize = 64 * CARD;
-    let mut runs: Vec<Range<usize>> = Vec::new();
+    let mut dirty = CardBatches::default();
     for group in (range.start / GROUP * GROUP..range.end).step_by(GROUP) {
         // SAFETY: the 64 cards are aligned and in the table, and nothing writes them during a collection.
-        if unsafe { card(group).as_ptr().cast::<[u64; 8]>().read() }.into_iter().fold(0, |all, eight| all | eight) == 0
-        {
+        let cards = unsafe { card(group).as_ptr().cast::<[u64; 8]>().read() };
+        if cards.into_iter().fold(0, |all, eight| all | eight) == 0 {
             continue;
         }
-        for start in (group..group + GROUP).step_by(CARD).filter(|&start| is_dirty(start)) {
-            let part = start.max(range.start)..(start + CARD).min(range.end);
-            match runs.last_mut() {
-                _ if part.is_empty() => continue,
-                Some(run) if run.end == part.start => run.end = part.end,
-                _ => runs.push(part),
+        for (index, eight) in cards.into_iter().enumerate() {
+            // A dirty card has one bit, so this takes no branch for a clean one.
+            let mut rest = u64::from_le(eight);
+            while rest != 0 {
+                let start = group + (8 * index + rest.trailing_zeros() as usize / 8) * CARD;
+                rest &= rest - 1;
+                let part = start.max(range.start)..(start + CARD).min(range.end);
+                if !part.is_empty() {
+                    dirty.push(part);
+                    card(start).store(0, Relaxed);
+                }
             }
-            card(start).store(0, Relaxed);
         }
     }
-    runs
+    dirty
 }

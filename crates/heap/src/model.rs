@@ -29,10 +29,12 @@ pub enum Slots {
 /// # Safety
 /// Sizes are true multiples of eight, every slot given holds null or an object, and `Edges::All` misses no slot.
 /// `layout` and `trace` may read the plain data of the object's class, but may not follow its references:
-/// they can be half updated.
+/// they can be half updated. `layout` may run on any thread, and while the program does; it does not read the object's
+/// first word. The other methods run only on the thread that collects. `sweep` stores references only in roots and in
+/// irregular objects.
 pub unsafe trait Model {
-    /// An object's size and slots.
-    fn layout(object: Ref) -> (usize, Slots);
+    /// The size and the slots of an object whose header has held `class`.
+    fn layout(object: Ref, class: Ref) -> (usize, Slots);
 
     /// Visits an irregular object's slots, except its header. Slots outside the heap may belong to it too; its card
     /// covers them.
@@ -44,15 +46,16 @@ pub unsafe trait Model {
     fn sweep(&mut self, tracer: &mut impl Tracer<Self>);
 }
 
-/// Visits the slots of an object whose layout is `slots`, last first, and without its header.
+/// The layout of an object that no thread is copying.
 #[inline(always)]
-pub(crate) fn visit_slots(
-    model: &mut impl Model,
-    object: Ref,
-    slots: Slots,
-    edges: Edges,
-    visit: &mut impl FnMut(&Slot),
-) {
+pub(crate) fn layout<M: Model>(object: Ref) -> (usize, Slots) {
+    // SAFETY: the collectors ask only about objects, and the slot is read at once.
+    M::layout(object, unsafe { object.header() }.get())
+}
+
+/// Visits the slots of an object whose layout is `slots`, last first, and without its header. An irregular one has none here.
+#[inline(always)]
+pub(crate) fn visit_slots(object: Ref, slots: Slots, visit: &mut impl FnMut(&Slot)) {
     match slots {
         Slots::Mapped(map) => {
             // SAFETY: the model vouches for the map, and visiting moves nothing.
@@ -65,7 +68,7 @@ pub(crate) fn visit_slots(
                 visit(slot);
             }
         }
-        Slots::Irregular => model.trace(object, edges, visit),
+        Slots::Irregular => {}
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Twice the room halves the number of collections, so a space doubles while that saves more time than it costs
 //! memory, at a fixed rate of exchange. The measure is the share of time that pauses take, so the sizes follow both the
-//! program and the speed of its compiled code.
+//! program and the speed of its compiled code. The pause goal overrules that: it shrinks eden, and says from what size on the
+//! old space is marked while the program runs.
 
 use std::time::Duration;
 
@@ -28,6 +29,11 @@ const GROWTH_PRICE: Duration = Duration::from_millis(4);
 const SHRINK_PATIENCE: u32 = 16;
 /// When survivors prove to be long-lived, so many collections promote at once before the next looks again.
 const HASTY_MINORS: u32 = 6;
+/// A minor collection that goes through less takes about a millisecond for that. More threads would not shorten it, nor
+/// would a smaller eden.
+const MUCH_WORK: usize = 4 * MIB;
+/// A compaction gets through about this much of small objects in a millisecond, if all live.
+const COMPACTED_PER_MS: usize = MIB;
 
 /// A collection, and the time from the end of the last of its kind to its own end.
 #[derive(Clone, Copy)]
@@ -43,6 +49,18 @@ pub(crate) struct Survival {
     pub aged: usize,
     /// How much of that was still alive.
     pub aged_alive: usize,
+    pub copied: usize,
+    /// What the dirty cards covered.
+    pub scanned: usize,
+}
+
+/// How soon the old space needs collecting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Pressure {
+    Low,
+    /// Marking should start, so as to end in time.
+    Rising,
+    High,
 }
 
 #[derive(PartialEq)]
@@ -57,6 +75,13 @@ pub(crate) struct Sizing {
     pub largest_eden: usize,
     /// A major collection is due when the old space has grown to this.
     pub old_limit: usize,
+    /// Marking starts this much sooner.
+    headroom: usize,
+    /// Its holes may be too small to use, so marking also starts when the space has spread so far.
+    extent_limit: usize,
+    pause_goal: Duration,
+    /// Whether the last minor collection was worth sharing.
+    pub was_minor_large: bool,
     least_eden: usize,
     least_old_limit: usize,
     /// How far the old space may grow from one major collection to the next.
@@ -71,7 +96,7 @@ pub(crate) struct Sizing {
 }
 
 impl Sizing {
-    pub fn new(initial: usize, max: usize, eden_room: usize) -> Sizing {
+    pub fn new(initial: usize, max: usize, eden_room: usize, pause_goal: Duration) -> Sizing {
         let wanted = (max / 4).min(LARGEST_EDEN.max(initial / 4)).min(4 * LARGEST_EDEN);
         let largest_eden = wanted.min(eden_room).next_multiple_of(64 * 1024);
         let least_eden = LEAST_EDEN.max(initial / 4 / MIB * MIB).min(largest_eden);
@@ -79,6 +104,10 @@ impl Sizing {
             eden: least_eden,
             largest_eden,
             old_limit: 0,
+            headroom: 0,
+            extent_limit: 0,
+            pause_goal,
+            was_minor_large: false,
             least_eden,
             least_old_limit: initial / 4 * 3,
             old_room: LEAST_OLD_ROOM,
@@ -89,7 +118,7 @@ impl Sizing {
             quick_minors: 0,
             hasty_minors: 0,
         };
-        sizing.set_old_limit(LEAST_OLD_ROOM / 2);
+        sizing.set_old_limit(LEAST_OLD_ROOM / 2, 0, None);
         sizing
     }
 
@@ -98,10 +127,39 @@ impl Sizing {
         self.is_starting || self.hasty_minors > 0
     }
 
+    /// Whether so many bytes of old objects can be compacted within the pause goal.
+    pub fn fits_one_pause(&self, used: usize) -> bool {
+        used / COMPACTED_PER_MS < self.pause_goal.as_millis() as usize || used < LEAST_OLD_ROOM
+    }
+
+    /// The size of the part that a cycle may move, as well as all else that its last pause does.
+    pub fn part_size(&self) -> usize {
+        (self.pause_goal.as_millis() as usize / 4).clamp(1, 1024) * COMPACTED_PER_MS
+    }
+
+    pub fn pressure(&self, used: usize, extent: usize) -> Pressure {
+        if used > self.old_limit || extent > self.extent_limit + self.max.saturating_sub(self.extent_limit) / 2 {
+            Pressure::High
+        } else if used + self.headroom > self.old_limit || extent > self.extent_limit {
+            Pressure::Rising
+        } else {
+            Pressure::Low
+        }
+    }
+
     pub fn after_minor(&mut self, timing: Timing, survival: Survival, old: usize) {
         let is_long_lived = survival.aged > self.eden / 16 && survival.aged_alive > survival.aged / 4 * 3;
         self.hasty_minors = if is_long_lived { HASTY_MINORS } else { self.hasty_minors.saturating_sub(1) };
         if std::mem::take(&mut self.is_starting) {
+            return;
+        }
+        self.was_minor_large = survival.copied + survival.scanned / 4 >= MUCH_WORK;
+        // The other half of the goal is for a step of marking, and for surprises.
+        let target = self.pause_goal / 2;
+        if self.was_minor_large && timing.pause > target {
+            let eden = self.eden as f64 * target.div_duration_f64(timing.pause).max(0.5);
+            self.eden = (eden as usize / MIB * MIB).max(LEAST_EDEN).min(self.eden);
+            (self.slow_minors, self.slow_time) = (0, Duration::ZERO);
             return;
         }
 
@@ -118,14 +176,17 @@ impl Sizing {
         self.quick_minors = if verdict == Verdict::Shrink { self.quick_minors + 1 } else { 0 };
         if self.slow_minors == GROWTH_PATIENCE && self.slow_time >= GROWTH_PRICE {
             (self.slow_minors, self.slow_time) = (0, Duration::ZERO);
-            self.eden = (self.eden * 2).min(self.largest_eden);
+            let growth = if self.was_minor_large { target.div_duration_f64(timing.pause) * 0.9 } else { 2.0 };
+            let eden = (self.eden as f64 * growth.min(2.0)) as usize / MIB * MIB;
+            self.eden = eden.clamp(self.eden, self.largest_eden);
         } else if self.quick_minors == SHRINK_PATIENCE {
-            (self.quick_minors, self.eden) = (0, (self.eden / 16 * 8).max(self.least_eden));
+            (self.quick_minors, self.eden) = (0, (self.eden / 16 * 8).max(self.least_eden).min(self.eden));
         }
     }
 
     /// `timing` is for a collection that was due: one that the program asked for says nothing about sizes.
-    pub fn after_major(&mut self, timing: Option<Timing>, live: usize) {
+    /// `growth` is what the old space has gained during a cycle of marking.
+    pub fn after_major(&mut self, timing: Option<Timing>, live: usize, extent: usize, growth: Option<usize>) {
         self.is_starting = false;
         let room = match timing.map(|timing| judge(timing, self.old_room, live + self.eden)) {
             Some(Verdict::Grow) => self.old_room * 2,
@@ -133,13 +194,17 @@ impl Sizing {
             Some(Verdict::Stay) | None => self.old_room,
         };
         self.old_room = room.clamp(LEAST_OLD_ROOM.max(live), AMPLE_OLD_ROOM.max(2 * live));
-        self.set_old_limit(live);
+        self.set_old_limit(live, extent, growth);
     }
 
     /// Leaves part of what is free to the nursery, which shrinks as the old space fills.
-    fn set_old_limit(&mut self, live: usize) {
+    fn set_old_limit(&mut self, live: usize, extent: usize, growth: Option<usize>) {
         let most = live + self.max.saturating_sub(live) / 4 * 3;
         self.old_limit = (live + self.old_room).max(self.least_old_limit).min(most);
+        let room = self.old_limit - live;
+        self.headroom = growth.map_or(room / 3, |growth| (growth / 4 * 5).clamp(room / 8, room / 4 * 3));
+        let spread = (self.max.saturating_sub(extent) / 4).min(room / 2);
+        self.extent_limit = self.old_limit.max(extent + spread);
     }
 }
 
@@ -158,13 +223,15 @@ fn judge(timing: Timing, size: usize, rest: usize) -> Verdict {
 mod tests {
     use super::*;
 
+    const GOAL: Duration = Duration::from_millis(100);
+
     fn per_mille(pause: u64) -> Timing {
         Timing { pause: Duration::from_micros(20 * pause), period: Duration::from_millis(20) }
     }
 
     #[test]
     fn eden_grows_while_pauses_are_dear_and_shrinks_again() {
-        let mut sizing = Sizing::new(0, 1 << 30, usize::MAX);
+        let mut sizing = Sizing::new(0, 1 << 30, usize::MAX, GOAL);
         let mut run = |pauses: &[u64], times: usize| {
             let timings = pauses.repeat(times).into_iter().map(per_mille);
             for timing in timings {
@@ -182,10 +249,10 @@ mod tests {
 
     #[test]
     fn long_lived_survivors_are_promoted_at_once_for_a_while() {
-        let mut sizing = Sizing::new(0, 1 << 30, usize::MAX);
-        sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB / 2 }, 0);
+        let mut sizing = Sizing::new(0, 1 << 30, usize::MAX, GOAL);
+        sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB / 2, ..Survival::default() }, 0);
         assert!(!sizing.promotes_at_once());
-        sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB }, 0);
+        sizing.after_minor(per_mille(5), Survival { aged: MIB, aged_alive: MIB, ..Survival::default() }, 0);
         assert!(sizing.promotes_at_once());
         for _ in 0..HASTY_MINORS {
             sizing.after_minor(per_mille(5), Survival::default(), 0);
@@ -195,14 +262,39 @@ mod tests {
 
     #[test]
     fn the_old_limit_follows_the_cost_of_major_collections_within_the_heap() {
-        let mut sizing = Sizing::new(0, 100 * MIB, usize::MAX);
-        sizing.after_major(None, 4 * MIB);
+        let mut sizing = Sizing::new(0, 100 * MIB, usize::MAX, GOAL);
+        sizing.after_major(None, 4 * MIB, 4 * MIB, None);
         assert_eq!(sizing.old_limit, 20 * MIB);
-        sizing.after_major(Some(per_mille(500)), 4 * MIB);
+        sizing.after_major(Some(per_mille(500)), 4 * MIB, 4 * MIB, None);
         assert_eq!(sizing.old_limit, 36 * MIB);
-        sizing.after_major(Some(per_mille(0)), 4 * MIB);
+        sizing.after_major(Some(per_mille(0)), 4 * MIB, 4 * MIB, None);
         assert_eq!(sizing.old_limit, 20 * MIB);
-        sizing.after_major(None, 80 * MIB);
+        sizing.after_major(None, 80 * MIB, 80 * MIB, None);
         assert_eq!(sizing.old_limit, 95 * MIB);
+    }
+
+    #[test]
+    fn eden_settles_where_copying_takes_up_to_half_the_pause_goal() {
+        for initial in [0, 2 << 30] {
+            let mut sizing = Sizing::new(initial, 4 << 30, usize::MAX, GOAL);
+            for _ in 0..100 {
+                let pause = Duration::from_millis((sizing.eden / MIB) as u64);
+                let survival = Survival { copied: sizing.eden, ..Survival::default() };
+                sizing.after_minor(Timing { pause, period: 2 * pause }, survival, 0);
+            }
+            assert!((40 * MIB..=50 * MIB).contains(&sizing.eden), "{}", sizing.eden);
+        }
+    }
+
+    #[test]
+    fn marking_starts_early_enough_for_the_growth_of_the_last_cycle_or_when_holes_go_unused() {
+        let mut sizing = Sizing::new(0, 4000 * MIB, usize::MAX, GOAL);
+        sizing.after_major(None, 1000 * MIB, 2000 * MIB, Some(400 * MIB));
+        let pressure = |used, extent| sizing.pressure(used * MIB, extent * MIB);
+        assert_eq!(
+            [1490, 1510, 2010].map(|used| pressure(used, 2010)),
+            [Pressure::Low, Pressure::Rising, Pressure::High]
+        );
+        assert_eq!([2510, 3300].map(|extent| pressure(1100, extent)), [Pressure::Rising, Pressure::High]);
     }
 }

@@ -1,11 +1,8 @@
 //! Bump-allocated spaces.
 
-use std::io;
 use std::ops::Range;
 
 use grimsey_os::{HUGE_PAGE, Region, page_size};
-
-use crate::{Ref, barrier};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Space {
@@ -62,6 +59,13 @@ impl Space {
         self.start..self.top
     }
 
+    /// Between `least` and `wanted` bytes.
+    #[inline]
+    pub fn take(&mut self, least: usize, wanted: usize) -> Option<Range<usize>> {
+        let size = wanted.min(self.end - self.top).max(least);
+        self.bump(size).map(|start| start..start + size)
+    }
+
     #[inline]
     pub fn bump(&mut self, size: usize) -> Option<usize> {
         let address = self.top;
@@ -70,33 +74,5 @@ impl Space {
         }
         self.top += size;
         Some(address)
-    }
-}
-
-/// For each card of the old space, the object that covers its first byte.
-pub(crate) struct ObjectStarts {
-    base: usize,
-    table: Region,
-}
-
-impl ObjectStarts {
-    pub fn new(covered: Range<usize>) -> io::Result<ObjectStarts> {
-        Ok(ObjectStarts { base: covered.start, table: Region::anywhere((covered.len() / barrier::CARD + 1) * 4)? })
-    }
-
-    #[inline]
-    pub fn record(&mut self, address: usize, size: usize) {
-        let offset = address - self.base;
-        // Most objects cover no card's first byte.
-        if offset.wrapping_neg() % barrier::CARD < size {
-            let covered = offset.div_ceil(barrier::CARD)..(offset + size).div_ceil(barrier::CARD);
-            self.table.words_mut()[covered].fill(Ref::at(address).0);
-        }
-    }
-
-    /// The start of the object that covers the first byte of the card that holds `address`.
-    #[inline]
-    pub fn covering(&self, address: usize) -> usize {
-        Ref(self.table.words()[(address - self.base) / barrier::CARD]).address()
     }
 }

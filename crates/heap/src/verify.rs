@@ -1,24 +1,32 @@
 //! The heap verifier.
 
 use crate::bitmap::Bitmap;
-use crate::model::visit_slots;
+use crate::model::{layout, visit_slots};
 use crate::{Edges, Heap, Model, Ref, Slot, Slots, barrier};
 
-pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> {
-    let spaces = [heap.old.range(), heap.eden.range(), heap.survivors.range()];
+pub(crate) fn check<M: Model>(heap: &mut Heap, model: &mut M) -> Result<(), String> {
+    let filled = heap.filled_ranges();
+    let spaces = [heap.old.range(), heap.eden_range(), heap.survivors.range()];
     let in_use = |object: Ref| spaces.iter().any(|space| space.contains(&object.address()));
-    let mut starts = Bitmap::new(heap.addresses()).map_err(|error| error.to_string())?;
-    for space in &spaces {
+    let starts = Bitmap::new(heap.addresses()).map_err(|error| error.to_string())?;
+    for space in &filled {
         let mut address = space.start;
         while address < space.end {
             // SAFETY: the address is in a space, and nothing moves meanwhile.
             let class = unsafe { Ref::at(address).header() }.get();
-            if class.is_null() && *space == heap.eden.range() {
-                // The unused end of a TLAB.
+            if class.is_null() && address >= heap.young_start {
+                // The unused end of a buffer.
                 address += 8;
             } else if in_use(class) {
                 starts.set(address..address + 8);
-                address += M::layout(Ref::at(address)).0;
+                let end = address + M::layout(Ref::at(address), class).0;
+                let card = (end - 8) / barrier::CARD * barrier::CARD;
+                if end > space.end
+                    || (card >= address && end <= heap.young_start && heap.old.map.covering(card) != address)
+                {
+                    return Err(format!("the object at {address:#x} is not where the old space's map has it"));
+                }
+                address = end;
             } else {
                 return Err(format!("the object at {address:#x} has the class {:#x}", class.address()));
             }
@@ -41,7 +49,7 @@ pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> 
         let mut address = starts.find(true, space.clone());
         while address < space.end {
             let object = Ref::at(address);
-            let (size, slots) = M::layout(object);
+            let (size, slots) = layout::<M>(object);
             let extent = address..address + size;
             let is_covered = |slot: &Slot| match slots {
                 Slots::Elements(_) => barrier::is_dirty(slot.address()),
@@ -56,7 +64,10 @@ pub(crate) fn check<M: Model>(heap: &Heap, model: &mut M) -> Result<(), String> 
             };
             // SAFETY: `object` was found by walking the space.
             visit(unsafe { object.header() });
-            visit_slots(model, object, slots, Edges::All, &mut visit);
+            match slots {
+                Slots::Irregular => model.trace(object, Edges::All, &mut visit),
+                slots => visit_slots(object, slots, &mut visit),
+            }
             address = starts.find(true, extent.end..space.end);
         }
     }

@@ -39,6 +39,7 @@ impl Blocking {
 pub struct Stats {
     pub minor_collections: Counter,
     pub major_collections: Counter,
+    pub marking_cycles: Counter,
     pub classes_moved: Counter,
     pub pause_max_us: Counter,
     pub pause_total_us: Counter,
@@ -83,6 +84,7 @@ impl Stats {
         vec![
             ("gc", "minor", self.minor_collections.get()),
             ("gc", "major", self.major_collections.get()),
+            ("gc", "marking_cycles", self.marking_cycles.get()),
             ("gc", "classes_moved", self.classes_moved.get()),
             ("gc", "pause_max_us", self.pause_max_us.get()),
             ("gc", "pause_total_us", self.pause_total_us.get()),

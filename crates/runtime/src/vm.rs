@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use grimsey_heap::{Config, Heap, Ref};
+use grimsey_heap::{Config, Heap, Ref, Tlabs, Tuning};
 
 use crate::class::Classes;
 use crate::code::CodeManager;
@@ -29,6 +29,9 @@ pub enum Tier {
 pub struct Options {
     pub initial_heap: usize,
     pub max_heap: usize,
+    pub gc_tuning: Tuning,
+    /// A soft reference is cleared once it has not been used for this long for each MiB of the heap that is free.
+    pub soft_life_per_mib: std::time::Duration,
     /// As `-Xss` means it.
     pub stack_size: usize,
     /// The most frames that a throwable remembers.
@@ -73,6 +76,7 @@ pub struct Vm {
     /// `None` unless an advisor saves code.
     pub(crate) fingerprints: Option<Fingerprints>,
     pub(crate) heap: Mutex<Heap, rank::Heap>,
+    pub(crate) tlabs: std::sync::Arc<Tlabs>,
     heap_addresses: Range<usize>,
     pub(crate) world: World,
     pub(crate) monitors: Monitors,
@@ -114,7 +118,8 @@ impl Vm {
         }
         let stress = options.gc_stress.is_some();
         let nursery_room = limits::nursery_room(options.max_heap);
-        let heap = Heap::new(Config { initial: options.initial_heap, max: options.max_heap, nursery_room, stress })
+        let (initial, max, tuning) = (options.initial_heap, options.max_heap, options.gc_tuning);
+        let heap = Heap::new(Config { initial, max, nursery_room, stress, tuning })
             .map_err(|error| no_room(&format!("a heap of {} MiB", options.max_heap >> 20), error))?;
         let vm = Vm {
             stats: Stats::default(),
@@ -128,6 +133,7 @@ impl Vm {
             fingerprints: hooks.advisors.iter().any(|advisor| advisor.saves_code()).then(Fingerprints::default),
             hooks,
             heap_addresses: heap.addresses(),
+            tlabs: heap.tlabs(),
             heap: Mutex::new(heap),
             world: World::default(),
             monitors: Monitors::default(),

@@ -1,5 +1,7 @@
 //! The `-XX:` flags that set the VM's sizes and limits, and those that print the outcome.
 
+use std::time::Duration;
+
 use grimsey_jdk::bind::container;
 use grimsey_jdk::lang::services;
 use grimsey_options::{HeapSizes, Settings};
@@ -8,6 +10,7 @@ use grimsey_runtime::gc::MAX_HEAP;
 use grimsey_runtime::{Options, Tier, limits};
 
 const MIN_HEAP: u64 = 4 << 20;
+const MAX_GC_THREADS: u64 = 256;
 const MAX_STACK: u64 = 1 << 30;
 pub const MIN_CODE_CACHE: usize = 16 << 10;
 
@@ -21,6 +24,16 @@ pub fn apply(settings: &mut Settings, options: &mut Options) -> Result<(), Strin
     let most = if heap.is_explicit { MAX_HEAP } else { MAX_HEAP.min(limits::largest_default_heap()) };
     options.max_heap = heap.max.clamp(MIN_HEAP, most as u64) as usize;
     options.initial_heap = heap.initial.min(most as u64) as usize;
+    let positive = |name| flags.number(name).filter(|&number| number > 0);
+    if let Some(millis) = positive("MaxGCPauseMillis") {
+        options.gc_tuning.pause_goal = Duration::from_millis(millis.min(u32::MAX.into()));
+    }
+    let threads = positive("ParallelGCThreads").or(positive("ActiveProcessorCount"));
+    options.gc_tuning.threads = threads.map(|count| count.min(MAX_GC_THREADS) as usize);
+    options.gc_tuning.forces_threads = !flags.is_on("UseDynamicNumberOfGCThreads", true);
+    if let Some(millis) = flags.number("SoftRefLRUPolicyMSPerMB") {
+        options.soft_life_per_mib = Duration::from_millis(millis);
+    }
     match flags.number("ThreadStackSize").map(|kibibytes| kibibytes.saturating_mul(1024)) {
         None | Some(0) => {}
         Some(size @ ..=MAX_STACK) => options.stack_size = size as usize,

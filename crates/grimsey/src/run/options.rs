@@ -193,6 +193,8 @@ impl Request {
         let mut options = Options {
             initial_heap: 0,
             max_heap: 0,
+            gc_tuning: Default::default(),
+            soft_life_per_mib: Duration::from_secs(1),
             stack_size: 1 << 20,
             max_trace_depth: 1024,
             shows_carrier_frames: false,

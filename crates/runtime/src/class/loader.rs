@@ -278,6 +278,11 @@ impl Loader {
         }
     }
 
+    /// Has the collector trace it again.
+    pub(crate) fn mark_card(&self) {
+        barrier::write_held(self.object.get(), || ());
+    }
+
     /// Visits the slots that belong to the loader's object.
     pub(crate) fn trace(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let tables = self.tables.lock();

@@ -28,8 +28,8 @@ pub struct Code {
     pub(crate) is_retired: AtomicBool,
     /// A stack walk has met it since the code cache was last collected.
     pub(crate) was_seen: AtomicBool,
-    /// A chunk that the last major collection has left, or one that is newer, may have a frame of it.
-    pub(crate) may_be_frozen: AtomicBool,
+    /// A chunk may have a frame of it, unless this is zero. Each cycle of marking that meets no such chunk counts it down.
+    pub(crate) may_be_frozen: std::sync::atomic::AtomicU8,
 }
 
 /// Optimised code tests this literal before it relies on an assumption. It is set when the code retires.
@@ -118,8 +118,8 @@ impl Code {
     #[inline]
     pub(crate) fn note_frozen(&self) {
         // Every carrier reads this line of memory, so it is written only once.
-        if !self.may_be_frozen.load(Relaxed) {
-            self.may_be_frozen.store(true, Relaxed);
+        if self.may_be_frozen.load(Relaxed) != 2 {
+            self.may_be_frozen.store(2, Relaxed);
         }
     }
 

@@ -37,7 +37,7 @@ fn collect(threads: &[&'static ThreadState]) {
     let running: HashSet<usize> =
         threads.iter().flat_map(|thread| exec::running_code(thread)).map(Code::start).collect();
     let all = manager.cache.all.lock();
-    let is_idle = |code: &&Code| !running.contains(&code.start()) && !code.may_be_frozen.load(Relaxed);
+    let is_idle = |code: &&Code| !running.contains(&code.start()) && code.may_be_frozen.load(Relaxed) == 0;
     let mut idle: Vec<&'static Code> = all.iter().copied().filter(is_idle).collect();
     idle.sort_by_cached_key(|code| warmth(code));
     let mut excess = manager.cache.used().saturating_sub(manager.cache.limit / 2);

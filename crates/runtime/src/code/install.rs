@@ -77,7 +77,7 @@ impl NewCode {
             debug_info,
             is_retired,
             was_seen,
-            may_be_frozen: AtomicBool::new(false),
+            may_be_frozen: 0.into(),
         };
         Some(Placed(vm().code.cache.commit(code, &bytes)))
     }

@@ -74,7 +74,15 @@ impl CodeManager {
     /// A major collection is about to find out which code the live chunks hold.
     pub(crate) fn forget_frozen(&self) {
         for code in self.cache.all.lock().iter() {
-            code.may_be_frozen.store(false, std::sync::atomic::Ordering::Relaxed);
+            code.may_be_frozen.store(0, std::sync::atomic::Ordering::Relaxed);
+        }
+    }
+
+    /// A cycle of marking has ended, which has noted the code of every live chunk.
+    pub(crate) fn age_frozen(&self) {
+        use std::sync::atomic::Ordering::Relaxed;
+        for code in self.cache.all.lock().iter() {
+            code.may_be_frozen.store(code.may_be_frozen.load(Relaxed).saturating_sub(1), Relaxed);
         }
     }
 

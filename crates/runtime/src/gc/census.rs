@@ -1,9 +1,10 @@
 //! Looking at the whole heap at one moment, for histograms and heap dumps.
 
-use grimsey_heap::{Collection, Ref};
+use grimsey_heap::Ref;
 
 use super::Cause;
 use super::model::JavaModel;
+use super::pause::Work;
 use crate::{Class, Obj, Thread, ThreadState, vm};
 
 /// The heap while the world is stopped.
@@ -17,7 +18,7 @@ pub fn take_census<T>(t: &mut Thread, cause: Option<Cause>, work: impl FnOnce(&C
     let Some(cause) = cause else { return t.stop_the_world(|thread, threads| work(&Census { thread, threads })) };
     let state = t.state();
     t.stop_to_collect(|threads| {
-        super::run(&mut vm().heap.lock(), threads, Collection::Major, cause, false);
+        super::pause::run(&mut vm().heap.lock(), threads, Work::COMPACTION, cause);
         // SAFETY: it is the caller's state, and `t` is not used before this returns.
         work(&Census { thread: &unsafe { Thread::from_state(state) }, threads })
     })

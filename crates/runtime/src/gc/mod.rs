@@ -1,30 +1,40 @@
 //! Running collections: stopping the world, choosing the kind, and stress.
 
 mod census;
+mod finalizers;
 mod globals;
 mod model;
+mod pause;
 mod pools;
 mod references;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::*};
 
 pub use census::{Census, take_census};
 pub use globals::Globals;
 pub(crate) use globals::REMOVED;
 pub use grimsey_heap::{Collection, MAX_HEAP};
-use grimsey_heap::{Heap, Taken};
+use grimsey_heap::{Due, Heap, Step, Taken};
 use model::JavaModel;
+use pause::{Work, run};
 pub use pools::{Cause, History, Pool, PoolSize, PoolSizes, Report};
 pub use references::PendingReferences;
 
 use crate::stats::Counter;
-use crate::{Class, Global, Handle, Obj, Thread, ThreadState, events, vm};
+use crate::sync::Mutex;
+use crate::{Class, Global, Handle, Obj, Thread, vm};
 
 /// A heap with less than `1 / LEAST_FREE_SHARE` free after a full collection counts as full, or it would collect
 /// forever.
 const LEAST_FREE_SHARE: usize = 64;
+
+/// What stress does in turn. The second cycle of marking starts from the holes of the first, and spans minor collections.
+const STRESS: [Work; 13] = {
+    let (minor, compaction, first, last) =
+        (Work::Minor, Work::COMPACTION, Work::Step(Step::Least), Work::Step(Step::Last));
+    [minor, compaction, minor, compaction, first, last, minor, first, minor, last, minor, compaction, compaction]
+};
 
 #[derive(Default)]
 pub struct Collector {
@@ -37,6 +47,11 @@ pub struct Collector {
     /// In minor collections, and in major ones.
     pub pause_us: [Counter; 2],
     pub history: History,
+    /// The references that the current cycle of marking has met.
+    discovered: Mutex<Option<references::Discovered>>,
+    /// Soft references that were last used before this are due to be cleared.
+    soft_limit: AtomicI64,
+    pub(crate) finalizers: finalizers::Backlog,
     is_stressed: AtomicBool,
     stressed_allocations: AtomicU64,
 }
@@ -62,7 +77,7 @@ pub fn is_young(t: &Thread, object: Handle) -> bool {
 /// # Safety
 /// The world is stopped.
 pub unsafe fn instances(t: &Thread, test: impl Fn(&'static Class) -> bool) -> Vec<Handle> {
-    let (heap, mut verdicts) = (vm().heap.lock(), foldhash::HashMap::default());
+    let (mut heap, mut verdicts) = (vm().heap.lock(), foldhash::HashMap::default());
     // SAFETY: the world is stopped, and each of these is an object.
     let objects = unsafe { heap.objects::<JavaModel>().filter_map(|object| Obj::from_ref(object)) };
     let is_wanted = |object: &Obj| *verdicts.entry(object.class().serial).or_insert_with(|| test(object.class()));
@@ -74,17 +89,21 @@ pub fn collect(t: &mut Thread, kind: Collection) {
 }
 
 pub fn collect_for(t: &mut Thread, kind: Collection, cause: Cause) {
-    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, kind, cause, false));
+    collect_with(t, if kind == Collection::Minor { Work::Minor } else { Work::COMPACTION }, cause);
 }
 
-/// Runs a major collection if the metadata of the program's own loaders has grown enough since the last.
+fn collect_with(t: &mut Thread, work: Work, cause: Cause) {
+    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, work, cause));
+}
+
+/// Runs a major collection, or a step of one, if the metadata of the program's own loaders has grown enough since the last.
 pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
-    let is_due = || vm().classes.reclaimer.wants_collection();
-    if is_due() {
+    let due = || if vm().classes.reclaimer.wants_collection() { vm().heap.lock().due_to_find_dead() } else { None };
+    if due().is_some() {
         // Another thread may collect while this one waits.
         t.stop_to_collect(|threads| {
-            if is_due() {
-                run(&mut vm().heap.lock(), threads, Collection::Major, Cause::Metadata, false);
+            if let Some(due) = due() {
+                run(&mut vm().heap.lock(), threads, due.into(), Cause::Metadata);
             }
         });
     }
@@ -92,7 +111,7 @@ pub(crate) fn collect_loaders_if_due(t: &mut Thread) {
 
 /// A major collection that also clears soft references.
 pub fn collect_soft_references(t: &mut Thread) {
-    t.stop_to_collect(|threads| run(&mut vm().heap.lock(), threads, Collection::Major, Cause::Metadata, true));
+    collect_with(t, Work::Compaction { clears_soft: true }, Cause::Metadata);
 }
 
 /// Begins what [`Options::gc_stress`](crate::Options::gc_stress) asks for.
@@ -109,13 +128,13 @@ pub(crate) fn count_stressed_allocation(t: &mut Thread) -> bool {
     let (Some(period), true) = (vm().options.gc_stress, collector.is_stressed.load(Relaxed)) else { return false };
     let count = collector.stressed_allocations.fetch_add(1, Relaxed) + 1;
     if count.is_multiple_of(period) {
-        let kind = if (count / period).is_multiple_of(2) { Collection::Major } else { Collection::Minor };
-        collect_for(t, kind, Cause::Allocation);
+        collect_with(t, STRESS[(count / period - 1) as usize % STRESS.len()], Cause::Allocation);
     }
     true
 }
 
-/// Collects ever harder until `take` gets its `size` bytes. Its second argument says that a major collection has run.
+/// Collects ever harder until `take` gets its `size` bytes. Its second argument says that a major collection,
+/// or a step of one, has run.
 pub(crate) fn collect_and_take(
     t: &mut Thread,
     size: usize,
@@ -128,18 +147,21 @@ pub(crate) fn collect_and_take(
         if let Some(taken) = take(heap, false) {
             return Some(taken);
         }
-        let has_room = |heap: &Heap| heap.free() >= size.saturating_add(heap.max() / LEAST_FREE_SHARE);
-        if heap.due() == Collection::Minor && !heap.is_large(size) {
-            run(heap, threads, Collection::Minor, Cause::Allocation, false);
-            if has_room(heap)
-                && let Some(taken) = take(heap, false)
+        let has_room = |heap: &Heap, size: usize| heap.free() >= size.saturating_add(heap.max() / LEAST_FREE_SHARE);
+        let is_large = heap.is_large(size);
+        let due = heap.due(if is_large { size } else { 0 });
+        if due == Due::Step || (due == Due::Minor && !is_large) {
+            run(heap, threads, due.into(), Cause::Allocation);
+            // A large object may fit in a hole.
+            if has_room(heap, if is_large { 0 } else { size })
+                && let Some(taken) = take(heap, due == Due::Step)
             {
                 return Some(taken);
             }
         }
         for clears_soft in [false, true] {
-            run(heap, threads, Collection::Major, Cause::Allocation, clears_soft);
-            if has_room(heap)
+            run(heap, threads, Work::Compaction { clears_soft }, Cause::Allocation);
+            if has_room(heap, size)
                 && let Some(taken) = take(heap, true)
             {
                 return Some(taken);
@@ -147,65 +169,4 @@ pub(crate) fn collect_and_take(
         }
         None
     })
-}
-
-fn run(heap: &mut Heap, threads: &[&'static ThreadState], kind: Collection, cause: Cause, clears_soft: bool) {
-    let before = pools::measure(heap);
-    let (vm, used, waited) = (vm(), heap.used(), vm().world.take_wait());
-    let started = Instant::now() - waited;
-    let span = events::Span::start();
-    events::post(|observer| observer.collecting(false));
-    for thread in threads {
-        thread.drop_tlab();
-    }
-    let mut model = JavaModel::new(threads, kind, clears_soft, heap.first_young());
-    let verify = |heap: &Heap, model: &mut JavaModel, when: &str| {
-        if vm.options.verify_heap
-            // SAFETY: the world is stopped.
-            && let Err(fault) = unsafe { heap.verify(model) }
-        {
-            panic!("the heap is corrupt {when} a {kind:?} collection: {fault}");
-        }
-    };
-    verify(heap, &mut model, "before");
-    if kind == Collection::Major {
-        vm.code.forget_frozen();
-    }
-    // SAFETY: the world is stopped, and its TLABs have been dropped.
-    if let Err(error) = unsafe { heap.collect(kind, &mut model, waited) } {
-        eprintln!("grimsey: no memory for the collector's tables{}: {error}", crate::limits::note());
-        std::process::exit(1);
-    }
-    vm.stats.classes_moved.add(model.classes_moved);
-    vm.classes.forget_promoted(heap.first_young());
-    vm.collector.globals.forget_promoted(heap.first_young());
-    vm.collector.weak_globals.forget_promoted(heap.first_young());
-    vm.code.apply_patches();
-    if !model.dead_loaders.is_empty() {
-        vm.code.purge(&model.stale_code);
-    }
-    if kind == Collection::Major {
-        vm.classes.reclaimer.retire(std::mem::take(&mut model.dead_loaders));
-    }
-    vm.classes.reclaimer.free_expired(heap.used());
-    verify(heap, &mut model, "after");
-    vm.collector.pending_references.announce();
-    events::post(|observer| observer.collecting(true));
-    span.end("gc", || format!("{kind:?} collection"));
-
-    let pause = started.elapsed();
-    vm.stats.pause_max_us.raise_to(pause.as_micros() as u64);
-    vm.stats.pause_total_us.add(pause.as_micros() as u64);
-    vm.collector.pause_us[usize::from(kind == Collection::Major)].add(pause.as_micros() as u64);
-    let count = if kind == Collection::Minor { &vm.stats.minor_collections } else { &vm.stats.major_collections };
-    count.add(1);
-    let after = pools::measure(heap);
-    vm.collector.history.add(Report { kind, cause, number: count.get(), started, pause, before, after });
-    if vm.logs_collections.load(Relaxed) {
-        let number = vm.stats.minor_collections.get() + vm.stats.major_collections.get() - 1;
-        let name = if kind == Collection::Minor { "Young" } else { "Full" };
-        let [before, after, capacity] = [used, heap.used(), heap.capacity()].map(|size| size >> 20);
-        let millis = pause.as_secs_f64() * 1e3;
-        crate::log("gc", format_args!("GC({number}) Pause {name} {before}M->{after}M({capacity}M) {millis:.3}ms"));
-    }
 }

@@ -24,10 +24,9 @@ impl<'a> JavaModel<'a> {
     pub fn new(
         threads: &'a [&'static ThreadState],
         kind: Collection,
-        clears_soft: bool,
+        discovered: Discovered,
         first_young: Ref,
     ) -> JavaModel<'a> {
-        let discovered = Discovered::new(clears_soft, first_young);
         JavaModel {
             threads,
             kind,
@@ -68,20 +67,20 @@ pub(super) fn view<'a>(object: Ref) -> Obj<'a> {
 // SAFETY: sizes and reference maps are plain data in class objects, computed when the class was defined.
 unsafe impl Model for JavaModel<'_> {
     #[inline(always)]
-    fn layout(object: Ref) -> (usize, Slots) {
-        let object = view(object);
-
-        match object.shape() {
-            Shape::Plain => {
-                (object.of_class::<u32>(at::INSTANCE_SIZE) as usize, Slots::Mapped(object.of_class(at::REFERENCE_MAP)))
-            }
+    fn layout(object: Ref, class: Ref) -> (usize, Slots) {
+        let (object, class) = (view(object), view(class));
+        match class.shape_of_instances() {
+            Shape::Plain => (
+                class.class_datum::<u32>(at::INSTANCE_SIZE) as usize,
+                Slots::Mapped(class.class_datum(at::REFERENCE_MAP)),
+            ),
             shape => {
                 let slots = match shape {
                     Shape::PrimitiveArray => Slots::Mapped(0),
                     Shape::ReferenceArray => Slots::Elements(object.slots()),
                     _ => Slots::Irregular,
                 };
-                (object.size(), slots)
+                (object.size_given(class), slots)
             }
         }
     }
@@ -99,7 +98,7 @@ unsafe impl Model for JavaModel<'_> {
             Shape::Chunk => unsafe { Chunk::of(object) }.trace(edges, visit),
             Shape::Loader if let Some(loader) = Loader::attached_to(object) => loader.trace(edges, visit),
             Shape::Loader | Shape::Wide | Shape::Plain | Shape::PrimitiveArray | Shape::ReferenceArray => {}
-            strength => self.discovered.meet(object, strength, edges, visit),
+            strength => self.discovered.meet(object, strength, edges, self.first_young, visit),
         }
     }
 

@@ -1,43 +1,67 @@
 //! `java.lang.ref`: finding references while tracing, and then clearing them and handing them to the JDK's handler.
 //!
-//! Soft references are cleared only when the heap would otherwise be full.
+//! A major collection clears the soft references that have not been used for a time, which is the longer the more of the heap
+//! is free; and all of them if the heap would otherwise be full.
 
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use grimsey_heap::{Edges, Ref, Slot, Tracer, barrier};
 
 use super::model::{JavaModel, view};
-use crate::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENT};
+use crate::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENT, SOFT_CLOCK, SOFT_REFERENCE, SOFT_TIMESTAMP};
 use crate::layout::Shape;
 use crate::sync::{Condvar, Mutex};
-use crate::{Handle, Obj, Thread, vm};
+use crate::{Handle, Loader, Obj, Thread, vm};
 
 /// The references whose referents a collection has not followed.
 pub(super) struct Discovered {
-    clears_soft: bool,
-    first_young: Ref,
+    /// Soft references that were last used before this are weak.
+    soft_limit: i64,
     weak: Vec<Ref>,
     finalizable: Vec<Ref>,
     phantom: Vec<Ref>,
 }
 
 impl Discovered {
-    pub fn new(clears_soft: bool, first_young: Ref) -> Discovered {
-        Discovered { clears_soft, first_young, weak: Vec::new(), finalizable: Vec::new(), phantom: Vec::new() }
+    pub fn new(clears_soft: bool) -> Discovered {
+        let soft_limit = if clears_soft { i64::MAX } else { vm().collector.soft_limit.load(Relaxed) };
+        Discovered { soft_limit, weak: Vec::new(), finalizable: Vec::new(), phantom: Vec::new() }
     }
 
-    pub fn meet(&mut self, reference: Obj, strength: Shape, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+    pub fn meet(
+        &mut self,
+        reference: Obj,
+        strength: Shape,
+        edges: Edges,
+        first_young: Ref,
+        visit: &mut impl FnMut(&Slot),
+    ) {
         let referent = reference.slot(REFERENT.offset());
         let list = match strength {
-            _ if referent.get().is_null() || (edges == Edges::Minor && referent.get() < self.first_young) => return,
+            _ if referent.get().is_null() || (edges == Edges::Minor && referent.get() < first_young) => return,
             _ if edges == Edges::All => return visit(referent),
-            Shape::SoftReference if self.clears_soft => &mut self.weak,
+            Shape::SoftReference if edges == Edges::Major && SOFT_TIMESTAMP.of(reference) < self.soft_limit => {
+                &mut self.weak
+            }
             Shape::WeakReference => &mut self.weak,
             Shape::FinalReference if REFERENCE_NEXT.of(reference).is_none() => &mut self.finalizable,
             Shape::PhantomReference => &mut self.phantom,
             _ => return visit(referent),
         };
         list.push(reference.to_ref());
+    }
+}
+
+/// Ends each collection: sets the clock, in milliseconds, with which soft references stamp their uses.
+pub(super) fn advance_soft_clock(free: usize) {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let now = START.elapsed().as_millis() as i64;
+    if let Some(class) = Loader::boot().loaded(SOFT_REFERENCE.as_bytes()) {
+        view(class.state.object.get()).set(SOFT_CLOCK.offset(), now);
+        let life = vm().options.soft_life_per_mib.as_millis().saturating_mul(free as u128 >> 20);
+        vm().collector.soft_limit.store(now - i64::try_from(life).unwrap_or(i64::MAX), Relaxed);
     }
 }
 
@@ -58,6 +82,7 @@ pub(super) fn process<'a>(model: &mut JavaModel<'a>, tracer: &mut impl Tracer<Ja
                 dead.push(reference);
             }
         }
+        vm().collector.finalizers.note_found(dead.len());
         for reference in dead.into_iter().map(view).filter(|&reference| REFERENCE_NEXT.of(reference).is_none()) {
             let kept = tracer.keep(model, reference.slot(REFERENT.offset()).get());
             reference.set_ref(REFERENT.offset(), Some(view(kept)));
@@ -111,8 +136,13 @@ impl PendingReferences {
         self.first.get().is_null()
     }
 
+    /// Whether all that collections have found is in its queue.
+    pub(super) fn is_handled(&self) -> bool {
+        self.is_empty() && *self.is_idle.lock()
+    }
+
     pub fn take(&self, t: &Thread) -> Handle {
-        t.handle_of_bits(self.first.0.swap(0, std::sync::atomic::Ordering::Relaxed).into())
+        t.handle_of_bits(self.first.0.swap(0, Relaxed).into())
     }
 
     pub fn wait(&self, t: &mut Thread) {

@@ -23,6 +23,7 @@ impl Thread {
     pub fn register_finalizer(&mut self, object: Handle) -> Result<()> {
         if object.obj(self).class().has_finalizer && vm().options.finalizes {
             known::REGISTER_FINALIZER.call(self, &[object.into()])?;
+            vm().collector.finalizers.let_catch_up(self)?;
         }
         Ok(())
     }
@@ -142,7 +143,8 @@ impl Thread {
                 heap.take_tlab(size, if buffered { TLAB_SIZE } else { size })
             }
         };
-        let mut taken = take(&mut vm().heap.lock(), false);
+        let quickly = if buffered { vm().tlabs.take(size, TLAB_SIZE) } else { None };
+        let mut taken = quickly.or_else(|| take(&mut vm().heap.lock(), false));
         if taken.is_none() && !self.is_out_of_memory.get() {
             taken = gc::collect_and_take(self, size, take);
         }

@@ -16,6 +16,12 @@ impl<'t> Obj<'t> {
     #[track_caller]
     pub fn length(self) -> usize {
         debug_assert!(self.is_array(), "an instance of {} is no array", self.class().java_name());
+        self.unchecked_length()
+    }
+
+    /// For the collector, which may have overwritten the header that the check reads.
+    #[inline]
+    pub(super) fn unchecked_length(self) -> usize {
         // SAFETY: every array has its length there.
         unsafe { self.get_unchecked::<u32>(layout::ARRAY_LENGTH) as usize }
     }
@@ -50,7 +56,7 @@ impl<'t> Obj<'t> {
     #[inline]
     pub(crate) fn slots(self) -> &'t [Slot] {
         // SAFETY: as in `elements`.
-        unsafe { std::slice::from_raw_parts(self.data().cast(), self.length()) }
+        unsafe { std::slice::from_raw_parts(self.data().cast(), self.unchecked_length()) }
     }
 
     #[inline]

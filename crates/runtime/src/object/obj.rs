@@ -176,9 +176,15 @@ impl<'t> Obj<'t> {
     /// One of the [numbers](layout::class) that every class object has, from that of this object's class.
     #[inline(always)]
     pub(crate) fn of_class<T: Primitive>(self, offset: usize) -> T {
+        self.class_object().class_datum(offset)
+    }
+
+    /// The same from this class object itself.
+    #[inline(always)]
+    pub(crate) fn class_datum<T: Primitive>(self, offset: usize) -> T {
         debug_assert!(offset + size_of::<T>() <= at::VTABLE);
         // SAFETY: as the assertion says.
-        unsafe { self.class_object().get_unchecked(offset) }
+        unsafe { self.get_unchecked(offset) }
     }
 
     #[inline]
@@ -243,18 +249,33 @@ impl<'t> Obj<'t> {
 
     #[inline]
     pub(crate) fn shape(self) -> Shape {
+        self.class_object().shape_of_instances()
+    }
+
+    /// For a class object.
+    #[inline]
+    pub(crate) fn shape_of_instances(self) -> Shape {
         // SAFETY: the byte was written from a `Shape` when the class was defined.
-        unsafe { std::mem::transmute::<u8, Shape>(self.of_class(at::SHAPE)) }
+        unsafe { std::mem::transmute::<u8, Shape>(self.class_datum(at::SHAPE)) }
     }
 
     #[inline]
     pub fn size(self) -> usize {
-        match self.of_class::<u32>(at::INSTANCE_SIZE) {
+        self.size_given(self.class_object())
+    }
+
+    /// It does not read the header, which the collector may have overwritten.
+    #[inline]
+    pub(crate) fn size_given(self, class: Obj) -> usize {
+        match class.class_datum::<u32>(at::INSTANCE_SIZE) {
             // SAFETY: every class object has its size there.
-            0 if self.shape() == Shape::Class => (unsafe { self.get_unchecked::<u32>(at::OWN_SIZE) }) as usize,
+            0 if class.shape_of_instances() == Shape::Class => {
+                (unsafe { self.get_unchecked::<u32>(at::OWN_SIZE) }) as usize
+            }
             // SAFETY: its shape says so.
-            0 if self.shape() == Shape::Chunk => unsafe { Chunk::of(self) }.size(),
-            0 => (layout::ARRAY_DATA + (self.length() << self.element_shift())).next_multiple_of(8),
+            0 if class.shape_of_instances() == Shape::Chunk => unsafe { Chunk::of(self) }.size(),
+            0 => (layout::ARRAY_DATA + (self.unchecked_length() << class.class_datum::<u8>(at::ELEMENT_SHIFT)))
+                .next_multiple_of(8),
             size => size as usize,
         }
     }

@@ -1,5 +1,6 @@
 //! Sleeping, parking and interrupts.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::known::{THREAD_INTERRUPTED, release};
@@ -23,6 +24,8 @@ pub enum Status {
 pub(super) struct Parker {
     flags: Mutex<Flags>,
     changed: Condvar,
+    /// Changes at each wake, for a thread that spins before it sleeps. Only a hint.
+    wakes: AtomicU32,
 }
 
 #[derive(Default)]
@@ -53,6 +56,7 @@ impl Parker {
     }
 
     pub fn wake(&self) {
+        self.wakes.fetch_add(1, Relaxed);
         self.changed.notify_one();
     }
 }
@@ -108,9 +112,16 @@ impl Thread {
     /// Blocks until `is_done`, an interrupt, an asynchronous exception or the timeout.
     pub(super) fn block(&mut self, status: Status, timeout: Option<Duration>, is_done: impl Fn(&mut Flags) -> bool) {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let parker = &self.state().parker;
+        let (parker, spinner) = (&self.state().parker, &self.state().spinner);
+        let may_spin = status != Status::Sleeping && timeout.is_none_or(|timeout| timeout >= Duration::from_millis(1));
         let wait_for_poke = || {
-            let mut flags = parker.flags.lock();
+            let (wakes, mut flags) = (parker.wakes.load(Relaxed), parker.flags.lock());
+            if is_done(&mut flags) {
+                return false;
+            }
+            if may_spin && !flags.poked {
+                flags.unlocked(|| spinner.for_wake(|| parker.wakes.load(Relaxed) != wakes));
+            }
             while !is_done(&mut flags) {
                 match deadline {
                     _ if std::mem::take(&mut flags.poked) => return true,

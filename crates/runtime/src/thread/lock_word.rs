@@ -23,8 +23,6 @@ const THIN: u32 = 2;
 pub(crate) const INFLATED: u32 = 3;
 pub(crate) const ONE_ENTRY: u32 = 1 << 2;
 pub(crate) const ENTRIES: u32 = 0xff << 2;
-/// How often to look again at a lock that another thread holds, before paying for a monitor or a sleep.
-pub(crate) const SPINS: u32 = 60;
 
 pub(super) fn lock_id(number: u32) -> Option<u32> {
     Some(number.checked_mul(1 << 10)? | THIN)
@@ -142,21 +140,15 @@ impl Thread {
 
     /// Locks the object if that takes only a moment, or else gives its monitor.
     fn spin_for(&self, object: Obj) -> Option<&'static Monitor> {
-        for _ in 0..SPINS {
-            if try_lock(self, object) {
-                return None;
+        let attempt = || {
+            let word = object.lock_word().load(Relaxed);
+            // The word has no room for a lock beside a hash, or for so many entries.
+            if word & TAG == HASHED || word == self.lock_id.get() | ENTRIES {
+                inflate(object);
             }
-            if object.lock_word().load(Relaxed) & TAG != THIN {
-                break;
-            }
-            std::hint::spin_loop();
-        }
-        let monitor = inflate(object);
-        if !monitor.spin(self.lock_id.get()) {
-            return Some(monitor);
-        }
-        self.locks_held.update(|held| held + 1);
-        None
+            try_lock(self, object)
+        };
+        if attempt() || self.spinner.for_lock(object.address(), attempt) { None } else { Some(inflate(object)) }
     }
 
     pub fn unlock(&mut self, object: Handle) -> Result<()> {

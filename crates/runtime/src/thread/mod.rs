@@ -10,6 +10,7 @@ mod requests;
 mod safepoint;
 pub mod sampling;
 mod saved_hashes;
+mod spin;
 mod stack;
 
 use std::cell::{Cell, RefCell};
@@ -87,6 +88,7 @@ pub struct ThreadState {
     pub(crate) is_out_of_memory: Cell<bool>,
     hash_state: Cell<u32>,
     parker: blocking::Parker,
+    spinner: spin::Spinner,
     record: inspect::Record,
     /// The classes whose supertypes this thread is loading.
     pub(crate) defining: RefCell<Vec<(&'static Loader, Name)>>,
@@ -209,6 +211,7 @@ impl ThreadState {
             is_out_of_memory: Cell::new(false),
             hash_state: Cell::new(number.wrapping_mul(0x9e37_79b9) | 1),
             parker: blocking::Parker::default(),
+            spinner: spin::Spinner::default(),
             record: inspect::Record::default(),
             defining: RefCell::default(),
             arguments: [const { Cell::new(0) }; BUFFER_WORDS],

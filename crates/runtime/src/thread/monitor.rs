@@ -12,7 +12,6 @@ use std::time::Duration;
 use grimsey_heap::{Ref, Slot};
 use grimsey_os::futex;
 
-use super::lock_word::SPINS;
 use crate::sync::{Mutex, rank};
 use crate::{Global, Status, Thread, ThreadState, vm};
 
@@ -112,14 +111,9 @@ impl Monitor {
     }
 
     /// Tries for a moment.
-    pub fn spin(&self, lock_id: u32) -> bool {
-        for _ in 0..SPINS {
-            if self.try_acquire(lock_id) {
-                return true;
-            }
-            std::hint::spin_loop();
-        }
-        false
+    pub fn spin(&self, thread: &ThreadState) -> bool {
+        let attempt = || self.try_acquire(thread.lock_id.get());
+        attempt() || thread.spinner.for_lock(std::ptr::from_ref(self).addr(), attempt)
     }
 
     /// Marks the monitor as contended, and takes it if it is free. Otherwise gives the owner's word.
@@ -133,7 +127,8 @@ impl Monitor {
 
     /// Blocks the platform thread, which is not the owner.
     pub fn acquire(&'static self, t: &mut Thread) {
-        let lock_id = t.lock_id.get();
+        let (lock_id, spinner) = (t.lock_id.get(), &t.state().spinner);
+        let take = || self.owner() == 0 && self.owner.compare_exchange(0, lock_id | CONTENDED, SeqCst, Relaxed).is_ok();
         self.add_user();
         t.set_status(Status::Blocked);
         t.record.monitor.set(Some(self));
@@ -143,6 +138,10 @@ impl Monitor {
             t.stopped(|| {
                 while let Err(word) = self.contend(lock_id) {
                     futex::wait(&self.owner, word);
+                    // To mark it again at once would cost an owner that keeps coming back a system call each time.
+                    if take() || spinner.for_lock(std::ptr::from_ref(self).addr(), take) {
+                        break;
+                    }
                 }
             });
             // A debugger may go on to run code that needs the monitor.
@@ -250,7 +249,7 @@ impl Monitor {
             flags.notified
         });
         t.obey_suspension();
-        if !self.spin(t.lock_id.get()) {
+        if !self.spin(t) {
             self.acquire(t);
         }
         t.record.monitor.set(None);
