@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 BENCH = Path(__file__).resolve().parent
 CASES = {
-    "map-200m": "-Xmx600m LargeMap 1000000 10000000",
-    "map-1g": "-Xmx3g LargeMap 5000000 20000000",
-    "map-5g": "-Xmx12g LargeMap 25000000 50000000",
+    "map-1g": "-Xmx3g LargeMap 5000000 10000000",
+    "map-5g": "-Xmx12g LargeMap 25000000 35000000",
     "workers": "Workers 8 150000",
 }
 

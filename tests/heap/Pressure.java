@@ -4,6 +4,8 @@ import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -104,6 +106,20 @@ public class Pressure {
         System.out.println(unused.get() == null ? "cleared" : "kept");
     }
 
+    static long residentMiB() throws Exception {
+        return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) >> 8;
+    }
+
+    static void spike() throws Exception {
+        byte[][] blocks = new byte[30_000][];
+        for (int i = 0; i < blocks.length; i++) blocks[i] = new byte[10_000];
+        byte[] kept = blocks[blocks.length - 1];
+        long peak = residentMiB();
+        java.util.Arrays.fill(blocks, null);
+        for (int i = 0; i < 200 && residentMiB() > peak - 250; i++) Thread.sleep(100);
+        require(residentMiB() <= peak - 250 && kept.length == 10_000, "an idle heap shrinks");
+    }
+
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> {
             thrown.printStackTrace();
@@ -112,6 +128,7 @@ public class Pressure {
         switch (args[0]) {
             case "marking" -> marking();
             case "soft" -> soft();
+            case "spike" -> spike();
             default -> {
                 for (int i = 0; i < 150_000; i++) sink = new Mortal(10_000);
             }

@@ -1,4 +1,4 @@
-//! Runs `tests/heap`: a heap that is marked beside the program, soft references that age, and a flood of finalizers.
+//! Runs `tests/heap`: a heap that is marked beside the program, soft references that age, an idle heap and a flood of finalizers.
 
 mod support;
 
@@ -31,6 +31,12 @@ fn marking_keeps_what_lives_and_finds_dead_objects_and_classes() {
 fn a_soft_reference_lives_longer_the_more_is_free() {
     assert_eq!(pressure("-Xmx64m -XX:SoftRefLRUPolicyMSPerMB=0", "soft").0, "cleared\n");
     assert_eq!(pressure("-Xmx1g", "soft").0, "kept\n");
+}
+
+#[test]
+fn an_idle_heap_gives_its_memory_back() {
+    let (_, stats) = pressure("-Xmx1g -XX:G1PeriodicGCInterval=100", "spike");
+    assert!(stats["gc"]["major"].as_u64().unwrap() >= 2, "{stats}");
 }
 
 #[test]

@@ -13,11 +13,12 @@ use crate::heap::LEAST_FOR_HUGE_PAGES;
 use crate::mark::{Marks, Part};
 use crate::old::{STRETCH, stretches};
 use crate::sizing::{Pressure, Timing};
-use crate::{Heap, Model, Ref, barrier, compact, minor};
+use crate::{Config, Heap, Model, Ref, barrier, compact, minor};
 
 const POISON: u8 = 0xfe;
 /// A major collection of less takes a few milliseconds.
 const LEAST_SHARED: usize = 48 << 20;
+const LEAST_FOR_CLAIMS: usize = 4;
 const MOST_THREADS: usize = 32;
 /// One thread in so many marks while the program runs.
 const BACKGROUND_SHARE: usize = 4;
@@ -142,13 +143,13 @@ impl Heap {
             Some(marking) => marking,
             None => self.start_marking::<M>()?,
         };
-        let (cycle, threads) = (marking.pause(), self.threads(true));
+        let (cycle, threads) = (marking.pause(), self.tracing_threads(true));
         // The minor collection's own stores count too.
         cycle.note_modified(&barrier::take_dirty(self.old.range()), self.old.range());
         cycle.marks.add_roots(old);
         let is_done = cycle.drain(Some(old), threads, &|| deadline.is_some_and(|deadline| Instant::now() >= deadline));
         if is_done {
-            self.finish_marking(marking, old, threads)?;
+            self.finish_marking(marking, old)?;
         } else {
             self.marking = Some(marking);
         }
@@ -204,9 +205,20 @@ impl Heap {
         }
     }
 
+    /// The same for copying and marking, where threads that share must claim each object. That doubles its cost unless they
+    /// mostly wait for memory.
+    fn tracing_threads(&self, is_worth_sharing: bool) -> usize {
+        let (threads, Config { stress, tuning, .. }) = (self.threads(is_worth_sharing), self.config);
+        if threads >= LEAST_FOR_CLAIMS || self.sizing.was_minor_scattered || stress || tuning.forces_threads {
+            threads
+        } else {
+            1
+        }
+    }
+
     /// With the time at which it `started`, the pause counts for the sizing.
     fn minor(&mut self, model: &mut impl Model, survivor_room: usize, started: Option<Instant>) -> io::Result<()> {
-        let threads = self.threads(self.sizing.was_minor_large);
+        let threads = self.tracing_threads(self.sizing.was_minor_large);
         if threads > 1 {
             self.old.allow_holes(self.region.start()..self.young_start)?;
         }
@@ -231,7 +243,8 @@ impl Heap {
         let (was_due, old) = (self.has_refused || self.due(0) != Due::Minor, self.old.range());
         self.marking = None;
         let slides = self.config.stress && old.start > self.region.start();
-        let threads = self.threads(self.old.used >= LEAST_SHARED);
+        let is_large = self.old.used >= LEAST_SHARED;
+        let threads = [self.tracing_threads(is_large), self.threads(is_large)];
         compact::whole(self, model, old.start - if slides { 8 } else { 0 }, threads)?;
         self.empty_nursery();
         self.poison(self.old.range().end..old.end);
@@ -246,6 +259,22 @@ impl Heap {
         (self.last_minor, self.has_refused) = (self.last_major, false);
         // The minor collection that passes the limit will need its pages again.
         let keep = (self.old.range().start + self.sizing.old_limit + self.sizing.eden).next_multiple_of(HUGE_PAGE);
+        self.trim_old(keep);
+    }
+
+    /// Gives the system every page that has no object, for a program that is idle.
+    pub fn give_back_memory(&mut self) {
+        self.close_eden();
+        self.await_page_toucher();
+        self.trim_old(0);
+        for space in [&mut self.eden, &mut self.survivors, &mut self.spare_survivors] {
+            space.trim(&self.region, 0);
+        }
+        self.open_eden();
+    }
+
+    /// Gives back the old space's free pages above `keep`.
+    fn trim_old(&mut self, keep: usize) {
         self.old.supply.space.trim(&self.region, keep);
         for span in self.old.supply.spans().iter().filter(|span| span.end > keep && !self.config.stress) {
             self.region.release(span.start.max(keep).next_multiple_of(HUGE_PAGE)..span.end / HUGE_PAGE * HUGE_PAGE);
@@ -305,12 +334,12 @@ impl Heap {
         best.filter(|part| part.0 > self.sizing.part_size() / WASTED_SHARE).map_or(0..0, |part| part.1)
     }
 
-    fn finish_marking<M: Model>(&mut self, marking: Marking, model: &mut M, threads: usize) -> io::Result<()> {
+    fn finish_marking<M: Model>(&mut self, marking: Marking, model: &mut M) -> io::Result<()> {
         let growth = self.old.used - marking.used_before;
         let Cycle { mut marks, cost, .. } = marking.into_cycle();
         model.sweep(&mut marks);
         if !marks.part.objects.is_empty() {
-            compact::part(&marks, model, self.old.range(), threads)?;
+            compact::part(&marks, model, self.old.range(), self.threads(true))?;
         }
         if self.config.stress {
             for hole in marks.live.runs(false, self.old.range()) {

@@ -35,11 +35,16 @@ struct Forwarding<'a> {
 }
 
 /// The major collection that stops the program for all of its work.
-pub(crate) fn whole<M: Model>(heap: &mut Heap, model: &mut M, new_start: usize, threads: usize) -> io::Result<()> {
+pub(crate) fn whole<M: Model>(
+    heap: &mut Heap,
+    model: &mut M,
+    new_start: usize,
+    [markers, updaters]: [usize; 2],
+) -> io::Result<()> {
     let live = heap.new_marks()?;
     let mut marks = Marks::new(live, heap.old.map.clone(), Ref(u32::MAX), Part::default());
     marks.add_roots(model);
-    marks.drain(Some(model), threads, &|| false);
+    marks.drain(Some(model), markers, &|| false);
     model.sweep(&mut marks);
 
     let old = heap.old.range();
@@ -48,7 +53,7 @@ pub(crate) fn whole<M: Model>(heap: &mut Heap, model: &mut M, new_start: usize, 
     let forwarding = Forwarding::new(&marks.live, &spaces, new_start, settled..heap.addresses().end)?;
     let mut pieces = pieces::<M>(&marks, old.clone());
     pieces.extend_from_slice(&spaces[1..]);
-    let irregular = forwarding.update_pieces::<M>(pieces, &marks.map, threads);
+    let irregular = forwarding.update_pieces::<M>(pieces, &marks.map, updaters);
     forwarding.update_roots_and(irregular.iter().copied(), model);
     forwarding.update_headers(&irregular);
     let top = forwarding.slide();

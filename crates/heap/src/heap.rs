@@ -297,7 +297,7 @@ impl Heap {
         worst_footprint > self.config.max && !self.config.stress
     }
 
-    fn await_page_toucher(&mut self) {
+    pub(crate) fn await_page_toucher(&mut self) {
         if let Some(thread) = self.page_toucher.take() {
             let _ = thread.join();
         }

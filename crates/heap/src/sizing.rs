@@ -82,6 +82,8 @@ pub(crate) struct Sizing {
     pause_goal: Duration,
     /// Whether the last minor collection was worth sharing.
     pub was_minor_large: bool,
+    /// Whether it had many cards, and so read memory at random.
+    pub was_minor_scattered: bool,
     least_eden: usize,
     least_old_limit: usize,
     /// How far the old space may grow from one major collection to the next.
@@ -108,6 +110,7 @@ impl Sizing {
             extent_limit: 0,
             pause_goal,
             was_minor_large: false,
+            was_minor_scattered: false,
             least_eden,
             least_old_limit: initial / 4 * 3,
             old_room: LEAST_OLD_ROOM,
@@ -154,6 +157,7 @@ impl Sizing {
             return;
         }
         self.was_minor_large = survival.copied + survival.scanned / 4 >= MUCH_WORK;
+        self.was_minor_scattered = survival.scanned / 4 >= MUCH_WORK && survival.scanned > survival.copied;
         // The other half of the goal is for a step of marking, and for surprises.
         let target = self.pause_goal / 2;
         if self.was_minor_large && timing.pause > target {

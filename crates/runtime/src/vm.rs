@@ -30,6 +30,8 @@ pub struct Options {
     pub initial_heap: usize,
     pub max_heap: usize,
     pub gc_tuning: Tuning,
+    /// After so long without a collection, a large heap is collected and gives its free memory back.
+    pub idle_time: Option<std::time::Duration>,
     /// A soft reference is cleared once it has not been used for this long for each MiB of the heap that is free.
     pub soft_life_per_mib: std::time::Duration,
     /// As `-Xss` means it.

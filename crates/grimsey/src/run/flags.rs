@@ -31,6 +31,10 @@ pub fn apply(settings: &mut Settings, options: &mut Options) -> Result<(), Strin
     let threads = positive("ParallelGCThreads").or(positive("ActiveProcessorCount"));
     options.gc_tuning.threads = threads.map(|count| count.min(MAX_GC_THREADS) as usize);
     options.gc_tuning.forces_threads = !flags.is_on("UseDynamicNumberOfGCThreads", true);
+    if flags.has("G1PeriodicGCInterval") {
+        options.idle_time =
+            positive("G1PeriodicGCInterval").map(|millis| Duration::from_millis(millis.min(u32::MAX.into())));
+    }
     if let Some(millis) = flags.number("SoftRefLRUPolicyMSPerMB") {
         options.soft_life_per_mib = Duration::from_millis(millis);
     }

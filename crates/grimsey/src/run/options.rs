@@ -194,6 +194,7 @@ impl Request {
             initial_heap: 0,
             max_heap: 0,
             gc_tuning: Default::default(),
+            idle_time: Some(Duration::from_secs(60)),
             soft_life_per_mib: Duration::from_secs(1),
             stack_size: 1 << 20,
             max_trace_depth: 1024,

@@ -54,6 +54,7 @@ pub fn outcomes_in_vm(tiers: &[Tier], scenario: impl FnOnce(&mut Thread)) -> Vec
         initial_heap: 256 << 20,
         max_heap: 512 << 20,
         gc_tuning: Default::default(),
+        idle_time: None,
         soft_life_per_mib: std::time::Duration::from_secs(1),
         stack_size: 1 << 20,
         max_trace_depth: 1024,

@@ -40,7 +40,7 @@ impl Thread {
 fn may_be_accessing(thread: &ThreadState, session: Ref) -> bool {
     let mut has_session = false;
     if thread.activations().any(|activation| activation.method.markers().scoped) {
-        thread.visit_roots(Edges::Major, &mut |slot| has_session |= slot.get() == session);
+        thread.visit_roots(Edges::Major, Ref::NULL, &mut |slot| has_session |= slot.get() == session);
     }
     has_session
 }

@@ -3,6 +3,7 @@
 mod census;
 mod finalizers;
 mod globals;
+mod idle;
 mod model;
 mod pause;
 mod pools;
@@ -66,6 +67,11 @@ pub struct Usage {
 pub fn usage(_: &Thread) -> Usage {
     let heap = vm().heap.lock();
     Usage { used: heap.used(), capacity: heap.capacity(), max: heap.max() }
+}
+
+/// The collections so far.
+fn count() -> u64 {
+    vm().stats.minor_collections.get() + vm().stats.major_collections.get()
 }
 
 pub fn is_young(t: &Thread, object: Handle) -> bool {

@@ -105,7 +105,7 @@ unsafe impl Model for JavaModel<'_> {
     fn roots(&mut self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
         let (vm, collector) = (vm(), &vm().collector);
         for thread in self.threads {
-            thread.visit_roots(edges, visit);
+            thread.visit_roots(edges, self.first_young, visit);
         }
         self.classes_moved += vm.classes.visit_roots(edges, visit);
         roots::visit(Owner::Jit, edges, visit);

@@ -134,7 +134,7 @@ fn report(heap: &Heap, work: Work, kind: Collection, cause: Cause, started: Inst
     let after = pools::measure(heap);
     vm.collector.history.add(Report { kind, cause, number: count.get(), started, pause, before, after });
     if vm.logs_collections.load(Relaxed) {
-        let number = vm.stats.minor_collections.get() + vm.stats.major_collections.get() - 1;
+        let number = super::count() - 1;
         let name = match (work, kind) {
             (Work::Minor, _) => "Young",
             (Work::Step(_), Collection::Minor) => "Young (Concurrent Mark)",

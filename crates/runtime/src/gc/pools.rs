@@ -48,6 +48,7 @@ pub type PoolSizes = [PoolSize; Pool::ALL.len()];
 pub enum Cause {
     Allocation,
     Metadata,
+    Idle,
     Program,
     Command,
     Histogram,

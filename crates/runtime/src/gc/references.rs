@@ -145,14 +145,30 @@ impl PendingReferences {
         t.handle_of_bits(self.first.0.swap(0, Relaxed).into())
     }
 
+    /// The handler also looks after an idle heap, which spares every program a thread for that.
     pub fn wait(&self, t: &mut Thread) {
-        t.stopped(|| {
-            let mut is_idle = self.is_idle.lock();
-            *is_idle = true;
-            self.changed.notify_all();
-            self.changed.wait_while(&mut is_idle, |_| self.is_empty());
-            *is_idle = false;
-        });
+        while !t.stopped(|| self.wait_unless_heap_is_idle()) {
+            super::idle::give_back_memory(t);
+        }
+    }
+
+    /// Returns whether there are references.
+    fn wait_unless_heap_is_idle(&self) -> bool {
+        let mut is_idle = self.is_idle.lock();
+        *is_idle = true;
+        self.changed.notify_all();
+        while self.is_empty() {
+            let Some(time) = vm().options.idle_time else {
+                self.changed.wait(&mut is_idle);
+                continue;
+            };
+            let before = super::count();
+            if self.changed.wait_while_for(&mut is_idle, |_| self.is_empty(), time) && super::idle::is_due(before) {
+                break;
+            }
+        }
+        *is_idle = false;
+        !self.is_empty()
     }
 
     /// Programs expect references to be enqueued just after `System.gc()`. On HotSpot the handler wins that race because

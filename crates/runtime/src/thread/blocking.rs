@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use super::Frames;
 use crate::known::{THREAD_INTERRUPTED, release};
 use crate::sync::{Condvar, Mutex};
 use crate::{Result, Thread, ThreadState, errors};
@@ -134,7 +135,9 @@ impl Thread {
         };
         self.set_status(status);
         self.record.waits.begin();
+        self.frames.set(Frames::Still);
         while !self.is_interrupted() && !self.is_exception_due() && self.stopped(wait_for_poke) {}
+        self.frames.set(Frames::Changing);
         self.record.waits.end();
         self.set_status(Status::Runnable);
     }

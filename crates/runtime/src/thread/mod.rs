@@ -88,6 +88,7 @@ pub struct ThreadState {
     pub(crate) is_out_of_memory: Cell<bool>,
     hash_state: Cell<u32>,
     parker: blocking::Parker,
+    frames: Cell<Frames>,
     spinner: spin::Spinner,
     record: inspect::Record,
     /// The classes whose supertypes this thread is loading.
@@ -98,6 +99,16 @@ pub struct ThreadState {
     /// A global handle for each entry of a monitor that native code has made.
     native_locks: RefCell<Vec<Global>>,
     pub(crate) debug: DebugState,
+}
+
+/// What a minor collection may assume of a thread's frames.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Frames {
+    Changing,
+    /// The thread sleeps, parks or waits.
+    Still,
+    /// Moreover, they refer to nothing young.
+    StillAndOld,
 }
 
 // SAFETY: other threads use the cells only while this one is stopped, which `World` orders.
@@ -211,6 +222,7 @@ impl ThreadState {
             is_out_of_memory: Cell::new(false),
             hash_state: Cell::new(number.wrapping_mul(0x9e37_79b9) | 1),
             parker: blocking::Parker::default(),
+            frames: Cell::new(Frames::Changing),
             spinner: spin::Spinner::default(),
             record: inspect::Record::default(),
             defining: RefCell::default(),
@@ -232,12 +244,24 @@ impl ThreadState {
         self.tlab_end.set(0);
     }
 
-    pub(crate) fn visit_roots(&self, edges: Edges, visit: &mut impl FnMut(&Slot)) {
+    pub(crate) fn visit_roots(&self, edges: Edges, first_young: Ref, visit: &mut impl FnMut(&Slot)) {
         let own = [&self.object, &self.current, &self.scoped_values, &self.exception, &self.requests.exception];
         for slot in own.into_iter().chain(self.debug.slots()).chain(self.handles.slots()) {
             visit(slot);
         }
         self.visit_mounts(visit);
-        exec::visit_frames(self, edges, visit);
+        // A debugger may change the frames of a thread that waits.
+        if edges != Edges::Minor || self.frames.get() == Frames::Changing || crate::debug::is_on() {
+            exec::visit_frames(self, edges, visit);
+        } else if self.frames.get() == Frames::Still {
+            let mut highest = Ref::NULL;
+            exec::visit_frames(self, edges, &mut |slot| {
+                visit(slot);
+                highest = highest.max(slot.get());
+            });
+            if highest < first_young {
+                self.frames.set(Frames::StillAndOld);
+            }
+        }
     }
 }

@@ -118,6 +118,7 @@ fn notify(t: &mut Thread, report: &Report) -> Result<()> {
     let action = if report.kind == Collection::Minor { "end of minor GC" } else { "end of major GC" };
     let cause = match report.cause {
         Cause::Allocation => "Allocation Failure",
+        Cause::Idle => "G1 Periodic Collection",
         Cause::Metadata => "Metadata GC Threshold",
         Cause::Program => "System.gc()",
         Cause::Command => "Diagnostic Command",
