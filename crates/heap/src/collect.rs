@@ -58,7 +58,7 @@ impl Heap {
     pub fn due(&self, size: usize) -> Due {
         let (used, pressure) = (self.old.used + size, self.pressure(size));
         match &self.marking {
-            Some(marking) if marking.is_idle() || pressure == Pressure::High => Due::Step,
+            Some(marking) if marking.is_idle() || pressure >= Pressure::High => Due::Step,
             Some(_) => Due::Minor,
             None if self.sizing.fits_one_pause(self.old.used) || self.config.stress => {
                 // Where marking has left few objects far apart, a compaction gives the memory back.
@@ -125,7 +125,7 @@ impl Heap {
         let (is_first, goal) = (self.marking.is_none(), self.config.tuning.pause_goal);
         // Pauses that outgrow the goal bit by bit are better than a full heap, and then a compaction.
         let overdue = match (self.pressure(0), &mut self.marking) {
-            (Pressure::High, Some(marking)) => {
+            (Pressure::Critical, Some(marking)) => {
                 marking.overdue_steps += 1;
                 marking.overdue_steps - 1
             }
@@ -252,7 +252,7 @@ impl Heap {
         Ok(())
     }
 
-    fn after_major(&mut self, cost: Option<Duration>, growth: Option<usize>) {
+    fn after_major(&mut self, cost: Option<Duration>, growth: Option<f64>) {
         let since = std::mem::replace(&mut self.last_major, Instant::now());
         let timing = cost.map(|pause| Timing { pause, period: self.last_major - since });
         self.sizing.after_major(timing, self.old.used, self.old.extent(), growth);
@@ -335,7 +335,7 @@ impl Heap {
     }
 
     fn finish_marking<M: Model>(&mut self, marking: Marking, model: &mut M) -> io::Result<()> {
-        let growth = self.old.used - marking.used_before;
+        let growth = (self.old.used - marking.used_before) as f64 / self.old.used.max(1) as f64;
         let Cycle { mut marks, cost, .. } = marking.into_cycle();
         model.sweep(&mut marks);
         if !marks.part.objects.is_empty() {

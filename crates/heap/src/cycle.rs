@@ -99,7 +99,7 @@ pub(crate) struct Marking {
     thread: Option<JoinHandle<()>>,
     /// What the old space used at the start.
     pub used_before: usize,
-    /// The steps since it has passed its limit.
+    /// The steps for which the pressure has been critical.
     pub overdue_steps: u32,
 }
 

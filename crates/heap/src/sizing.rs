@@ -60,7 +60,10 @@ pub(crate) enum Pressure {
     Low,
     /// Marking should start, so as to end in time.
     Rising,
+    /// It is past its limit.
     High,
+    /// It is far past that, or the heap will soon be full.
+    Critical,
 }
 
 #[derive(PartialEq)]
@@ -141,7 +144,10 @@ impl Sizing {
     }
 
     pub fn pressure(&self, used: usize, extent: usize) -> Pressure {
-        if used > self.old_limit || extent > self.extent_limit + self.max.saturating_sub(self.extent_limit) / 2 {
+        let beyond = |limit: usize, share: usize| limit + (self.max.saturating_sub(limit) / share).min(self.old_room);
+        if used > beyond(self.old_limit, 3) || extent > beyond(self.extent_limit, 2) {
+            Pressure::Critical
+        } else if used > self.old_limit {
             Pressure::High
         } else if used + self.headroom > self.old_limit || extent > self.extent_limit {
             Pressure::Rising
@@ -189,8 +195,8 @@ impl Sizing {
     }
 
     /// `timing` is for a collection that was due: one that the program asked for says nothing about sizes.
-    /// `growth` is what the old space has gained during a cycle of marking.
-    pub fn after_major(&mut self, timing: Option<Timing>, live: usize, extent: usize, growth: Option<usize>) {
+    /// `growth` is the share of the old space that has come during a cycle of marking.
+    pub fn after_major(&mut self, timing: Option<Timing>, live: usize, extent: usize, growth: Option<f64>) {
         self.is_starting = false;
         let room = match timing.map(|timing| judge(timing, self.old_room, live + self.eden)) {
             Some(Verdict::Grow) => self.old_room * 2,
@@ -202,11 +208,12 @@ impl Sizing {
     }
 
     /// Leaves part of what is free to the nursery, which shrinks as the old space fills.
-    fn set_old_limit(&mut self, live: usize, extent: usize, growth: Option<usize>) {
+    fn set_old_limit(&mut self, live: usize, extent: usize, growth: Option<f64>) {
         let most = live + self.max.saturating_sub(live) / 4 * 3;
         self.old_limit = (live + self.old_room).max(self.least_old_limit).min(most);
         let room = self.old_limit - live;
-        self.headroom = growth.map_or(room / 3, |growth| (growth / 4 * 5).clamp(room / 8, room / 4 * 3));
+        let expected = growth.map(|share| (self.old_limit as f64 * share * 1.5) as usize);
+        self.headroom = expected.unwrap_or(room / 3).clamp(room / 8, room / 4 * 3);
         let spread = (self.max.saturating_sub(extent) / 4).min(room / 2);
         self.extent_limit = self.old_limit.max(extent + spread);
     }
@@ -293,12 +300,12 @@ mod tests {
     #[test]
     fn marking_starts_early_enough_for_the_growth_of_the_last_cycle_or_when_holes_go_unused() {
         let mut sizing = Sizing::new(0, 4000 * MIB, usize::MAX, GOAL);
-        sizing.after_major(None, 1000 * MIB, 2000 * MIB, Some(400 * MIB));
+        sizing.after_major(None, 1000 * MIB, 2000 * MIB, Some(1.0 / 6.0));
         let pressure = |used, extent| sizing.pressure(used * MIB, extent * MIB);
         assert_eq!(
             [1490, 1510, 2010].map(|used| pressure(used, 2010)),
             [Pressure::Low, Pressure::Rising, Pressure::High]
         );
-        assert_eq!([2510, 3300].map(|extent| pressure(1100, extent)), [Pressure::Rising, Pressure::High]);
+        assert_eq!([2510, 3300].map(|extent| pressure(1100, extent)), [Pressure::Rising, Pressure::Critical]);
     }
 }
