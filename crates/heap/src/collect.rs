@@ -159,9 +159,9 @@ impl Heap {
 
     /// Lets marking go on beside the program. Call it at the end of each pause.
     pub fn resume_marking(&mut self) {
-        if self.marking.is_some() {
-            let threads = self.threads(true).div_ceil(BACKGROUND_SHARE);
-            self.marking.as_mut().expect("marking is under way").resume(threads);
+        if let Some(mut marking) = self.marking.take() {
+            marking.resume(self.threads(true).div_ceil(BACKGROUND_SHARE));
+            self.marking = Some(marking);
         }
     }
 
@@ -192,16 +192,10 @@ impl Heap {
         static PROCESSORS: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST_THREADS)));
         let tuning = self.config.tuning;
-        match self.config.stress {
-            true if !tuning.forces_threads => {
-                if self.count.is_multiple_of(3) {
-                    tuning.threads.unwrap_or(3)
-                } else {
-                    1
-                }
-            }
-            _ if is_worth_sharing || tuning.forces_threads => tuning.threads.unwrap_or_else(|| *PROCESSORS),
-            _ => 1,
+        match (tuning.forces_threads, self.config.stress) {
+            (false, true) if self.count.is_multiple_of(3) => tuning.threads.unwrap_or(3),
+            (false, stress) if stress || !is_worth_sharing => 1,
+            _ => tuning.threads.unwrap_or_else(|| *PROCESSORS),
         }
     }
 

@@ -209,7 +209,9 @@ impl<const SHARED: bool> Copier<'_, SHARED> {
     /// The copy of a condemned object, which is made if there is none.
     #[inline(always)]
     fn evacuate<M: Model>(&mut self, object: Ref) -> Ref {
-        let (header, word) = (first_word(object), first_word(object).load(Acquire));
+        // An order would make the compiler reload all that it keeps in registers.
+        let (acquire, release) = if SHARED { (Acquire, Release) } else { (Relaxed, Relaxed) };
+        let (header, word) = (first_word(object), first_word(object).load(acquire));
         if word as u32 == FORWARDED {
             return if SHARED && word == u64::from(FORWARDED) { await_copy(header) } else { Ref((word >> 32) as u32) };
         }
@@ -240,7 +242,7 @@ impl<const SHARED: bool> Copier<'_, SHARED> {
             }
             self.defer_holding(copy.header(), class);
         }
-        header.store(u64::from(copy.0) << 32 | u64::from(FORWARDED), Release);
+        header.store(u64::from(copy.0) << 32 | u64::from(FORWARDED), release);
         // SAFETY: it is the same slot in the copy, which stays where it is.
         let in_copy = |slot: *const Slot| unsafe { Slot::at(slot as usize - object.address() + address) };
         // The original is read, rather than wait for the stores to the copy.

@@ -87,6 +87,10 @@ pub(crate) struct Sizing {
     pub was_minor_large: bool,
     /// Whether it had many cards, and so read memory at random.
     pub was_minor_scattered: bool,
+    /// Whether it took over half the pause goal.
+    was_minor_long: bool,
+    /// What the last major collection has left.
+    last_live: usize,
     least_eden: usize,
     least_old_limit: usize,
     /// How far the old space may grow from one major collection to the next.
@@ -114,6 +118,8 @@ impl Sizing {
             pause_goal,
             was_minor_large: false,
             was_minor_scattered: false,
+            was_minor_long: false,
+            last_live: 0,
             least_eden,
             least_old_limit: initial / 4 * 3,
             old_room: LEAST_OLD_ROOM,
@@ -135,7 +141,9 @@ impl Sizing {
 
     /// Whether so many bytes of old objects can be compacted within the pause goal.
     pub fn fits_one_pause(&self, used: usize) -> bool {
-        used / COMPACTED_PER_MS < self.pause_goal.as_millis() as usize || used < LEAST_OLD_ROOM
+        let most = self.pause_goal.as_millis() as usize * COMPACTED_PER_MS;
+        // Only what lives takes time, so where little did the last time, a cycle would likely be the dearer way.
+        used < LEAST_OLD_ROOM.max(if self.last_live <= most / 2 { 3 * most } else { most })
     }
 
     /// The size of the part that a cycle may move, as well as all else that its last pause does.
@@ -166,7 +174,9 @@ impl Sizing {
         self.was_minor_scattered = survival.scanned / 4 >= MUCH_WORK && survival.scanned > survival.copied;
         // The other half of the goal is for a step of marking, and for surprises.
         let target = self.pause_goal / 2;
-        if self.was_minor_large && timing.pause > target {
+        let is_long = self.was_minor_large && timing.pause > target;
+        // One alone may have waited for pages or for a processor.
+        if std::mem::replace(&mut self.was_minor_long, is_long) && is_long {
             let eden = self.eden as f64 * target.div_duration_f64(timing.pause).max(0.5);
             self.eden = (eden as usize / MIB * MIB).max(LEAST_EDEN).min(self.eden);
             (self.slow_minors, self.slow_time) = (0, Duration::ZERO);
@@ -197,7 +207,7 @@ impl Sizing {
     /// `timing` is for a collection that was due: one that the program asked for says nothing about sizes.
     /// `growth` is the share of the old space that has come during a cycle of marking.
     pub fn after_major(&mut self, timing: Option<Timing>, live: usize, extent: usize, growth: Option<f64>) {
-        self.is_starting = false;
+        (self.is_starting, self.last_live) = (false, live);
         let room = match timing.map(|timing| judge(timing, self.old_room, live + self.eden)) {
             Some(Verdict::Grow) => self.old_room * 2,
             Some(Verdict::Shrink) => self.old_room / 2,
