@@ -267,15 +267,16 @@ impl<'t> Obj<'t> {
     /// It does not read the header, which the collector may have overwritten.
     #[inline]
     pub(crate) fn size_given(self, class: Obj) -> usize {
+        let shape = || class.shape_of_instances();
         match class.class_datum::<u32>(at::INSTANCE_SIZE) {
             // SAFETY: every class object has its size there.
-            0 if class.shape_of_instances() == Shape::Class => {
-                (unsafe { self.get_unchecked::<u32>(at::OWN_SIZE) }) as usize
-            }
+            0 if shape() == Shape::Class => (unsafe { self.get_unchecked::<u32>(at::OWN_SIZE) }) as usize,
             // SAFETY: its shape says so.
-            0 if class.shape_of_instances() == Shape::Chunk => unsafe { Chunk::of(self) }.size(),
-            0 => (layout::ARRAY_DATA + (self.unchecked_length() << class.class_datum::<u8>(at::ELEMENT_SHIFT)))
-                .next_multiple_of(8),
+            0 if shape() == Shape::Chunk => unsafe { Chunk::of(self) }.size(),
+            0 => {
+                let bytes = self.unchecked_length() << class.class_datum::<u8>(at::ELEMENT_SHIFT);
+                (layout::ARRAY_DATA + bytes).next_multiple_of(8)
+            }
             size => size as usize,
         }
     }
