@@ -70,11 +70,12 @@ pub static THREAD_INTERRUPTED: KnownField<u8> = KnownField::new("java/lang/Threa
 pub static REFERENT: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "referent");
 pub static REFERENCE_NEXT: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "next");
 pub static REFERENCE_DISCOVERED: KnownField<Handle> = KnownField::new("java/lang/ref/Reference", "discovered");
+pub(crate) const FINALIZER: &str = "java/lang/ref/Finalizer";
 pub(crate) const SOFT_REFERENCE: &str = "java/lang/ref/SoftReference";
 pub(crate) static SOFT_TIMESTAMP: KnownField<i64> = KnownField::new(SOFT_REFERENCE, "timestamp");
 /// Static, so it is in the class object, as is the next.
 pub(crate) static SOFT_CLOCK: KnownField<i64> = KnownField::new(SOFT_REFERENCE, "clock");
-pub(crate) static FINALIZER_QUEUE: KnownField<Handle> = KnownField::new("java/lang/ref/Finalizer", "queue");
+pub(crate) static FINALIZER_QUEUE: KnownField<Handle> = KnownField::new(FINALIZER, "queue");
 pub(crate) static QUEUE_LENGTH: KnownField<i64> = KnownField::new("java/lang/ref/ReferenceQueue", "queueLength");
 pub static REGISTER_FINALIZER: KnownMethod =
     KnownMethod::new("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V");

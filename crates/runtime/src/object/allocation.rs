@@ -23,7 +23,7 @@ impl Thread {
     pub fn register_finalizer(&mut self, object: Handle) -> Result<()> {
         if object.obj(self).class().has_finalizer && vm().options.finalizes {
             known::REGISTER_FINALIZER.call(self, &[object.into()])?;
-            vm().collector.finalizers.let_catch_up(self)?;
+            vm().collector.finalizers.let_catch_up(self);
         }
         Ok(())
     }
@@ -147,6 +147,9 @@ impl Thread {
         let mut taken = quickly.or_else(|| take(&mut vm().heap.lock(), false));
         if taken.is_none() && !self.is_out_of_memory.get() {
             taken = gc::collect_and_take(self, size, take);
+            if taken.is_none() && vm().collector.finalizers.let_catch_up(self) {
+                taken = gc::collect_and_take(self, size, take);
+            }
         }
         let Some(taken) = taken else { return Err(self.throw_out_of_memory()) };
         // SAFETY: there has been no safepoint since the heap gave it.
