@@ -155,6 +155,8 @@ pub extern "C" fn get_location(env: &Environment, id: usize, first: Out<i64>, la
             return Err(Error::NATIVE_METHOD);
         }
         let length = method.class.source().and_then(|source| source.code_length(method.index as usize));
+        // Bytecode that stands for the JDK's own may be longer.
+        let length = length.max(method.last_pc().map(|pc| pc + 1));
         first.set(length.map_or(-1, |_| 0))?;
         last.set(length.map_or(0, i64::from) - 1)
     })

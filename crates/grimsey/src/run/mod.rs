@@ -122,10 +122,15 @@ pub(crate) fn prepare(request: Request, compilers: Compilers) -> Result<Prepared
     let uses_cache = action == Action::Run && !tools.need_fresh_code() && !steering.is_needed();
     let store = if uses_cache { learning.open_store(&options, mapping.is_some()) } else { None };
     let (release, inflated) = (Release::of(JdkVersion::of(&jdk)?), store.as_ref().map(|store| store as _));
+    let is_hosted = program == grimsey_options::Program::None;
     let Opened { class_path, main_class, jar, manifest_grants, command } =
         program::open(program, class_path, &mut arguments, &action, release, inflated)?;
     // An empty name would stand for any program.
-    let main = if main_class.is_empty() && jar.is_some() { "-jar" } else { &main_class };
+    let main = match &*main_class {
+        "" if jar.is_some() => "-jar",
+        "" if is_hosted => "a native host",
+        name => name,
+    };
     let (write_stats, mapping) =
         (stats::writer(stats, &mut tools)?, mapping.map(|path| Mapping::open(&path, &class_path)).transpose()?);
     let advisors = learning.start(learning::Run {

@@ -99,6 +99,11 @@ impl Method {
         self.version()?.lowered()
     }
 
+    /// The highest original pc of the bytecode that it runs. `None` before the first call.
+    pub fn last_pc(&self) -> Option<u32> {
+        self.lowered()?.body.pcs.iter().copied().max()
+    }
+
     /// Whether it has been lowered, or given its Rust code.
     pub fn is_prepared(&self) -> bool {
         self.version().is_some()

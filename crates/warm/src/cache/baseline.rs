@@ -21,8 +21,14 @@ pub struct BaselineCode {
     /// A hash of its features, which is part of every key.
     processor: u64,
     pub counter: HitCounter,
-    /// Each with its place in the writer.
-    fresh: Mutex<(Vec<(Key, Range<usize>)>, Writer)>,
+    fresh: Mutex<Fresh>,
+}
+
+#[derive(Default)]
+struct Fresh {
+    /// In `encoded`.
+    places: Vec<(Key, Range<usize>)>,
+    encoded: Writer,
 }
 
 impl BaselineCode {
@@ -39,7 +45,7 @@ impl BaselineCode {
     }
 
     pub fn keep(&self, hash: u64, code: &Compiled) {
-        let (places, encoded) = &mut *self.fresh.lock();
+        let Fresh { places, encoded } = &mut *self.fresh.lock();
         let start = encoded.bytes.len();
         if start < MAX_FRESH_SIZE {
             code.encode(encoded);
@@ -48,11 +54,11 @@ impl BaselineCode {
     }
 
     pub fn is_worth_a_save(&self) -> bool {
-        self.fresh.lock().0.len() * HITS_FOR_A_MISS > self.counter.hits()
+        self.fresh.lock().places.len() * HITS_FOR_A_MISS > self.counter.hits()
     }
 
     pub fn save(&self, to: &mut PackWriter) {
-        let (places, encoded) = std::mem::take(&mut *self.fresh.lock());
+        let Fresh { places, encoded } = std::mem::take(&mut *self.fresh.lock());
         for (key, place) in places {
             to.add(key, &encoded.bytes[place]);
         }

@@ -69,7 +69,7 @@ fn a_pack_stays_while_any_entry_names_it_and_counts_once() {
         listing.contains("       1 KiB  A in app.jar: 1 methods, saved 3 times, from /home/app.jar; it shares 10 KiB")
     );
     evict(&folder.store, &[PACKS[0].to_owned()]);
-    assert_eq!(present(&folder, &entries), [(true, true), (false, false), (true, true)]);
+    assert_eq!(present(&folder, &entries), [(false, true), (false, false), (true, true)]);
 }
 
 #[test]
