@@ -81,20 +81,23 @@ pub fn evict(store: &Store, replaced: &[String]) {
     }
     Draft::sweep(store.folder());
     let (files, limit) = (store.list(|name| name != EVICTIONS), store.limit());
-    if replaced.is_empty() && files.iter().map(|file| file.size).sum::<u64>() <= limit {
+    let is_over = files.iter().map(|file| file.size).sum::<u64>() > limit;
+    if replaced.is_empty() && !is_over {
         return;
     }
     let inventory = Inventory::of(store, files);
     let (mut kept, mut total, mut evictions) = (HashSet::default(), 0, Vec::new());
-    let mut is_full = false;
+    // Reading every header takes a while, so a full cache makes room for several saves.
+    let (target, mut has_program, mut is_full) = (if is_over { limit - limit / 8 } else { limit }, false, false);
     for holding in &inventory.holdings {
         let is_left_over = holding.name.starts_with(PACK_PREFIX)
             && (replaced.contains(&holding.name) || holding.used.elapsed().is_ok_and(|age| age > GRACE));
         let size = inventory.size_of(holding, &kept);
+        let is_program = holding.header.is_ok();
         // One that would not fit alone costs no other.
-        is_full |= holding.header.is_ok() && total + size > limit && size <= limit;
-        if total + size <= limit && !is_left_over && !(is_full && holding.header.is_ok()) {
-            total += size;
+        is_full |= is_program && has_program && total + size > target && size <= limit;
+        if total + size <= limit && !is_left_over && !(is_full && is_program) {
+            (total, has_program) = (total + size, has_program || is_program);
             kept.extend(&holding.files);
         } else if let Ok(header) = &holding.header {
             evictions.push(Eviction { entry: holding.name.clone(), program: header.program.to_string(), size, limit });

@@ -3,9 +3,10 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use foldhash::HashSet;
 use grimsey_classpath::ClassPath;
 use grimsey_wire::wire_structs;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::setup::Setup;
 use super::store::is_hash;
@@ -40,15 +41,13 @@ impl ProgramFile {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    /// Its name without what a version or a counter would change.
-    fn stem(&self) -> impl Iterator<Item = u8> {
-        self.name().bytes().filter(u8::is_ascii_alphabetic)
-    }
-
-    fn likeness(&self, other: &ProgramFile) -> usize {
-        let is_as_large = self.size == other.size && self.size > 0;
-        let signs = [self.path == other.path, self.name() == other.name(), self.stem().eq(other.stem()), is_as_large];
-        signs.into_iter().map(usize::from).sum()
+    /// Hashes of what another file may have in common with it: the path, the name, the name without what a version or
+    /// a counter would change, and the size.
+    fn signs(&self) -> impl Iterator<Item = u64> {
+        let stem: Vec<u8> = self.name().bytes().filter(u8::is_ascii_alphabetic).collect();
+        let texts = [self.path.as_bytes(), self.name().as_bytes(), &stem];
+        let hashes = [0, 1, 2].map(|sort| xxh3_64_with_seed(texts[sort], sort as u64));
+        hashes.into_iter().chain((self.size > 0).then_some(self.size))
     }
 }
 
@@ -89,26 +88,27 @@ impl Program {
     pub fn likeness(&self, other: &Program) -> usize {
         // Both have nothing but the JDK's modules.
         let is_bare = self.files.is_empty() && other.files.is_empty();
-        let best = self.files.iter().filter_map(|own| other.files.iter().map(|it| own.likeness(it)).max());
-        best.sum::<usize>() + usize::from(is_bare)
+        let signs: HashSet<u64> = other.files.iter().flat_map(ProgramFile::signs).collect();
+        self.files.iter().flat_map(ProgramFile::signs).filter(|sign| signs.contains(sign)).count()
+            + usize::from(is_bare)
     }
 
     /// Whether each of its files is like the one in the same place of the other's class path.
     pub fn matches(&self, other: &Program) -> bool {
-        self.files.len() == other.files.len()
-            && self.files.iter().zip(&other.files).all(|(own, it)| own.likeness(it) > 0)
+        let is_like = |(own, it): (&ProgramFile, &ProgramFile)| own.signs().zip(it.signs()).any(|(a, b)| a == b);
+        self.files.len() == other.files.len() && self.files.iter().zip(&other.files).all(is_like)
     }
 
     /// The size of the libraries that both have.
     pub fn shared_size(&self, other: &Program) -> u64 {
-        let is_shared =
-            |own: &&ProgramFile| other.files.iter().any(|it| it.size == own.size && it.name() == own.name());
-        self.files.iter().filter(is_shared).map(|file| file.size).sum()
+        let others: HashSet<_> = other.files.iter().map(|file| (file.name(), file.size)).collect();
+        self.files.iter().filter(|file| others.contains(&(file.name(), file.size))).map(|file| file.size).sum()
     }
 
     /// Whether one of its files that the `later` program does not have has been removed.
     pub fn has_given_way_to(&self, later: &Program) -> bool {
-        self.files.iter().any(|own| later.files.iter().all(|it| it.path != own.path) && !Path::new(&own.path).exists())
+        let kept: HashSet<_> = later.files.iter().map(|file| &file.path).collect();
+        self.files.iter().any(|own| !kept.contains(&own.path) && !Path::new(&own.path).exists())
     }
 
     /// Whether a user may mean it by `words`: a part of its main class, or of a file's path.
