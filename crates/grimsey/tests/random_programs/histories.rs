@@ -82,12 +82,12 @@ fn check_history(seed: u64, editions: &[PathBuf; 2]) {
             }
             _ => {}
         }
-        let mut words: Vec<_> = OPTIONS
-            .into_iter()
-            .filter(|_| random.usize(..5) == 0)
-            .flat_map(str::split_whitespace)
-            .map(String::from)
-            .collect();
+        let mut words = Vec::new();
+        for option in OPTIONS {
+            if random.usize(..5) == 0 {
+                words.extend(option.split_whitespace().map(String::from));
+            }
+        }
         words.extend(["-cp", classes.to_str().unwrap(), "Main"].map(String::from));
         words.extend((0..random.usize(1..4)).map(|_| random.u64(..PROGRAMS).to_string()));
         let expected = vm::run(&mut command("off".as_ref(), &words));

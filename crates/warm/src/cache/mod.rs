@@ -146,12 +146,17 @@ impl Cache {
         let is_of_run = |Entry { header, .. }: &Entry| {
             !header.program.main.is_empty() && self.program.likeness(&header.program) > 0
         };
-        !self.is_from_stranger() && self.source.as_ref().is_some_and(|(entry, _)| is_of_run(entry))
+        self.kin().is_some_and(is_of_run)
     }
 
     /// Saves optimised code for methods that have not run. Returns for how many.
     pub fn compile_ahead(&self, t: &mut Thread, hot: &[&'static Method]) -> io::Result<usize> {
         self.aot.make(t, &self.store, hot)
+    }
+
+    /// The entry that the run has started from, unless that is a stranger's.
+    fn kin(&self) -> Option<&Entry> {
+        if let Some((entry, Kinship::Own | Kinship::Relative)) = &self.source { Some(entry) } else { None }
     }
 
     fn is_own(&self) -> bool {
@@ -223,7 +228,7 @@ impl Advisor for Cache {
 
     fn keep_baseline_code(&self, key: u64, code: &Compiled) {
         // A first run compiles each method at another point than the later ones do.
-        if !self.store.is_read_only && self.source.is_some() && !self.is_from_stranger() {
+        if !self.store.is_read_only && self.kin().is_some() {
             self.baseline.keep(key, code);
         }
     }

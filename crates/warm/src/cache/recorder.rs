@@ -139,7 +139,9 @@ impl Recorder {
                 Ok(_) | Err(Absence::LoadedTwice) => self.misses.note(subject, "it was not called"),
             }
             self.has_stale_code |= is_stale;
-            kept.extend(record.aged().filter(|_| !is_stale).map(|record| (key, record, advice)));
+            if !is_stale && let Some(record) = record.aged() {
+                kept.push((key, record, advice));
+            }
         }
         kept
     }

@@ -63,7 +63,7 @@ impl Cache {
     /// Returns the packs that the new entry no longer names, or `None` if nothing was new.
     fn save(&'static self, recorder: &mut Recorder, name: &mut String) -> io::Result<Option<Vec<String>>> {
         check_files()?;
-        let earlier = self.source.as_ref().filter(|_| !self.is_from_stranger()).map(|(entry, _)| entry);
+        let earlier = self.kin();
         let saves = earlier.map_or(0, |entry| entry.header.saves);
         let (is_counting, pack) = (saves < COUNTING_SAVES, Mutex::new(PackWriter::new(&self.store)));
         let unused;
@@ -85,11 +85,14 @@ impl Cache {
         if heritage == Heritage::Same && !is_new && !is_counting && !recorder.has_stale_code {
             return Ok(None);
         }
-        for (key, record, EncodedAdvice(advice)) in unused.into_iter().filter(|_| heritage != Heritage::Other) {
-            recorder.records.add(key, record, |out| out.bytes.extend_from_slice(advice));
+        let wants_unused = heritage != Heritage::Other;
+        if wants_unused {
+            for (key, record, EncodedAdvice(advice)) in unused {
+                recorder.records.add(key, record, |out| out.bytes.extend_from_slice(advice));
+            }
         }
         self.baseline.save(&mut pack);
-        let (packs, pack_outcome) = self.finish_pack(pack, recorder, heritage != Heritage::Other);
+        let (packs, pack_outcome) = self.finish_pack(pack, recorder, wants_unused);
 
         let is_pure = earlier.is_none_or(|entry| entry.provenance == self.provenance);
         let program = earlier.filter(|entry| entry.name == *name && !self.is_own()).map(|entry| &entry.header.program);
