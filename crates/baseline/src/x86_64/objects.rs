@@ -4,7 +4,7 @@ use grimsey_bytecode::{PrimReg, RefReg, Reg, SymbolId};
 use grimsey_compiler::abi::{self, Helper};
 use grimsey_compiler::{Fact, layout};
 
-use super::emitter::{Cc, Emitter, RAX, RDX, RSI, Short};
+use super::emitter::{Cc, Emitter, RAX, RCX, RDX, RSI, Short};
 use super::memory::{ARRAY_DATA, ARRAY_LENGTH};
 
 impl Emitter<'_> {
@@ -94,20 +94,23 @@ impl Emitter<'_> {
 
     pub fn monitor(&mut self, object: RefReg, enters: bool) {
         self.load_object(RSI, object);
-        if enters {
-            asm!(self; xor eax, eax; mov ecx, [BYTE r15 + abi::LOCK_ID as i8]);
-        } else {
-            asm!(self; mov eax, [BYTE r15 + abi::LOCK_ID as i8]; xor ecx, ecx);
-        }
+        asm!(self; xor eax, eax; mov ecx, [BYTE r15 + abi::LOCK_ID as i8]);
         // A locked instruction is dear even when it fails, as it would on each re-entry.
-        asm!(self; cmp [rsi * 8 + layout::LOCK as i32], eax);
+        asm!(self; cmp [rsi * 8 + layout::LOCK as i32], Rd(if enters { RAX } else { RCX }));
         let is_unusual = self.short(Some(Cc::NotEqual));
-        asm!(self; lock cmpxchg [rsi * 8 + layout::LOCK as i32], ecx);
-        let has_changed = self.short(Some(Cc::NotEqual));
+        let mut has_changed = None;
+        if enters {
+            asm!(self; lock cmpxchg [rsi * 8 + layout::LOCK as i32], ecx);
+            has_changed = Some(self.short(Some(Cc::NotEqual)));
+        } else {
+            asm!(self; mov [rsi * 8 + layout::LOCK as i32], eax);
+        }
         asm!(self; add DWORD [BYTE r15 + abi::LOCKS_HELD as i8], BYTE if enters { 1 } else { -1 });
         let done = self.short(None);
         self.land(is_unusual);
-        self.land(has_changed);
+        if let Some(has_changed) = has_changed {
+            self.land(has_changed);
+        }
         asm!(self; mov rdi, r15);
         self.call_helper(if enters { Helper::TryLock } else { Helper::TryUnlock });
         asm!(self; test al, al);

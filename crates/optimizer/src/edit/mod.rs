@@ -187,6 +187,7 @@ impl<'c> Editor<'c> {
                 }
             },
 
+            Op::Lock if let Some(unlock) = self.take_back_unlock(args[0]) => unlock,
             Op::Load(location, order) => self.load(location, order, ty, args),
             Op::Store { location, order, .. } => self.store(location, order, args),
             Op::Unsafe { access: Access::Put, kind, order: MemoryOrder::Plain }
@@ -200,6 +201,22 @@ impl<'c> Editor<'c> {
                 value
             }
         }
+    }
+
+    /// Keeps a lock that has just been left, in place of entering it again. No other thread can tell, as long as nothing
+    /// between the two can wait, throw or deoptimise.
+    fn take_back_unlock(&mut self, object: Value) -> Option<Value> {
+        let is_silent = |op: Op| match op {
+            Op::Load(_, order) | Op::Store { order, .. } => order == MemoryOrder::Plain,
+            _ => op.is_pure() || op == Op::KeepAlive,
+        };
+        let (block, graph) = (self.current, &self.graph);
+        let position = graph[block].nodes.iter().rposition(|&value| !is_silent(graph[value].op))?;
+        let last = &graph[graph[block].nodes[position]];
+        if last.op != Op::Unlock || last.args[0] != object || last.state.is_some() {
+            return None;
+        }
+        Some(self.graph[block].nodes.remove(position))
     }
 
     fn result_facts(&self, op: Op, ty: Ty) -> Facts {

@@ -151,6 +151,19 @@ impl Lowerer<'_> {
         self.ins().store(MEMORY, dirty, card, abi::CARD_TABLE as i32);
     }
 
+    /// An ordered store is there for other threads, which store nearby. Each mark would take from them the cache line that
+    /// has the cards of 32 KiB, so this looks first.
+    fn mark_shared_card(&mut self, address: clif::Value) {
+        let card = self.ins().ushr_imm_u(address, i64::from(abi::CARD_SHIFT));
+        let state = self.ins().uload8(I32, MEMORY, card, abi::CARD_TABLE as i32);
+        let (is_dirty, done) =
+            (self.ins().icmp_imm_s(IntCC::Equal, state, i64::from(abi::CARD_DIRTY)), self.new_block(self.is_cold));
+        self.leave_if(is_dirty, done);
+        self.mark_card(address);
+        self.ins().jump(done, &[]);
+        self.block = done;
+    }
+
     pub fn load(&mut self, location: Location, order: MemoryOrder, value: Value) -> clif::Value {
         let node = &self.graph[value];
         let place = self.locate(location, &node.args);
@@ -171,7 +184,7 @@ impl Lowerer<'_> {
         self.write(location.kind(), args[args.len() - 1], order, (pointer, offset));
         if marks_card {
             let address = if is_field { pointer } else { self.ins().iadd_imm_s(pointer, i64::from(offset)) };
-            self.mark_card(address);
+            if order == MemoryOrder::Plain { self.mark_card(address) } else { self.mark_shared_card(address) }
         }
     }
 
@@ -215,7 +228,7 @@ impl Lowerer<'_> {
             }
         };
         if kind == Kind::Reference {
-            self.mark_card(place);
+            if order == MemoryOrder::Plain { self.mark_card(place) } else { self.mark_shared_card(place) }
         }
         result
     }

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use grimsey_compiler::abi::{self, Helper};
-use grimsey_compiler::{ClassRef, Service, layout};
+use grimsey_compiler::{ClassRef, MemoryOrder, Service, layout};
 
 use super::{Lowerer, MEMORY};
 use crate::ir::*;
@@ -61,24 +61,35 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The first entry of a lock that is free and has no hash, and the second, need no call.
+    /// The first entry of a lock that is free and has no hash, and the second, need no call. Only the first is atomic.
     pub fn monitor(&mut self, node: &Node) {
         let (object, thread, slow) = (self.address(node.args[0]), self.thread(), self.new_block(true));
         self.forget_dead(self.position);
-        let (own, zero) = (self.ins().load(I32, MEMORY, thread, abi::LOCK_ID), self.int(0));
-        let twice = self.ins().iadd_imm_s(own, i64::from(abi::LOCK_ENTRY));
+        let own = self.ins().load(I32, MEMORY, thread, abi::LOCK_ID);
         let word = self.ins().load(I32, MEMORY, object, layout::LOCK as i32);
-        let is_held_once = self.ins().icmp(IntCC::Equal, word, own);
-        let (other, after_other, after_once) =
-            if node.op == Op::Lock { (zero, own, twice) } else { (twice, own, zero) };
-        let (expected, new) =
-            (self.ins().select(is_held_once, own, other), self.ins().select(is_held_once, after_once, after_other));
-        let is_unusual = self.ins().icmp(IntCC::NotEqual, word, expected);
-        self.leave_if(is_unusual, slow);
-        let place = self.ins().iadd_imm_s(object, layout::LOCK as i64);
-        let found = self.ins().atomic_cas(MEMORY, place, word, new);
-        let has_changed = self.ins().icmp(IntCC::NotEqual, found, word);
-        self.leave_if(has_changed, slow);
+        let (unusual, done) = (self.new_block(self.is_cold), self.new_block(self.is_cold));
+        let zero = self.int(0);
+        let is_unusual = self.ins().icmp(IntCC::NotEqual, word, if node.op == Op::Lock { zero } else { own });
+        self.leave_if(is_unusual, unusual);
+        if node.op == Op::Lock {
+            let place = self.ins().iadd_imm_s(object, layout::LOCK as i64);
+            let found = self.ins().atomic_cas(MEMORY, place, zero, own);
+            self.leave_if(found, slow);
+        } else {
+            self.fence(MemoryOrder::Release);
+            self.ins().store(MEMORY, zero, object, layout::LOCK as i32);
+        }
+        self.ins().jump(done, &[]);
+
+        self.block = unusual;
+        let twice = self.ins().iadd_imm_s(own, i64::from(abi::LOCK_ENTRY));
+        let (before, after) = if node.op == Op::Lock { (own, twice) } else { (twice, own) };
+        let is_other = self.ins().icmp(IntCC::NotEqual, word, before);
+        self.leave_if(is_other, slow);
+        self.ins().store(MEMORY, after, object, layout::LOCK as i32);
+        self.ins().jump(done, &[]);
+
+        self.block = done;
         let held = self.ins().load(I32, MEMORY, thread, abi::LOCKS_HELD);
         let held = self.ins().iadd_imm_s(held, if node.op == Op::Lock { 1 } else { -1 });
         self.ins().store(MEMORY, held, thread, abi::LOCKS_HELD);

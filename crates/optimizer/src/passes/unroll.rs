@@ -72,8 +72,11 @@ fn factor(graph: &Graph, each: &Loop) -> Option<usize> {
         return None;
     }
     Shape::of(graph, each)?;
+    let is_invariant = |value: Value| graph[value].op.is_constant() || !each.contains(graph[value].block);
     let weight = |value: &Value| match graph[*value].op {
         Op::Phi | Op::Jump | Op::Poll { .. } | Op::KeepAlive | Op::ConstructorFence => 0,
+        // The turns then share one entry.
+        Op::Lock if each.blocks.len() <= 2 && is_invariant(graph[*value].args[0]) => 2 * GUARD_NODES,
         Op::New(_) | Op::Lock | Op::Routine(..) => MAX_NODES,
         Op::Guard(..) => GUARD_NODES,
         _ => 1,

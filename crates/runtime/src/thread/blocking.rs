@@ -1,11 +1,11 @@
 //! Sleeping, parking and interrupts.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::Frames;
+use super::parker::{PERMIT, POKED};
 use crate::known::{THREAD_INTERRUPTED, release};
-use crate::sync::{Condvar, Mutex};
 use crate::{Result, Thread, ThreadState, errors};
 
 /// The values of `Thread.threadStatus`, which are JVMTI's.
@@ -21,55 +21,31 @@ pub enum Status {
     Blocked = 0x401,
 }
 
-#[derive(Default)]
-pub(super) struct Parker {
-    flags: Mutex<Flags>,
-    changed: Condvar,
-    /// Changes at each wake, for a thread that spins before it sleeps. Only a hint.
-    wakes: AtomicU32,
-}
-
-#[derive(Default)]
-pub(super) struct Flags {
-    permit: bool,
-    pub notified: bool,
-    /// The thread's `interrupted` field, which only a running thread may read, is worth another look.
-    pub poked: bool,
-}
-
-impl Parker {
-    pub fn reset(&self) {
-        *self.flags.lock() = Flags::default();
-    }
-
-    pub fn raise(&self, change: impl FnOnce(&mut Flags)) {
-        self.change(change);
-        self.wake();
-    }
-
-    /// A thread that is asleep sees the change after the next `wake`.
-    pub fn change(&self, change: impl FnOnce(&mut Flags)) {
-        change(&mut self.flags.lock());
-    }
-
-    pub fn wait_while(&self, condition: impl Fn() -> bool) {
-        self.changed.wait_while(&mut self.flags.lock(), |_| condition());
-    }
-
-    pub fn wake(&self) {
-        self.wakes.fetch_add(1, Relaxed);
-        self.changed.notify_one();
-    }
-}
-
 impl ThreadState {
     pub fn unpark(&self) {
-        self.parker.raise(|flags| flags.permit = true);
+        self.parker.raise(PERMIT);
     }
 
     /// Call after setting the thread's `interrupted` field.
     pub fn interrupt(&self) {
-        self.parker.raise(|flags| (flags.permit, flags.poked) = (true, true));
+        self.parker.raise(PERMIT | POKED);
+    }
+
+    /// Waits for one of the `wanted` flags or for a poke, and takes them. Gives none if the deadline comes first.
+    fn await_flags(&self, wanted: u32, deadline: Option<Instant>, may_spin: bool) -> u32 {
+        let (parker, wanted) = (&self.parker, wanted | POKED);
+        parker.is_waiting.store(true, Relaxed);
+        let mut found = parker.take(wanted);
+        if may_spin && (found != 0 || self.spinner.for_wake(|| parker.is_woken())) {
+            self.spinner.linger(|| parker.is_waker_busy());
+            found |= parker.take(wanted);
+        }
+        while found == 0 && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            parker.sleep(deadline);
+            found = parker.take(wanted);
+        }
+        parker.is_waiting.store(false, Relaxed);
+        found
     }
 }
 
@@ -97,42 +73,28 @@ impl Thread {
     }
 
     pub fn sleep(&mut self, time: Duration) -> Result<()> {
-        self.block(Status::Sleeping, Some(time), |_| false);
+        self.block(Status::Sleeping, Some(time), 0);
         self.poll_and_throw()?;
         self.check_interrupt(Some("sleep interrupted"))
     }
 
     pub fn park(&mut self, timeout: Option<Duration>) -> Result<()> {
-        let take_permit = |flags: &mut Flags| std::mem::take(&mut flags.permit);
-        if !take_permit(&mut self.parker.flags.lock()) {
-            self.block(if timeout.is_some() { Status::TimedParked } else { Status::Parked }, timeout, take_permit);
+        if self.parker.take(PERMIT) == 0 {
+            self.block(if timeout.is_some() { Status::TimedParked } else { Status::Parked }, timeout, PERMIT);
+        } else {
+            let state = self.state();
+            state.parker.is_waiting.store(true, Relaxed);
+            state.spinner.linger(|| state.parker.is_waker_busy());
+            state.parker.is_waiting.store(false, Relaxed);
         }
         self.poll_and_throw()
     }
 
-    /// Blocks until `is_done`, an interrupt, an asynchronous exception or the timeout.
-    pub(super) fn block(&mut self, status: Status, timeout: Option<Duration>, is_done: impl Fn(&mut Flags) -> bool) {
-        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let (parker, spinner) = (&self.state().parker, &self.state().spinner);
+    /// Blocks until it can take the parker's flag `wanted`, an interrupt, an asynchronous exception or the timeout.
+    pub(super) fn block(&mut self, status: Status, timeout: Option<Duration>, wanted: u32) {
+        let (state, deadline) = (self.state(), timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
         let may_spin = status != Status::Sleeping && timeout.is_none_or(|timeout| timeout >= Duration::from_millis(1));
-        let wait_for_poke = || {
-            let (wakes, mut flags) = (parker.wakes.load(Relaxed), parker.flags.lock());
-            if is_done(&mut flags) {
-                return false;
-            }
-            if may_spin && !flags.poked {
-                flags.unlocked(|| spinner.for_wake(|| parker.wakes.load(Relaxed) != wakes));
-            }
-            while !is_done(&mut flags) {
-                match deadline {
-                    _ if std::mem::take(&mut flags.poked) => return true,
-                    Some(deadline) if Instant::now() >= deadline => break,
-                    Some(deadline) => parker.changed.wait_until(&mut flags, deadline),
-                    None => parker.changed.wait(&mut flags),
-                }
-            }
-            false
-        };
+        let wait_for_poke = || state.await_flags(wanted, deadline, may_spin) == POKED;
         self.set_status(status);
         self.record.waits.begin();
         self.frames.set(Frames::Still);

@@ -6,7 +6,7 @@
 use super::lock_word;
 use crate::sync::Mutex;
 use crate::{ThreadState, vm};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::*, fence};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LockOwner {
@@ -14,6 +14,21 @@ pub(crate) struct LockOwner {
     pub id: u32,
     /// Its entries of all locks.
     pub held: u32,
+}
+
+/// The id under which a thread runs. Others read it to find a lock's owner.
+#[repr(transparent)]
+pub(crate) struct CurrentId(AtomicU32);
+
+impl CurrentId {
+    pub fn new(id: u32) -> CurrentId {
+        CurrentId(AtomicU32::new(id))
+    }
+
+    #[inline]
+    pub fn get(&self) -> u32 {
+        self.0.load(Acquire)
+    }
 }
 
 #[derive(Default)]
@@ -55,15 +70,25 @@ impl ThreadState {
         if owner.held == 0 && !self.stock_lock_id() {
             return false;
         }
-        self.lock_id.set(if owner.held == 0 { self.spare_lock_id.take() } else { owner.id });
-        self.locks_held.set(owner.held);
+        self.run_as(if owner.held == 0 { LockOwner { id: self.spare_lock_id.take(), held: 0 } } else { owner });
         true
+    }
+
+    #[inline]
+    fn run_as(&self, owner: LockOwner) {
+        self.lock_id.0.store(owner.id, Release);
+        self.locks_held.set(owner.held);
+        // Either a handshake finds this thread, or this one sees what came before that. A first entry is a fence too.
+        if owner.held != 0 {
+            fence(SeqCst);
+        }
     }
 
     /// For a virtual thread that unmounts. Returns what it takes along.
     #[inline]
     pub(crate) fn restore_lock_owner(&self, carrier: LockOwner) -> LockOwner {
-        let owner = LockOwner { id: self.lock_id.replace(carrier.id), held: self.locks_held.replace(carrier.held) };
+        let owner = self.lock_owner();
+        self.run_as(carrier);
         if owner.held != 0 {
             return owner;
         }

@@ -7,10 +7,13 @@
 //! | `10` | The owner, and eight bits that count its further entries |
 //! | `11` | The index of a monitor, which has the hash, the owner and the wait set |
 //!
-//! Any thread may inflate a word at any time, so even the owner changes it only by compare-and-swap.
+//! Only the first entry is a compare-and-swap. The owner makes all its other changes with plain stores, and so may write over
+//! a monitor that another thread has just put in. Such a monitor is *provisional* until a [handshake](super::handshake).
 
 use std::sync::atomic::Ordering::*;
 use std::time::Duration;
+
+use grimsey_heap::Ref;
 
 use super::monitor::Monitor;
 use crate::continuation::Request;
@@ -55,42 +58,62 @@ pub(crate) extern "C" fn try_unlock(thread: &ThreadState, object: Obj) -> bool {
 #[inline]
 fn enter(lock_id: u32, object: Obj) -> bool {
     let word = object.lock_word().load(Acquire);
-    let locked = match monitor_of(word) {
-        Some(monitor) => return monitor.try_acquire(lock_id),
-        None if word == 0 => lock_id,
-        None if word & !ENTRIES == lock_id && word & ENTRIES != ENTRIES => word + ONE_ENTRY,
-        None => return false,
-    };
-    object.lock_word().compare_exchange(word, locked, AcqRel, Acquire).is_ok()
+    match monitor_of(word) {
+        Some(monitor) => monitor.try_acquire(lock_id),
+        None if word == 0 => object.lock_word().compare_exchange(0, lock_id, SeqCst, Relaxed).is_ok(),
+        None if word & !ENTRIES == lock_id && word & ENTRIES != ENTRIES => {
+            object.lock_word().store(word + ONE_ENTRY, Relaxed);
+            true
+        }
+        None => false,
+    }
 }
 
 #[inline]
 fn exit(lock_id: u32, object: Obj) -> bool {
-    let mut word = object.lock_word().load(Acquire);
-    // Only inflation can change the word under its owner, so this goes round at most once.
-    while word & !ENTRIES == lock_id {
-        let unlocked = if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY };
-        match object.lock_word().compare_exchange(word, unlocked, AcqRel, Acquire) {
-            Ok(_) => return true,
-            Err(inflated) => word = inflated,
-        }
+    let word = object.lock_word().load(Acquire);
+    if word & !ENTRIES != lock_id {
+        return monitor_of(word).is_some_and(|monitor| monitor.release(lock_id));
     }
-    monitor_of(word).is_some_and(|monitor| monitor.release(lock_id))
+    object.lock_word().store(if word == lock_id { 0 } else { word - ONE_ENTRY }, Release);
+    true
 }
 
 /// The monitor stays the object's until the next safepoint, and beyond that while it is owned or in use.
-fn inflate(object: Obj) -> &'static Monitor {
+fn inflate(thread: &ThreadState, object: Obj) -> &'static Monitor {
     loop {
         let word = object.lock_word().load(Acquire);
         if let Some(monitor) = monitor_of(word) {
-            return monitor;
+            if confirm(thread, object, word, monitor) {
+                return monitor;
+            }
+            continue;
         }
         let (hash, owner, entries) =
             if word & TAG == THIN { (0, word & !ENTRIES, (word & ENTRIES) / ONE_ENTRY) } else { (word >> 2, 0, 0) };
-        vm().monitors.install(object, hash, owner, entries, |index| {
-            object.lock_word().compare_exchange(word, index << 2 | INFLATED, AcqRel, Acquire).is_ok()
+        let published = vm().monitors.install(object, hash, owner, entries, |index| {
+            object.lock_word().compare_exchange(word, index << 2 | INFLATED, SeqCst, Acquire).is_ok()
         });
+        if let Some(index) = published {
+            confirm(thread, object, index << 2 | INFLATED, Monitor::at(index));
+        }
     }
+}
+
+/// Whether the monitor, which was put in as `word`, is there to stay. If not, the next collection frees it.
+fn confirm(thread: &ThreadState, object: Obj, word: u32, monitor: &Monitor) -> bool {
+    let thin_owner = monitor.thin_owner.load(Acquire);
+    if thin_owner == 0 {
+        return true;
+    }
+    thread.shake_hands_with(thin_owner);
+    let has_stayed = object.lock_word().load(Acquire) == word;
+    if has_stayed {
+        monitor.thin_owner.store(0, Release);
+    } else {
+        monitor.object.set(Ref::NULL);
+    }
+    has_stayed
 }
 
 impl Obj<'_> {
@@ -144,11 +167,11 @@ impl Thread {
             let word = object.lock_word().load(Relaxed);
             // The word has no room for a lock beside a hash, or for so many entries.
             if word & TAG == HASHED || word == self.lock_id.get() | ENTRIES {
-                inflate(object);
+                inflate(self, object);
             }
             try_lock(self, object)
         };
-        if attempt() || self.spinner.for_lock(object.address(), attempt) { None } else { Some(inflate(object)) }
+        if attempt() || self.spinner.for_lock(object.address(), attempt) { None } else { Some(inflate(self, object)) }
     }
 
     pub fn unlock(&mut self, object: Handle) -> Result<()> {
@@ -189,7 +212,7 @@ impl Thread {
         }
         events::post(|observer| observer.used_monitor(self, object, MonitorEvent::Waiting(timeout)));
         self.check_interrupt(None)?;
-        let monitor = inflate(object.obj(self));
+        let monitor = inflate(self, object.obj(self));
         if self.can_unmount_to_block() {
             self.request.set(Some(Request::to_wait(monitor, timeout)));
             return Err(Thrown::MUST_BLOCK);
@@ -223,7 +246,7 @@ impl Thread {
             word =
                 object.lock_word().compare_exchange(0, hashed, AcqRel, Acquire).map_or_else(|other| other, |_| hashed);
         }
-        (if word & TAG == HASHED { word >> 2 } else { inflate(object).hash_or(self.next_hash()) }) as i32
+        (if word & TAG == HASHED { word >> 2 } else { inflate(self, object).hash_or(self.next_hash()) }) as i32
     }
 
     /// Thirty bits, never zero.

@@ -1,11 +1,13 @@
 //! Threads: the state that each has, and joining and leaving the VM.
 
 mod blocking;
+mod handshake;
 mod inspect;
 pub(crate) mod lock_ids;
 pub(crate) mod lock_word;
 pub(crate) mod monitor;
 pub(crate) mod monitor_table;
+mod parker;
 mod requests;
 mod safepoint;
 pub mod sampling;
@@ -49,7 +51,7 @@ pub struct ThreadState {
     /// The stack limit, or the highest address when a safepoint is wanted: one comparison checks for both.
     pub(crate) poll: AtomicUsize,
     /// The lock word of an object that this thread, or the virtual thread that it carries, has locked once.
-    pub(crate) lock_id: Cell<u32>,
+    pub(crate) lock_id: lock_ids::CurrentId,
     /// That thread's entries of all locks.
     pub(crate) locks_held: Cell<u32>,
     /// The `java.lang.Thread`, which is a platform thread.
@@ -87,7 +89,8 @@ pub struct ThreadState {
     pin: RefCell<Option<RwLockReadGuard<'static, ()>>>,
     pub(crate) is_out_of_memory: Cell<bool>,
     hash_state: Cell<u32>,
-    parker: blocking::Parker,
+    parker: parker::Parker,
+    handshakes: handshake::Handshakes,
     frames: Cell<Frames>,
     spinner: spin::Spinner,
     record: inspect::Record,
@@ -135,7 +138,7 @@ impl Thread {
         let state = vm().world.register(ThreadState::new)?;
         state.stack_limit.set(state.stack.reset(bounds));
         state.poll.store(state.stack_limit.get(), SeqCst);
-        state.parker.reset();
+        state.parker.take(u32::MAX);
         state.record.reset();
 
         CURRENT.set(Some(state));
@@ -195,7 +198,7 @@ impl ThreadState {
             tlab_top: Cell::new(0),
             tlab_end: Cell::new(0),
             poll: AtomicUsize::new(0),
-            lock_id: Cell::new(vm().monitors.lock_ids.fresh().ok_or(io::ErrorKind::OutOfMemory)?),
+            lock_id: lock_ids::CurrentId::new(vm().monitors.lock_ids.fresh().ok_or(io::ErrorKind::OutOfMemory)?),
             locks_held: Cell::new(0),
             object: Slot::default(),
             current: Slot::default(),
@@ -221,7 +224,8 @@ impl ThreadState {
             pin: RefCell::default(),
             is_out_of_memory: Cell::new(false),
             hash_state: Cell::new(number.wrapping_mul(0x9e37_79b9) | 1),
-            parker: blocking::Parker::default(),
+            parker: parker::Parker::default(),
+            handshakes: handshake::Handshakes::default(),
             frames: Cell::new(Frames::Changing),
             spinner: spin::Spinner::default(),
             record: inspect::Record::default(),

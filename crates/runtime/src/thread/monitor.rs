@@ -1,28 +1,40 @@
 //! Monitors, for objects that are contended, waited on, or both locked and hashed.
 //!
-//! A platform thread that is blocked sleeps on the owner's word. A virtual thread that has [unmounted](crate::continuation) is
-//! in a queue. Whoever releases a contended monitor wakes one of each kind, and whoever has been woken takes it, or goes on
+//! A platform thread that is blocked sleeps on the word `contended`. A virtual thread that has [unmounted](crate::continuation)
+//! is in a queue. Whoever releases a contended monitor wakes one of each kind, and whoever has been woken takes it, or goes on
 //! waiting for it, as contended. So no thread is forgotten.
+//!
+//! A release has no fence between its store and its look at `contended`, so it can miss a thread that sets that within a
+//! few nanoseconds. A platform thread therefore sleeps for a limited time, and a virtual one [shakes hands](super::handshake) first.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*, compiler_fence};
 use std::time::Duration;
 
 use grimsey_heap::{Ref, Slot};
 use grimsey_os::futex;
 
+use super::parker::NOTIFIED;
 use crate::sync::{Mutex, rank};
 use crate::{Global, Status, Thread, ThreadState, vm};
 
-/// Set beside the owner's lock id while a thread may be blocked.
-pub(crate) const CONTENDED: u32 = 1;
+/// Longer than a tick of the kernel's, so that it need not set a timer. Each further sleep is `SLEEP_GROWTH` times as long.
+const FIRST_SLEEP: Duration = Duration::from_millis(10);
+const SLEEP_GROWTH: u32 = 8;
+/// So many spins give a release that has missed the mark time to show.
+const SPINS_AFTER_MARK: u32 = 32;
 
-#[repr(align(64))]
+/// What an entry and an exit use is in its first cache line.
+#[repr(C, align(64))]
 pub(crate) struct Monitor {
     pub owner: AtomicU32,
     /// The owner's entries after its first.
     pub entries: AtomicU32,
+    /// One while a thread may be blocked.
+    pub contended: AtomicU32,
+    /// While it is [provisional](super::lock_word), the thread that may write over it. Otherwise zero.
+    pub(super) thin_owner: AtomicU32,
     pub(super) hash: AtomicU32,
     /// The threads that are blocked on it or waiting in it.
     users: AtomicU32,
@@ -67,6 +79,8 @@ impl Monitor {
         Monitor {
             owner: AtomicU32::new(0),
             entries: AtomicU32::new(0),
+            contended: AtomicU32::new(0),
+            thin_owner: AtomicU32::new(0),
             hash: AtomicU32::new(0),
             users: AtomicU32::new(0),
             sleepers: AtomicU32::new(0),
@@ -78,7 +92,7 @@ impl Monitor {
 
     #[inline]
     pub fn owner(&self) -> u32 {
-        self.owner.load(Relaxed) & !CONTENDED
+        self.owner.load(Relaxed)
     }
 
     pub fn hash_or(&self, fresh: u32) -> u32 {
@@ -101,7 +115,7 @@ impl Monitor {
     #[inline]
     pub fn try_acquire(&self, lock_id: u32) -> bool {
         match self.owner() {
-            0 => self.owner.compare_exchange(0, lock_id, Acquire, Relaxed).is_ok(),
+            0 => self.owner.compare_exchange(0, lock_id, SeqCst, Relaxed).is_ok(),
             owner if owner == lock_id => {
                 self.entries.store(self.entries.load(Relaxed) + 1, Relaxed);
                 true
@@ -116,34 +130,41 @@ impl Monitor {
         attempt() || thread.spinner.for_lock(std::ptr::from_ref(self).addr(), attempt)
     }
 
-    /// Marks the monitor as contended, and takes it if it is free. Otherwise gives the owner's word.
-    fn contend(&self, lock_id: u32) -> Result<(), u32> {
-        let contended = |word: u32| Some(if word == 0 { lock_id } else { word } | CONTENDED);
-        match self.owner.fetch_update(SeqCst, Relaxed, contended) {
-            Ok(word @ 1..) => Err(word | CONTENDED),
-            _ => Ok(()),
+    /// Sleeps until the monitor can be taken, and leaves it marked as contended.
+    fn sleep_and_take(&self, thread: &ThreadState) {
+        let take = || self.try_acquire(thread.lock_id.get());
+        let mut timeout = FIRST_SLEEP;
+        loop {
+            self.contended.store(1, SeqCst);
+            if (0..SPINS_AFTER_MARK).any(|_| {
+                std::hint::spin_loop();
+                take()
+            }) {
+                break;
+            }
+            futex::wait(&self.contended, 1, Some(timeout));
+            // To mark it again at once would cost an owner that keeps coming back a system call each time.
+            if self.contended.load(Relaxed) != 0 {
+                timeout = timeout.saturating_mul(SLEEP_GROWTH);
+            } else if self.spin(thread) {
+                break;
+            } else {
+                timeout = FIRST_SLEEP;
+            }
         }
+        self.contended.store(1, Relaxed);
     }
 
     /// Blocks the platform thread, which is not the owner.
     pub fn acquire(&'static self, t: &mut Thread) {
-        let (lock_id, spinner) = (t.lock_id.get(), &t.state().spinner);
-        let take = || self.owner() == 0 && self.owner.compare_exchange(0, lock_id | CONTENDED, SeqCst, Relaxed).is_ok();
+        let state = t.state();
         self.add_user();
         t.set_status(Status::Blocked);
         t.record.monitor.set(Some(self));
         t.record.blocks.begin();
         self.sleepers.fetch_add(1, SeqCst);
         loop {
-            t.stopped(|| {
-                while let Err(word) = self.contend(lock_id) {
-                    futex::wait(&self.owner, word);
-                    // To mark it again at once would cost an owner that keeps coming back a system call each time.
-                    if take() || spinner.for_lock(std::ptr::from_ref(self).addr(), take) {
-                        break;
-                    }
-                }
-            });
+            t.stopped(|| self.sleep_and_take(state));
             // A debugger may go on to run code that needs the monitor.
             if !t.is_suspended() {
                 break;
@@ -161,12 +182,24 @@ impl Monitor {
     /// Takes the monitor for the virtual thread, with so many further entries; or else puts that in the queue, at the place
     /// that it has had before, and gives the place.
     pub fn acquire_or_queue(&self, t: &Thread, ticket: Option<Ticket>, entries: u32) -> Result<(), Ticket> {
-        let (mut waiters, globals) = (self.waiters.lock(), &vm().collector.globals);
-        if self.contend(t.lock_id.get()).is_err() {
-            let ticket = ticket.unwrap_or_else(|| waiters.next_ticket());
-            waiters.blocked.entry(ticket).or_insert_with(|| globals.add(t, t.current()));
-            return Err(ticket);
+        let globals = &vm().collector.globals;
+        while !self.try_acquire(t.lock_id.get()) {
+            self.contended.store(1, SeqCst);
+            let owner = self.owner.load(SeqCst);
+            if owner == 0 {
+                continue;
+            }
+            t.shake_hands_with(owner);
+            let mut waiters = self.waiters.lock();
+            // Whoever clears the mark looks at the queue afterwards.
+            if self.owner() != 0 && self.contended.load(SeqCst) != 0 {
+                let ticket = ticket.unwrap_or_else(|| waiters.next_ticket());
+                waiters.blocked.entry(ticket).or_insert_with(|| globals.add(t, t.current()));
+                return Err(ticket);
+            }
         }
+        self.contended.store(1, Relaxed);
+        let mut waiters = self.waiters.lock();
         if let Some(thread) = ticket.and_then(|ticket| waiters.blocked.remove(&ticket)) {
             globals.remove(thread);
         }
@@ -189,15 +222,20 @@ impl Monitor {
 
     #[inline]
     fn vacate(&self) {
-        if self.owner.swap(0, SeqCst) & CONTENDED != 0 {
+        self.owner.store(0, Release);
+        compiler_fence(SeqCst);
+        if self.contended.load(Relaxed) != 0 {
             self.wake_successors();
         }
     }
 
     #[inline(never)]
     fn wake_successors(&self) {
+        if self.contended.swap(0, SeqCst) == 0 {
+            return;
+        }
         if self.sleepers.load(SeqCst) != 0 {
-            futex::wake_one(&self.owner);
+            futex::wake_one(&self.contended);
         }
         let first = self.waiters.lock().blocked.pop_first();
         if let Some((_, thread)) = first {
@@ -211,7 +249,7 @@ impl Monitor {
         let notified = std::mem::take(&mut self.waiters.lock().notified);
         self.vacate();
         for waiter in notified {
-            waiter.parker.wake();
+            waiter.parker.raise(0);
         }
     }
 
@@ -241,13 +279,11 @@ impl Monitor {
 
     /// Blocks the platform thread. Returns whether it was notified.
     pub fn wait(&'static self, t: &mut Thread, timeout: Option<Duration>) -> bool {
-        t.parker.change(|flags| flags.notified = false);
+        t.parker.take(NOTIFIED);
         self.add_user();
         let (ticket, entries) = self.start_wait(t, Waiter::Platform(t.state()));
         t.record.monitor.set(Some(self));
-        t.block(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, timeout, |flags| {
-            flags.notified
-        });
+        t.block(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting }, timeout, NOTIFIED);
         t.obey_suspension();
         if !self.spin(t) {
             self.acquire(t);
@@ -265,7 +301,7 @@ impl Monitor {
         for (ticket, waiter) in std::iter::from_fn(|| waiting.pop_first()).take(count) {
             match waiter {
                 Waiter::Platform(waiter) => {
-                    waiter.parker.change(|flags| flags.notified = true);
+                    waiter.parker.set(NOTIFIED);
                     t.set_status_of(waiter, Status::Blocked);
                     notified.push(waiter);
                     self.owes_wakes.store(true, Relaxed);
@@ -273,7 +309,7 @@ impl Monitor {
                 Waiter::Virtual(thread) => {
                     t.mark_notified(thread.handle());
                     blocked.insert(ticket, thread);
-                    self.owner.fetch_or(CONTENDED, Relaxed);
+                    self.contended.store(1, Relaxed);
                 }
             }
         }

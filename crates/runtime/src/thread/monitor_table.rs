@@ -1,6 +1,6 @@
 //! All the monitors. Collections take back the idle ones.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use grimsey_heap::{Collection, Ref, Slot, Tracer};
 
@@ -8,16 +8,18 @@ use super::lock_ids::LockIds;
 use super::lock_word::unlocked;
 use super::monitor::Monitor;
 use crate::sync::{Condvar, Mutex};
-use crate::{Global, Obj, vm};
+use crate::{Global, Obj};
 
-/// So many monitors are in a plain array, where finding one is an addition. Few programs have more at once.
-pub(crate) const NEAR: usize = 128;
+const FIRST_INDEX: u32 = 32;
+/// Of the busy monitors of old objects, a minor collection looks at so many again.
+const RETRIED: usize = 128;
 
-pub(crate) static NEAR_MONITORS: [Monitor; NEAR] = [const { Monitor::new() }; NEAR];
+/// Block N has the monitors whose indices have N as their highest bit. Its entry is where index zero would be, so finding a
+/// monitor is a load and an addition. Blocks are never freed.
+pub(crate) static BLOCKS: [AtomicPtr<Monitor>; 32] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 32];
 
 #[derive(Default)]
 pub(crate) struct Monitors {
-    far: boxcar::Vec<Monitor>,
     indices: Mutex<Indices>,
     pub lock_ids: LockIds,
     pub unblocked: Unblocked,
@@ -32,15 +34,31 @@ struct Indices {
     free: Vec<u32>,
 }
 
-impl Monitor {
-    #[inline]
-    pub fn at(index: u32) -> &'static Monitor {
-        NEAR_MONITORS.get(index as usize).unwrap_or_else(|| Monitor::far(index))
+impl Indices {
+    /// For when none is free.
+    fn make_monitor(&mut self) -> u32 {
+        let index = FIRST_INDEX + (self.used.len() + self.lasting.len()) as u32;
+        if index.is_power_of_two() {
+            let block = Box::leak(Box::<[Monitor]>::new_uninit_slice(index as usize)).as_mut_ptr().cast::<Monitor>();
+            BLOCKS[index.ilog2() as usize].store(block.wrapping_sub(index as usize), Relaxed);
+        }
+        // SAFETY: the block has room for this index, which nothing has had yet.
+        unsafe { place_of(index).write(Monitor::new()) };
+        index
     }
+}
 
-    #[inline(never)]
-    fn far(index: u32) -> &'static Monitor {
-        &vm().monitors.far[index as usize - NEAR]
+#[inline]
+fn place_of(index: u32) -> *mut Monitor {
+    BLOCKS[index.ilog2() as usize].load(Relaxed).wrapping_add(index as usize)
+}
+
+impl Monitor {
+    /// The index comes from a lock word, or from this table.
+    #[inline]
+    pub(super) fn at(index: u32) -> &'static Monitor {
+        // SAFETY: a monitor is made before its index is given out, and is never freed.
+        unsafe { &*place_of(index) }
     }
 
     /// Follows its object, and returns whether the monitor is free now.
@@ -62,18 +80,25 @@ impl Monitor {
 
 impl Monitors {
     /// Sets a monitor up, and keeps it if `publish` can put its index into the object.
-    pub(crate) fn install(&self, object: Obj, hash: u32, owner: u32, entries: u32, publish: impl FnOnce(u32) -> bool) {
+    pub(super) fn install(
+        &self,
+        object: Obj,
+        hash: u32,
+        owner: u32,
+        entries: u32,
+        publish: impl FnOnce(u32) -> bool,
+    ) -> Option<u32> {
         let mut indices = self.indices.lock();
-        let index = indices.free.pop().unwrap_or_else(|| match indices.used.len() + indices.lasting.len() {
-            index @ ..NEAR => index as u32,
-            _ => (NEAR + self.far.push(Monitor::new())) as u32,
-        });
+        let index = indices.free.pop().unwrap_or_else(|| indices.make_monitor());
         let monitor = Monitor::at(index);
         monitor.object.set(object.to_ref());
         monitor.hash.store(hash, Relaxed);
         monitor.owner.store(owner, Relaxed);
         monitor.entries.store(entries, Relaxed);
-        if publish(index) { indices.used.push(index) } else { indices.free.push(index) }
+        monitor.thin_owner.store(owner, Relaxed);
+        let is_published = publish(index);
+        if is_published { &mut indices.used } else { &mut indices.free }.push(index);
+        is_published.then_some(index)
     }
 
     pub fn visit(&self, visit: &mut impl FnMut(&Slot)) {
@@ -92,7 +117,7 @@ impl Monitors {
         free.extend(used.extract_if(.., |&mut index| Monitor::at(index).sweep(tracer)));
         // A major collection leaves every object old.
         let is_old = |index| kind == Collection::Major || Monitor::at(index).object.get() < first_young;
-        lasting.extend(used.extract_if(.., |&mut index| index as usize >= NEAR && is_old(index)));
+        lasting.extend(used.extract_if(RETRIED.min(used.len()).., |&mut index| is_old(index)));
     }
 }
 

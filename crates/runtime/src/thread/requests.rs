@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use grimsey_heap::{Ref, Slot};
 
+use super::parker::POKED;
 use super::{Thread, ThreadState};
 use crate::tiering::advice;
 use crate::{Handle, Result, Thrown, errors};
@@ -54,7 +55,8 @@ impl ThreadState {
     }
 
     pub fn resume(&self) {
-        self.parker.raise(|_| self.requests.is_suspended.store(false, SeqCst));
+        self.requests.is_suspended.store(false, SeqCst);
+        self.parker.raise(0);
     }
 
     /// Has the thread throw `exception` soon, even if it sleeps or waits. The world must be stopped.
@@ -62,7 +64,7 @@ impl ThreadState {
         self.check_held_still();
         self.requests.exception.set(exception.to_ref());
         self.poll.store(usize::MAX, SeqCst);
-        self.parker.raise(|flags| flags.poked = true);
+        self.parker.raise(POKED);
     }
 
     /// Has the calling thread throw an `InternalError` soon. A signal handler may call this.
@@ -113,6 +115,7 @@ impl Thread {
     #[cold]
     fn meet_requests(&mut self) -> bool {
         self.poll.store(self.stack_limit.get(), SeqCst);
+        self.answer_handshakes();
         if self.requests.wants_sample.swap(false, Relaxed) {
             advice::take_sample(self);
         }

@@ -56,6 +56,10 @@ impl World {
         Ok(state)
     }
 
+    pub fn find(&self, test: impl Fn(&ThreadState) -> bool) -> Option<&'static ThreadState> {
+        self.threads.lock().attached.iter().copied().find(|thread| test(thread))
+    }
+
     pub fn is_stopping(&self) -> bool {
         self.is_stopping.load(SeqCst)
     }
@@ -204,13 +208,7 @@ impl Thread {
             other.poll.store(usize::MAX, SeqCst);
         }
         for other in others() {
-            for attempt in (0..).take_while(|_| other.is_running.load(SeqCst)) {
-                match attempt {
-                    0..200 => std::hint::spin_loop(),
-                    200..400 => std::thread::yield_now(),
-                    _ => std::thread::sleep(Duration::from_micros(50)),
-                }
-            }
+            self.await_other(|| !other.is_running.load(SeqCst));
         }
         *world.wait.lock() = started.elapsed();
         let result = work(self, &threads);

@@ -15,6 +15,9 @@ const FIGHT: Duration = Duration::from_micros(20);
 const WAIT_FOR_WAKE: Duration = Duration::from_micros(60);
 /// While waits for a wake fail, one in `2 ^ MOST_FAILURES` spins.
 const MOST_FAILURES: u32 = 8;
+/// About what waking a sleeper takes, so that lingering is never much slower than sleeping.
+const LONGEST_LINGER: Duration = Duration::from_micros(16);
+const LEAST_LINGER: Duration = Duration::from_nanos(500);
 
 #[derive(Default)]
 pub(super) struct Spinner {
@@ -23,6 +26,8 @@ pub(super) struct Spinner {
     failures: Cell<u32>,
     /// So many waits go to sleep at once.
     skips: Cell<u32>,
+    /// When its last quick wake ended, and how long that could linger.
+    last_wake: Cell<Option<(Instant, Duration)>>,
 }
 
 impl Spinner {
@@ -45,21 +50,39 @@ impl Spinner {
     }
 
     /// Waits a little for `is_woken`, unless that has been in vain lately, as it is where the processors are busy.
-    pub fn for_wake(&self, is_woken: impl Fn() -> bool) {
+    pub fn for_wake(&self, is_woken: impl Fn() -> bool) -> bool {
         if self.skips.get() > 0 {
             self.skips.update(|skips| skips - 1);
-            return;
+            return false;
         }
         let started = Instant::now();
         while !is_woken() {
             if started.elapsed() > WAIT_FOR_WAKE {
                 self.failures.update(|failures| MOST_FAILURES.min(failures + 2));
                 self.skips.set((1 << self.failures.get()) - 1);
-                return;
+                return false;
             }
             std::hint::spin_loop();
         }
         self.failures.update(|failures| failures.saturating_sub(1));
+        true
+    }
+
+    /// For a thread that has been woken before it slept. One that is woken again and again by another that stays at work is
+    /// fighting it for a lock, or taking its items one by one, and both lose most of their time to cache misses. So it gives
+    /// the other a head start, as a sleeper does. Two that take turns lose nothing, since the waker then waits itself.
+    pub fn linger(&self, is_waker_busy: impl Fn() -> bool) {
+        let mut now = Instant::now();
+        let time = match self.last_wake.get() {
+            Some((ended, time)) if now - ended < FIGHT => (2 * time).clamp(LEAST_LINGER, LONGEST_LINGER),
+            _ => Duration::ZERO,
+        };
+        let deadline = now + time;
+        while now < deadline && is_waker_busy() {
+            std::hint::spin_loop();
+            now = Instant::now();
+        }
+        self.last_wake.set(Some((now, time)));
     }
 }
 

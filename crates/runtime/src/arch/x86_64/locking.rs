@@ -5,14 +5,13 @@ use std::arch::global_asm;
 use std::mem::offset_of;
 
 use crate::thread::lock_word::{ENTRIES, INFLATED, ONE_ENTRY};
-use crate::thread::monitor::{CONTENDED, Monitor};
-use crate::thread::monitor_table::{NEAR, NEAR_MONITORS};
+use crate::thread::monitor::Monitor;
+use crate::thread::monitor_table::BLOCKS;
 use crate::{ThreadState, layout};
 
 global_asm!(
     r"
-    // Puts the thread's lock id in edx. Falls through with the monitor in rcx, or goes to 4 with the object there and
-    // its lock word in eax.
+    // Falls through with the monitor in rcx and the thread's lock id in edx, or goes to 4 with the object in rcx.
     .macro grimsey_find_monitor name
         .p2align 4
         .globl \name
@@ -24,20 +23,22 @@ global_asm!(
         push rdx
         mov ecx, [r15 + {arguments} + 8]
         mov eax, [rcx * 8 + {lock_word}]
-        mov edx, [r15 + {lock_id}]
         sub eax, {inflated}
-        ror eax, 2
-        cmp eax, {near}
-        jae 4f
-        imul eax, eax, {monitor_size}
-        lea rcx, [rip + {monitors}]
+        test al, {inflated}
+        jnz 4f
+        shr eax, 2
+        bsr edx, eax
+        imul rax, rax, {monitor_size}
+        lea rcx, [rip + {blocks}]
+        mov rcx, [rcx + rdx * 8]
         add rcx, rax
+        mov edx, [r15 + {lock_id}]
     .endm
 
-    // Falls through if the word eax is this thread's thin lock, with the word's count of entries in edx.
+    // Falls through if the word is this thread's thin lock, with that in eax and its count of entries in edx.
     .macro grimsey_check_thin
-        rol eax, 2
         add eax, {inflated}
+        mov edx, [r15 + {lock_id}]
         xor edx, eax
         test edx, ~{entries_mask}
         jnz 3f
@@ -57,46 +58,47 @@ global_asm!(
 
     .text
     grimsey_find_monitor grimsey_preserving_lock
-        // Reading first would fetch the line from another core twice.
+        // A plain read would fetch the line from another core twice.
+        prefetchw [rcx]
+        cmp [rcx + {owner}], edx
+        je 5f
         xor eax, eax
         lock cmpxchg [rcx + {owner}], edx
-        jne 5f
+        jne 3f
         grimsey_monitor_exits 1
-    5:  and eax, ~{contended}
-        cmp eax, edx
-        jne 3b
-        inc dword ptr [rcx + {entries}]
+    5:  inc dword ptr [rcx + {entries}]
         jmp 2b
     4:  grimsey_check_thin
         cmp edx, {entries_mask}
         je 3f
-        lea edx, [rax + {one_entry}]
-        lock cmpxchg [rcx * 8 + {lock_word}], edx
-        jne 3f
+        add eax, {one_entry}
+        mov [rcx * 8 + {lock_word}], eax
         grimsey_monitor_exits 1
 
     // The request, which is not zero, stays in the buffer as the result.
     grimsey_find_monitor grimsey_preserving_unlock
-        mov eax, [rcx + {owner}]
-        and eax, ~{contended}
-        cmp eax, edx
+        cmp [rcx + {owner}], edx
         jne 3f
         cmp dword ptr [rcx + {entries}], 0
         jne 5f
         cmp byte ptr [rcx + {owes_wakes}], 0
         jne 3f
-        xor edx, edx
-        lock cmpxchg [rcx + {owner}], edx
-        jne 3f
+        mov dword ptr [rcx + {owner}], 0
+        cmp dword ptr [rcx + {contended}], 0
+        jne 6f
         grimsey_monitor_exits -1
     5:  dec dword ptr [rcx + {entries}]
+        jmp 2b
+        // Takes it back, for the service to release. Another thread that has it now will see the mark itself.
+    6:  xor eax, eax
+        lock cmpxchg [rcx + {owner}], edx
+        je 3b
         jmp 2b
     4:  grimsey_check_thin
         test edx, edx
         jz 3f
-        lea edx, [rax - {one_entry}]
-        lock cmpxchg [rcx * 8 + {lock_word}], edx
-        jne 3f
+        sub eax, {one_entry}
+        mov [rcx * 8 + {lock_word}], eax
         grimsey_monitor_exits -1
     ",
     arguments = const offset_of!(ThreadState, arguments),
@@ -106,11 +108,10 @@ global_asm!(
     inflated = const INFLATED,
     entries_mask = const ENTRIES,
     one_entry = const ONE_ENTRY,
-    near = const NEAR,
-    monitors = sym NEAR_MONITORS,
+    blocks = sym BLOCKS,
     monitor_size = const size_of::<Monitor>(),
     owner = const offset_of!(Monitor, owner),
     entries = const offset_of!(Monitor, entries),
     owes_wakes = const offset_of!(Monitor, owes_wakes),
-    contended = const CONTENDED,
+    contended = const offset_of!(Monitor, contended),
 );
