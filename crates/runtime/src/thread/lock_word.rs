@@ -171,7 +171,16 @@ impl Thread {
             }
             try_lock(self, object)
         };
-        if attempt() || self.spinner.for_lock(object.address(), attempt) { None } else { Some(inflate(self, object)) }
+        let spin = || attempt() || self.spinner.for_lock(object.address(), attempt);
+        if spin() {
+            return None;
+        }
+        // Mostly the owner has only lost its processor. Then the lock can stay thin, in the cache line of what it guards.
+        let word = object.lock_word().load(Relaxed);
+        if word & TAG == THIN {
+            self.shake_hands_with(word & !ENTRIES);
+        }
+        if word & TAG != INFLATED && spin() { None } else { Some(inflate(self, object)) }
     }
 
     pub fn unlock(&mut self, object: Handle) -> Result<()> {
