@@ -15,8 +15,6 @@ const CAREFUL_AFTER: u32 = 10;
 /// What the processor that is to run the code can do.
 #[derive(Clone, Copy)]
 pub struct Abilities {
-    /// It rounds a floating-point number with one instruction.
-    pub rounds: bool,
     /// It multiplies and adds with one rounding.
     pub fuses: bool,
     /// It has vectors of [`VECTOR_SIZE`](crate::ir::VECTOR_SIZE).

@@ -1,7 +1,7 @@
 //! The optimising compiler: bytecode and profiles in; machine code, pool recipes and frame maps out.
 //!
-//! `build` makes a graph of the kind that `ir` defines, each of `passes` makes a better one of it, and `lower` hands
-//! the last to Cranelift. Building and the passes add their nodes through `edit`, which folds what it can.
+//! `build` makes a graph of the kind that `ir` defines, each of `passes` makes a better one of it, and `lower` makes
+//! machine code of the last. Building and the passes add their nodes through `edit`, which folds what it can.
 //!
 //! Invariant: this crate knows the VM only through `grimsey-compiler`, so it sees no heap address, and relies on
 //! nothing that goes unrecorded.
@@ -54,7 +54,7 @@ impl grimsey_compiler::Optimizer for Optimizer {
             let show = |pass: &str, graph: &ir::Graph| report(&|| format!("after {pass}\n{}", ir::print(graph)));
             let graph = passes::run(&context, build::build(&context, entry)?, show)?;
             debugging::check_never_waits(&context, &graph)?;
-            lower::lower(machine, &context, &graph, entry.is_some()).map_err(Stop::Refused)
+            lower::lower(machine, &context, graph, entry.is_some()).map_err(Stop::Refused)
         };
         compile().map_err(|stop| {
             let reason = if let Stop::Refused(reason) = stop { reason } else { "its locks and unlocks do not pair up" };

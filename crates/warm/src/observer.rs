@@ -24,7 +24,7 @@ pub fn observe<T: Send + 'static>(work: impl FnOnce(&Thread) -> T + Send + 'stat
 
 /// Runs `work` at once on a thread for each processor, but on at most `most`.
 pub fn on_each_processor(most: usize, work: impl Fn() -> io::Result<()> + Sync) -> io::Result<()> {
-    /// Inlining and Cranelift both recurse.
+    /// Inlining recurses.
     const STACK_SIZE: usize = 16 << 20;
     std::thread::scope(|scope| {
         let start = |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, &work);

@@ -78,7 +78,6 @@ impl Builder<'_> {
             }
             Special::SiteTarget => self.bet_on_target(method, args[0], MemoryOrder::Opaque)?,
             Special::VolatileSiteTarget => self.bet_on_target(method, args[0], MemoryOrder::Volatile)?,
-            Special::Floor | Special::Ceil | Special::Rint if !self.e.context.processor.rounds => None,
             Special::Floor => Some(self.e.unary(Unary::Floor, ty, args[0])),
             Special::Ceil => Some(self.e.unary(Unary::Ceil, ty, args[0])),
             Special::Rint => Some(self.e.unary(Unary::Rint, ty, args[0])),

@@ -224,6 +224,11 @@ pub enum InLanes {
 }
 
 impl InLanes {
+    /// Whether its vector is there before the first turn, and lasts through all.
+    pub fn is_lasting(self) -> bool {
+        matches!(self, InLanes::Splat | InLanes::Carried | InLanes::Ramp)
+    }
+
     /// For a load or a store, the kind of what is in memory.
     pub fn element(self) -> Option<Kind> {
         match self {

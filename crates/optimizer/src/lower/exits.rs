@@ -1,16 +1,26 @@
-//! The cold blocks that hand a state to the runtime, which deoptimises.
+//! Exits: where the runtime finds each value of a state when it deoptimises. An exit's code is only a call.
 
-use cranelift_codegen::ir as clif;
-use grimsey_compiler::abi::{self, Helper};
-use grimsey_compiler::{Cause, Exit, LOWEST_SHARED_BOX, Mark, PoolEntry, Reason, Reasons, Source, VirtualObject};
+use grimsey_compiler::{Cause, Exit, LOWEST_SHARED_BOX, Mark, Reason, Reasons, Source, VirtualObject};
 
 use super::Lowerer;
-use super::references::Form;
-use crate::ir::liveness::is_tracked;
+use super::chunks::Label;
+use super::registers::Held;
 use crate::ir::*;
 
-/// Guards share an exit if they have the same state, and its references in the same registers. For a tool, each has its own.
-pub type Key = (StateId, Vec<Option<clif::Value>>);
+pub struct Exits {
+    /// Its exits have no offsets yet.
+    pub tables: grimsey_compiler::Exits,
+    /// For each of them, its label and the place of its state.
+    pub stubs: Vec<(Label, u32)>,
+    /// For each state, its latest exit, and where that finds the state's values.
+    latest: Vec<Option<(usize, Vec<Source>)>>,
+}
+
+impl Exits {
+    pub fn new(graph: &Graph) -> Exits {
+        Exits { tables: Default::default(), stubs: Vec::new(), latest: vec![None; graph.states.len()] }
+    }
+}
 
 fn reason(graph: &Graph, node: &Node, cause: Cause) -> Reason {
     match (cause, node.op) {
@@ -35,88 +45,61 @@ fn reason(graph: &Graph, node: &Node, cause: Cause) -> Reason {
 }
 
 impl Lowerer<'_> {
-    /// The block that deoptimises to the node's state.
-    pub fn exit(&mut self, node: &Node) -> clif::Block {
+    /// Where to go to deoptimise to the node's state, with the values where they are now. Guards share that, unless a tool is
+    /// to tell them apart.
+    pub fn exit(&mut self, node: &Node) -> Label {
         let id = node.state.expect("a node that can deoptimise has a state");
-        let state = &self.graph[id];
-        let references = state
-            .values()
-            .filter(|&value| is_tracked(self.graph, value))
-            .map(|value| self.held[self.position_of(value)]);
-        let key = (id, references.map(|held| held.only_register().map(|register| register.1)).collect());
-        let (reason, is_watched) = (reason(self.graph, node, state.cause), self.context.settings.wants_positions);
-        if let Some(&(known, site)) = self.exits.get(&key).filter(|_| !is_watched) {
-            self.sites[site].exit.as_mut().expect("the site is an exit's call").reasons.add(reason);
-            return known;
-        }
-        let (earlier, block) = (self.block, self.new_block(true));
-        self.block = block;
-        let (thread, mut words) = (self.thread(), Vec::new());
-        let mut source = |this: &mut Self, value: Value| this.source(state, value, thread, &mut words);
-        let first = self.exit_tables.registers.len() as u32;
-        for &(position, value) in &state.registers {
-            let source = source(self, value);
-            self.exit_tables.registers.push((position, source));
-        }
-        let objects = state.objects.iter().map(|object| {
-            let fields =
-                object.fields.iter().map(|&(offset, kind, value)| (offset, kind, source(self, value))).collect();
-            let cache = object.cache.map(|cache| (source(self, cache), LOWEST_SHARED_BOX));
-            VirtualObject::new(object.class, object.length, object.locks, fields, cache)
-        });
-        let objects = objects.collect();
-        let nested_locks = state.nested_locks.iter().map(|&object| source(self, object)).collect();
-        let mut exit = Exit {
-            offset: 0,
-            registers: first..self.exit_tables.registers.len() as u32,
-            objects,
-            nested_locks,
-            cause: state.cause,
-            reasons: Reasons::default(),
+        let (state, is_watched) = (&self.graph[id], self.context.settings.wants_positions);
+        let latest = self.exits.latest[id.0 as usize].take().filter(|_| !is_watched);
+        let latest = latest.filter(|known| state.values().map(|value| self.source(state, value)).eq(known.1.iter().copied()));
+        let (number, sources) = latest.unwrap_or_else(|| {
             // Any other cause has a state of its own.
-            origin: if is_watched && state.cause == Cause::Speculation { node.place } else { state.place },
-        };
-        exit.reasons.add(reason);
-        self.is_too_large |= words.len() > abi::BUFFER_WORDS;
-
-        let target = self.helper(thread, Helper::Deoptimize);
-        let call = self.call_bare(target);
-        self.note_site(call, state.place, Vec::new(), None).exit = Some(exit);
-        self.unreachable();
-        self.block = earlier;
-        self.exits.insert(key, (block, self.sites.len() - 1));
-        block
+            let origin = if is_watched && state.cause == Cause::Speculation { node.place } else { state.place };
+            let sources: Vec<Source> = state.values().map(|value| self.source(state, value)).collect();
+            (self.add_exit(state, &sources, origin), sources)
+        });
+        self.exits.latest[id.0 as usize] = Some((number, sources));
+        self.exits.tables.all[number].reasons.add(reason(self.graph, node, state.cause));
+        self.exits.stubs[number].0
     }
 
-    /// Where the runtime finds a value. `words` has those that are in the thread's buffer so far.
-    fn source(&mut self, state: &State, value: Value, thread: clif::Value, words: &mut Vec<Value>) -> Source {
-        let register = match self.graph[value].op {
-            Op::Const(bits) => return i16::try_from(bits).map_or_else(|_| self.literal(bits as u64), Source::Small),
-            Op::Object(object) => {
-                let index = self.pool_index(PoolEntry::Object(object));
-                return Source::Pool(
-                    self.pool[..index].iter().filter(|entry| matches!(entry, PoolEntry::Object(_))).count() as u16,
-                );
-            }
-            Op::Virtual => {
+    /// `sources` are those of [`State::values`].
+    fn add_exit(&mut self, state: &State, sources: &[Source], origin: u32) -> usize {
+        let (label, tables, mut sources) = (self.cold_label(), &mut self.exits.tables, sources.iter().copied());
+        let first = tables.registers.len() as u32;
+        tables.registers.extend(state.registers.iter().map(|register| register.0).zip(&mut sources));
+        let nested_locks = sources.by_ref().take(state.nested_locks.len()).collect();
+        let mut objects = Vec::new();
+        for object in &state.objects {
+            let fields = object.fields.iter().zip(&mut sources).map(|(field, source)| (field.0, field.1, source)).collect();
+            let cache = object.cache.and_then(|_| Some((sources.next()?, LOWEST_SHARED_BOX)));
+            objects.push(VirtualObject::new(object.class, object.length, object.locks, fields, cache));
+        }
+        let (registers, objects) = (first..tables.registers.len() as u32, objects.into());
+        let (cause, reasons) = (state.cause, Reasons::default());
+        tables.all.push(Exit { offset: 0, registers, objects, nested_locks, cause, reasons, origin });
+        self.exits.stubs.push((label, state.place));
+        self.exits.stubs.len() - 1
+    }
+
+    fn source(&mut self, state: &State, value: Value) -> Source {
+        match (self.graph[value].op, self.registers.held(value)) {
+            (Op::Const(bits), _) => i16::try_from(bits).map_or_else(|_| self.literal(bits as u64), Source::Small),
+            (Op::Object(object), _) => Source::Pool(self.pooled(object)),
+            (Op::Virtual, _) => {
                 let position = state.objects.iter().position(|object| object.name == value);
-                return Source::Virtual(position.expect("a state describes the objects that it names") as u16);
+                Source::Virtual(position.expect("a state describes the objects that it names") as u16)
             }
-            _ if let Some(word) = words.iter().position(|&other| other == value) => return Source::Word(word as u16),
-            _ if self.graph[value].ty != Ty::Ref => self.primitive(value),
-            _ => match self.held[self.position_of(value)].only_register() {
-                Some((Form::Address, address)) => self.compress(address),
-                Some((Form::Compressed, compressed)) => compressed,
-                None => return Source::Slot(self.liveness.slot(value)),
-            },
-        };
-        self.write_buffer(thread, words.len(), &[register]);
-        words.push(value);
-        Source::Word(words.len() as u16 - 1)
+            // A slot changes less often than a register, so more guards share the exit.
+            (_, Held { is_stored: true, .. }) if self.graph[value].ty.is_wide() => Source::WideSlot(self.slot(value)),
+            (_, Held { is_stored: true, .. }) => Source::Slot(self.slot(value)),
+            (_, Held { register: Some(register), is_address: true, .. }) => Source::Address(register.0),
+            (_, Held { register, .. }) => Source::Register(register.expect("a live value is somewhere").0),
+        }
     }
 
     fn literal(&mut self, bits: u64) -> Source {
-        let literals = &mut self.exit_tables.literals;
+        let literals = &mut self.exits.tables.literals;
         let index = literals.iter().position(|&other| other == bits).unwrap_or(literals.len());
         if index == literals.len() {
             literals.push(bits);

@@ -1,125 +1,124 @@
-//! Running Cranelift, and making the frame maps from where its calls have ended up.
+//! Giving the chunks their places, and making the frame maps from where the calls have ended up.
 
-use cranelift_codegen::binemit::Reloc;
-use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::{self as clif, ExternalName, SourceLoc};
-use cranelift_codegen::{FinalizedMachExceptionHandler, FinalizedRelocTarget};
-use grimsey_compiler::FrameMaps;
-use grimsey_compiler::{Catch, Exit, Optimized, Place, Point, PoolEntry};
+use std::ops::Range;
 
-use super::{Lowerer, Machine, x86_64};
-use crate::ir::{Node, Op};
+use grimsey_compiler::{Catch, Exit, FrameMaps, Optimized, Place, Point, Recipe, Source};
+
+use super::Lowerer;
+use super::chunks::{Label, Position};
+use super::register_set::RegSet;
+use super::x86_64::Frame;
 
 /// The stack is checked before the frame is made, so this must be well within the stack's reserve.
 const MAX_FRAME_SIZE: u32 = 16 << 10;
-/// Set in a source location that is a place and not a site, and in the one that stands for none.
-const IS_PLACE: u32 = 1 << 30;
 
-/// A call at which the stack can be walked.
-pub struct Site {
+/// The calls at which the stack can be walked.
+#[derive(Default)]
+pub struct Sites {
+    all: Vec<Site>,
+    live_slots: Vec<u16>,
+    /// Each guard of an assumption, and its exit.
+    pub assumptions: Vec<(Position, Label)>,
+}
+
+struct Site {
+    position: Position,
     place: u32,
-    live: Vec<u16>,
-    /// One of [`Tables::handlers`](crate::ir::Tables::handlers).
-    handlers: Option<u32>,
-    pub exit: Option<Exit>,
+    live: Range<u32>,
+    registers: RegSet,
+    /// One of [`Tables::handlers`](crate::ir::Tables::handlers), and where each of those starts.
+    handlers: Option<(u32, Vec<Label>)>,
 }
 
 impl Lowerer<'_> {
-    /// The call's source location is the site's index.
-    pub fn note_site(&mut self, call: clif::Inst, place: u32, live: Vec<u16>, handlers: Option<u32>) -> &mut Site {
-        self.function.set_srcloc(call, SourceLoc::new(self.sites.len() as u32));
-        self.sites.push_mut(Site { place, live, handlers, exit: None })
-    }
-
-    /// For tools, gives a node's place to its instructions, from the number `first` on.
-    pub fn note_place(&mut self, first: usize, node: &Node) {
-        if self.context.settings.wants_positions && !matches!(node.op, Op::Phi | Op::Parameter(_)) {
-            for inst in (first as u32..self.function.dfg.num_insts() as u32).map(clif::Inst::from_u32) {
-                if self.function.srcloc(inst).is_default() {
-                    self.function.set_srcloc(inst, SourceLoc::new(IS_PLACE | node.place));
-                }
-            }
+    /// For the call that has just been written. The collector finds `registers` in the frame of its stub.
+    pub fn note_site(&mut self, place: u32, registers: RegSet) {
+        let (slots, sites) = (self.stored_references(), &mut self.sites);
+        if !sites.live_slots.ends_with(&slots) {
+            sites.live_slots.extend(&slots);
         }
+        let live = (sites.live_slots.len() - slots.len()) as u32..sites.live_slots.len() as u32;
+        sites.all.push(Site { position: self.asm.chunks.position(), place, live, registers, handlers: None });
     }
 
-    pub fn finish(mut self, machine: &Machine, checks_stack: bool) -> Result<Optimized, &'static str> {
+    pub fn note_handlers(&mut self, handlers: u32, labels: &[Label]) {
+        self.sites.all.last_mut().expect("a call comes before its handlers").handlers = Some((handlers, labels.into()));
+    }
+
+    /// `size` is that of the graph before lowering.
+    pub fn finish(mut self, body: Label, checks_stack: bool, size: u32) -> Result<Optimized, &'static str> {
         let tables = &self.graph.tables;
         for &holder in &tables.holders {
-            self.pool_index(PoolEntry::Object(self.context.vm.class_object(holder)));
+            self.pooled_class(holder);
         }
-        if self.is_too_large || self.pool.len().max(self.exit_tables.literals.len()) > u16::MAX.into() {
+        if self.is_too_large || self.recipes.len().max(self.exits.tables.literals.len()) > u16::MAX.into() {
             return Err("it is too large");
         }
-        self.function.sized_stack_slots[self.frame].size = 4 * self.liveness.slot_count() as u32;
-        let names = self.function.params.user_named_funcs().clone();
-        let mut cranelift = cranelift_codegen::Context::for_function(self.function);
-        let compiled = cranelift.compile(&*machine.isa, &mut ControlPlane::default()).map_err(|error| {
-            debug_assert!(false, "{:?} in\n{}", error.inner, error.func);
-            "Cranelift has refused it"
-        });
-        let buffer = &compiled?.buffer;
-        let layout = buffer
-            .frame_layout()
-            .filter(|layout| layout.frame_to_fp_offset <= MAX_FRAME_SIZE)
-            .ok_or("its frame is too large")?;
-        let mut code = if checks_stack { x86_64::entry_check().to_vec() } else { Vec::new() };
-        let start = code.len() as u32;
-        code.extend(buffer.data());
+        let frame = Frame::new(self.slots.size(), self.registers.opened, self.has_calls);
+        if frame.size > MAX_FRAME_SIZE {
+            return Err("its frame is too large");
+        }
+        let exit_calls = self.write_exits(&frame);
+        let entry = self.asm.prologue(&frame, checks_stack, body);
+        let linked = self.asm.link(entry, &frame);
 
-        let (mut maps, mut exits) = (FrameMaps::default(), self.exit_tables);
-        maps.frame_size = layout.frame_to_fp_offset;
-        maps.slots = layout.frame_to_fp_offset - layout.stackslots[self.frame].offset;
-        maps.saved_registers = x86_64::saved_registers(buffer.unwind_info.iter().map(|step| &step.1));
+        let mut maps = FrameMaps::default();
+        (maps.frame_size, maps.saved_registers) = (frame.size, frame.saved_registers());
         maps.places = tables.places.iter().map(|place| Place::new(place.method, place.index, place.caller)).collect();
-        let locations = buffer.get_srclocs_sorted();
-        if self.context.settings.wants_positions {
-            let place =
-                |bits: u32| if bits & IS_PLACE == 0 { self.sites[bits as usize].place } else { bits - IS_PLACE };
-            let known = locations.iter().filter(|location| !location.loc.is_default());
-            let positions = known.map(|location| (start + location.start, place(location.loc.bits())));
-            let positions = positions.filter(|position| (position.1 as usize) < maps.places.len());
-            self.context.vm.annotate(positions.collect(), tables.remarks.clone());
-        }
-        for call in buffer.call_sites() {
-            let location = locations.get(locations.partition_point(|location| location.end < call.ret_addr));
-            let location =
-                location.filter(|location| location.start < call.ret_addr && location.loc.bits() & IS_PLACE == 0);
-            let Some(site) = location.map(|location| &mut self.sites[location.loc.bits() as usize]) else { continue };
-            let (offset, first_live, first_catch) =
-                (start + call.ret_addr, maps.live_slots.len() as u32, maps.catches.len() as u32);
-            maps.live_slots.extend(&site.live);
-            for handler in call.exception_handlers {
-                if let (&FinalizedMachExceptionHandler::Tag(tag, landing), Some(handlers)) = (handler, site.handlers) {
-                    maps.catches
-                        .push(Catch::new(tables.handlers[handlers as usize][tag.as_u32() as usize], start + landing));
-                }
+        maps.live_slots = self.sites.live_slots;
+        for Site { position, place, live, registers, handlers } in self.sites.all {
+            let first = maps.catches.len() as u32;
+            if let Some((handlers, labels)) = handlers {
+                let catches = tables.handlers[handlers as usize].iter().zip(labels);
+                maps.catches.extend(catches.map(|(&class, label)| Catch::new(class, linked.start(label))));
             }
-            let (live, catches) = (first_live..maps.live_slots.len() as u32, first_catch..maps.catches.len() as u32);
-            maps.points.push(Point { offset, place: site.place, live, catches });
-            exits.all.extend(site.exit.take().map(|exit| Exit { offset, ..exit }));
+            let (offset, catches) = (linked.offset(position), first..maps.catches.len() as u32);
+            maps.points.push(Point { offset, place, live, registers: registers.0 as u16, catches });
         }
+        maps.points.sort_unstable_by_key(|point| point.offset);
+
+        let mut exits = self.exits.tables;
+        for (exit, position) in exits.all.iter_mut().zip(exit_calls) {
+            exit.offset = linked.offset(position);
+        }
+        exits.all.sort_unstable_by_key(|exit: &Exit| exit.offset);
+        exits.assumptions = self.sites.assumptions.iter().map(|&(at, exit)| (linked.offset(at), linked.start(exit))).collect();
+        number_objects(&mut exits, &self.recipes);
         maps.set_exits(exits);
-        let mut relocations = Vec::new();
-        for relocation in buffer.relocs() {
-            let end = start + relocation.offset + 4;
-            match (&relocation.target, relocation.kind) {
-                (&FinalizedRelocTarget::ExternalName(ExternalName::User(name)), Reloc::X86GOTPCRel4) => {
-                    relocations.push((end, names[name].index as u16));
-                }
-                (&FinalizedRelocTarget::ExternalName(ExternalName::User(name)), Reloc::X86CallPCRel4) => {
-                    self.strips[names[name].index as usize].link(&mut code, end as usize);
-                }
-                _ => return Err("it needs an instruction that this processor lacks"),
-            }
+
+        if self.context.settings.wants_positions {
+            let known = self.positions.iter().filter(|it| linked.has_code_at(it.0) && (it.1 as usize) < maps.places.len());
+            let mut positions: Vec<(u32, u32)> = known.map(|&(position, place)| (linked.offset(position), place)).collect();
+            positions.sort_by_key(|position| position.0);
+            self.context.vm.annotate(positions.into(), tables.remarks.clone());
         }
-        Ok(Optimized {
-            code,
-            entry: if checks_stack { x86_64::ENTRY } else { 0 },
-            pool: self.pool,
-            relocations,
-            maps,
-            size: self.graph.size() as u32,
-            guarded_inlines: tables.guarded_inlines,
-        })
+        let (recipes, guarded_inlines) = (self.recipes, tables.guarded_inlines);
+        Ok(Optimized { code: linked.code, recipes, relocations: linked.relocations, maps, size, guarded_inlines })
+    }
+
+    /// Returns where each one's call ends.
+    fn write_exits(&mut self, frame: &Frame) -> Vec<Position> {
+        let mut calls = Vec::new();
+        for (number, (label, place)) in std::mem::take(&mut self.exits.stubs).into_iter().enumerate() {
+            self.place = self.place.and(Some(self.exits.tables.all[number].origin));
+            self.start(label);
+            let position = self.asm.deoptimize(frame);
+            self.sites.all.push(Site { position, place, live: 0..0, registers: RegSet::default(), handlers: None });
+            calls.push(position);
+        }
+        calls
+    }
+}
+
+/// Exits have named constant objects by their recipes, and the runtime knows them by their places in the class pool.
+fn number_objects(exits: &mut grimsey_compiler::Exits, recipes: &[Recipe]) {
+    let counts = recipes.iter().scan(0, |count, recipe| {
+        Some(std::mem::replace(count, *count + u16::from(matches!(recipe, Recipe::Object(_)))))
+    });
+    let places: Vec<u16> = counts.collect();
+    for source in exits.sources_mut() {
+        if let Source::Pool(number) = source {
+            *number = places[usize::from(*number)];
+        }
     }
 }

@@ -113,7 +113,7 @@ impl MockVm {
     }
 
     pub fn context(&self) -> Context<'_> {
-        Context::new(self, self.root, Settings::default(), Abilities { rounds: true, fuses: true, has_vectors: true })
+        Context::new(self, self.root, Settings::default(), Abilities { fuses: true, has_vectors: true })
     }
 
     pub fn parse(&self, text: &str) -> Result<Graph, String> {

@@ -25,7 +25,7 @@ impl Pass for DeadCodeElimination {
     }
 }
 
-fn remove_unused(graph: &mut Graph) {
+pub fn remove_unused(graph: &mut Graph) {
     let mut is_live = vec![false; graph.nodes.len()];
     let mut work: Vec<Value> =
         graph.placed().filter(|(_, node)| is_needed(graph, node)).map(|(value, _)| value).collect();

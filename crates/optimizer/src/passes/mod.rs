@@ -19,6 +19,7 @@ mod unroll;
 mod vectorize;
 
 use dead_code::DeadCodeElimination;
+pub use dead_code::remove_unused;
 use escape::EscapeAnalysis;
 use hoist::Hoisting;
 use unroll::Unrolling;

@@ -61,7 +61,7 @@ pub struct Class {
     /// A number that no other class of this run has had or will have, unlike its address and its key.
     pub serial: u64,
     /// What interface tables know it by. It is the id of an entry slot, made odd so that it equals no method's id.
-    key: u32,
+    pub(crate) key: u32,
     pub(crate) fingerprint: u64,
     pub loader: &'static Loader,
     /// What it dies with, and what owns its metadata: its loader, or one from [`Loader::new_home`].

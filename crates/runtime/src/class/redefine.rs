@@ -42,7 +42,7 @@ pub fn allow(t: Option<&mut Thread>) {
     if !IS_ALLOWED.swap(true, SeqCst)
         && let Some(t) = t
     {
-        t.stop_the_world(|_, _| vm().code.retire_where(|_| true));
+        t.stop_the_world(|_, _| vm().code.invalidate_where(|_| true));
     }
 }
 
@@ -133,7 +133,7 @@ fn carry_out(t: &Thread, plans: &[Plan]) {
     }
     COUNT.fetch_add(1, SeqCst);
     // No record says which code has used an intrinsic or a routine in a method's place.
-    vm().code.retire_where(|code| match &code.kind {
+    vm().code.invalidate_where(|code| match &code.kind {
         CodeKind::Optimized { sources, .. } => has_special || sources.iter().any(|id| replaced.contains(id)),
         CodeKind::Baseline { .. } => has_special,
     });

@@ -142,6 +142,13 @@ impl CodeCache {
         code
     }
 
+    /// # Safety
+    /// The bytes take the place of whole instructions of committed code, which no thread runs meanwhile.
+    pub unsafe fn patch(&self, address: usize, bytes: &[u8]) {
+        // SAFETY: the caller's promise.
+        unsafe { self.memory.write(address, bytes) }
+    }
+
     /// Returns its room, which counts as free but is not given out before `release`.
     ///
     /// # Safety

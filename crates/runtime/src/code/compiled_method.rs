@@ -1,5 +1,6 @@
 //! [`Code`]: one installed compilation of a method, with its pools, its cells and its maps.
 
+use crate::arch::stubs;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 
 use grimsey_bytecode::{Insn, SymbolId, Target};
@@ -18,7 +19,7 @@ pub struct Code {
     pub(crate) block: CodeBlock,
     /// The class pool, which the collector rewrites.
     pub(crate) objects: &'static [PoolWord],
-    /// The ids of methods, and in optimised code first the [`VALIDITY_WORD`].
+    /// The ids of methods. Optimised code has those in its instructions.
     pub(crate) literals: &'static [PoolWord],
     pub cells: &'static [CallCell],
     pub(crate) kind: CodeKind,
@@ -31,9 +32,6 @@ pub struct Code {
     /// A chunk may have a frame of it, unless this is zero. Each cycle of marking that meets no such chunk counts it down.
     pub(crate) may_be_frozen: std::sync::atomic::AtomicU8,
 }
-
-/// Optimised code tests this literal before it relies on an assumption. It is set when the code retires.
-pub(super) const VALIDITY_WORD: usize = 0;
 
 /// An entry of a pool. Code may load it as 32 bits or as 64.
 #[repr(C, align(8))]
@@ -56,7 +54,6 @@ pub(crate) enum CodeKind {
         step_budget: AtomicU32,
     },
     Optimized {
-        entry: u32,
         maps: Box<FrameMaps>,
         /// Where redefinition is allowed: the methods whose bytecode it may have been made from.
         sources: Box<[MethodId]>,
@@ -73,17 +70,11 @@ impl Code {
     pub(crate) fn class_pool(&self) -> impl Iterator<Item = &'static Slot> + use<> {
         self.objects.iter().map(|word| &word.slot)
     }
+
+    /// Where a call, or for a loop's code a jump, enters.
     #[inline]
     pub(crate) fn start(&self) -> usize {
         self.block.code.start
-    }
-
-    /// Where a call, or for a loop's code a jump, enters.
-    pub(crate) fn call_entry(&self) -> usize {
-        match self.kind {
-            CodeKind::Baseline { .. } => self.start(),
-            CodeKind::Optimized { entry, .. } => self.start() + entry as usize,
-        }
     }
 
     /// The site of baseline code whose return address is `pc`.
@@ -140,7 +131,6 @@ impl Code {
             return false;
         }
         if let CodeKind::Optimized { .. } = self.kind {
-            self.literals[VALIDITY_WORD].slot.0.store(1, SeqCst);
             profile.osr_entries.lock().retain(|entry| !std::ptr::eq(entry.1, self));
         }
         for current in [&profile.baseline, &profile.optimized] {
@@ -149,6 +139,17 @@ impl Code {
         profile.choose_entry(self.version);
         vm().code.cache.note_retired(&self.block);
         true
+    }
+
+    /// Retires it, and has its frames leave before they next rely on an assumption. The world is stopped.
+    pub(crate) fn invalidate(&self) {
+        vm().stats.invalidations.add(self.retire().into());
+        let CodeKind::Optimized { maps, .. } = &self.kind else { return };
+        for &(guard, exit) in &maps.exits().assumptions {
+            let [guard, exit] = [guard, exit].map(|offset| self.start() + offset as usize);
+            // SAFETY: the code has left room there, and no thread runs any.
+            unsafe { vm().code.cache.patch(guard, &stubs::jump(guard, exit)) };
+        }
     }
 
     /// Counts a step for an unlinked symbol, and returns whether the frame should leave this code. It should once such

@@ -1,8 +1,8 @@
 //! Class hierarchy analysis (CHA): which methods have been overridden, and the code that assumes that some have not.
 //!
-//! Such code tests its validity word before it relies on an assumption, unless it has not passed a safepoint since its
-//! entry or its last test. So whoever breaks an assumption sets the word and then brings every thread to a safepoint,
-//! all before the new class can have an instance.
+//! Such code has room for a jump before it relies on an assumption, unless it has not passed a safepoint since its entry or
+//! the last such place. Whoever breaks an assumption stops the world and writes jumps to exits there, all before the new class
+//! can have an instance.
 
 use std::sync::atomic::{AtomicU32, Ordering::*};
 
@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use crate::code::Code;
 use crate::sync::{Mutex, rank};
-use crate::{Class, Method, MethodId, Thread, vm};
+use crate::{Class, Method, MethodId, Thread};
 
 /// What overrides a method: `NONE`, the id of the only overrider, or `MANY`.
 #[derive(Default)]
@@ -41,16 +41,20 @@ impl Assumption {
 
 #[derive(Default)]
 pub(crate) struct Hierarchy {
-    dependents: Mutex<HashMap<MethodId, Vec<&'static Code>>, rank::Hierarchy>,
-    /// The threads that have set validity words and not yet stopped the world.
-    invalidating: AtomicU32,
+    dependents: Mutex<Dependents, rank::Hierarchy>,
+}
+
+#[derive(Default)]
+struct Dependents {
+    of_methods: HashMap<MethodId, Vec<&'static Code>>,
+    /// The code whose assumption is broken, until the world has stopped.
+    broken: Vec<&'static Code>,
 }
 
 impl Hierarchy {
     /// Call before any other thread can find the class. May collect.
     pub fn add(&self, t: &mut Thread, class: &'static Class) {
         let mut dependents = self.dependents.lock();
-        let mut has_retired = false;
         let inherited = if class.is_interface() { &[] } else { class.superclass.map_or(&[][..], Class::vtable) };
         for (index, (&own, &old)) in class.vtable().iter().zip(inherited).enumerate() {
             // A concrete class that leaves a method abstract throws instead, which is a behaviour of its own.
@@ -62,19 +66,19 @@ impl Hierarchy {
                 if last.replace(declared) != Some(declared) {
                     let is_first = declared.overriders().0.load(Relaxed) == NONE && own != old;
                     declared.overriders().0.store(if is_first { own.id.0 } else { MANY }, Release);
-                    for code in dependents.remove(&declared.id).unwrap_or_default() {
-                        vm().stats.invalidations.add(code.retire().into());
-                        has_retired = true;
-                    }
+                    let broken = dependents.of_methods.remove(&declared.id).unwrap_or_default();
+                    dependents.broken.extend(broken);
                 }
             }
         }
         // This class may break what another thread has just found broken, and must then wait as that one does.
-        if has_retired || self.invalidating.load(SeqCst) > 0 {
-            self.invalidating.fetch_add(1, SeqCst);
+        if !dependents.broken.is_empty() {
             drop(dependents);
-            t.stop_the_world(|_, _| ());
-            self.invalidating.fetch_sub(1, SeqCst);
+            t.stop_the_world(|_, _| {
+                for code in std::mem::take(&mut self.dependents.lock().broken) {
+                    code.invalidate();
+                }
+            });
         }
     }
 
@@ -93,7 +97,7 @@ impl Hierarchy {
         let holds = assumptions.iter().all(|&assumption| Assumption::about(assumption.declared) == Some(assumption));
         if holds {
             for assumption in assumptions {
-                dependents.entry(assumption.declared.id).or_default().push(code);
+                dependents.of_methods.entry(assumption.declared.id).or_default().push(code);
             }
             publish();
         }
@@ -101,7 +105,9 @@ impl Hierarchy {
     }
 
     pub fn retain_dependents(&self, stays: impl Fn(&&'static Code) -> bool) {
-        self.dependents.lock().retain(|_, dependents| {
+        let Dependents { of_methods, broken } = &mut *self.dependents.lock();
+        broken.retain(&stays);
+        of_methods.retain(|_, dependents| {
             dependents.retain(&stays);
             !dependents.is_empty()
         });

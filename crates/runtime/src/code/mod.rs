@@ -65,9 +65,10 @@ impl CodeManager {
     }
 
     /// The world is stopped.
-    pub(crate) fn retire_where(&self, is_outdated: impl Fn(&Code) -> bool) {
-        for code in self.cache.all.lock().iter().filter(|code| !code.is_retired() && is_outdated(code)) {
-            vm().stats.invalidations.add(code.retire().into());
+    pub(crate) fn invalidate_where(&self, is_outdated: impl Fn(&Code) -> bool) {
+        // Code that has retired for another reason may still have frames.
+        for code in self.cache.all.lock().iter().filter(|code| is_outdated(code)) {
+            code.invalidate();
         }
     }
 

@@ -5,9 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use grimsey_bytecode::Target;
 
 use super::CodeKind;
-use super::compiled_method::VALIDITY_WORD;
 use super::install::NewCode;
-use crate::compiler::{Datum, Environment, Optimized, PoolEntry, Queries};
+use crate::compiler::{Datum, Environment, Optimized, Queries, Recipe};
 use crate::{Method, Obj, vm};
 
 /// Returns false if what the code relies on has changed meanwhile.
@@ -17,37 +16,46 @@ pub(crate) fn install(
     osr_entry: Option<Target>,
     optimized: Optimized,
 ) -> Result<bool, &'static str> {
-    let Optimized { code: bytes, entry, pool, relocations, maps, size, guarded_inlines } = optimized;
+    let Optimized { code: mut bytes, recipes, relocations, maps, size, guarded_inlines } = optimized;
     let version = queries.version(method).ok_or("it has no bytecode")?;
     // The maps name the versions that are current as they are made.
     if !queries.are_versions_current() {
         return Ok(false);
     }
-    let (mut objects, mut literals, mut data) = (Vec::new(), vec![0], Vec::with_capacity(pool.len()));
-    for entry in &pool {
-        match *entry {
-            PoolEntry::Object(object) => {
-                data.push(Datum::Class(objects.len() as u32));
-                objects.push(object);
-            }
-            PoolEntry::Method(callee) => {
-                data.push(Datum::Literal(literals.len() as u32));
-                literals.push(callee.loaded().id.0);
-            }
-            PoolEntry::Invalid => data.push(Datum::Literal(VALIDITY_WORD as u32)),
+    let (mut objects, mut callees, mut words) = (Vec::new(), Vec::new(), Vec::with_capacity(recipes.len()));
+    for &recipe in &recipes {
+        words.push(match recipe {
+            Recipe::Object(_) => objects.len() as u32,
+            Recipe::Method(callee) => callee.loaded().id.0,
+            // The code has the class in its pool too.
+            Recipe::Key(class) => class.loaded().key,
+        });
+        match recipe {
+            Recipe::Object(object) => objects.push(object),
+            Recipe::Method(callee) => callees.push(callee.loaded()),
+            Recipe::Key(_) => {}
         }
     }
     // The id of a dead method is used again, so the code has to die with any method that it names.
-    for holder in literals[1..].iter().map(|&id| crate::MethodId(id).method().holder) {
+    for holder in callees.iter().map(|callee| callee.holder) {
         if !holder.home.is_immortal() && !std::ptr::eq(holder.home, method.holder.home) {
             objects.push(queries.class_object(holder.into()));
         }
     }
+    let mut distances = Vec::with_capacity(relocations.len());
+    for (end, recipe) in relocations {
+        match (recipes[usize::from(recipe)], words[usize::from(recipe)]) {
+            (Recipe::Object(_), index) => distances.push((end, Datum::Class(index))),
+            (_, word) => bytes[end as usize - 4..end as usize].copy_from_slice(&word.to_le_bytes()),
+        }
+    }
+    // Only tools read these.
+    let literals = if crate::events::is_watched() { callees.iter().map(|it| it.id.0).collect() } else { Vec::new() };
 
     let (length, profile) = (bytes.len(), version.profile());
     let new = NewCode {
         version,
-        kind: CodeKind::Optimized { entry, maps: Box::new(maps), sources: queries.sources(), is_aot: queries.is_aot },
+        kind: CodeKind::Optimized { maps: Box::new(maps), sources: queries.sources(), is_aot: queries.is_aot },
         bytes,
         cells: Vec::new(),
         literals,
@@ -55,9 +63,8 @@ pub(crate) fn install(
         osr_entry,
         positions: queries.positions.take(),
     };
-    let relocations = relocations.into_iter().map(|(end, index)| (end, data[usize::from(index)]));
     let placed =
-        queries.with_stopped_thread(|t| new.place(t, relocations)).ok_or("the code cache has no room for it")?;
+        queries.with_stopped_thread(|t| new.place(t, distances.into_iter())).ok_or("the code cache has no room for it")?;
 
     let published = queries.as_mutator(|t| {
         match profile.optimized() {

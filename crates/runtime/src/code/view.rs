@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::compiled_method::VALIDITY_WORD;
 use super::{Code, CodeKind, CodeManager};
 use crate::code::cache::CodeBlock;
 use crate::compiler::{Exit, Reasons};
@@ -271,13 +270,9 @@ impl Code {
                 format!(".cell pc {}, seen {}", cell.cache.pc, seen.join(" ")),
             ));
         }
-        for (index, literal) in self.literals.iter().enumerate() {
+        for literal in self.literals {
             let word = literal.slot.get().0;
-            let meaning = match self.kind {
-                CodeKind::Optimized { .. } if index == VALIDITY_WORD => "set once an assumption is broken".to_owned(),
-                _ => MethodId(word).method().symbol_name(),
-            };
-            data.push((literal.slot.address(), format!(".word ({word:#x})  ; {meaning}")));
+            data.push((literal.slot.address(), format!(".word ({word:#x})  ; {}", MethodId(word).method().symbol_name())));
         }
         data.sort();
         data

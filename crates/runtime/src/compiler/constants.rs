@@ -90,12 +90,8 @@ impl Field {
         written.push(self.name);
         drop(known);
         if may_be_folded {
-            t.stop_the_world(|_, _| {
-                let all = crate::vm().code.cache.all.lock().clone();
-                for code in all.iter().filter(|code| matches!(code.kind, crate::code::CodeKind::Optimized { .. })) {
-                    code.retire();
-                }
-            });
+            let is_optimized = |code: &crate::code::Code| matches!(code.kind, crate::code::CodeKind::Optimized { .. });
+            t.stop_the_world(|_, _| crate::vm().code.invalidate_where(is_optimized));
         }
     }
 }

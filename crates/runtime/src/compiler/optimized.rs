@@ -1,5 +1,6 @@
 //! What comes out of the optimiser: code, recipes for its pool, and maps of its frames. None has a heap address.
 
+use crate::arch::stubs;
 use crate::saved::Tables;
 use grimsey_wire::Lazy;
 use std::ops::Range;
@@ -23,12 +24,10 @@ pub trait Optimizer: Send + Sync {
 }
 
 pub struct Optimized {
+    /// It is entered at its start.
     pub code: Vec<u8>,
-    /// The offset at which it is entered.
-    pub entry: u32,
-    /// Each entry is a word. The objects are the class pool, which the collector rewrites.
-    pub pool: Vec<PoolEntry>,
-    /// The offset at which four bytes end that are to hold the distance to a pool entry, and the entry.
+    pub recipes: Vec<Recipe>,
+    /// The offset at which four bytes end that a recipe is to fill, and the recipe.
     pub relocations: Vec<(u32, u16)>,
     pub maps: FrameMaps,
     /// The number of its instructions before lowering.
@@ -37,12 +36,13 @@ pub struct Optimized {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum PoolEntry {
+pub enum Recipe {
+    /// The distance to the object's entry in the class pool, which the collector rewrites.
     Object(ObjectId),
     /// The method's id.
     Method(MethodRef),
-    /// Not zero once an assumption of the code is broken.
-    Invalid,
+    /// What interface tables know the class by.
+    Key(ClassRef),
 }
 
 #[derive(Default)]
@@ -51,11 +51,10 @@ pub struct FrameMaps {
     pub frame_size: u32,
     /// How far below `rbp` each callee-saved register is kept, or zero if the code leaves it alone.
     pub saved_registers: [u32; abi::SAVED_REGISTERS],
-    /// How far below `rbp` the first of the four-byte slots is that hold references across safepoints.
-    pub slots: u32,
     /// In order of their offsets.
     pub points: Vec<Point>,
     pub places: Vec<Place>,
+    /// A slot is named by its distance below `rbp`, in fours of bytes.
     pub live_slots: Vec<u16>,
     pub catches: Vec<Catch>,
     /// Most code never takes one, so those of saved code stay encoded.
@@ -72,6 +71,8 @@ pub struct Exits {
     /// [`abi::register_position`], after those of the frames that it has called.
     pub registers: Vec<(u16, Source)>,
     pub literals: Vec<u64>,
+    /// Where the code relies on its assumptions, with room for a jump, and the exit to take there once one is broken.
+    pub assumptions: Vec<(u32, u32)>,
 }
 
 /// An instruction of the compiled method or of one that is inlined in it.
@@ -89,6 +90,8 @@ pub struct Point {
     pub place: u32,
     /// A run of [`FrameMaps::live_slots`].
     pub live: Range<u32>,
+    /// A bit for each general register that has a reference. The call is then of a helper that keeps all registers.
+    pub registers: u16,
     /// A run of [`FrameMaps::catches`], in the order in which they are tried.
     pub catches: Range<u32>,
 }
@@ -130,9 +133,12 @@ pub enum Cause {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// A word of the thread's buffer.
-    Word(u16),
+    /// The general ones come first, and then those for floating point.
+    Register(u8),
+    /// A register that has a reference as an address.
+    Address(u8),
     Slot(u16),
+    WideSlot(u16),
     Small(i16),
     /// One of [`Exits::literals`].
     Literal(u16),
@@ -183,6 +189,18 @@ impl VirtualObject {
     }
 }
 
+impl Exits {
+    pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut Source> {
+        let of_exits = self.all.iter_mut().flat_map(|exit| {
+            let contents = exit.objects.iter_mut().flat_map(|object| {
+                object.fields.iter_mut().map(|field| &mut field.2).chain(object.cache.as_mut().map(|cache| &mut cache.0))
+            });
+            contents.chain(&mut exit.nested_locks)
+        });
+        of_exits.chain(self.registers.iter_mut().map(|register| &mut register.1))
+    }
+}
+
 impl FrameMaps {
     pub fn set_exits(&mut self, exits: Exits) {
         self.exits = exits.into();
@@ -204,9 +222,18 @@ impl FrameMaps {
         std::iter::successors(self.places.get(place as usize), |place| self.places.get(place.caller? as usize))
     }
 
-    pub(crate) fn slot_address(&self, frame: usize, slot: u16) -> usize {
-        frame - self.slots as usize + 4 * usize::from(slot)
+    /// Where the references are of a frame that is at the point.
+    #[inline]
+    pub(crate) fn references(&self, frame: usize, point: &Point) -> impl Iterator<Item = usize> {
+        let in_slots = run(&self.live_slots, &point.live).iter().map(move |&slot| slot_address(frame, slot));
+        let (stack, registers) = (frame - self.frame_size as usize, point.registers);
+        let numbers = (0..u16::BITS - registers.leading_zeros()).filter(move |number| registers >> number & 1 != 0);
+        in_slots.chain(numbers.map(move |number| stubs::preserved_register(stack, number)))
     }
+}
+
+pub(crate) fn slot_address(frame: usize, slot: u16) -> usize {
+    frame - 4 * usize::from(slot)
 }
 
 /// The items of a run.

@@ -71,7 +71,7 @@ fn retire_code(point: Point) {
         }
         _ => false,
     };
-    vm().code.retire_where(|code| match &code.kind {
+    vm().code.invalidate_where(|code| match &code.kind {
         _ if is_everywhere => true,
         CodeKind::Baseline { .. } => !may_compile(code.version),
         CodeKind::Optimized { sources, .. } => !sources.iter().filter_map(|id| id.method().version()).all(may_compile),

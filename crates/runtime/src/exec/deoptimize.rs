@@ -13,16 +13,16 @@
 //! building the frames and copying them.
 //!
 //! HotSpot invalidates a frame from outside, by patching its return address, which needs the interpreter's state at every
-//! call. With Cranelift that cost 9% if the state was stored and 29% through exception edges. Testing a validity word
-//! after the calls that matter costs 4%, so that is what [invalid code](crate::code::hierarchy) does.
+//! call. That cost 9% when it was tried. Here [invalid code](crate::code::hierarchy) leaves at the next place that relies on
+//! an assumption.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_heap::Slot;
+use grimsey_heap::Ref;
 
 use super::{Frame, Resume};
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
-use crate::compiler::{Cause, Exit, FrameMaps, Place, Source, VirtualObject, run};
+use crate::compiler::{Cause, Exit, FrameMaps, Place, Source, VirtualObject, run, slot_address};
 use crate::events::{self, Span};
 use crate::{Handle, Result, Thread, Value, tiering, vm};
 
@@ -81,9 +81,13 @@ type Pending = std::result::Result<Value, u16>;
 impl Reader<'_> {
     fn read(&self, t: &Thread, source: Source, is_reference: bool) -> Pending {
         let bits = match source {
-            Source::Word(word) => t.arguments[usize::from(word)].get(),
+            // The stub has put the registers into the thread's buffer.
+            Source::Register(number) => t.arguments[usize::from(number)].get(),
+            Source::Address(number) => Ref::at(t.arguments[usize::from(number)].get() as usize).0.into(),
             // SAFETY: the slot is part of the frame, which is live.
-            Source::Slot(slot) => unsafe { Slot::at(self.maps.slot_address(self.frame, slot)) }.get().0.into(),
+            Source::Slot(slot) => unsafe { *(slot_address(self.frame, slot) as *const u32) }.into(),
+            // SAFETY: as above.
+            Source::WideSlot(slot) => unsafe { *(slot_address(self.frame, slot) as *const u64) },
             Source::Small(bits) => bits as u64,
             Source::Literal(index) => self.maps.exits().literals[usize::from(index)],
             Source::Pool(index) => self.code.objects[usize::from(index)].slot.get().0.into(),

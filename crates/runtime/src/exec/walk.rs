@@ -6,7 +6,7 @@ use grimsey_heap::{Edges, Ref, Slot};
 use super::Frame;
 use crate::arch::stubs;
 use crate::code::{Code, CodeKind};
-use crate::compiler::{FrameMaps, Point, SiteKind, run};
+use crate::compiler::{FrameMaps, Point, SiteKind};
 use crate::{Thread, ThreadState, Version, debug, vm};
 
 /// A frame, and the address at which its code continues. A null frame pointer ends the stack.
@@ -155,9 +155,9 @@ pub(crate) fn visit_frame(pointer: usize, found: JavaFrame, edges: Edges, visit:
     match found {
         JavaFrame::Plain(found) => visit_plain_frame(pointer, found, edges, visit),
         JavaFrame::Optimized { maps, point, .. } => {
-            for &slot in run(&maps.live_slots, &point.live) {
-                // SAFETY: the slot is part of the frame, and the code has stored a reference in it.
-                visit(unsafe { Slot::at(maps.slot_address(pointer, slot)) });
+            for address in maps.references(pointer, point) {
+                // SAFETY: it is part of the frame or of its helper's, and the code has put a reference there.
+                visit(unsafe { Slot::at(address) });
             }
         }
     }

@@ -4,7 +4,7 @@ use grimsey_wire::{Reader, Wire, Writer, wire_as, wire_enums, wire_structs};
 
 use super::fingerprint::ClassKey;
 use crate::compiler::{
-    Catch, Cause, ClassRef, Exit, Exits, FrameMaps, MethodRef, ObjectId, Optimized, Place, Point, PoolEntry, Reasons,
+    Catch, Cause, ClassRef, Exit, Exits, FrameMaps, MethodRef, ObjectId, Optimized, Place, Point, Reasons, Recipe,
     Source, VirtualObject,
 };
 use crate::tiering::Mark;
@@ -49,9 +49,9 @@ impl Wire for &'static Method {
 }
 
 wire_structs! {
-    Exits { all, registers, literals }
+    Exits { all, registers, literals, assumptions }
     Place { version, index, caller }
-    Point { offset, place, live, catches }
+    Point { offset, place, live, registers, catches }
     Catch { class, offset }
     Exit { offset, registers, objects, nested_locks, cause, reasons, origin }
     VirtualObject { class, length, locks, fields, cache }
@@ -59,10 +59,13 @@ wire_structs! {
 }
 
 wire_enums! {
-    PoolEntry { 0 Object(id), 1 Method(id), 2 Invalid }
+    Recipe { 0 Object(id), 1 Method(id), 2 Key(class) }
     Cause { 0 Speculation, 1 Blamed(mark), 2 RarePath, 3 Retargeted }
     Mark { 0 Threw, 1 Caught, 2 Hoisting, 3 Ranges, 4 Declined, 5 Surprised, 6 Long, 7 Busy }
-    Source { 0 Word(at), 1 Slot(at), 2 Small(value), 3 Literal(at), 4 Pool(at), 5 Virtual(at) }
+    Source {
+        0 Register(number), 1 Address(number), 2 Slot(at), 3 WideSlot(at), 4 Small(value), 5 Literal(at), 6 Pool(at),
+        7 Virtual(at)
+    }
 
     Dispatch { 0 Static, 1 Direct, 2 Virtual(offset), 3 Interface }
 }
@@ -81,9 +84,9 @@ impl Wire for &'static Version {
 
 impl Wire for FrameMaps {
     fn write(&self, out: &mut Writer) {
-        let FrameMaps { frame_size, saved_registers, slots, points, places, live_slots, catches, exits, tables: _ } =
+        let FrameMaps { frame_size, saved_registers, points, places, live_slots, catches, exits, tables: _ } =
             self;
-        (*frame_size, *saved_registers, *slots).write(out);
+        (*frame_size, *saved_registers).write(out);
         points.write(out);
         places.write(out);
         live_slots.write(out);
@@ -92,27 +95,27 @@ impl Wire for FrameMaps {
     }
 
     fn read(from: &mut Reader) -> Option<Self> {
-        let ((frame_size, saved_registers, slots), (points, places, live_slots), (catches, exits)) = from.get()?;
+        let ((frame_size, saved_registers), (points, places, live_slots), (catches, exits)) = from.get()?;
         // Exits name no method.
         let tables = Tables { classes: from.context::<Tables>()?.classes.clone(), methods: Vec::new() };
-        Some(FrameMaps { frame_size, saved_registers, slots, points, places, live_slots, catches, exits, tables })
+        Some(FrameMaps { frame_size, saved_registers, points, places, live_slots, catches, exits, tables })
     }
 }
 
 impl Wire for Optimized {
     fn write(&self, out: &mut Writer) {
-        let Optimized { code, entry, pool, relocations, maps, size, guarded_inlines } = self;
+        let Optimized { code, recipes, relocations, maps, size, guarded_inlines } = self;
         out.put_bytes(code);
-        (*entry, *size, *guarded_inlines).write(out);
-        pool.write(out);
+        (*size, *guarded_inlines).write(out);
+        recipes.write(out);
         relocations.write(out);
         maps.write(out);
     }
 
     fn read(from: &mut Reader) -> Option<Self> {
-        let (code, (entry, size, guarded_inlines)): (&[u8], _) = from.get()?;
-        let (pool, relocations, maps) = from.get()?;
-        Some(Optimized { code: code.to_vec(), entry, pool, relocations, maps, size, guarded_inlines })
+        let (code, (size, guarded_inlines)): (&[u8], _) = from.get()?;
+        let (recipes, relocations, maps) = from.get()?;
+        Some(Optimized { code: code.to_vec(), recipes, relocations, maps, size, guarded_inlines })
     }
 }
 

@@ -10,7 +10,7 @@
 //! without stopping, and the collector always finds it free. Debug builds [check](crate::sync) this.
 //! Invariant: Rust code goes through at most a [`STRETCH`] of memory between two polls.
 //!
-//! A guard page would make a poll one load, but needs a stack map at a trap, which Cranelift does not give, and a signal
+//! A guard page would make a poll one load, but needs a stack map at a trap, and a signal
 //! handler that JNI libraries would have to leave alone. Stopping threads by signal needs a map at every instruction.
 
 use std::io;

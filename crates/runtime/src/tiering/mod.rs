@@ -170,7 +170,7 @@ pub(crate) fn out_of_budget(t: &mut Thread, code: &Code, turn: Option<Target>) -
         }
     }
     events::catch_up(t);
-    let entry = osr_entry()?.call_entry();
+    let entry = osr_entry()?.start();
     profile.demand.missed_entries.store(0, Relaxed);
     Some(entry)
 }

@@ -253,7 +253,7 @@ impl Profile {
     /// Sends calls to the best code that there is. Call with the lock on the holder's holdings.
     pub(crate) fn choose_entry(&self, version: &Version) {
         let best = self.optimized().or_else(|| self.baseline());
-        version.set_entry(best.map_or_else(crate::arch::stubs::interpreter_entry, Code::call_entry));
+        version.set_entry(best.map_or_else(crate::arch::stubs::interpreter_entry, Code::start));
     }
 }
 

@@ -11,7 +11,7 @@ use crate::sync::{Condvar, Mutex, rank};
 use crate::tiering::{Profile, advice};
 use crate::{MetadataGuard, Method, Thread, Tier, events, vm};
 
-/// Inlining and Cranelift both recurse.
+/// Inlining recurses.
 const STACK_SIZE: usize = 16 << 20;
 const MAX_THREADS: usize = 4;
 /// Another thread starts when each has this many methods to do.

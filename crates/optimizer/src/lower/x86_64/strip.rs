@@ -1,7 +1,6 @@
-//! The loop of a strip, in AVX2: its registers, its addresses, and its place in the code.
+//! The loop of a strip, in AVX2: its registers and its addresses.
 //!
-//! It takes its turns in `rdi`, and may change what a System V function may. But it is entered and left by jumps, so that
-//! it is part of its method's frame to whatever walks the stack from a signal.
+//! It takes its turns in `rdi`, and may change what a System V function may.
 
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
@@ -19,11 +18,12 @@ const MAX_LASTING: usize = 8;
 /// `rcx`, `rdx`, `rsi` and `r8` to `r10`. Any further address is loaded into `r11` for each use.
 const POINTERS: [u8; 6] = [1, 2, 6, 8, 9, 10];
 const SPARE_POINTER: u8 = 11;
-const LOOP_ALIGNMENT: usize = 32;
 
 pub struct Strip {
-    code: Vec<u8>,
-    loop_start: usize,
+    pub code: Vec<u8>,
+    pub loop_start: usize,
+    pub lanes: u8,
+    pub descends: bool,
     slots: HashMap<Value, i32>,
     /// In bytes.
     pub buffer_size: usize,
@@ -70,40 +70,18 @@ impl Strip {
         }
         asm!(this.out; vzeroupper);
         let code = this.out.code.finalize().expect("its one label is defined");
-        Strip { code, loop_start, slots: this.slots, buffer_size: this.buffer_size }
+        Strip { code, loop_start, lanes, descends, slots: this.slots, buffer_size: this.buffer_size }
     }
 
     /// Where a node's inputs go, and where a carried vector ends up. From `r15`.
     pub fn slot(&self, value: Value) -> i32 {
         self.slots[&value]
     }
-
-    /// Adds it to a method's code, and turns the call that ends at `after_call` into a jump to it.
-    pub fn link(&self, code: &mut Vec<u8>, after_call: usize) {
-        const TRAP: u8 = 0xcc;
-        let start = (code.len() + self.loop_start).next_multiple_of(LOOP_ALIGNMENT) - self.loop_start;
-        code.resize(start, TRAP);
-        code.extend(&self.code);
-        let back = jump(code.len() + JUMP_SIZE, after_call);
-        code.extend(back);
-        code[after_call - JUMP_SIZE..after_call].copy_from_slice(&jump(after_call, start));
-    }
-}
-
-const JUMP_SIZE: usize = 5;
-
-fn jump(end: usize, target: usize) -> [u8; JUMP_SIZE] {
-    let [a, b, c, d] = (target as i32 - end as i32).to_le_bytes();
-    [0xe9, a, b, c, d]
 }
 
 fn operation(graph: &Graph, value: Value) -> InLanes {
     let Op::Vector(op, _) = graph[value].op else { unreachable!("a strip has only vector nodes") };
     op
-}
-
-fn is_lasting(op: InLanes) -> bool {
-    matches!(op, InLanes::Splat | InLanes::Carried | InLanes::Ramp)
 }
 
 impl Assembler<'_> {
@@ -142,7 +120,7 @@ impl Assembler<'_> {
 
     fn take_inputs(&mut self, nodes: &[Value]) {
         let graph = self.graph;
-        let mut lasting: Vec<Value> = nodes.iter().copied().filter(|&it| is_lasting(operation(graph, it))).collect();
+        let mut lasting: Vec<Value> = nodes.iter().copied().filter(|&it| operation(graph, it).is_lasting()).collect();
         lasting.sort_by_key(|&value| operation(graph, value) == InLanes::Splat);
         for value in lasting {
             if self.registers.len() < MAX_LASTING {
@@ -175,13 +153,13 @@ impl Assembler<'_> {
 
     fn node(&mut self, value: Value, later: &[Value]) {
         let (graph, op, lane) = (self.graph, operation(self.graph, value), self.graph[value].lane());
-        if is_lasting(op) {
+        if op.is_lasting() {
             return;
         }
         let vectors: Values = graph[value].args.iter().copied().filter(|&it| graph[it].ty == Ty::Vector).collect();
         let operands: Vec<u8> = vectors.iter().zip(SCRATCH).map(|(&it, scratch)| self.operand(it, scratch)).collect();
         for vector in &vectors {
-            if !is_lasting(operation(graph, *vector)) && !later.iter().any(|&user| graph[user].args.contains(vector)) {
+            if !operation(graph, *vector).is_lasting() && !later.iter().any(|&user| graph[user].args.contains(vector)) {
                 self.free.extend(self.registers.remove(vector));
             }
         }

@@ -6,7 +6,7 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::ClassRef;
 
-use crate::ir::liveness::Liveness;
+use crate::ir::liveness::references_on_entry;
 use crate::ir::*;
 
 const MAX_ELEMENTS: i64 = 32;
@@ -46,9 +46,9 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<Option<Sort>>> {
     let phis: Vec<Value> = phis.filter(|&phi| graph[phi].ty == Ty::Ref).collect();
     spread_escapes(graph, &phis, &mut sorts);
     if phis.iter().any(|phi| sorts[phi.index()].is_some()) {
-        let liveness = Liveness::of(graph);
+        let on_entry = references_on_entry(graph);
         for &phi in &phis {
-            sorts[phi.index()] = sorts[phi.index()].filter(|_| is_only_name(graph, &liveness, phi));
+            sorts[phi.index()] = sorts[phi.index()].filter(|_| is_only_name(graph, &on_entry, phi));
         }
         spread_escapes(graph, &phis, &mut sorts);
     }
@@ -90,10 +90,10 @@ fn spread_escapes(graph: &Graph, phis: &[Value], sorts: &mut [Option<Sort>]) {
 }
 
 /// Whether each object that flows into the phi is known by no other name from there on.
-fn is_only_name(graph: &Graph, liveness: &Liveness, phi: Value) -> bool {
+fn is_only_name(graph: &Graph, on_entry: &[Vec<Value>], phi: Value) -> bool {
     let block = graph[phi].block;
     graph[phi].args.iter().enumerate().all(|(edge, input)| {
-        !liveness.on_entry[block.index()].contains(input)
+        !on_entry[block.index()].contains(input)
             && graph.phis(block).all(|other| other == phi || graph[other].args[edge] != *input)
     })
 }

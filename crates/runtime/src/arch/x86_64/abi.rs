@@ -19,7 +19,7 @@ use crate::compiler::ThreadSlot;
 pub const REGISTER_ARGUMENTS: usize = 5;
 /// `rbx`, `r12`, `r13` and `r14`, in that order.
 pub const SAVED_REGISTERS: usize = 4;
-/// The words of the thread's buffer. It carries arguments, the operands of a [`Service`](crate::compiler::Service), the values of a
+/// The words of the thread's buffer. It carries arguments, the operands of a [`Service`](crate::compiler::Service), the registers of a
 /// frame that deoptimises, and from word [`REGISTER_ARGUMENTS`] on the registers of a loop that enters optimised code.
 pub const BUFFER_WORDS: usize = 1024;
 
@@ -64,6 +64,8 @@ pub const KEY_SHIFT: u32 = crate::class::itable::KEY_SHIFT;
 /// Routines that compiled code reaches through the thread, so that it holds no address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Helper {
+    /// Takes the [`Exit`](crate::compiler::Exit) at its return address. It comes first so that its many calls are short.
+    Deoptimize,
     /// Does what the [`Site`](crate::compiler::Site) at its return address calls for. May collect and throw.
     Step,
     /// Jumped to in place of a prologue, with the call's registers intact, to deal with the poll word.
@@ -88,12 +90,11 @@ pub enum Helper {
     /// Like `PreservingService`, for locking and unlocking. These too mostly do without Rust.
     PreservingLock,
     PreservingUnlock,
-    /// Takes the [`Exit`](crate::compiler::Exit) at its return address.
-    Deoptimize,
 }
 
 impl Helper {
     pub(crate) const ALL: [Helper; 14] = [
+        Helper::Deoptimize,
         Helper::Step,
         Helper::Interpret,
         Helper::VirtualMiss,
@@ -107,7 +108,6 @@ impl Helper {
         Helper::PreservingSubtype,
         Helper::PreservingLock,
         Helper::PreservingUnlock,
-        Helper::Deoptimize,
     ];
 
     /// Where the routine's address is, from `r15`.

@@ -313,12 +313,21 @@ global_asm!(
         grimsey_load_arguments
         jmp [rdi]
 
+    // Puts each register into the word of the buffer that has its number.
     grimsey_stub grimsey_deoptimize
+        .set grimsey_at, {arguments}
+        .irp register, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+            mov [r15 + grimsey_at], \register
+            .set grimsey_at, grimsey_at + 8
+        .endr
+        .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+            movq [r15 + grimsey_at + 8 * \number], xmm\number
+        .endr
         grimsey_call_for_caller {deoptimize}
         ud2
 
     grimsey_stub grimsey_service
-        mov rdi, [r15 + {arguments}]
+        mov edi, [r15 + {arguments}]
         grimsey_call_for_caller {service}
         ret
 
@@ -340,33 +349,34 @@ global_asm!(
         jz grimsey_preserving_service
         ret
 
-    // Optimised code has no vector of over 16 bytes.
+    // The collector finds the general registers in its frame, in the order of their numbers. No vector lasts over a call.
     grimsey_stub grimsey_preserving_service
         mov [r15 + {anchor_frame}], rbp
         push rbp
         mov rbp, rsp
-        .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r11
+        .irp register, rax, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rax, rax, rbx, rdx, rcx, rax
             push \register
         .endr
-        sub rsp, 256
+        sub rsp, 128
         .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-            movups [rsp + 16 * \number], xmm\number
+            movq [rsp + 8 * \number], xmm\number
         .endr
         mov rax, [rbp + 8]
         mov [r15 + {anchor_pc}], rax
         mov rdi, r15
-        mov rsi, [r15 + {arguments}]
+        mov esi, [r15 + {arguments}]
         call {service}
         test rdx, rdx
         jnz 3f
     2:  mov [r15 + {arguments}], rax
         .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-            movups xmm\number, [rsp + 16 * \number]
+            movq xmm\number, [rsp + 8 * \number]
         .endr
-        add rsp, 256 + 8
-        .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp
+        add rsp, 128
+        .irp register, rax, rcx, rdx, rbx, rsi, rsi, rsi, rdi, r8, r9, r10, r11, r12, r13, r14
             pop \register
         .endr
+        leave
         ret
     3:  call grimsey_abrupt
     grimsey_label grimsey_preserving_blocked
@@ -527,6 +537,19 @@ pub(crate) fn entry_return() -> usize {
 /// The return address of a thread that has blocked while all its registers are in the frame of a preserving service.
 pub(crate) fn preserving_blocked() -> usize {
     stub_address!(grimsey_preserving_blocked)
+}
+
+/// Where a preserving service has the general register with this number, for code whose stack pointer is `stack`.
+#[inline]
+pub(crate) fn preserved_register(stack: usize, number: u32) -> usize {
+    const REGISTERS: usize = 16;
+    stack - size_of::<Anchor>() - 8 * (REGISTERS - number as usize)
+}
+
+/// An instruction at `from` that goes to `to`.
+pub(crate) fn jump(from: usize, to: usize) -> [u8; 5] {
+    let [a, b, c, d] = (to.wrapping_sub(from + 5) as u32).to_le_bytes();
+    [0xe9, a, b, c, d]
 }
 
 /// The labels of `continuations.s`, which says what each is.

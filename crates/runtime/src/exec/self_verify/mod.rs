@@ -77,7 +77,7 @@ fn disturbances(t: &Thread) -> Option<impl PartialEq + use<>> {
 }
 
 fn best_code(method: &Method) -> Option<usize> {
-    method.optimized_code().or_else(|| method.compiled_code()).map(Code::call_entry)
+    method.optimized_code().or_else(|| method.compiled_code()).map(Code::start)
 }
 
 fn perform(t: &mut Thread, method: &'static Method) -> Result<u64> {
