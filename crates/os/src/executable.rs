@@ -23,7 +23,7 @@ pub struct ExecutableMemory {
 impl ExecutableMemory {
     /// Both sizes are whole pages.
     pub fn new(code_size: usize, data_size: usize) -> io::Result<ExecutableMemory> {
-        let (region, writable) = (Region::anywhere(code_size + data_size)?, Region::shared(code_size)?);
+        let (region, writable) = (Region::aligned(code_size + data_size)?, Region::shared(code_size)?);
         let (from, to) = (writable.start() as *mut libc::c_void, region.start() as *mut libc::c_void);
         // SAFETY: makes a second view of `writable` over the start of `region`, which is ours and unused.
         let has_failed = unsafe {

@@ -19,6 +19,8 @@ const DEAR: Duration = Duration::from_micros(1500);
 const POSTPONEMENT: Duration = Duration::from_secs(3);
 /// So many pages of each range are made huge then. The kernel gets to the others in time.
 const MAX_COLLAPSED: usize = 128;
+/// See [`grow`].
+const FIRST_USE: usize = 256 << 10;
 const MADV_COLLAPSE: i32 = 25;
 
 static PREFERRED: Mutex<Vec<Range<usize>>> = Mutex::new(Vec::new());
@@ -48,6 +50,23 @@ pub fn take(start: usize) -> bool {
         postpone();
     }
     !WERE_DEAR.load(Relaxed)
+}
+
+/// For memory that fills from the bottom, that most runs need little of, and that is then read all over. The bytes of `taken` have
+/// just been given out. Makes a page huge if so much of it, or of those before, is in use that misses of the TLB cost more.
+#[inline]
+pub fn grow(bottom: usize, taken: Range<usize>) {
+    let page = |address: usize| (address - bottom >= FIRST_USE).then_some(address / HUGE_PAGE);
+    if page(taken.end) > page(taken.start) && !ARE_POSTPONED.load(Relaxed) {
+        collapse(taken.end / HUGE_PAGE * HUGE_PAGE);
+    }
+}
+
+#[cold]
+fn collapse(start: usize) {
+    // A page of which no part is there would be refused.
+    advise(&(start..start + crate::page_size()), libc::MADV_POPULATE_READ);
+    advise(&(start..start + HUGE_PAGE), MADV_COLLAPSE);
 }
 
 fn postpone() {

@@ -28,6 +28,16 @@ impl Region {
         Region::map(0, len, libc::MAP_PRIVATE)
     }
 
+    /// At a multiple of [`HUGE_PAGE`].
+    pub fn aligned(len: usize) -> io::Result<Region> {
+        let whole = std::mem::ManuallyDrop::new(Region::anywhere(len + HUGE_PAGE)?);
+        let region = Region { start: whole.start.next_multiple_of(HUGE_PAGE), len };
+        for spare in [whole.start..region.start, region.end()..whole.end()].into_iter().filter(|it| !it.is_empty()) {
+            drop(Region { start: spare.start, len: spare.len() });
+        }
+        Ok(region)
+    }
+
     /// Fails if anything is mapped there already.
     pub fn at(address: usize, len: usize) -> io::Result<Region> {
         Region::map(address, len, libc::MAP_PRIVATE | libc::MAP_FIXED_NOREPLACE)

@@ -34,8 +34,10 @@ pub fn order(chunks: &Chunks, entry: Label) -> Vec<Label> {
         }
     }
     let mut firsts: Vec<Label> = labels.into_iter().filter(|label| !follows[label.index()]).collect();
-    firsts.sort_by_key(|&first| (first != entry, chunks[first].is_cold, chunks[first].bytes.start));
-    firsts.into_iter().flat_map(|first| std::iter::successors(Some(first), |label| next[label.index()])).collect()
+    let chain = |first| std::iter::successors(Some(first), |label: &Label| next[label.index()]);
+    let written = |first| chain(first).map(|label| chunks[label].bytes.start).min();
+    firsts.sort_by_cached_key(|&first| (first != entry, chunks[first].is_cold, written(first)));
+    firsts.into_iter().flat_map(chain).collect()
 }
 
 #[cfg(test)]

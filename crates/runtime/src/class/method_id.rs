@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::*};
 
 use grimsey_heap::barrier::TABLE as CARD_TABLE;
-use grimsey_os::{Region, program_break};
+use grimsey_os::{Region, huge_pages, program_break};
 
 use crate::sync::Mutex;
 use crate::{Method, Version, vm};
@@ -205,6 +205,7 @@ impl EntryTable {
             steps.push(Region::at(self.start + step * STEP, STEP).ok()?);
         }
         self.top.store(end, Relaxed);
+        huge_pages::grow(self.start, start..end);
         let mut ids = Ids { run: start as u32..end as u32, further: Vec::new() };
         free.take(reused as u32, &mut ids);
         Some(ids)

@@ -7,7 +7,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering::*};
 
-use grimsey_os::{ExecutableMemory, Region};
+use grimsey_os::{ExecutableMemory, HUGE_PAGE, Region, huge_pages};
 use range_alloc::RangeAllocator;
 
 use crate::code::Code;
@@ -57,7 +57,7 @@ impl CodeBlock {
 
 /// The address space of the code, and that of its data, with room for holes. The counters have half as much.
 fn span(limit: usize) -> usize {
-    (2 * limit).clamp(LEAST_SPAN, MAX_CODE_CACHE).next_multiple_of(1 << 20)
+    (2 * limit).clamp(LEAST_SPAN, MAX_CODE_CACHE).next_multiple_of(HUGE_PAGE)
 }
 
 /// All the address space that a cache takes.
@@ -84,6 +84,7 @@ impl CodeCache {
     /// Counters outlive code, so they are outside the limit. Empty once there is no room.
     pub fn take_counters(&self, count: usize) -> &'static [AtomicU32] {
         let Ok(bytes) = self.counters.lock().allocate_range(4 * count) else { return &[] };
+        huge_pages::grow(self.memory.data().start + span(self.limit), bytes.clone());
         // SAFETY: these bytes of the region, which the VM keeps for good, are zero and no one else's.
         unsafe { std::slice::from_raw_parts(bytes.start as *const _, count) }
     }
@@ -113,6 +114,8 @@ impl CodeCache {
             return None;
         };
         spaces.used += code_size + data_size;
+        huge_pages::grow(self.memory.code().start, code.clone());
+        huge_pages::grow(self.memory.data().start, data.clone());
         Some(CodeBlock { code, data })
     }
 

@@ -84,17 +84,19 @@ fn jumps(chunks: &Chunks, label: Label, next: Option<Label>) -> [Option<Jump>; 2
 
 fn pieces(chunks: &Chunks, order: &[Label], epilogue_size: usize) -> Vec<Piece> {
     let (mut pieces, mut places) = (Vec::<Piece>::with_capacity(order.len()), vec![None; chunks.all.len()]);
+    // From here on, each chunk falls through to the next.
+    let mut straight = 0;
     for (at, &label) in order.iter().enumerate() {
         let (chunk, jumps) = (&chunks[label], jumps(chunks, label, order.get(at + 1).copied()));
         let size = chunk.bytes.len() + if chunk.end == End::Return { epilogue_size } else { 0 };
         places[label.index()] = Some(at);
         let backwards = jumps.each_ref().map(|jump| places[jump.as_ref()?.target.index()]);
+        let falls_through = jumps[1].is_none() && matches!(chunk.end, End::Goto(_) | End::Branch(..));
         pieces.push(Piece { label, size, jumps, is_aligned: chunk.is_loop });
-        for top in backwards.into_iter().flatten() {
-            // A jump back from a side path is rarer than what it comes to.
-            let is_main = chunk.frequency >= ALIGNED_FREQUENCY.max(chunks[order[top]].frequency / 2.0);
-            pieces[top].is_aligned |= is_main && !chunk.is_cold;
+        for top in backwards.into_iter().flatten().filter(|&top| top >= straight) {
+            pieces[top].is_aligned |= chunk.frequency >= ALIGNED_FREQUENCY && !chunk.is_cold;
         }
+        straight = if falls_through { straight } else { at + 1 };
     }
     pieces
 }
