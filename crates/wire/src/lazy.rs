@@ -24,8 +24,15 @@ impl<T: Wire + Default> Lazy<T> {
     }
 
     /// For a value that was written with a [context](Writer::context).
+    #[inline]
     pub fn get_with(&self, context: &dyn Any) -> &T {
         self.value.get_or_init(|| Reader::new(self.encoded).with_context(context).get().unwrap_or_default())
+    }
+
+    /// `None` unless it has been decoded. A signal handler may call this.
+    #[inline]
+    pub fn decoded(&self) -> Option<&T> {
+        self.value.get()
     }
 
     pub fn get_mut(&mut self) -> &mut T {

@@ -163,6 +163,8 @@ impl ClassWriter {
             file.extend_from_slice(&section.bytes);
             file.extend_from_slice(trailer);
         }
+        // Its class keeps it.
+        file.shrink_to_fit();
         (!self.overflowed).then_some(file)
     }
 }

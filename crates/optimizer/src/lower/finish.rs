@@ -93,7 +93,7 @@ impl Lowerer<'_> {
             self.context.vm.annotate(positions.into(), tables.remarks.clone());
         }
         let (recipes, guarded_inlines) = (self.recipes, tables.guarded_inlines);
-        Ok(Optimized { code: linked.code, recipes, relocations: linked.relocations, maps, size, guarded_inlines })
+        Ok(Optimized { code: linked.code, recipes, relocations: linked.relocations, maps: maps.into(), size, guarded_inlines })
     }
 
     /// Returns where each one's call ends.

@@ -9,7 +9,7 @@ use grimsey_heap::{Ref, Slot};
 use crate::code::CallCell;
 use crate::code::cache::CodeBlock;
 use crate::code::view::DebugInfo;
-use crate::compiler::{Fact, FrameMaps, Site};
+use crate::compiler::{Fact, Maps, Site};
 use crate::tiering::Profile;
 use crate::{Method, MethodId, Version, vm};
 
@@ -54,7 +54,7 @@ pub(crate) enum CodeKind {
         step_budget: AtomicU32,
     },
     Optimized {
-        maps: Box<FrameMaps>,
+        maps: Box<Maps>,
         /// Where redefinition is allowed: the methods whose bytecode it may have been made from.
         sources: Box<[MethodId]>,
         is_aot: bool,

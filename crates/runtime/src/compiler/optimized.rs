@@ -29,7 +29,7 @@ pub struct Optimized {
     pub recipes: Vec<Recipe>,
     /// The offset at which four bytes end that a recipe is to fill, and the recipe.
     pub relocations: Vec<(u32, u16)>,
-    pub maps: FrameMaps,
+    pub maps: Maps,
     /// The number of its instructions before lowering.
     pub size: u32,
     pub guarded_inlines: u32,
@@ -45,6 +45,13 @@ pub enum Recipe {
     Key(ClassRef),
 }
 
+/// Most saved code is never on a stack that is walked, so its maps stay encoded until then.
+pub struct Maps {
+    pub(crate) lazy: Lazy<Box<FrameMaps>>,
+    /// What they name.
+    pub(crate) tables: Tables,
+}
+
 #[derive(Default)]
 pub struct FrameMaps {
     /// From `rbp` down to `rsp`.
@@ -57,7 +64,7 @@ pub struct FrameMaps {
     /// A slot is named by its distance below `rbp`, in fours of bytes.
     pub live_slots: Vec<u16>,
     pub catches: Vec<Catch>,
-    /// Most code never takes one, so those of saved code stay encoded.
+    /// Still less code ever takes one.
     pub(crate) exits: Lazy<Exits>,
     /// What those name.
     pub(crate) tables: Tables,
@@ -186,6 +193,21 @@ impl VirtualObject {
         cache: Option<(Source, i32)>,
     ) -> VirtualObject {
         VirtualObject { class: class.loaded(), length, locks, fields, cache }
+    }
+}
+
+impl From<FrameMaps> for Maps {
+    fn from(maps: FrameMaps) -> Maps {
+        Maps { lazy: Box::new(maps).into(), tables: Tables::default() }
+    }
+}
+
+impl std::ops::Deref for Maps {
+    type Target = FrameMaps;
+
+    #[inline]
+    fn deref(&self) -> &FrameMaps {
+        self.lazy.get_with(&self.tables)
     }
 }
 

@@ -53,16 +53,17 @@ pub(crate) fn sample(
         if is_stub(pc) && anchor.frame > slot {
             return walk.from(None, anchor);
         }
-        let code = vm().code.at(pc).filter(|code| is_stub(at.pc) || !code.can_stop_at(pc))?;
-        walk.from(None, Anchor { frame: slot + 8 + frame_size(code), pc })
+        let (code, size) = vm().code.at(pc).and_then(|code| Some((code, frame_size(code)?)))?;
+        if is_stub(at.pc) || !code.can_stop_at(pc) { walk.from(None, Anchor { frame: slot + 8 + size, pc }) } else { None }
     })
 }
 
-fn frame_size(code: &Code) -> usize {
-    match &code.kind {
+/// `None` if its maps would have to be decoded.
+fn frame_size(code: &Code) -> Option<usize> {
+    Some(match &code.kind {
         CodeKind::Baseline { .. } => code.version.frame_size as usize,
-        CodeKind::Optimized { maps, .. } => maps.frame_size as usize,
-    }
+        CodeKind::Optimized { maps, .. } => maps.lazy.decoded()?.frame_size as usize,
+    })
 }
 
 impl Walk<'_> {

@@ -4,14 +4,14 @@ use grimsey_wire::{Reader, Wire, Writer, wire_as, wire_enums, wire_structs};
 
 use super::fingerprint::ClassKey;
 use crate::compiler::{
-    Catch, Cause, ClassRef, Exit, Exits, FrameMaps, MethodRef, ObjectId, Optimized, Place, Point, Reasons, Recipe,
+    Catch, Cause, ClassRef, Exit, Exits, FrameMaps, Maps, MethodRef, ObjectId, Optimized, Place, Point, Reasons, Recipe,
     Source, VirtualObject,
 };
 use crate::tiering::Mark;
 use crate::{Class, Dispatch, Method, Version};
 
 /// The classes and methods that saved code names. Each is written as its position here.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tables {
     pub classes: Vec<&'static Class>,
     pub methods: Vec<&'static Method>,
@@ -99,6 +99,21 @@ impl Wire for FrameMaps {
         // Exits name no method.
         let tables = Tables { classes: from.context::<Tables>()?.classes.clone(), methods: Vec::new() };
         Some(FrameMaps { frame_size, saved_registers, points, places, live_slots, catches, exits, tables })
+    }
+}
+
+impl Wire for Maps {
+    fn write(&self, out: &mut Writer) {
+        self.lazy.write(out);
+    }
+
+    fn read(from: &mut Reader) -> Option<Self> {
+        let maps = Maps { lazy: from.get()?, tables: from.context::<Tables>()?.clone() };
+        // They are to name the versions that are current now. Allowing redefinition later decodes them too.
+        if crate::redefine::is_allowed() || crate::events::is_watched() {
+            maps.lazy.get_with(&maps.tables);
+        }
+        Some(maps)
     }
 }
 
