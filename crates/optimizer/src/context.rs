@@ -19,6 +19,8 @@ pub struct Abilities {
     pub fuses: bool,
     /// It has vectors of [`VECTOR_SIZE`](crate::ir::VECTOR_SIZE).
     pub has_vectors: bool,
+    /// It has some of twice that size too, so a strip may do twice its lanes at once.
+    pub has_wide_vectors: bool,
 }
 
 pub struct Context<'q> {

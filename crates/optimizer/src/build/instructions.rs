@@ -113,6 +113,7 @@ impl Builder<'_> {
                 let any_object = self.e.null();
                 self.fence_constructor(any_object);
             }
+            self.e.place = self.place();
             return self.e.end(Op::Return, value.as_slice(), None);
         }
         let path = self.leave_path();

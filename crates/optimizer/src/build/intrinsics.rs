@@ -124,6 +124,10 @@ impl Builder<'_> {
                 self.copy_array(method, site)?;
                 None
             }
+            Special::SameBytes | Special::CompareLatin1 => {
+                self.compare_strings(known, method, site)?;
+                None
+            }
             Special::LinkToNative => {
                 let fields = self.e.facts(args[args.len() - 1]).exact_class().map(|class| class.instance_fields());
                 if let Some(stub) = fields.unwrap_or_default().iter().find(|field| field.kind() == Kind::Long) {

@@ -23,6 +23,7 @@ mod locals;
 mod objects;
 mod order;
 mod paths;
+mod strings;
 mod unswitching;
 
 use std::ops::Range;
@@ -319,12 +320,20 @@ impl Builder<'_> {
 
     /// The place of the current instruction.
     fn place(&mut self) -> u32 {
-        let last = self.scopes.len() - 1;
-        let (scope, places) = (&mut self.scopes[last], &mut self.e.graph.tables.places);
-        *scope.places.entry(scope.index).or_insert_with(|| {
-            places.push(Place { method: scope.code.method, index: scope.index, caller: scope.caller });
-            places.len() as u32 - 1
-        })
+        let scope = self.scope();
+        if let Some(&known) = scope.places.get(&scope.index) {
+            return known;
+        }
+        let (place, index) = (self.new_place(false), self.scope().index);
+        self.scope_mut().places.insert(index, place);
+        place
+    }
+
+    fn new_place(&mut self, allows_safepoint: bool) -> u32 {
+        let (scope, has_handlers) = (self.scope(), self.has_handlers());
+        let place = Place { method: scope.code.method, index: scope.index, caller: scope.caller, has_handlers, allows_safepoint };
+        self.e.graph.tables.places.push(place);
+        self.e.graph.tables.places.len() as u32 - 1
     }
 
     /// For a tool, the nodes that follow belong to the current instruction.

@@ -80,7 +80,15 @@ impl Builder<'_> {
     }
 
     fn store(&mut self, location: Location, args: &[Value]) {
+        let (usual, is_new) = (self.e.place, |value: Value| matches!(self.e.graph[value].op, Op::New(_) | Op::Box(_)));
+        // The object may be all that escapes on this path.
+        let stored = args[args.len() - 1];
+        if is_new(stored) && self.e.graph[stored].block != self.e.current {
+            self.e.place = self.new_place(true);
+            self.e.allow_safepoint();
+        }
         self.e.emit(Op::store(location), Ty::Void, args);
+        self.e.place = usual;
         // The interpreter would make the object anew.
         let is_new = matches!(self.e.graph[args[0]].op, Op::New(_));
         self.frame.shared = self.frame.shared.filter(|shared| is_new && args[0] >= shared.first_node);

@@ -1,6 +1,7 @@
 //! The order in which to translate a method's blocks: each after all that can come before it, with loops kept together.
 //! This is Bourdoncle's weak topological order, which also covers loops that have several ways in.
 
+use grimsey_compiler::Mark;
 use std::ops::Range;
 
 use grimsey_bytecode::{Body, Reg, Target};
@@ -8,6 +9,7 @@ use grimsey_compiler::abi::register_position;
 use grimsey_compiler::profile::{MethodProfile, outcomes};
 
 /// What a loop that has no counts is taken to turn.
+const LONG_TURNS: f32 = 200.0;
 const USUAL_TURNS: f32 = 8.0;
 
 pub enum Item {
@@ -149,6 +151,8 @@ impl Search<'_> {
             }
         }
         let turns = if passes == 0 { USUAL_TURNS } else { (passes as f32 / exits.max(1) as f32).max(1.0) };
+        // Many short runs may have been counted before the one that has shown the loop to be long.
+        let turns = if self.profile.is_marked(head, Mark::Long) { turns.max(LONG_TURNS) } else { turns };
         Cycle { head: self.block(head), rest, starts, is_written, turns }
     }
 }

@@ -88,6 +88,13 @@ impl Editor<'_> {
         true
     }
 
+    /// Forgets what a safepoint would change, and a later pass could not put back.
+    pub fn allow_safepoint(&mut self) {
+        let memory = self.memory();
+        memory.contents.retain(|content| !content.location.is_liveness());
+        memory.validated_by = None;
+    }
+
     pub(super) fn note_validated(&mut self, guard: Value) {
         self.memory().validated_by = Some(Values::from_slice(&[guard]));
     }

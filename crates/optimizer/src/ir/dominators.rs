@@ -1,6 +1,6 @@
 //! The dominator tree of a graph that grows one block at a time.
 
-use crate::ir::BlockId;
+use crate::ir::{BlockId, Graph};
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -15,6 +15,15 @@ pub struct Dominators(Vec<Link>);
 impl Dominators {
     pub fn new() -> Dominators {
         Dominators(vec![Link { parent: BlockId::ENTRY, skip: BlockId::ENTRY, depth: 0 }])
+    }
+
+    pub fn of(graph: &Graph) -> Dominators {
+        let mut tree = Dominators::new();
+        for block in graph.block_ids().skip(1) {
+            let predecessors = &graph[block].predecessors;
+            tree.add(if graph.is_header(block) { &predecessors[..1] } else { predecessors });
+        }
+        tree
     }
 
     /// Adds the next block. A back edge changes no dominator.

@@ -110,6 +110,10 @@ pub struct Place {
     pub index: Target,
     /// The place of the call that it is inlined at.
     pub caller: Option<u32>,
+    /// Whether a handler of its method, or of one that it is inlined in, covers it.
+    pub has_handlers: bool,
+    /// For a store of a new object: what follows has been built as if a safepoint came here, so the object may be made here.
+    pub allows_safepoint: bool,
 }
 
 /// What the interpreter needs to go on at a place. Guards share a state until there is a side effect.

@@ -271,6 +271,9 @@ pub enum Op {
     /// The third argument if the test passes, or else the fourth.
     Select(Test),
     Length,
+    /// Of two byte arrays, and a few bytes that both have: how many of them are the same from the start on. It may give up to
+    /// eight more if all are.
+    CommonPrefix,
     ClassOf,
     Thread(ThreadSlot),
     /// Of an object, and for an element an index.
@@ -407,7 +410,7 @@ impl Op {
             Op::Const(bits) if ty.is_integer() => Facts::between(bits, bits),
             Op::Flag(..) => Facts::between(0, 1),
             Op::Order(_) => Facts::between(-1, 1),
-            Op::Length => Facts::between(0, MAX_LENGTH),
+            Op::Length | Op::CommonPrefix => Facts::between(0, MAX_LENGTH),
             Op::New(class) => Facts::exactly(class),
             Op::Box(field) => Facts::exactly(field.class()),
             Op::Thread(ThreadSlot::Current | ThreadSlot::Carrier) | Op::Caught | Op::Service(_) if ty == Ty::Ref => {

@@ -181,6 +181,7 @@ impl<'t> Parser<'t> {
             "Phi" => Op::Phi,
             "MultiplyAdd" => Op::MultiplyAdd,
             "Length" => Op::Length,
+            "CommonPrefix" => Op::CommonPrefix,
             "ClassOf" => Op::ClassOf,
             "Thread" => Op::Thread(self.words.variant()?),
             "Lock" => Op::Lock,
@@ -329,7 +330,7 @@ impl<'t> Parser<'t> {
         let index = self.words.number()?;
         let listed = |word: &str| self.calls.get(&word.strip_prefix("call")?.parse().ok()?).copied();
         let caller = if self.words.take("in") { Some(self.words.expect_as("a listed call", listed)?) } else { None };
-        self.graph.tables.places.push(Place { method, index, caller });
+        self.graph.tables.places.push(Place { method, index, caller, has_handlers: false, allows_safepoint: true });
         Ok(self.graph.tables.places.len() as u32 - 1)
     }
 

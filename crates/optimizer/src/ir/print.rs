@@ -158,6 +158,7 @@ impl<'g> Listing<'g> {
             Op::Virtual => out.write_str("Virtual"),
             Op::Phi => out.write_str("Phi"),
             Op::Length => out.write_str("Length"),
+            Op::CommonPrefix => out.write_str("CommonPrefix"),
             Op::ClassOf => out.write_str("ClassOf"),
             Op::Thread(slot) => write!(out, "Thread {slot:?}"),
             Op::Lock => out.write_str("Lock"),
@@ -217,7 +218,7 @@ impl<'g> Listing<'g> {
     }
 
     fn place(&self, out: &mut Formatter, place: u32) -> Result {
-        let Place { method, index, caller } = self.graph.tables.places[place as usize];
+        let Place { method, index, caller, .. } = self.graph.tables.places[place as usize];
         write!(out, "{}@{index}", self.names.borrow_mut().add_bare_method(method))?;
         match self.calls.iter().position(|&call| Some(call) == caller) {
             Some(number) => write!(out, " in call{number}"),

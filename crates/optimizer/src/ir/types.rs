@@ -21,6 +21,7 @@ pub(super) fn has_right_types(graph: &Graph, node: &Node) -> bool {
         Op::Guard(test, _) | Op::Branch(test) => test_fits(test, args) && ty == Void,
         Op::Select(test) => args.len() == 4 && test_fits(test, &args[..2]) && args[2..] == [ty, ty] && ty.is_integer(),
         Op::Length => is(&[Ref], Int),
+        Op::CommonPrefix => is(&[Ref, Ref, Int], Int),
         Op::ClassOf => is(&[Ref], Ref),
         Op::Thread(_) | Op::Caught => is(&[], Ref),
         Op::Load(location, order) => args == address(location) && holds(location, ty) && order != MemoryOrder::Release,

@@ -66,9 +66,11 @@ impl Hints {
         if let Hint::Like(phi) = self.of_values[value.index()] { Some(phi) } else { None }
     }
 
-    /// An argument of the phi has this register.
+    /// An argument of the phi has this register, which serves if nothing later wants another.
     pub fn suggest(&mut self, phi: Value, register: Reg) {
-        self.chosen[phi.index()].get_or_insert(register);
+        if self.register_for(phi).is_none() {
+            self.chosen[phi.index()] = Some(register);
+        }
     }
 
     pub fn settle(&mut self, phi: Value, register: Option<Reg>) {

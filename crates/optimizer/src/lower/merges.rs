@@ -166,8 +166,8 @@ impl Lowerer<'_> {
         for (phi, distance) in phis {
             let (class, held) = (class_of(self.graph[phi].ty), before(phi));
             let free = self.registers.usable(class) - taken;
-            let own = held.register.filter(|&register| free.has(register));
             let hinted = self.hints.register_for(phi).filter(|&register| (free - inherited).has(register));
+            let own = held.register.filter(|&register| free.has(register));
             let register = match own {
                 None if distance < CALL => hinted.or(choose(free - inherited)).or(choose(free)).or_else(|| {
                     let has_one = |&at: &usize| wanted.0[at].1.register.is_some_and(|register| class.has(register));

@@ -79,7 +79,7 @@ struct Lowerer<'g> {
 /// OSR code is entered by a jump, with no need to check the stack.
 pub fn lower(machine: &Machine, context: &Context, graph: Graph, is_osr: bool) -> Result<Optimized, &'static str> {
     let (size, loops) = (graph.size() as u32, Loops::of(&graph));
-    let selection = Selection::of(graph, &loops);
+    let selection = Selection::of(graph, &loops, machine);
     let (graph, uses) = (&selection.graph, Uses::of(&selection, &loops));
     let mut lowerer = Lowerer {
         context,

@@ -331,7 +331,7 @@ impl Lowerer<'_> {
 
     pub fn define_in(&mut self, value: Value, register: Reg, is_address: bool) -> Reg {
         self.registers.hold(self.graph, value, Held { register: Some(register), is_address, is_stored: false });
-        if let Some(phi) = self.hints.phi_after(value) {
+        if let Some(phi) = self.hints.phi_after(value).filter(|&phi| self.graph[phi].args.contains(&value)) {
             self.hints.suggest(phi, register);
         }
         self.registers.claim(register)

@@ -7,7 +7,7 @@ use grimsey_compiler::MemoryOrder;
 use smallvec::SmallVec;
 
 use super::addressing;
-use super::x86_64::Strip;
+use super::x86_64::{Machine, Strip};
 use crate::ir::liveness::read_arguments;
 use crate::ir::*;
 use crate::passes::remove_unused;
@@ -47,7 +47,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn of(graph: Graph, loops: &Loops) -> Selection {
+    pub fn of(graph: Graph, loops: &Loops, machine: &Machine) -> Selection {
         let modes = vec![Mode::default(); graph.nodes.len()];
         let mut this = Selection { graph, modes, strips: Vec::new(), strip_numbers: HashMap::default() };
         if addressing::fold(&mut this, loops) {
@@ -57,7 +57,7 @@ impl Selection {
         for block in this.graph.block_ids() {
             this.absorb_operations(block, &counts);
             this.fuse_loads(block, &counts);
-            this.order_strips(block);
+            this.order_strips(block, machine);
         }
         for phi in this.graph.block_ids().rev().flat_map(|block| this.graph.phis(block)) {
             for argument in &this.graph[phi].args {
@@ -168,7 +168,7 @@ impl Selection {
     }
 
     /// A strip's inputs come first, then the node that stands for its loop, and then its results. Its other nodes go.
-    fn order_strips(&mut self, block: BlockId) {
+    fn order_strips(&mut self, block: BlockId, machine: &Machine) {
         let graph = &self.graph;
         let is_strip = |&value: &Value| matches!(graph[value].op, Op::Strip { .. });
         let is_vector = |&value: &Value| matches!(graph[value].op, Op::Vector(..));
@@ -184,7 +184,9 @@ impl Selection {
             let (own, after) = run[1..].split_at(run.iter().rposition(is_vector).unwrap_or(0));
             let vectors: Vec<Value> = own.iter().copied().filter(is_vector).collect();
             self.strip_numbers.extend(vectors.iter().chain(&run[..1]).map(|&value| (value, self.strips.len())));
-            self.strips.push(Strip::assemble(graph, &vectors, lanes, descends));
+            let can_be_wide = machine.abilities.has_wide_vectors && !descends;
+            let wide = if can_be_wide { Strip::assemble_wide(graph, &vectors, lanes) } else { None };
+            self.strips.push(wide.unwrap_or_else(|| Strip::assemble(graph, &vectors, lanes, descends)));
             let comes_first = |&&value: &&Value| match graph[value].op {
                 Op::Vector(op, _) => op.is_lasting() || op.element().is_some(),
                 _ => true,

@@ -166,6 +166,9 @@ pub enum Special {
     IsPrimitive,
     IsInterface,
     ArrayCopy,
+    /// These two take the arrays of two strings, as `equals` and `compareTo` do.
+    SameBytes,
+    CompareLatin1,
     /// `Array.getLength`.
     ArrayLength,
     /// Of a component class and a length.

@@ -7,7 +7,8 @@ use crate::lower::Lowerer;
 use crate::lower::register_set::Reg;
 
 const POPCNT: Vex = Vex(0xf3, &[0xb8]);
-const TZCNT: Vex = Vex(0xf3, &[0xbc]);
+/// Before v3 this is `bsf`, which gives the same unless the operand is zero.
+pub const TZCNT: Vex = Vex(0xf3, &[0xbc]);
 const LZCNT: Vex = Vex(0xf3, &[0xbd]);
 const BSF: Vex = Vex(0, &[0xbc]);
 const BSR: Vex = Vex(0, &[0xbd]);

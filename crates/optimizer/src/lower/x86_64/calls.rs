@@ -3,13 +3,17 @@
 use grimsey_compiler::abi::{self, Helper};
 use grimsey_compiler::{MethodRef, Recipe, Service, layout};
 
-use super::assembler::{Mem, Size};
+use super::assembler::{Alu, Cond, Mem, Size};
+use super::type_tests::{ENTRY_KEY, ENTRY_VALUE};
 use super::{ARGUMENTS, RAX, RDI, RDX, RSI, THREAD};
 use crate::ir::*;
 use crate::lower::Lowerer;
 use crate::lower::moves::{Move, Spot};
 use crate::lower::register_set::{Reg, RegSet};
 use crate::lower::registers::{Transfer, Transfers};
+
+/// A rarer interface call leaves all to the helper, which takes less code.
+const PROBING_FREQUENCY: f32 = 0.2;
 
 fn argument_spot(position: usize) -> Spot {
     ARGUMENTS.get(position).map_or(Spot::Buffer(position as u16), |&register| Spot::Register(register))
@@ -58,6 +62,7 @@ impl Lowerer<'_> {
         let node = &self.graph[value];
         self.prepare_call(transfers(&node.args, argument_spot), true);
         match route {
+            Route::Itable if self.graph[self.block].frequency >= PROBING_FREQUENCY => self.call_through_table(method),
             Route::Direct | Route::Itable => {
                 let id = self.recipe(Recipe::Method(method));
                 self.asm.constant(RDI, 0);
@@ -80,6 +85,23 @@ impl Lowerer<'_> {
         }
         self.note_site(node.place, RegSet::default());
         self.take_result(value, RAX);
+    }
+
+    /// Looks at the first place in the interface table where the target can be. A helper searches the others.
+    fn call_through_table(&mut self, method: MethodRef) {
+        const KEY: Reg = Reg(10);
+        let (id, table, entry, found) = (self.recipe(Recipe::Method(method)), RDI, RAX, self.label());
+        self.asm.mov(Size::Dword, table, Mem::in_object(RSI, layout::CLASS));
+        self.asm.constant(KEY, 0);
+        self.asm.relocate(id);
+        self.asm.mov(Size::Dword, entry, KEY);
+        self.find_entry(table, entry);
+        self.asm.alu(Alu::Cmp, Size::Dword, KEY, Mem::indexed(table, entry, 0, ENTRY_KEY));
+        self.asm.mov(Size::Dword, RDI, Mem::indexed(table, entry, 0, ENTRY_VALUE));
+        self.branch_off(Cond::NOT_EQUAL, found);
+        self.asm.lea(Size::Qword, RDI, Mem::in_thread(Helper::InterfaceSearch.offset()));
+        self.go_to(found, found);
+        self.asm.call(Mem::at(RDI, 0));
     }
 
     pub fn call_service(&mut self, value: Value, service: Service) {

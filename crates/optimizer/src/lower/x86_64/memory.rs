@@ -1,8 +1,10 @@
 //! Loads, stores and their barriers. x86-64 lets nothing overtake but a load that follows a store, so only a volatile store and a
 //! full fence cost more than plain ones.
 
+use crate::lower::chunks::End;
+use super::arithmetic::TZCNT;
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_compiler::{Access, MemoryOrder, abi};
+use grimsey_compiler::{Access, MemoryOrder, abi, layout};
 
 use super::assembler::{Alu, Cond, Mem, Rm, Shift, Size};
 use super::copies::REFERENCE_SHIFT;
@@ -49,6 +51,31 @@ impl Lowerer<'_> {
             narrow @ (Size::Byte | Size::Word) => self.asm.extend(matches!(kind, Kind::Byte | Kind::Short), narrow, result, place),
             size => self.asm.load(result, place.into(), size == Size::Qword),
         }
+    }
+
+    /// An array takes whole words, so the last may be read to its end.
+    pub fn common_prefix(&mut self, value: Value) {
+        let args = &self.graph[value].args;
+        let [a, b] = [0, 1].map(|at| self.field_of(args[at], layout::ARRAY_DATA));
+        let (count, word, result) = (self.operand(args[2]), self.temporary(GENERAL), self.define_apart(value));
+        let at = |array: Mem| match array {
+            Mem { base: None, .. } => Mem { base: Some(result), ..array },
+            _ => Mem { index: Some(result), ..array },
+        };
+        let (again, differs, done) = (self.label(), self.asm.chunks.label_like_current(0.3), self.label());
+        self.asm.alu(Alu::Xor, Size::Dword, result, result);
+        self.go_to(again, again);
+        self.asm.mov(Size::Qword, word, at(a));
+        self.asm.alu(Alu::Xor, Size::Qword, word, at(b));
+        self.leave_if(Cond::NOT_EQUAL, differs);
+        self.asm.alu_with(Alu::Add, Size::Dword, result, 8);
+        self.asm.alu(Alu::Cmp, Size::Dword, result, count);
+        self.asm.chunks.end(End::Branch(Cond::LESS, again, done));
+        self.start(differs);
+        self.asm.prefixed(TZCNT, Size::Qword, word, word);
+        self.asm.shift(Shift::Right, Size::Dword, word, 3);
+        self.asm.alu(Alu::Add, Size::Dword, result, word);
+        self.go_to(done, done);
     }
 
     pub fn load_from_thread(&mut self, value: Value, offset: i32) {

@@ -21,6 +21,7 @@ mod strip;
 mod strip_edges;
 mod switch;
 mod type_tests;
+mod wide_strip;
 
 pub use assembler::{Assembler, Cond, Rm};
 pub use frame::Frame;
@@ -62,7 +63,9 @@ impl Machine {
             ($($name:tt)*) => { $(is_x86_feature_detected!($name))&&* };
         }
         let is_v3 = !is_portable && has!("avx2" "fma" "bmi1" "bmi2" "lzcnt");
-        let machine = Machine { abilities: Abilities { fuses: is_v3, has_vectors: is_v3 } };
+        // The last is not needed. Processors that lack it lower their clocks for wide vectors.
+        let has_wide_vectors = is_v3 && has!("avx512f" "avx512dq" "avx512vbmi");
+        let machine = Machine { abilities: Abilities { fuses: is_v3, has_vectors: is_v3, has_wide_vectors } };
         if has!("sse4.2" "popcnt") { Ok(machine) } else { Err("the processor is older than x86-64-v2") }
     }
 }
@@ -112,6 +115,7 @@ impl Lowerer<'_> {
             Op::Flag(test, holds) => self.flag(test, holds, value),
             Op::Select(test) => self.select(test, value),
             Op::Length | Op::ClassOf | Op::Load(..) => self.load(value),
+            Op::CommonPrefix => self.common_prefix(value),
             Op::Thread(slot) => self.load_from_thread(value, abi::thread_slot(slot)),
             Op::Store { location, order, marks_card } => self.store(value, location.kind(), order, marks_card),
             Op::Unsafe { access, kind, order } => self.unsafe_access(value, access, kind, order),

@@ -16,7 +16,7 @@ const SCRATCH: [u8; 3] = [13, 14, 15];
 /// The most registers for values that last through all turns.
 const MAX_LASTING: usize = 8;
 /// `rcx`, `rdx`, `rsi` and `r8` to `r10`. Any further address is loaded into `r11` for each use.
-const POINTERS: [u8; 6] = [1, 2, 6, 8, 9, 10];
+pub(super) const POINTERS: [u8; 6] = [1, 2, 6, 8, 9, 10];
 const SPARE_POINTER: u8 = 11;
 
 pub struct Strip {
@@ -24,7 +24,7 @@ pub struct Strip {
     pub loop_start: usize,
     pub lanes: u8,
     pub descends: bool,
-    slots: HashMap<Value, i32>,
+    pub(super) slots: HashMap<Value, i32>,
     /// In bytes.
     pub buffer_size: usize,
 }
@@ -79,7 +79,7 @@ impl Strip {
     }
 }
 
-fn operation(graph: &Graph, value: Value) -> InLanes {
+pub(super) fn operation(graph: &Graph, value: Value) -> InLanes {
     let Op::Vector(op, _) = graph[value].op else { unreachable!("a strip has only vector nodes") };
     op
 }

@@ -16,8 +16,8 @@ use crate::lower::register_set::Reg;
 
 /// From a key to the offset of its first entry in an interface table.
 const KEY_SHIFT: u8 = abi::KEY_SHIFT as u8 - 3;
-const ENTRY_KEY: i32 = 8;
-const ENTRY_VALUE: i32 = 12;
+pub const ENTRY_KEY: i32 = 8;
+pub const ENTRY_VALUE: i32 = 12;
 
 #[derive(Clone, Copy)]
 pub struct TypeTest {
@@ -142,7 +142,7 @@ impl Lowerer<'_> {
     }
 
     /// Turns a class object and a key into its interface table, and the offset of the first place where the key can be.
-    fn find_entry(&mut self, table: Reg, entry: Reg) {
+    pub(super) fn find_entry(&mut self, table: Reg, entry: Reg) {
         self.asm.mov(Size::Qword, table, Mem::in_object(table, at::ITABLE));
         self.asm.shift(Shift::Right, Size::Dword, entry, KEY_SHIFT);
         self.asm.alu(Alu::And, Size::Dword, entry, Mem::at(table, 0));

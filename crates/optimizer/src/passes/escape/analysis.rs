@@ -24,15 +24,10 @@ pub struct Sort {
 pub fn local_objects(graph: &Graph) -> Option<Vec<Option<Sort>>> {
     let mut sorts = vec![None; graph.nodes.len()];
     for (value, node) in graph.placed() {
-        let is_small_array = |length| graph.constant(length).is_some_and(|length| (0..=MAX_ELEMENTS).contains(&length));
         sorts[value.index()] = match (node.op, &node.args[..]) {
-            (Op::New(class), []) if class.instance_size() > MAX_INSTANCE_SIZE || class.is_seen_by_collector() => None,
-            (Op::New(_), &[length]) if !is_small_array(length) => None,
-            (Op::New(class), _) => Some(Sort { class, cache: None }),
-            (Op::Box(field), &[_, cache]) => Some(Sort { class: field.class(), cache: Some(cache) }),
             // The first operand comes earlier in the graph. The others are checked below.
             (Op::Phi, [first, ..]) => sorts[first.index()].filter(|sort: &Sort| sort.class.component().is_none()),
-            _ => None,
+            _ => sort_made_by(graph, node),
         };
     }
     for (_, node) in graph.placed().filter(|(_, node)| node.op != Op::Phi) {
@@ -55,8 +50,20 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<Option<Sort>>> {
     sorts.iter().any(Option::is_some).then_some(sorts)
 }
 
+/// `None` unless the node makes an object that is small enough to be replaced.
+pub fn sort_made_by(graph: &Graph, node: &Node) -> Option<Sort> {
+    let is_small_array = |length| graph.constant(length).is_some_and(|length| (0..=MAX_ELEMENTS).contains(&length));
+    match (node.op, &node.args[..]) {
+        (Op::New(class), []) if class.instance_size() > MAX_INSTANCE_SIZE || class.is_seen_by_collector() => None,
+        (Op::New(_), &[length]) if !is_small_array(length) => None,
+        (Op::New(class), _) => Some(Sort { class, cache: None }),
+        (Op::Box(field), &[_, cache]) => Some(Sort { class: field.class(), cache: Some(cache) }),
+        _ => None,
+    }
+}
+
 /// Whether a node can do without the object that is its argument at `position`.
-fn is_harmless(graph: &Graph, node: &Node, position: usize, sort: Sort) -> bool {
+pub fn is_harmless(graph: &Graph, node: &Node, position: usize, sort: Sort) -> bool {
     let made_by = graph[node.args[position]].op;
     match (node.op, node.op.test()) {
         // The editor decides these from the object's class.

@@ -1,7 +1,9 @@
 //! Escape analysis and scalar replacement. An object that is only read, written and locked is never made: its fields
-//! become values, its locks go, and the states that name it say how to make it after all.
+//! become values, its locks go, and the states that name it say how to make it after all. One that escapes only on
+//! rare paths is [made there](sinking).
 
 mod analysis;
+mod sinking;
 
 use analysis::{Sort, local_objects, slot};
 use grimsey_bytecode::descriptor::Kind;
@@ -20,6 +22,7 @@ impl Pass for EscapeAnalysis {
     }
 
     fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool> {
+        sinking::sink_allocations(graph);
         let Some(sorts) = local_objects(graph) else { return Ok(false) };
         *graph = copy(context, graph, &Loops::of(graph), ScalarReplacement { sorts })?;
         Ok(true)

@@ -28,6 +28,54 @@ fn a_local_object_goes_with_its_locks_and_its_fence() {
     );
 }
 
+fn escaping_rarely(at_the_end: &str) -> String {
+    format!(
+        "b0: frequency 1.000
+           vn: Int = Parameter 0
+           vholder: Ref = Parameter 1
+           vp: Ref = New Point at Main.f@0
+           Store Point.x vp vn
+           Branch Less vn 0 -> b1, b2
+         b1: frequency 0.100
+           Store Reference[] vholder 0 vp
+           Guard Less vn -5 | Main.f@3 r0=vp
+           Jump -> b3
+         b2: frequency 0.900
+           Guard Less vn 5 | Main.f@4 r0=vp
+           Jump -> b3
+         b3: frequency 1.000, from b1 b2
+           {at_the_end}
+           Return vn"
+    )
+}
+
+#[test]
+fn an_object_that_rarely_escapes_is_made_only_there() {
+    check(&EscapeAnalysis, &escaping_rarely(""), expect![[r#"
+        b0: frequency 1.000
+          v0: Int = Parameter 0
+          v1: Ref = Parameter 1
+          Branch Less v0 0 -> b1, b2
+        b1: frequency 0.100
+          v2: Ref = New Point at Main.f@0
+          Store Point.x v2 v0
+          ConstructorFence v2
+          Store and mark Reference[] v1 0 v2
+          Guard Less v0 -5 | Main.f@3 r0=v2
+          Jump -> b3
+        b2: frequency 0.900
+          Guard Less v0 5 | Main.f@4 r0=v3 | v3 is Point Int@8=v0
+          Jump -> b3
+        b3: frequency 1.000, from b1 b2
+          Return v0
+    "#]]);
+}
+
+#[test]
+fn an_object_that_lives_on_after_the_paths_have_met_is_made_at_once() {
+    check_declines(&EscapeAnalysis, &escaping_rarely("Guard Less vn 3 | Main.f@5 r0=vp"));
+}
+
 #[test]
 fn a_local_object_is_no_other_but_a_box_may_be() {
     let before = |made: &str| {

@@ -108,7 +108,8 @@ impl<'g> Copier<'_, 'g, Unroller> {
             let (behind, ahead) = (self.value(overlap.behind), self.value(overlap.ahead));
             let distance = self.e.binary(Binary::Sub, ahead, behind);
             let gap = self.e.binary_with(Binary::Sub, distance, 1);
-            let reach = self.e.constant(self.e.ty(gap), overlap.element * i64::from(plan.lanes) - 1);
+            let at_once = i64::from(plan.lanes) << u32::from(self.e.context.processor.has_wide_vectors);
+            let reach = self.e.constant(self.e.ty(gap), overlap.element * at_once - 1);
             let if_one = self.e.select(Condition::new(Test::Below, gap, reach), none, turns);
             turns = match overlap.arrays {
                 Some((a, b)) => {

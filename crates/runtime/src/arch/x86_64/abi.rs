@@ -80,6 +80,8 @@ pub enum Helper {
     TryUnlock,
     /// Called like a method, with the id of an interface method, in place of the method that the receiver selects.
     InterfaceCall,
+    /// The same, with the id in `r10d`.
+    InterfaceSearch,
     /// Performs the [`Service`](crate::compiler::Service) in the thread's buffer, and returns its result.
     Service,
     /// The same, but changes no register, and leaves the result in the buffer's first word.
@@ -93,7 +95,7 @@ pub enum Helper {
 }
 
 impl Helper {
-    pub(crate) const ALL: [Helper; 14] = [
+    pub(crate) const ALL: [Helper; 15] = [
         Helper::Deoptimize,
         Helper::Step,
         Helper::Interpret,
@@ -103,6 +105,7 @@ impl Helper {
         Helper::TryLock,
         Helper::TryUnlock,
         Helper::InterfaceCall,
+        Helper::InterfaceSearch,
         Helper::Service,
         Helper::PreservingService,
         Helper::PreservingSubtype,

@@ -303,11 +303,13 @@ global_asm!(
         ret
 
     grimsey_stub grimsey_interface_call
-        mov eax, [rsi * 8]
         mov r10d, edi
+    grimsey_label grimsey_interface_search
+        mov eax, [rsi * 8]
         grimsey_probe 5f
         jmp [rdi]
-    5:  grimsey_spill_arguments
+    5:  mov edi, r10d
+        grimsey_spill_arguments
         grimsey_call_for_caller {select}
         mov edi, eax
         grimsey_load_arguments
@@ -588,6 +590,7 @@ pub(crate) fn helper(helper: Helper) -> usize {
         Helper::InterfaceMiss => stub_address!(grimsey_interface_miss),
         Helper::Subtype => stub_address!(grimsey_subtype),
         Helper::InterfaceCall => stub_address!(grimsey_interface_call),
+        Helper::InterfaceSearch => stub_address!(grimsey_interface_search),
         Helper::Service => stub_address!(grimsey_service),
         Helper::PreservingService => stub_address!(grimsey_preserving_service),
         Helper::PreservingSubtype => stub_address!(grimsey_preserving_subtype),

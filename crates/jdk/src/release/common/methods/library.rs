@@ -82,8 +82,8 @@ macro_rules! library_methods {
             static "multiplyExact(JJ)J" => optimized(Special::MultiplyExact);
         }
         "java/lang/StringLatin1" {
-            static "equals([B[B)Z" => routine(strings::equals::<u8>, Nothing);
-            static "compareTo([B[B)I" => routine(strings::compare::<u8>, Nothing);
+            static "equals([B[B)Z" => optimized(Special::SameBytes), routine(strings::equals::<u8>, Nothing);
+            static "compareTo([B[B)I" => optimized(Special::CompareLatin1), routine(strings::compare::<u8>, Nothing);
             static "compareToUTF16([B[B)I" => routine(strings::compare_mixed, Nothing);
             static "hashCode([B)I" => routine(strings::hash::<u8>, Nothing);
             static "lastIndexOf([BII)I" => routine(strings::last_index_of_byte, Nothing);
