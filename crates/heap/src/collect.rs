@@ -12,13 +12,17 @@ use crate::cycle::{Cycle, Marking};
 use crate::heap::LEAST_FOR_HUGE_PAGES;
 use crate::mark::{Marks, Part};
 use crate::old::{STRETCH, stretches};
+use crate::pool::Pool;
 use crate::sizing::{Pressure, Timing};
+use crate::work::CardBatches;
 use crate::{Config, Heap, Model, Ref, barrier, compact, minor};
 
 const POISON: u8 = 0xfe;
 /// A major collection of less takes a few milliseconds.
 const LEAST_SHARED: usize = 48 << 20;
 const LEAST_FOR_CLAIMS: usize = 4;
+/// To look through the cards of so much takes a thread about twice as long as its start.
+const SCANNED_PART: usize = 1 << 30;
 const MOST_THREADS: usize = 32;
 /// One thread in so many marks while the program runs.
 const BACKGROUND_SHARE: usize = 4;
@@ -145,7 +149,7 @@ impl Heap {
         };
         let (cycle, threads) = (marking.pause(), self.tracing_threads(true));
         // The minor collection's own stores count too.
-        cycle.note_modified(&barrier::take_dirty(self.old.range()), self.old.range());
+        cycle.note_modified(&self.take_dirty_cards(), self.old.range());
         cycle.marks.add_roots(old);
         let is_done = cycle.drain(Some(old), threads, &|| deadline.is_some_and(|deadline| Instant::now() >= deadline));
         if is_done {
@@ -210,6 +214,22 @@ impl Heap {
         }
     }
 
+    fn take_dirty_cards(&self) -> CardBatches {
+        let (old, is_busy) = (self.old.range(), self.sizing.was_minor_scattered);
+        // Dirty cards cost far more than clean ones.
+        let size = if self.config.stress { STRETCH } else { SCANNED_PART / if is_busy { 16 } else { 1 } };
+        let starts = (old.start / STRETCH * STRETCH..old.end).step_by(size);
+        let parts: Vec<_> = starts.map(|start| start.max(old.start)..old.end.min(start + size)).collect();
+        let threads = self.threads(parts.len() > 1).min(parts.len().max(1));
+        let mut found = Pool::new(parts).map(threads, |part| (part.start, barrier::take_dirty(part)));
+        found.sort_unstable_by_key(|part| part.0);
+        let mut dirty = CardBatches::default();
+        for (_, cards) in found {
+            dirty.append(cards);
+        }
+        dirty
+    }
+
     /// With the time at which it `started`, the pause counts for the sizing.
     fn minor(&mut self, model: &mut impl Model, survivor_room: usize, started: Option<Instant>) -> io::Result<()> {
         let threads = self.tracing_threads(self.sizing.was_minor_large);
@@ -217,7 +237,7 @@ impl Heap {
             self.old.allow_holes(self.region.start()..self.young_start)?;
         }
         // All are cleaned before any is marked again.
-        let dirty = barrier::take_dirty(self.old.range());
+        let dirty = self.take_dirty_cards();
         if let Some(marking) = &mut self.marking {
             marking.pause().note_modified(&dirty, self.old.range());
         }

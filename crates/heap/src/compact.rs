@@ -147,19 +147,12 @@ impl<'a> Forwarding<'a> {
     /// Updates the objects of the pieces but for the irregular ones, which it returns.
     fn update_pieces<M: Model>(&self, mut pieces: Vec<Range<usize>>, map: &ObjectMap, threads: usize) -> Vec<Ref> {
         pieces.reverse();
-        let (pool, mut irregular) = (Pool::new(pieces), Vec::new());
-        let help = || {
+        let update = |piece| {
             let mut irregular = Vec::new();
-            pool.help(|piece| self.update_piece::<M>(piece, map, &mut irregular));
+            self.update_piece::<M>(piece, map, &mut irregular);
             irregular
         };
-        let others = pool.share(threads, help, || {
-            while let Some(piece) = pool.next() {
-                self.update_piece::<M>(piece, map, &mut irregular);
-            }
-        });
-        irregular.extend(others.into_iter().flatten());
-        irregular
+        Pool::new(pieces).map(threads, update).concat()
     }
 
     fn update_piece<M: Model>(&self, piece: Range<usize>, map: &ObjectMap, irregular: &mut Vec<Ref>) {

@@ -140,6 +140,11 @@ impl Heap {
         Some(Taken { range: range?, touched })
     }
 
+    /// Call before a collection, with the number of threads that have a TLAB.
+    pub fn note_allocating_threads(&mut self, count: usize) {
+        self.sizing.note_threads(count);
+    }
+
     pub(crate) fn close_eden(&mut self) {
         self.eden.top = self.tlabs.close();
     }

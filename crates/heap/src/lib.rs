@@ -12,6 +12,8 @@ mod collect;
 mod compact;
 mod cycle;
 mod heap;
+#[cfg(all(test, loom))]
+mod interleavings;
 mod mark;
 mod minor;
 mod model;
@@ -31,4 +33,4 @@ pub use collect::{Collection, Due, Step};
 pub use heap::{Config, Heap, MAX_HEAP, Tuning};
 pub use model::{Edges, Model, Slots, Tracer};
 pub use reference::{Ref, Slot};
-pub use tlabs::{Taken, Tlabs};
+pub use tlabs::{TLAB_SIZE, Taken, Tlabs};

@@ -8,7 +8,7 @@ use crate::bitmap::Bitmap;
 use crate::model::layout;
 use crate::object_map::ObjectMap;
 use crate::pool::Pool;
-use crate::work::{CardBatches, Packet, Stack, TURN, elements_within};
+use crate::work::{CardBatches, Packet, Stack, elements_within};
 use crate::x86_64::prefetch;
 use crate::{Edges, Model, Ref, Slot, Slots, Tracer};
 
@@ -79,12 +79,10 @@ struct Marker<'m, const SHARED: bool> {
     live: &'m Bitmap,
     map: &'m ObjectMap,
     limit: Ref,
-    pool: &'m Pool<Packet<Ref>>,
     stop: Stop<'m>,
     is_stopped: bool,
-    turn: u32,
     /// Its items were not marked when they were found.
-    stack: Stack<Ref>,
+    stack: Stack<'m, Ref>,
     part: Part,
 }
 
@@ -125,20 +123,16 @@ impl Marks {
             live: &self.live,
             map: &self.map,
             limit: self.limit,
-            pool: &pool,
             stop,
             is_stopped: false,
-            turn: TURN,
-            stack: Stack::new(),
+            stack: Stack::new(&pool),
             part: self.part.blank_copy(),
         };
         let help = || {
             let mut helper = new_marker();
             pool.help(|packet| {
                 helper.work::<M>(packet);
-                if !helper.stack.irregular.is_empty() {
-                    pool.give_to_leader(Packet::Irregular(std::mem::take(&mut helper.stack.irregular)));
-                }
+                helper.stack.pass_irregular_to_leader();
             });
             helper.part
         };
@@ -174,14 +168,10 @@ fn is_wanted(object: Ref, limit: Ref, live: &Bitmap) -> bool {
 impl<const SHARED: bool> Marker<'_, SHARED> {
     /// Does all that follows from the packet but for irregular objects, or stops and gives back what is left.
     fn work<M: Model>(&mut self, packet: Packet<Ref>) {
-        match packet {
-            Packet::Items(items) => self.stack.items.extend(items),
-            Packet::Elements(elements) => self.stack.arrays.push(elements),
-            Packet::Cards(runs) => {
-                self.map.walk(&runs, |object, run| self.scan_again::<M>(object, run));
-                self.end_turn();
-            }
-            Packet::Irregular(objects) => self.stack.irregular.extend(objects),
+        let cards = self.stack.accept(packet);
+        if !cards.is_empty() {
+            self.map.walk(&cards, |object, run| self.scan_again::<M>(object, run));
+            self.is_stopped |= (self.stop)();
         }
         self.follow::<M>();
     }
@@ -237,32 +227,13 @@ impl<const SHARED: bool> Marker<'_, SHARED> {
             self.count();
         }
         self.stack.items.extend((oldest..next).map(|index| fetched[index % IN_FLIGHT]));
-        for elements in self.stack.arrays.drain(..) {
-            self.pool.give(Packet::Elements(elements));
-        }
-        if !self.stack.items.is_empty() {
-            self.pool.give(Packet::Items(std::mem::take(&mut self.stack.items)));
-        }
+        self.stack.give_up();
     }
 
     #[inline(always)]
     fn count(&mut self) {
-        self.turn -= 1;
-        if self.turn == 0 {
-            self.end_turn();
-        }
-    }
-
-    #[cold]
-    fn end_turn(&mut self) {
-        self.turn = TURN;
-        if (self.stop)() {
-            self.is_stopped = true;
-            self.pool.close();
-        } else if self.pool.is_hungry()
-            && let Some(packet) = self.stack.split()
-        {
-            self.pool.give(packet);
+        if self.stack.count() {
+            self.is_stopped |= (self.stop)();
         }
     }
 

@@ -16,7 +16,7 @@ use crate::object_map::ObjectMap;
 use crate::plab::{OldPlab, PLAB_SIZE, SurvivorPlab};
 use crate::pool::Pool;
 use crate::sizing::Survival;
-use crate::work::{CardBatches, Packet, Stack, TURN, elements_within};
+use crate::work::{CardBatches, Packet, Stack, elements_within};
 use crate::x86_64::prefetch;
 use crate::{Edges, Heap, Model, Ref, Slot, Slots, Tracer, barrier};
 
@@ -47,9 +47,7 @@ struct Copier<'h, const SHARED: bool> {
     old: OldPlab<'h>,
     survivors: SurvivorPlab<'h>,
     map: &'h ObjectMap,
-    pool: &'h Pool<Packet<Pending>>,
-    stack: Stack<Pending>,
-    turn: u32,
+    stack: Stack<'h, Pending>,
 }
 
 /// With several `threads`, the old space must allow holes.
@@ -77,17 +75,13 @@ fn copy<M: Model, const SHARED: bool>(heap: &mut Heap, model: &mut M, dirty: Car
         old: OldPlab::new(&supply, map.used.as_deref(), old_plab),
         survivors: SurvivorPlab::new(&copies, survivor_plab),
         map,
-        pool: &pool,
-        stack: Stack::new(),
-        turn: TURN,
+        stack: Stack::new(&pool),
     };
     let help = || {
         let mut helper = new_copier();
         pool.help(|packet| {
             helper.work::<M>(packet);
-            if !helper.stack.irregular.is_empty() {
-                pool.give_to_leader(Packet::Irregular(std::mem::take(&mut helper.stack.irregular)));
-            }
+            helper.stack.pass_irregular_to_leader();
         });
         helper
     };
@@ -129,12 +123,8 @@ impl Condemned {
 impl<const SHARED: bool> Copier<'_, SHARED> {
     /// Does all that follows from the packet, but for irregular objects.
     fn work<M: Model>(&mut self, packet: Packet<Pending>) {
-        match packet {
-            Packet::Items(items) => self.stack.items.extend(items),
-            Packet::Elements(elements) => self.stack.arrays.push(elements),
-            Packet::Cards(runs) => self.map.walk(&runs, |object, run| self.scan::<M>(object, run)),
-            Packet::Irregular(objects) => self.stack.irregular.extend(objects),
-        }
+        let cards = self.stack.accept(packet);
+        self.map.walk(&cards, |object, run| self.scan::<M>(object, run));
         self.follow_arrays::<M>();
     }
 
@@ -180,21 +170,8 @@ impl<const SHARED: bool> Copier<'_, SHARED> {
                 barrier::mark(slot.address());
             }
             if SHARED {
-                self.turn -= 1;
-                if self.turn == 0 {
-                    self.feed_others();
-                }
+                self.stack.count();
             }
-        }
-    }
-
-    #[cold]
-    fn feed_others(&mut self) {
-        self.turn = TURN;
-        if self.pool.is_hungry()
-            && let Some(packet) = self.stack.split()
-        {
-            self.pool.give(packet);
         }
     }
 

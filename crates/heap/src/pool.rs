@@ -16,6 +16,9 @@ use std::sync::{Condvar, Mutex, MutexGuard, atomic::AtomicBool};
 #[cfg(all(test, loom))]
 use loom::sync::{Condvar, Mutex, MutexGuard, atomic::AtomicBool};
 
+#[cfg(all(test, loom))]
+use crate::interleavings::beside_helpers;
+
 pub(crate) struct Pool<P> {
     state: Mutex<State<P>>,
     changed: Condvar,
@@ -144,19 +147,37 @@ impl<P: Send> Pool<P> {
     /// Runs `lead` here and `help` on the other threads, closes the pool, and returns what the helpers have found.
     /// A thread that the system refuses costs only speed.
     pub fn share<T: Send>(&self, threads: usize, help: impl Fn() -> T + Sync, lead: impl FnOnce()) -> Vec<T> {
-        std::thread::scope(|scope| {
-            let closer = Closer(self);
-            let helper = || {
-                let _closer = Closer(self);
-                help()
-            };
-            let spawn = |_| collector_thread().spawn_scoped(scope, helper).ok();
-            let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
+        let helper = || {
+            let _closer = Closer(self);
+            help()
+        };
+        beside_helpers(threads - 1, &helper, || {
+            let _closer = Closer(self);
             lead();
-            drop(closer);
-            helpers.into_iter().map(|helper| helper.join().expect("a collector thread has panicked")).collect()
         })
     }
+
+    /// Shares jobs that lead to no others, and gives their results in no order.
+    pub fn map<T: Send>(&self, threads: usize, job: impl Fn(P) -> T + Sync) -> Vec<T> {
+        let help = || {
+            let mut results = Vec::new();
+            self.help(|packet| results.push(job(packet)));
+            results
+        };
+        let mut results = Vec::new();
+        let others = self.share(threads, help, || results.extend(std::iter::from_fn(|| self.next()).map(&job)));
+        results.extend(others.into_iter().flatten());
+        results
+    }
+}
+
+#[cfg(not(all(test, loom)))]
+fn beside_helpers<T: Send>(count: usize, help: &(impl Fn() -> T + Sync), lead: impl FnOnce()) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let helpers: Vec<_> = (0..count).map_while(|_| collector_thread().spawn_scoped(scope, help).ok()).collect();
+        lead();
+        helpers.into_iter().map(|helper| helper.join().expect("a collector thread has panicked")).collect()
+    })
 }
 
 pub(crate) fn collector_thread() -> std::thread::Builder {
@@ -168,6 +189,7 @@ mod tests {
     use loom::sync::Arc;
 
     use super::*;
+    use crate::interleavings::check;
 
     /// Packet 1 leads to 2 and 3, and 2 to 4, which is for the leader and leads to 5.
     fn work(pool: &Pool<u32>, packet: u32, done: &mut Vec<u32>) {
@@ -209,12 +231,6 @@ mod tests {
         done.extend(helpers.into_iter().flat_map(|helper| helper.join().unwrap()));
         done.sort_unstable();
         [done, pool.take_rest()]
-    }
-
-    fn check(test: impl Fn() + Send + Sync + 'static) {
-        let mut builder = loom::model::Builder::new();
-        builder.preemption_bound = Some(3);
-        builder.check(test);
     }
 
     #[test]

@@ -7,10 +7,14 @@
 
 use std::time::Duration;
 
+use crate::TLAB_SIZE;
+
 const MIB: usize = 1 << 20;
 /// Small enough to stay in the processor's cache and to keep small programs small.
 const LEAST_EDEN: usize = 2 * MIB;
 const LARGEST_EDEN: usize = 128 * MIB;
+/// Each thread that allocates leaves half a TLAB unused at a collection. With this much of eden for each, that is an eighth.
+const EDEN_PER_THREAD: usize = 4 * TLAB_SIZE;
 const LEAST_OLD_ROOM: usize = 16 * MIB;
 /// The old space grows between major collections by at most this, or by twice its live data if that is more.
 const AMPLE_OLD_ROOM: usize = 128 * MIB;
@@ -92,6 +96,8 @@ pub(crate) struct Sizing {
     /// What the last major collection has left.
     last_live: usize,
     least_eden: usize,
+    /// What the threads that have allocated lately need.
+    eden_for_threads: usize,
     least_old_limit: usize,
     /// How far the old space may grow from one major collection to the next.
     old_room: usize,
@@ -121,6 +127,7 @@ impl Sizing {
             was_minor_long: false,
             last_live: 0,
             least_eden,
+            eden_for_threads: 0,
             least_old_limit: initial / 4 * 3,
             old_room: LEAST_OLD_ROOM,
             max,
@@ -164,6 +171,14 @@ impl Sizing {
         }
     }
 
+    /// So many threads have taken a TLAB since the last pause. The pause goal comes first.
+    pub fn note_threads(&mut self, count: usize) {
+        self.eden_for_threads = (count * EDEN_PER_THREAD / MIB * MIB).min(self.largest_eden);
+        if !self.was_minor_large {
+            self.eden = self.eden.max(self.eden_for_threads);
+        }
+    }
+
     pub fn after_minor(&mut self, timing: Timing, survival: Survival, old: usize) {
         let is_long_lived = survival.aged > self.eden / 16 && survival.aged_alive > survival.aged / 4 * 3;
         self.hasty_minors = if is_long_lived { HASTY_MINORS } else { self.hasty_minors.saturating_sub(1) };
@@ -200,7 +215,8 @@ impl Sizing {
             let eden = (self.eden as f64 * growth.min(2.0)) as usize / MIB * MIB;
             self.eden = eden.clamp(self.eden, self.largest_eden);
         } else if self.quick_minors == SHRINK_PATIENCE {
-            (self.quick_minors, self.eden) = (0, (self.eden / 16 * 8).max(self.least_eden).min(self.eden));
+            let least = self.least_eden.max(self.eden_for_threads);
+            (self.quick_minors, self.eden) = (0, (self.eden / 16 * 8).max(least).min(self.eden));
         }
     }
 
@@ -266,6 +282,20 @@ mod tests {
         assert_eq!(run(&[35], 50), CACHED_EDEN);
         assert_eq!(run(&[500], 50), LARGEST_EDEN);
         assert_eq!(run(&[0], 200), LEAST_EDEN);
+    }
+
+    #[test]
+    fn eden_has_room_for_the_threads_that_allocate_while_they_do() {
+        let mut sizing = Sizing::new(0, 1 << 30, usize::MAX, GOAL);
+        let mut run = |threads: usize, times: usize| {
+            for _ in 0..times {
+                sizing.note_threads(threads);
+                sizing.after_minor(per_mille(0), Survival::default(), 0);
+            }
+            sizing.eden
+        };
+        assert_eq!([run(16, 1), run(200, 1), run(200, 100)], [LEAST_EDEN, 25 * MIB, 25 * MIB]);
+        assert_eq!([run(100_000, 1), run(1, 200)], [LARGEST_EDEN, LEAST_EDEN]);
     }
 
     #[test]

@@ -7,6 +7,8 @@ use grimsey_os::{HUGE_PAGE, release_pages};
 
 use crate::Ref;
 
+/// TLABs are zeroed as they are taken, so one should fit the first-level cache.
+pub const TLAB_SIZE: usize = 32 * 1024;
 /// Zeroing this much takes about a millisecond.
 const LEAST_RELEASED: usize = 16 << 20;
 

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use crate::barrier::CARD;
+use crate::pool::Pool;
 use crate::{Ref, Slot};
 
 /// A thread looks whether another needs work, or whether it must stop, after so many objects.
-pub(crate) const TURN: u32 = 1024;
+const TURN: u32 = if cfg!(loom) { 1 } else { 1024 };
 /// Fewer elements than this are not worth handing over.
 const LEAST_SHARED_ELEMENTS: usize = 2048;
 /// The most bytes of heap in a packet of cards.
@@ -21,17 +22,70 @@ pub(crate) enum Packet<T> {
     Irregular(Vec<Ref>),
 }
 
-/// One thread's work.
-pub(crate) struct Stack<T> {
+/// One thread's work, and the pool through which it shares that.
+pub(crate) struct Stack<'p, T> {
     pub items: Vec<T>,
     /// The parts of long arrays that have not been looked at.
     pub arrays: Vec<&'static [Slot]>,
     pub irregular: Vec<Ref>,
+    pool: &'p Pool<Packet<T>>,
+    /// The objects that are left of this turn.
+    turn: u32,
 }
 
-impl<T> Stack<T> {
-    pub fn new() -> Stack<T> {
-        Stack { items: Vec::new(), arrays: Vec::new(), irregular: Vec::new() }
+impl<'p, T> Stack<'p, T> {
+    pub fn new(pool: &'p Pool<Packet<T>>) -> Stack<'p, T> {
+        Stack { items: Vec::new(), arrays: Vec::new(), irregular: Vec::new(), pool, turn: TURN }
+    }
+
+    /// Takes a packet on, but for runs of cards, which it returns.
+    pub fn accept(&mut self, packet: Packet<T>) -> Vec<Range<usize>> {
+        match packet {
+            Packet::Items(items) => self.items.extend(items),
+            Packet::Elements(elements) => self.arrays.push(elements),
+            Packet::Irregular(objects) => self.irregular.extend(objects),
+            Packet::Cards(runs) => return runs,
+        }
+        Vec::new()
+    }
+
+    /// Counts an object, and returns whether that has ended a turn.
+    #[inline(always)]
+    pub fn count(&mut self) -> bool {
+        self.turn -= 1;
+        let has_ended = self.turn == 0;
+        if has_ended {
+            self.end_turn();
+        }
+        has_ended
+    }
+
+    #[cold]
+    fn end_turn(&mut self) {
+        self.turn = TURN;
+        if self.pool.is_hungry()
+            && let Some(packet) = self.split()
+        {
+            self.pool.give(packet);
+        }
+    }
+
+    /// For a helper, which has no model.
+    pub fn pass_irregular_to_leader(&mut self) {
+        if !self.irregular.is_empty() {
+            self.pool.give_to_leader(Packet::Irregular(std::mem::take(&mut self.irregular)));
+        }
+    }
+
+    /// Closes the pool, and leaves there all but the irregular objects.
+    pub fn give_up(&mut self) {
+        self.pool.close();
+        for elements in self.arrays.drain(..) {
+            self.pool.give(Packet::Elements(elements));
+        }
+        if !self.items.is_empty() {
+            self.pool.give(Packet::Items(std::mem::take(&mut self.items)));
+        }
     }
 
     /// Up to `count` elements of the newest array.
@@ -45,7 +99,7 @@ impl<T> Stack<T> {
     }
 
     /// Takes the older half, which mostly leads to more.
-    pub fn split(&mut self) -> Option<Packet<T>> {
+    fn split(&mut self) -> Option<Packet<T>> {
         if let Some(elements) = self.arrays.first_mut().filter(|elements| elements.len() >= LEAST_SHARED_ELEMENTS) {
             let later;
             (*elements, later) = elements.split_at(elements.len() / 2);
@@ -65,6 +119,7 @@ pub(crate) struct CardBatches {
     batches: Vec<Vec<Range<usize>>>,
     /// What the last batch can still take.
     room: usize,
+    bytes: usize,
 }
 
 impl CardBatches {
@@ -76,6 +131,7 @@ impl CardBatches {
             self.room = CARD_BATCH;
         }
         self.room -= CARD;
+        self.bytes += CARD;
         let runs = self.batches.last_mut().expect("there is a batch with room");
         match runs.last_mut() {
             Some(run) if run.end == card.start => run.end = card.end,
@@ -83,12 +139,18 @@ impl CardBatches {
         }
     }
 
+    /// `later` has only higher addresses.
+    pub fn append(&mut self, mut later: CardBatches) {
+        self.batches.append(&mut later.batches);
+        (self.room, self.bytes) = (0, self.bytes + later.bytes);
+    }
+
     pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
         self.batches.iter().flatten().cloned()
     }
 
     pub fn bytes(&self) -> usize {
-        self.batches.len() * CARD_BATCH - self.room
+        self.bytes
     }
 
     /// The lowest last, since a pool gives that out first.

@@ -129,7 +129,7 @@ impl<'t> Chunk<'t> {
     }
 
     #[inline]
-    pub(super) fn suspension(self) -> Suspension {
+    pub fn suspension(self) -> Suspension {
         // SAFETY: as in `shrink_to`.
         unsafe { (*self.header()).suspension }
     }

@@ -4,6 +4,7 @@ mod census;
 mod finalizers;
 mod globals;
 mod idle;
+mod lock_owners;
 mod model;
 mod pause;
 mod pools;
@@ -155,7 +156,8 @@ pub(crate) fn collect_and_take(
         }
         let has_room = |heap: &Heap, size: usize| heap.free() >= size.saturating_add(heap.max() / LEAST_FREE_SHARE);
         let is_large = heap.is_large(size);
-        let due = heap.due(if is_large { size } else { 0 });
+        let due =
+            if vm().monitors.lock_ids.run_short() { Due::Major } else { heap.due(if is_large { size } else { 0 }) };
         if due == Due::Step || (due == Due::Minor && !is_large) {
             run(heap, threads, due.into(), Cause::Allocation);
             // A large object may fit in a hole.

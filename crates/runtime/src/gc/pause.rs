@@ -41,9 +41,12 @@ pub(super) fn run(heap: &mut Heap, threads: &[&'static ThreadState], work: Work,
     let started = Instant::now() - waited;
     let span = events::Span::start();
     events::post(|observer| observer.collecting(false));
-    for thread in threads {
+    let mut allocating = 0;
+    for thread in threads.iter().filter(|thread| thread.tlab_end.get() != 0) {
         thread.drop_tlab();
+        allocating += 1;
     }
+    heap.note_allocating_threads(allocating);
     let mut young = JavaModel::new(threads, Collection::Minor, Discovered::new(false), first_young);
     let mut old = JavaModel::new(threads, Collection::Major, discovered_so_far(work), first_young);
     let verify = |heap: &mut Heap, model: &mut JavaModel, when: &str| {
@@ -71,6 +74,9 @@ pub(super) fn run(heap: &mut Heap, threads: &[&'static ThreadState], work: Work,
         (_, Collection::Major) => vm.classes.reclaimer.retire(old.dead_loaders),
         (Work::Step(_), _) => *vm.collector.discovered.lock() = Some(old.discovered),
         _ => {}
+    }
+    if matches!(work, Work::Compaction { .. }) && vm.monitors.lock_ids.run_short() {
+        super::lock_owners::reclaim_ids(heap);
     }
     vm.classes.reclaimer.free_expired(heap.used());
     advance_soft_clock(heap.max().saturating_sub(heap.used()));

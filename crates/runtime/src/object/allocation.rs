@@ -1,13 +1,11 @@
 //! Allocation: a bump of the thread's TLAB, or else a new TLAB, the old space, or a collection.
 
 use grimsey_bytecode::descriptor::Kind;
-use grimsey_heap::{Heap, Ref, barrier};
+use grimsey_heap::{Heap, Ref, TLAB_SIZE, barrier};
 
 use super::layout::{self, ARRAY_DATA, HEADER_SIZE};
 use crate::{Class, Handle, Obj, Primitive, Result, Thread, errors, gc, known, vm};
 
-/// TLABs are zeroed as they are taken, so one should fit the first-level cache.
-const TLAB_SIZE: usize = 32 * 1024;
 /// HotSpot's limit, on which the JDK's growth policies count.
 const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 

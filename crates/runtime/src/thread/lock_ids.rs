@@ -3,10 +3,13 @@
 //! Each platform thread has an id. A virtual thread borrows one from its carrier while it runs, and takes it along only if it
 //! unmounts while it holds a lock. So there can be far more virtual threads than a lock word has ids.
 
-use super::lock_word;
+use std::sync::atomic::{AtomicU32, Ordering::*, fence};
+
+use foldhash::HashSet;
+
+use super::lock_word::{LAST_OWNER, lock_id};
 use crate::sync::Mutex;
 use crate::{ThreadState, vm};
-use std::sync::atomic::{AtomicU32, Ordering::*, fence};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LockOwner {
@@ -34,14 +37,30 @@ impl CurrentId {
 #[derive(Default)]
 pub(crate) struct LockIds {
     made: AtomicU32,
+    /// How many were in use when that was last counted.
+    counted: AtomicU32,
     free: Mutex<Vec<u32>>,
 }
 
 impl LockIds {
     /// One that no thread has had.
     pub fn fresh(&self) -> Option<u32> {
-        let count = |made: u32| lock_word::lock_id(made + 1).map(|_| made + 1);
-        lock_word::lock_id(self.made.fetch_update(Relaxed, Relaxed, count).ok()? + 1)
+        let made = self.made.fetch_update(Relaxed, Relaxed, |made| (made < LAST_OWNER).then_some(made + 1));
+        Some(lock_id(made.ok()? + 1))
+    }
+
+    /// Whether over half of those that were left at the last count have gone.
+    pub fn run_short(&self) -> bool {
+        let (made, most) = (self.made.load(Relaxed), self.counted.load(Relaxed).midpoint(LAST_OWNER));
+        made > most && made - self.free.lock().len() as u32 > most
+    }
+
+    /// Frees all the others. The world must be stopped, but a thread may attach meanwhile.
+    pub fn keep_only(&self, find_used: impl FnOnce() -> HashSet<u32>) {
+        let (made, used) = (self.made.load(Relaxed), find_used());
+        let free: Vec<u32> = (1..=made).map(lock_id).filter(|id| !used.contains(id)).collect();
+        self.counted.store(made - free.len() as u32, Relaxed);
+        *self.free.lock() = free;
     }
 
     fn take(&self) -> Option<u32> {
@@ -53,6 +72,11 @@ impl ThreadState {
     #[inline]
     pub(crate) fn lock_owner(&self) -> LockOwner {
         LockOwner { id: self.lock_id.get(), held: self.locks_held.get() }
+    }
+
+    /// All that it has, and perhaps zero.
+    pub(crate) fn lock_ids(&self) -> impl Iterator<Item = u32> {
+        self.mounts().map(|mount| mount.outer_lock_id()).chain([self.lock_id.get(), self.spare_lock_id.get()])
     }
 
     /// Makes sure that there is an id for the next virtual thread. Fails if all are in use.

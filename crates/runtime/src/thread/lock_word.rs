@@ -26,9 +26,13 @@ const THIN: u32 = 2;
 pub(crate) const INFLATED: u32 = 3;
 pub(crate) const ONE_ENTRY: u32 = 1 << 2;
 pub(crate) const ENTRIES: u32 = 0xff << 2;
+const OWNER_SHIFT: u32 = 10;
 
-pub(super) fn lock_id(number: u32) -> Option<u32> {
-    Some(number.checked_mul(1 << 10)? | THIN)
+/// Ids are numbered from one up to this.
+pub(super) const LAST_OWNER: u32 = u32::MAX >> OWNER_SHIFT;
+
+pub(super) fn lock_id(number: u32) -> u32 {
+    number << OWNER_SHIFT | THIN
 }
 
 /// The word of an unlocked object whose hash is `hash`, or that has none if it is zero.
@@ -117,10 +121,13 @@ fn confirm(thread: &ThreadState, object: Obj, word: u32, monitor: &Monitor) -> b
 }
 
 impl Obj<'_> {
-    /// No thread has the id zero.
-    pub(crate) fn is_locked_by(self, lock_id: u32) -> bool {
+    pub(crate) fn lock_owner_id(self) -> Option<u32> {
         let word = self.lock_word().load(Acquire);
-        lock_id != 0 && monitor_of(word).map_or(word & !ENTRIES, Monitor::owner) == lock_id
+        Some(monitor_of(word).map_or(word & !ENTRIES, Monitor::owner)).filter(|id| id & TAG == THIN)
+    }
+
+    pub(crate) fn is_locked_by(self, lock_id: u32) -> bool {
+        self.lock_owner_id() == Some(lock_id)
     }
 
     /// How often its owner has entered it, if it has one.

@@ -56,6 +56,12 @@ impl World {
         Ok(state)
     }
 
+    /// Those of attached threads, and those that wait to be used again.
+    pub fn states(&self) -> Vec<&'static ThreadState> {
+        let threads = self.threads.lock();
+        [&threads.attached[..], &threads.spare].concat()
+    }
+
     pub fn find(&self, test: impl Fn(&ThreadState) -> bool) -> Option<&'static ThreadState> {
         self.threads.lock().attached.iter().copied().find(|thread| test(thread))
     }
