@@ -3,13 +3,16 @@ import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 
 /** Puts the collector under the kind of pressure that its argument names, and fails if a result is wrong. */
@@ -120,6 +123,56 @@ public class Pressure {
         require(residentMiB() <= peak - 250 && kept.length == 10_000, "an idle heap shrinks");
     }
 
+    /** Prints its limits, and the most memory that it has had after a heap that is full again and again. */
+    static void contained() throws Exception {
+        for (int round = 0; round < 3; round++) {
+            List<Item> items = new ArrayList<>();
+            try {
+                while (true) items.add(new Item(items.size()));
+            } catch (OutOfMemoryError full) {
+                items = null;
+            }
+        }
+        inThreads(300_000);
+        String peak = Files.readString(Path.of("/proc/self/status")).split("VmHWM:")[1].split("kB")[0].trim();
+        Runtime runtime = Runtime.getRuntime();
+        System.out.println(runtime.availableProcessors() + " " + (runtime.maxMemory() >> 20) + " " + (Long.parseLong(peak) >> 10));
+    }
+
+    /** Drops more virtual threads, each with a lock, than a lock word can tell apart. */
+    static void abandoned() throws Exception {
+        Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
+        Object orphaned = new Object(), kept = new Object();
+        Semaphore locked = new Semaphore(0);
+        start.invoke(null, (Runnable) () -> {
+            synchronized (orphaned) {
+                locked.release();
+                while (true) LockSupport.park();
+            }
+        });
+        Thread keeper = (Thread) start.invoke(null, (Runnable) () -> {
+            synchronized (kept) {
+                locked.release();
+                while (sink == null) LockSupport.park();
+            }
+        });
+        locked.acquire(2);
+        Runnable victim = () -> {
+            synchronized (Thread.currentThread()) {
+                require(!Thread.holdsLock(orphaned) && !Thread.holdsLock(kept), "no thread inherits a lock");
+                locked.release();
+                LockSupport.park();
+            }
+        };
+        for (int batch = 0; batch < 4400; batch++) {
+            for (int i = 0; i < 1000; i++) start.invoke(null, victim);
+            locked.acquire(1000);
+        }
+        sink = kept;
+        LockSupport.unpark(keeper);
+        synchronized (kept) { System.out.println("released"); }
+    }
+
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> {
             thrown.printStackTrace();
@@ -129,6 +182,8 @@ public class Pressure {
             case "marking" -> marking();
             case "soft" -> soft();
             case "spike" -> spike();
+            case "contained" -> contained();
+            case "abandoned" -> abandoned();
             default -> {
                 for (int i = 0; i < 150_000; i++) sink = new Mortal(10_000);
             }

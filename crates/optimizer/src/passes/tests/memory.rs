@@ -189,3 +189,46 @@ fn a_new_object_is_zero_and_needs_no_card_mark_until_a_safepoint() {
     "#]],
     );
 }
+
+#[test]
+fn a_lock_is_kept_for_its_next_entry_unless_something_between_can_be_seen() {
+    let before = "
+        b0:
+          vp: Ref = Parameter 0
+          vq: Ref = Parameter 1
+          Lock vp at Main.f@0
+          Unlock vp at Main.f@1
+          Store Point.x vq 1
+          Lock vp at Main.f@2
+          Unlock vp at Main.f@3
+          Poll throws at Main.f@4
+          Lock vp at Main.f@5
+          Unlock vp at Main.f@6
+          Guard not Equal vq null | Main.f@7
+          Lock vp at Main.f@8
+          Unlock vp at Main.f@9
+          Lock vq at Main.f@10
+          Unlock vq at Main.f@11
+          Return";
+    check(
+        &Folding,
+        before,
+        expect![[r#"
+        b0: frequency 1.000
+          v0: Ref = Parameter 0
+          v1: Ref = Parameter 1
+          Lock v0 at Main.f@0
+          Store Point.x v1 1
+          Unlock v0 at Main.f@3
+          Poll throws at Main.f@4
+          Lock v0 at Main.f@5
+          Unlock v0 at Main.f@6
+          Guard not Equal v1 null | Main.f@7
+          Lock v0 at Main.f@8
+          Unlock v0 at Main.f@9
+          Lock v1 at Main.f@10
+          Unlock v1 at Main.f@11
+          Return
+    "#]],
+    );
+}

@@ -310,3 +310,61 @@ fn a_choice_that_divides_stays_a_branch() {
           Return vresult";
     check_declines(&Unrolling, before);
 }
+
+#[test]
+fn the_turns_of_an_unrolled_loop_share_one_entry_of_its_lock() {
+    let before = "
+        b0:
+          vp: Ref = Parameter 0
+          Jump -> b1
+        b1: frequency 101, from b0 b2
+          vi: Int = Phi 0 vnext
+          Branch Less vi 102 -> b2, b3
+        b2: frequency 100
+          Lock vp at Main.f@0
+          Store Point.x vp vi
+          Unlock vp at Main.f@1
+          vnext: Int = Add vi 1
+          Poll throws at Main.f@2
+          Jump -> b1
+        b3:
+          Return";
+    check(
+        &Unrolling,
+        before,
+        expect![[r#"
+        b0: frequency 1.000
+          v0: Ref = Parameter 0
+          Jump -> b1
+        b1: frequency 25.250, loop b1, from b0 b2
+          v1: Int = Phi 0 v5 {0..102}
+          Branch Less v1 99 -> b2, b3
+        b2: frequency 24.250, loop b1
+          Lock v0 at Main.f@0
+          Store Point.x v0 v1
+          v2: Int = Add v1 1 {1..99}
+          Store Point.x v0 v2
+          v3: Int = Add v1 2 {2..100}
+          Store Point.x v0 v3
+          v4: Int = Add v1 3 {3..101}
+          Store Point.x v0 v4
+          Unlock v0 at Main.f@1
+          v5: Int = Add v1 4 {4..102}
+          Poll throws at Main.f@2
+          Jump -> b1
+        b3: frequency 1.000
+          Jump -> b4
+        b4: frequency 101.000, loop b4, from b3 b5
+          v6: Int = Phi v1 v7 {0..102}
+          Branch Less v6 102 -> b5, b6
+        b5: frequency 100.000, loop b4
+          Lock v0 at Main.f@0
+          Store Point.x v0 v6
+          Unlock v0 at Main.f@1
+          v7: Int = Add v6 1 {1..102}
+          Jump -> b4
+        b6: frequency 1.000
+          Return
+    "#]],
+    );
+}
