@@ -1,27 +1,59 @@
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
+// gc-stress: 5000
 
-/** {@code compareAndExchange} gives what was there, whether it succeeds or not. */
+import static support.Hot.*;
+import static support.Report.*;
+
+import java.util.concurrent.atomic.*;
+
+/** Atomic additions and exchanges give what was there, and volatile stores in a row still come before a later load. */
 public class OptExchanges {
-    static final AtomicInteger SMALL = new AtomicInteger(-1);
-    static final AtomicLong LARGE = new AtomicLong(-1);
-    static final AtomicReference<int[]> HELD = new AtomicReference<>(new int[] {0});
+    static final AtomicInteger narrow = new AtomicInteger(Integer.MAX_VALUE - 1000);
+    static final AtomicLong wide = new AtomicLong(-1);
+    static final AtomicReferenceArray<int[]> boxes = new AtomicReferenceArray<>(1000);
+    static volatile boolean firstWants, secondWants;
+    static volatile int yielder;
+    static int guarded;
 
-    static long turn(int number) {
-        boolean fails = number % 3 == 0;
-        long sum = SMALL.compareAndExchange(fails ? 7 : SMALL.get(), -number);
-        sum += LARGE.compareAndExchange(fails ? LARGE.get() ^ 1L << 40 : LARGE.get(), (long) number << 33);
-        int[] found = HELD.compareAndExchange(fails ? null : HELD.get(), new int[] {number});
-        return sum + new int[number % 50].length + found[0];
+    static int numbers(int n) {
+        long sum = narrow.getAndAdd(n - 7);
+        sum += narrow.getAndSet(narrow.get() ^ -n) >> 3;
+        sum += wide.getAndAdd((long) n << 30) >> 20;
+        sum += wide.getAndSet(wide.get() * 3 + n) >> 33;
+        return Long.hashCode(sum);
     }
 
-    public static void main(String[] arguments) {
-        long sum = 0;
-        for (int number = 0; number < 20_000; number++) {
-            sum = sum * 31 + turn(number);
-            Thread.onSpinWait();
-        }
-        System.out.println(sum + " " + SMALL + " " + LARGE + " " + HELD.get()[0]);
+    /** The array is old, and has the only reference to each box. */
+    static int references(int n) {
+        int[] before = boxes.getAndSet(n * 131 % 1000, n % 9 == 0 ? null : new int[] {n});
+        return before == null ? -1 : before[0];
+    }
+
+    /** Peterson's lock. */
+    static int first(int n) {
+        firstWants = true;
+        yielder = 1;
+        while (secondWants && yielder == 1) Thread.yield();
+        guarded++;
+        firstWants = false;
+        return 0;
+    }
+
+    static int second(int n) {
+        secondWants = true;
+        yielder = 2;
+        while (firstWants && yielder == 2) Thread.yield();
+        guarded++;
+        secondWants = false;
+        return 0;
+    }
+
+    public static void main(String[] args) throws Throwable {
+        show("numbers", warm(n -> numbers(n)), narrow, wide);
+        System.gc();
+        show("references", warm(n -> references(n)));
+        Thread other = start(() -> warm(n -> second(n)));
+        warm(n -> first(n));
+        other.join();
+        show("guarded", guarded);
     }
 }

@@ -98,6 +98,15 @@ impl Emitter<'_> {
                 self.load(RDX, arguments[2]);
                 self.write(kind, address);
             }
+            Access::GetAndAdd | Access::GetAndSet => {
+                self.load(RAX, arguments[2]);
+                match (access, kind.size()) {
+                    (Access::GetAndAdd, 8) => asm!(self; lock xadd [rcx + rsi * 8], rax),
+                    (Access::GetAndAdd, _) => asm!(self; lock xadd [rcx + rsi * 8], eax),
+                    (_, 8) => asm!(self; xchg [rcx + rsi * 8], rax),
+                    _ => asm!(self; xchg [rcx + rsi * 8], eax),
+                }
+            }
             Access::CompareAndSet | Access::CompareAndExchange => {
                 self.load(RDX, arguments[3]);
                 self.load(RAX, arguments[2]);

@@ -36,6 +36,7 @@ pub(super) fn has_right_types(graph: &Graph, node: &Node) -> bool {
         Op::Unsafe { access, kind, .. } => match access {
             Access::Get => is(&[Ref, Long], Ty::of(kind)),
             Access::Put => is(&[Ref, Long, Ty::of(kind)], Void),
+            Access::GetAndAdd | Access::GetAndSet => is(&[Ref, Long, Ty::of(kind)], Ty::of(kind)),
             Access::CompareAndSet => is(&[Ref, Long, Ty::of(kind), Ty::of(kind)], Int),
             Access::CompareAndExchange => is(&[Ref, Long, Ty::of(kind), Ty::of(kind)], Ty::of(kind)),
         },

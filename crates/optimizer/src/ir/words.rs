@@ -113,7 +113,7 @@ variants! {
     Binary, "a binary operation": Add Sub Mul Div Rem And Or Xor Shl Shr Ushr RotateLeft Min Max MultiplyHigh;
     CompareOp, "a comparison": Long FloatLess FloatGreater DoubleLess DoubleGreater;
     MemoryOrder, "a memory order": Plain Opaque Acquire Release Volatile;
-    Access, "an access": Get Put CompareAndSet CompareAndExchange;
+    Access, "an access": Get Put CompareAndSet CompareAndExchange GetAndAdd GetAndSet;
     ThreadSlot, "a slot of the thread": Current Carrier ScopedValues;
     Writes, "what a routine writes": Nothing PrimitiveArrays Anything;
     Mark, "a mark": Threw Caught Hoisting Ranges Declined Surprised Long Busy;

@@ -177,6 +177,26 @@ impl Lowerer<'_> {
         self.ins().sextend(I32, byte)
     }
 
+    /// The order that the current node's store must see to itself. A volatile one only has to be fenced off from the next
+    /// ordered load, and may leave that to an atomic instruction on the way there. Deoptimising is a fence too.
+    pub fn own_order(&self, block: BlockId, order: MemoryOrder) -> MemoryOrder {
+        if order != MemoryOrder::Volatile {
+            return order;
+        }
+        let is_passed = |op: &Op| match *op {
+            Op::Store { order, .. } => order != MemoryOrder::Volatile,
+            _ => op.is_pure() || op.is_plain_load() || matches!(op, Op::Guard(..) | Op::KeepAlive),
+        };
+        let mut later = self.graph[block].nodes[self.position + 1..].iter().map(|&value| self.graph[value].op);
+        match later.find(|op| !is_passed(op)) {
+            Some(Op::Store { .. }) => MemoryOrder::Release,
+            Some(Op::Unsafe { access, order: MemoryOrder::Volatile, .. }) if access != Access::Get => {
+                MemoryOrder::Release
+            }
+            _ => order,
+        }
+    }
+
     /// A field has its object's card, and an element its own.
     pub fn store(&mut self, location: Location, order: MemoryOrder, marks_card: bool, args: &[Value]) {
         let (pointer, offset) = self.locate(location, args);
@@ -213,6 +233,13 @@ impl Lowerer<'_> {
             Access::Put => {
                 self.write(kind, args[2], order, (place, 0));
                 None
+            }
+            Access::GetAndAdd | Access::GetAndSet => {
+                let op = if access == Access::GetAndAdd { AtomicRmwOp::Add } else { AtomicRmwOp::Xchg };
+                let operand = self.stored(kind, args[2], true);
+                let ty = self.function.dfg.value_type(operand);
+                let found = self.ins().atomic_rmw(ty, MEMORY, op, place, operand);
+                Some(if kind == Kind::Reference { self.ins().uextend(I64, found) } else { found })
             }
             Access::CompareAndSet | Access::CompareAndExchange => {
                 let (expected, new) = (self.stored(kind, args[2], true), self.stored(kind, args[3], true));

@@ -240,7 +240,9 @@ impl<'g> Lowerer<'g> {
                 self.ins().uload32(MEMORY, thread, abi::thread_slot(slot))
             }
             Op::Load(location, order) => self.load(location, order, value),
-            Op::Store { location, order, marks_card } => return self.store(location, order, marks_card, args),
+            Op::Store { location, order, marks_card } => {
+                return self.store(location, self.own_order(block, order), marks_card, args);
+            }
             Op::Unsafe { access, kind, order } => match self.unsafe_access(access, kind, order, args) {
                 Some(result) => result,
                 None => return,

@@ -72,6 +72,9 @@ pub enum Access {
     CompareAndSet,
     /// The same, but gives what was there. Only for `int`, `long` and references.
     CompareAndExchange,
+    /// These two give what was there, and are for the same kinds; the first not for references.
+    GetAndAdd,
+    GetAndSet,
 }
 
 impl Intrinsic {

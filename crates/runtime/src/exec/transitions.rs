@@ -227,6 +227,8 @@ pub(crate) extern "C" fn service(mut t: Thread, service: Service) -> Exit {
 }
 
 pub(crate) extern "C" fn deoptimize(mut t: Thread) -> Exit {
+    // The code may have left the fence of a volatile store to an instruction that it has not reached.
+    std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
     match super::deoptimize::deoptimize(&mut t) {
         Ok(rebuilt) => resume(&t, rebuilt),
         Err(thrown) => finish(&mut t, Err(thrown)),

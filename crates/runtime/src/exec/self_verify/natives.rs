@@ -74,6 +74,11 @@ impl Rehearsal {
             Access::Put => self.heap.write(at, values[3], site),
             Access::CompareAndSet if held == narrow(kind, values[3]) => self.heap.write(at, values[4], site),
             Access::CompareAndSet => return Ok(0),
+            Access::GetAndAdd | Access::GetAndSet => {
+                let base = if access == Access::GetAndAdd { held } else { 0 };
+                self.heap.write(at, base.wrapping_add(values[3]), site);
+                return Ok(held);
+            }
             Access::CompareAndExchange => {
                 if held == narrow(kind, values[3]) {
                     self.heap.write(at, values[4], site);

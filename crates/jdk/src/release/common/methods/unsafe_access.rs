@@ -198,6 +198,12 @@ macro_rules! unsafe_methods {
                 intrinsic(access(CompareAndSet, Kind::Reference, Plain));
             "weakCompareAndSetReferenceRelease(Ljava/lang/Object;JLjava/lang/Object;Ljava/lang/Object;)Z" =>
                 intrinsic(access(CompareAndSet, Kind::Reference, MemoryOrder::Release));
+            "getAndAddInt(Ljava/lang/Object;JI)I" => intrinsic(access(Access::GetAndAdd, Kind::Int, Volatile));
+            "getAndAddLong(Ljava/lang/Object;JJ)J" => intrinsic(access(Access::GetAndAdd, Kind::Long, Volatile));
+            "getAndSetInt(Ljava/lang/Object;JI)I" => intrinsic(access(Access::GetAndSet, Kind::Int, Volatile));
+            "getAndSetLong(Ljava/lang/Object;JJ)J" => intrinsic(access(Access::GetAndSet, Kind::Long, Volatile));
+            "getAndSetReference(Ljava/lang/Object;JLjava/lang/Object;)Ljava/lang/Object;" =>
+                intrinsic(access(Access::GetAndSet, Kind::Reference, Volatile));
             "compareAndExchangeInt(Ljava/lang/Object;JII)I" =>
                 native(unsafe_access::compare_and_exchange::<i32>),
                 intrinsic(access(CompareAndExchange, Kind::Int, Volatile));
