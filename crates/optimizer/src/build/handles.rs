@@ -26,6 +26,10 @@ impl Builder<'_> {
         }
         if !target.is_static() {
             self.check_null(passed[0])?;
+            // The handle's own cast has seen to this, but not as a guard. With one, loads of fields can leave loops.
+            if target.class().display_offset().is_some() {
+                self.guard(Condition::about(Test::Instance(target.class(), Null::Passes), passed[0]))?;
+            }
         }
         let site = Site { dst: site.dst, args: passed.into(), is_profiled: false };
         if linker == Special::LinkToVirtual { self.dispatch(target, &site) } else { self.call_exactly(target, &site) }
