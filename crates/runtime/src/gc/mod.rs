@@ -148,12 +148,10 @@ pub(crate) fn collect_and_take(
     take: impl Fn(&mut Heap, bool) -> Option<Taken>,
 ) -> Option<Taken> {
     t.reset_stack_limit();
-    t.stop_to_collect(|threads| {
+    // Threads find eden full together, and only the first need stop the others.
+    let take_after_another = || take(&mut vm().heap.lock(), false).map(Some);
+    t.stop_to_collect_unless(take_after_another, |threads| {
         let heap = &mut *vm().heap.lock();
-        // Another thread may have collected while this one waited.
-        if let Some(taken) = take(heap, false) {
-            return Some(taken);
-        }
         let has_room = |heap: &Heap, size: usize| heap.free() >= size.saturating_add(heap.max() / LEAST_FREE_SHARE);
         let is_large = heap.is_large(size);
         let due =

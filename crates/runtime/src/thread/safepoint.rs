@@ -186,15 +186,27 @@ impl Thread {
 
     /// [`stop_the_world`](Self::stop_the_world) for `work` that moves objects.
     pub(crate) fn stop_to_collect<T>(&mut self, work: impl FnOnce(&[&'static ThreadState]) -> T) -> T {
+        self.stop_to_collect_unless(|| None, work)
+    }
+
+    /// The same, unless `instead` has a result once it is this thread's turn to collect.
+    pub(crate) fn stop_to_collect_unless<T>(
+        &mut self,
+        instead: impl FnOnce() -> Option<T>,
+        work: impl FnOnce(&[&'static ThreadState]) -> T,
+    ) -> T {
         // To allocate in a critical section is against the rules, but must not hang.
         let (world, started, was_pinned) = (&vm().world, Instant::now(), self.pin.take().is_some());
         let is_pinned = world.pins.is_locked() && !world.pins.is_locked_exclusive();
         let exclusive = world.pins.try_write().unwrap_or_else(|| self.stopped(|| world.pins.write()));
         let waited = if is_pinned { started.elapsed() } else { Duration::ZERO };
-        let result = self.stop_the_world(|_, threads| {
-            *world.wait.lock() += waited;
-            work(threads)
-        });
+        let result = match instead() {
+            Some(result) => result,
+            None => self.stop_the_world(|_, threads| {
+                *world.wait.lock() += waited;
+                work(threads)
+            }),
+        };
         if was_pinned {
             self.pin.replace(Some(parking_lot::RwLockWriteGuard::downgrade(exclusive)));
         }
