@@ -184,8 +184,8 @@ impl Selection {
             let (own, after) = run[1..].split_at(run.iter().rposition(is_vector).unwrap_or(0));
             let vectors: Vec<Value> = own.iter().copied().filter(is_vector).collect();
             self.strip_numbers.extend(vectors.iter().chain(&run[..1]).map(|&value| (value, self.strips.len())));
-            let can_be_wide = machine.abilities.has_wide_vectors && !descends;
-            let wide = if can_be_wide { Strip::assemble_wide(graph, &vectors, lanes) } else { None };
+            let can_be_wide = machine.abilities.has_wide_vectors;
+            let wide = if can_be_wide { Strip::assemble_wide(graph, &vectors, lanes, descends) } else { None };
             self.strips.push(wide.unwrap_or_else(|| Strip::assemble(graph, &vectors, lanes, descends)));
             let comes_first = |&&value: &&Value| match graph[value].op {
                 Op::Vector(op, _) => op.is_lasting() || op.element().is_some(),

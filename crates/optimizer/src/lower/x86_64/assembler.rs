@@ -407,6 +407,11 @@ impl Assembler {
         self.sized(size, &[0x0f], 0xb0, new, place);
     }
 
+    pub fn add_and_exchange(&mut self, size: Size, place: impl Into<Rm>, addend: Reg) {
+        self.lock();
+        self.sized(size, &[0x0f], 0xc0, addend, place);
+    }
+
     pub fn call(&mut self, target: impl Into<Rm>) {
         self.encode(Size::Dword, &[0xff], Reg(2), target);
     }

@@ -83,6 +83,24 @@ impl Lowerer<'_> {
         self.asm.load(result, Mem::in_thread(offset).into(), self.graph[value].ty.is_wide());
     }
 
+    /// The order that the store at `position` must see to itself. A volatile one only has to be fenced off from the next
+    /// ordered load, and may leave that to an atomic instruction on the way there. Deoptimising is a fence too.
+    pub fn own_order(&self, position: usize, order: MemoryOrder) -> MemoryOrder {
+        if order != MemoryOrder::Volatile {
+            return order;
+        }
+        let is_passed = |op: &Op| match *op {
+            Op::Store { order, .. } => order != MemoryOrder::Volatile,
+            _ => op.is_pure() || op.is_plain_load() || matches!(op, Op::Guard(..) | Op::KeepAlive),
+        };
+        let mut later = self.graph[self.block].nodes[position + 1..].iter().map(|&value| self.graph[value].op);
+        match later.find(|op| !is_passed(op)) {
+            Some(Op::Store { .. }) => MemoryOrder::Release,
+            Some(Op::Unsafe { access, order: MemoryOrder::Volatile, .. }) if access != Access::Get => MemoryOrder::Release,
+            _ => order,
+        }
+    }
+
     /// The value is the last argument. A field has its object's card, and an element its own.
     pub fn store(&mut self, access: Value, kind: Kind, order: MemoryOrder, marks_card: bool) {
         let node = &self.graph[access];
@@ -149,6 +167,20 @@ impl Lowerer<'_> {
             }
             Access::Get => self.load(value),
             Access::Put => self.store(value, kind, order, kind == Kind::Reference),
+            Access::GetAndAdd | Access::GetAndSet => {
+                let (place, size) = (self.place(value), Size::of_bytes(kind.size()));
+                let (card, result) = ((kind == Kind::Reference).then(|| self.temporary(GENERAL)), self.take_for(value));
+                self.copy_to(result, self.graph[value].args[2]);
+                if access == Access::GetAndAdd {
+                    self.asm.add_and_exchange(size, place, result)
+                } else {
+                    self.asm.exchange(size, result, place)
+                }
+                if let Some(card) = card {
+                    self.mark_card(card, place, order);
+                }
+                self.define_in(value, result, false);
+            }
             Access::CompareAndSet | Access::CompareAndExchange => self.compare_and_exchange(value, access, kind, order),
         }
     }

@@ -117,7 +117,9 @@ impl Lowerer<'_> {
             Op::Length | Op::ClassOf | Op::Load(..) => self.load(value),
             Op::CommonPrefix => self.common_prefix(value),
             Op::Thread(slot) => self.load_from_thread(value, abi::thread_slot(slot)),
-            Op::Store { location, order, marks_card } => self.store(value, location.kind(), order, marks_card),
+            Op::Store { location, order, marks_card } => {
+                self.store(value, location.kind(), self.own_order(position, order), marks_card)
+            }
             Op::Unsafe { access, kind, order } => self.unsafe_access(value, access, kind, order),
             Op::RawStore(kind, _) => self.store(value, kind, MemoryOrder::Plain, false),
             Op::Strip { .. } => self.run_strip(value),

@@ -1,4 +1,4 @@
-//! The loop of a strip in AVX-512, for one whose lanes are all of one size and that goes upwards.
+//! The loop of a strip in AVX-512, for one whose lanes are all of one size.
 //!
 //! A vector that lies across two cache lines takes twice as long. So a first turn under a mask goes as far as the next line of what
 //! is stored, and a last one does what is left. Every node has a register of its own.
@@ -51,7 +51,7 @@ struct Assembler<'g> {
 
 impl Strip {
     /// `None` unless it has only what this loop can do.
-    pub fn assemble_wide(graph: &Graph, nodes: &[Value], lanes: u8) -> Option<Strip> {
+    pub fn assemble_wide(graph: &Graph, nodes: &[Value], lanes: u8, descends: bool) -> Option<Strip> {
         let size = VECTOR_SIZE / usize::from(lanes);
         let accesses: Vec<Value> = nodes.iter().copied().filter(|&it| operation(graph, it).element().is_some()).collect();
         let fits = |&value: &Value| {
@@ -76,15 +76,22 @@ impl Strip {
                 None => {}
             }
         }
-        // There are at least sixteen turns. `r11` gets those up to the line's end, and `rdi` the start of the last whole vector.
-        asm!(this; mov r11d, Rd(leading); not r11d; and r11d, SIZE as i32 - 1; shr r11d, size.ilog2() as i8; inc r11d);
-        this.set_mask();
-        asm!(this; xor eax, eax);
+        // There are at least sixteen turns. `r11` gets those as far as the line's end, and `rax` is the lowest lane's element.
+        asm!(this; mov r11d, Rd(leading));
+        if !descends {
+            asm!(this; not r11d);
+        }
+        asm!(this; and r11d, SIZE as i32 - 1; shr r11d, size.ilog2() as i8; inc r11d);
+        this.set_mask(lanes, descends);
+        let (first, step) = if descends { (1 - lanes, -lanes) } else { (0, lanes) };
+        asm!(this; mov rax, first);
         this.turn(TURN)?;
-        asm!(this; mov rax, r11; sub rdi, lanes; cmp rax, rdi; jg >last; .align 32; again:);
+        // From here on `rdi` counts the turns that are left beyond one vector.
+        if descends { asm!(this; sub rax, r11) } else { asm!(this; add rax, r11) }
+        asm!(this; sub rdi, r11; sub rdi, lanes; jl >last; .align 32; again:);
         this.turn(0)?;
-        asm!(this; add rax, lanes; cmp rax, rdi; jle <again; last:; lea r11, [rdi + lanes]; sub r11, rax; mov rdi, rax);
-        this.set_mask();
+        asm!(this; add rax, step; sub rdi, lanes; jge <again; last:; lea r11, [rdi + lanes]; mov rdi, rax);
+        this.set_mask(lanes, descends);
         asm!(this; mov rax, rdi);
         this.turn(TURN)?;
         for &value in nodes.iter().filter(|&&value| operation(graph, value) == InLanes::Carried) {
@@ -93,7 +100,7 @@ impl Strip {
         asm!(this; vzeroupper);
         let code = this.code.finalize().expect("its labels are defined");
         // A jump goes past the loop's start, so the code is aligned as a whole.
-        Some(Strip { code, loop_start: 0, lanes: lanes as u8, descends: false, slots, buffer_size: nodes.len() * SIZE })
+        Some(Strip { code, loop_start: 0, lanes: lanes as u8, descends, slots, buffer_size: nodes.len() * SIZE })
     }
 }
 
@@ -102,9 +109,13 @@ impl Assembler<'_> {
         self.nodes.iter().position(|&node| node == value).expect("an operand is of the same strip") as u8
     }
 
-    /// For the first `r11` lanes. It changes `rax`.
-    fn set_mask(&mut self) {
-        asm!(self; xor eax, eax; bts eax, r11d; dec eax);
+    /// For the lanes of the next `r11` turns. It changes `rax`.
+    fn set_mask(&mut self, lanes: i32, descends: bool) {
+        if descends {
+            asm!(self; mov eax, -1 << lanes; sarx eax, eax, r11d; and eax, (1 << lanes) - 1);
+        } else {
+            asm!(self; xor eax, eax; bts eax, r11d; dec eax);
+        }
         // kmovw k1, eax
         self.code.extend([0xc5, 0xf8, 0x92, 0xc0 | TURN << 3]);
     }
