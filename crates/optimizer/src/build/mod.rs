@@ -331,7 +331,13 @@ impl Builder<'_> {
 
     fn new_place(&mut self, allows_safepoint: bool) -> u32 {
         let (scope, has_handlers) = (self.scope(), self.has_handlers());
-        let place = Place { method: scope.code.method, index: scope.index, caller: scope.caller, has_handlers, allows_safepoint };
+        let place = Place {
+            method: scope.code.method,
+            index: scope.index,
+            caller: scope.caller,
+            has_handlers,
+            allows_safepoint,
+        };
         self.e.graph.tables.places.push(place);
         self.e.graph.tables.places.len() as u32 - 1
     }

@@ -38,8 +38,14 @@ pub fn fold(selection: &mut Selection, loops: &Loops) -> bool {
             other_uses[node.args[1].index()] -= 1;
         }
     }
-    let mut folder =
-        Folder { out: selection, loops, other_uses, block: BlockId::ENTRY, added: Vec::new(), has_skipped_nodes: false };
+    let mut folder = Folder {
+        out: selection,
+        loops,
+        other_uses,
+        block: BlockId::ENTRY,
+        added: Vec::new(),
+        has_skipped_nodes: false,
+    };
     for block in folder.out.graph.block_ids() {
         folder.block = block;
         for value in std::mem::take(&mut folder.out.graph[block].nodes) {

@@ -51,7 +51,8 @@ impl Lowerer<'_> {
         let id = node.state.expect("a node that can deoptimise has a state");
         let (state, is_watched) = (&self.graph[id], self.context.settings.wants_positions);
         let latest = self.exits.latest[id.0 as usize].take().filter(|_| !is_watched);
-        let latest = latest.filter(|known| state.values().map(|value| self.source(state, value)).eq(known.1.iter().copied()));
+        let latest =
+            latest.filter(|known| state.values().map(|value| self.source(state, value)).eq(known.1.iter().copied()));
         let (number, sources) = latest.unwrap_or_else(|| {
             // Any other cause has a state of its own.
             let origin = if is_watched && state.cause == Cause::Speculation { node.place } else { state.place };
@@ -71,7 +72,8 @@ impl Lowerer<'_> {
         let nested_locks = sources.by_ref().take(state.nested_locks.len()).collect();
         let mut objects = Vec::new();
         for object in &state.objects {
-            let fields = object.fields.iter().zip(&mut sources).map(|(field, source)| (field.0, field.1, source)).collect();
+            let fields =
+                object.fields.iter().zip(&mut sources).map(|(field, source)| (field.0, field.1, source)).collect();
             let cache = object.cache.and_then(|_| Some((sources.next()?, LOWEST_SHARED_BOX)));
             objects.push(VirtualObject::new(object.class, object.length, object.locks, fields, cache));
         }

@@ -82,18 +82,28 @@ impl Lowerer<'_> {
             exit.offset = linked.offset(position);
         }
         exits.all.sort_unstable_by_key(|exit: &Exit| exit.offset);
-        exits.assumptions = self.sites.assumptions.iter().map(|&(at, exit)| (linked.offset(at), linked.start(exit))).collect();
+        exits.assumptions =
+            self.sites.assumptions.iter().map(|&(at, exit)| (linked.offset(at), linked.start(exit))).collect();
         number_objects(&mut exits, &self.recipes);
         maps.set_exits(exits);
 
         if self.context.settings.wants_positions {
-            let known = self.positions.iter().filter(|it| linked.has_code_at(it.0) && (it.1 as usize) < maps.places.len());
-            let mut positions: Vec<(u32, u32)> = known.map(|&(position, place)| (linked.offset(position), place)).collect();
+            let known =
+                self.positions.iter().filter(|it| linked.has_code_at(it.0) && (it.1 as usize) < maps.places.len());
+            let mut positions: Vec<(u32, u32)> =
+                known.map(|&(position, place)| (linked.offset(position), place)).collect();
             positions.sort_by_key(|position| position.0);
             self.context.vm.annotate(positions.into(), tables.remarks.clone());
         }
         let (recipes, guarded_inlines) = (self.recipes, tables.guarded_inlines);
-        Ok(Optimized { code: linked.code, recipes, relocations: linked.relocations, maps: maps.into(), size, guarded_inlines })
+        Ok(Optimized {
+            code: linked.code,
+            recipes,
+            relocations: linked.relocations,
+            maps: maps.into(),
+            size,
+            guarded_inlines,
+        })
     }
 
     /// Returns where each one's call ends.

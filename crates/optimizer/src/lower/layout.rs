@@ -15,7 +15,9 @@ pub fn order(chunks: &Chunks, entry: Label) -> Vec<Label> {
         let frequency = chunks[from].frequency;
         match chunks[from].end {
             End::Goto(to) => edges.push((frequency * WEIGHT_OF_GOTO, from, to)),
-            End::Branch(_, yes, no) => edges.extend([no, yes].map(|to| (frequency.min(chunks[to].frequency), from, to))),
+            End::Branch(_, yes, no) => {
+                edges.extend([no, yes].map(|to| (frequency.min(chunks[to].frequency), from, to)))
+            }
             End::Return | End::Stop => {}
         }
     }

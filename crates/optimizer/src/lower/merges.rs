@@ -216,11 +216,13 @@ impl Lowerer<'_> {
             let mut all: Vec<Candidate> = live.map(candidate).collect();
             all.sort_by_key(|it| (Reverse(it.worth().to_bits()), it.value));
             let class = if graph[header].frequency >= OFTEN { class } else { self.registers.usable(class) };
-            let is_crowded = if calls < FEW_CALLS { share_out(&mut all, class, pressure) } else { share_saved(&mut all, class) };
+            let is_crowded =
+                if calls < FEW_CALLS { share_out(&mut all, class, pressure) } else { share_saved(&mut all, class) };
             pick_registers(&mut all, self.registers.usable(class));
             wanted.0.extend(all.iter().map(|it| {
                 let is_stored = !it.is_phi && (it.before.is_stored || calls > 0.0 || is_crowded);
-                let is_address = self.mode(it.value).is_base && !it.is_primitive || it.before.is_address && it.reads == 0.0;
+                let is_address =
+                    self.mode(it.value).is_base && !it.is_primitive || it.before.is_address && it.reads == 0.0;
                 (it.value, it.register.map_or(STORED, |_| Held { register: it.register, is_address, is_stored }))
             }));
         }

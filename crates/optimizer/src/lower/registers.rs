@@ -10,7 +10,7 @@ use super::merges::Assignment;
 use super::moves::{self, Move, Spot};
 use super::register_set::{REGISTERS, Reg, RegSet};
 use super::uses::{self, CALL, Live, is_variable};
-use super::x86_64::{GENERAL, Rm, SAVED, class_of, choose};
+use super::x86_64::{GENERAL, Rm, SAVED, choose, class_of};
 use crate::ir::*;
 
 /// A register that the callee must save costs a store and a load for each entry. Code that runs this often gains by one, and so
@@ -142,7 +142,11 @@ impl Lowerer<'_> {
     pub fn slot(&mut self, value: Value) -> u16 {
         let node = &self.graph[value];
         let arguments = if node.op == Op::Phi { &node.args[..] } else { &[] };
-        self.slots.of(value, node.ty.is_wide(), self.hints.phi_after(value).into_iter().chain(arguments.iter().copied()))
+        self.slots.of(
+            value,
+            node.ty.is_wide(),
+            self.hints.phi_after(value).into_iter().chain(arguments.iter().copied()),
+        )
     }
 
     /// Its register, if it has one.
@@ -212,7 +216,11 @@ impl Lowerer<'_> {
         let stays = was_given || !as_address && self.mode(value).is_base && !self.next.is_dead(value);
         let to = if stays { self.temporary(GENERAL) } else { from };
         self.registers.held[value.index()].is_address ^= !stays;
-        if as_address { self.asm.expand(to, from) } else { self.asm.compress(to, from) }
+        if as_address {
+            self.asm.expand(to, from)
+        } else {
+            self.asm.compress(to, from)
+        }
         to
     }
 
@@ -242,7 +250,8 @@ impl Lowerer<'_> {
 
     fn make_room(&mut self, class: RegSet) -> Reg {
         // A value that needs no store is the cheaper to give up.
-        let urgency = |&(_, value): &(Reg, Value)| u64::from(self.next.distance(value)) << u32::from(!self.needs_store(value));
+        let urgency =
+            |&(_, value): &(Reg, Value)| u64::from(self.next.distance(value)) << u32::from(!self.needs_store(value));
         let victim = self.registers.occupants(class - self.registers.pinned).max_by_key(urgency);
         let frequency = self.graph[self.block].frequency;
         let is_dear = |(_, value)| frequency >= OFTEN || frequency >= MOSTLY && self.next.distance(value) < CALL;
@@ -340,12 +349,15 @@ impl Lowerer<'_> {
     /// Makes all the moves at once. The registers' contents are as they were, but for the forms of references.
     pub fn transfer(&mut self, transfers: &[Transfer]) {
         for &Transfer { value, as_address, .. } in transfers {
-            if let (Held { register: Some(register), is_address: true, .. }, false) = (self.registers.held(value), as_address) {
+            if let (Held { register: Some(register), is_address: true, .. }, false) =
+                (self.registers.held(value), as_address)
+            {
                 self.asm.compress(register, register);
                 self.registers.held[value.index()].is_address = false;
             }
         }
-        let moves = transfers.iter().map(|it| Move { to: it.to, from: self.spot(it.value), is_wide: self.is_wide(it.value) });
+        let moves =
+            transfers.iter().map(|it| Move { to: it.to, from: self.spot(it.value), is_wide: self.is_wide(it.value) });
         moves::order(moves.collect(), |step| self.asm.step(step));
         for &Transfer { value, to, as_address } in transfers {
             if let (Spot::Register(register), true) = (to, as_address && !self.is_address(value)) {
@@ -390,7 +402,8 @@ impl Lowerer<'_> {
     pub fn stored_references(&mut self) -> SmallVec<[u16; 16]> {
         let Registers { references, held, .. } = &mut self.registers;
         references.retain(|value| held[value.index()] != Held::default());
-        let stored: SmallVec<[Value; 16]> = references.iter().copied().filter(|it| held[it.index()].is_stored).collect();
+        let stored: SmallVec<[Value; 16]> =
+            references.iter().copied().filter(|it| held[it.index()].is_stored).collect();
         stored.into_iter().map(|value| self.slot(value)).collect()
     }
 

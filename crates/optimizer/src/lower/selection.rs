@@ -101,7 +101,8 @@ impl Selection {
         };
         match node.op {
             Op::Binary(Binary::Add) if self.modes[value.index()].shift == 0 && graph.constant(b).is_none() => {
-                let scaled = |(base, part)| Some((base, part, shift_of(part).filter(|it| (1..=MAX_SHIFT).contains(it))?));
+                let scaled =
+                    |(base, part)| Some((base, part, shift_of(part).filter(|it| (1..=MAX_SHIFT).contains(it))?));
                 let (base, part, shift) = [(a, b), (b, a)].into_iter().find_map(scaled)?;
                 self.graph[value].args = Values::from_slice(&[base, graph[part].args[0]]);
                 self.modes[value.index()].shift = shift as u8;
@@ -158,7 +159,8 @@ impl Selection {
             Op::Binary(Add | Mul | And | Or | Xor) if node.ty.is_integer() => &[1, 0],
             Op::Binary(Add | Mul | Sub) => &[1],
             Op::Binary(Div) if node.ty.is_floating() => &[1],
-            Op::Guard(Test::Equal | Test::Less | Test::Below, _) | Op::Branch(Test::Equal | Test::Less | Test::Below)
+            Op::Guard(Test::Equal | Test::Less | Test::Below, _)
+            | Op::Branch(Test::Equal | Test::Less | Test::Below)
                 if !self.graph[node.args[0]].ty.is_floating() =>
             {
                 &[1, 0]

@@ -62,8 +62,10 @@ impl Slots {
         let is_apart = |other: &Value| {
             self.spans[other.index()].end() < own.start() || own.end() < self.spans[other.index()].start()
         };
-        let fits = |&place: &usize| self.all[place].is_wide == is_wide && self.all[place].occupants.iter().rev().all(is_apart);
-        let shared = kin.filter_map(|other| Some(self.places[other.index()]? as usize)).chain(0..self.all.len()).find(fits);
+        let fits =
+            |&place: &usize| self.all[place].is_wide == is_wide && self.all[place].occupants.iter().rev().all(is_apart);
+        let shared =
+            kin.filter_map(|other| Some(self.places[other.index()]? as usize)).chain(0..self.all.len()).find(fits);
         let place = shared.unwrap_or(self.all.len());
         if shared.is_none() {
             self.size = if is_wide { self.size.next_multiple_of(2) + 2 } else { self.size + 1 };

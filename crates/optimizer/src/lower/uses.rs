@@ -78,13 +78,16 @@ impl Uses {
     pub fn of(selection: &Selection, loops: &Loops) -> Uses {
         let graph = &selection.graph;
         let mut nearest = Nearest { distances: vec![DEAD; graph.nodes.len()], values: Vec::new() };
-        let mut uses = Uses { on_entry: vec![Vec::new(); graph.blocks.len()], on_exit: vec![Vec::new(); graph.blocks.len()] };
+        let mut uses =
+            Uses { on_entry: vec![Vec::new(); graph.blocks.len()], on_exit: vec![Vec::new(); graph.blocks.len()] };
         let comes_in = |value: Value, block| graph[value].block != block || graph[value].op == Op::Phi;
         let mut lengths = Vec::with_capacity(graph.blocks.len());
         for block in graph.block_ids() {
             let (mut clock, mut last_state) = (0, None);
             for node in graph[block].nodes.iter().map(|&value| &graph[value]) {
-                for value in selection.reads(node).into_iter().filter(|&it| is_variable(graph, it) && comes_in(it, block)) {
+                for value in
+                    selection.reads(node).into_iter().filter(|&it| is_variable(graph, it) && comes_in(it, block))
+                {
                     nearest.offer(value, clock);
                 }
                 if node.state.is_none() || std::mem::replace(&mut last_state, node.state) != node.state {

@@ -113,7 +113,12 @@ impl MockVm {
     }
 
     pub fn context(&self) -> Context<'_> {
-        Context::new(self, self.root, Settings::default(), Abilities { fuses: true, has_vectors: true, has_wide_vectors: false })
+        Context::new(
+            self,
+            self.root,
+            Settings::default(),
+            Abilities { fuses: true, has_vectors: true, has_wide_vectors: false },
+        )
     }
 
     pub fn parse(&self, text: &str) -> Result<Graph, String> {

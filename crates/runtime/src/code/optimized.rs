@@ -63,8 +63,9 @@ pub(crate) fn install(
         osr_entry,
         positions: queries.positions.take(),
     };
-    let placed =
-        queries.with_stopped_thread(|t| new.place(t, distances.into_iter())).ok_or("the code cache has no room for it")?;
+    let placed = queries
+        .with_stopped_thread(|t| new.place(t, distances.into_iter()))
+        .ok_or("the code cache has no room for it")?;
 
     let published = queries.as_mutator(|t| {
         match profile.optimized() {

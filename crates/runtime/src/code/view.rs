@@ -272,7 +272,10 @@ impl Code {
         }
         for literal in self.literals {
             let word = literal.slot.get().0;
-            data.push((literal.slot.address(), format!(".word ({word:#x})  ; {}", MethodId(word).method().symbol_name())));
+            data.push((
+                literal.slot.address(),
+                format!(".word ({word:#x})  ; {}", MethodId(word).method().symbol_name()),
+            ));
         }
         data.sort();
         data

@@ -215,7 +215,11 @@ impl Exits {
     pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut Source> {
         let of_exits = self.all.iter_mut().flat_map(|exit| {
             let contents = exit.objects.iter_mut().flat_map(|object| {
-                object.fields.iter_mut().map(|field| &mut field.2).chain(object.cache.as_mut().map(|cache| &mut cache.0))
+                object
+                    .fields
+                    .iter_mut()
+                    .map(|field| &mut field.2)
+                    .chain(object.cache.as_mut().map(|cache| &mut cache.0))
             });
             contents.chain(&mut exit.nested_locks)
         });

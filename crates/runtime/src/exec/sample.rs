@@ -54,7 +54,11 @@ pub(crate) fn sample(
             return walk.from(None, anchor);
         }
         let (code, size) = vm().code.at(pc).and_then(|code| Some((code, frame_size(code)?)))?;
-        if is_stub(at.pc) || !code.can_stop_at(pc) { walk.from(None, Anchor { frame: slot + 8 + size, pc }) } else { None }
+        if is_stub(at.pc) || !code.can_stop_at(pc) {
+            walk.from(None, Anchor { frame: slot + 8 + size, pc })
+        } else {
+            None
+        }
     })
 }
 

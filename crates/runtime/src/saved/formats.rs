@@ -4,8 +4,8 @@ use grimsey_wire::{Reader, Wire, Writer, wire_as, wire_enums, wire_structs};
 
 use super::fingerprint::ClassKey;
 use crate::compiler::{
-    Catch, Cause, ClassRef, Exit, Exits, FrameMaps, Maps, MethodRef, ObjectId, Optimized, Place, Point, Reasons, Recipe,
-    Source, VirtualObject,
+    Catch, Cause, ClassRef, Exit, Exits, FrameMaps, Maps, MethodRef, ObjectId, Optimized, Place, Point, Reasons,
+    Recipe, Source, VirtualObject,
 };
 use crate::tiering::Mark;
 use crate::{Class, Dispatch, Method, Version};
@@ -84,8 +84,7 @@ impl Wire for &'static Version {
 
 impl Wire for FrameMaps {
     fn write(&self, out: &mut Writer) {
-        let FrameMaps { frame_size, saved_registers, points, places, live_slots, catches, exits, tables: _ } =
-            self;
+        let FrameMaps { frame_size, saved_registers, points, places, live_slots, catches, exits, tables: _ } = self;
         (*frame_size, *saved_registers).write(out);
         points.write(out);
         places.write(out);

@@ -145,7 +145,8 @@ impl Lowerer<'_> {
     /// A shift and an addition take less time than a multiplication, which hash functions wait for.
     fn multiply(&mut self, value: Value, x: Value, factor: i32) {
         let (size, wide) = (Size::of(self.graph[value].ty), i64::from(factor));
-        let near_power = [(wide - 1, Alu::Add), (wide + 1, Alu::Sub)].into_iter().find(|it| it.0 > 1 && it.0.count_ones() == 1);
+        let near_power =
+            [(wide - 1, Alu::Add), (wide + 1, Alu::Sub)].into_iter().find(|it| it.0 > 1 && it.0.count_ones() == 1);
         match near_power {
             Some((power @ ..=8, Alu::Add)) => {
                 let (x, result) = (self.register(x), self.define(value));

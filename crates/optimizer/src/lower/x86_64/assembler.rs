@@ -188,7 +188,9 @@ impl Assembler {
     /// The last part of an instruction.
     pub fn immediate(&mut self, bytes: &[u8]) {
         let here = self.chunks.position();
-        if let Some(used) = self.data_uses.last_mut().filter(|it| it.0.chunk == here.chunk && it.0.offset == here.offset) {
+        if let Some(used) =
+            self.data_uses.last_mut().filter(|it| it.0.chunk == here.chunk && it.0.offset == here.offset)
+        {
             used.2 = bytes.len() as u8;
         }
         self.bytes(bytes);
@@ -282,7 +284,12 @@ impl Assembler {
         if map == 1 && size != Size::Qword && rm.extensions() == 0 {
             self.bytes(&[0xc5, high | last, opcode]);
         } else {
-            self.bytes(&[0xc4, high | (!rm.extensions() & 3) << 5 | map, u8::from(size == Size::Qword) << 7 | last, opcode]);
+            self.bytes(&[
+                0xc4,
+                high | (!rm.extensions() & 3) << 5 | map,
+                u8::from(size == Size::Qword) << 7 | last,
+                opcode,
+            ]);
         }
         self.operands(field, rm);
     }

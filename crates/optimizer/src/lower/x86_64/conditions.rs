@@ -56,8 +56,12 @@ impl Lowerer<'_> {
     fn comparison(&mut self, x: Value, y: Value, [condition, mirrored]: [Cond; 2]) -> Question {
         let size = Size::of(self.graph[x].ty);
         match (self.immediate(x), self.immediate(y)) {
-            (_, Some(y)) if !self.graph[x].op.is_constant() => Question::CompareWith(size, condition, self.operand(x), y),
-            (Some(x), None) if !self.graph[y].op.is_constant() => Question::CompareWith(size, mirrored, self.operand(y), x),
+            (_, Some(y)) if !self.graph[x].op.is_constant() => {
+                Question::CompareWith(size, condition, self.operand(x), y)
+            }
+            (Some(x), None) if !self.graph[y].op.is_constant() => {
+                Question::CompareWith(size, mirrored, self.operand(y), x)
+            }
             _ if self.registers.held(x).register.is_none() && self.registers.held(y).register.is_some() => {
                 Question::CompareMemory(size, condition, self.operand(x), self.compressed(y))
             }
@@ -125,7 +129,11 @@ impl Lowerer<'_> {
             return self.sites.assumptions.push((self.asm.room_for_jump(), exit));
         };
         let next = self.label();
-        if holds { self.decide(question, next, exit) } else { self.decide(question, exit, next) }
+        if holds {
+            self.decide(question, next, exit)
+        } else {
+            self.decide(question, exit, next)
+        }
         self.start(next);
     }
 
@@ -147,7 +155,8 @@ impl Lowerer<'_> {
         let Some(condition) = self.compare(question) else {
             return self.either(question, |this, passes| this.asm.load(result, if passes { yes } else { no }, is_wide));
         };
-        let (first, condition, second) = if yes == result.into() { (yes, condition.inverse(), no) } else { (no, condition, yes) };
+        let (first, condition, second) =
+            if yes == result.into() { (yes, condition.inverse(), no) } else { (no, condition, yes) };
         self.asm.load(result, first, is_wide);
         self.asm.move_if(condition, Size::if_wide(is_wide), result, second);
     }

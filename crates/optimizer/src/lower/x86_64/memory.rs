@@ -1,8 +1,8 @@
 //! Loads, stores and their barriers. x86-64 lets nothing overtake but a load that follows a store, so only a volatile store and a
 //! full fence cost more than plain ones.
 
-use crate::lower::chunks::End;
 use super::arithmetic::TZCNT;
+use crate::lower::chunks::End;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::{Access, MemoryOrder, abi, layout};
 
@@ -48,7 +48,9 @@ impl Lowerer<'_> {
         };
         let (place, result) = (self.place(value), self.define(value));
         match Size::of_bytes(kind.size()) {
-            narrow @ (Size::Byte | Size::Word) => self.asm.extend(matches!(kind, Kind::Byte | Kind::Short), narrow, result, place),
+            narrow @ (Size::Byte | Size::Word) => {
+                self.asm.extend(matches!(kind, Kind::Byte | Kind::Short), narrow, result, place)
+            }
             size => self.asm.load(result, place.into(), size == Size::Qword),
         }
     }
@@ -96,7 +98,9 @@ impl Lowerer<'_> {
         let mut later = self.graph[self.block].nodes[position + 1..].iter().map(|&value| self.graph[value].op);
         match later.find(|op| !is_passed(op)) {
             Some(Op::Store { .. }) => MemoryOrder::Release,
-            Some(Op::Unsafe { access, order: MemoryOrder::Volatile, .. }) if access != Access::Get => MemoryOrder::Release,
+            Some(Op::Unsafe { access, order: MemoryOrder::Volatile, .. }) if access != Access::Get => {
+                MemoryOrder::Release
+            }
             _ => order,
         }
     }

@@ -25,7 +25,11 @@ impl Lowerer<'_> {
         self.asm.mov(Size::Qword, object, Mem::in_thread(abi::TLAB_TOP));
         if let Some(Spot::Register(length)) = length {
             self.asm.mov(Size::Dword, end, length);
-            self.asm.lea(Size::Qword, end, Mem::indexed(object, end, element.ilog2() as u8, layout::ARRAY_DATA as i32 + 7));
+            self.asm.lea(
+                Size::Qword,
+                end,
+                Mem::indexed(object, end, element.ilog2() as u8, layout::ARRAY_DATA as i32 + 7),
+            );
             self.asm.alu_with(Alu::And, Size::Qword, end, -8);
         } else if let Some(size) = size {
             self.asm.lea(Size::Qword, end, Mem::at(object, size));

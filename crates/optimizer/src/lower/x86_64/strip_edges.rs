@@ -19,7 +19,10 @@ impl<'g> Lowerer<'g> {
     pub fn run_strip(&mut self, value: Value) {
         let (strip, turns) = (self.strip_of(value), self.graph[value].args[0]);
         self.is_too_large |= strip.buffer_size > 8 * abi::BUFFER_WORDS;
-        self.prepare_call([Transfer { value: turns, to: Spot::Register(RDI), as_address: false }].into_iter().collect(), false);
+        self.prepare_call(
+            [Transfer { value: turns, to: Spot::Register(RDI), as_address: false }].into_iter().collect(),
+            false,
+        );
         let ((start, rest), label) = (strip.code.split_at(strip.loop_start), self.label());
         self.asm.bytes(start);
         self.go_to(label, label);

@@ -70,7 +70,10 @@ impl Lowerer<'_> {
     }
 
     /// See [`compare`](Self::compare).
-    pub(super) fn compare_types(&mut self, TypeTest { test, objects: [object, _], temporaries: [own, ..] }: TypeTest) -> Option<Cond> {
+    pub(super) fn compare_types(
+        &mut self,
+        TypeTest { test, objects: [object, _], temporaries: [own, ..] }: TypeTest,
+    ) -> Option<Cond> {
         let (class, offset) = match test {
             Test::Exact(class) => (class, None),
             Test::Instance(class, Null::Never) if class.is_leaf() => (class, None),

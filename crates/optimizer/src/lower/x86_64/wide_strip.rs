@@ -53,7 +53,8 @@ impl Strip {
     /// `None` unless it has only what this loop can do.
     pub fn assemble_wide(graph: &Graph, nodes: &[Value], lanes: u8, descends: bool) -> Option<Strip> {
         let size = VECTOR_SIZE / usize::from(lanes);
-        let accesses: Vec<Value> = nodes.iter().copied().filter(|&it| operation(graph, it).element().is_some()).collect();
+        let accesses: Vec<Value> =
+            nodes.iter().copied().filter(|&it| operation(graph, it).element().is_some()).collect();
         let fits = |&value: &Value| {
             let (op, lane) = (operation(graph, value), graph[value].lane());
             op != InLanes::Ramp && lane.size() == size && op.element().is_none_or(|element| element.size() == size)
@@ -87,7 +88,11 @@ impl Strip {
         asm!(this; mov rax, first);
         this.turn(TURN)?;
         // From here on `rdi` counts the turns that are left beyond one vector.
-        if descends { asm!(this; sub rax, r11) } else { asm!(this; add rax, r11) }
+        if descends {
+            asm!(this; sub rax, r11)
+        } else {
+            asm!(this; add rax, r11)
+        }
         asm!(this; sub rdi, r11; sub rdi, lanes; jl >last; .align 32; again:);
         this.turn(0)?;
         asm!(this; add rax, step; sub rdi, lanes; jge <again; last:; lea r11, [rdi + lanes]; mov rdi, rax);
@@ -153,12 +158,15 @@ impl Assembler<'_> {
         for &value in self.nodes {
             let vectors: Values = graph[value].args.iter().copied().filter(|&it| graph[it].ty == Ty::Vector).collect();
             let operands: Vec<u8> = vectors.iter().map(|&vector| self.register(vector)).collect();
-            let (to, is_floating) = (self.register(value), vectors.first().is_some_and(|&it| Ty::of(graph[it].lane()).is_floating()));
+            let (to, is_floating) =
+                (self.register(value), vectors.first().is_some_and(|&it| Ty::of(graph[it].lane()).is_floating()));
             match (operation(graph, value), &operands[..], self.pointers.get(&value)) {
                 (_, [], Some(&pointer)) => self.encode(LOAD, mask, [to, 0], Operand::Stream(pointer)),
                 (_, &[vector], Some(&pointer)) => self.encode(STORE, mask, [vector, 0], Operand::Stream(pointer)),
                 (InLanes::Splat | InLanes::Carried, ..) => {}
-                (InLanes::Reduce(_), &[carried, next], _) => self.encode(LOAD, mask, [carried, 0], Operand::Register(next)),
+                (InLanes::Reduce(_), &[carried, next], _) => {
+                    self.encode(LOAD, mask, [carried, 0], Operand::Register(next))
+                }
                 (InLanes::Unary(op), &[x], _) => self.unary(op, graph[value].lane(), to, x)?,
                 (InLanes::Binary(op), &[x, y], _) => self.binary(op, is_floating, [to, x, y])?,
                 (InLanes::Compare(test), &[x, y], _) => {

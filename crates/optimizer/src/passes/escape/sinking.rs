@@ -48,12 +48,15 @@ fn rarely_escaping(graph: &Graph) -> Vec<(Value, Vec<Value>)> {
             }
         }
         if node.op == Op::Jump {
-            escapes.extend(graph.jump_arguments(node.block).filter(|&it| sort(it).is_some()).map(|object| (object, value)));
+            escapes.extend(
+                graph.jump_arguments(node.block).filter(|&it| sort(it).is_some()).map(|object| (object, value)),
+            );
         }
     }
     escapes.sort_by_key(|escape| escape.0);
     let frequency = |value: Value| graph[graph[value].block].frequency;
-    let is_rare = |run: &&[(Value, Value)]| run.iter().all(|&(object, user)| frequency(user) < MAX_SHARE * frequency(object));
+    let is_rare =
+        |run: &&[(Value, Value)]| run.iter().all(|&(object, user)| frequency(user) < MAX_SHARE * frequency(object));
     let runs = escapes.chunk_by(|a, b| a.0 == b.0).filter(is_rare);
     runs.map(|run| (run[0].0, run.iter().map(|escape| escape.1).collect())).collect()
 }
@@ -109,11 +112,18 @@ fn copy_before(graph: &mut Graph, object: Value, user: Value) -> Value {
         };
         for (location, index) in parts {
             let (kind, order) = (location.kind(), MemoryOrder::Plain);
-            let index = index.map(|index| graph.add_node(Node::floating(Op::Const(index), Ty::Int, Facts::between(index, index))));
+            let index = index
+                .map(|index| graph.add_node(Node::floating(Op::Const(index), Ty::Int, Facts::between(index, index))));
             let from: Values = [object].into_iter().chain(index).collect();
             let content = add(graph, Op::Load(location, order), Ty::of(kind), &from, Facts::of_kind(kind));
             let to: Values = [copy].into_iter().chain(index).chain([content]).collect();
-            add(graph, Op::Store { location, order, marks_card: kind == Kind::Reference }, Ty::Void, &to, Facts::any(Ty::Void));
+            add(
+                graph,
+                Op::Store { location, order, marks_card: kind == Kind::Reference },
+                Ty::Void,
+                &to,
+                Facts::any(Ty::Void),
+            );
         }
         add(graph, Op::ConstructorFence, Ty::Void, &[copy], Facts::any(Ty::Void));
     }
@@ -126,7 +136,8 @@ fn copy_before(graph: &mut Graph, object: Value, user: Value) -> Value {
 fn rename(graph: &mut Graph, object: Value, copy: Value, escape: &Escape) {
     let block = graph[escape.node].block;
     let rest = graph[block].nodes.iter().copied().skip_while(|&node| node != escape.node);
-    let nodes: Vec<Value> = rest.chain(escape.later.iter().flat_map(|&later| graph[later].nodes.iter().copied())).collect();
+    let nodes: Vec<Value> =
+        rest.chain(escape.later.iter().flat_map(|&later| graph[later].nodes.iter().copied())).collect();
     let replace = |value: &mut Value| *value = if *value == object { copy } else { *value };
     // Guards before the copy may share a state with guards after it.
     let mut states: HashMap<StateId, StateId> = HashMap::default();

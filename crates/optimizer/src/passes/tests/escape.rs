@@ -51,7 +51,10 @@ fn escaping_rarely(at_the_end: &str) -> String {
 
 #[test]
 fn an_object_that_rarely_escapes_is_made_only_there() {
-    check(&EscapeAnalysis, &escaping_rarely(""), expect![[r#"
+    check(
+        &EscapeAnalysis,
+        &escaping_rarely(""),
+        expect![[r#"
         b0: frequency 1.000
           v0: Int = Parameter 0
           v1: Ref = Parameter 1
@@ -68,7 +71,8 @@ fn an_object_that_rarely_escapes_is_made_only_there() {
           Jump -> b3
         b3: frequency 1.000, from b1 b2
           Return v0
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
