@@ -9,7 +9,7 @@ mod observer;
 mod saver;
 
 pub use cache::{Cache, Store, commands, runs_portable_code};
-pub use guide::Guide;
+pub use guide::{Guide, prepare_all};
 pub use saver::{Saver, SaverOptions, Selection, StartupEnd};
 
 /// A closed stream must not end the program.

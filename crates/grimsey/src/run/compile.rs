@@ -16,7 +16,7 @@ pub struct Args {
     /// The program's class path; -cp is the same
     #[arg(long, value_name = "PATH")]
     class_path: OsString,
-    /// A profile, .dm file, APK or rule file, whose classes and methods are to be prepared, and whose hot methods are to be compiled
+    /// A profile, .dm file, APK or rule file, whose classes and methods are to be prepared, and whose hot methods are to be compiled [default: every class is prepared]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
     /// The cache's folder [default: GRIMSEY_CACHE, or grimsey in the user's cache folder]
@@ -54,13 +54,17 @@ pub fn run(Args { class_path, profile, cache, java_home, cpu, android }: Args) -
         let mut t = setup.start()?;
         let loader = loading::application_loader(&mut t).map_err(|_| "the JDK has no application loader")?;
         let hot = advisors.guide.map(|guide| guide.apply_to_all(&mut t, loader, app().class_path()));
+        let classes = hot.is_none().then(|| grimsey_warm::prepare_all(&mut t, loader, app().class_path()));
         let unwritable = |error| format!("the cache cannot be written: {error}");
         let compiled = hot.as_ref().map_or(Ok(0), |hot| cache.compile_ahead(&mut t, hot)).map_err(unwritable)?;
         t.stopped(|| cache.finish()).map_err(unwritable)?;
         let hot = hot.map_or(0, |hot| hot.len());
-        Ok::<_, String>(format!(
-            "The cache has the JDK's start, and {hot} hot methods of the program, {compiled} of them as machine code."
-        ))
+        Ok::<_, String>(match classes {
+            Some(classes) => format!("The cache has the JDK's start, and {classes} classes of the program with all their methods."),
+            None => format!(
+                "The cache has the JDK's start, and {hot} hot methods of the program, {compiled} of them as machine code."
+            ),
+        })
     })?;
     Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
 }

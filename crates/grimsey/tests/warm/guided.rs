@@ -76,6 +76,25 @@ fn compile_puts_a_profile_into_the_cache() {
 }
 
 #[test]
+fn compile_with_no_profile_puts_every_class_into_the_cache() {
+    for file in ["app.apk", "app.jar"] {
+        let sandbox = Sandbox::new();
+        let line = format!("-cp {file} Sites all");
+        let said = sandbox.ok(&format!("compile --cache c -cp {file}"));
+        assert!(said.contains("classes of the program") && !said.contains(" 0 classes"), "{said}");
+        assert_eq!(sandbox.ok(&format!("run --cache c {line}")), sandbox.ok(&format!("run {line}")));
+        let restored = |cache: &str| {
+            sandbox.ok(&format!("run --cache {cache} {line}"));
+            sandbox.stat("cache", "classes_restored")
+        };
+        sandbox.ok(&format!("compile --cache all -cp {file}"));
+        fs::write(sandbox.at("rules.txt"), "LShape;\n").unwrap();
+        sandbox.ok(&format!("compile --cache few -cp {file} --profile rules.txt"));
+        assert!(restored("all") > restored("few"));
+    }
+}
+
+#[test]
 fn rules_have_their_methods_compiled_early() {
     let sandbox = Sandbox::new();
     fs::write(sandbox.at("rules.txt"), "# Hot\r\nHSPLSites;->**(**)** \r\n\r\n").unwrap();

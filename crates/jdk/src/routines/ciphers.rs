@@ -7,7 +7,7 @@ use grimsey_runtime::{Handle, Implementation, KnownField, Method};
 use super::binding::{Object, This};
 use super::stretches::{in_parts, short};
 use super::view::{Array, Bytes, Ints, load, store};
-use super::x86_64::{Crypto, RoundKey};
+use super::x86_64::{Crypto, GROUP, RoundKey};
 use crate::release::common::crypto::{AES, AES_KEYS, CBC_CHAIN, CTR_COUNTER, CTR_KEY_STREAM, CTR_USED, MODE_CIPHER};
 
 const BLOCK: usize = 16;
@@ -108,9 +108,11 @@ pub fn count(
     to: i32,
 ) -> Option<i32> {
     // The bytecode goes byte by byte, so it would read what it has just written.
-    if source.0 == target.0 && to > from && to.abs_diff(from) < BLOCK as u32 {
+    let overtakes_within = |bytes: usize| source.0 == target.0 && to > from && to.abs_diff(from) < bytes as u32;
+    if overtakes_within(BLOCK) {
         return None;
     }
+    let can_group = !overtakes_within(GROUP);
     let (keys, counter, stream) =
         (embedded_keys(mode)?, block_in(&CTR_COUNTER, mode)?, block_in(&CTR_KEY_STREAM, mode)?);
     let (source, target) = (source.cells(from, short(length)?)?, target.cells(to, length)?);
@@ -128,7 +130,11 @@ pub fn count(
         #[inline(always)]
         || {
             let mut number = u128::from_be_bytes(load(counter));
-            for at in (done..source.len()).step_by(BLOCK) {
+            // The last block leaves its key stream behind.
+            let end = if can_group { source.len().saturating_sub(1).max(done) } else { done };
+            let grouped = cpu.count_in_groups(keys, number, &source[done..end], &target[done..end]);
+            number = number.wrapping_add((grouped / BLOCK) as u128);
+            for at in (done + grouped..source.len()).step_by(BLOCK) {
                 let key = cpu.encrypt(keys, number.to_be_bytes());
                 number = number.wrapping_add(1);
                 if at + BLOCK < source.len() {

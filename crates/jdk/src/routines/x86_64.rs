@@ -2,6 +2,7 @@
 //! value that can be made only where the processor has that instruction.
 
 use std::arch::x86_64::*;
+use std::cell::Cell;
 
 use super::binding::{Parameter, Words};
 
@@ -103,6 +104,9 @@ impl Parameter for Crypto {
     }
 }
 
+/// The bytes that the counter mode does at once.
+pub const GROUP: usize = 256;
+
 /// A round key as the JDK keeps it: four big-endian words.
 pub type RoundKey = [u32; 4];
 
@@ -136,6 +140,58 @@ impl Crypto {
             }
             bytes(_mm_aesenclast_si128(state, self.round_key(&keys[keys.len() - 1])))
         }
+    }
+
+    /// The counter mode, for as many whole groups as it can do in AVX-512. Each is read before it is written. Returns how many
+    /// bytes it has done.
+    pub fn count_in_groups(self, keys: &[RoundKey], first: u128, source: &[Cell<u8>], target: &[Cell<u8>]) -> usize {
+        #[target_feature(enable = "vaes,avx512f,avx512bw")]
+        fn count(
+            cpu: Crypto,
+            keys: &[RoundKey],
+            first: u128,
+            source: &[[Cell<u8>; GROUP]],
+            target: &[[Cell<u8>; GROUP]],
+        ) {
+            let mut wide_keys = [_mm512_setzero_si512(); 15];
+            for (wide, key) in wide_keys.iter_mut().zip(keys) {
+                *wide = _mm512_broadcast_i32x4(cpu.round_key(key));
+            }
+            let reversed = _mm512_broadcast_i32x4(vector(std::array::from_fn(|at| 15 - at as u8)));
+            let (lanes, step) = (_mm512_set_epi64(0, 3, 0, 2, 0, 1, 0, 0), _mm512_set_epi64(0, 4, 0, 4, 0, 4, 0, 4));
+            let mut numbers = _mm512_add_epi64(_mm512_broadcast_i32x4(vector(first.to_le_bytes())), lanes);
+            for (source, target) in source.iter().zip(target) {
+                let mut states = [wide_keys[0]; GROUP / 64];
+                for state in &mut states {
+                    *state = _mm512_xor_si512(*state, _mm512_shuffle_epi8(numbers, reversed));
+                    numbers = _mm512_add_epi64(numbers, step);
+                }
+                for &key in &wide_keys[1..keys.len() - 1] {
+                    for state in &mut states {
+                        *state = _mm512_aesenc_epi128(*state, key);
+                    }
+                }
+                for (state, part) in states.iter_mut().zip(source.as_chunks::<64>().0) {
+                    // SAFETY: the part has 64 bytes.
+                    let plain = unsafe { _mm512_loadu_si512(part.as_ptr().cast()) };
+                    *state = _mm512_xor_si512(_mm512_aesenclast_epi128(*state, wide_keys[keys.len() - 1]), plain);
+                }
+                for (state, part) in states.into_iter().zip(target.as_chunks::<64>().0) {
+                    // SAFETY: as above, and they are cells.
+                    unsafe { _mm512_storeu_si512(part.as_ptr().cast_mut().cast(), state) };
+                }
+            }
+        }
+        let source = source.as_chunks().0;
+        // The counters are added as two halves.
+        let may_carry = (first as u64).checked_add(size_of_val(source) as u64).is_none();
+        if source.is_empty() || may_carry || !is_x86_feature_detected!("vaes") || !is_x86_feature_detected!("avx512bw")
+        {
+            return 0;
+        }
+        // SAFETY: just checked.
+        unsafe { count(self, keys, first, source, target.as_chunks().0) };
+        size_of_val(source)
     }
 
     /// The JDK keeps the last round's key first.

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use ahead::Ahead;
 use binary::Binary;
-use grimsey_bytecode::Body;
+use grimsey_bytecode::{Body, mutf8};
 use grimsey_classpath::ClassPath;
 use grimsey_profile::{Artifact, Dialect, Direction, Flags, Mapping, Rule, files};
 use grimsey_runtime::tiering::advice::{Advice, Advisor, ClassName, Receiver};
@@ -75,14 +75,7 @@ impl Guide {
             Source::Binary(binary) => binary.classes(),
             Source::Rules(rules) => rules.classes(class_path),
         };
-        let mut classes = Vec::new();
-        for descriptor in &descriptors {
-            t.scope(|t| match loader.load(t, name_in(descriptor)) {
-                Ok(class) => classes.extend(class),
-                // A class may need Android's, or have gone from the app.
-                Err(_) => _ = t.take_exception(),
-            });
-        }
+        let classes = load_all(t, loader, descriptors.iter().map(|descriptor| name_in(descriptor)));
         let mut hot = Vec::new();
         for method in classes.iter().flat_map(|class| class.methods()) {
             let flags = self.flags(method);
@@ -112,6 +105,30 @@ impl Guide {
             Source::Rules(rules) => rules.flags(method),
         }
     }
+}
+
+/// Without a profile: loads every class of the class path, and lowers and verifies every method. Runs no code of the program.
+/// Returns how many classes it has loaded.
+pub fn prepare_all(t: &mut Thread, loader: &'static Loader, class_path: &ClassPath) -> usize {
+    let names: Vec<Vec<u8>> =
+        class_path.class_names().iter().map(|name| mutf8::encode(&name.replace('.', "/")).into_owned()).collect();
+    let classes = load_all(t, loader, names.iter().map(Vec::as_slice));
+    for method in classes.iter().flat_map(|class| class.methods()) {
+        method.prepare_ahead(t);
+    }
+    classes.len()
+}
+
+fn load_all<'n>(t: &mut Thread, loader: &'static Loader, names: impl Iterator<Item = &'n [u8]>) -> Vec<&'static Class> {
+    let mut classes = Vec::new();
+    for name in names {
+        t.scope(|t| match loader.load(t, name) {
+            Ok(class) => classes.extend(class),
+            // A class may need Android's, or have gone from the app.
+            Err(_) => _ = t.take_exception(),
+        });
+    }
+    classes
 }
 
 /// A profile's descriptors need not be well formed.
