@@ -64,9 +64,17 @@ public class OptRegisters {
                 + (x < y ? 1 : 0) + (x >= y ? 2 : 0) + (x == y ? 4 : 0);
     }
 
+    /** The upper half of `packed` must not reach the address. */
+    static int lowHalf(int[] from, long packed, int other, double x, double y) {
+        int low = (int) (packed + 1);
+        return from[x == y ? low : other];
+    }
+
     public static void main(String[] args) throws Throwable {
         show("rotation", warm(n -> rotation(n)));
         show("handler", warm(n -> handler(n, -n, n / 3.0, 1.5f, new Cell(n), new int[] {n}, 1L << 40, 0.25, new Cell(-n))));
         show("edges", warm(n -> edges(n)));
+        int[] digits = {1, 2, 3, 4, 5, 6, 7, 8, 9};
+        show("low half", warm(n -> lowHalf(digits, 0x12345678L << 32 | n & 7, n >> 3 & 7, n & 1, 1)));
     }
 }

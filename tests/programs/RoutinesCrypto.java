@@ -16,7 +16,7 @@ import javax.crypto.spec.SecretKeySpec;
 
 /** Checksums, digests, AES and the multiplications of `BigInteger` from compiled code. */
 public class RoutinesCrypto {
-    static final int[] LENGTHS = {0, 1, 7, 15, 16, 17, 48, 63, 64, 129, 600};
+    static final int[] LENGTHS = {0, 1, 7, 15, 16, 17, 48, 63, 64, 129, 600, 800, 1000};
     static final byte[] DATA = new byte[1024];
     static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(DATA.length);
 

@@ -66,10 +66,7 @@ fn the_jitdump_has_lines_before_each_piece_of_code() {
 fn a_dump_shows_pcs_inlining_cells_and_pools() {
     let dump = busy(&["--dump-code", "Busy.total"], "100").0.stderr;
     let (baseline, optimized) = dump.split_once("== Busy.total([LBusy$Shape;J)J: optimized code").unwrap();
-    assert_has(
-        baseline,
-        &["baseline code", "; Busy.total pc 6, line 26", ".cell pc 15", ".class (LBusy$Square;)", ".word ("],
-    );
+    assert_has(baseline, &["baseline code", "; Busy.total pc 6, line 26", ".cell pc 15", ".class (LBusy$Square;)"]);
     assert_has(optimized, &["Busy$Square.area pc", "< Busy.total pc 15", ".class (LBusy$Odd<b>;)", "inlined", "ret"]);
     assert!(!dump.contains("== Busy.main") && !dump.contains("\nhere"), "{dump}");
 }

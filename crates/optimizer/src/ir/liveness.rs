@@ -11,7 +11,7 @@ pub fn read_arguments(node: &Node) -> &[Value] {
     }
 }
 
-/// For each block, the references that are live at its start, but for constants and its own phis.
+/// For each block, the references that are live at its start, in order, but for constants and its own phis.
 pub fn references_on_entry(graph: &Graph) -> Vec<Vec<Value>> {
     let is_tracked =
         |&value: &Value| graph[value].ty == Ty::Ref && !graph[value].op.is_constant() && graph[value].op != Op::Virtual;

@@ -59,8 +59,9 @@ impl Selection {
             this.fuse_loads(block, &counts);
             this.order_strips(block, machine);
         }
-        for phi in this.graph.block_ids().rev().flat_map(|block| this.graph.phis(block)) {
-            for argument in &this.graph[phi].args {
+        // These may take over the register of an argument as it is.
+        for (_, node) in this.graph.placed().filter(|(_, node)| matches!(node.op, Op::Phi | Op::Select(_) | COPY)) {
+            for argument in &node.args {
                 this.modes[argument.index()].may_be_index = true;
             }
         }

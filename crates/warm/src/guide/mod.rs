@@ -12,7 +12,7 @@ use grimsey_bytecode::{Body, mutf8};
 use grimsey_classpath::ClassPath;
 use grimsey_profile::{Artifact, Dialect, Direction, Flags, Mapping, Rule, files};
 use grimsey_runtime::tiering::advice::{Advice, Advisor, ClassName, Receiver};
-use grimsey_runtime::{Loader, Method, Thread};
+use grimsey_runtime::{Class, Loader, Method, Thread};
 use rules::Rules;
 
 use crate::warn;

@@ -3,6 +3,8 @@
 //! Just before it escapes, it is copied, and all later uses get the copy. The original then does not escape at all. That is right
 //! only where no path leads from there to a use that another path reaches too, so the two are never alive together.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::MemoryOrder;
@@ -14,18 +16,24 @@ use crate::ir::*;
 /// The most of its allocations that the paths may keep, and the most such paths, since each has its own copying.
 const MAX_SHARE: f32 = 0.7;
 const MAX_PATHS: usize = 3;
+/// Each object costs a walk over the later blocks and a copy of their states.
+const MAX_OBJECTS: usize = 16;
 
 /// Where an object first escapes on a path, and the later blocks in which it is live.
 struct Escape {
     node: Value,
-    later: Vec<BlockId>,
+    later: BTreeSet<BlockId>,
 }
 
 pub fn sink_allocations(graph: &mut Graph) {
-    let candidates = rarely_escaping(graph);
+    let mut candidates = rarely_escaping(graph);
     if candidates.is_empty() {
         return;
     }
+    let frequency = |object: Value| graph[graph[object].block].frequency;
+    candidates.sort_by(|a, b| frequency(b.0).total_cmp(&frequency(a.0)));
+    candidates.truncate(MAX_OBJECTS);
+    candidates.sort_by_key(|candidate| candidate.0);
     // Copies change the liveness only of their originals, and of values that no longer count as candidates.
     let (on_entry, dominators) = (references_on_entry(graph), Dominators::of(graph));
     for (object, uses) in candidates {
@@ -81,13 +89,12 @@ fn first_escapes(
         if !can_stop || place.has_handlers || firsts.len() == MAX_PATHS {
             return None;
         }
-        let (mut later, mut waiting) = (Vec::new(), graph[block].successors.to_vec());
+        let (mut later, mut waiting) = (BTreeSet::new(), graph[block].successors.to_vec());
         while let Some(next) = waiting.pop() {
-            if on_entry[next.index()].contains(&object) && !later.contains(&next) {
+            if on_entry[next.index()].binary_search(&object).is_ok() && later.insert(next) {
                 if next == block || !dominators.dominates(block, next) {
                     return None;
                 }
-                later.push(next);
                 waiting.extend(&graph[next].successors);
             }
         }
