@@ -61,7 +61,7 @@ extern "C" fn handle_bus_error(signal: i32, info: &libc::siginfo_t, context: &mu
 }
 
 extern "C" fn handle(signal: i32, info: &libc::siginfo_t, context: &Context) {
-    let (pc, frame) = (context.pc(), context.frame_pointer());
+    let (pc, stack, frame) = (context.pc(), context.stack_pointer(), context.frame_pointer());
     let cause = match signal {
         libc::SIGSEGV => "segmentation fault",
         libc::SIGBUS => "bus error (a memory-mapped file may have been truncated)",
@@ -71,7 +71,7 @@ extern "C" fn handle(signal: i32, info: &libc::siginfo_t, context: &Context) {
     // SAFETY: these signals have an address.
     say(format!("grimsey: {cause} at address {:#x}\n", unsafe { info.si_addr() } as usize));
     // SAFETY: they are the registers of this thread, which runs no more Java.
-    let compiled = Thread::current_state().and_then(|state| unsafe { state.adopt_interrupted(pc, frame) });
+    let compiled = Thread::current_state().and_then(|state| unsafe { state.adopt_interrupted(pc, stack, frame) });
     say(format!("The instruction is at {pc:#x}, in {}.\n", compiled.unwrap_or_else(|| library_at(pc))));
     report_stacks();
     // SAFETY: the action is the default again, and takes effect when this returns.

@@ -84,11 +84,11 @@ fn compile_with_no_profile_puts_every_class_into_the_cache() {
         assert!(said.contains("classes of the program") && !said.contains(" 0 classes"), "{said}");
         assert_eq!(sandbox.ok(&format!("run --cache c {line}")), sandbox.ok(&format!("run {line}")));
         let restored = |cache: &str| {
-            sandbox.ok(&format!("run --cache {cache} {line}"));
+            sandbox.ok(&format!("run --cache {cache} --stats stats.json {line}"));
             sandbox.stat("cache", "classes_restored")
         };
         sandbox.ok(&format!("compile --cache all -cp {file}"));
-        fs::write(sandbox.at("rules.txt"), "LShape;\n").unwrap();
+        fs::write(sandbox.at("rules.txt"), "HLSites;->main(**)**\n").unwrap();
         sandbox.ok(&format!("compile --cache few -cp {file} --profile rules.txt"));
         assert!(restored("all") > restored("few"));
     }

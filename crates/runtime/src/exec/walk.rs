@@ -117,11 +117,17 @@ impl ThreadState {
     /// For a crash report: if `pc` is in compiled code, says whose, and starts later walks at its caller.
     ///
     /// # Safety
-    /// These are the calling thread's registers, and it runs no more Java. A walk faults if the frame is not made yet.
-    pub unsafe fn adopt_interrupted(&self, pc: usize, frame: usize) -> Option<String> {
+    /// These are the calling thread's registers, and it runs no more Java.
+    pub unsafe fn adopt_interrupted(&self, pc: usize, stack: usize, frame: usize) -> Option<String> {
         let code = vm().code.at(pc)?;
-        // SAFETY: compiled code keeps its frame pointer.
-        self.anchor.set(unsafe { Anchor::caller_of(frame) });
+        // SAFETY: the code cache is readable far beyond any instruction.
+        let instruction = unsafe { (pc as *const [u8; 3]).read() };
+        self.anchor.set(match stubs::return_slot_without_frame(instruction, stack) {
+            // SAFETY: it is a word of this thread's stack.
+            Some(slot) => Anchor { frame, pc: unsafe { (slot as *const usize).read() } },
+            // SAFETY: the code has made its frame.
+            None => unsafe { Anchor::caller_of(frame) },
+        });
         let tier = if let CodeKind::Optimized { .. } = code.kind { "optimised" } else { "baseline" };
         Some(format!("the {tier} code of {} at offset {:#x}", code.method().symbol_name(), pc - code.start()))
     }
