@@ -203,6 +203,10 @@ impl<'a> Broker<'a> {
                 {
                     return true;
                 }
+                // The worker's exit may have ended the thread meanwhile, and then nothing tells whose it was.
+                if !Path::new(&format!("/proc/{}", call.thread)).exists() {
+                    return false;
+                }
                 if is_own || is_public { Denial::reading(real) } else { Denial::opening(real) }
             }
             None if self.grants.cover_directly(real) || self.is_needed_from_cache(real) => return true,
