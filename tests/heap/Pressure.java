@@ -113,13 +113,15 @@ public class Pressure {
         return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) >> 8;
     }
 
-    static void spike() throws Exception {
+    /** The blocks die at once, or after the idle heap has been collected with them in it. */
+    static void spike(int heldMillis) throws Exception {
         byte[][] blocks = new byte[30_000][];
         for (int i = 0; i < blocks.length; i++) blocks[i] = new byte[10_000];
         byte[] kept = blocks[blocks.length - 1];
         long peak = residentMiB();
+        Thread.sleep(heldMillis);
         java.util.Arrays.fill(blocks, null);
-        for (int i = 0; i < 200 && residentMiB() > peak - 250; i++) Thread.sleep(100);
+        for (int i = 0; i < 600 && residentMiB() > peak - 250; i++) Thread.sleep(100);
         require(residentMiB() <= peak - 250 && kept.length == 10_000, "an idle heap shrinks");
     }
 
@@ -181,7 +183,8 @@ public class Pressure {
         switch (args[0]) {
             case "marking" -> marking();
             case "soft" -> soft();
-            case "spike" -> spike();
+            case "spike" -> spike(0);
+            case "plateau" -> spike(1500);
             case "contained" -> contained();
             case "abandoned" -> abandoned();
             default -> {

@@ -42,8 +42,10 @@ fn a_soft_reference_lives_longer_the_more_is_free() {
 
 #[test]
 fn an_idle_heap_gives_its_memory_back() {
-    let (_, stats) = pressure("-Xmx1g -XX:G1PeriodicGCInterval=100", "spike");
-    assert!(stats["gc"]["major"].as_u64().unwrap() >= 2, "{stats}");
+    for kind in ["spike", "plateau"] {
+        let (_, stats) = pressure("-Xmx1g -XX:G1PeriodicGCInterval=100", kind);
+        assert!(stats["gc"]["major"].as_u64().unwrap() >= 2, "{stats}");
+    }
 }
 
 #[test]

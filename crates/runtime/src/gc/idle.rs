@@ -14,12 +14,22 @@ const LEAST_CAPACITY: usize = 64 << 20;
 /// How often to look whether marking needs a step, which no allocation will ask for.
 const NAP: Duration = Duration::from_millis(10);
 
+/// Objects can die while a program is idle, so its heap is collected again, after twice as many idle times up to so many.
+const LONGEST_REST: u64 = 64;
+
 /// The number of collections when memory was last given back.
 static SETTLED_AT: AtomicU64 = AtomicU64::new(0);
+/// The idle times since the program last needed a collection.
+static IDLE_TIMES: AtomicU64 = AtomicU64::new(0);
 
-/// `before` is the number of collections when the idle time began.
-pub(super) fn is_due(before: u64) -> bool {
-    count() == before && before != SETTLED_AT.load(Relaxed)
+/// Counts an idle time, and returns whether to give memory back. `before` is the number of collections when it began.
+pub(super) fn note_idle_time(before: u64) -> bool {
+    if before == 0 || count() != before {
+        return false;
+    }
+    let times = if before == SETTLED_AT.load(Relaxed) { IDLE_TIMES.load(Relaxed) + 1 } else { 1 };
+    IDLE_TIMES.store(times, Relaxed);
+    times.is_power_of_two() || times.is_multiple_of(LONGEST_REST)
 }
 
 pub(super) fn give_back_memory(t: &mut Thread) {

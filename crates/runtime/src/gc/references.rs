@@ -163,7 +163,8 @@ impl PendingReferences {
                 continue;
             };
             let before = super::count();
-            if self.changed.wait_while_for(&mut is_idle, |_| self.is_empty(), time) && super::idle::is_due(before) {
+            let has_timed_out = self.changed.wait_while_for(&mut is_idle, |_| self.is_empty(), time);
+            if has_timed_out && super::idle::note_idle_time(before) {
                 break;
             }
         }
