@@ -7,7 +7,9 @@ import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /** Each public method is run until it is optimised. The comments before it say what its graph must have. */
 public class Passes {
@@ -260,6 +262,33 @@ public class Passes {
     // 0: New
     // 0: Routine
     public static int aCloneNeedNotBeMade(int n) { return POINTS.clone()[1].x; }
+
+    // 0: New
+    // 0: Call
+    public static int objectsThatHoldEachOtherNeedNotBeMade(int n) {
+        Point a = new Point(n, 1), b = new Point(2, n);
+        a.label = b;
+        b.label = a;
+        for (int i = 0; i < n; i++) ((Point) a.label).x += ((Point) b.label).y + numbers[i & 63];
+        return b.x;
+    }
+
+    // 0: New
+    // 0: Call
+    public static int variableArgumentsAreSpelledOut(int n) { return Objects.hash(n, n * 1000L, n + 1); }
+
+    // 0: New
+    // 0: Call
+    public static int aStreamIsAPlainLoop(int n) { return IntStream.range(0, n).filter(i -> i % 3 != 0).map(i -> i * n).sum(); }
+
+    // 0: New
+    // 0: Call
+    public static int aStreamIsAPlainLoopAfterOthersHaveRun(int n) {
+        return Arrays.stream(POINTS).filter(p -> p.x != n).map(p -> p.plus(p)).map(p -> p.plus(point)).mapToInt(p -> p.y).sum();
+    }
+
+    // 0: Routine
+    public static int aSuperclassIsALoad(int n) { return anything.getClass().getSuperclass() == Object.class ? n : 0; }
 
     // 1 in loops: Poll
     public static int aLoopWithARoutineKeepsItsPoll(int n) {

@@ -2,7 +2,9 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Field;
 import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
 
 /** Runs the programs whose seeds are given. With -Dsteps=true it prints the sum after each call too. */
 class Main {
@@ -31,6 +33,29 @@ class Cell {
 }
 
 record Pair(int first, long second) {}
+
+class Both implements IntUnaryOperator {
+    final IntUnaryOperator first, second;
+
+    Both(IntUnaryOperator first, IntUnaryOperator second) { this.first = first; this.second = second; }
+
+    public int applyAsInt(int value) { return second.applyAsInt(first.applyAsInt(value)); }
+
+    void rewrite(boolean really) { Finals.set(this, really ? second : first); }
+}
+
+class Finals {
+    static final Field FIRST = Arrays.stream(Both.class.getDeclaredFields()).filter(it -> it.getName().equals("first")).findAny().get();
+
+    static void set(Both both, Object first) {
+        try {
+            FIRST.setAccessible(true);
+            FIRST.set(both, first);
+        } catch (IllegalAccessException e) {
+            throw new AssertionError(e);
+        }
+    }
+}
 
 /** Long enough for several vectors of each type. */
 class Wide {

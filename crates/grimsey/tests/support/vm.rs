@@ -11,7 +11,7 @@ use super::tools::JDK;
 
 /// Only there to end a hang.
 const DEFAULT_TIMEOUT_SECONDS: u64 = 180;
-const MAX_OUTPUT_LEN: u64 = 1 << 20;
+const MAX_OUTPUT_LEN: u64 = 4 << 20;
 
 /// `grimsey run`, or the command in `GRIMSEY_TEST_VM`.
 pub fn command() -> Command {

@@ -151,8 +151,11 @@ impl Builder<'_> {
         let outer = live.map(|((_, &value), position)| (position, value)).chain(beyond).collect();
         self.scope_mut().suspended = own;
         let (benefit, nodes, inner) =
-            (self.benefit(method).min(self.scope().benefit), self.node_count(), self.inlined.len());
-        let returns = self.run_scope(Scope::new(callee, Some(place), outer, benefit), 0)?;
+            (self.benefit(method, site).min(self.scope().benefit), self.node_count(), self.inlined.len());
+        let mut scope = Scope::new(callee, Some(place), outer, benefit);
+        scope.receiver = site.args.first().copied().unwrap_or(Value::NONE);
+        scope.is_ordinary &= !self.passes_specific(site);
+        let returns = self.run_scope(scope, 0)?;
         let nodes = self.node_count() - nodes - self.inlined[inner..].iter().map(|each| each.nodes).sum::<usize>();
         self.inlined.push(Inlined { benefit, nodes });
         for (mut path, result) in returns {

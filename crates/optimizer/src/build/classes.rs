@@ -2,10 +2,11 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::layout::class as at;
-use grimsey_compiler::{Access, Cause, ClassRef, Mark, MemoryOrder};
+use grimsey_compiler::{Access, Cause, ClassRef, Mark, MemoryOrder, MethodRef};
 
-use super::Builder;
-use crate::edit::{Condition, Step};
+use super::calls::Site;
+use super::{Builder, allow_end};
+use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
 /// What a class object has a byte for, which is one or zero.
@@ -30,6 +31,33 @@ impl Builder<'_> {
         }
         let place = [class, self.e.constant(Ty::Long, offset as i64)];
         self.e.emit(Op::Unsafe { access: Access::Get, kind: Kind::Byte, order: MemoryOrder::Plain }, Ty::Int, &place)
+    }
+
+    pub fn superclass(&mut self, class: Value, class_class: ClassRef) -> Value {
+        match self.e.as_class(class).map(|known| known.superclass().filter(|_| !known.is_interface())) {
+            Some(Some(superclass)) => self.e.class_object(superclass),
+            Some(None) => self.e.null(),
+            None => {
+                let load = Op::Unsafe { access: Access::Get, kind: Kind::Reference, order: MemoryOrder::Plain };
+                let place = [class, self.e.constant(Ty::Long, at::SUPERCLASS as i64)];
+                self.e.append(load, Ty::Ref, &place, Facts::instance(Some(class_class)))
+            }
+        }
+    }
+
+    /// A class object has the complement of its modifiers, once they have been asked for. The path that is left must ask.
+    pub fn known_modifiers(&mut self, getter: MethodRef, site: &Site) -> Step {
+        let Some(field) = getter.special_field() else { return Ok(()) };
+        let kept = self.e.emit(Op::load(Location::Field(field)), Ty::Int, &site.args);
+        let is_known = Condition::new(Test::Less, kept, self.e.int(0));
+        let [known, unknown] = self.e.branch(is_known, 0.999).map(|side| side.map(|block| self.fork_path(block)));
+        if let Some(path) = known {
+            self.follow(path);
+            let modifiers = self.e.binary_with(Binary::Xor, kept, -1);
+            allow_end(self.resume(site, Some(modifiers)))?;
+        }
+        self.follow(unknown.ok_or(Stop::Ended)?);
+        Ok(())
     }
 
     pub fn is_instance(&mut self, class: Value, object: Value) -> Value {

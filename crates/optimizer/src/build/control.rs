@@ -4,6 +4,7 @@ use grimsey_bytecode::{Condition as Relation, Insn, IntOp, PrimReg, Reg, Target}
 use grimsey_compiler::Cause;
 use grimsey_compiler::profile::outcomes;
 
+use super::paths::Path;
 use super::{Builder, allow_end};
 use crate::edit::{Condition, Step, Stop, Verdict};
 use crate::ir::*;
@@ -14,7 +15,7 @@ const CHAINED_CASES: usize = 3;
 impl Builder<'_> {
     /// Joins the paths that wait before an instruction. Where it costs nothing, they run it apart first, so that a
     /// boolean that was just chosen is not tested again. Returns whether there is a current path.
-    pub fn gather(&mut self, index: Target) -> Step<bool> {
+    pub fn gather(&mut self, index: Target, block_end: Target) -> Step<bool> {
         let paths = std::mem::take(&mut self.scope_mut().waiting[index as usize]);
         let insn = self.code().body.insns[index as usize];
         if paths.len() < 2 || (matches!(insn, Insn::Return { .. }) && self.scopes.len() == 1) {
@@ -29,18 +30,12 @@ impl Builder<'_> {
         | Insn::Goto { .. }
         | Insn::Return { .. } = insn
         {
-            for path in paths {
-                self.follow(path);
-                match self.instruction(insn) {
-                    Ok(()) => {
-                        self.go_to(index + 1);
-                    }
-                    stopped => allow_end(stopped)?,
-                }
-            }
-            return Ok(false);
+            return self.run_apart(paths.into_iter().map(|path| vec![path]), index);
         }
-        let Some(target) = insn.target() else { return self.join(paths) };
+        let Some(target) = insn.target() else {
+            let mut groups = self.group_by_wrappers(paths, index..block_end);
+            return if groups.len() == 1 { self.join(groups.remove(0)) } else { self.run_apart(groups, index) };
+        };
         let earlier = [target, index + 1].map(|side| self.scope().waiting[side as usize].len());
         let mut undecided = Vec::new();
         for path in paths {
@@ -57,6 +52,22 @@ impl Builder<'_> {
             allow_end(self.instruction(insn))?;
         }
         self.reweigh(index, earlier);
+        Ok(false)
+    }
+
+    /// Runs an instruction once for each group of paths. No current path is left.
+    fn run_apart(&mut self, groups: impl IntoIterator<Item = Vec<Path>>, index: Target) -> Step<bool> {
+        let insn = self.code().body.insns[index as usize];
+        for group in groups {
+            self.join(group)?;
+            self.mark_position();
+            match self.instruction(insn) {
+                Ok(()) => {
+                    self.go_to(index + 1);
+                }
+                stopped => allow_end(stopped)?,
+            }
+        }
         Ok(false)
     }
 

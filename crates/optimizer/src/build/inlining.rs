@@ -3,8 +3,9 @@
 use grimsey_compiler::profile::ReachedSize;
 use grimsey_compiler::{Inlining, MethodRef};
 
-use super::Builder;
 use super::calls::Site;
+use super::{Builder, Scope};
+use crate::ir::Value;
 
 /// The most instructions of a callee, for a site that runs at least so often for each entry to the code.
 const LIMITS: [(f32, u32); 3] = [(0.2, 150), (0.02, 40), (0.0, TRIVIAL)];
@@ -18,6 +19,8 @@ const NODE_BUDGET: usize = 1800;
 const MAX_NODES: usize = 4 * NODE_BUDGET;
 /// A callee whose own optimised code has more nodes than this is called instead.
 const LARGE_CODE: u32 = 500;
+/// A call that passes a known function counts as so many: those in the callee become direct, and objects may go.
+const SPECIFIC_GAIN: f32 = 4.0;
 const MAX_DEPTH: usize = 12;
 const MAX_PLUMBING_DEPTH: usize = 32;
 /// The calls after which a method's profile shows what it usually does.
@@ -46,9 +49,14 @@ pub fn least_benefit(mut inlined: Vec<Inlined>) -> Option<f32> {
 
 impl Builder<'_> {
     /// The calls that inlining here would save, for each instruction that it adds.
-    pub fn benefit(&self, method: MethodRef) -> f32 {
+    pub fn benefit(&self, method: MethodRef, site: &Site) -> f32 {
         let added = self.sizes.get(&method).map_or(0, |size| size.instructions.saturating_sub(TRIVIAL / 2));
-        if added == 0 { f32::MAX } else { self.e.frequency() / added as f32 }
+        let saved = if self.passes_specific(site) { SPECIFIC_GAIN } else { 1.0 };
+        if added == 0 { f32::MAX } else { saved * self.e.frequency() / added as f32 }
+    }
+
+    pub fn passes_specific(&self, site: &Site) -> bool {
+        site.args.iter().any(|&argument| self.is_specific(argument))
     }
 
     pub fn is_mature(&self) -> bool {
@@ -81,7 +89,11 @@ impl Builder<'_> {
             return Some("is called: it is native, or has not run");
         };
         let (nodes, depth, frequency) = (self.node_count(), self.scopes.len(), self.e.frequency());
-        let recursions = self.scopes.iter().filter(|scope| scope.code.method == method).count();
+        let is_specific = frequency >= LIMITS[0].0 && self.passes_specific(site);
+        // A wrapper is younger than what it wraps, so such calls come to an end.
+        let is_unwrapping =
+            |scope: &Scope| is_specific && scope.receiver != Value::NONE && site.args[0] < scope.receiver;
+        let recursions = self.scopes.iter().filter(|it| it.code.method == method && !is_unwrapping(it)).count();
         let has_constant = || site.args.iter().any(|&argument| self.e.as_object(argument).is_some());
         let is_plumbing = match method.inlining() {
             Inlining::Never => return Some("is called: the JDK asks for that"),
@@ -90,7 +102,7 @@ impl Builder<'_> {
             // Out of line, one that asks for its caller has to walk the stack.
             _ => method.is_caller_sensitive(),
         };
-        let ordinary_scopes = || self.scopes.iter().filter(|scope| scope.code.method.inlining() == Inlining::BySize);
+        let ordinary_scopes = || self.scopes.iter().filter(|scope| scope.is_ordinary);
         let limit = match is_plumbing {
             true if frequency >= LIMITS[1].0 => PLUMBING,
             _ => LIMITS.iter().find(|limit| frequency >= limit.0).map_or(0, |limit| limit.1),
@@ -105,11 +117,13 @@ impl Builder<'_> {
             count if count > limit => "is called: it is too large for how often this runs",
             _ if is_plumbing => return None,
             count if !size.is_profiled && count > SMALL / 2 => "is called: it has no branch counts",
-            count if is_complex && count > if is_worth_more { SMALL } else { TRIVIAL } / 2 => {
+            count if is_complex && !is_specific && count > if is_worth_more { SMALL } else { TRIVIAL } / 2 => {
                 "is called: its own code is large, or often deoptimises"
             }
-            _ if self.benefit(method) < self.choices.least_benefit => "is called: others make more of the budget",
-            _ if depth >= max_depth && ordinary_scopes().count() >= max_depth => "is called: it is nested too deeply",
+            _ if self.benefit(method, site) < self.choices.least_benefit => "is called: others make more of the budget",
+            _ if !is_specific && depth >= max_depth && ordinary_scopes().count() >= max_depth => {
+                "is called: it is nested too deeply"
+            }
             count if recursions > 1 + usize::from(count <= SMALL / 2) => "is called: it is recursive",
             _ => return None,
         })

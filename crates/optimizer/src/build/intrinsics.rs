@@ -64,6 +64,11 @@ impl Builder<'_> {
             Special::IsArray => Some(self.class_trait(args[0], Trait::IsArray)),
             Special::IsPrimitive => Some(self.class_trait(args[0], Trait::IsPrimitive)),
             Special::IsInterface => Some(self.class_trait(args[0], Trait::IsInterface)),
+            Special::Superclass => Some(self.superclass(args[0], method.class())),
+            Special::Modifiers => {
+                self.known_modifiers(method, site)?;
+                None
+            }
             Special::IsInstance => Some(self.is_instance(args[0], args[1])),
             Special::IsAssignableFrom => self.is_assignable_from(args[0], args[1])?,
             Special::MultiplyAdd if !self.e.context.processor.fuses => None,

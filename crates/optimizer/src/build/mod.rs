@@ -15,6 +15,7 @@ mod copies;
 mod demand;
 mod dispatch;
 mod exceptions;
+mod frozen;
 mod handles;
 mod inlining;
 mod instructions;
@@ -23,6 +24,7 @@ mod locals;
 mod objects;
 mod order;
 mod paths;
+mod peeling;
 mod strings;
 mod unswitching;
 
@@ -34,7 +36,7 @@ use foldhash::HashMap;
 use grimsey_bytecode::{Body, HeldLocals, Reg, Target, descriptor};
 use grimsey_compiler::abi::{self, register_position};
 use grimsey_compiler::profile::{MethodProfile, ReachedSize};
-use grimsey_compiler::{Cause, MethodRef, Settings};
+use grimsey_compiler::{Cause, Inlining, MethodRef, Settings};
 use order::{Cycle, Item, Order};
 use paths::{Frame, Path};
 
@@ -65,6 +67,10 @@ struct Scope {
     /// The place of the call that this is inlined at.
     caller: Option<u32>,
     benefit: f32,
+    /// The first argument, which tells recursion from a walk along a chain of new objects.
+    receiver: Value,
+    /// Whether it counts towards the depth of inlining.
+    is_ordinary: bool,
     places: HashMap<Target, u32>,
     /// The live registers of the callers, numbered from the nearest one on.
     outer: Vec<(u16, Value)>,
@@ -88,6 +94,7 @@ struct Builder<'c> {
     choices: Choices,
     is_osr: bool,
     constructor_fences: usize,
+    frozen: frozen::FrozenFields,
     open_loop: Option<unswitching::OpenLoop>,
     unswitches: Vec<unswitching::Unswitch>,
 }
@@ -116,6 +123,7 @@ pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph>
             choices,
             is_osr: entry.is_some(),
             constructor_fences: 0,
+            frozen: Default::default(),
             open_loop: None,
             unswitches,
         };
@@ -141,7 +149,21 @@ impl Scope {
     fn new(code: Rc<Code>, caller: Option<u32>, outer: Vec<(u16, Value)>, benefit: f32) -> Scope {
         let waiting = code.body.insns.iter().map(|_| Vec::new()).collect();
         let (places, suspended, surprises, returns) = Default::default();
-        Scope { code, index: 0, caller, benefit, places, outer, suspended, waiting, surprises, returns }
+        let (receiver, is_ordinary) = (Value::NONE, code.method.inlining() == Inlining::BySize);
+        Scope {
+            code,
+            index: 0,
+            caller,
+            benefit,
+            receiver,
+            is_ordinary,
+            places,
+            outer,
+            suspended,
+            waiting,
+            surprises,
+            returns,
+        }
     }
 }
 
@@ -244,7 +266,7 @@ impl Builder<'_> {
         let mut is_current = false;
         for index in block.clone() {
             self.scope_mut().index = index;
-            if !is_current && !self.gather(index)? {
+            if !is_current && !self.gather(index, block.end)? {
                 continue;
             }
             self.frame.grow_older();
@@ -268,7 +290,7 @@ impl Builder<'_> {
             self.run_items(&cycle.rest)?;
         }
         self.scope_mut().index = head;
-        if self.join_waiting(head)? { self.run_unswitched(cycle) } else { Ok(()) }
+        if self.join_waiting(head)? && self.peel(cycle)? { self.run_unswitched(cycle) } else { Ok(()) }
     }
 
     /// Builds the loop once, from the current path.

@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{Operands, PrimReg, RefReg, Reg, SymbolId};
-use grimsey_compiler::{Cause, ClassRef, Linked, Mark, Service};
+use grimsey_compiler::{Cause, ClassRef, FieldRef, Linked, Mark, Service};
 
 use super::Builder;
 use super::paths::HeldLock;
@@ -50,7 +50,7 @@ impl Builder<'_> {
     }
 
     /// The field, and the object or the class object that has it.
-    fn field(&mut self, object: Option<RefReg>, symbol: SymbolId) -> Step<(Location, Value)> {
+    fn field(&mut self, object: Option<RefReg>, symbol: SymbolId) -> Step<(FieldRef, Value)> {
         let Linked::Field(field) = self.link(symbol)? else { unreachable!("the symbol is a field") };
         let holder = match object {
             Some(object) => self.checked_reference(object)?,
@@ -59,23 +59,27 @@ impl Builder<'_> {
                 self.e.class_object(field.class())
             }
         };
-        Ok((Location::Field(field), holder))
+        Ok((field, holder))
     }
 
     pub fn get_field(&mut self, object: Option<RefReg>, symbol: SymbolId) -> Step<Value> {
-        let (location, holder) = self.field(object, symbol)?;
-        let load = Op::load(location);
+        let (field, holder) = self.field(object, symbol)?;
+        let load = Op::load(Location::Field(field));
         if !load.is_plain_load() {
             // Read again, it might give another value, and the interpreter would not see what the guard has.
             self.frame.shared = None;
         }
-        Ok(self.e.emit(load, Ty::of(location.kind()), &[holder]))
+        let loaded = self.e.emit(load, Ty::of(field.kind()), &[holder]);
+        self.recall_frozen(holder, field, loaded)
     }
 
     pub fn put_field(&mut self, object: Option<RefReg>, symbol: SymbolId, src: Reg) -> Step {
-        let (location, holder) = self.field(object, symbol)?;
-        let value = self.get(src, Ty::of(location.kind()));
-        self.store(location, &[holder, value]);
+        let (field, holder) = self.field(object, symbol)?;
+        let value = self.get(src, Ty::of(field.kind()));
+        self.store(Location::Field(field), &[holder, value]);
+        if field.kind() == Kind::Reference {
+            self.note_frozen(holder, field, value);
+        }
         Ok(())
     }
 

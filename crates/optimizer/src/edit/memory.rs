@@ -7,7 +7,7 @@ use super::Editor;
 use crate::ir::*;
 
 /// Bounds the time that each load and store takes. The oldest contents are forgotten first.
-const MAX_CONTENTS: usize = 48;
+const MAX_CONTENTS: usize = 80;
 /// A store to a longer array of references marks its card even if the array is new.
 const MAX_PREMARKED_LENGTH: i64 = ((abi::PREMARKED_BYTES - layout::ARRAY_DATA) / 4) as i64;
 
@@ -184,6 +184,8 @@ impl Editor<'_> {
         let (object, index, value) = (args[0], args[args.len() - 2], args[args.len() - 1]);
         let is_zero = self.graph.constant(value) == Some(0);
         if is_zero && order == MemoryOrder::Plain && self.is_untouched(location, object, index) {
+            // The next new object ends what is known of this one's zeros.
+            self.memory().add(Content { location, object, index, value });
             return Value::NONE;
         }
         let mut memory = std::mem::take(self.memory());

@@ -75,6 +75,11 @@ impl<'c> Editor<'c> {
         self.graph[self.current].frequency
     }
 
+    /// Whether every path to the current block goes through this one.
+    pub fn is_after(&self, block: BlockId) -> bool {
+        self.dominators.dominates(block, self.current)
+    }
+
     /// What is known of a value in the current block.
     pub fn facts(&self, value: Value) -> Facts {
         self.facts_in(self.current, value)
@@ -113,7 +118,7 @@ impl<'c> Editor<'c> {
             return self.constant(ty, bits);
         }
         let key = (op, ty, Values::from_slice(args));
-        let is_at_hand = |value: &&Value| self.dominators.dominates(self.graph[**value].block, self.current);
+        let is_at_hand = |value: &&Value| self.is_after(self.graph[**value].block);
         if let Some(&known) = self.numbered.get(&key).and_then(|values| values.iter().rfind(is_at_hand)) {
             return known;
         }

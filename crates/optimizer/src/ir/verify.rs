@@ -198,7 +198,7 @@ impl Verifier<'_> {
             require(is_new, "its state describes an object that exists already")?;
             let contents = object.fields.iter().map(|&(_, kind, value)| (Ty::of(kind), value));
             for (ty, value) in contents.chain(object.cache.map(|cache| (Ty::Ref, cache))) {
-                require(check(value, earlier)? == ty, "an object in its state has a field of the wrong type")?;
+                require(check(value, &state.objects)? == ty, "an object in its state has a field of the wrong type")?;
             }
         }
         Ok(())

@@ -50,9 +50,10 @@ impl Lowerer<'_> {
     pub fn exit(&mut self, node: &Node) -> Label {
         let id = node.state.expect("a node that can deoptimise has a state");
         let (state, is_watched) = (&self.graph[id], self.context.settings.wants_positions);
-        let latest = self.exits.latest[id.0 as usize].take().filter(|_| !is_watched);
-        let latest =
-            latest.filter(|known| state.values().map(|value| self.source(state, value)).eq(known.1.iter().copied()));
+        let latest = self.exits.latest[id.0 as usize].take();
+        let latest = latest.filter(|known| {
+            !is_watched && state.values().map(|value| self.source(state, value)).eq(known.1.iter().copied())
+        });
         let (number, sources) = latest.unwrap_or_else(|| {
             // Any other cause has a state of its own.
             let origin = if is_watched && state.cause == Cause::Speculation { node.place } else { state.place };

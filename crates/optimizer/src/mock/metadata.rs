@@ -87,6 +87,10 @@ impl ClassMetadata for MockClass {
         false
     }
 
+    fn is_like_a_function(&self) -> bool {
+        false
+    }
+
     fn is_of_boot_loader(&self) -> bool {
         false
     }
@@ -176,8 +180,12 @@ impl FieldMetadata for MockField {
         (order, order)
     }
 
+    fn is_final(&self) -> bool {
+        self.flags & access::FINAL != 0
+    }
+
     fn is_trusted_final(&self) -> bool {
-        self.flags & (access::FINAL | access::STATIC) == access::FINAL
+        self.is_final() && !self.is_static()
     }
 
     fn is_liveness(&self) -> bool {

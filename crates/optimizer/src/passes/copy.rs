@@ -41,7 +41,7 @@ pub trait PathState: Clone + Default {
     }
 
     /// Adds to a state what the interpreter would otherwise miss.
-    fn complete(&self, _: &mut State) {}
+    fn complete(&self, _: &Graph, _: &mut State) {}
 }
 
 impl PathState for () {}
@@ -143,7 +143,7 @@ impl<'g, R: Rewrite> Copier<'_, 'g, R> {
         for object in &mut state.objects {
             object.name = self.value(object.name);
         }
-        self.path.complete(&mut state);
+        self.path.complete(&self.e.graph, &mut state);
         *self.states[old.0 as usize].insert(self.e.graph.add_state(state))
     }
 

@@ -307,6 +307,10 @@ impl Class {
                 barrier::store(unsafe { object.slot_unchecked(offset as usize) }, ancestor.state.object.get());
             }
         }
+        if let Some(superclass) = self.superclass.filter(|_| !self.is_interface()) {
+            // SAFETY: every class object has this place.
+            barrier::store(unsafe { object.slot_unchecked(at::SUPERCLASS) }, superclass.state.object.get());
+        }
         if class_class.is_some() {
             CLASS_LOADER.set(t, handle, self.loader.handle());
             let package = if self.innermost().is_primitive() { b"java/lang" } else { self.package() };

@@ -73,6 +73,11 @@ impl ClassMetadata for Class {
         special::is_plain_cloneable(self)
     }
 
+    fn is_like_a_function(&self) -> bool {
+        // Kotlin's have a static initialiser, a constructor, a body and a bridge.
+        !self.interfaces.is_empty() && (2..=4).contains(&self.methods().len())
+    }
+
     fn is_of_boot_loader(&self) -> bool {
         self.loader.is_boot()
     }
@@ -160,6 +165,10 @@ impl FieldMetadata for Field {
 
     fn orders(&self) -> (MemoryOrder, MemoryOrder) {
         special::orders(self)
+    }
+
+    fn is_final(&self) -> bool {
+        self.flags & access::FINAL != 0
     }
 
     fn is_trusted_final(&self) -> bool {

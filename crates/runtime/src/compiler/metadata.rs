@@ -56,6 +56,9 @@ pub trait ClassMetadata: Any {
     /// Whether `clone` does no more than copy its instance fields.
     fn is_plain_cloneable(&'static self) -> bool;
 
+    /// Whether it does little but implement an interface's method, as a lambda or an anonymous comparator does.
+    fn is_like_a_function(&self) -> bool;
+
     fn is_of_boot_loader(&self) -> bool;
 
     fn can_be_unloaded(&self) -> bool;
@@ -113,6 +116,8 @@ pub trait FieldMetadata: Any {
 
     /// The orders of a load and of a store.
     fn orders(&self) -> (MemoryOrder, MemoryOrder);
+
+    fn is_final(&self) -> bool;
 
     /// Whether only a constructor writes it. Reflection can write most other final instance fields.
     fn is_trusted_final(&self) -> bool;

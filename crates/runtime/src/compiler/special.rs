@@ -53,7 +53,8 @@ pub fn is_trusted_final(field: &Field) -> bool {
         | b"java/lang/Character"
         | b"java/lang/Boolean"
         | b"java/lang/Float"
-        | b"java/lang/Double" => true,
+        | b"java/lang/Double"
+        | b"java/util/stream/StreamOpFlag" => true,
         // The library writes these two again, with `Unsafe`.
         b"java/lang/invoke/CallSite" => field.name != b"target",
         b"java/lang/invoke/MethodHandle" => field.name != b"form",
@@ -159,7 +160,9 @@ pub enum Special {
     ReverseBytes,
     /// Of `Integer` and `Long`.
     ValueOf,
-    /// These five are methods of `Class`.
+    /// These seven are methods of `Class`.
+    Superclass,
+    Modifiers,
     IsInstance,
     IsAssignableFrom,
     IsArray,
@@ -199,6 +202,7 @@ pub enum Special {
 pub fn field_of(method: &Method) -> Option<&'static Field> {
     match recognise(method)? {
         Special::RefersTo => method.class.find_field(b"referent", b"Ljava/lang/Object;"),
+        Special::Modifiers => method.class.find_field(b"vm.knownModifiers", b"I"),
         Special::SiteTarget | Special::VolatileSiteTarget => {
             method.class.find_field(b"target", b"Ljava/lang/invoke/MethodHandle;")
         }

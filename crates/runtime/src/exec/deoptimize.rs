@@ -111,39 +111,39 @@ impl Reader<'_> {
         let contents: Vec<Vec<Pending>> = contents.collect();
         let locked: Vec<Pending> = exit.nested_locks.iter().map(|&source| self.read(t, source, true)).collect();
 
-        let mut objects: Vec<Handle> = Vec::new();
-        let settle = |objects: &[Handle], value: Pending| value.unwrap_or_else(|at| objects[usize::from(at)].into());
-        for (object, values) in exit.objects.iter().zip(contents) {
-            let values: Vec<Value> = values.into_iter().map(|value| settle(&objects, value)).collect();
-            objects.push(materialize(t, object, &values)?);
+        // All are made before any is filled, since they may hold each other.
+        let made = exit.objects.iter().zip(&contents).map(|(object, values)| allocate(t, object, values));
+        let objects: Vec<(Handle, bool)> = made.collect::<Result<_>>()?;
+        let settle = |value: Pending| value.unwrap_or_else(|at| objects[usize::from(at)].0.into());
+        for ((object, values), &(made, is_shared)) in exit.objects.iter().zip(contents).zip(&objects) {
+            for (&(offset, kind, _), value) in object.fields.iter().zip(values).filter(|_| !is_shared) {
+                made.obj(t).set_bits(kind, offset as usize, settle(value).bits());
+            }
+            for _ in 0..object.locks {
+                t.lock(made);
+            }
         }
         for object in locked {
-            t.lock(settle(&objects, object).handle());
+            t.lock(settle(object).handle());
         }
-        Ok(registers.into_iter().map(|(depth, position, value)| (depth, position, settle(&objects, value))).collect())
+        Ok(registers.into_iter().map(|(depth, position, value)| (depth, position, settle(value))).collect())
     }
 }
 
-/// `values` are those of the fields, and then the cache if there is one.
-fn materialize(t: &mut Thread, object: &VirtualObject, values: &[Value]) -> Result<Handle> {
-    if let (Some((_, low)), [(_, kind, _)], [value, cache]) = (object.cache, &object.fields[..], values) {
+/// `values` are those of the fields, and then the cache if there is one. Also returns whether it is a shared box.
+fn allocate(t: &mut Thread, object: &VirtualObject, values: &[Pending]) -> Result<(Handle, bool)> {
+    if let (Some((_, low)), [(_, kind, _)], [Ok(value), Ok(cache)]) = (object.cache, &object.fields[..], values) {
         let number = if *kind == Kind::Long { value.long() } else { value.int().into() };
         let (cache, position) = (cache.handle().obj(t), number.wrapping_sub(low.into()) as usize);
         if position < cache.length() {
-            return Ok(t.handle(cache.element(position)));
+            return Ok((t.handle(cache.element(position)), true));
         }
     }
     let made = match object.class.component() {
         Some(_) => t.new_array(object.class, object.length)?,
         None => t.new_object(object.class)?,
     };
-    for (&(offset, kind, _), value) in object.fields.iter().zip(values) {
-        made.obj(t).set_bits(kind, offset as usize, value.bits());
-    }
-    for _ in 0..object.locks {
-        t.lock(made);
-    }
-    Ok(made)
+    Ok((made, false))
 }
 
 /// Fills the thread's buffer with the frames, of which the outermost gets `pointer`. No safepoint may follow.

@@ -37,8 +37,10 @@ pub mod class {
     pub const IS_PRIMITIVE: usize = 142;
     /// The class of a reference array's elements.
     pub const ELEMENT_CLASS: usize = 144;
+    /// What `getSuperclass` gives, which is null for an interface.
+    pub const SUPERCLASS: usize = 148;
     /// The superclasses, from `Object` down to this class, as far as they fit.
-    pub const DISPLAY: usize = 148;
+    pub const DISPLAY: usize = 152;
     pub const DISPLAY_LENGTH: usize = 8;
     /// A [`MethodId`](crate::MethodId) for each virtual method.
     pub const VTABLE: usize = DISPLAY + 4 * DISPLAY_LENGTH;

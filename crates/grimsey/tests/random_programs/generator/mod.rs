@@ -13,6 +13,7 @@ mod phases;
 mod shortcuts;
 mod statements;
 mod types;
+mod webs;
 
 use fastrand::Rng;
 

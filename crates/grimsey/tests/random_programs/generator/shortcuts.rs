@@ -101,7 +101,8 @@ impl Generator {
             }
             4 => format!("add({}.isInstance({}));", class(self), self.object()),
             5 => format!("add({}.isAssignableFrom(Targets.CLASSES[({int} >>> 1) % 11]));", class(self)),
-            6 => format!("add({}.{}());", class(self), self.word("isArray isInterface isPrimitive")),
+            6 if self.chance(30) => format!("add({}.getSuperclass() == {});", class(self), class(self)),
+            6 => format!("add({}.{}());", class(self), self.word("isArray isInterface isPrimitive getModifiers")),
             _ => format!("add(Math.multiplyExact((long) {int}, {} * 0x100000001L + {}));", self.skew(), self.size()),
         }
     }

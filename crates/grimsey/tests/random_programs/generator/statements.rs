@@ -23,14 +23,15 @@ pub enum Kind {
     Succession,
     Dynamic,
     Shortcut,
+    Web,
 }
 
 impl Kind {
-    pub const ALL: [Self; 24] = {
+    pub const ALL: [Self; 26] = {
         use Kind::*;
         [
             Assign, Store, Reload, Reference, Library, Call, Upset, Upset, Leave, Lambda, If, If, Thread, Switch, Loop,
-            Try, Try, Lock, ShortLife, ShortLife, Succession, Succession, Dynamic, Shortcut,
+            Try, Try, Lock, ShortLife, ShortLife, Succession, Succession, Dynamic, Shortcut, Web, Web,
         ]
     };
 }
@@ -73,6 +74,7 @@ impl Generator {
             Kind::Reference | Kind::ShortLife => self.reference_store(),
             Kind::Succession if depth > 0 => self.scoped(|this| this.succession(inner)),
             Kind::Dynamic if self.frame.result.is_some() && self.afford(10) => self.dynamic_call(),
+            Kind::Web if depth > 0 => self.scoped(|this| this.web(inner)),
             Kind::Shortcut => self.shortcut(),
             Kind::Library => self.library_store(),
             Kind::Call => format!("{} += {};", self.target(of.promoted()), self.call(of.promoted(), 0)),

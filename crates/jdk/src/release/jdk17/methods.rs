@@ -125,7 +125,8 @@ macro_rules! methods_of_17_and_21 {
                 native(class::is_primitive), optimized(Special::IsPrimitive), routine(objects::is_primitive, Nothing),
                 effect(Effect::Answers);
             "getModifiers()I" =>
-                native(class::cache_modifiers), routine(objects::modifiers, Nothing), effect(Effect::Answers);
+                native(class::cache_modifiers), optimized(Special::Modifiers), routine(objects::modifiers, Nothing),
+                effect(Effect::Answers);
             "getSigners()[Ljava/lang/Object;" => native(class::signers);
             "setSigners([Ljava/lang/Object;)V" => native(class::set_signers);
             "getProtectionDomain0()Ljava/security/ProtectionDomain;" => native(class::domain);

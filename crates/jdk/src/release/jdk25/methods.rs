@@ -9,7 +9,8 @@ macro_rules! methods_of_25 {
             "isPrimitive()Z" => optimized(Special::IsPrimitive);
             // Its field lacks what a nested class's attributes say, which most classes are never asked for.
             "getModifiers()I" =>
-                replaced(class::cache_modifiers), routine(objects::modifiers, Nothing), effect(Effect::Answers);
+                replaced(class::cache_modifiers), optimized(Special::Modifiers), routine(objects::modifiers, Nothing),
+                effect(Effect::Answers);
         }
         "java/lang/Thread" {
             static "sleepNanos0(J)V" => native(thread::sleep_nanos);

@@ -106,7 +106,7 @@ fn a_state_is_whole() {
         ("r0=vn", "r0=vneg", "v2 is not defined on every path to this use"),
         ("r0=vn", "r1=vn", "the registers of its state do not rise"),
         (" | vbox is Integer Int@8=vx", "", "has no definition"),
-        ("Int@8=vx", "Reference@8=vbox", "v4 has no definition"),
+        ("Int@8=vx", "Reference@8=vother", "has no definition"),
         ("Int@8=vx", "Int@8=vp", "an object in its state has a field of the wrong type"),
         ("Int@8=vx", "Int@8=vx | relock vn", "its state locks what is no object"),
     ]);

@@ -6,6 +6,7 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::ClassRef;
 
+use super::nesting::{Link, Nesting};
 use crate::ir::liveness::references_on_entry;
 use crate::ir::*;
 
@@ -20,8 +21,9 @@ pub struct Sort {
     pub cache: Option<Value>,
 }
 
-/// For each value, its sort if it is an object that does not escape. `None` if there is no such object.
-pub fn local_objects(graph: &Graph) -> Option<Vec<Option<Sort>>> {
+/// For each value, its sort if it is an object that does not escape. `None` if there is no such object. A load that gives one
+/// is left with no use.
+pub fn local_objects(graph: &mut Graph) -> Option<Vec<Option<Sort>>> {
     let mut sorts = vec![None; graph.nodes.len()];
     for (value, node) in graph.placed() {
         sorts[value.index()] = match (node.op, &node.args[..]) {
@@ -30,15 +32,21 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<Option<Sort>>> {
             _ => sort_made_by(graph, node),
         };
     }
-    for (_, node) in graph.placed().filter(|(_, node)| node.op != Op::Phi) {
-        for (position, &object) in node.args.iter().enumerate() {
-            if sorts[object.index()].is_some_and(|sort| !is_harmless(graph, node, position, sort)) {
-                sorts[object.index()] = None;
-            }
-        }
-    }
+    sorts.iter().find(|sort| sort.is_some())?;
     let phis = graph.block_ids().flat_map(|block| graph.phis(block));
     let phis: Vec<Value> = phis.filter(|&phi| graph[phi].ty == Ty::Ref).collect();
+    let dominators = Dominators::of(graph);
+    let nesting = Nesting::of(graph, &dominators);
+    let links = nesting.links(graph, &dominators, &phis);
+    for (value, node) in graph.placed().filter(|(_, node)| node.op != Op::Phi) {
+        let args = nesting.arguments(node);
+        let is_link = |position| position > 0 && links.binary_search_by_key(&value, |link| link.store).is_ok();
+        for (position, &object) in args.iter().enumerate() {
+            let escapes = |sort| !is_harmless(graph, node.op, &args, position, sort) && !is_link(position);
+            sorts[object.index()] = sorts[object.index()].filter(|&sort| !escapes(sort));
+        }
+    }
+    spread_to_contents(&links, &mut sorts);
     spread_escapes(graph, &phis, &mut sorts);
     if phis.iter().any(|phi| sorts[phi.index()].is_some()) {
         let on_entry = references_on_entry(graph);
@@ -46,6 +54,9 @@ pub fn local_objects(graph: &Graph) -> Option<Vec<Option<Sort>>> {
             sorts[phi.index()] = sorts[phi.index()].filter(|_| is_only_name(graph, &on_entry, phi));
         }
         spread_escapes(graph, &phis, &mut sorts);
+    }
+    if !links.is_empty() {
+        nesting.rename(graph, |object| sorts[object.index()].is_some());
     }
     sorts.iter().any(Option::is_some).then_some(sorts)
 }
@@ -63,21 +74,32 @@ pub fn sort_made_by(graph: &Graph, node: &Node) -> Option<Sort> {
 }
 
 /// Whether a node can do without the object that is its argument at `position`.
-pub fn is_harmless(graph: &Graph, node: &Node, position: usize, sort: Sort) -> bool {
-    let made_by = graph[node.args[position]].op;
-    match (node.op, node.op.test()) {
+pub fn is_harmless(graph: &Graph, op: Op, args: &[Value], position: usize, sort: Sort) -> bool {
+    let made_by = graph[args[position]].op;
+    match (op, op.test()) {
         // The editor decides these from the object's class.
         (_, Some(Test::Exact(_) | Test::Instance(..))) | (Op::ClassOf | Op::Guard(Test::Assumed, _), _) => true,
         // No other name means an object that does not escape. A box may be a shared one.
         (Op::Select(_), _) if position > 1 => false,
-        (_, Some(Test::Equal)) => sort.cache.is_none() || graph.constant(node.args[1]).is_some(),
+        (_, Some(Test::Equal)) => sort.cache.is_none() || graph.constant(args[1]).is_some(),
         _ if position > 0 => false,
         (Op::Store { .. }, _) if sort.cache.is_some() => false,
-        (Op::Load(location, _) | Op::Store { location, .. }, _) => {
-            slot(graph, sort.class, location, &node.args).is_some()
-        }
+        (Op::Load(location, _) | Op::Store { location, .. }, _) => slot(graph, sort.class, location, args).is_some(),
         (Op::Lock | Op::Unlock, _) => matches!(made_by, Op::New(_)),
         (op, _) => matches!(op, Op::KeepAlive | Op::ConstructorFence),
+    }
+}
+
+/// What an escaping object holds escapes too.
+fn spread_to_contents(links: &[Link], sorts: &mut [Option<Sort>]) {
+    let mut has_spread = true;
+    while std::mem::take(&mut has_spread) {
+        // A holder is mostly the younger.
+        for link in links.iter().rev() {
+            if sorts[link.holder.index()].is_none() {
+                has_spread |= sorts[link.content.index()].take().is_some();
+            }
+        }
     }
 }
 

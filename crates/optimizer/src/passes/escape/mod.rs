@@ -3,6 +3,7 @@
 //! rare paths is [made there](sinking).
 
 mod analysis;
+mod nesting;
 mod sinking;
 
 use analysis::{Sort, local_objects, slot};
@@ -28,7 +29,7 @@ impl Pass for EscapeAnalysis {
         Ok(true)
     }
 
-    /// Each round can replace the objects that only those of the round before referred to.
+    /// A round can leave objects that only those which it has replaced referred to, by a phi or on rare paths.
     fn rounds(&self) -> usize {
         3
     }
@@ -77,6 +78,10 @@ impl Snapshot {
         self.fields.iter().find(|field| field.0 == offset).map_or_else(|| e.constant(Ty::of(kind), 0), |field| field.2)
     }
 
+    fn references(&self) -> impl Iterator<Item = Value> {
+        self.fields.iter().filter(|field| field.1 == Kind::Reference).map(|field| field.2)
+    }
+
     fn set(&mut self, offset: u32, kind: Kind, value: Value) {
         self.fields.retain(|field| field.0 != offset);
         self.fields.push((offset, kind, value));
@@ -97,17 +102,29 @@ impl VirtualObjects {
         (name, fields)
     }
 
+    /// The objects with these names, and all that they hold.
+    fn reachable(&self, names: impl Iterator<Item = Value>) -> Vec<&Snapshot> {
+        let (mut found, mut waiting) = (Vec::<&Snapshot>::new(), names.collect::<Vec<_>>());
+        while let Some(name) = waiting.pop() {
+            if let Some(object) = self.find(name).filter(|_| found.iter().all(|known| known.name != name)) {
+                waiting.extend(object.references());
+                found.push(object);
+            }
+        }
+        found.sort_by_key(|object| object.name);
+        found
+    }
+
     fn find_mut(&mut self, name: Value) -> Option<&mut Snapshot> {
         self.objects.iter_mut().rfind(|object| object.name == name)
     }
 }
 
 impl PathState for VirtualObjects {
-    /// Adds the objects that a state names. Those that it describes already can refer to them, but not the other way.
-    fn complete(&self, state: &mut State) {
-        let named = self.objects.iter().filter(|object| state.values().any(|value| value == object.name));
-        let named: Vec<Snapshot> = named.cloned().collect();
-        state.objects.splice(..0, named);
+    /// Adds the objects that a state leads to.
+    fn complete(&self, graph: &Graph, state: &mut State) {
+        let named = self.reachable(state.values().filter(|&value| graph[value].op == Op::Virtual));
+        state.objects.splice(..0, named.into_iter().cloned());
     }
 
     /// The objects that all edges have. Adds the inputs of a phi for each field on which they differ. A phi of objects
@@ -129,6 +146,13 @@ impl PathState for VirtualObjects {
             };
             if all.iter().any(|object| object.locks != first.locks) {
                 return Err(Stop::Refused("its locks and unlocks do not pair up"));
+            }
+            let virtual_fields = |object: &Snapshot| -> Vec<_> {
+                object.fields.iter().filter(|field| e.graph[field.2].op == Op::Virtual).copied().collect()
+            };
+            // Such an object is dead. It is here only because the edges without it have been folded away.
+            if all.iter().any(|it| virtual_fields(it) != virtual_fields(first)) {
+                continue;
             }
             for &(offset, kind, _) in all
                 .iter()
@@ -211,8 +235,10 @@ impl Copier<'_, '_, ScalarReplacement> {
             // It would have kept alive what it refers to, as a view of a direct buffer keeps the memory.
             _ => {
                 debug_assert!(node.op == Op::KeepAlive);
-                for &(_, _, content) in snapshot.fields.iter().filter(|field| field.1 == Kind::Reference) {
-                    e.keep_alive(content);
+                for content in self.path.reachable([args[0]].into_iter()).into_iter().flat_map(Snapshot::references) {
+                    if e.graph[content].op != Op::Virtual {
+                        e.keep_alive(content);
+                    }
                 }
             }
         }

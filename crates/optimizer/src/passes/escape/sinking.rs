@@ -51,7 +51,9 @@ fn rarely_escaping(graph: &Graph) -> Vec<(Value, Vec<Value>)> {
     for (value, node) in graph.placed().filter(|(_, node)| node.op != Op::Phi) {
         for (position, &object) in node.args.iter().enumerate() {
             // The copy would not have the lock.
-            if sort(object).is_some_and(|sort| node.op == Op::Lock || !is_harmless(graph, node, position, sort)) {
+            if sort(object)
+                .is_some_and(|sort| node.op == Op::Lock || !is_harmless(graph, node.op, &node.args, position, sort))
+            {
                 escapes.push((object, value));
             }
         }

@@ -217,6 +217,53 @@ fn what_a_replaced_object_holds_is_kept_alive_in_its_place() {
     );
 }
 
+fn holding_each_other(on_one_side: &str) -> String {
+    format!(
+        "b0:
+           vn: Int = Parameter 0
+           vp: Ref = New Point at Main.f@0
+           vq: Ref = New Point at Main.f@1
+           Store Point.label vp vq
+           Store Point.label vq vp
+           Branch Less vn 0 -> b1, b2
+         b1:
+           {on_one_side}
+           Jump -> b3
+         b2:
+           Jump -> b3
+         b3: from b1 b2
+           vheld: Ref = Load Point.label vp
+           Store Point.x vheld vn
+           Guard Less vn 5 | Main.f@4 r0=vp
+           Return vn"
+    )
+}
+
+#[test]
+fn objects_that_hold_each_other_go_together() {
+    check(
+        &EscapeAnalysis,
+        &holding_each_other(""),
+        expect![[r#"
+        b0: frequency 1.000
+          v0: Int = Parameter 0
+          Branch Less v0 0 -> b1, b2
+        b1: frequency 0.500
+          Jump -> b3
+        b2: frequency 0.500
+          Jump -> b3
+        b3: frequency 1.000, from b1 b2
+          Guard Less v0 5 | Main.f@4 r0=v1 | v1 is Point Reference@16=v2 | v2 is Point Reference@16=v1 Int@8=v0
+          Return v0
+    "#]],
+    );
+}
+
+#[test]
+fn what_a_field_holds_on_some_paths_only_is_made() {
+    check_declines(&EscapeAnalysis, &holding_each_other("Store Point.label vp null"));
+}
+
 #[test]
 fn an_object_escapes_by_a_store_a_call_or_a_return() {
     let before = "

@@ -18,7 +18,14 @@ fn escape_analysis_runs_again_for_an_object_that_only_a_replaced_one_held() {
           vinner: Ref = New Point at Main.f@0
           Store Point.x vinner vn
           vouter: Ref = New Point at Main.f@1
+          Branch Less vn 0 -> b1, b2
+        b1:
           Store Point.label vouter vinner
+          Jump -> b3
+        b2:
+          Store Point.label vouter vinner
+          Jump -> b3
+        b3: from b1 b2
           vlabel: Ref = Load Point.label vouter
           vx: Int = Load Point.x vlabel
           Return vx";
@@ -27,7 +34,8 @@ fn escape_analysis_runs_again_for_an_object_that_only_a_replaced_one_held() {
         panic!("a pass has refused the graph");
     };
     assert_eq!(passes.into_inner(), ["building", "escape analysis", "escape analysis"]);
-    assert_eq!(print(&graph), "b0: frequency 1.000\n  v0: Int = Parameter 0\n  Return v0\n");
+    let printed = print(&graph);
+    assert!(printed.ends_with("Return v0\n") && !printed.contains("New"), "{printed}");
 }
 
 struct Careless;

@@ -18,7 +18,8 @@ macro_rules! reflection_methods {
             "isRecord0()Z" => native(class::is_record);
             "initClassName()Ljava/lang/String;" => native(class::class_name);
             "getSuperclass()Ljava/lang/Class;" =>
-                native(class::superclass), routine(objects::superclass, Nothing), effect(Effect::Answers);
+                native(class::superclass), optimized(Special::Superclass), routine(objects::superclass, Nothing),
+                effect(Effect::Answers);
             "getInterfaces0()[Ljava/lang/Class;" => native(class::interfaces);
             static "getPrimitiveClass(Ljava/lang/String;)Ljava/lang/Class;" => native(class::primitive_class);
             "getGenericSignature0()Ljava/lang/String;" => native(class::signature);
