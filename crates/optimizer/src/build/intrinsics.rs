@@ -73,8 +73,9 @@ impl Builder<'_> {
             Special::IsAssignableFrom => self.is_assignable_from(args[0], args[1])?,
             Special::MultiplyAdd if !self.e.context.processor.fuses => None,
             Special::MultiplyAdd => Some(self.e.emit(Op::MultiplyAdd, ty, args)),
-            Special::MultiplyExact if self.is_marked(Mark::Declined) => None,
-            Special::MultiplyExact => Some(self.multiply_exactly(args[0], args[1])?),
+            Special::AddExact => self.exactly(Binary::Add, args)?,
+            Special::SubtractExact => self.exactly(Binary::Sub, args)?,
+            Special::MultiplyExact => self.exactly(Binary::Mul, args)?,
             Special::RefersTo => {
                 let Some(referent) = method.special_field() else { return Ok(None) };
                 self.frame.shared = None;
@@ -147,16 +148,13 @@ impl Builder<'_> {
         })
     }
 
-    /// The method's own test for overflow divides.
-    fn multiply_exactly(&mut self, a: Value, b: Value) -> Step<Value> {
-        let product = self.e.binary(Binary::Mul, a, b);
-        let is_short = |facts: Facts| facts.low >= i32::MIN.into() && facts.high <= i32::MAX.into();
-        if !is_short(self.e.facts(a)) || !is_short(self.e.facts(b)) {
-            let (high, sign) =
-                (self.e.binary(Binary::MultiplyHigh, a, b), self.e.binary_with(Binary::Shr, product, 63));
-            self.guard_for(Condition::new(Test::Equal, high, sign), Cause::Blamed(Mark::Declined))?;
+    /// `None` if the method has to be called, since it has thrown here.
+    fn exactly(&mut self, op: Binary, args: &[Value]) -> Step<Option<Value>> {
+        if self.is_marked(Mark::Declined) {
+            return Ok(None);
         }
-        Ok(product)
+        self.guard_for(Condition::new(Test::Overflows(op), args[0], args[1]).not(), Cause::Blamed(Mark::Declined))?;
+        Ok(Some(self.e.binary(op, args[0], args[1])))
     }
 
     /// `Object`'s constructor is called only for an object that may have a finalizer.

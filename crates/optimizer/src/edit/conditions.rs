@@ -65,7 +65,8 @@ impl Editor<'_> {
             }
             (Test::Equal, Ty::Ref) => self.are_same(a, b),
             (Test::Equal | Test::Less | Test::Below, Ty::Int | Ty::Long) => self.compare_integers(test, a, b),
-            (Test::Equal | Test::Less | Test::Below | Test::AtMost, _) => Answer::Unknown,
+            (Test::Overflows(op), _) if self.always_fits(op, a, b) => Answer::Is(false),
+            (Test::Equal | Test::Less | Test::Below | Test::AtMost | Test::Overflows(_), _) => Answer::Unknown,
             _ => {
                 self.graph[a].is_narrowed |= !matches!(test, Test::Storable(_));
                 self.test_type(test, a, b)
@@ -78,6 +79,18 @@ impl Editor<'_> {
                 self.recall(test, a, b).map_or(Verdict::Open(condition), |answer| Verdict::Known(answer == holds))
             }
         }
+    }
+
+    fn always_fits(&self, op: Binary, a: Value, b: Value) -> bool {
+        let (x, y, all) = (self.facts(a), self.facts(b), Facts::any(self.ty(a)));
+        [(x.low, y.low), (x.low, y.high), (x.high, y.low), (x.high, y.high)].into_iter().all(|(x, y)| {
+            let exact = match op {
+                Binary::Add => x.checked_add(y),
+                Binary::Sub => x.checked_sub(y),
+                _ => x.checked_mul(y),
+            };
+            exact.is_some_and(|exact| (all.low..=all.high).contains(&exact))
+        })
     }
 
     /// The operands of a commutative operation are ordered by this, which puts constants last.

@@ -132,6 +132,8 @@ pub enum Test {
     AtMost,
     /// Unsigned.
     Below,
+    /// The exact result of a signed `Add`, `Sub` or `Mul` does not fit.
+    Overflows(Binary),
     Instance(ClassRef, Null),
     /// This and the next two take an object that is not null.
     Exact(ClassRef),

@@ -206,6 +206,7 @@ impl<'t> Parser<'t> {
             "Less" => Test::Less,
             "AtMost" => Test::AtMost,
             "Below" => Test::Below,
+            "Overflows" => Test::Overflows(self.words.variant()?),
             "Instance" => {
                 let class = self.class()?;
                 let null = self.words.take_as(|word| match word {

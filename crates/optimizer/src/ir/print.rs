@@ -181,6 +181,7 @@ impl<'g> Listing<'g> {
             Test::Less => out.write_str("Less"),
             Test::AtMost => out.write_str("AtMost"),
             Test::Below => out.write_str("Below"),
+            Test::Overflows(op) => write!(out, "Overflows {op:?}"),
             Test::Instance(class, Null::Never) => write!(out, "Instance {}", self.class(class)),
             Test::Instance(class, Null::Passes) => write!(out, "Instance {} or null", self.class(class)),
             Test::Instance(class, Null::Fails) => write!(out, "Instance {} unless null", self.class(class)),

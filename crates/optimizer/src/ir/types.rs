@@ -106,7 +106,7 @@ fn test_fits(test: Test, args: &[Ty]) -> bool {
         Test::Equal => is_scalar(a),
         Test::Less => is_number(a),
         Test::AtMost => a.is_floating(),
-        Test::Below => a.is_integer(),
+        Test::Below | Test::Overflows(_) => a.is_integer(),
         _ => a == Ref,
     };
     fits && a == b

@@ -1,12 +1,12 @@
 //! Putting moves that are meant to happen at once into an order.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::register_set::Reg;
 use super::x86_64::{GENERAL, SCRATCH};
 
 /// Where a value is. Nothing is moved to the last two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Spot {
     Register(Reg),
     Slot(u16),
@@ -33,37 +33,51 @@ pub enum Step {
 }
 
 /// No two go to the same spot. [`SCRATCH`] may change.
-pub fn order(mut waiting: Moves, mut emit: impl FnMut(Step)) {
-    waiting.retain(|it| it.to != it.from);
-    while let Some(&last) = waiting.last() {
-        let before = waiting.len();
-        for at in (0..before).rev() {
-            if waiting.iter().all(|other| other.from != waiting[at].to) {
-                emit(Step::Move(waiting.remove(at)));
-            }
+pub fn order(mut moves: Moves, mut emit: impl FnMut(Step)) {
+    moves.retain(|it| it.to != it.from);
+    moves.sort_unstable_by_key(|it| it.to);
+    // For each move, the one that overwrites its source, and so must wait for it.
+    let next: SmallVec<[Option<usize>; 16]> =
+        moves.iter().map(|it| moves.binary_search_by_key(&it.from, |other| other.to).ok()).collect();
+    // For each, how many it waits for; `None` once it is done.
+    let mut awaited: SmallVec<[Option<u32>; 16]> = smallvec![Some(0); moves.len()];
+    for &later in next.iter().flatten() {
+        awaited[later] = awaited[later].map(|count| count + 1);
+    }
+    for start in 0..moves.len() {
+        let mut at = start;
+        while awaited[at].take_if(|count| *count == 0).is_some() {
+            emit(Step::Move(moves[at]));
+            let Some(later) = next[at] else { break };
+            (awaited[later], at) = (awaited[later].map(|count| count - 1), later);
         }
-        if waiting.len() == before {
-            break_cycle(&mut waiting, last, &mut emit);
+    }
+    // Only cycles are left.
+    for start in 0..moves.len() {
+        let (mut cycle, mut at) = (Moves::new(), start);
+        while awaited[at].take().is_some() {
+            cycle.push(moves[at]);
+            at = next[at].unwrap_or(start);
         }
+        rotate(&cycle, &mut emit);
     }
 }
 
-/// Only cycles are left, so each spot is read once.
-fn break_cycle(waiting: &mut Moves, last: Move, emit: &mut impl FnMut(Step)) {
-    waiting.pop();
-    match (last.to, last.from) {
-        (Spot::Register(to), Spot::Register(from)) if GENERAL.has(to) && GENERAL.has(from) => {
-            emit(Step::Swap(to, from));
-            for reader in waiting.iter_mut().filter(|it| it.from == last.to) {
-                reader.from = last.from;
-            }
-            waiting.retain(|it| it.to != it.from);
+/// Each move's source is the next one's destination, and the last one's is the first's.
+fn rotate(cycle: &[Move], emit: &mut impl FnMut(Step)) {
+    let Some((&last, others)) = cycle.split_last() else { return };
+    let general = |it: &Move| if let Spot::Register(to) = it.to { GENERAL.has(to).then_some(to) } else { None };
+    if let Some(registers) = cycle.iter().map(general).collect::<Option<SmallVec<[Reg; 16]>>>() {
+        for pair in registers.windows(2) {
+            emit(Step::Swap(pair[0], pair[1]));
         }
-        _ => {
-            emit(Step::Move(Move { to: Spot::Register(SCRATCH), ..last }));
-            waiting.push(Move { from: Spot::Register(SCRATCH), ..last });
-        }
+        return;
     }
+    emit(Step::Move(Move { to: Spot::Register(SCRATCH), ..last }));
+    for &other in others {
+        emit(Step::Move(other));
+    }
+    emit(Step::Move(Move { from: Spot::Register(SCRATCH), ..last }));
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Sub};
 
 /// The general ones come first, and then those for floating point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reg(pub u8);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use grimsey_compiler::Mark;
 use super::copy::{Copier, Fate};
 use super::counted::Bounded;
 use super::hoist::Hoister;
+use super::unroll;
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
@@ -20,6 +21,8 @@ const MAX_TRAVEL: i128 = 1 << 62;
 const MIN_TURNS: f32 = 3.0;
 /// A loop whose turns have no more nodes than this together holds no safepoint up for long.
 const SHORT: i64 = 1 << 20;
+/// A loop that has had too few turns to be unrolled is compiled again once it has so many.
+const SURPRISING_TURNS: i64 = 1024;
 /// A turn takes at least as long as so many nodes, since it may wait for memory or for a division.
 const LEAST_TURN: usize = 16;
 
@@ -40,7 +43,9 @@ impl<'g> Copier<'_, 'g, Hoister> {
                         let is_near = |scale: i128| {
                             old[node.args[0]].ty == Ty::Int || scale.abs().saturating_mul(span) < MAX_TRAVEL
                         };
-                        self.is_invariant(each, node.args[1]) && scale(node.args[0]).is_some_and(is_near)
+                        // A constant length is no more than the mask, or the check would have gone.
+                        let is_masked = mask(old, node.args[0]).is_some() && old.constant(node.args[1]).is_none();
+                        self.is_invariant(each, node.args[1]) && (is_masked || scale(node.args[0]).is_some_and(is_near))
                     }
                     _ => alignment(old, node).is_some_and(|(address, size)| {
                         scale(address).is_some_and(|scale| scale * i128::from(shape.step) % i128::from(size) == 0)
@@ -77,13 +82,15 @@ impl<'g> Copier<'_, 'g, Hoister> {
     fn make_short(&mut self, each: &Loop, bounded: &Bounded, may_bet: bool) -> Step<bool> {
         let nodes: usize = each.blocks.iter().map(|&block| self.old.size_of(block)).sum();
         let most_turns = SHORT / nodes.max(LEAST_TURN) as i64;
-        let span = (most_turns * bounded.shape.step.abs()).min(i32::MAX.into());
-        if bounded.facts.high - bounded.facts.low <= span {
+        let span_of = |turns: i64| (turns * bounded.shape.step.abs()).min(i32::MAX.into());
+        if bounded.facts.high - bounded.facts.low <= span_of(most_turns) {
             return Ok(true);
         }
+        let has_been_short = each.turns < unroll::MIN_TURNS;
+        let span = span_of(if has_been_short { most_turns.min(SURPRISING_TURNS) } else { most_turns });
         let (low, high) =
             if bounded.shape.step > 0 { (bounded.first, bounded.limit) } else { (bounded.limit, bounded.first) };
-        let is_likely = may_bet && each.turns < most_turns as f32 / 4.0;
+        let is_likely = (may_bet || has_been_short) && each.turns < most_turns as f32 / 4.0;
         if !is_likely {
             return Ok(false);
         }
@@ -146,6 +153,11 @@ impl<'g> Copier<'_, 'g, Hoister> {
                 continue;
             }
             let length = self.value(node.args[1]);
+            if let Some(mask) = mask(self.old, node.args[0]).filter(|_| !self.is_invariant(each, node.args[0])) {
+                let highest = self.e.int(mask);
+                self.e.guard(Condition::new(Test::Less, highest, length), state)?;
+                continue;
+            }
             if self.e.ty(length) == Ty::Long {
                 let zero = self.e.constant(Ty::Long, 0);
                 self.e.guard(Condition::new(Test::Less, length, zero).not(), state)?;
@@ -219,4 +231,10 @@ fn alignment(graph: &Graph, node: &Node) -> Option<(Value, i64)> {
     let excess = Some(&graph[excess]).filter(|it| (it.op, it.ty) == (Op::Binary(Binary::And), Ty::Long))?;
     let size = graph.constant(excess.args[1])?.checked_add(1).filter(|&size| size > 0 && size.count_ones() == 1)?;
     (graph.constant(zero) == Some(0)).then_some((excess.args[0], size))
+}
+
+/// An index such as `i & 63`, as into a ring buffer, is taken to reach its mask.
+fn mask(graph: &Graph, index: Value) -> Option<i64> {
+    let node = Some(&graph[index]).filter(|node| (node.op, node.ty) == (Op::Binary(Binary::And), Ty::Int))?;
+    graph.constant(node.args[1]).filter(|&mask| mask >= 0)
 }

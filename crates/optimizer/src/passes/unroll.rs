@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::edit::{Condition, Step, Stop};
 use crate::ir::*;
 
-const MIN_TURNS: f32 = 12.0;
+pub const MIN_TURNS: f32 = 12.0;
 /// Of the unrolled body. A guard counts for several nodes, since each copy gets an exit of its own.
 const MAX_NODES: usize = 96;
 const GUARD_NODES: usize = 5;

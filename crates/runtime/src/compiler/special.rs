@@ -154,7 +154,8 @@ pub enum Special {
     Power,
     /// `Math.fma`.
     MultiplyAdd,
-    /// Of `long`s.
+    AddExact,
+    SubtractExact,
     MultiplyExact,
     BitCount,
     ReverseBytes,

@@ -103,6 +103,10 @@ impl Generator {
             5 => format!("add({}.isAssignableFrom(Targets.CLASSES[({int} >>> 1) % 11]));", class(self)),
             6 if self.chance(30) => format!("add({}.getSuperclass() == {});", class(self), class(self)),
             6 => format!("add({}.{}());", class(self), self.word("isArray isInterface isPrimitive getModifiers")),
+            7 if self.rng.bool() => {
+                let (op, width) = (self.word("add subtract multiply"), self.word("int long"));
+                format!("add(Math.{op}Exact(({width}) {int} >> {}, ({width}) {}));", self.word("0 9 20"), self.size())
+            }
             _ => format!("add(Math.multiplyExact((long) {int}, {} * 0x100000001L + {}));", self.skew(), self.size()),
         }
     }

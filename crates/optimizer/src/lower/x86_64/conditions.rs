@@ -2,6 +2,7 @@
 
 use grimsey_compiler::abi;
 
+use super::GENERAL;
 use super::assembler::{Alu, Cond, Mem, Rm, Size};
 use super::type_tests::TypeTest;
 use crate::ir::*;
@@ -20,6 +21,8 @@ pub enum Question {
     Disjoint(Size, Reg, Rm),
     DisjointFrom(Size, Rm, i32),
     Floating(Ty, Cond, Reg, Rm),
+    /// The first register is a temporary one.
+    Overflows(Binary, Size, [Reg; 2], Rm),
     Type(TypeTest),
 }
 
@@ -48,6 +51,10 @@ impl Lowerer<'_> {
             Test::Equal => self.comparison(x, y, [Cond::EQUAL; 2]),
             Test::Less => self.comparison(x, y, [Cond::LESS, Cond::GREATER]),
             Test::Below => self.comparison(x, y, [Cond::BELOW, Cond::ABOVE]),
+            Test::Overflows(op) => {
+                let (x, y) = (self.register(x), self.operand(y));
+                Question::Overflows(op, Size::of(ty), [self.temporary(GENERAL), x], y)
+            }
             _ => self.type_test(test, x, y),
         }
     }
@@ -79,6 +86,11 @@ impl Lowerer<'_> {
             Question::DisjointFrom(size, x, mask) => self.asm.test_with(size, x, mask),
             Question::Floating(_, Cond::EQUAL, ..) => return None,
             Question::Floating(ty, _, x, y) => self.asm.compare_floating(ty, x, y),
+            Question::Overflows(op, size, [result, x], y) => {
+                self.asm.mov(size, result, x);
+                self.asm.combine(op, size, result, y);
+                return Some(Cond::OVERFLOW);
+            }
             Question::Type(test) => return self.compare_types(test),
         }
         Some(match question {

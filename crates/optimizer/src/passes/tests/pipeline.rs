@@ -33,7 +33,7 @@ fn escape_analysis_runs_again_for_an_object_that_only_a_replaced_one_held() {
     let Ok(graph) = run(&vm.context(), read(&vm, before), |pass, _| passes.borrow_mut().push(pass.to_owned())) else {
         panic!("a pass has refused the graph");
     };
-    assert_eq!(passes.into_inner(), ["building", "escape analysis", "escape analysis"]);
+    assert_eq!(passes.into_inner()[..3], ["building", "escape analysis", "escape analysis"]);
     let printed = print(&graph);
     assert!(printed.ends_with("Return v0\n") && !printed.contains("New"), "{printed}");
 }

@@ -79,6 +79,11 @@ macro_rules! library_methods {
                 optimized(Special::MultiplyAdd);
             static "fma(FFF)F" => replaced(f32::mul_add), routine(f32::mul_add, Nothing), effect(Effect::Answers),
                 optimized(Special::MultiplyAdd);
+            static "addExact(II)I" => optimized(Special::AddExact);
+            static "addExact(JJ)J" => optimized(Special::AddExact);
+            static "subtractExact(II)I" => optimized(Special::SubtractExact);
+            static "subtractExact(JJ)J" => optimized(Special::SubtractExact);
+            static "multiplyExact(II)I" => optimized(Special::MultiplyExact);
             static "multiplyExact(JJ)J" => optimized(Special::MultiplyExact);
         }
         "java/lang/StringLatin1" {
