@@ -287,6 +287,34 @@ public class Passes {
         return Arrays.stream(POINTS).filter(p -> p.x != n).map(p -> p.plus(p)).map(p -> p.plus(point)).mapToInt(p -> p.y).sum();
     }
 
+    // 0: New
+    // 0: Unsafe
+    public static int aHandleOfAFieldLetsItsObjectGo(int n) {
+        Point local = new Point(1, 2);
+        X.setRelease(local, n);
+        return (int) X.getOpaque(local);
+    }
+
+    // 1 in loops: Load Passes$Point.x
+    public static int anOpaqueLoadIsNeverAnsweredFromBefore(int n) {
+        Point shared = point;
+        shared.x = 1;
+        while ((int) X.getOpaque(shared) + n < 310) n += 100;
+        return n;
+    }
+
+    // 1: Guard not Overflows Add
+    // 0: Overflows Mul
+    public static int exactArithmeticTestsOnlyWhatCanOverflow(int n) { return Math.addExact(Math.multiplyExact(n & 255, 1000), n); }
+
+    // 0 in loops: Guard
+    public static int aMaskedIndexIsTestedOnce(int n) {
+        int[] all = numbers;
+        int sum = 0;
+        for (int i = 0; i < n + 5; i++) sum += all[sum + i & 63];
+        return sum;
+    }
+
     // 0: Routine
     public static int aSuperclassIsALoad(int n) { return anything.getClass().getSuperclass() == Object.class ? n : 0; }
 

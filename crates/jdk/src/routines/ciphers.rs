@@ -11,6 +11,7 @@ use super::x86_64::{Crypto, GROUP, RoundKey};
 use crate::release::common::crypto::{AES, AES_KEYS, CBC_CHAIN, CTR_COUNTER, CTR_KEY_STREAM, CTR_USED, MODE_CIPHER};
 
 const BLOCK: usize = 16;
+const HASHED_TOGETHER: usize = 8;
 
 /// The code of a mode's method, whose routine takes only so much at a time.
 pub fn mode_in_parts(method: &'static Method) -> Option<Implementation> {
@@ -158,8 +159,21 @@ pub fn ghash(cpu: Crypto, data: Bytes, from: i32, blocks: i32, state: Array<u64>
     cpu.enable(
         #[inline(always)]
         || {
-            for &block in data.as_chunks().0 {
-                hash = field_product(cpu, hash ^ u128::from_be_bytes(block), key);
+            let mut blocks = data.as_chunks().0;
+            if blocks.len() >= 2 * HASHED_TOGETHER {
+                // Each block of a group is multiplied by its own power of the key, and only their sum is reduced.
+                let mut powers = [key; HASHED_TOGETHER];
+                for at in (0..HASHED_TOGETHER - 1).rev() {
+                    powers[at] = field_product(cpu, powers[at + 1], key);
+                }
+                let (groups, rest) = blocks.as_chunks();
+                for group in groups {
+                    hash = reduce(cpu.sum_of_products(hash, group, &powers));
+                }
+                blocks = rest;
+            }
+            for block in blocks {
+                hash = reduce(cpu.sum_of_products(hash, &[*block], &[key]));
             }
         },
     );
@@ -167,12 +181,14 @@ pub fn ghash(cpu: Crypto, data: Bytes, from: i32, blocks: i32, state: Array<u64>
     Some(())
 }
 
-/// Multiplies modulo x^128 + x^7 + x^2 + x + 1, where the highest bit is the constant term.
 #[inline(always)]
 fn field_product(cpu: Crypto, left: u128, right: u128) -> u128 {
-    let ([a1, a0], [b1, b0]) = ([(left >> 64) as u64, left as u64], [(right >> 64) as u64, right as u64]);
-    let middle = cpu.carryless_product(a1, b0) ^ cpu.carryless_product(a0, b1);
-    let (high, low) = (cpu.carryless_product(a1, b1) ^ (middle >> 64), cpu.carryless_product(a0, b0) ^ (middle << 64));
+    reduce(cpu.sum_of_products(left, &[[0; BLOCK]], &[right]))
+}
+
+/// A product modulo x^128 + x^7 + x^2 + x + 1, where the highest bit is the constant term.
+#[inline(always)]
+fn reduce([high, low]: [u128; 2]) -> u128 {
     // The product has 255 bits, and its constant term belongs at the top.
     let (high, low) = ((high << 1) | (low >> 127), low << 1);
     let excess = low ^ (low << 127) ^ (low << 126) ^ (low << 121);

@@ -21,4 +21,4 @@ mod stretches;
 pub mod strict_math;
 pub mod strings;
 mod view;
-mod x86_64;
+pub mod x86_64;

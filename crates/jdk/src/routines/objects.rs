@@ -1,6 +1,6 @@
 //! Questions about objects and classes, and making objects that fit the thread's TLAB.
 
-use grimsey_runtime::known::{CLASS_ARRAY_CLASS, CLASS_MODIFIERS, REFERENT};
+use grimsey_runtime::known::{CLASS_ARRAY_CLASS, REFERENT};
 use grimsey_runtime::layout::{self, HEADER_SIZE};
 use grimsey_runtime::{Thread, copy};
 
@@ -37,7 +37,7 @@ pub fn is_hidden(this: This) -> bool {
 
 /// Declines until the native method has been asked.
 pub fn modifiers(this: This) -> Option<i32> {
-    Some(!CLASS_MODIFIERS.of(this.0)).filter(|&modifiers| modifiers >= 0)
+    Some(!this.0.get::<i32>(layout::class::MODIFIERS)).filter(|&modifiers| modifiers >= 0)
 }
 
 pub fn access_flags(class: Object) -> i32 {

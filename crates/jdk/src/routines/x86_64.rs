@@ -6,6 +6,11 @@ use std::cell::Cell;
 
 use super::binding::{Parameter, Words};
 
+#[inline(always)]
+pub fn has_wide_vectors() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("fma")
+}
+
 /// Runs `work`, which should be inlined, compiled for AVX2 and its contemporaries if this processor has them.
 #[inline(always)]
 pub fn with_wide_vectors<R>(work: impl FnOnce() -> R) -> R {
@@ -15,7 +20,7 @@ pub fn with_wide_vectors<R>(work: impl FnOnce() -> R) -> R {
     }
     #[inline(never)]
     fn choose<R>(work: impl FnOnce() -> R) -> R {
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("fma") {
+        if has_wide_vectors() {
             // SAFETY: just checked.
             unsafe { wide(work) }
         } else {
@@ -207,12 +212,31 @@ impl Crypto {
         }
     }
 
+    /// The sum of the carry-less products of each big-endian block and its factor, with the high half first. `carry` is
+    /// added to the first block.
     #[inline(always)]
-    pub fn carryless_product(self, left: u64, right: u64) -> u128 {
-        // SAFETY: `self` is the proof.
-        u128::from_le_bytes(bytes(unsafe {
-            _mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(left as i64), _mm_cvtsi64_si128(right as i64))
-        }))
+    pub fn sum_of_products<const N: usize>(
+        self,
+        carry: u128,
+        blocks: &[[u8; 16]; N],
+        factors: &[u128; N],
+    ) -> [u128; 2] {
+        let reversed = vector(std::array::from_fn(|at| 15 - at as u8));
+        let [mut high, mut middle, mut low] = [vector([0; 16]); 3];
+        // The first block comes last, since only it waits for the sum before.
+        for at in (0..N).rev() {
+            let (added, factor) = (if at == 0 { carry } else { 0 }, vector(factors[at].to_le_bytes()));
+            // SAFETY: `self` is the proof.
+            unsafe {
+                let block = _mm_xor_si128(_mm_shuffle_epi8(vector(blocks[at]), reversed), vector(added.to_le_bytes()));
+                low = _mm_xor_si128(low, _mm_clmulepi64_si128::<0x00>(block, factor));
+                middle = _mm_xor_si128(middle, _mm_clmulepi64_si128::<0x01>(block, factor));
+                middle = _mm_xor_si128(middle, _mm_clmulepi64_si128::<0x10>(block, factor));
+                high = _mm_xor_si128(high, _mm_clmulepi64_si128::<0x11>(block, factor));
+            }
+        }
+        let [high, middle, low] = [high, middle, low].map(|sum| u128::from_le_bytes(bytes(sum)));
+        [high ^ (middle >> 64), low ^ (middle << 64)]
     }
 
     pub fn crc32c(self, crc: u32, data: &[u8]) -> u32 {

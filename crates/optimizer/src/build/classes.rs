@@ -2,7 +2,7 @@
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::layout::class as at;
-use grimsey_compiler::{Access, Cause, ClassRef, Mark, MemoryOrder, MethodRef};
+use grimsey_compiler::{Access, Cause, ClassRef, Mark, MemoryOrder};
 
 use super::calls::Site;
 use super::{Builder, allow_end};
@@ -18,6 +18,10 @@ pub enum Trait {
     HasFinalizer,
 }
 
+fn plain_load(kind: Kind) -> Op {
+    Op::Unsafe { access: Access::Get, kind, order: MemoryOrder::Plain }
+}
+
 impl Builder<'_> {
     pub fn class_trait(&mut self, class: Value, wanted: Trait) -> Value {
         let (offset, test): (_, fn(ClassRef) -> bool) = match wanted {
@@ -30,7 +34,7 @@ impl Builder<'_> {
             return self.e.int(test(known).into());
         }
         let place = [class, self.e.constant(Ty::Long, offset as i64)];
-        self.e.emit(Op::Unsafe { access: Access::Get, kind: Kind::Byte, order: MemoryOrder::Plain }, Ty::Int, &place)
+        self.e.emit(plain_load(Kind::Byte), Ty::Int, &place)
     }
 
     pub fn superclass(&mut self, class: Value, class_class: ClassRef) -> Value {
@@ -38,17 +42,16 @@ impl Builder<'_> {
             Some(Some(superclass)) => self.e.class_object(superclass),
             Some(None) => self.e.null(),
             None => {
-                let load = Op::Unsafe { access: Access::Get, kind: Kind::Reference, order: MemoryOrder::Plain };
                 let place = [class, self.e.constant(Ty::Long, at::SUPERCLASS as i64)];
-                self.e.append(load, Ty::Ref, &place, Facts::instance(Some(class_class)))
+                self.e.append(plain_load(Kind::Reference), Ty::Ref, &place, Facts::instance(Some(class_class)))
             }
         }
     }
 
     /// A class object has the complement of its modifiers, once they have been asked for. The path that is left must ask.
-    pub fn known_modifiers(&mut self, getter: MethodRef, site: &Site) -> Step {
-        let Some(field) = getter.special_field() else { return Ok(()) };
-        let kept = self.e.emit(Op::load(Location::Field(field)), Ty::Int, &site.args);
+    pub fn known_modifiers(&mut self, site: &Site) -> Step {
+        let place = [site.args[0], self.e.constant(Ty::Long, at::MODIFIERS as i64)];
+        let kept = self.e.emit(plain_load(Kind::Int), Ty::Int, &place);
         let is_known = Condition::new(Test::Less, kept, self.e.int(0));
         let [known, unknown] = self.e.branch(is_known, 0.999).map(|side| side.map(|block| self.fork_path(block)));
         if let Some(path) = known {

@@ -3,17 +3,29 @@
 use grimsey_bytecode::Insn;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::{
-    Cause, ClassRef, FieldRef, Intrinsic, Linked, Mark, MemoryOrder, MethodRef, Special, ThreadSlot,
+    Access, Cause, ClassRef, FieldRef, Intrinsic, Linked, Mark, MemoryOrder, MethodRef, Special, ThreadSlot,
 };
 
 use super::Builder;
 use super::calls::Site;
 use super::classes::Trait;
-use crate::edit::{Condition, Step};
+use crate::edit::{Condition, Editor, Step};
 use crate::ir::*;
 
 /// The most fields or elements that `clone` is spelled out for.
 const MAX_CLONED: usize = 16;
+
+/// The ordinary field that `Unsafe` is sure to mean. As an access to that, it makes the optimiser forget nothing else.
+fn field_at(e: &Editor, object: Value, offset: Value, kind: Kind) -> Option<FieldRef> {
+    let (offset, facts) = (e.graph.constant(offset)?, e.facts(object));
+    // `Unsafe` reads any byte but zero as true.
+    let is_ordinary = |field: &FieldRef| {
+        let is_special = field.is_final() || field.is_liveness() || field.is_never_null();
+        !is_special && kind != Kind::Boolean && matches!(field.orders().0, MemoryOrder::Plain | MemoryOrder::Volatile)
+    };
+    let mut fields = facts.class.filter(|_| facts.is_non_null)?.instance_fields().into_iter();
+    fields.find(|field| (i64::from(field.offset()), field.kind()) == (offset, kind)).filter(is_ordinary)
+}
 
 impl Builder<'_> {
     /// `Ok` means that the call is still to be made.
@@ -52,7 +64,14 @@ impl Builder<'_> {
                 if !op.is_plain_load() {
                     self.frame.shared = None;
                 }
-                e.emit(op, ty, &args[1..])
+                match (access, field_at(e, args[1], args[2], kind).map(Location::Field)) {
+                    (Access::Get, Some(field)) => e.emit(Op::Load(field, order), ty, &args[1..2]),
+                    (Access::Put, Some(location)) => {
+                        let marks_card = kind == Kind::Reference;
+                        e.emit(Op::Store { location, order, marks_card }, ty, &[args[1], args[3]])
+                    }
+                    _ => e.emit(op, ty, &args[1..]),
+                }
             }
         })
     }
@@ -66,7 +85,7 @@ impl Builder<'_> {
             Special::IsInterface => Some(self.class_trait(args[0], Trait::IsInterface)),
             Special::Superclass => Some(self.superclass(args[0], method.class())),
             Special::Modifiers => {
-                self.known_modifiers(method, site)?;
+                self.known_modifiers(site)?;
                 None
             }
             Special::IsInstance => Some(self.is_instance(args[0], args[1])),

@@ -164,7 +164,7 @@ impl Editor<'_> {
     ) -> Option<Value> {
         let is_it =
             |content: &&Content| (content.object, content.index) == (object, index) && content.location == location;
-        if let Some(content) = self.memory().contents.iter().rfind(is_it) {
+        if let (MemoryOrder::Plain, Some(content)) = (order, self.memory().contents.iter().rfind(is_it)) {
             return Some(content.value);
         }
         let constant = match (self.graph[object].op, location) {

@@ -2,7 +2,7 @@
 
 use super::copy::Copier;
 use super::unroll::Unroller;
-use crate::edit::{Condition, Step};
+use crate::edit::{Condition, Editor, Step};
 use crate::ir::*;
 
 /// A branch that goes one way more surely than this is predicted well enough.
@@ -34,6 +34,20 @@ pub fn is_choice(graph: &Graph, block: BlockId) -> bool {
     differing.enumerate().all(|(count, (value, _))| count < MAX_SELECTS && graph[value].ty.is_integer())
 }
 
+/// A sum that grows on one side only has its addend chosen, so that the next turn need not wait for the choice.
+fn select(e: &mut Editor, condition: Condition, yes: Value, no: Value) -> Value {
+    for (grown, old, condition) in [(yes, no, condition), (no, yes, condition.not())] {
+        if let (Op::Binary(Binary::Add), &[a, b]) = (e.graph[grown].op, &e.graph[grown].args[..])
+            && (a == old || b == old)
+        {
+            let zero = e.constant(e.ty(old), 0);
+            let addend = e.select(condition, if a == old { b } else { a }, zero);
+            return e.binary(Binary::Add, old, addend);
+        }
+    }
+    e.select(condition, yes, no)
+}
+
 impl Copier<'_, '_, Unroller> {
     /// Copies both sides of the branch that ends `block`, one after the other.
     pub fn choose(&mut self, block: BlockId, condition: Condition) -> Step {
@@ -46,7 +60,7 @@ impl Copier<'_, '_, Unroller> {
         let mut values = Values::new();
         for (yes, no) in old.jump_arguments(sides[0]).zip(old.jump_arguments(sides[1])) {
             let (yes, no) = (self.value(yes), self.value(no));
-            values.push(self.e.select(condition, yes, no));
+            values.push(select(&mut self.e, condition, yes, no));
         }
         self.go_to(old[sides[0]].successors[0], values)
     }

@@ -213,6 +213,12 @@ impl Class {
         self.handle().obj(t)
     }
 
+    /// Leaves what `getModifiers` gives where compiled code finds it.
+    pub fn keep_modifiers(&'static self, t: &Thread, modifiers: i32) {
+        // SAFETY: every class object has this place.
+        unsafe { self.object(t).set_unchecked(crate::layout::class::MODIFIERS, !modifiers) };
+    }
+
     pub fn is_interface(&self) -> bool {
         self.flags & flags::INTERFACE != 0
     }

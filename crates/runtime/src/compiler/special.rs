@@ -203,7 +203,6 @@ pub enum Special {
 pub fn field_of(method: &Method) -> Option<&'static Field> {
     match recognise(method)? {
         Special::RefersTo => method.class.find_field(b"referent", b"Ljava/lang/Object;"),
-        Special::Modifiers => method.class.find_field(b"vm.knownModifiers", b"I"),
         Special::SiteTarget | Special::VolatileSiteTarget => {
             method.class.find_field(b"target", b"Ljava/lang/invoke/MethodHandle;")
         }

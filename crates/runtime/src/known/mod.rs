@@ -37,8 +37,6 @@ pub static CLASS_SIGNERS: KnownField<Handle> = KnownField::new("java/lang/Class"
 pub static CLASS_INIT_ERROR: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.initError");
 /// The class of arrays of this class, once reflection has made one.
 pub static CLASS_ARRAY_CLASS: KnownField<Handle> = KnownField::new("java/lang/Class", "vm.arrayClass");
-/// The complement of what `getModifiers` gives, or zero until that has been asked.
-pub static CLASS_MODIFIERS: KnownField<i32> = KnownField::new("java/lang/Class", "vm.knownModifiers");
 
 pub static LOADER_METADATA: KnownField<u64> = KnownField::new("java/lang/ClassLoader", "vm.metadata");
 pub static LOADER_PARENT: KnownField<Handle> = KnownField::new("java/lang/ClassLoader", "parent");
@@ -164,7 +162,6 @@ pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static [u8], Kind)] 
             (b"vm.signers", Kind::Reference),
             (b"vm.initError", Kind::Reference),
             (b"vm.arrayClass", Kind::Reference),
-            (b"vm.knownModifiers", Kind::Int),
         ],
         b"java/lang/ClassLoader" => &[(b"vm.metadata", Kind::Long)],
 

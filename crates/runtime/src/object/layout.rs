@@ -35,12 +35,14 @@ pub mod class {
     pub const IS_ARRAY: usize = 140;
     pub const IS_INTERFACE: usize = 141;
     pub const IS_PRIMITIVE: usize = 142;
+    /// The complement of what `getModifiers` gives, or zero until that has been asked.
+    pub const MODIFIERS: usize = 144;
     /// The class of a reference array's elements.
-    pub const ELEMENT_CLASS: usize = 144;
+    pub const ELEMENT_CLASS: usize = 148;
     /// What `getSuperclass` gives, which is null for an interface.
-    pub const SUPERCLASS: usize = 148;
+    pub const SUPERCLASS: usize = 152;
     /// The superclasses, from `Object` down to this class, as far as they fit.
-    pub const DISPLAY: usize = 152;
+    pub const DISPLAY: usize = 156;
     pub const DISPLAY_LENGTH: usize = 8;
     /// A [`MethodId`](crate::MethodId) for each virtual method.
     pub const VTABLE: usize = DISPLAY + 4 * DISPLAY_LENGTH;

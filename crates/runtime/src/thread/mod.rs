@@ -172,6 +172,7 @@ impl Thread {
 
     /// # Safety
     /// `state` is the calling thread's, and no other `Thread` for it is used until this one is gone.
+    #[inline]
     pub unsafe fn from_state(state: &'static ThreadState) -> Thread {
         Thread(state, std::marker::PhantomData)
     }

@@ -3,15 +3,29 @@
 //! In Java those call `StrictMath`, which is slower and rounds worse, so its last bit differs from HotSpot's far more
 //! often than the C library's does.
 
+use super::sine;
+use crate::routines::x86_64::{has_wide_vectors, with_wide_vectors};
+
 /// From about here on the C library reduces an argument in another way, which loses bits near a multiple of pi/2.
 const LARGE_ANGLE: f64 = 1e8;
 
 pub fn sin(x: f64) -> f64 {
-    if x.abs() < LARGE_ANGLE { x.sin() } else { libm::sin(x) }
+    by_table(x, 0).unwrap_or_else(|| if x.abs() < LARGE_ANGLE { x.sin() } else { libm::sin(x) })
 }
 
 pub fn cos(x: f64) -> f64 {
-    if x.abs() < LARGE_ANGLE { x.cos() } else { libm::cos(x) }
+    by_table(x, sine::QUARTER_TURN).unwrap_or_else(|| if x.abs() < LARGE_ANGLE { x.cos() } else { libm::cos(x) })
+}
+
+#[inline(always)]
+fn by_table(x: f64, steps: u64) -> Option<f64> {
+    let is_quick = sine::ANGLES.contains(&x.abs()) && has_wide_vectors();
+    is_quick.then(|| {
+        with_wide_vectors(
+            #[inline(always)]
+            || sine::shifted(x, steps),
+        )
+    })
 }
 
 pub fn tan(x: f64) -> f64 {

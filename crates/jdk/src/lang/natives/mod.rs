@@ -9,6 +9,7 @@ pub mod module;
 pub mod object;
 pub mod security;
 pub mod signal;
+mod sine;
 pub mod stack_trace;
 pub mod system;
 pub mod thread;

@@ -1,7 +1,7 @@
 //! The native methods of `java.lang.Class`, but for those about nesting.
 
 use grimsey_bytecode::{Format, access};
-use grimsey_runtime::known::{CLASS_DOMAIN, CLASS_MODIFIERS, CLASS_SIGNERS};
+use grimsey_runtime::known::{CLASS_DOMAIN, CLASS_SIGNERS};
 use grimsey_runtime::{Class, Form, Handle, Result, Thread, errors, text, vm};
 
 use super::{bytes_or_null, class_array, string_or_null};
@@ -47,7 +47,7 @@ pub fn interfaces(t: &mut Thread, class: &'static Class) -> Result<Handle> {
 /// Leaves the answer where the routine finds it.
 pub fn cache_modifiers(t: &mut Thread, class: &'static Class) -> Result<i32> {
     let modifiers = i32::from(modifiers(t, class)?);
-    CLASS_MODIFIERS.set(t, class.handle(), !modifiers);
+    class.keep_modifiers(t, modifiers);
     Ok(modifiers)
 }
 
