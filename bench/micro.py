@@ -10,10 +10,11 @@ from collections import defaultdict
 from pathlib import Path
 
 MICRO = Path(__file__).resolve().parent / "micro"
+VECTOR_API = "--add-modules=jdk.incubator.vector"
 
 
 def build(jdk: Path, folder: Path) -> None:
-    subprocess.run([jdk / "bin/javac", "-nowarn", "-d", folder, *MICRO.glob("*.java")], check=True)
+    subprocess.run([jdk / "bin/javac", "-nowarn", VECTOR_API, "-d", folder, *MICRO.glob("*.java")], check=True)
     for source in MICRO.glob("*.c"):
         subprocess.run(["cc", "-shared", "-fPIC", "-O2", "-o", folder / f"lib{source.stem}.so", source], check=True)
 
@@ -21,6 +22,8 @@ def build(jdk: Path, folder: Path) -> None:
 def measure(vm: list[str], folder: Path, program: str) -> dict[str, float]:
     """A program prints a line for each case: its name, a figure and the unit, with tabs between."""
     options = ["--enable-native-access=ALL-UNNAMED", f"-Djava.library.path={folder}", "-cp", str(folder)]
+    if "jdk.incubator.vector" in (MICRO / f"{program}.java").read_text():
+        options.append(VECTOR_API)
     output = subprocess.run([*vm, *options, program], check=True, stdout=subprocess.PIPE, text=True).stdout
     cases = (line.split("\t") for line in output.splitlines())
     return {f"{name}, {unit}": float(figure) for name, figure, unit in cases}

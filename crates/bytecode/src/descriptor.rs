@@ -43,6 +43,15 @@ impl Kind {
             Kind::Long | Kind::Double => 8,
         }
     }
+
+    /// For floating point, the integer of its size.
+    pub const fn integral(self) -> Kind {
+        match self {
+            Kind::Float => Kind::Int,
+            Kind::Double => Kind::Long,
+            kind => kind,
+        }
+    }
 }
 
 /// The parameter descriptors of a method descriptor, in order. Ends early if it is malformed.

@@ -1,4 +1,4 @@
-//! Shows on the printed IR that each optimisation happens. `tests/optimizer/Passes.java` says what is expected, in
+//! Shows on the printed IR that each optimisation happens. Each file in `tests/optimizer` says what is expected, in
 //! comments of the form `COUNT [in loops] [after PASS]: TEXT`. Without a pass they speak of the final graph.
 
 use std::fs;
@@ -6,8 +6,8 @@ use std::fs;
 use crate::support::{cache, in_repository, tools, vm};
 
 /// The graphs of the latest compilation of a method for calls, each with the name of its pass.
-fn graphs<'p>(printed: &'p str, method: &str) -> Vec<(&'p str, &'p str)> {
-    let title = format!("Passes.{method}(I)I after ");
+fn graphs<'p>(printed: &'p str, class: &str, method: &str) -> Vec<(&'p str, &'p str)> {
+    let title = format!("{class}.{method}(I)I after ");
     let all: Vec<_> = printed.split("== ").filter_map(|graph| graph.strip_prefix(&title)?.split_once('\n')).collect();
     all[all.iter().rposition(|graph| graph.0 == "building").unwrap_or(0)..].to_vec()
 }
@@ -30,15 +30,14 @@ fn fault(graphs: &[(&str, &str)], expectation: &str) -> Option<String> {
     (!is_met).then(|| format!("found {found} in\n{graph}"))
 }
 
-fn check(class_path: &str) {
-    let source = in_repository("tests/optimizer/Passes.java");
-    let folder = cache::built("passes", &[&source], "javac, then d8", |folder| {
-        tools::javac(&[], &[&source], &folder.join("classes"));
+fn check(class: &str, class_path: &str, options: &[&str]) {
+    let source = in_repository(&format!("tests/optimizer/{class}.java"));
+    let folder = cache::built(class, &[&source], "javac, then d8", |folder| {
+        tools::javac(options, &[&source], &folder.join("classes"));
         tools::d8(&["--release"], &folder.join("classes"), &folder.join("dex"));
     });
-    let outcome = vm::run(
-        vm::command().args(["--eager", "--print-ir", "Passes.", "-cp", class_path, "Passes"]).current_dir(folder),
-    );
+    let arguments = ["--eager", "--print-ir", &format!("{class}."), "-cp", class_path, class];
+    let outcome = vm::run(vm::command().args(options).args(arguments).current_dir(folder));
     assert_eq!(outcome.exit_code(), Some(0), "{outcome}");
 
     let (source, mut expectations, mut faults, mut checked) =
@@ -46,7 +45,7 @@ fn check(class_path: &str) {
     for line in source.lines().map(str::trim) {
         expectations.extend(line.strip_prefix("// "));
         if let Some((method, _)) = line.strip_prefix("public static int ").and_then(|rest| rest.split_once('(')) {
-            let graphs = graphs(&outcome.stderr, method);
+            let graphs = graphs(&outcome.stderr, class, method);
             for expectation in expectations.drain(..) {
                 faults.extend(fault(&graphs, expectation).map(|fault| format!("{method}: {expectation}: {fault}\n")));
                 checked += 1;
@@ -58,10 +57,15 @@ fn check(class_path: &str) {
 
 #[test]
 fn passes_work_on_class_files() {
-    check("classes");
+    check("Passes", "classes", &[]);
 }
 
 #[test]
 fn passes_work_on_dex() {
-    check("dex/classes.dex");
+    check("Passes", "dex/classes.dex", &[]);
+}
+
+#[test]
+fn the_vector_api_makes_no_objects() {
+    check("VectorApi", "classes", &["--add-modules=jdk.incubator.vector"]);
 }

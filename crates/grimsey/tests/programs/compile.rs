@@ -43,9 +43,7 @@ fn compile(tools: &Tools, program: &Program, folder: &Path, jar: &Path) {
     let sources = program.source.parent().unwrap().to_str().unwrap();
     let names = if program.names_variables { "-g" } else { "-g:source,lines" };
     let mut options = vec![concat, names, "-XDignore.symbol.file", "-sourcepath", sources];
-    if program.uses_preview {
-        options.push("--enable-preview");
-    }
+    options.extend(program.javac_options.iter().map(String::as_str));
     tools.javac(&options, &[&program.source], &classes);
 
     let class_file = |name: &str| classes.join(format!("{name}.class"));

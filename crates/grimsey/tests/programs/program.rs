@@ -41,6 +41,7 @@ pub struct Program {
     pub since: u16,
     until: Option<u16>,
     pub uses_preview: bool,
+    pub javac_options: Vec<String>,
     pub options: Vec<String>,
     pub args: Vec<String>,
     pub gc_stress: u32,
@@ -120,7 +121,12 @@ impl Program {
             ("until", _) => self.until = Some(release()?),
             ("preview", "") => {
                 self.uses_preview = true;
+                self.javac_options.push("--enable-preview".to_owned());
                 self.options.push("--enable-preview".to_owned());
+            }
+            ("modules", modules) => {
+                self.javac_options.push(format!("--add-modules={modules}"));
+                self.options.push(format!("--add-modules={modules}"));
             }
             ("options", _) => self.options.extend(words),
             ("args", _) => self.args.extend(words),

@@ -4,7 +4,7 @@ use grimsey_bytecode::MemoryOrder::{self, Acquire, Opaque, Plain, Volatile};
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_runtime::compiler::Access::{self, CompareAndExchange, CompareAndSet, Get, Put};
 use grimsey_runtime::compiler::Writes::{Anything, Nothing, PrimitiveArrays};
-use grimsey_runtime::compiler::{Intrinsic, Special};
+use grimsey_runtime::compiler::{Intrinsic, Special, VectorMethod};
 use grimsey_runtime::{Effect, Method, SpecialMethod, Switch, compiler::ThreadSlot};
 
 use super::state;
@@ -42,8 +42,22 @@ const SINCE_21: &[Row] = methods_since_21!();
 const FOREIGN: &[Row] = foreign_since_21!();
 const LIBRARY_SINCE_21: &[Row] = library_since_21!();
 const VIRTUAL_THREADS: &[Row] = virtual_threads_since_21!();
+const VECTORS: &[Row] = vector_methods!();
+const VECTORS_UNTIL_21: &[Row] = vector_methods_until_21!();
+const VECTORS_SINCE_21: &[Row] = vector_methods_from_21!();
 
-static JDK17: Table = table!(LANG, REFLECTION, UNSAFE, LIBRARY, MANAGEMENT, UNTIL_21, methods_of_17!());
+static JDK17: Table = table!(
+    LANG,
+    REFLECTION,
+    UNSAFE,
+    LIBRARY,
+    MANAGEMENT,
+    UNTIL_21,
+    VECTORS,
+    VECTORS_UNTIL_21,
+    methods_of_17!(),
+    vector_methods_of_17!()
+);
 static JDK21: Table = table!(
     LANG,
     REFLECTION,
@@ -55,6 +69,10 @@ static JDK21: Table = table!(
     FOREIGN,
     LIBRARY_SINCE_21,
     VIRTUAL_THREADS,
+    VECTORS,
+    VECTORS_UNTIL_21,
+    VECTORS_SINCE_21,
+    vector_methods_of_21!(),
     methods_of_21!(),
     virtual_threads_of_21!(),
 );
@@ -68,6 +86,9 @@ static JDK25: Table = table!(
     FOREIGN,
     LIBRARY_SINCE_21,
     VIRTUAL_THREADS,
+    VECTORS,
+    VECTORS_SINCE_21,
+    vector_methods_of_25!(),
     methods_of_25!(),
     virtual_threads_of_25!(),
 );

@@ -96,13 +96,13 @@ impl Builder<'_> {
     }
 
     pub fn call(&mut self, method: MethodRef, route: Route, site: &Site) -> Step {
-        let ty = Ty::of_result(method);
+        let (ty, args) = (Ty::of_result(method), site.args.iter().map(|&it| self.escaping(it)).collect::<Values>());
         let result = if let Route::Stub(_) = route {
             // C cannot throw, and with no way to a handler the callee-saved registers stay in use.
             self.frame.shared = None;
-            self.emit_here(Op::Call(method, route), ty, &site.args)
+            self.emit_here(Op::Call(method, route), ty, &args)
         } else {
-            self.emit_throwing(Op::Call(method, route), ty, &site.args)
+            self.emit_throwing(Op::Call(method, route), ty, &args)
         };
         self.keep_locals();
         self.resume(site, (ty != Ty::Void).then_some(result))

@@ -108,6 +108,7 @@ impl Builder<'_> {
     fn leave(&mut self, value: Option<Reg>) -> Stop {
         let value = value.map(|reg| self.get(reg, Ty::of_result(self.code().method)));
         if self.scopes.len() == 1 {
+            let value = value.map(|value| self.escaping(value));
             if self.code().method.freezes_fields() {
                 // A running loop's code may not have the receiver.
                 let any_object = self.e.null();

@@ -117,6 +117,7 @@ impl Builder<'_> {
             Special::Power => None,
             Special::CallerClass => self.inlined_caller().map(|class| self.e.class_object(class)),
             Special::Clone => self.clone_object(args[0]),
+            Special::Vector(which) => self.vector_method(which, method, args)?,
             Special::ValueOf => {
                 let Some((field, cache)) = self.box_parts(method) else { return Ok(None) };
                 Some(self.emit_fallible(Op::Box(field), ty, &[args[0], cache]))

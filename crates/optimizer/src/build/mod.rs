@@ -27,6 +27,8 @@ mod paths;
 mod peeling;
 mod strings;
 mod unswitching;
+mod vector_calls;
+mod vectors;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -41,7 +43,7 @@ use order::{Cycle, Item, Order};
 use paths::{Frame, Path};
 
 use crate::context::Context;
-use crate::edit::{Condition, Editor, Step, Stop};
+use crate::edit::{Condition, Editor, Step, Stop, Wrapper};
 use crate::ir::*;
 
 const MAX_INSTRUCTIONS: usize = 12_000;
@@ -97,6 +99,7 @@ struct Builder<'c> {
     frozen: frozen::FrozenFields,
     open_loop: Option<unswitching::OpenLoop>,
     unswitches: Vec<unswitching::Unswitch>,
+    carried_vectors: Vec<vectors::CarriedVector>,
 }
 
 /// What an earlier attempt has shown to be necessary.
@@ -105,12 +108,14 @@ struct Choices {
     elides_nested_locks: bool,
     least_benefit: f32,
     unswitches: bool,
+    carries_vectors: bool,
 }
 
 /// With an `entry`, the graph is for on-stack replacement (OSR), and starts at that instruction.
 pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph> {
-    let (mut codes, mut sizes, mut unswitches) = Default::default();
-    let mut choices = Choices { elides_nested_locks: true, least_benefit: 0.0, unswitches: false };
+    let (mut codes, mut sizes, mut unswitches, mut carried_vectors) = Default::default();
+    let mut choices =
+        Choices { elides_nested_locks: true, least_benefit: 0.0, unswitches: false, carries_vectors: false };
     loop {
         let e = Editor::new(context, Tables::default());
         let mut builder = Builder {
@@ -126,6 +131,7 @@ pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph>
             frozen: Default::default(),
             open_loop: None,
             unswitches,
+            carried_vectors,
         };
         let code = builder.code_of(context.root).ok_or(Stop::Refused("it is too large"))?;
         match entry {
@@ -136,12 +142,17 @@ pub fn build<'c>(context: &'c Context<'c>, entry: Option<Target>) -> Step<Graph>
             Err(Stop::UnstructuredLocks) if choices.elides_nested_locks => choices.elides_nested_locks = false,
             Err(stop) => return Err(stop),
             Ok(_) if !choices.unswitches && !builder.unswitches.is_empty() => choices.unswitches = true,
+            Ok(_) if !choices.carries_vectors && !builder.carried_vectors.is_empty() => choices.carries_vectors = true,
             Ok(_) => match inlining::least_benefit(builder.inlined) {
                 Some(least) if choices.least_benefit == 0.0 => choices.least_benefit = least,
-                _ => return Ok(builder.e.graph),
+                _ => {
+                    vectors::describe_unused_wraps(context, &mut builder.e.graph);
+                    return Ok(builder.e.graph);
+                }
             },
         }
-        (codes, sizes, unswitches) = (builder.codes, builder.sizes, builder.unswitches);
+        (codes, sizes) = (builder.codes, builder.sizes);
+        (unswitches, carried_vectors) = (builder.unswitches, builder.carried_vectors);
     }
 }
 
@@ -299,20 +310,25 @@ impl Builder<'_> {
         self.scope_mut().index = head;
         let needs = code.demand.before(head).enumerate();
         let changing: Vec<_> = needs.filter(|&(position, need)| need.is_live() && cycle.is_written[position]).collect();
-        let first = changing.iter().map(|&(position, need)| {
+        let (mut first, mut wrappers) = (Vec::new(), Vec::new());
+        for &(position, need) in &changing {
             let value = self.register_as(position, need);
-            (value, Facts::any(self.e.ty(value)))
-        });
-        let first: Vec<_> = first.collect();
+            let wrapper = *wrappers.push_mut(self.carried_wrapper(position, value));
+            let value = match wrapper.map(|wrapper| self.unwrap(wrapper, value)) {
+                Some(Err(stop)) => return allow_end(Err(stop)),
+                Some(Ok(lanes)) => lanes,
+                None => value,
+            };
+            first.push((value, Facts::any(self.e.ty(value))));
+        }
         let (state, locks) = (self.exact_state(Cause::Speculation), self.frame.locks.clone());
         let entry = self.e.emit(Op::LoopEntry, Ty::Void, &[]);
         self.e.graph[entry].state = Some(state);
 
         let (header, phis) = self.e.open_loop(cycle.turns, |_| true, &first);
-        for (&(position, _), &phi) in changing.iter().zip(&phis) {
-            self.frame.registers[position] = phi;
-        }
-        self.frame.shared = None;
+        let carried = changing.iter().zip(phis).zip(wrappers).map(|((&(at, _), phi), wrapper)| (at, phi, wrapper));
+        let carried: Vec<_> = carried.collect();
+        self.take_phis(carried.iter().copied());
         if self.e.context.settings.is_aot {
             // A long loop leaves once there is better code.
             let all_objects = self.e.null();
@@ -325,9 +341,11 @@ impl Builder<'_> {
         self.scope_mut().index = head;
         if self.join_waiting(head)? {
             self.frame.agree_on_locks(&locks)?;
-            let next =
-                changing.iter().zip(&phis).map(|(&(position, _), &phi)| self.register_at(position, self.e.ty(phi)));
-            let next: Vec<Value> = next.collect();
+            let next = carried.iter().map(|&(position, phi, wrapper)| self.next_value(position, phi, wrapper));
+            let next = match next.collect::<Step<Vec<Value>>>() {
+                Ok(next) => next,
+                Err(stop) => return allow_end(Err(stop)),
+            };
             let may_catch = self.has_handlers() || !code.body.handlers.is_empty();
             // A method that is entered at a loop may never be called again, so its frame has to be able to leave retired code.
             let may_leave = self.is_osr && self.scopes.len() == 1 || self.e.context.settings.is_debugged;
@@ -338,6 +356,16 @@ impl Builder<'_> {
             self.e.close_loop(header, &next);
         }
         Ok(())
+    }
+
+    /// At a loop's latch, for the phi of a register.
+    fn next_value(&mut self, position: usize, phi: Value, wrapper: Option<Wrapper>) -> Step<Value> {
+        let value = self.register_at(position, if wrapper.is_some() { Ty::Ref } else { self.e.ty(phi) });
+        if let Some(wrapper) = wrapper {
+            return self.unwrap(wrapper, value);
+        }
+        self.note_carried(position, value);
+        Ok(value)
     }
 
     /// The place of the current instruction.

@@ -84,6 +84,10 @@ impl Builder<'_> {
     }
 
     fn store(&mut self, location: Location, args: &[Value]) {
+        let mut args = Values::from_slice(args);
+        if let Some(stored) = args.last_mut() {
+            *stored = self.escaping(*stored);
+        }
         let (usual, is_new) = (self.e.place, |value: Value| matches!(self.e.graph[value].op, Op::New(_) | Op::Box(_)));
         // The object may be all that escapes on this path.
         let stored = args[args.len() - 1];
@@ -91,7 +95,7 @@ impl Builder<'_> {
             self.e.place = self.new_place(true);
             self.e.allow_safepoint();
         }
-        self.e.emit(Op::store(location), Ty::Void, args);
+        self.e.emit(Op::store(location), Ty::Void, &args);
         self.e.place = usual;
         // The interpreter would make the object anew.
         let is_new = matches!(self.e.graph[args[0]].op, Op::New(_));

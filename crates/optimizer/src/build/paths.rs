@@ -114,13 +114,11 @@ impl Builder<'_> {
         for path in &paths {
             frame.agree_on_locks(&path.frame.locks)?;
         }
-        // It would keep its values alive beside the phis that take their place.
-        frame.shared = None;
         let blocks: Vec<BlockId> = paths.iter().map(|path| path.block).collect();
-        for (position, value) in positions.into_iter().zip(self.e.merge(&blocks, &inputs)) {
-            frame.registers[position] = value;
-        }
+        let wrappers: Vec<_> = inputs.iter_mut().map(|values| self.unwrap_inputs(&blocks, values)).collect();
+        let phis = self.e.merge(&blocks, &inputs);
         self.frame = frame;
+        self.take_phis(positions.into_iter().zip(phis).zip(wrappers).map(|((at, phi), wrapper)| (at, phi, wrapper)));
         Ok(true)
     }
 

@@ -8,6 +8,8 @@ mod arithmetic;
 mod conditions;
 mod division;
 mod memory;
+mod packed;
+mod wrappers;
 
 pub use conditions::{Condition, Verdict};
 use foldhash::HashMap;
@@ -15,6 +17,7 @@ use grimsey_bytecode::descriptor;
 use grimsey_compiler::{Access, ClassRef, Constant, MemoryOrder, ObjectId};
 use memory::Memory;
 use smallvec::SmallVec;
+pub use wrappers::Wrapper;
 
 use crate::context::Context;
 use crate::ir::*;
@@ -178,7 +181,9 @@ impl<'c> Editor<'c> {
         match op {
             Op::Unary(op) => self.unary(op, ty, args[0]),
             Op::Binary(op) => self.binary(op, args[0], args[1]),
-            Op::MultiplyAdd => self.number(op, ty, args, Facts::any(ty)),
+            Op::MultiplyAdd | Op::Unwrap(_) | Op::Packed(..) if op.is_pure() => {
+                self.number(op, ty, args, Facts::any(ty))
+            }
             Op::Order(order) => self.order(order, args[0], args[1]),
             Op::Flag(test, holds) => self.flag(Condition { test, a: args[0], b: args[1], holds }),
             Op::Select(test) => self.select(Condition::new(test, args[0], args[1]), args[2], args[3]),
@@ -233,9 +238,9 @@ impl<'c> Editor<'c> {
         }
     }
 
-    /// The pool keeps a constant.
+    /// The pool keeps a constant, and a vector holds nothing.
     pub fn keep_alive(&mut self, object: Value) {
-        if !self.graph[object].op.is_constant() {
+        if !self.graph[object].op.is_constant() && !matches!(self.graph[object].op, Op::Wrap(_)) {
             self.append(Op::KeepAlive, Ty::Void, &[object], Facts::any(Ty::Void));
         }
     }

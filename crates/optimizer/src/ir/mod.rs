@@ -135,7 +135,7 @@ pub struct Snapshot {
     pub class: ClassRef,
     pub length: u32,
     pub locks: u32,
-    /// Each with its offset. The others are zero.
+    /// Each with its offset. The others are zero. A [`Ty::Packed`] stands for all elements, and comes with the kind of its lanes.
     pub fields: Vec<(u32, Kind, Value)>,
     /// For a box, the array of shared ones.
     pub cache: Option<Value>,

@@ -2,14 +2,12 @@
 
 use grimsey_bytecode::CompareOp;
 use grimsey_bytecode::descriptor::Kind;
+pub use grimsey_compiler::VECTOR_SIZE;
 use grimsey_compiler::{
     Access, ClassRef, FieldRef, MemoryOrder, MethodRef, ObjectId, Service, ThreadSlot, Writes, layout,
 };
 
 use super::facts::{Facts, MAX_LENGTH};
-
-/// In bytes.
-pub const VECTOR_SIZE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
@@ -19,7 +17,10 @@ pub enum Ty {
     Double,
     Ref,
     Void,
+    /// Within a strip.
     Vector,
+    /// A vector of the Vector API, in a register like any other value. If it is short, the rest of that means nothing.
+    Packed,
 }
 
 impl Ty {
@@ -158,11 +159,7 @@ pub enum Location {
 
 impl Location {
     pub fn element(kind: Kind) -> Location {
-        Location::Element(match kind {
-            Kind::Float => Kind::Int,
-            Kind::Double => Kind::Long,
-            kind => kind,
-        })
+        Location::Element(kind.integral())
     }
 
     pub fn kind(self) -> Kind {
@@ -241,6 +238,41 @@ impl InLanes {
     }
 }
 
+/// An operation on [`Ty::Packed`] values. A mask has all bits set in a lane, or none.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Packed {
+    /// These two take or give an `int` or a `long`, also for the bits of floating-point lanes.
+    Splat,
+    First,
+    /// The bytes from zero up.
+    Iota,
+    /// So many bytes, at an object or null and an offset.
+    Load(u8),
+    Store(u8),
+    /// The same with a mask as the last argument, for lanes of four or eight bytes. The other lanes are not touched.
+    LoadMasked,
+    StoreMasked,
+    /// From the lowest lanes of this kind. One to `int` gives the least for whatever is out of range.
+    Convert(Kind),
+    Unsigned(Kind),
+    Sqrt,
+    /// The count of a shift has the type of what is shifted, but `short`s all take that of the first `long` lane.
+    Binary(Binary),
+    MultiplyAdd,
+    Compare(Test),
+    Select,
+    /// Of bytes or `int`s, and for each lane the index of its source.
+    Permute,
+    /// The same for bytes, within each half. The low four bits of an index count.
+    Lookup,
+    /// Of each `long`.
+    SumBytes,
+    /// Moves lanes down by so many bytes. What comes from beyond the next sixteen means nothing.
+    Down(u8),
+    /// Gives an `int` with a bit for each lane of a mask.
+    SignBits,
+}
+
 /// How a call finds the method that it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Route {
@@ -290,6 +322,12 @@ pub enum Op {
     New(ClassRef),
     /// `valueOf`, given its field: of a number and the array of shared boxes.
     Box(FieldRef),
+    /// A new object of the Vector API, for a [`Ty::Packed`].
+    Wrap(ClassRef),
+    /// The array of an object of just this class, as a [`Ty::Packed`].
+    Unwrap(ClassRef),
+    /// With the kind of its lanes.
+    Packed(Packed, Kind),
     Lock,
     Unlock,
     /// Of an object or null, an offset, and the values.
@@ -374,6 +412,7 @@ impl Op {
             Op::Load(_, MemoryOrder::Plain)
                 | Op::Unsafe { access: Access::Get, order: MemoryOrder::Plain, .. }
                 | Op::Thread(_)
+                | Op::Packed(Packed::Load(_) | Packed::LoadMasked, _)
         )
     }
 
@@ -381,6 +420,11 @@ impl Op {
     pub fn is_pure(self) -> bool {
         use Op::*;
         matches!(self, Unary(_) | Binary(_) | MultiplyAdd | Order(_) | Flag(..) | Select(_) | Length | ClassOf)
+            || matches!(self, Unwrap(_) | Packed(..)) && !self.is_packed_access()
+    }
+
+    pub fn is_packed_access(self) -> bool {
+        matches!(self, Op::Packed(Packed::Load(_) | Packed::LoadMasked | Packed::Store(_) | Packed::StoreMasked, _))
     }
 
     /// Whether a [`ThreadSlot`] may hold something else after it.
@@ -398,7 +442,7 @@ impl Op {
     }
 
     pub fn is_safepoint(self) -> bool {
-        self.is_call() || matches!(self, Op::New(_) | Op::Box(_) | Op::Lock | Op::Poll { .. })
+        self.is_call() || matches!(self, Op::New(_) | Op::Box(_) | Op::Wrap(_) | Op::Lock | Op::Poll { .. })
     }
 
     /// Whether the stack can be walked at it, so that its place matters.
@@ -413,7 +457,7 @@ impl Op {
             Op::Flag(..) => Facts::between(0, 1),
             Op::Order(_) => Facts::between(-1, 1),
             Op::Length | Op::CommonPrefix => Facts::between(0, MAX_LENGTH),
-            Op::New(class) => Facts::exactly(class),
+            Op::New(class) | Op::Wrap(class) => Facts::exactly(class),
             Op::Box(field) => Facts::exactly(field.class()),
             Op::Thread(ThreadSlot::Current | ThreadSlot::Carrier) | Op::Caught | Op::Service(_) if ty == Ty::Ref => {
                 Facts::any(ty).non_null()
@@ -429,7 +473,7 @@ impl Op {
             _ if self.is_plain_load() => Change::Nothing,
             Op::Load(_, MemoryOrder::Opaque) => Change::Nothing,
             Op::Store { location, .. } | Op::Vector(InLanes::Store(location), _) => Change::At(location),
-
+            Op::Packed(Packed::Store(_) | Packed::StoreMasked, _) => Change::PrimitiveArrays,
             Op::Routine(_, writes) | Op::RawStore(_, writes) | Op::Vector(InLanes::RawStore(_, writes), _) => {
                 match writes {
                     Writes::Nothing => Change::Nothing,

@@ -169,6 +169,9 @@ impl<'t> Parser<'t> {
             "Strip" => Op::Strip { lanes: self.words.number()?, descends: self.words.take("down") },
             "Reduce" => Op::Vector(InLanes::Reduce(self.words.variant()?), self.words.variant()?),
             "Vector" => Op::Vector(self.in_lanes()?, self.words.variant()?),
+            "Wrap" => Op::Wrap(self.class()?),
+            "Unwrap" => Op::Unwrap(self.class()?),
+            "Packed" => Op::Packed(self.packed()?, self.words.variant()?),
             "Poll" => Op::Poll { throws: self.words.take("throws") },
             "Switch" => {
                 self.graph.tables.switches.push(Vec::new());
@@ -262,6 +265,34 @@ impl<'t> Parser<'t> {
             InLanes::Unary(op)
         } else {
             InLanes::Binary(self.words.variant()?)
+        })
+    }
+
+    fn packed(&mut self) -> Parsed<Packed> {
+        if let Some(op) = self.words.take_as(Binary::named) {
+            return Ok(Packed::Binary(op));
+        }
+        let unknown = self.words.missing("an operation on vectors");
+        Ok(match self.words.expect_as("an operation on vectors", Some)? {
+            "Splat" => Packed::Splat,
+            "First" => Packed::First,
+            "Iota" => Packed::Iota,
+            "Load" => Packed::Load(self.words.number()?),
+            "Store" => Packed::Store(self.words.number()?),
+            "LoadMasked" => Packed::LoadMasked,
+            "StoreMasked" => Packed::StoreMasked,
+            "Convert" => Packed::Convert(self.words.variant()?),
+            "Unsigned" => Packed::Unsigned(self.words.variant()?),
+            "Sqrt" => Packed::Sqrt,
+            "MultiplyAdd" => Packed::MultiplyAdd,
+            "Compare" => Packed::Compare(self.test()?),
+            "Select" => Packed::Select,
+            "Permute" => Packed::Permute,
+            "Lookup" => Packed::Lookup,
+            "SumBytes" => Packed::SumBytes,
+            "Down" => Packed::Down(self.words.number()?),
+            "SignBits" => Packed::SignBits,
+            _ => return Err(unknown),
         })
     }
 

@@ -150,6 +150,9 @@ impl<'g> Listing<'g> {
                 InLanes::Select => write!(out, "Vector Select {lane:?}"),
                 InLanes::Reduce(op) => write!(out, "Reduce {op:?} {lane:?}"),
             },
+            Op::Wrap(class) => write!(out, "Wrap {}", self.class(class)),
+            Op::Unwrap(class) => write!(out, "Unwrap {}", self.class(class)),
+            Op::Packed(op, lane) => write!(out, "Packed {} {lane:?}", self.packed(op)),
             Op::Strip { lanes, descends } => write!(out, "Strip {lanes}{}", if descends { " down" } else { "" }),
             Op::Poll { throws } => out.write_str(if throws { "Poll throws" } else { "Poll" }),
             Op::Switch(_) => out.write_str("Switch"),
@@ -173,6 +176,30 @@ impl<'g> Listing<'g> {
             Op::Deoptimize => out.write_str("Deoptimize"),
             Op::Unreachable => out.write_str("Unreachable"),
         }
+    }
+
+    fn packed(&self, op: Packed) -> impl Display {
+        from_fn(move |out| match op {
+            Packed::Splat => out.write_str("Splat"),
+            Packed::First => out.write_str("First"),
+            Packed::Iota => out.write_str("Iota"),
+            Packed::Load(size) => write!(out, "Load {size}"),
+            Packed::Store(size) => write!(out, "Store {size}"),
+            Packed::LoadMasked => out.write_str("LoadMasked"),
+            Packed::StoreMasked => out.write_str("StoreMasked"),
+            Packed::Convert(from) => write!(out, "Convert {from:?}"),
+            Packed::Unsigned(from) => write!(out, "Unsigned {from:?}"),
+            Packed::Sqrt => out.write_str("Sqrt"),
+            Packed::Binary(op) => write!(out, "{op:?}"),
+            Packed::MultiplyAdd => out.write_str("MultiplyAdd"),
+            Packed::Compare(test) => write!(out, "Compare {}", self.test(test)),
+            Packed::Select => out.write_str("Select"),
+            Packed::Permute => out.write_str("Permute"),
+            Packed::Lookup => out.write_str("Lookup"),
+            Packed::SumBytes => out.write_str("SumBytes"),
+            Packed::Down(bytes) => write!(out, "Down {bytes}"),
+            Packed::SignBits => out.write_str("SignBits"),
+        })
     }
 
     fn test(&self, test: Test) -> impl Display {

@@ -56,6 +56,24 @@ pub(super) fn has_right_types(graph: &Graph, node: &Node) -> bool {
                 is(&[Vector; 2], Ty::of(lane)) && graph[node.args[0]].op == Op::Vector(InLanes::Carried, lane)
             }
         },
+        Op::Wrap(_) => is(&[Ty::Packed], Ref),
+        Op::Unwrap(_) => is(&[Ref], Ty::Packed),
+        Op::Packed(op, lane) => match op {
+            Packed::Splat => is(&[Ty::of(lane.integral())], Ty::Packed),
+            Packed::First => is(&[Ty::Packed], Ty::of(lane.integral())),
+            Packed::SignBits => is(&[Ty::Packed], Int),
+            Packed::Iota => is(&[], Ty::Packed),
+            Packed::Load(_) => is(&[Ref, Long], Ty::Packed),
+            Packed::LoadMasked => is(&[Ref, Long, Ty::Packed], Ty::Packed),
+            Packed::Store(_) => is(&[Ref, Long, Ty::Packed], Void),
+            Packed::StoreMasked => is(&[Ref, Long, Ty::Packed, Ty::Packed], Void),
+            Packed::Convert(_) | Packed::Unsigned(_) | Packed::Sqrt | Packed::Down(_) => is(&[Ty::Packed], Ty::Packed),
+            Packed::SumBytes => is(&[Ty::Packed], Ty::Packed),
+            Packed::Binary(_) | Packed::Compare(_) | Packed::Permute | Packed::Lookup => {
+                is(&[Ty::Packed; 2], Ty::Packed)
+            }
+            Packed::MultiplyAdd | Packed::Select => is(&[Ty::Packed; 3], Ty::Packed),
+        },
         Op::Strip { .. } => is(&[Long], Void),
         Op::MultiplyAdd => is(&[ty; 3], ty) && ty.is_floating(),
         Op::Call(method, _) | Op::Routine(method, _) => {

@@ -97,7 +97,8 @@ impl Verifier<'_> {
         }
 
         let needs_state = matches!(node.op, Op::Guard(..) | Op::Deoptimize | Op::LoopEntry);
-        let may_have_state = needs_state || matches!(node.op, Op::New(_) | Op::Box(_) | Op::Unlock | Op::Poll { .. });
+        let may_have_state =
+            needs_state || matches!(node.op, Op::New(_) | Op::Box(_) | Op::Wrap(_) | Op::Unlock | Op::Poll { .. });
         match node.state {
             Some(state) if may_have_state => self.check_state(&graph[state], block, position),
             Some(_) => Err("it has a state, and cannot deoptimise".to_owned()),
@@ -187,7 +188,7 @@ impl Verifier<'_> {
         };
         require(state.registers.is_sorted_by(|a, b| a.0 < b.0), "the registers of its state do not rise")?;
         for &(_, value) in &state.registers {
-            check(value, &state.objects)?;
+            require(check(value, &state.objects)? != Ty::Packed, "its state has a vector outside an array")?;
         }
         for &object in &state.nested_locks {
             require(check(object, &state.objects)? == Ty::Ref, "its state locks what is no object")?;
@@ -198,7 +199,8 @@ impl Verifier<'_> {
             require(is_new, "its state describes an object that exists already")?;
             let contents = object.fields.iter().map(|&(_, kind, value)| (Ty::of(kind), value));
             for (ty, value) in contents.chain(object.cache.map(|cache| (Ty::Ref, cache))) {
-                require(check(value, &state.objects)? == ty, "an object in its state has a field of the wrong type")?;
+                let found = check(value, &state.objects)?;
+                require(found == ty || found == Ty::Packed, "an object in its state has a field of the wrong type")?;
             }
         }
         Ok(())

@@ -106,7 +106,7 @@ macro_rules! variants {
 }
 
 variants! {
-    Ty, "a type": Int Long Float Double Ref Void Vector;
+    Ty, "a type": Int Long Float Double Ref Void Vector Packed;
     Kind, "a kind of value": Boolean Byte Char Short Int Float Long Double Reference;
     Unary, "a unary operation": Neg Abs Sqrt Floor Ceil Rint LeadingZeros TrailingZeros BitCount ReverseBytes
         ToByte ToShort Unsigned Convert Reinterpret;

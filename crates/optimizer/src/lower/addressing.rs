@@ -76,6 +76,7 @@ impl Folder<'_> {
             (Op::Unsafe { .. } | Op::RawStore(..) | Op::Vector(InLanes::RawLoad(_) | InLanes::RawStore(..), _), _) => {
                 self.raw(access)
             }
+            _ if op.is_packed_access() => self.raw(access),
             _ => {}
         }
     }

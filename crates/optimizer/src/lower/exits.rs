@@ -1,17 +1,35 @@
 //! Exits: where the runtime finds each value of a state when it deoptimises. An exit's code is only a call.
 
+use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::{Cause, Exit, LOWEST_SHARED_BOX, Mark, Reason, Reasons, Source, VirtualObject};
 
 use super::Lowerer;
 use super::chunks::Label;
+use super::moves::Spot;
+use super::register_set::{REGISTERS, Reg};
 use super::registers::Held;
 use crate::ir::*;
+
+pub struct Stub {
+    pub label: Label,
+    /// That of its state.
+    pub place: u32,
+    pub vectors: Vec<HandedVector>,
+}
+
+/// A vector that an exit puts into the thread's buffer, after the words for the registers.
+pub struct HandedVector {
+    pub from: Spot,
+    /// For a mask, which has to become `boolean`s, the kind of its lanes.
+    pub mask: Option<Kind>,
+    pub word: usize,
+}
 
 pub struct Exits {
     /// Its exits have no offsets yet.
     pub tables: grimsey_compiler::Exits,
-    /// For each of them, its label and the place of its state.
-    pub stubs: Vec<(Label, u32)>,
+    /// For each of them.
+    pub stubs: Vec<Stub>,
     /// For each state, its latest exit, and where that finds the state's values.
     latest: Vec<Option<(usize, Vec<Source>)>>,
 }
@@ -62,7 +80,7 @@ impl Lowerer<'_> {
         });
         self.exits.latest[id.0 as usize] = Some((number, sources));
         self.exits.tables.all[number].reasons.add(reason(self.graph, node, state.cause));
-        self.exits.stubs[number].0
+        self.exits.stubs[number].label
     }
 
     /// `sources` are those of [`State::values`].
@@ -71,17 +89,31 @@ impl Lowerer<'_> {
         let first = tables.registers.len() as u32;
         tables.registers.extend(state.registers.iter().map(|register| register.0).zip(&mut sources));
         let nested_locks = sources.by_ref().take(state.nested_locks.len()).collect();
-        let mut objects = Vec::new();
+        let (mut objects, mut vectors) = (Vec::new(), Vec::new());
         for object in &state.objects {
-            let fields =
+            let mut fields: Vec<_> =
                 object.fields.iter().zip(&mut sources).map(|(field, source)| (field.0, field.1, source)).collect();
+            if object.fields.first().is_some_and(|field| self.graph[field.2].ty == Ty::Packed) {
+                let word = REGISTERS + vectors.len() * VECTOR_SIZE / 8;
+                self.is_too_large |= word + VECTOR_SIZE / 8 > u8::MAX.into();
+                let ((offset, lane, source), element) = (fields[0], object.class.element_kind());
+                let from = match source {
+                    Source::Register(number) => Spot::Register(Reg(number)),
+                    Source::Slot(slot) => Spot::Slot(slot),
+                    _ => unreachable!("no vector is a constant"),
+                };
+                vectors.push(HandedVector { from, mask: (element == Kind::Boolean).then_some(lane), word });
+                let words = (object.length as usize * element.size()).div_ceil(8);
+                let part = |at| (offset + 8 * at as u32, Kind::Long, Source::Register((word + at) as u8));
+                fields = (0..words).map(part).collect();
+            }
             let cache = object.cache.and_then(|_| Some((sources.next()?, LOWEST_SHARED_BOX)));
             objects.push(VirtualObject::new(object.class, object.length, object.locks, fields, cache));
         }
         let (registers, objects) = (first..tables.registers.len() as u32, objects.into());
         let (cause, reasons) = (state.cause, Reasons::default());
         tables.all.push(Exit { offset: 0, registers, objects, nested_locks, cause, reasons, origin });
-        self.exits.stubs.push((label, state.place));
+        self.exits.stubs.push(Stub { label, place: state.place, vectors });
         self.exits.stubs.len() - 1
     }
 

@@ -1,5 +1,6 @@
 //! Giving the chunks their places, and making the frame maps from where the calls have ended up.
 
+use super::exits::Stub;
 use std::ops::Range;
 
 use grimsey_compiler::{Catch, Exit, FrameMaps, Optimized, Place, Point, Recipe, Source};
@@ -109,9 +110,12 @@ impl Lowerer<'_> {
     /// Returns where each one's call ends.
     fn write_exits(&mut self, frame: &Frame) -> Vec<Position> {
         let mut calls = Vec::new();
-        for (number, (label, place)) in std::mem::take(&mut self.exits.stubs).into_iter().enumerate() {
+        for (number, Stub { label, place, vectors }) in std::mem::take(&mut self.exits.stubs).into_iter().enumerate() {
             self.place = self.place.and(Some(self.exits.tables.all[number].origin));
             self.start(label);
+            for vector in vectors {
+                self.asm.hand_over(vector);
+            }
             let position = self.asm.deoptimize(frame);
             self.sites.all.push(Site { position, place, live: 0..0, registers: RegSet::default(), handlers: None });
             calls.push(position);

@@ -87,7 +87,7 @@ pub fn lower(machine: &Machine, context: &Context, graph: Graph, is_osr: bool) -
         selection: &selection,
         loops: &loops,
         uses: &uses,
-        asm: Assembler::new(machine),
+        asm: Assembler::new(machine, graph.placed().any(|(_, node)| node.ty == Ty::Packed)),
         block: BlockId::ENTRY,
         next: NextUses::new(graph),
         registers: Registers::new(graph),

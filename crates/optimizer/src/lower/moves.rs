@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::register_set::Reg;
 use super::x86_64::{GENERAL, SCRATCH};
+use crate::ir::{Ty, VECTOR_SIZE};
 
 /// Where a value is. Nothing is moved to the last two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,11 +18,29 @@ pub enum Spot {
     Pool(u16),
 }
 
+/// In bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Width {
+    Narrow = 4,
+    Wide = 8,
+    Packed = VECTOR_SIZE as isize,
+}
+
+impl Width {
+    pub fn of(ty: Ty) -> Width {
+        match ty {
+            Ty::Packed => Width::Packed,
+            Ty::Long | Ty::Double => Width::Wide,
+            _ => Width::Narrow,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Move {
     pub to: Spot,
     pub from: Spot,
-    pub is_wide: bool,
+    pub width: Width,
 }
 
 pub type Moves = SmallVec<[Move; 16]>;
@@ -92,7 +111,8 @@ mod tests {
         // Every way to give each spot a source.
         for way in 0..usable.pow(usable as u32) {
             let sources: Vec<usize> = (0..usable as u32).map(|place| way / usable.pow(place) % usable).collect();
-            let moves = spots.iter().zip(&sources).map(|(&to, &from)| Move { to, from: spots[from], is_wide: true });
+            let moves =
+                spots.iter().zip(&sources).map(|(&to, &from)| Move { to, from: spots[from], width: Width::Wide });
             let mut contents: Vec<usize> = (0..spots.len()).collect();
             order(moves.collect(), |step| match step {
                 Step::Move(Move { to, from, .. }) => contents[at(to)] = contents[at(from)],

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::merges::Assignment;
-use super::moves::{self, Move, Spot};
+use super::moves::{self, Move, Spot, Width};
 use super::register_set::{REGISTERS, Reg, RegSet};
 use super::uses::{self, CALL, Live, is_variable};
-use super::x86_64::{GENERAL, Rm, SAVED, choose, class_of};
+use super::x86_64::{FLOATING, GENERAL, Rm, SAVED, choose, class_of};
 use crate::ir::*;
 
 /// A register that the callee must save costs a store and a load for each entry. Code that runs this often gains by one, and so
@@ -144,7 +144,7 @@ impl Lowerer<'_> {
         let arguments = if node.op == Op::Phi { &node.args[..] } else { &[] };
         self.slots.of(
             value,
-            node.ty.is_wide(),
+            Width::of(node.ty),
             self.hints.phi_after(value).into_iter().chain(arguments.iter().copied()),
         )
     }
@@ -162,21 +162,21 @@ impl Lowerer<'_> {
         }
     }
 
-    fn is_wide(&self, value: Value) -> bool {
-        self.graph[value].ty.is_wide() || self.registers.held(value).is_address
+    fn width(&self, value: Value) -> Width {
+        if self.is_address(value) { Width::Wide } else { Width::of(self.graph[value].ty) }
     }
 
     /// Puts the value's bits there, and a reference compressed. `to` is the node's own.
     pub fn copy_to(&mut self, to: Reg, value: Value) {
         if self.mode(value).is_fused {
             let from = self.place_of(value);
-            return self.asm.load(to, from, self.is_wide(value));
+            return self.asm.load(to, from, self.width(value) == Width::Wide);
         }
         match self.registers.held(value) {
             Held { register: Some(from), is_address: true, .. } => self.asm.compress(to, from),
             _ => {
                 let from = self.spot(value);
-                self.asm.copy(Move { to: Spot::Register(to), from, is_wide: self.is_wide(value) });
+                self.asm.copy(Move { to: Spot::Register(to), from, width: self.width(value) });
             }
         }
     }
@@ -272,7 +272,7 @@ impl Lowerer<'_> {
         if self.needs_store(value) {
             self.copy_to(register, value);
             let to = Spot::Slot(self.slot(value));
-            self.asm.copy(Move { to, from: Spot::Register(register), is_wide: self.graph[value].ty.is_wide() });
+            self.asm.copy(Move { to, from: Spot::Register(register), width: Width::of(self.graph[value].ty) });
             self.registers.held[value.index()].is_stored = true;
         }
         self.registers.relocate(value, None);
@@ -287,8 +287,7 @@ impl Lowerer<'_> {
                 self.evict(value, register);
                 continue;
             };
-            let is_wide = self.is_wide(value);
-            self.asm.copy(Move { to: Spot::Register(other), from: Spot::Register(register), is_wide });
+            self.asm.copy(Move { to: Spot::Register(other), from: Spot::Register(register), width: self.width(value) });
             self.registers.relocate(value, Some(other));
             if operands.has(register) {
                 self.registers.pinned.add(other);
@@ -357,7 +356,7 @@ impl Lowerer<'_> {
             }
         }
         let moves =
-            transfers.iter().map(|it| Move { to: it.to, from: self.spot(it.value), is_wide: self.is_wide(it.value) });
+            transfers.iter().map(|it| Move { to: it.to, from: self.spot(it.value), width: self.width(it.value) });
         moves::order(moves.collect(), |step| self.asm.step(step));
         for &Transfer { value, to, as_address } in transfers {
             if let (Spot::Register(register), true) = (to, as_address && !self.is_address(value)) {
@@ -388,6 +387,7 @@ impl Lowerer<'_> {
             homes.push((value, home));
         }
         self.transfer(&transfers);
+        self.asm.leave_vectors();
         self.registers.end_node(self.next.dying());
         for &(value, _) in &homes {
             self.registers.release(value);
@@ -396,6 +396,18 @@ impl Lowerer<'_> {
             self.registers.set(value, Held { register, is_address: false, is_stored: register.is_none() });
         }
         (self.registers.pinned, self.has_calls) = (RegSet::default(), true);
+    }
+
+    /// The moves that save the vectors in registers, of which a helper keeps only the first lanes.
+    pub fn vector_saves(&mut self) -> Vec<Move> {
+        let vectors = self.registers.occupants(FLOATING).filter(|&(_, value)| self.graph[value].ty == Ty::Packed);
+        let vectors: Vec<(Reg, Value)> = vectors.collect();
+        let save = |(register, value)| Move {
+            to: Spot::Slot(self.slot(value)),
+            from: Spot::Register(register),
+            width: Width::Packed,
+        };
+        vectors.into_iter().map(save).collect()
     }
 
     /// The slots that have live references.

@@ -3,6 +3,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::moves::Width;
 use super::selection::Selection;
 use super::uses::{Uses, kept_by};
 use crate::ir::*;
@@ -12,7 +13,7 @@ pub const UNIT: u32 = 4;
 
 struct Slot {
     number: u16,
-    is_wide: bool,
+    width: Width,
     occupants: Vec<Value>,
 }
 
@@ -52,24 +53,25 @@ impl Slots {
     }
 
     /// A value that gets its slot now takes that of one of its `kin` if it can, which saves a move between them.
-    pub fn of(&mut self, value: Value, is_wide: bool, kin: impl Iterator<Item = Value>) -> u16 {
-        let place = self.places[value.index()].map_or_else(|| self.assign(value, is_wide, kin), |place| place as usize);
+    pub fn of(&mut self, value: Value, width: Width, kin: impl Iterator<Item = Value>) -> u16 {
+        let place = self.places[value.index()].map_or_else(|| self.assign(value, width, kin), |place| place as usize);
         self.all[place].number
     }
 
-    fn assign(&mut self, value: Value, is_wide: bool, kin: impl Iterator<Item = Value>) -> usize {
+    fn assign(&mut self, value: Value, width: Width, kin: impl Iterator<Item = Value>) -> usize {
         let own = &self.spans[value.index()];
         let is_apart = |other: &Value| {
             self.spans[other.index()].end() < own.start() || own.end() < self.spans[other.index()].start()
         };
         let fits =
-            |&place: &usize| self.all[place].is_wide == is_wide && self.all[place].occupants.iter().rev().all(is_apart);
+            |&place: &usize| self.all[place].width == width && self.all[place].occupants.iter().rev().all(is_apart);
         let shared =
             kin.filter_map(|other| Some(self.places[other.index()]? as usize)).chain(0..self.all.len()).find(fits);
         let place = shared.unwrap_or(self.all.len());
         if shared.is_none() {
-            self.size = if is_wide { self.size.next_multiple_of(2) + 2 } else { self.size + 1 };
-            self.all.push(Slot { number: self.size as u16, is_wide, occupants: Vec::new() });
+            let units = width as u32 / UNIT;
+            self.size = self.size.next_multiple_of(units.min(4)) + units;
+            self.all.push(Slot { number: self.size as u16, width, occupants: Vec::new() });
         }
         self.all[place].occupants.push(value);
         self.places[value.index()] = Some(place as u32);

@@ -1,6 +1,7 @@
 //! Which values are live, and how far away the next use of each is: about the nodes on the shortest way there, with more for a
 //! call or an unlikely edge.
 
+use super::x86_64::{FLOATING, class_of};
 use std::ops::Range;
 
 use super::selection::Selection;
@@ -236,7 +237,7 @@ impl NextUses {
     /// The most values that are live at once in a block, for general registers and for the others. It goes through the block.
     pub fn pressure(&mut self, selection: &Selection, live: &Uses, block: BlockId) -> [usize; 2] {
         let graph = &selection.graph;
-        let class = |value: Value| usize::from(graph[value].ty.is_floating());
+        let class = |value: Value| usize::from(class_of(graph[value].ty) == FLOATING);
         self.enter(selection, live, block);
         let mut now = [0; 2];
         for &(value, _) in live.on_entry(block) {

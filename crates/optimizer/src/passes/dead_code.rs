@@ -55,6 +55,7 @@ fn is_needed(graph: &Graph, node: &Node) -> bool {
         Op::Phi
         | Op::Parameter(_)
         | Op::Box(_)
+        | Op::Wrap(_)
         | Op::Declined
         | Op::ConstructorFence
         | Op::Routine(_, Writes::Nothing) => false,

@@ -1,14 +1,14 @@
 //! Loop-invariant code motion: moving what a loop does the same in every turn to before it.
 //!
 //! A guard that moves may fail where the loop would not have come to it. The loop is then marked, and its guards stay
-//! the next time. This pass also removes the two nodes that the back end does not know, `LoopEntry` and `Box`.
+//! the next time. This pass also removes the nodes that the back end does not know: `LoopEntry`, `Box` and `Wrap`.
 
 use grimsey_compiler::{Cause, Mark};
 
 use super::copy::{Copier, Fate, Rewrite, copy};
 use super::{Pass, boxes};
 use crate::context::Context;
-use crate::edit::{Condition, Step};
+use crate::edit::{Condition, Step, Wrapper};
 use crate::ir::*;
 
 /// Work that is done in fewer of the turns stays where it is.
@@ -26,7 +26,7 @@ impl Pass for Hoisting {
 
     fn run(&self, context: &Context, graph: &mut Graph) -> Step<bool> {
         let loops = Loops::of(graph);
-        if loops.all.is_empty() && !graph.placed().any(|(_, node)| matches!(node.op, Op::Box(_))) {
+        if loops.all.is_empty() && !graph.placed().any(|(_, node)| matches!(node.op, Op::Box(_) | Op::Wrap(_))) {
             return Ok(false);
         }
         *graph = copy(context, graph, &loops, Hoister { entry_state: None })?;
@@ -44,12 +44,17 @@ impl Rewrite for Hoister {
 
     fn node(copier: &mut Copier<Self>, value: Value) -> Step<bool> {
         let node = &copier.old[value];
-        if let Op::Box(field) = node.op {
-            let (args, state) = (copier.arguments(node), node.state.map(|state| copier.state(state)));
-            let boxed = boxes::expand(&mut copier.e, field, &args, state);
-            copier.define(value, boxed);
+        if !matches!(node.op, Op::Box(_) | Op::Wrap(_)) {
+            return Ok(node.op == Op::LoopEntry);
         }
-        Ok(matches!(node.op, Op::Box(_) | Op::LoopEntry))
+        let (args, state) = (copier.arguments(node), node.state.map(|state| copier.state(state)));
+        let made = match node.op {
+            Op::Box(field) => boxes::expand(&mut copier.e, field, &args, state),
+            Op::Wrap(class) => copier.e.make_wrapper(Wrapper::known(copier.e.context, class), args[0], state),
+            _ => unreachable!("it is one of the two"),
+        };
+        copier.define(value, made);
+        Ok(true)
     }
 
     fn enter_loop<'g>(copier: &mut Copier<'_, 'g, Self>, each: &'g Loop, first: Values) -> Step<Vec<(Value, Facts)>> {
@@ -163,6 +168,7 @@ impl<'g> Copier<'_, 'g, Hoister> {
             (_, Some(Test::Equal | Test::Assumed | Test::Instance(_, Null::Passes | Null::Fails))) => true,
             (_, Some(Test::Exact(_) | Test::Instance(..))) | (Op::ClassOf, _) => facts.is_non_null,
             (_, Some(Test::Subclass)) => false,
+            (Op::Unwrap(class), _) => facts.is_non_null && facts.exact_class() == Some(class),
             (_, Some(Test::Selects(..))) => facts.is_non_null && facts.class.is_some() && self.has_entry(facts, op),
             (_, Some(_)) | (Op::Length, _) => is_array,
             (Op::Load(Location::Field(field), _), _) => {

@@ -3,7 +3,10 @@
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_bytecode::{MemoryOrder, access};
 
-use super::{ClassMetadata, ClassRef, FieldMetadata, FieldRef, Inlining, MethodMetadata, MethodRef, Special, special};
+use super::{
+    ClassMetadata, ClassRef, FieldMetadata, FieldRef, Inlining, MethodMetadata, MethodRef, Special, VectorShape,
+    special,
+};
 use crate::{Class, Dispatch, Field, MemberName, Method, Name};
 
 impl ClassMetadata for Class {
@@ -71,6 +74,10 @@ impl ClassMetadata for Class {
 
     fn is_plain_cloneable(&'static self) -> bool {
         special::is_plain_cloneable(self)
+    }
+
+    fn vector_shape(&'static self) -> Option<VectorShape> {
+        VectorShape::of(self)
     }
 
     fn is_like_a_function(&self) -> bool {

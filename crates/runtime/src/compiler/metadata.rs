@@ -14,7 +14,7 @@ use std::ops::Deref;
 use grimsey_bytecode::descriptor::{self, Kind};
 use grimsey_bytecode::{MemoryOrder, access};
 
-use super::{Inlining, Special};
+use super::{Inlining, Special, VectorShape};
 use crate::{Class, Dispatch, Field, MemberName, Method, Name};
 
 pub trait ClassMetadata: Any {
@@ -58,6 +58,11 @@ pub trait ClassMetadata: Any {
 
     /// Whether it does little but implement an interface's method, as a lambda or an anonymous comparator does.
     fn is_like_a_function(&self) -> bool;
+
+    /// For a class of the Vector API.
+    fn vector_shape(&'static self) -> Option<VectorShape> {
+        None
+    }
 
     fn is_of_boot_loader(&self) -> bool;
 

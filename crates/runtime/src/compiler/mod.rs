@@ -30,6 +30,7 @@ mod queries;
 mod reasons;
 pub(crate) mod routine;
 mod special;
+mod vectors;
 
 pub use baseline::*;
 pub use environment::*;
@@ -42,6 +43,7 @@ pub(crate) use queries::Queries;
 pub use reasons::{Reason, Reasons};
 pub use routine::{Outcome, Routine, RoutineFn, RoutineId, Writes};
 pub use special::{Inlining, LOWEST_SHARED_BOX, Special, catches};
+pub use vectors::{VECTOR_SIZE, VectorMethod, VectorShape, VectorSort};
 
 pub use crate::arch::abi;
 pub use crate::exec::Service;

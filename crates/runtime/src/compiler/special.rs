@@ -2,6 +2,7 @@
 
 use grimsey_bytecode::{Markers, MemoryOrder, access};
 
+use super::{VectorMethod, vectors};
 use crate::exec::Service;
 use crate::known::release;
 use crate::{Class, Field, Method, SpecialMethod};
@@ -58,7 +59,7 @@ pub fn is_trusted_final(field: &Field) -> bool {
         // The library writes these two again, with `Unsafe`.
         b"java/lang/invoke/CallSite" => field.name != b"target",
         b"java/lang/invoke/MethodHandle" => field.name != b"form",
-        name if name.starts_with(INVOKE) || name.starts_with(FOREIGN) => true,
+        name if name.starts_with(INVOKE) || name.starts_with(FOREIGN) || name.starts_with(vectors::PACKAGE) => true,
         name if name.starts_with(b"java/util/concurrent/atomic/") => name.ends_with(b"FieldUpdaterImpl"),
         _ => field.is_truly_final(),
     }
@@ -186,6 +187,7 @@ pub enum Special {
     RefersTo,
     CallerClass,
     Clone,
+    Vector(VectorMethod),
     /// The rest belong to method handles.
     SiteTarget,
     VolatileSiteTarget,

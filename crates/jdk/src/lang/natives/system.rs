@@ -1,5 +1,6 @@
 //! `System`, `Runtime`, and the JDK's small questions about the VM.
 
+use grimsey_runtime::compiler::VECTOR_SIZE;
 use grimsey_runtime::gc::{self, Collection};
 use grimsey_runtime::known::STRING;
 use grimsey_runtime::{Class, Handle, KnownMethod, Result, Thread, vm};
@@ -107,11 +108,10 @@ pub fn latest_user_loader(t: &mut Thread) -> Handle {
         .map_or(Handle::NULL, |class| class.loader.handle())
 }
 
-/// The Vector API runs as the Java that it is written in.
+/// It is the same on every processor, so that a program's results are.
 pub fn max_lane_count(lane: &'static Class) -> i32 {
-    const VECTOR_BYTES: usize = 16;
     match lane.kind() {
-        Some(kind) if lane.is_primitive() => (VECTOR_BYTES / kind.size()) as i32,
+        Some(kind) if lane.is_primitive() => (VECTOR_SIZE / kind.size()) as i32,
         _ => -1,
     }
 }

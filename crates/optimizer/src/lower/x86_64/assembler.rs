@@ -80,6 +80,8 @@ pub struct Assembler {
     pub chunks: Chunks,
     /// Whether it may use the instructions of x86-64-v3.
     pub is_v3: bool,
+    /// Whether the code leaves anything in the upper halves of its vector registers.
+    pub has_packed_values: bool,
     pub(super) data: Vec<Datum>,
     /// Where each reference to a datum has its four bytes end, and how many bytes of the instruction follow.
     pub(super) data_uses: Vec<(Position, u32, u8)>,
@@ -172,9 +174,9 @@ impl Rm {
 }
 
 impl Assembler {
-    pub fn new(machine: &Machine) -> Assembler {
+    pub fn new(machine: &Machine, has_packed_values: bool) -> Assembler {
         let (chunks, data, data_uses, relocations) = Default::default();
-        Assembler { chunks, is_v3: machine.abilities.has_vectors, data, data_uses, relocations }
+        Assembler { chunks, is_v3: machine.abilities.has_vectors, has_packed_values, data, data_uses, relocations }
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) {
@@ -275,7 +277,17 @@ impl Assembler {
             debug_assert!(second.is_none_or(|second| second == field));
             return self.prefixed(code, size, field, rm);
         }
+        self.encode_vex(code, size, false, field, second, rm);
+    }
+
+    /// On whole 256-bit registers.
+    pub fn vex256(&mut self, code: Vex, field: Reg, second: Option<Reg>, rm: impl Into<Rm>) {
+        self.encode_vex(code, Size::Dword, true, field, second, rm.into());
+    }
+
+    fn encode_vex(&mut self, code: Vex, size: Size, is_long: bool, field: Reg, second: Option<Reg>, rm: Rm) {
         let prefix = [0, 0x66, 0xf3, 0xf2].iter().position(|&known| known == code.0).unwrap_or(0) as u8;
+        let prefix = u8::from(is_long) << 2 | prefix;
         let (map, opcode) = match *code.1 {
             [escape, opcode] => (if escape == 0x38 { 2 } else { 3 }, opcode),
             _ => (1, code.1[0]),

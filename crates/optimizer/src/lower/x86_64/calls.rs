@@ -8,7 +8,7 @@ use super::type_tests::{ENTRY_KEY, ENTRY_VALUE};
 use super::{ARGUMENTS, RAX, RDI, RDX, RSI, THREAD};
 use crate::ir::*;
 use crate::lower::Lowerer;
-use crate::lower::moves::{Move, Spot};
+use crate::lower::moves::{Move, Spot, Width};
 use crate::lower::register_set::{Reg, RegSet};
 use crate::lower::registers::{Transfer, Transfers};
 
@@ -78,7 +78,7 @@ impl Lowerer<'_> {
             // A stub needs no id.
             Route::Stub(offset) => {
                 let from = argument_spot(node.args.len() - 1);
-                self.asm.copy(Move { to: Spot::Register(RDI), from, is_wide: false });
+                self.asm.copy(Move { to: Spot::Register(RDI), from, width: Width::Narrow });
                 self.asm.mov(Size::Qword, RDI, Mem::in_object(RDI, offset as usize));
                 self.asm.call(RDI);
             }
@@ -126,10 +126,26 @@ impl Lowerer<'_> {
         }
     }
 
+    /// For a helper that keeps the registers, and does not stop at a safepoint.
+    pub(super) fn ask_in_passing(&mut self, helper: Helper, service: Service, operands: &[Spot]) {
+        self.keeping_vectors(|this| this.ask(helper, service, operands));
+    }
+
+    pub(super) fn keeping_vectors(&mut self, call: impl FnOnce(&mut Self)) {
+        for save in self.vector_saves() {
+            self.asm.copy(save);
+        }
+        self.asm.leave_vectors();
+        call(self);
+        for Move { to, from, width } in self.vector_saves() {
+            self.asm.copy(Move { to: from, from: to, width });
+        }
+    }
+
     /// Puts a request in the thread's buffer, and calls the helper. Any constant among the operands is an `int`.
     pub(super) fn ask(&mut self, helper: Helper, service: Service, operands: &[Spot]) {
         for (&from, word) in operands.iter().zip(1..) {
-            self.asm.copy(Move { to: Spot::Buffer(word), from, is_wide: false });
+            self.asm.copy(Move { to: Spot::Buffer(word), from, width: Width::Narrow });
         }
         self.asm.store_constant(Size::Dword, Mem::in_buffer(0), service as i32);
         self.asm.call(Mem::in_thread(helper.offset()));

@@ -2,7 +2,8 @@
 
 use super::assembler::{Alu, Assembler, Datum, Mem, Rm, Shift, Size, Vex};
 use super::{COURIER, GENERAL, RBP};
-use crate::lower::moves::{Move, Spot, Step};
+use crate::ir::VECTOR_SIZE;
+use crate::lower::moves::{Move, Spot, Step, Width};
 use crate::lower::register_set::Reg;
 use crate::lower::slots;
 
@@ -42,10 +43,19 @@ impl Assembler {
     }
 
     /// It may change the flags. A word of the buffer is written whole.
-    pub fn copy(&mut self, Move { to, from, is_wide }: Move) {
+    pub fn copy(&mut self, Move { to, from, width }: Move) {
+        let is_wide = width == Width::Wide;
         let is_whole = is_wide || matches!(to, Spot::Buffer(_));
         match (to, from) {
             _ if to == from => {}
+            (Spot::Register(to), _) if width == Width::Packed => {
+                let from = self.operand(from);
+                self.load_packed(VECTOR_SIZE as u8, to, from);
+            }
+            (_, Spot::Register(from)) if width == Width::Packed => {
+                let to = self.operand(to);
+                self.store_packed(VECTOR_SIZE as u8, to, from);
+            }
             (Spot::Register(to), Spot::Bits(0)) if is_general(to) => self.alu(Alu::Xor, Size::Dword, to, to),
             (Spot::Register(to), Spot::Bits(0)) => self.vex(XORPS, Size::Dword, to, Some(to), to),
             (Spot::Register(to), Spot::Bits(bits)) if is_general(to) => {
@@ -64,8 +74,8 @@ impl Assembler {
                 self.store_constant(Size::if_wide(is_whole), to, constant);
             }
             _ => {
-                self.copy(Move { to: Spot::Register(COURIER), from, is_wide });
-                self.copy(Move { to, from: Spot::Register(COURIER), is_wide });
+                self.copy(Move { to: Spot::Register(COURIER), from, width });
+                self.copy(Move { to, from: Spot::Register(COURIER), width });
             }
         }
     }

@@ -173,7 +173,7 @@ impl Lowerer<'_> {
             self.go_to(done, slow);
         }
         let service = if ty == Ty::Float { Service::FloatRemainder } else { Service::DoubleRemainder };
-        self.ask(Helper::PreservingService, service, &[Spot::Register(x), Spot::Register(y)]);
+        self.ask_in_passing(Helper::PreservingService, service, &[Spot::Register(x), Spot::Register(y)]);
         self.asm.load(rest, Mem::in_buffer(0).into(), ty.is_wide());
         self.go_to(done, done);
     }

@@ -69,6 +69,7 @@ impl Assembler {
 
     pub fn epilogue(&mut self, frame: &Frame) -> Vec<u8> {
         let start = self.chunks.bytes.len();
+        self.leave_vectors();
         for (register, place) in frame.saves() {
             self.mov(Size::Qword, register, place);
         }
@@ -78,6 +79,7 @@ impl Assembler {
 
     /// The whole chunk of an exit. Returns where its call ends.
     pub fn deoptimize(&mut self, frame: &Frame) -> Position {
+        self.leave_vectors();
         if !frame.exists {
             self.link_frame();
         }

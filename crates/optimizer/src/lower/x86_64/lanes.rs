@@ -1,4 +1,4 @@
-//! Each operation of a strip, in AVX2.
+//! Operations on the lanes of vector registers, in AVX2.
 //!
 //! Where a strip has lanes of eight bytes, those of four fill only the lower half of a register, and the upper half means
 //! nothing. A result may have the register of an operand, so each sequence writes it last.
@@ -11,11 +11,6 @@ use grimsey_bytecode::descriptor::Kind;
 
 use crate::ir::{Binary, InLanes, Test, Unary, VECTOR_SIZE};
 
-/// For the steps of one operation.
-pub const TEMPORARIES: [u8; 2] = [11, 12];
-const T: u8 = TEMPORARIES[0];
-const U: u8 = TEMPORARIES[1];
-
 /// The predicates of `vcmpps`.
 const EQUAL: u8 = 0;
 const LESS: u8 = 1;
@@ -27,7 +22,10 @@ const SWAP_HALVES: i8 = 0b1011_0001_u8 as i8;
 
 pub struct Emitter {
     pub code: VecAssembler<X64Relocation>,
+    /// In each load and store.
     pub lanes: usize,
+    /// For the steps of one operation.
+    pub temporaries: [u8; 2],
 }
 
 /// Elements in memory, from the one that is `rax` beyond a pointer on.
@@ -68,7 +66,7 @@ impl Emitter {
     }
 
     /// An instruction on three 256-bit registers. `map` and `wide_and_prefix` are fields of its VEX prefix.
-    fn encode(&mut self, [map, wide_and_prefix, opcode]: [u8; 3], [to, x, y]: [u8; 3]) {
+    pub fn encode(&mut self, [map, wide_and_prefix, opcode]: [u8; 3], [to, x, y]: [u8; 3]) {
         let extensions = (!to & 8) << 4 | 0x40 | (!y & 8) << 2;
         let operands = 0xc0 | (to & 7) << 3 | y & 7;
         self.code.extend([0xc4, extensions | map, wide_and_prefix | (!x & 15) << 3 | 4, opcode, operands]);
@@ -102,17 +100,18 @@ impl Emitter {
 
     pub fn store(&mut self, lane: Kind, mut vector: u8, to: Stream) {
         if to.element.size() < lane.size() {
+            let [t, u] = self.temporaries;
             // Packing saturates, so each value is first cut down to what is stored of it.
             let spare = 32 - 8 * to.element.size() as i8;
-            asm!(self; vpslld Ry(T), Ry(vector), spare; vpsrad Ry(T), Ry(T), spare);
+            asm!(self; vpslld Ry(t), Ry(vector), spare; vpsrad Ry(t), Ry(t), spare);
             if self.is_full(lane) {
-                asm!(self; vextracti128 Rx(U), Ry(T), 1);
+                asm!(self; vextracti128 Rx(u), Ry(t), 1);
             }
-            asm!(self; vpackssdw Rx(T), Rx(T), Rx(U));
+            asm!(self; vpackssdw Rx(t), Rx(t), Rx(u));
             if to.element.size() == 1 {
-                asm!(self; vpacksswb Rx(T), Rx(T), Rx(T));
+                asm!(self; vpacksswb Rx(t), Rx(t), Rx(t));
             }
-            vector = T;
+            vector = t;
         }
         match self.lanes * to.element.size() {
             4 => on_stream!(self, to; [vmovss DWORD] [, Rx(vector)]),
@@ -130,17 +129,25 @@ impl Emitter {
             (InLanes::Compare(test), &[x, y]) => self.compare(test, from, to, x, y),
             (InLanes::Select, &[mask, yes, no]) => asm!(self; vpblendvb Ry(to), Ry(no), Ry(yes), Ry(mask)),
             (InLanes::MultiplyAdd, &[x, y, z]) => {
-                asm!(self; vmovaps Ry(T), Ry(z));
+                let t = if to == z { to } else { self.temporaries[0] };
+                self.copy(t, z);
                 // `vfmadd231ps` or `vfmadd231pd`.
-                self.encode([2, u8::from(lane == Kind::Double) << 7 | 1, 0xb8], [T, x, y]);
-                asm!(self; vmovaps Ry(to), Ry(T));
+                self.encode([2, u8::from(lane == Kind::Double) << 7 | 1, 0xb8], [t, x, y]);
+                self.copy(to, t);
             }
             _ => unreachable!("the others are inputs, or touch memory"),
         }
     }
 
+    fn copy(&mut self, to: u8, from: u8) {
+        if to != from {
+            asm!(self; vmovaps Ry(to), Ry(from));
+        }
+    }
+
     fn unary(&mut self, op: Unary, from: Kind, lane: Kind, to: u8, x: u8) {
         use Kind::*;
+        let [t, _] = self.temporaries;
         match (op, from, lane) {
             (Unary::Reinterpret, ..) => asm!(self; vmovdqa Ry(to), Ry(x)),
             (Unary::Sqrt, ..) => floating!(self, lane; vsqrtps | vsqrtpd Ry(to), Ry(x)),
@@ -149,7 +156,7 @@ impl Emitter {
             (Unary::Ceil, ..) => floating!(self, lane; vroundps | vroundpd Ry(to), Ry(x), 2),
             (Unary::Unsigned, ..) => asm!(self; vpmovzxdq Ry(to), Rx(x)),
             (Unary::Convert, Int, Long) => asm!(self; vpmovsxdq Ry(to), Rx(x)),
-            (Unary::Convert, Long, Int) => asm!(self; vpshufd Ry(T), Ry(x), 0b1000; vpermq Ry(to), Ry(T), 0b1000),
+            (Unary::Convert, Long, Int) => asm!(self; vpshufd Ry(t), Ry(x), 0b1000; vpermq Ry(to), Ry(t), 0b1000),
             (Unary::Convert, Int, Float) => asm!(self; vcvtdq2ps Ry(to), Ry(x)),
             (Unary::Convert, Int, Double) => asm!(self; vcvtdq2pd Ry(to), Rx(x)),
             (Unary::Convert, Float, Int) => asm!(self; vcvttps2dq Ry(to), Ry(x)),
@@ -181,33 +188,35 @@ impl Emitter {
             (And, _) => vpand, (Or, _) => vpor, (Xor, _) => vpxor,
             (Shl, Int) => vpsllvd, (Shr, Int) => vpsravd, (Ushr, Int) => vpsrlvd,
             (Shl, Long) => vpsllvq, (Ushr, Long) => vpsrlvq,
-            (Min, Int) => vpminsd, (Max, Int) => vpmaxsd,
+            (Min, Byte) => vpminsb, (Min, Short) => vpminsw, (Min, Int) => vpminsd,
+            (Max, Byte) => vpmaxsb, (Max, Short) => vpmaxsw, (Max, Int) => vpmaxsd,
         }
     }
 
     /// Those that have no instruction.
     fn binary_of_longs(&mut self, op: Binary, to: u8, x: u8, y: u8) {
+        let [t, u] = self.temporaries;
         match op {
-            Binary::Min => asm!(self; vpcmpgtq Ry(T), Ry(x), Ry(y); vpblendvb Ry(to), Ry(x), Ry(y), Ry(T)),
-            Binary::Max => asm!(self; vpcmpgtq Ry(T), Ry(x), Ry(y); vpblendvb Ry(to), Ry(y), Ry(x), Ry(T)),
+            Binary::Min => asm!(self; vpcmpgtq Ry(t), Ry(x), Ry(y); vpblendvb Ry(to), Ry(x), Ry(y), Ry(t)),
+            Binary::Max => asm!(self; vpcmpgtq Ry(t), Ry(x), Ry(y); vpblendvb Ry(to), Ry(y), Ry(x), Ry(t)),
             // A negative number is shifted as its complement.
             Binary::Shr => asm!(self
-                ; vpxor Ry(T), Ry(T), Ry(T)
-                ; vpcmpgtq Ry(T), Ry(T), Ry(x)
-                ; vpxor Ry(U), Ry(x), Ry(T)
-                ; vpsrlvq Ry(U), Ry(U), Ry(y)
-                ; vpxor Ry(to), Ry(U), Ry(T)
+                ; vpxor Ry(t), Ry(t), Ry(t)
+                ; vpcmpgtq Ry(t), Ry(t), Ry(x)
+                ; vpxor Ry(u), Ry(x), Ry(t)
+                ; vpsrlvq Ry(u), Ry(u), Ry(y)
+                ; vpxor Ry(to), Ry(u), Ry(t)
             ),
             // From three products of halves.
             Binary::Mul => asm!(self
-                ; vpshufd Ry(T), Ry(x), SWAP_HALVES
-                ; vpmuludq Ry(T), Ry(T), Ry(y)
-                ; vpshufd Ry(U), Ry(y), SWAP_HALVES
-                ; vpmuludq Ry(U), Ry(U), Ry(x)
-                ; vpaddq Ry(T), Ry(T), Ry(U)
-                ; vpsllq Ry(T), Ry(T), 32
-                ; vpmuludq Ry(U), Ry(x), Ry(y)
-                ; vpaddq Ry(to), Ry(T), Ry(U)
+                ; vpshufd Ry(t), Ry(x), SWAP_HALVES
+                ; vpmuludq Ry(t), Ry(t), Ry(y)
+                ; vpshufd Ry(u), Ry(y), SWAP_HALVES
+                ; vpmuludq Ry(u), Ry(u), Ry(x)
+                ; vpaddq Ry(t), Ry(t), Ry(u)
+                ; vpsllq Ry(t), Ry(t), 32
+                ; vpmuludq Ry(u), Ry(x), Ry(y)
+                ; vpaddq Ry(to), Ry(t), Ry(u)
             ),
             _ => unreachable!("the plan has no other"),
         }
@@ -216,23 +225,28 @@ impl Emitter {
     /// The instructions give their second operand for two zeros and for a NaN. So both orders together settle the sign of
     /// a zero, and a sum gives the NaN.
     fn floating_extreme(&mut self, op: Binary, lane: Kind, to: u8, x: u8, y: u8) {
+        let [t, u] = self.temporaries;
         if op == Binary::Min {
-            floating!(self, lane; vminps | vminpd Ry(T), Ry(x), Ry(y));
-            floating!(self, lane; vminps | vminpd Ry(U), Ry(y), Ry(x));
-            asm!(self; vorps Ry(T), Ry(T), Ry(U));
+            floating!(self, lane; vminps | vminpd Ry(t), Ry(x), Ry(y));
+            floating!(self, lane; vminps | vminpd Ry(u), Ry(y), Ry(x));
+            asm!(self; vorps Ry(t), Ry(t), Ry(u));
         } else {
-            floating!(self, lane; vmaxps | vmaxpd Ry(T), Ry(x), Ry(y));
-            floating!(self, lane; vmaxps | vmaxpd Ry(U), Ry(y), Ry(x));
-            asm!(self; vandps Ry(T), Ry(T), Ry(U));
+            floating!(self, lane; vmaxps | vmaxpd Ry(t), Ry(x), Ry(y));
+            floating!(self, lane; vmaxps | vmaxpd Ry(u), Ry(y), Ry(x));
+            asm!(self; vandps Ry(t), Ry(t), Ry(u));
         }
-        self.compare_floating(lane, [U, x, y], UNORDERED);
+        self.compare_floating(lane, [u, x, y], UNORDERED);
         // Both operands are read before the result's register is written.
         floating!(self, lane; vaddps | vaddpd Ry(to), Ry(x), Ry(y));
-        floating!(self, lane; vblendvps | vblendvpd Ry(to), Ry(T), Ry(to), Ry(U));
+        floating!(self, lane; vblendvps | vblendvpd Ry(to), Ry(t), Ry(to), Ry(u));
     }
 
     fn compare(&mut self, test: Test, lane: Kind, to: u8, x: u8, y: u8) {
         match (test, lane) {
+            (Test::Equal, Kind::Byte) => asm!(self; vpcmpeqb Ry(to), Ry(x), Ry(y)),
+            (Test::Equal, Kind::Short) => asm!(self; vpcmpeqw Ry(to), Ry(x), Ry(y)),
+            (_, Kind::Byte) => asm!(self; vpcmpgtb Ry(to), Ry(y), Ry(x)),
+            (_, Kind::Short) => asm!(self; vpcmpgtw Ry(to), Ry(y), Ry(x)),
             (Test::Equal, Kind::Int) => asm!(self; vpcmpeqd Ry(to), Ry(x), Ry(y)),
             (Test::Equal, Kind::Long) => asm!(self; vpcmpeqq Ry(to), Ry(x), Ry(y)),
             (_, Kind::Int) => asm!(self; vpcmpgtd Ry(to), Ry(y), Ry(x)),

@@ -17,6 +17,7 @@ mod lanes;
 mod link;
 mod memory;
 mod objects;
+mod packed;
 mod strip;
 mod strip_edges;
 mod switch;
@@ -71,7 +72,7 @@ impl Machine {
 }
 
 pub fn class_of(ty: Ty) -> RegSet {
-    if ty.is_floating() { FLOATING } else { GENERAL }
+    if ty.is_floating() || ty == Ty::Packed { FLOATING } else { GENERAL }
 }
 
 /// The best of some free registers. The low ones need no prefix, and those of arguments may be wanted soon.
@@ -100,7 +101,7 @@ impl Lowerer<'_> {
         match node.op {
             // The last two have got their values with the call before them.
             Op::Phi | Op::KeepAlive | Op::ConstructorFence | Op::Declined => {}
-            Op::Const(_) | Op::Object(_) | Op::Virtual | Op::Box(_) | Op::LoopEntry => {
+            Op::Const(_) | Op::Object(_) | Op::Virtual | Op::Box(_) | Op::Wrap(_) | Op::LoopEntry => {
                 unreachable!("no block has one by now")
             }
             Op::Parameter(position) => self.buffered_parameter(value, position),
@@ -124,6 +125,8 @@ impl Lowerer<'_> {
             Op::RawStore(kind, _) => self.store(value, kind, MemoryOrder::Plain, false),
             Op::Strip { .. } => self.run_strip(value),
             Op::Vector(op, lane) => self.strip_edge(value, op, lane),
+            Op::Unwrap(class) => self.unwrap(value, class),
+            Op::Packed(op, lane) => self.packed(value, op, lane),
             Op::Fence(order) => self.fence(order),
             Op::New(class) => self.allocate(value, class),
             Op::Lock | Op::Unlock => self.monitor(node),

@@ -124,8 +124,10 @@ impl Lowerer<'_> {
             Service::Unlock | Service::TryUnlock => Helper::PreservingUnlock,
             _ => Helper::PreservingService,
         };
-        self.ask(helper, service, operands);
-        self.note_site(node.place, references);
+        self.keeping_vectors(|this| {
+            this.ask(helper, service, operands);
+            this.note_site(node.place, references);
+        });
         for register in addresses.iter() {
             self.asm.expand(register, register);
         }

@@ -8,9 +8,10 @@ use foldhash::HashMap;
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::abi;
 
-use super::lanes::{Emitter, Stream, TEMPORARIES};
+use super::lanes::{Emitter, Stream};
 use crate::ir::*;
 
+const TEMPORARIES: [u8; 2] = [11, 12];
 /// For the operands of one node that have no register, and for its result if that has none.
 const SCRATCH: [u8; 3] = [13, 14, 15];
 /// The most registers for values that last through all turns.
@@ -44,7 +45,7 @@ impl Strip {
     pub fn assemble(graph: &Graph, nodes: &[Value], lanes: u8, descends: bool) -> Strip {
         let mut this = Assembler {
             graph,
-            out: Emitter { code: VecAssembler::<X64Relocation>::new(0), lanes: lanes.into() },
+            out: Emitter { code: VecAssembler::<X64Relocation>::new(0), lanes: lanes.into(), temporaries: TEMPORARIES },
             registers: HashMap::default(),
             free: (0..TEMPORARIES[0]).rev().collect(),
             pointers: HashMap::default(),

@@ -182,7 +182,7 @@ impl Lowerer<'_> {
     }
 
     fn ask_subtype(&mut self, own: Reg, wanted: Spot, yes: Label, no: Label) {
-        self.ask(Helper::PreservingSubtype, Service::IsSubtype, &[Spot::Register(own), wanted]);
+        self.ask_in_passing(Helper::PreservingSubtype, Service::IsSubtype, &[Spot::Register(own), wanted]);
         self.asm.compare_with(Size::Dword, Mem::in_buffer(0), 0);
         self.asm.chunks.end(End::Branch(Cond::NOT_EQUAL, yes, no));
     }

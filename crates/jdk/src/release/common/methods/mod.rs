@@ -11,3 +11,5 @@ mod management;
 mod reflection;
 #[macro_use]
 mod unsafe_access;
+#[macro_use]
+mod vectors;
