@@ -7,6 +7,7 @@ pub mod image;
 mod interfaces;
 mod native;
 pub mod platform_text;
+pub mod processor;
 mod row;
 pub(crate) mod signature;
 mod state;

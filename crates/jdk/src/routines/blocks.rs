@@ -6,7 +6,8 @@ use std::cell::Cell;
 use grimsey_runtime::Primitive;
 
 use super::view::store;
-use super::x86_64::{differing_bytes, with_wide_vectors};
+use super::x86_64::differing_bytes;
+use crate::bind::processor::with_wide_vectors;
 
 /// Calls `visit` with the start of each block of `N` in `length`, which is at least `N`.
 #[inline(always)]

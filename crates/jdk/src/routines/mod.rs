@@ -21,4 +21,4 @@ mod stretches;
 pub mod strict_math;
 pub mod strings;
 mod view;
-pub mod x86_64;
+mod x86_64;

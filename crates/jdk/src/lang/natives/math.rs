@@ -1,10 +1,10 @@
 //! The bits of numbers, and the methods of `Math` that HotSpot replaces too.
 //!
 //! In Java those call `StrictMath`, which is slower and rounds worse, so its last bit differs from HotSpot's far more
-//! often than the C library's does.
+//! often than that of these does.
 
 use super::sine;
-use crate::routines::x86_64::{has_wide_vectors, with_wide_vectors};
+use crate::bind::processor::{has_wide_vectors, with_wide_vectors};
 
 /// From about here on the C library reduces an argument in another way, which loses bits near a multiple of pi/2.
 const LARGE_ANGLE: f64 = 1e8;
