@@ -1,4 +1,4 @@
-//! `System.arraycopy` between arrays of a primitive type.
+//! `System.arraycopy` between arrays of a primitive type, and `Unsafe.copyMemory`.
 
 use grimsey_bytecode::descriptor::Kind;
 use grimsey_compiler::{Access, Cause, ClassRef, Mark, MemoryOrder, MethodRef, Writes, layout};
@@ -8,8 +8,9 @@ use super::calls::Site;
 use crate::edit::{Condition, Step};
 use crate::ir::*;
 
-/// The most bytes that are copied without a call.
-const MAX_SPELLED_OUT: i64 = 32;
+/// The most bytes that are copied without a call, in general registers and in vectors.
+const MAX_IN_WORDS: i64 = 32;
+const MAX_IN_VECTORS: i64 = 4 * VECTOR_SIZE as i64;
 
 impl Builder<'_> {
     /// `Ok` means that the call is still to be made.
@@ -19,7 +20,7 @@ impl Builder<'_> {
             [source, target].map(|array| self.e.facts(array).class?.component().filter(|it| it.is_primitive()));
         let same = elements[0].filter(|_| elements[0] == elements[1]).and_then(|element: ClassRef| element.kind());
         if let (Some(kind), Some(length)) = (same, self.e.graph.constant(count))
-            && (0..=MAX_SPELLED_OUT).contains(&(length * kind.size() as i64))
+            && self.is_short_copy(length * kind.size() as i64)
             && !self.is_marked(Mark::Declined)
             && !self.e.context.is_careful
         {
@@ -31,6 +32,18 @@ impl Builder<'_> {
             Some(routine) => self.call_routine(method, routine, Writes::PrimitiveArrays, site),
             None => Ok(()),
         }
+    }
+
+    /// The caller has checked that each side is null or an array of a primitive type. `None` if the call is still to be made.
+    pub fn copy_memory(&mut self, args: &[Value]) -> Option<Value> {
+        let &[_, source, from, target, to, size] = args else { return None };
+        let size = self.e.graph.constant(size).filter(|&size| self.is_short_copy(size))?;
+        self.copy_bytes([[source, from], [target, to]], size);
+        Some(Value::NONE)
+    }
+
+    fn is_short_copy(&self, size: i64) -> bool {
+        (0..=if self.e.context.processor.has_vectors { MAX_IN_VECTORS } else { MAX_IN_WORDS }).contains(&size)
     }
 
     /// Guards that the array has so many elements from `start` on. Returns it, and the offset of the first.
@@ -50,15 +63,21 @@ impl Builder<'_> {
     fn copy_bytes(&mut self, [source, target]: [[Value; 2]; 2], size: i64) {
         let kinds = [Kind::Long, Kind::Int, Kind::Short, Kind::Byte];
         let Some(kind) = kinds.into_iter().find(|kind| kind.size() as i64 <= size) else { return };
+        let (width, ty, load, store) = if size > MAX_IN_WORDS {
+            let [load, store] = [Packed::Load, Packed::Store].map(|op| Op::Packed(op(VECTOR_SIZE as u8), Kind::Byte));
+            (VECTOR_SIZE, Ty::Packed, load, store)
+        } else {
+            let load = Op::Unsafe { access: Access::Get, kind, order: MemoryOrder::Plain };
+            (kind.size(), Ty::of(kind), load, Op::RawStore(kind, Writes::PrimitiveArrays))
+        };
         let mut pieces = Vec::new();
-        for at in (0..size).step_by(kind.size()).map(|at| at.min(size - kind.size() as i64)) {
+        for at in (0..size).step_by(width).map(|at| at.min(size - width as i64)) {
             let place = [source[0], self.e.binary_with(Binary::Add, source[1], at)];
-            let get = Op::Unsafe { access: Access::Get, kind, order: MemoryOrder::Plain };
-            pieces.push((at, self.e.emit(get, Ty::of(kind), &place)));
+            pieces.push((at, self.e.emit(load, ty, &place)));
         }
         for (at, piece) in pieces {
             let args = [target[0], self.e.binary_with(Binary::Add, target[1], at), piece];
-            self.e.emit(Op::RawStore(kind, Writes::PrimitiveArrays), Ty::Void, &args);
+            self.e.emit(store, Ty::Void, &args);
         }
         self.frame.shared = None;
     }

@@ -150,6 +150,7 @@ impl Builder<'_> {
                 self.copy_array(method, site)?;
                 None
             }
+            Special::CopyMemory => self.copy_memory(args),
             Special::SameBytes | Special::CompareLatin1 => {
                 self.compare_strings(known, method, site)?;
                 None

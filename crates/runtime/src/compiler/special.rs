@@ -171,6 +171,8 @@ pub enum Special {
     IsPrimitive,
     IsInterface,
     ArrayCopy,
+    /// That of `Unsafe`, after its checks.
+    CopyMemory,
     /// These two take the arrays of two strings, as `equals` and `compareTo` do.
     SameBytes,
     CompareLatin1,

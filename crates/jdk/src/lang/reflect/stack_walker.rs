@@ -10,7 +10,7 @@ use crate::bind::Unused;
 use crate::lang::invoke::member_name::{flags_of, member_name_for, new_resolved_name};
 use crate::lang::natives::stack_trace::fill_element;
 use crate::lang::virtual_threads::depth_of_scope;
-use crate::release::common::traces::{CONSUME_FRAMES, FRAME_MONITORS, FRAME_PC, WALKER};
+use crate::release::common::traces::{CONSUME_FRAMES, FRAME_MONITORS, FRAME_PC, START_WALK, WALKER};
 use crate::release::jdk21::virtual_threads::{CONTINUATION, ENTER};
 use crate::release::jdk25::{FRAME_FLAGS, FRAME_NAME, FRAME_SUBJECT, FRAME_TYPE};
 use crate::release::{StackWalks, release};
@@ -24,9 +24,63 @@ const FILL_LIVE_FRAMES: i64 = 0x100;
 /// Among a frame's flags.
 const IS_HIDDEN: u32 = 1 << 22;
 
+/// Most walks want only their first few frames, such as a logger's caller.
+const FIRST_FRAMES: usize = 12;
+
 thread_local! {
-    /// The frames that each open walk has yet to see, outermost walk first. A walk's anchor is its place, from 1.
-    static WALKS: RefCell<Vec<IntoIter<Frame>>> = const { RefCell::new(Vec::new()) };
+    /// The open walks, outermost first. A walk's anchor is its place, from 1.
+    static WALKS: RefCell<Vec<Walk>> = const { RefCell::new(Vec::new()) };
+}
+
+struct Walk {
+    /// Those that have been found, and not yet seen.
+    frames: IntoIter<Frame>,
+    /// If the thread's own stack may have more, how many have been found there.
+    found: Option<usize>,
+}
+
+impl Walk {
+    fn whole(frames: Vec<Frame>) -> Walk {
+        Walk { frames: frames.into_iter(), found: None }
+    }
+
+    /// Goes on through the thread's own stack, beneath so many younger walks.
+    fn own(t: &Thread, younger_walks: usize, found: usize) -> Walk {
+        let (mut activations, mut starts) = (t.activations(), 0);
+        while starts <= younger_walks
+            && let Some(at) = activations.next()
+        {
+            starts += usize::from(at.method.name == START_WALK.as_bytes() && is_walking(&at));
+        }
+        let (wanted, rest) = (FIRST_FRAMES + 3 * found, activations.skip_while(is_walking).skip(found));
+        let mut frames = Vec::with_capacity(FIRST_FRAMES);
+        frames.extend(rest.take(wanted).map(|at| Frame { at, monitors: Vec::new() }));
+        Walk { found: (frames.len() == wanted).then_some(found + wanted), frames: frames.into_iter() }
+    }
+
+    /// Of the thread's own stack, or of so many of its innermost continuations.
+    fn start(t: &Thread, mode: i64, continuations: Option<usize>) -> Walk {
+        if mode & FILL_LIVE_FRAMES == 0 && continuations.is_none() {
+            return Walk::own(t, 0, 0);
+        }
+        let frames = frames_of(t, t.call_stack(), mode).into_iter().skip_while(|frame| is_walking(&frame.at));
+        Walk::whole(within(frames.collect(), continuations))
+    }
+}
+
+fn is_walking(at: &Activation) -> bool {
+    at.method.class.name == b"java/lang/StackWalker" || at.method.class.extends_boot_class(WALKER)
+}
+
+fn next_frame(t: &Thread, anchor: usize) -> Option<Frame> {
+    WALKS.with_borrow_mut(|walks| {
+        let younger_walks = walks.len().checked_sub(anchor)?;
+        let walk = walks.get_mut(anchor.wrapping_sub(1))?;
+        if let (0, Some(found)) = (walk.frames.len(), walk.found) {
+            *walk = Walk::own(t, younger_walks, found);
+        }
+        walk.frames.next()
+    })
 }
 
 struct Frame {
@@ -53,7 +107,7 @@ pub fn start(
     start: i32,
     frames: Handle,
 ) -> Result<Handle> {
-    walk(t, this, own_frames(t, mode), skipped, Batch { mode, size, start, frames }).map(Value::handle)
+    walk(t, this, Walk::start(t, mode, None), skipped, Batch { mode, size, start, frames }).map(Value::handle)
 }
 
 #[expect(clippy::too_many_arguments, reason = "the JDK declares them")]
@@ -69,11 +123,11 @@ pub fn start_in_scope<Mode: Into<i64>>(
     frames: Handle,
 ) -> Result<Handle> {
     let mode = mode.into();
-    let activations = match continuation.get(t) {
-        Some(continuation) => frames_of(t, continuation.frozen_stack(), mode),
-        None => within(own_frames(t, mode), depth_of_scope(t, scope)),
+    let found = match continuation.get(t) {
+        Some(continuation) => Walk::whole(frames_of(t, continuation.frozen_stack(), mode)),
+        None => Walk::start(t, mode, depth_of_scope(t, scope)),
     };
-    walk(t, this, activations, skipped, Batch { mode, size, start, frames }).map(Value::handle)
+    walk(t, this, found, skipped, Batch { mode, size, start, frames }).map(Value::handle)
 }
 
 /// The walk has reached the bottom of a continuation that is not running, and this one has run that.
@@ -82,7 +136,7 @@ pub fn go_on_in(t: &mut Thread, _: Unused, anchor: i64, _frames: Unused, continu
     let activations = frames_of(t, continuation.obj(t).frozen_stack(), 0);
     WALKS.with_borrow_mut(|walks| {
         if let Some(walk) = walks.get_mut((anchor as usize).wrapping_sub(1)) {
-            *walk = activations.into_iter();
+            *walk = Walk::whole(activations);
         }
     });
     Ok(())
@@ -96,14 +150,6 @@ fn frames_of(t: &Thread, stack: CallStack, mode: i64) -> Vec<Frame> {
         }
     }
     frames
-}
-
-/// Without those of the walk itself.
-fn own_frames(t: &Thread, mode: i64) -> Vec<Frame> {
-    let is_walking = |Frame { at, .. }: &Frame| {
-        at.method.class.extends_boot_class(WALKER) || at.method.class.name == b"java/lang/StackWalker"
-    };
-    frames_of(t, t.call_stack(), mode).into_iter().skip_while(is_walking).collect()
 }
 
 /// The frames of so many of the innermost continuations.
@@ -168,9 +214,9 @@ fn method_of(t: &mut Thread, frame: Handle) -> Result<&'static Method> {
     method.ok_or_else(|| t.throw(errors::INTERNAL, "the stack frame has no method"))
 }
 
-fn walk(t: &mut Thread, walker: Handle, mut frames: Vec<Frame>, skipped: i32, batch: Batch) -> Result<Value> {
-    frames.drain(..frames.len().min(skipped as usize));
-    if let Some(first) = frames.iter().map(|frame| frame.at).find(|at| is_shown(at, batch.mode))
+fn walk(t: &mut Thread, walker: Handle, found: Walk, skipped: i32, batch: Batch) -> Result<Value> {
+    if let Some(first) =
+        found.frames.as_slice().iter().skip(skipped as usize).map(|frame| frame.at).find(|at| is_shown(at, batch.mode))
         && batch.mode & GET_CALLER_CLASS != 0
         && first.method.markers().caller_sensitive
     {
@@ -179,9 +225,12 @@ fn walk(t: &mut Thread, walker: Handle, mut frames: Vec<Frame>, skipped: i32, ba
         return Err(t.throw(errors::UNSUPPORTED_OPERATION, message));
     }
     let anchor = WALKS.with_borrow_mut(|walks| {
-        walks.push(frames.into_iter());
+        walks.push(found);
         walks.len()
     });
+    for _ in 0..skipped {
+        next_frame(t, anchor);
+    }
     let result = fill(t, anchor, batch).and_then(|end| {
         let size = match release().stack_walks {
             StackWalks::ByMemberName(_) => batch.size,
@@ -200,13 +249,15 @@ fn is_shown(frame: &Activation, mode: i64) -> bool {
 
 /// Returns the index after the last frame.
 fn fill(t: &mut Thread, anchor: usize, Batch { mode, size, start, frames }: Batch) -> Result<i32> {
-    let next = || WALKS.with_borrow_mut(|walks| walks.get_mut(anchor.wrapping_sub(1))?.next());
     let room = match release().stack_walks {
         StackWalks::ByMemberName(_) => size,
         StackWalks::ByResolvedMethod => size - start,
     };
     let mut end = start;
-    for Frame { at, monitors } in std::iter::from_fn(next).filter(|it| is_shown(&it.at, mode)).take(room as usize) {
+    while end - start < room
+        && let Some(Frame { at, monitors }) =
+            std::iter::from_fn(|| next_frame(t, anchor)).find(|it| is_shown(&it.at, mode))
+    {
         t.scope(|t| {
             fill_frame(t, frames, end as usize, at, mode & FILL_CLASSES_ONLY != 0)?;
             if mode & FILL_LIVE_FRAMES != 0 {

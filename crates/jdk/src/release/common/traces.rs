@@ -19,6 +19,8 @@ pub static ELEMENT_METHOD: KnownField<Handle> = KnownField::new("java/lang/Stack
 pub static ELEMENT_FILE: KnownField<Handle> = KnownField::new("java/lang/StackTraceElement", "fileName");
 pub static ELEMENT_LINE: KnownField<i32> = KnownField::new("java/lang/StackTraceElement", "lineNumber");
 
+/// The walker's native method that stays on the stack while a walk is open.
+pub const START_WALK: &str = "callStackWalk";
 pub static CONSUME_FRAMES: KnownMethod = KnownMethod::new(WALKER, "doStackWalk", "(JIIII)Ljava/lang/Object;");
 
 pub static FRAME_PC: KnownField<u32> = KnownField::new("java/lang/StackFrameInfo", "bci");

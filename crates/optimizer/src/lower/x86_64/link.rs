@@ -5,7 +5,7 @@ use super::assembler::{Assembler, Cond, Datum};
 use crate::lower::chunks::{Chunks, End, Label, Position};
 use crate::lower::layout;
 
-const LOOP_ALIGNMENT: usize = 32;
+pub const LOOP_ALIGNMENT: usize = 32;
 /// For each entry to the code.
 const ALIGNED_FREQUENCY: f32 = 16.0;
 const TRAP: u8 = 0xcc;
@@ -21,6 +21,12 @@ const NOPS: [&[u8]; 9] = [
     &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
     &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
 ];
+
+/// So many bytes, in few instructions.
+pub fn nops(count: usize) -> impl Iterator<Item = u8> {
+    let longest = NOPS.len() - 1;
+    std::iter::repeat_n(NOPS[longest], count / longest).flatten().chain(NOPS[count % longest]).copied()
+}
 
 pub struct Linked {
     pub code: Vec<u8>,
@@ -139,9 +145,7 @@ impl Assembler {
         let mut code = Vec::with_capacity(chunks.bytes.len() + 8 * pieces.len());
         for piece in &pieces {
             let (chunk, start) = (&chunks[piece.label], starts[piece.label.index()] as usize);
-            while code.len() < start {
-                code.extend(NOPS[(start - code.len()).min(NOPS.len() - 1)]);
-            }
+            code.extend(nops(start - code.len()));
             code.extend(&chunks.bytes[chunk.bytes.start as usize..chunk.bytes.end as usize]);
             if chunk.end == End::Return {
                 code.extend(&epilogue);

@@ -3,6 +3,7 @@
 //! A vector that lies across two cache lines takes twice as long. So a first turn under a mask goes as far as the next line of what
 //! is stored, and a last one does what is left. Every node has a register of its own.
 
+use super::link::{LOOP_ALIGNMENT, nops};
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
 use foldhash::HashMap;
@@ -93,7 +94,10 @@ impl Strip {
         } else {
             asm!(this; add rax, r11)
         }
-        asm!(this; sub rdi, r11; sub rdi, lanes; jl >last; .align 32; again:);
+        asm!(this; sub rdi, r11; sub rdi, lanes; jl >last);
+        let offset = this.code.offset().0;
+        this.code.extend(nops(offset.next_multiple_of(LOOP_ALIGNMENT) - offset));
+        asm!(this; again:);
         this.turn(0)?;
         asm!(this; add rax, step; sub rdi, lanes; jge <again; last:; lea r11, [rdi + lanes]; mov rdi, rax);
         this.set_mask(lanes, descends);

@@ -26,7 +26,7 @@ macro_rules! unsafe_methods {
             "freeMemory0(J)V" => native(memory::free), routine(raw_memory::free, Anything);
             "setMemory0(Ljava/lang/Object;JJB)V" => native(memory::fill), routine(raw_memory::set_memory, Anything);
             "copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V" =>
-                native(memory::copy), routine(raw_memory::copy_memory, Anything);
+                native(memory::copy), optimized(Special::CopyMemory), routine(raw_memory::copy_memory, Anything);
             "copySwapMemory0(Ljava/lang/Object;JLjava/lang/Object;JJJ)V" => native(memory::copy_swapped);
             "getUncompressedObject(J)Ljava/lang/Object;" => refused();
             "writeback0(J)V" => refused();
