@@ -147,6 +147,7 @@ class Operations implements LongSupplier {
         note(x.lanewise(ROR, count));
         note(x.lanewise(LSHL, y));
         note(x.lanewise(ASHR, y));
+        note(x.lanewise(LSHR, y));
         note(x.lanewise(ROR, y));
     }
 
@@ -164,6 +165,7 @@ class Operations implements LongSupplier {
         VectorMask m = VectorMask.fromArray(S, bits, at), other = S.indexInRange(0, limit);
         note(m.and(other));
         note(m.or(other).not());
+        note(VectorMask.fromLong(S, sum));
         note(m.trueCount());
         note(m.firstTrue());
         note(m.lastTrue());
@@ -206,6 +208,7 @@ class Operations implements LongSupplier {
         note(x.rearrange(shuffle, VectorMask.fromArray(S, bits, at)));
         note(x.slice(lane, y));
         note(shuffle.toVector());
+        note(x.rearrange(y.toShuffle(), y));
         if (x instanceof ByteVector v) note(v.withLane(lane, v.lane(LANES - 1 - lane)));
         else if (x instanceof ShortVector v) note(v.withLane(lane, v.lane(LANES - 1 - lane)));
         else if (x instanceof IntVector v) note(v.withLane(lane, v.lane(LANES - 1 - lane)));

@@ -82,6 +82,7 @@ public class OptVectorLoops {
         show("surprised", warm(turn -> surprised(turn % 50, false).length()), surprised(20, true));
         show("caught", warm(turn -> caught(NUMBERS, turn % 64)), caught(NUMBERS, 67));
         show("widened", warm(turn -> widened(turn % 5, -1).length()), widened(5, 3));
+        show("exponential", DoubleVector.zero(DoubleVector.SPECIES_PREFERRED).lanewise(EXP).lane(1));
         show("has lanes", IntVector.SPECIES_PREFERRED.length() >= 2);
     }
 }

@@ -2,6 +2,7 @@
 
 use grimsey_bytecode::{Condition as Relation, Insn, IntOp, PrimReg, Reg, Target};
 use grimsey_compiler::Cause;
+use grimsey_compiler::abi::register_position;
 use grimsey_compiler::profile::outcomes;
 
 use super::paths::Path;
@@ -14,7 +15,7 @@ const CHAINED_CASES: usize = 3;
 
 impl Builder<'_> {
     /// Joins the paths that wait before an instruction. Where it costs nothing, they run it apart first, so that a
-    /// boolean that was just chosen is not tested again. Returns whether there is a current path.
+    /// boolean or a case that was just chosen is not tested again. Returns whether there is a current path.
     pub fn gather(&mut self, index: Target, block_end: Target) -> Step<bool> {
         let paths = std::mem::take(&mut self.scope_mut().waiting[index as usize]);
         let insn = self.code().body.insns[index as usize];
@@ -31,6 +32,15 @@ impl Builder<'_> {
         | Insn::Return { .. } = insn
         {
             return self.run_apart(paths.into_iter().map(|path| vec![path]), index);
+        }
+        if let Insn::Switch { value, .. } = insn {
+            let position = register_position(self.code().body, Reg::Prim(value));
+            let is_known = |path: &Path| {
+                self.e.graph.nodes.get(path.frame.registers[position].index()).is_some_and(|it| it.op.is_constant())
+            };
+            let (known, open): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_known);
+            let groups = known.into_iter().map(|path| vec![path]).chain((!open.is_empty()).then_some(open));
+            return self.run_apart(groups, index);
         }
         let Some(target) = insn.target() else {
             let mut groups = self.group_by_wrappers(paths, index..block_end);

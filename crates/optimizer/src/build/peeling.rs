@@ -1,5 +1,7 @@
 //! Spelling out the turns of a loop over new objects: a chain of them, such as a stream's stages, or a short array, such as a
 //! call's variable arguments. Each turn then knows its object, and none of them need be made.
+//!
+//! A `switch` on patterns is in a loop too, which goes round when a case's `when` fails. Its first turn is spelled out.
 
 use grimsey_bytecode::{Insn, Reg, Target};
 use grimsey_compiler::Linked;
@@ -24,6 +26,9 @@ impl Builder<'_> {
         if !is_innermost || self.e.context.is_careful || self.e.frequency() < LEAST_FREQUENCY {
             return Ok(true);
         }
+        if cycle.turns < 2.0 && matches!(self.code().body.insns[cycle.head.end as usize - 1], Insn::Switch { .. }) {
+            return self.spell_out_turn(cycle);
+        }
         let (is_chain, length) = (self.tests_new_object(cycle), self.longest_new_array(head));
         if !is_chain && length.is_none() {
             return Ok(true);
@@ -35,15 +40,19 @@ impl Builder<'_> {
             if !is_chain && !is_short || !matches!(self.e.decide(test), Verdict::Known(_)) {
                 break;
             }
-            self.go_to(head);
-            self.run_block(cycle.head.clone())?;
-            self.run_items(&cycle.rest)?;
-            self.scope_mut().index = head;
-            if !self.join_waiting(head)? {
+            if !self.spell_out_turn(cycle)? {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    fn spell_out_turn(&mut self, cycle: &Cycle) -> Step<bool> {
+        self.go_to(cycle.head.start);
+        self.run_block(cycle.head.clone())?;
+        self.run_items(&cycle.rest)?;
+        self.scope_mut().index = cycle.head.start;
+        self.join_waiting(cycle.head.start)
     }
 
     fn new_object_in(&self, position: usize) -> Option<&Node> {

@@ -22,6 +22,9 @@ mod number {
     pub const UNSIGNED_CAST: i64 = 18;
     pub const ROTATE_LEFT: i64 = 24;
     pub const ROTATE_RIGHT: i64 = 25;
+    pub const TRAILING_ZEROS: i64 = 29;
+    pub const LEADING_ZEROS: i64 = 30;
+    pub const REVERSE_BITS: i64 = 31;
     pub const REVERSE_BYTES: i64 = 32;
 
     /// Of comparisons. The last two are flags.
@@ -49,6 +52,10 @@ type Attempt<T = Value> = Result<T, Refusal>;
 
 fn known<T>(option: Option<T>) -> Attempt<T> {
     option.ok_or(Refusal::Unknown)
+}
+
+fn require(holds: bool) -> Attempt<()> {
+    if holds { Ok(()) } else { Err(Refusal::Unknown) }
 }
 
 fn numbered(list: &[Binary], first: i64, number: i64) -> Attempt<Binary> {
@@ -118,7 +125,7 @@ impl Builder<'_> {
         let lanes = match which {
             Broadcast => self.e.splat(lane, operands[0]),
             FromBits if self.e.graph.constant(operands[1]) == Some(0) => self.e.splat(lane, operands[0]),
-            FromBits => return Err(Refusal::Unknown),
+            FromBits if self.e.graph.constant(operands[1]) == Some(1) => self.e.mask_of_bits(lane, operands[0]),
             Load | LoadMasked => self.load_vector(own, call, which == LoadMasked)?,
             Store | StoreMasked => return self.store_vector(own, call, which == StoreMasked),
             Unary | Binary | Ternary | Shift => {
@@ -185,14 +192,14 @@ impl Builder<'_> {
                 let indices = self.lanes_of(shuffle, known(call.leading.last().copied())?)?;
                 known(self.e.cast(shuffle.shape.lane, lane, indices))?
             }
-            AddIndex | SelectFrom | ShuffleIota => return Err(Refusal::Unknown),
+            FromBits | AddIndex | SelectFrom | ShuffleIota => return Err(Refusal::Unknown),
         };
         Ok(self.wrap(own, lanes))
     }
 
     fn load_vector(&mut self, own: Wrapper, call: &Call, is_masked: bool) -> Attempt {
         let (lane, size, place) = (own.shape.lane, own.shape.stored_size(), &call.operands[..2]);
-        known((size >= 4).then_some(()))?;
+        require(size >= 4)?;
         let mask = if is_masked { self.mask(call, 2)? } else { None };
         Ok(match mask {
             Some(mask) if lane.size() >= 4 => {
@@ -211,7 +218,7 @@ impl Builder<'_> {
 
     fn store_vector(&mut self, own: Wrapper, call: &Call, is_masked: bool) -> Attempt {
         let (lane, size, place) = (own.shape.lane, own.shape.stored_size(), &call.operands[..2]);
-        known((size >= 4 && (!is_masked || lane.size() >= 4)).then_some(()))?;
+        require(size >= 4 && (!is_masked || lane.size() >= 4))?;
         let (lanes, mask) = (self.lanes_of(own, call.operands[2])?, if is_masked { self.mask(call, 3)? } else { None });
         let elements = self.e.lanes_to_elements(own.shape, lanes);
         self.frame.shared = None;
@@ -229,6 +236,9 @@ impl Builder<'_> {
             (VectorMethod::Unary, number::NEG) => self.e.negate(lane, x),
             (VectorMethod::Unary, number::SQRT) => self.e.packed(Packed::Sqrt, lane, &[x]),
             (VectorMethod::Unary, number::BIT_COUNT) => self.e.count_bits(lane, x),
+            (VectorMethod::Unary, number::TRAILING_ZEROS) => self.e.count_trailing_zeros(lane, x),
+            (VectorMethod::Unary, number::LEADING_ZEROS) => self.e.count_leading_zeros(lane, x),
+            (VectorMethod::Unary, number::REVERSE_BITS) => self.e.reverse_bits(lane, x),
             (VectorMethod::Unary, number::REVERSE_BYTES) => self.e.reverse_bytes(lane, x),
             (VectorMethod::Ternary, number::FMA) => {
                 let [y, z] = [self.lanes_of(own, others[0])?, self.lanes_of(own, others[1])?];
@@ -241,9 +251,7 @@ impl Builder<'_> {
             (VectorMethod::Shift, _) => self.e.shift(shift?, lane, x, others[0]),
             (VectorMethod::Binary, _) => {
                 let op = numbered(&ARITHMETIC, number::ADD, number).or(shift)?;
-                known(
-                    (!(op == Binary::Div && lane == lane.integral() || op.is_shift() && lane.size() < 4)).then_some(()),
-                )?;
+                require(op != Binary::Div || lane != lane.integral())?;
                 let y = self.lanes_of(own, others[0])?;
                 let y = if number == number::ROTATE_RIGHT { self.e.negate(lane, y) } else { y };
                 self.e.lanewise(op, lane, x, y)
@@ -282,6 +290,7 @@ impl Builder<'_> {
         // The second class and its lanes come first.
         let x = self.lanes_of(own, call.operands[3])?;
         let (converted, size) = match call.number {
+            _ if to.sort == VectorSort::Shuffle => (known(self.e.shuffle_indices(from.lane, to, x))?, to.lane.size()),
             _ if reinterprets && from.sort != VectorSort::Mask => (x, from.lane.size()),
             number::UNSIGNED_CAST if !reinterprets && from.lane.size() < to.lane.size() => {
                 (self.e.packed(Packed::Unsigned(from.lane), to.lane, &[x]), to.lane.size())

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use grimsey_bytecode::descriptor::Kind;
+use grimsey_compiler::VectorShape;
 
 use super::Editor;
 use crate::ir::*;
@@ -85,7 +86,7 @@ impl Editor<'_> {
         self.lanewise(op, lane, x, y)
     }
 
-    /// For any but a division of integers, and a shift of lanes that are shorter than an `int`.
+    /// For any but a division of integers.
     pub fn lanewise(&mut self, op: Binary, lane: Kind, x: Value, y: Value) -> Value {
         match (op, lane) {
             (Binary::And | Binary::Or | Binary::Xor, _) => self.bitwise(op, x, y),
@@ -108,8 +109,21 @@ impl Editor<'_> {
                     (self.lanewise(Binary::Shl, lane, x, count), self.lanewise(Binary::Ushr, lane, x, rest));
                 self.bitwise(Binary::Or, high, low)
             }
+            (_, Kind::Byte | Kind::Short) if op.is_shift() => self.shift_halves(op, lane, x, y),
             _ => self.packed(Packed::Binary(op), lane, &[x, y]),
         }
+    }
+
+    /// Shifts each lane as the upper half of one of twice its size.
+    fn shift_halves(&mut self, op: Binary, lane: Kind, x: Value, counts: Value) -> Value {
+        let (pair, width) = (if lane == Kind::Byte { Kind::Short } else { Kind::Int }, self.int(bits_of(lane)));
+        let upper = -1 << bits_of(lane);
+        let low = (self.shift(Binary::Shl, pair, x, width), self.lanewise_with(Binary::And, pair, counts, !upper));
+        let high = (self.lanewise_with(Binary::And, pair, x, upper), self.shift(Binary::Ushr, pair, counts, width));
+        let [low, high] = [low, high].map(|(x, counts)| self.lanewise(op, pair, x, counts));
+        let (low, high) =
+            (self.shift(Binary::Ushr, pair, low, width), self.lanewise_with(Binary::And, pair, high, upper));
+        self.bitwise(Binary::Or, low, high)
     }
 
     /// By an `int`. But for a rotation, that is at most the lanes' bits.
@@ -178,12 +192,64 @@ impl Editor<'_> {
     /// For each width, given as its logarithm, adds the neighbouring fields of so many bits.
     fn add_fields(&mut self, mut x: Value, widths: Range<u32>) -> Value {
         for width in widths.map(|log| 1 << log) {
-            let (low_fields, count) = ((u64::MAX / ((1 << width) + 1)) as i64, self.int(width));
-            let high = self.shift(Binary::Ushr, Kind::Long, x, count);
-            let [low, high] = [x, high].map(|half| self.lanewise_with(Binary::And, Kind::Long, half, low_fields));
+            let [low, high] = self.split_fields(x, width);
             x = self.lanewise(Binary::Add, Kind::Long, low, high);
         }
         x
+    }
+
+    /// The even fields of so many bits, and the odd ones in their place.
+    fn split_fields(&mut self, x: Value, width: i64) -> [Value; 2] {
+        let (even, count) = ((u64::MAX / ((1 << width) + 1)) as i64, self.int(width));
+        let odd = self.shift(Binary::Ushr, Kind::Long, x, count);
+        [x, odd].map(|fields| self.lanewise_with(Binary::And, Kind::Long, fields, even))
+    }
+
+    pub fn count_trailing_zeros(&mut self, lane: Kind, x: Value) -> Value {
+        let (below, zeros) = (self.lanewise_with(Binary::Add, lane, x, -1), self.not_lanes(x));
+        let trailing = self.bitwise(Binary::And, below, zeros);
+        self.count_bits(lane, trailing)
+    }
+
+    pub fn count_leading_zeros(&mut self, lane: Kind, mut x: Value) -> Value {
+        for log in 0..bits_of(lane).ilog2() {
+            let count = self.int(1 << log);
+            let lower = self.shift(Binary::Ushr, lane, x, count);
+            x = self.bitwise(Binary::Or, x, lower);
+        }
+        let leading = self.not_lanes(x);
+        self.count_bits(lane, leading)
+    }
+
+    pub fn reverse_bits(&mut self, lane: Kind, mut x: Value) -> Value {
+        for width in [1, 2, 4] {
+            let ([low, high], count) = (self.split_fields(x, width), self.int(width));
+            let raised = self.shift(Binary::Shl, Kind::Long, low, count);
+            x = self.bitwise(Binary::Or, raised, high);
+        }
+        self.reverse_bytes(lane, x)
+    }
+
+    /// Each lane has its own bit of a `long`.
+    pub fn mask_of_bits(&mut self, lane: Kind, bits: Value) -> Value {
+        let (all, indices, three) = (self.splat(Kind::Int, bits), self.iota(Kind::Byte), self.int(3));
+        let sources = self.shift(Binary::Ushr, Kind::Byte, indices, three);
+        let bytes = self.packed(Packed::Lookup, Kind::Byte, &[all, sources]);
+        let own = self.splat_bits(Kind::Long, i64::from_le_bytes(std::array::from_fn(|at| 1 << at)));
+        let found = self.bitwise(Binary::And, bytes, own);
+        let mask = self.packed(Packed::Compare(Test::Equal), Kind::Byte, &[found, own]);
+        self.resize(Kind::Byte, lane, mask)
+    }
+
+    /// Each lane is cast to `int`. One that is out of range wraps round, and is marked by being negative.
+    pub fn shuffle_indices(&mut self, from: Kind, shuffle: VectorShape, x: Value) -> Option<Value> {
+        let (lane, lanes) = (if from.size() < 4 { from } else { Kind::Int }, i64::from(shuffle.lanes));
+        let indices = self.cast(from, lane, x)?;
+        let wrapped = self.lanewise_with(Binary::And, lane, indices, lanes - 1);
+        let is_valid = self.packed(Packed::Compare(Test::Equal), lane, &[indices, wrapped]);
+        let marked = self.lanewise_with(Binary::Sub, lane, wrapped, lanes);
+        let indices = self.blend(is_valid, wrapped, marked);
+        Some(self.resize(lane, shuffle.lane, indices))
     }
 
     pub fn reverse_bytes(&mut self, lane: Kind, x: Value) -> Value {

@@ -116,7 +116,12 @@ pub fn max_lane_count(lane: &'static Class) -> i32 {
     }
 }
 
-/// None, so that the Vector API looks for no library of native vector functions.
+/// The JDK's native library of vector functions has a calling convention of HotSpot's own.
+pub fn vector_math_library(t: &mut Thread) -> Result<Handle> {
+    t.new_string("java")
+}
+
+/// They serve only to choose among that library's functions.
 pub fn vector_features(t: &mut Thread) -> Result<Handle> {
     t.new_string("")
 }

@@ -51,6 +51,9 @@ macro_rules! methods_of_25 {
         "jdk/internal/vm/vector/VectorSupport" {
             static "getCPUFeatures()Ljava/lang/String;" => native(system::vector_features);
         }
+        "jdk/incubator/vector/VectorMathLibrary$Library" {
+            static "getDefaultName()Ljava/lang/String;" => replaced(system::vector_math_library);
+        }
         "jdk/jfr/internal/JVM" {
             static "isAvailable()Z" => returns(False);
             static "isRecording()Z" => returns(False);
